@@ -1,0 +1,1 @@
+"""Pages in, findings and their triples out."""

@@ -1,0 +1,1 @@
+"""Build, query and publish the knowledge graph."""

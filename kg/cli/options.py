@@ -1,0 +1,15 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+WorkspaceOption = Annotated[
+    Path, typer.Option("--workspace", "-w", envvar="ENSEIGNE_WORKSPACE", metavar="DIR", help="The workspace folder.")
+]
+Offline = Annotated[bool | None, typer.Option("--offline", help="Make no request beyond loopback.")]
+AllowPrivate = Annotated[
+    bool | None, typer.Option("--allow-private", help="Let the crawler visit loopback and private addresses.")
+]
+NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels and your own additions only.")]

@@ -1,0 +1,1 @@
+"""Tables to triples, snapshots, and their validation."""

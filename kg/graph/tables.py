@@ -1,0 +1,95 @@
+"""The tables of a snapshot. Its triples and its search index are both rendered from them."""
+
+import polars as pl
+
+TEXT = pl.String()
+TEXTS = pl.List(pl.String())
+FLAG = pl.Boolean()
+NUMBER = pl.Float64()
+
+ACTIVITY = {
+    "activity_code": TEXT,
+    "activity_scheme": TEXT,  # "naf", "naf2025", or an older nomenclature as the registry spells it
+    "activity_2025": TEXT,
+}
+POSITION = {"lon": NUMBER, "lat": NUMBER, "precision": TEXT, "ban_id": TEXT}
+ADDRESS = {"number": TEXT, "street": TEXT, "supplement": TEXT, "postcode": TEXT, "town": TEXT, "commune": TEXT}
+
+FIRMS = pl.Schema(
+    {
+        "siren": TEXT,
+        "name": TEXT,  # the one to display; null where the registry gives none
+        "legal_name": TEXT,
+        "acronym": TEXT,
+        "trade_names": TEXTS,
+        "legal_category": TEXT,
+        "sole_trader": FLAG,
+        "staff_band": TEXT,
+        "size_category": TEXT,
+        "active": FLAG,
+        "created": pl.Date(),
+        "head_office": TEXT,
+        **ACTIVITY,
+        "restricted": FLAG,
+    }
+)
+ESTABLISHMENTS = pl.Schema(
+    {
+        "siret": TEXT,
+        "siren": TEXT,
+        "head_office": FLAG,
+        "active": FLAG,
+        "created": pl.Date(),
+        "shop_names": TEXTS,
+        "staff_band": TEXT,
+        **ACTIVITY,
+        "restricted": FLAG,
+        **ADDRESS,
+        **POSITION,
+    }
+)
+MANAGERS = pl.Schema({"siren": TEXT, "name": TEXT, "role": TEXT, "manager_siren": TEXT})
+FACTS = pl.Schema(
+    {
+        "siren": TEXT,
+        "siret": TEXT,  # the branch that the fact is given for, if any
+        # website, phone, fax, email, profile, hours, address, activity, product, job, topic, qualification, wikidata
+        "kind": TEXT,
+        "value": TEXT,  # an IRI for concepts; one line for an address
+        "basis": TEXT,  # observed, certified, listed (taken from a list, on trust) or corrected
+        "page": TEXT,
+        "quote": TEXT,
+        "date": TEXT,  # ISO 8601, UTC
+        "extractor": TEXT,
+        "confidence": NUMBER,
+        "author": TEXT,
+        "personal": FLAG,  # left out of what is public
+    }
+)
+# Own addresses that match no establishment; `value` joins them to their fact.
+ADDRESSES = pl.Schema({"siren": TEXT, "value": TEXT, **ADDRESS, "box": TEXT, "cedex": TEXT, **POSITION})
+# One row per firm. `site` names it in the archive; `digest` changes with its pages.
+SITES = pl.Schema(
+    {
+        "siren": TEXT,
+        "status": TEXT,  # found, none-found, unreachable, robots, restricted or not-searched
+        "site": TEXT,
+        "url": TEXT,
+        "score": NUMBER,
+        "source": TEXT,
+        "reasons": TEXTS,
+        "rejected": TEXTS,  # leads turned down, each with why
+        "digest": TEXT,  # null unless pages were read
+    }
+)
+TEXT_PAGES = pl.Schema({"siren": TEXT, "page": TEXT, "text": TEXT})  # personal data removed
+
+SCHEMAS = {
+    "firms": FIRMS,
+    "establishments": ESTABLISHMENTS,
+    "managers": MANAGERS,
+    "facts": FACTS,
+    "addresses": ADDRESSES,
+    "sites": SITES,
+    "texts": TEXT_PAGES,
+}

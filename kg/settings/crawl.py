@@ -1,0 +1,7 @@
+"""Settings of the crawler and the search for websites."""
+
+from pydantic import BaseModel
+
+
+class CrawlSettings(BaseModel):
+    pass

@@ -1,0 +1,7 @@
+"""Settings of source discovery."""
+
+from pydantic import BaseModel
+
+
+class DiscoverSettings(BaseModel):
+    pass

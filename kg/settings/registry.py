@@ -1,0 +1,7 @@
+"""Settings of the registry and the geocoder."""
+
+from pydantic import BaseModel
+
+
+class RegistrySettings(BaseModel):
+    pass

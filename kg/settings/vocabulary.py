@@ -1,0 +1,7 @@
+"""Settings of the vocabularies' publishers."""
+
+from pydantic import BaseModel
+
+
+class VocabularySettings(BaseModel):
+    pass

@@ -1,0 +1,1 @@
+"""The vocabularies: NAF, CPF, ROME and the trade lexicon."""

@@ -1,0 +1,1 @@
+"""Factories and loopback servers that tests share."""
