@@ -1,6 +1,11 @@
 """The tables of a snapshot. Its triples and its search index are both rendered from them."""
 
+from dataclasses import dataclass
+from pathlib import Path
+
 import polars as pl
+
+from kg.files import replacing
 
 TEXT = pl.String()
 TEXTS = pl.List(pl.String())
@@ -58,7 +63,8 @@ FACTS = pl.Schema(
         "value": TEXT,  # an IRI for concepts; one line for an address
         "basis": TEXT,  # observed, certified, listed (taken from a list, on trust) or corrected
         "page": TEXT,
-        "quote": TEXT,
+        "quote": TEXT,  # with names and personal mailboxes masked
+        "personal_quote": TEXT,  # as written, where that differs
         "date": TEXT,  # ISO 8601, UTC
         "extractor": TEXT,
         "confidence": NUMBER,
@@ -93,3 +99,27 @@ SCHEMAS = {
     "sites": SITES,
     "texts": TEXT_PAGES,
 }
+
+
+@dataclass(frozen=True)
+class Tables:
+    """A folder of those tables, one Parquet file each, sorted by SIREN."""
+
+    folder: Path
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.parquet"
+
+    def scan(self, name: str) -> pl.LazyFrame:
+        return pl.scan_parquet(self.path(name), glob=False)
+
+    def read(self, name: str, sirens: pl.Series | None = None) -> pl.DataFrame:
+        rows = self.scan(name)
+        return (rows if sirens is None else rows.filter(pl.col("siren").is_in(sirens.implode()))).collect()
+
+    def write(self, name: str, rows: pl.DataFrame) -> None:
+        schema = SCHEMAS[name]
+        with replacing(self.path(name)) as scratch:
+            ordered = rows.select(schema.names()).cast(schema).sort("siren", maintain_order=True)
+            # Small row groups let one firm's page read little more than its own rows.
+            ordered.write_parquet(scratch, row_group_size=4096)

@@ -1,0 +1,163 @@
+"""Snapshots: complete, immutable editions of the graph, and the pointer to the published one."""
+
+import json
+import shutil
+import uuid
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kg.files import write_text
+from kg.workspace import Workspace
+from ontologies.errors import EnseigneError, InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+    from ontologies.vocabulary import Vocabulary
+
+    from kg.graph.tables import Tables
+
+
+class NoSnapshotError(InputError):
+    """Nothing has been published yet."""
+
+
+class DamagedSnapshotError(EnseigneError):
+    """A snapshot's files are not those that its build wrote."""
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    folder: Path
+
+    @property
+    def id(self) -> str:
+        return self.folder.name
+
+    @property
+    def manifest_path(self) -> Path:
+        """Written last: a folder without it is the remains of an interrupted build."""
+        return self.folder / "manifest.json"
+
+    @cached_property
+    def manifest(self) -> dict[str, Any]:
+        try:
+            return dict(json.loads(self.manifest_path.read_text(encoding="utf-8")))
+        except (FileNotFoundError, ValueError):
+            raise DamagedSnapshotError(f"{self.manifest_path} is missing or cut. Run `enseigne build` again.") from None
+
+    @property
+    def base_uri(self) -> str:
+        return str(self.manifest["base_uri"])
+
+    def store_path(self, personal: bool = False) -> Path:
+        """Personal data lives in a store of its own, so that no query can reach it from the public one."""
+        with_personal = self.folder / "store-personal"
+        return with_personal if personal and with_personal.is_dir() else self.folder / "store"
+
+    @property
+    def index_path(self) -> Path:
+        return self.folder / "index"
+
+    @property
+    def vocabulary_path(self) -> Path:
+        return self.folder / "vocabulary.json"
+
+    @property
+    def tables(self) -> "Tables":
+        from kg.graph.tables import Tables
+
+        return Tables(self.folder / "tables")
+
+    def table(self, name: str) -> "pl.LazyFrame":
+        return self.tables.scan(name)
+
+    def vocabulary(self) -> "Vocabulary":
+        return self._vocabulary
+
+    @cached_property
+    def _vocabulary(self) -> "Vocabulary":
+        from ontologies.vocabulary import Vocabulary
+
+        return Vocabulary.load(self.vocabulary_path)
+
+    def file_sizes(self) -> dict[str, int]:
+        files = (path for path in self.folder.rglob("*") if path.is_file())
+        return {
+            path.relative_to(self.folder).as_posix(): path.stat().st_size
+            for path in files
+            if not path.name.startswith(("LOG", "LOCK", ".")) and path != self.manifest_path
+        }
+
+    def check_intact(self) -> None:
+        found = self.file_sizes()
+        for name, size in self.manifest["files"].items():
+            if found.get(name) != size:
+                raise DamagedSnapshotError(f"{self.folder / name} is missing or cut. Run `enseigne build` again.")
+
+    def seal(self, manifest: dict[str, Any]) -> None:
+        write_text(self.manifest_path, json.dumps({**manifest, "files": self.file_sizes()}, indent=1) + "\n")
+
+
+def current_snapshot(workspace: Workspace) -> Snapshot:
+    try:
+        return Snapshot(workspace.snapshots / (workspace.snapshots / "CURRENT").read_text(encoding="utf-8").strip())
+    except FileNotFoundError:
+        raise NoSnapshotError(f"{workspace.root} holds no graph yet. Run `enseigne build`.") from None
+
+
+def all_snapshots(workspace: Workspace) -> list[Snapshot]:
+    """The complete ones, oldest first."""
+    return [Snapshot(path.parent) for path in sorted(workspace.snapshots.glob("*/manifest.json"))]
+
+
+def new_snapshot(workspace: Workspace) -> Snapshot:
+    folder = workspace.snapshots / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:4]}"
+    folder.mkdir(parents=True)
+    return Snapshot(folder)
+
+
+def publish(workspace: Workspace, snapshot: Snapshot) -> None:
+    write_text(workspace.snapshots / "CURRENT", snapshot.id + "\n")
+
+
+def pins(workspace: Workspace) -> dict[str, str]:
+    """Names that people gave to snapshots, which keeps them from pruning."""
+    path = workspace.decisions / "pinned-snapshots.json"
+    try:
+        return dict(json.loads(path.read_text(encoding="utf-8-sig"))) if path.exists() else {}
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{path} should map names to snapshots: {error}.") from None
+
+
+def pin(workspace: Workspace, name: str, snapshot: Snapshot | None) -> None:
+    """Pins the snapshot under that name; None frees the name."""
+    with workspace.deciding():
+        pinned = {key: value for key, value in pins(workspace).items() if key != name}
+        if snapshot:
+            pinned[name] = snapshot.id
+        write_text(workspace.decisions / "pinned-snapshots.json", json.dumps(pinned, indent=1, sort_keys=True) + "\n")
+
+
+def find_snapshot(workspace: Workspace, name: str) -> Snapshot:
+    """By pinned name or by identifier."""
+    pinned = pins(workspace)
+    known = {snapshot.id: snapshot for snapshot in all_snapshots(workspace)}
+    if (found := known.get(pinned.get(name, name))) is None:
+        raise InputError(f"No snapshot is called {name}. There are: {', '.join([*pinned, *known]) or 'none'}.")
+    return found
+
+
+def prune(workspace: Workspace, keep: int) -> None:
+    """Removes old snapshots and the remains of interrupted builds. The caller holds the build lock."""
+    complete = [snapshot.id for snapshot in all_snapshots(workspace)]
+    kept = {*complete[-keep:], *pins(workspace).values()}
+    if (workspace.snapshots / "CURRENT").exists():
+        kept.add(current_snapshot(workspace).id)
+    for folder in workspace.snapshots.glob("*/"):
+        if folder.name not in kept:
+            (folder / "manifest.json").unlink(missing_ok=True)
+            # Windows refuses to delete what a server still has open; the next build tries again.
+            shutil.rmtree(folder, ignore_errors=True)
