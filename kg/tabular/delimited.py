@@ -1,0 +1,92 @@
+"""Streams delimited text in batches, so that a 10 GB file takes no more memory than a small one."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import IO
+
+import charset_normalizer
+import polars as pl
+
+from kg.tabular.headers import FAULT, HEADER_DEPTH, ROW, Layout, Spellings, rank
+from ontologies.errors import InputError
+
+SEPARATORS = ",;\t|"
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
+SAMPLE_BYTES = 2**20
+BATCH_CHARACTERS = 2**24
+LONGEST_LINE = 2**22
+
+
+def read_delimited(
+    name: str, data: IO[bytes], spellings: Spellings, everything: bool
+) -> tuple[Layout, Iterator[pl.DataFrame]]:
+    sample = data.read(SAMPLE_BYTES)
+    data.seek(0)
+    if len(sample) == SAMPLE_BYTES:  # end on a whole character, whatever the encoding
+        sample = sample[: next((end for end in range(len(sample), 0, -2) if sample[end - 1] < 128), 0)]
+    match = charset_normalizer.from_bytes(
+        sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
+    ).best()
+    if match is None or "\0" in str(match):
+        raise InputError(f"{name} is not a table: expected CSV, XLSX, XLS, ODS or Parquet.")
+    encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding
+    head = list(islice(io.StringIO(str(match), newline=None), HEADER_DEPTH * 4))
+    layouts = {mark: spellings.best(islice(csv.reader(head, delimiter=mark), HEADER_DEPTH)) for mark in SEPARATORS}
+    separator = max(layouts, key=lambda mark: (rank(layouts[mark]), len(layouts[mark].header)))
+    layout = layouts[separator]
+    text = io.TextIOWrapper(data, encoding=encoding)
+    for _ in islice(csv.reader(text, delimiter=separator), layout.row):
+        pass
+    return layout, batches(name, text, separator, layout, layout.wanted(everything))
+
+
+def batches(name: str, text: IO[str], separator: str, layout: Layout, wanted: list[int]) -> Iterator[pl.DataFrame]:
+    mark = re.escape(separator) if separator == "|" else separator
+    cell = f'(?:[^"{mark}]*|"(?:[^"]|"")*")'
+    regular = f"(?-u:^){cell}(?:{mark}{cell}){{{max(len(layout.header) - 1, 0)}}}$"
+    row = layout.row + 1
+    while chunk := text.read(BATCH_CHARACTERS):
+        ending = text.readline(LONGEST_LINE)
+        if len(ending) == LONGEST_LINE:
+            raise InputError(f"{name} has a line of more than {LONGEST_LINE:,} characters.")
+        chunk += ending
+        lines = pl.Series([chunk.removesuffix("\n")]).str.split("\n").explode()
+        # Polars is ten times faster than `csv`, but pads short rows in silence and trips on stray quotes.
+        if 1 < len(layout.header) <= 200 and lines.str.contains(regular).all():
+            schema = {str(position): pl.String for position in range(len(layout.header))}
+            cells = pl.scan_csv(chunk.encode(), has_header=False, separator=separator, schema=schema)
+            frame = cells.select(*map(str, wanted), pl.lit(None, pl.String).alias(FAULT)).collect()
+        else:
+            frame = irregular(name, lines.to_list(), text, separator, layout, wanted, row)
+        yield frame.with_row_index(ROW, row)
+        row += frame.height
+
+
+def irregular(
+    name: str, lines: list[str], rest: IO[str], separator: str, layout: Layout, wanted: list[int], first_row: int
+) -> pl.DataFrame:
+    width = len(layout.header)
+    ended: list[bool] = []
+
+    def end() -> Iterator[str]:
+        ended.append(True)
+        yield from ()
+
+    reader = csv.reader(chain((line + "\n" for line in lines), iter(rest.readline, ""), end()), delimiter=separator)
+    rows: list[list[str | None]] = []
+    for cells in reader:
+        if ended:
+            raise InputError(f"{name}, row {first_row + len(rows)}: a quotation mark is never closed.")
+        fault = None
+        if any(cell.strip() for cell in cells[width:]):
+            fault = (
+                f"{len(cells)} cells under {width} headers; put quotation marks around text that holds {separator!r}"
+            )
+        cells += [""] * (width - len(cells))
+        rows.append([*(cells[position] or None for position in wanted), fault])
+        if reader.line_num >= len(lines):
+            break
+    return pl.DataFrame(rows, schema=dict.fromkeys([*map(str, wanted), FAULT], pl.String), orient="row")

@@ -1,0 +1,82 @@
+"""A table's known columns under our names, or its original cells."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kg.tabular.formats import open_table
+from kg.tabular.headers import FAULT, ROW, Headers, Layout, Spellings
+from ontologies.errors import InputError
+
+# Each item is a name, or a tuple of names of which one is enough.
+Required = Sequence[str | tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    header: list[str]  # as written: may hold blanks and repeats
+    cells: pl.DataFrame  # untouched, in columns named "0", "1"...; an empty cell is null
+    table: pl.DataFrame  # what `read_table` gives, row for row with `cells`
+    found: frozenset[str]  # the known columns that the file has
+
+
+def read_table(path: Path | str, known_headers: Headers, required: Required = ()) -> pl.DataFrame:
+    """`row`, then every known column: trimmed text, null where empty or absent. Empty rows are left out."""
+    return read_sheet(path, known_headers, required).table
+
+
+def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()) -> Sheet:
+    spellings = Spellings(known_headers)
+    with open_table(Path(path), spellings, everything=True) as (layout, batches):
+        check_header(path, layout, spellings, required)
+        cells = pl.concat([no_rows(layout), *batches])
+    positions = [str(position) for position in range(len(layout.header))]
+    cells = cells.filter(pl.any_horizontal(FAULT_FOUND, *(trimmed(pl.col(name)).is_not_null() for name in positions)))
+    for row, fault in cells.filter(FAULT_FOUND).select(ROW, FAULT).head(1).iter_rows():
+        raise InputError(f"{path}, row {row}: {fault}.")
+    absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
+    table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
+    return Sheet(layout.header, cells.select(positions), table, frozenset(layout.positions))
+
+
+def stream_table(path: Path | str, known_headers: Headers, required: Required = ()) -> Iterator[pl.LazyFrame]:
+    """At least one batch of `row`, `fault` (why a row cannot be trusted) and the known columns that the file has."""
+    spellings = Spellings(known_headers)
+    with open_table(Path(path), spellings, everything=False) as (layout, batches):
+        check_header(path, layout, spellings, required)
+        empty = True
+        for batch in batches:
+            empty = False
+            yield batch.lazy().select(ROW, FAULT, *known_columns(layout))
+        if empty:
+            yield no_rows(layout).lazy().select(ROW, FAULT, *known_columns(layout))
+
+
+FAULT_FOUND = pl.col(FAULT).is_not_null()
+
+
+def no_rows(layout: Layout) -> pl.DataFrame:
+    names = [*map(str, range(len(layout.header))), FAULT]
+    return pl.DataFrame(schema=dict.fromkeys(names, pl.String)).with_row_index(ROW)
+
+
+def trimmed(cell: pl.Expr) -> pl.Expr:
+    text = cell.str.strip_chars()
+    return pl.when(text != "").then(text)
+
+
+def known_columns(layout: Layout) -> Iterator[pl.Expr]:
+    for name, positions in layout.positions.items():
+        yield pl.coalesce(trimmed(pl.col(str(position))) for position in positions).alias(name)
+
+
+def check_header(path: Path | str, layout: Layout, spellings: Spellings, required: Required) -> None:
+    if not any(cell.strip() for cell in layout.header):
+        raise InputError(f"{path} is empty.")
+    for need in required or [tuple(spellings.names)]:
+        names = (need,) if isinstance(need, str) else need
+        if names and not layout.positions.keys() & names:
+            seen = ", ".join(cell[:40] for cell in layout.header[:30] if cell.strip())
+            raise InputError(f"{path} has no column named {' or '.join(names)}. Its header reads: {seen}.")
