@@ -1,0 +1,125 @@
+"""A page parsed once for all extractors."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import unquote
+
+from bs4.dammit import UnicodeDammit
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from extractors.blocks import Block, Link, Walker, Zone
+from extractors.findings import Page
+from extractors.limits import UnreadablePageError, check_markup, check_size
+from ontologies.text import fold
+
+__all__ = ["Block", "Document", "Link", "PageRole", "UnreadablePageError", "Zone", "parse"]
+
+PageRole = Literal["home", "legal", "contact", "other"]
+Item = dict[str, Any]
+
+_LEGAL = re.compile(
+    r"mentions?\b|mentions?.?legal|\blegale?s?\b|\bcg[uv]s?\b|conditions.?(?:generales|d.utilisation|de.vente)"
+    r"|confidentialite|privacy|\brgpd\b|donnees.?personnelles|vie.privee|\bcookies\b.*politique|politique.*\bcookies"
+    r"|imprint|impressum|\bterms\b|^credits\b"
+)
+_CONTACT = re.compile(r"contact|coordonnees|nous.?(?:trouver|joindre|situer|ecrire)|\bacces\b|infos?.?pratiques")
+_MAX_ITEMS = 200
+
+
+@dataclass(slots=True)
+class Document:
+    page: Page
+    role: PageRole  # "legal" covers legal notices, terms and privacy policies
+    title: str
+    meta: dict[str, str]  # lower-case name or property -> content: description, keywords, og:site_name...
+    blocks: list[Block]
+    links: list[Link]
+    items: list[Item]  # top-level JSON-LD objects (@graph unpacked), then microdata in the same shape
+    language: str
+
+
+def parse(page: Page, home: bool = False) -> Document:
+    """Raises `UnreadablePageError` past the limits in `extractors.limits`."""
+    check_size(page.body)
+    html = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    check_markup(html)
+    tree = LexborHTMLParser(html)
+    walker = Walker()
+    if tree.body is not None:
+        walker.read(tree.body)
+    title, meta, items = _head(tree)
+    if "itemscope" in html:
+        items += _microdata(tree)
+    role = "home" if home else _role(page, title, walker.blocks)
+    language = (tree.root.attrs.get("lang") or "") if tree.root else ""
+    return Document(page, role, title, meta, walker.blocks, walker.links, items[:_MAX_ITEMS], language.lower()[:2])
+
+
+def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str], list[Item]]:
+    titles = tree.tags("title")
+    title = " ".join(titles[0].text().split()) if titles else ""
+    meta = {}
+    for node in tree.tags("meta"):
+        attributes = node.attributes
+        name, content = attributes.get("name") or attributes.get("property"), attributes.get("content")
+        if name and content:
+            meta[name.lower()] = " ".join(content.split())
+    scripts = [node for node in tree.tags("script") if "ld+json" in (node.attrs.get("type") or "").lower()]
+    return title, meta, [item for node in scripts for item in _json_ld(node.text())]
+
+
+def _json_ld(source: str) -> list[Item]:
+    try:
+        data = json.loads(source, strict=False)
+    except (ValueError, RecursionError):
+        return []
+    items = []
+    for item in data if isinstance(data, list) else [data]:
+        graph = item.get("@graph") if isinstance(item, dict) else None
+        items += graph if isinstance(graph, list) else [item]
+    return [item for item in items if isinstance(item, dict)]
+
+
+def _microdata(tree: LexborHTMLParser) -> list[Item]:
+    items: list[Item] = []
+    scopes: dict[int, Item] = {}
+    for node in tree.css("[itemscope], [itemprop]")[: _MAX_ITEMS * 5]:
+        attributes = node.attributes
+        if "itemscope" in attributes and node.mem_id in scopes:
+            continue
+        name = attributes.get("itemprop")
+        owner = _enclosing(node, scopes) if name else None
+        value: Item | str
+        if "itemscope" in attributes:
+            value = scopes[node.mem_id] = {"@type": (attributes.get("itemtype") or "").rstrip("/").rpartition("/")[2]}
+            if owner is None:
+                items.append(value)
+        elif owner is None or name in ("text", "articleBody", "mainContentOfPage"):
+            continue
+        else:
+            target = attributes.get("href") if name in ("url", "sameAs") else None
+            value = attributes.get("content") or target or " ".join(node.text(separator=" ")[:1000].split())
+        if owner is not None and name:
+            owner.setdefault(name, value)
+    return items
+
+
+def _enclosing(node: LexborNode, scopes: dict[int, Item]) -> Item | None:
+    parent = node.parent
+    while parent is not None and parent.mem_id not in scopes:
+        parent = parent.parent
+    return None if parent is None else scopes[parent.mem_id]
+
+
+def _role(page: Page, title: str, blocks: list[Block]) -> PageRole:
+    path = re.sub(r"^\w+://[^/]*|/?index\.\w+$", "", unquote(page.name)).rstrip("/").rpartition("/")[2]
+    heading = next((block.text for block in blocks if block.tag == "h1"), "")
+    for label in (path.replace("_", "-"), heading if len(heading) < 60 else "", title[:80]):
+        folded = fold(label)
+        if _LEGAL.search(folded):
+            return "legal"
+        if _CONTACT.search(folded):
+            return "contact"
+    return "other"

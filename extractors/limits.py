@@ -1,0 +1,160 @@
+"""The size and nesting past which a page is skipped, checked before the HTML parser can take quadratic time."""
+
+import re
+from collections import Counter
+
+from ontologies.errors import InputError
+
+MAX_BYTES = 5_000_000
+MAX_DEPTH = 500
+MAX_ATTRIBUTES = 1_000
+_FEW_TAGS = 3_000  # too few to slow the parser however they nest; the tree's depth is checked afterwards
+
+_TAG = re.compile(
+    r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))", re.I | re.S
+)
+_LONG_TAG = re.compile(r"<[a-zA-Z][^<>]{2000,}+")
+_QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
+_VOID = frozenset(
+    [
+        "area",
+        "base",
+        "br",
+        "col",
+        "embed",
+        "frame",
+        "hr",
+        "img",
+        "input",
+        "link",
+        "meta",
+        "param",
+        "source",
+        "track",
+        "wbr",
+        "html",
+        "head",
+        "body",
+    ]
+)
+_SELF_CLOSING = frozenset(
+    ["circle", "ellipse", "g", "image", "line", "path", "polygon", "polyline", "rect", "stop", "svg", "use"]
+)
+_END_OPTIONAL = frozenset(
+    ["p", "li", "dd", "dt", "td", "th", "tr", "tbody", "thead", "tfoot", "option", "optgroup", "colgroup", "caption"]
+)
+_BLOCKS = _END_OPTIONAL | frozenset(
+    [
+        "address",
+        "article",
+        "aside",
+        "blockquote",
+        "button",
+        "center",
+        "details",
+        "dir",
+        "div",
+        "dl",
+        "fieldset",
+        "figure",
+        "footer",
+        "form",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "main",
+        "menu",
+        "nav",
+        "ol",
+        "pre",
+        "section",
+        "select",
+        "table",
+        "ul",
+    ]
+)
+_FORMATTING = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"])
+
+
+class UnreadablePageError(InputError):
+    """A page that is skipped; the message says why."""
+
+
+def too_deep() -> UnreadablePageError:
+    return UnreadablePageError(f"elements are nested more than {MAX_DEPTH} deep")
+
+
+def check_size(body: bytes) -> None:
+    if len(body) > MAX_BYTES:
+        raise UnreadablePageError(f"{len(body):,} bytes is over the limit of {MAX_BYTES:,}")
+
+
+def check_markup(html: str) -> None:
+    for tag in _LONG_TAG.findall(html):
+        if len(_QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES and tag.count('"') % 2 == 0:
+            raise UnreadablePageError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")
+    if html.count("<") > _FEW_TAGS:
+        _check_nesting(html)
+
+
+class _OpenElements:
+    """An estimate of the parser's stack: open blocks, each with the inline elements open inside it."""
+
+    def __init__(self) -> None:
+        self.blocks: list[tuple[str, list[tuple[str, str]]]] = [("", [])]
+        self.names: Counter[str] = Counter()
+        self.reopened: set[tuple[str, str]] = set()  # unclosed formatting, which the parser copies into later blocks
+        self.depth = 0
+
+    def open(self, name: str, attributes: str) -> None:
+        if name in _END_OPTIONAL:
+            self.close(name)
+        if name in _BLOCKS:
+            self.blocks.append((name, []))
+            self.names[name] += 1
+        else:
+            if name == "a":
+                self.close(name)
+            self.blocks[-1][1].append((name, attributes))
+        self.depth += 1
+
+    def close(self, name: str) -> None:
+        if name in _END_OPTIONAL:
+            while self.blocks[-1][0] in _END_OPTIONAL:
+                self._pop()
+        elif name not in _BLOCKS:
+            inline = self.blocks[-1][1]
+            for index in range(len(inline) - 1, -1, -1):
+                if inline[index][0] == name:
+                    self.depth -= len(inline) - index
+                    del inline[index:]
+                    break
+        elif self.names[name]:
+            while self._pop() != name:
+                pass
+
+    def _pop(self) -> str:
+        name, inline = self.blocks.pop()
+        self.names[name] -= 1
+        self.depth -= 1 + len(inline)
+        if inline and name not in ("td", "th"):
+            self.reopened.update(element for element in inline if element[0] in _FORMATTING)
+        return name
+
+
+def _check_nesting(html: str) -> None:
+    elements = _OpenElements()
+    for _, closing, name, attributes in _TAG.findall(html):
+        name = name.lower()
+        if not name or name in _VOID or (name in _SELF_CLOSING and attributes.endswith("/")):
+            continue
+        if closing:
+            elements.close(name)
+        else:
+            elements.open(name, attributes)
+            if elements.depth + len(elements.reopened) > MAX_DEPTH:
+                raise too_deep()
