@@ -1,0 +1,26 @@
+"""Where the vocabularies' files lie, and the vocabulary that they add up to."""
+
+from pathlib import Path
+
+from kg.settings import Settings
+from kg.workspace import Workspace
+from ontologies.vocabulary import Vocabulary, load_vocabulary
+
+
+def imported_folders(workspace: Workspace | None, settings: Settings) -> list[Path]:
+    """The user's cache, then the workspace, whose editions win."""
+    return [settings.cache_dir / "vocabularies", *([workspace.imported_vocabularies] if workspace else [])]
+
+
+def edits_folder(workspace: Workspace) -> Path:
+    """The user's own schemes, and what they changed in the official ones with their own tools."""
+    return workspace.decisions / "schemes"
+
+
+def edit_files(workspace: Workspace | None) -> list[Path]:
+    return sorted(edits_folder(workspace).glob("[!.]*.ttl")) if workspace else []
+
+
+def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
+    folders, cache = imported_folders(workspace, settings), settings.cache_dir / "compiled-vocabularies"
+    return load_vocabulary(folders, edit_files(workspace), lexicon, cache)

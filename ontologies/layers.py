@@ -1,0 +1,70 @@
+"""Stacks the official schemes, the lexicon and the user's files into one set of statements."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ontologies.concept import Origin
+from ontologies.rdf_files import read_statements
+from ontologies.schemes import SCHEMES
+from ontologies.statements import ALT_LABEL, MIRRORS, PREF_LABEL, Statement
+
+SHIPPED = Path(__file__).parent / "data"
+LEXICON = Path(__file__).parent / "lexicon"
+CORRESPONDENCE = "naf-naf2025"
+REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
+
+
+@dataclass(frozen=True)
+class Sources:
+    official: dict[str, Path]
+    lexicon: list[Path]
+    additions: list[Path]
+
+    @classmethod
+    def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "Sources":
+        """`imported` are folders. The last that holds a scheme gives all of it, so a new edition withdraws codes."""
+        files = (folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, CORRESPONDENCE))
+        official = {file.stem: file for file in files if file.is_file()}
+        return cls(official, sorted(LEXICON.glob("*.ttl")) if lexicon else [], list(additions))
+
+    @property
+    def files(self) -> list[Path]:
+        return [*self.official.values(), *self.lexicon, *self.additions]
+
+
+@dataclass
+class Stack:
+    complete: list[str]  # the schemes whose official list of codes is there
+    origins: dict[Statement, Origin] = field(default_factory=dict)
+    added: dict[str, list[Statement]] = field(default_factory=dict)  # by the key of the user's file
+    removed: set[Statement] = field(default_factory=set)
+
+    def in_effect(self) -> list[Statement]:
+        """A label or parent replaced in an OWL tool replaces its SKOS twin too, and the reverse."""
+        replaced = {statement[:2] for statements in self.added.values() for statement in statements}
+        twins = {(s, MIRRORS[p], value) for s, p, value in self.removed if p in MIRRORS and (s, p) in replaced}
+        return [statement for statement in self.origins if statement not in self.removed and statement not in twins]
+
+
+def file_key(path: Path) -> str:
+    return path.name.partition(".")[0]
+
+
+def stack(sources: Sources) -> Stack:
+    layers = Stack([key for key in SCHEMES if key in sources.official])
+    for file in sources.official.values():
+        layers.origins |= dict.fromkeys(read_statements(file), "official")
+    labelled = {subject for subject, predicate, _ in layers.origins if predicate == PREF_LABEL}
+    for file in sources.lexicon:
+        for subject, predicate, value in read_statements(file):
+            stands_down = predicate == PREF_LABEL and subject in labelled
+            layers.origins[subject, ALT_LABEL if stands_down else predicate, value] = "lexicon"
+    for file in sources.additions:
+        statements = read_statements(file)
+        if file.name.endswith(REMOVED):
+            layers.removed.update(statements)
+        else:
+            layers.added.setdefault(file_key(file), []).extend(statements)
+            layers.origins |= dict.fromkeys(statements, "user")
+    return layers

@@ -1,0 +1,91 @@
+"""Reads vocabulary files. Nothing that a file names is ever fetched or opened."""
+
+from pathlib import Path
+from typing import Any
+from xml.parsers import expat
+
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+from ontologies.blank_nodes import with_stable_blank_nodes
+from ontologies.errors import InputError
+from ontologies.namespaces import W3ID
+from ontologies.statements import XSD, Node, Statement, Text
+
+MAX_BYTES = 200_000_000
+MAX_XML_DEPTH = 200
+_BASE = W3ID + "local/"  # for relative IRIs, which would otherwise tell where the file lay
+_XML_STARTS = (b"<?xml", b"<!", b"<rdf:RDF", b"<RDF", b"<Ontology")
+
+
+def read_statements(path: Path) -> list[Statement]:
+    """Turtle, N-Triples, TriG, RDF/XML or JSON-LD, told apart by content: `.owl` is used for them all."""
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB, the limit for a vocabulary.")
+    content = path.read_bytes()
+    try:
+        if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+            content = content.decode("utf-16").encode()
+        content = content.removeprefix(b"\xef\xbb\xbf")
+        start = content[:1000].lstrip()
+        if start.startswith(_XML_STARTS):
+            syntax, content = RdfFormat.RDF_XML, _checked_xml(content.lstrip())
+        elif start.startswith((b"Prefix(", b"Prefix:", b"Ontology(", b"Ontology:")):
+            raise SyntaxError("it is in OWL's functional or Manchester syntax; save it as RDF/XML or Turtle")
+        else:
+            is_json = start.startswith(b"{") or path.suffix.lower() in (".jsonld", ".json")
+            syntax = RdfFormat.JSON_LD if is_json else RdfFormat.TRIG
+        quads = parse(content, syntax, base_iri=_BASE)
+        statements = [(str(_node(quad.subject)), quad.predicate.value, _node(quad.object)) for quad in quads]
+    except (SyntaxError, ValueError, LookupError, expat.ExpatError) as error:
+        raise InputError(f"{path} cannot be read as a vocabulary: {error}") from None
+    return with_stable_blank_nodes(list(dict.fromkeys(statements)))
+
+
+def _node(term: Any) -> Node:
+    if isinstance(term, NamedNode):
+        return term.value
+    if isinstance(term, BlankNode):
+        return f"_:{term.value}"
+    if not isinstance(term, Literal) or term.direction:
+        raise SyntaxError("it uses RDF 1.2, which OWL tools do not read")
+    datatype = term.datatype.value
+    return Text(term.value, term.language or "", "" if term.language or datatype == XSD + "string" else datatype)
+
+
+def _checked_xml(content: bytes) -> bytes:
+    """The document in UTF-8, once expat has found in it no outside entity, entity bomb or endless nesting."""
+    depth, encoding = 0, "utf-8"
+
+    def declaration(version: str, declared: str | None, standalone: int) -> None:
+        nonlocal encoding
+        if declared and not declared.lower().startswith("utf"):
+            encoding = declared
+
+    def entity(name: str, parameter: bool, value: str | None, *source: str | None) -> None:
+        if value is None:
+            raise SyntaxError(f"its entity {name} names another file or a URL, and those are never read")
+        if len(value) > 1000 or value.count("&") > 1:
+            raise SyntaxError(f"its entity {name} is more than an abbreviation")
+
+    def enter(name: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth == 1 and name == "Ontology":
+            raise SyntaxError("it is in OWL/XML; save it as RDF/XML or Turtle")
+        if depth > MAX_XML_DEPTH:
+            raise SyntaxError(f"its elements nest more than {MAX_XML_DEPTH} deep")
+
+    def leave(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+
+    if content.startswith(b"<?xml"):
+        prolog, _, content = content.partition(b"?>")
+        parser = expat.ParserCreate("utf-8")
+        parser.XmlDeclHandler = declaration
+        parser.Parse(prolog + b"?><a/>", True)
+        content = content.decode(encoding).encode()
+    parser = expat.ParserCreate("utf-8")
+    parser.EntityDeclHandler, parser.StartElementHandler, parser.EndElementHandler = entity, enter, leave
+    parser.Parse(content, True)
+    return content

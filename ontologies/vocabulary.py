@@ -1,0 +1,194 @@
+"""Every concept and phrase in force, ready to look up."""
+
+import hashlib
+import json
+import uuid
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+
+from ontologies.concept import Concept, Term, lineage, scheme_iri
+from ontologies.definitions import Expression, holds
+from ontologies.interpret import Interpretation
+from ontologies.layers import Sources, Stack, stack
+from ontologies.schemes import SCHEMES, concept_iri, normalise_naf
+from ontologies.statements import PREF_LABEL, SKOS, TYPE, Statement, Text, line
+from ontologies.text import fold
+
+__all__ = ["Concept", "Term", "Vocabulary", "concept_iri", "load_vocabulary", "normalise_naf"]
+
+_CACHED_VOCABULARIES = 12
+
+
+@dataclass(frozen=True, repr=False)
+class Vocabulary:
+    concepts: dict[str, Concept]
+    own_terms: list[Term]
+    definitions: dict[str, Expression]
+    complete: list[str]  # the official schemes whose list of codes is there
+    fingerprint: str  # changes whenever the reading of a site could
+    rejected: dict[str, list[str]] = field(default_factory=dict)  # concept -> folded phrases turned down
+
+    @classmethod
+    def of(cls, layers: Stack) -> "Vocabulary":
+        found = Interpretation(layers)
+        content = (found.concepts, found.terms, found.definitions, layers.complete)
+        return cls(*content, hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16])
+
+    def concept(self, iri: str) -> Concept | None:
+        return self.concepts.get(iri)
+
+    def by_code(self, scheme: str, code: str) -> Concept | None:
+        spelling = SCHEMES[scheme].normalise(code) if scheme in SCHEMES else None
+        return self._codes.get((scheme, spelling or code))
+
+    def official(self, iri: str) -> Concept:
+        """A speciality's nearest official ancestor; any other concept itself."""
+        concept = self.concepts[iri]
+        above = (self.concepts[name] for name in self.ancestors(iri)) if concept.level == "speciality" else ()
+        return next((ancestor for ancestor in above if ancestor.is_official), concept)
+
+    def ancestors(self, iri: str) -> list[str]:
+        """Nearest first."""
+        return _reachable(iri, lambda name: self.concepts[name].parents if name in self.concepts else [])
+
+    def children(self, iri: str) -> list[str]:
+        return list(self._children.get(iri, ()))
+
+    def descendants(self, iri: str) -> list[str]:
+        return _reachable(iri, self.children)
+
+    def equivalents(self, iri: str) -> list[str]:
+        """The subclasses that INSEE's table gives for this one in the other edition of NAF."""
+        return list(self._recodings.get(iri, ()))
+
+    def links(self, iri: str, name: str) -> list[str]:
+        return list(self.concepts[iri].links.get(name, ())) if iri in self.concepts else []
+
+    def terms(self) -> list[Term]:
+        """What to look for in sites. They are read in NAF rev. 2, so a phrase given to NAF 2025 is carried there."""
+        return self.own_terms + [term for term in self.carried_terms if self.concepts[term.concept].scheme == "naf"]
+
+    @cached_property
+    def carried_terms(self) -> list[Term]:
+        """Enrichments that follow their code into the other edition of NAF, where it has just one equivalent."""
+        if not self._recodings:
+            return []
+        settled = {(term.concept, fold(term.text)) for term in self.own_terms if term.concept in self._recodings}
+        settled |= {(concept, phrase) for concept, phrases in self.rejected.items() for phrase in phrases}
+        carried = {
+            (targets[0], fold(term.text)): term._replace(concept=targets[0])
+            for term in self.own_terms
+            if term.origin != "official" and len(targets := self._recodings.get(term.concept, [])) == 1
+        }
+        return [term for key, term in carried.items() if key not in settled]
+
+    def classify(self, iris: Iterable[str], declared: Iterable[str] = (), certified: Iterable[str] = ()) -> list[str]:
+        """The defined classes of a firm with these observed, declared and certified concepts."""
+        if not self.definitions:
+            return []
+        known = {"observed": self._within(iris), "declared": self._within(declared)}
+        known["certified"] = self._within(certified)
+        known["any"] = set().union(*known.values())
+        found: list[str] = []
+        # One definition may name another.
+        while new := [name for name, rule in self.definitions.items() if name not in found and holds(rule, known)]:
+            found += new
+            known["any"].update(new)
+            known["observed"].update(new)
+        return found
+
+    def with_codes(self, scheme: str, codes: Iterable[str]) -> "Vocabulary":
+        """Also holds these codes and their ancestors, as a registry may use some that are not imported yet."""
+        spellings = sorted(filter(None, map(SCHEMES[scheme].normalise, set(codes))))
+        implied = {concept.iri: concept for code in spellings for concept in lineage(SCHEMES[scheme], code)}
+        return replace(self, concepts=self.concepts | {k: v for k, v in implied.items() if k not in self.concepts})
+
+    def statements(self) -> Iterator[Statement]:
+        for key in dict.fromkeys(concept.scheme for concept in self.concepts.values()):
+            yield scheme_iri(key), TYPE, SKOS + "ConceptScheme"
+            yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
+        for concept in self.concepts.values():
+            yield from concept.statements()
+        for term in (*self.own_terms, *self.carried_terms):
+            concept = self.concepts[term.concept]
+            if term.kind != "name" or term.text not in (concept.label, *concept.labels.values()):
+                yield term.statement
+
+    def ntriples(self) -> Iterator[str]:
+        """What is published, a line at a time."""
+        return map(line, self.statements())
+
+    def save(self, path: Path) -> None:
+        content = {part.name: getattr(self, part.name) for part in fields(self)}
+        path.write_text(json.dumps(content, ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Vocabulary":
+        content = json.loads(path.read_bytes())
+        content["concepts"] = {iri: Concept(*row) for iri, row in content["concepts"].items()}
+        content["own_terms"] = [Term(*row) for row in content["own_terms"]]
+        return cls(**content)
+
+    def _within(self, iris: Iterable[str]) -> set[str]:
+        found = {name for iri in iris for name in (iri, *self.ancestors(iri))}
+        others = {other for name in found for other in self.equivalents(name)}
+        return found | others | {name for other in others for name in self.ancestors(other)}
+
+    @cached_property
+    def _codes(self) -> dict[tuple[str, str], Concept]:
+        return {(concept.scheme, concept.code): concept for concept in reversed(self.concepts.values())}
+
+    @cached_property
+    def _children(self) -> dict[str, list[str]]:
+        children = defaultdict(list)
+        for iri in sorted(self.concepts):
+            for parent in self.concepts[iri].parents:
+                children[parent].append(iri)
+        return children
+
+    @cached_property
+    def _recodings(self) -> dict[str, list[str]]:
+        both_ways = defaultdict(list)
+        for old, concept in self.concepts.items():
+            for new in concept.links.get("recodedAs", ()):
+                both_ways[old].append(new)
+                both_ways[new].append(old)
+        return both_ways
+
+
+def load_vocabulary(
+    imported: Sequence[Path] = (), additions: Sequence[Path] = (), lexicon: bool = True, cache: Path | None = None
+) -> Vocabulary:
+    """Shipped NAF, the folders that `vocab import` filled, the lexicon, then the user's SKOS or OWL files."""
+    sources = Sources.find(imported, additions, lexicon)
+    if cache is None:
+        return Vocabulary.of(stack(sources))
+    key = hashlib.sha256()
+    for file in (*sources.files, *sorted(Path(__file__).parent.glob("*.py"))):
+        key.update(file.name.encode() + file.read_bytes())
+    cached = cache / f"{key.hexdigest()[:16]}.json"
+    with suppress(OSError, ValueError):
+        return Vocabulary.load(cached)
+    vocabulary = Vocabulary.of(stack(sources))
+    with suppress(OSError):  # a cache that cannot be written only costs time
+        cache.mkdir(parents=True, exist_ok=True)
+        vocabulary.save(scratch := cache / f"{uuid.uuid4().hex}.json")
+        scratch.replace(cached)
+        for old in sorted(cache.glob("*.json"), key=lambda file: file.stat().st_mtime)[:-_CACHED_VOCABULARIES]:
+            old.unlink()
+    return vocabulary
+
+
+def _reachable(start: str, step: Callable[[str], list[str]]) -> list[str]:
+    """Breadth first, and safe from cycles."""
+    found, seen = [start], {start}
+    for name in found:
+        for other in step(name):
+            if other not in seen:
+                seen.add(other)
+                found.append(other)
+    return found[1:]

@@ -1,0 +1,37 @@
+"""Writes statements as sorted Turtle or as RDF/XML, each value exactly as it was read."""
+
+import re
+from collections.abc import Iterable
+
+from pyoxigraph import RdfFormat, parse, serialize
+
+from ontologies.namespaces import PREFIXES, shorten
+from ontologies.ntriples import literal
+from ontologies.statements import TYPE, Node, Statement, Text, index, line, spell
+
+_PLAIN_NAME = re.compile(r"(\w+):[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9_])?")
+
+
+def turtle(statements: Iterable[Statement]) -> str:
+    """One value a line, in a fixed order, so that git shows each change as its own line."""
+    used: set[str] = set()
+
+    def name(node: Node) -> str:
+        if isinstance(node, Text):
+            return f"{literal(node.value)}^^{name(node.datatype)}" if node.datatype else spell(node)
+        if (short := shorten(node)) != node and (found := _PLAIN_NAME.fullmatch(short)):
+            used.add(found[1])
+            return short
+        return spell(node)
+
+    blocks = []
+    for subject, about in sorted(index(set(statements)).items()):
+        lines = (f"  {'a' if p == TYPE else name(p)} {name(value)} ;\n" for p in about for value in about[p])
+        blocks.append(f"\n{name(subject)}\n{''.join(sorted(lines))}.\n")
+    return "".join(f"@prefix {prefix}: <{PREFIXES[prefix]}> .\n" for prefix in sorted(used)) + "".join(blocks)
+
+
+def rdf_xml(statements: Iterable[Statement]) -> bytes:
+    triples = parse("".join(sorted(map(line, set(statements)))), RdfFormat.N_TRIPLES)
+    prefixes = {name: PREFIXES[name] for name in ("rdfs", "owl", "skos", "xkos", "dct", "ens")}
+    return serialize(triples, format=RdfFormat.RDF_XML, prefixes=prefixes) or b""
