@@ -15,6 +15,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from extractors.findings import Page
 from kg.crawl.archive import timestamp
+from kg.crawl.outline import declared_url
 from kg.crawl.priority import priority
 from kg.crawl.sites import INDEX_FILE, clean_url, domain_of, is_domain, is_local, site_key
 from kg.crawl.warc import Capture, WarcError, read_warc
@@ -116,13 +117,11 @@ def _home(bodies: dict[str, bytes]) -> str:
 def _base_url(path: Path, home: str, body: bytes) -> str | None:
     """Where the folder stands on the web, if its home page or its name tells."""
     head = LexborHTMLParser(_HEAD_END.split(body[:HEAD_BYTES], maxsplit=1)[0].decode(errors="replace"))
-    for selector, attribute in (('link[rel="canonical" i]', "href"), ('meta[property="og:url" i]', "content")):
-        node = head.css_first(selector)
-        if node and (url := clean_url(node.attributes.get(attribute) or "")):
-            url = url.partition("?")[0]
-            if _home_rank(home) == 0 and not url.endswith("/") and not PAGE_FILE.search(urlsplit(url).path):
-                url += "/"
-            return urljoin(url, "./" + "../" * home.count("/"))
+    if url := declared_url(head):
+        url = url.partition("?")[0]
+        if _home_rank(home) == 0 and not url.endswith("/") and not PAGE_FILE.search(urlsplit(url).path):
+            url += "/"
+        return urljoin(url, "./" + "../" * home.count("/"))
     return clean_url(f"https://{path.name}/") if path.is_dir() and is_domain(path.name.lower()) else None
 
 

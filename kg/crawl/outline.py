@@ -10,7 +10,7 @@ from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
 
 from extractors.limits import UnreadablePageError, check_markup
-from kg.crawl.sites import clean_url
+from kg.crawl.sites import clean_url, host_of, is_domain
 
 MAX_LINKS = 1000
 FEW_WORDS = 15
@@ -30,6 +30,7 @@ class Outline:
     links: dict[str, str] = field(default_factory=dict)  # absolute URL -> anchor text
     frames: list[str] = field(default_factory=list)
     forward: str | None = None  # where a meta refresh or a one-line script sends the visitor
+    canonical: str | None = None
     words: int = 0  # counted up to FEW_WORDS
     has_scripts: bool = False
 
@@ -67,12 +68,21 @@ def outline(url: str, body: bytes) -> Outline:
         timed = None
     tree.strip_tags(["script", "style", "noscript", "noframes", "template"])
     words = len(tree.body.text(separator=" ").split(maxsplit=FEW_WORDS)) if tree.body else 0
-    found = Outline(links, frames, None, words, bool(scripts))
+    found = Outline(links, frames, None, declared_url(tree), words, bool(scripts))
     if timed and (found.is_shell or int(timed[1]) <= 10):
         found.forward = clean_url(timed[2], base)
     elif found.is_shell and (jump := _SCRIPT_REDIRECT.search(";".join(text for text in scripts if len(text) < 300))):
         found.forward = clean_url(jump[1], base)
     return found
+
+
+def declared_url(tree: LexborHTMLParser) -> str | None:
+    """The address that a page gives as its own, unless that is the developer's `localhost`."""
+    for selector, attribute in (('link[rel="canonical" i]', "href"), ('meta[property="og:url" i]', "content")):
+        node = tree.css_first(selector)
+        if node and (url := clean_url(node.attributes.get(attribute) or "")) and is_domain(host_of(url)):
+            return url
+    return None
 
 
 def sitemap_entries(body: bytes, max_bytes: int) -> tuple[list[str], bool]:

@@ -69,7 +69,8 @@ class _Spider:
         self.queue: list[tuple[int, int, str]] = []
         self.order = count()
         self.queued: set[str] = set()
-        self.scope, self.has_legal = "", False
+        self.scope, self.root, self.has_legal = "", "", False
+        self.copied_from: set[str] = set()
 
     async def run(self) -> Crawl:
         home, found = await self._home()
@@ -77,6 +78,9 @@ class _Spider:
         self.scope = bare_host(url) + folder_of(self.site if bare_host(self.site) == bare_host(url) else url)
         if not self._inside(url):
             self.scope = bare_host(url) + folder_of(url)
+        self.root = urljoin(url, "/" + self.scope.partition("/")[2])
+        if not is_domain(host_of(url)):
+            self.copied_from = {bare_host(url), bare_host(found.canonical or url)}
         self.crawl.captures.append(home)
         self.queued.add(site_key(url))
         self._follow(found, first_level=True)
@@ -138,13 +142,18 @@ class _Spider:
         return f"{bare_host(url)}{urlsplit(url).path}/".startswith(self.scope)
 
     def _add(self, url: str, rank: int) -> None:
+        if not self._inside(url) and bare_host(url) in self.copied_from:
+            # A copy served by address, often from a subfolder, still links as if it were at home.
+            url = self.root + url.split("/", 3)[3]
         if self._inside(url) and (key := site_key(url)) not in self.queued:
             self.queued.add(key)
             self.has_legal |= rank == LEGAL
             heapq.heappush(self.queue, (rank, next(self.order), url))
 
     def _rank(self, url: str, anchor: str = "") -> int:
-        return priority(site_key(url).removeprefix(self.scope), anchor)
+        return priority(
+            urlsplit(url)._replace(scheme="", netloc="").geturl().removeprefix(urlsplit(self.root).path), anchor
+        )
 
     def _follow(self, found: Outline, first_level: bool) -> None:
         for frame in found.frames:
@@ -160,7 +169,7 @@ class _Spider:
         try:
             declared = list((await self.fetcher.robots(home)).sitemaps)
             sitemaps = [url for url in declared if clean_url(url) and bare_host(url) == bare_host(home)]
-            sitemaps = sitemaps or [urljoin(home, folder_of(f"http://{self.scope}") + "sitemap.xml")]
+            sitemaps = sitemaps or [f"{self.root}sitemap.xml"]
             for _ in range(MAX_SITEMAPS):
                 if not sitemaps:
                     break
