@@ -15,9 +15,11 @@ from ontologies.errors import EnseigneError, InputError
 
 if TYPE_CHECKING:
     import polars as pl
-    from ontologies.vocabulary import Vocabulary
 
     from kg.graph.tables import Tables
+    from ontologies.vocabulary import Vocabulary
+
+PERSONAL_STORE = "store-personal"
 
 
 class NoSnapshotError(InputError):
@@ -54,7 +56,7 @@ class Snapshot:
 
     def store_path(self, personal: bool = False) -> Path:
         """Personal data lives in a store of its own, so that no query can reach it from the public one."""
-        with_personal = self.folder / "store-personal"
+        with_personal = self.folder / PERSONAL_STORE
         return with_personal if personal and with_personal.is_dir() else self.folder / "store"
 
     @property

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
@@ -83,6 +84,7 @@ SITES = pl.Schema(
         "url": TEXT,
         "score": NUMBER,
         "source": TEXT,
+        "trusted": FLAG,  # given by the user, not proven
         "reasons": TEXTS,
         "rejected": TEXTS,  # leads turned down, each with why
         "digest": TEXT,  # null unless pages were read
@@ -100,6 +102,21 @@ SCHEMAS = {
     "texts": TEXT_PAGES,
 }
 
+Frames = dict[str, pl.DataFrame]
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
+
+
+def disclosed(name: str, rows: Rows, personal: bool) -> Rows:
+    """A table as it may be shown: without managers' names and personal mailboxes, unless `personal`."""
+    if name == "managers" and not personal:
+        return rows.filter(pl.col("manager_siren").is_not_null())
+    if name == "facts":
+        shown = (
+            rows.with_columns(quote=pl.coalesce("personal_quote", "quote")) if personal else rows.filter(personal=False)
+        )
+        return shown.drop("personal_quote")
+    return rows
+
 
 @dataclass(frozen=True)
 class Tables:
@@ -115,7 +132,10 @@ class Tables:
 
     def read(self, name: str, sirens: pl.Series | None = None) -> pl.DataFrame:
         rows = self.scan(name)
-        return (rows if sirens is None else rows.filter(pl.col("siren").is_in(sirens.implode()))).collect()
+        if sirens is None:
+            return rows.collect()
+        first, last = pl.lit(sirens.min(), TEXT), pl.lit(sirens.max(), TEXT)
+        return rows.filter(pl.col("siren").is_between(first, last), pl.col("siren").is_in(sirens.implode())).collect()
 
     def write(self, name: str, rows: pl.DataFrame) -> None:
         schema = SCHEMAS[name]
@@ -123,3 +143,7 @@ class Tables:
             ordered = rows.select(schema.names()).cast(schema).sort("siren", maintain_order=True)
             # Small row groups let one firm's page read little more than its own rows.
             ordered.write_parquet(scratch, row_group_size=4096)
+
+
+def empty(name: str) -> pl.DataFrame:
+    return pl.DataFrame(schema=SCHEMAS[name])

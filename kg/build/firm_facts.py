@@ -1,0 +1,89 @@
+"""One firm's rows of facts, addresses and texts, from the reading of its site."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from extractors.findings import Address, Contact, Evidence, SiteReading
+from extractors.triples import findings, is_own
+from kg.build.branches import matching_branch
+from kg.rights.masking import Masker
+
+Row = dict[str, Any]
+CANDIDATE = "address-without-town"  # kept only if the street is found in the firm's commune
+
+
+@dataclass(frozen=True)
+class FirmFacts:
+    siren: str
+    names: list[str]
+    managers: list[str]
+    branches: list[Row]  # its establishments, head office first, each with its address `line`
+    reading: SiteReading
+
+    @cached_property
+    def _mask(self) -> Masker:
+        public = (email.value for email in self.reading.emails if email.role == "own" and not email.personal)
+        return Masker([*self.managers, *self.reading.people], self.names, public)
+
+    @cached_property
+    def _addresses(self) -> dict[str, tuple[Address, Row | None]]:
+        shown = [*self.reading.address_candidates, *self.reading.addresses]
+        return {found.text: (found, matching_branch(found, self.branches)) for found in shown if found.role == "own"}
+
+    def website(self, site: Row, fetched: str) -> Row:
+        evidence = Evidence(site["url"], "; ".join(site["reasons"] or ()), fetched, site["source"], site["score"])
+        return self._fact("website", site["url"], evidence) | {"basis": "listed" if site["trusted"] else "observed"}
+
+    def facts(self) -> Iterator[Row]:
+        for kind, value, finding in findings(self.reading):
+            if kind in ("siren", "address") or not is_own(finding):
+                continue
+            fact = self._fact(kind, value, finding.evidence)
+            if isinstance(finding, Contact):
+                _, branch = self._addresses.get(finding.beside or "", (None, None))
+                # A profile's address can spell out a person's name, as a mailbox can.
+                personal = finding.personal or (kind == "profile" and self._mask(value) != value)
+                fact |= {"siret": branch and branch["siret"], "personal": personal}
+            yield fact
+        linked = set()
+        for text, (address, branch) in reversed(self._addresses.items()):
+            if branch is None:
+                yield self._fact("address", text, address.evidence) | self._mark(address)
+            elif branch["siret"] not in linked:
+                linked.add(branch["siret"])
+                yield self._fact("address", branch["line"], address.evidence) | {"siret": branch["siret"]}
+
+    def addresses(self) -> Iterator[Row]:
+        """Those that are no establishment's."""
+        home = self.branches[0] if self.branches else {}
+        for text, (address, branch) in self._addresses.items():
+            if branch is not None:
+                continue
+            row = {name: getattr(address, name) for name in ("number", "street", "box", "postcode", "cedex", "commune")}
+            row |= {"siren": self.siren, "value": text, "town": address.city, "supplement": address.supplement}
+            yield row | ({name: home.get(name) for name in ("town", "commune")} if self._mark(address) else {})
+
+    def texts(self) -> Iterator[Row]:
+        for page, text in self.reading.texts.items():
+            yield {"siren": self.siren, "page": page, "text": self._mask(text)}
+
+    def _mark(self, address: Address) -> Row:
+        return {"extractor": CANDIDATE} if address in self.reading.address_candidates else {}
+
+    def _fact(self, kind: str, value: str, evidence: Evidence) -> Row:
+        masked = self._mask(evidence.quote)
+        return {
+            "siren": self.siren,
+            "kind": kind,
+            "value": value,
+            "basis": "observed",
+            "page": evidence.page,
+            "quote": masked,
+            "personal_quote": evidence.quote if masked != evidence.quote else None,
+            "date": evidence.fetched,
+            "extractor": evidence.extractor,
+            "confidence": round(evidence.confidence, 2),
+            "personal": False,
+        }

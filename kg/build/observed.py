@@ -1,0 +1,97 @@
+"""The facts of every firm that has a site. Only firms whose inputs changed are worked out again."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from extractors.findings import SiteReading
+from kg.build.firm_facts import CANDIDATE, FirmFacts, Row
+from kg.build.readings import Readings
+from kg.crawl.archive import timestamp
+from kg.files import write_text
+from kg.graph.address_triples import address_line
+from kg.graph.tables import SCHEMAS, Frames, Tables, empty
+from kg.progress import progress
+
+NAMES = ("facts", "addresses", "texts")
+FIRMS_PER_BATCH = 500
+_BRANCH = ("siret", "head_office", "number", "street", "supplement", "postcode", "town", "commune", "line")
+
+
+def observe(frames: Frames, readings: Readings, folder: Path) -> Frames:
+    inputs = {row["siren"]: row for row in _inputs(frames).iter_rows(named=True)}
+    keys = {siren: _key(row, readings) for siren, row in inputs.items()}
+    tables, keys_path = Tables(folder), folder / "keys.json"
+    known, parts = _reusable(tables, keys_path, keys)
+    due = [row for siren, row in inputs.items() if siren not in known]
+    with progress("Attaching facts to firms", len(due)) as advance:
+        for start in range(0, len(due), FIRMS_PER_BATCH):
+            batch = due[start : start + FIRMS_PER_BATCH]
+            rows: dict[str, list[Row]] = {name: [] for name in NAMES}
+            for name, row in (found for firm in batch for found in _rows(firm, readings)):
+                rows[name].append(row)
+            for name in NAMES:
+                parts[name].append(pl.DataFrame(rows[name], schema=SCHEMAS[name]))
+            advance(len(batch))
+    observed = {name: pl.concat(parts[name]) for name in NAMES}
+    keys_path.unlink(missing_ok=True)  # the tables mean nothing until their keys are back
+    for name, frame in observed.items():
+        tables.write(name, frame)
+    write_text(keys_path, json.dumps(keys))
+    return observed
+
+
+def confirmed(facts: pl.DataFrame, addresses: pl.DataFrame) -> Frames:
+    """Drops the addresses that gave no town, unless the geocoder found their street in the firm's commune."""
+    found = addresses.filter(pl.col("precision").is_in(["housenumber", "street"]))
+    unconfirmed = facts.filter(extractor=CANDIDATE).join(found, on=["siren", "value"], how="anti")
+    return {
+        "facts": facts.join(unconfirmed, on=["siren", "kind", "value"], how="anti", maintain_order="left"),
+        "addresses": addresses.join(unconfirmed, on=["siren", "value"], how="anti", maintain_order="left"),
+    }
+
+
+def _inputs(frames: Frames) -> pl.DataFrame:
+    sites = frames["sites"].filter(status="found").drop("rejected")
+    branches = (
+        frames["establishments"]
+        .join(sites, on="siren", how="semi")
+        .with_columns(line=address_line())
+        .sort(pl.col("head_office").fill_null(False).not_(), "siret")
+        .group_by("siren")
+        .agg(branches=pl.struct(_BRANCH))
+    )
+    people = frames["managers"].filter(pl.col("manager_siren").is_null()).group_by("siren").agg(managers="name")
+    firms = frames["firms"].select("siren", "name", "legal_name", "trade_names")
+    return sites.join(firms, on="siren").join(branches, on="siren", how="left").join(people, on="siren", how="left")
+
+
+def _key(row: Row, readings: Readings) -> str:
+    return hashlib.sha256(json.dumps([row, readings.key(row["digest"])]).encode()).hexdigest()[:20]
+
+
+def _reusable(tables: Tables, keys_path: Path, keys: dict[str, str]) -> tuple[set[str], dict[str, list[pl.DataFrame]]]:
+    try:
+        before = json.loads(keys_path.read_text(encoding="utf-8"))
+        same = {siren for siren, key in keys.items() if before.get(siren) == key}
+        return same, {name: [tables.read(name, pl.Series(list(same), dtype=pl.String))] for name in NAMES}
+    except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: all is redone
+        return set(), {name: [empty(name)] for name in NAMES}
+
+
+def _rows(row: Row, readings: Readings) -> Iterator[tuple[str, Row]]:
+    stored = readings.get(row["site"]) if row["digest"] else None
+    firm = FirmFacts(
+        row["siren"],
+        list(filter(None, [row["name"], row["legal_name"], *(row["trade_names"] or ())])),
+        list(filter(None, row["managers"] or ())),
+        row["branches"] or [],
+        stored.reading if stored else SiteReading(),
+    )
+    yield "facts", firm.website(row, stored.fetched if stored else timestamp())
+    yield from (("facts", fact) for fact in firm.facts())
+    yield from (("addresses", address) for address in firm.addresses())
+    yield from (("texts", text) for text in firm.texts())

@@ -1,0 +1,130 @@
+"""Tables in, a checked and published snapshot out."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from importlib.metadata import version
+from typing import Any
+
+import polars as pl
+
+from kg.build.timing import Stopwatch
+from kg.crawl.archive import timestamp
+from kg.graph.changes import changed_firms, count_changes
+from kg.graph.export import renderer_of
+from kg.graph.render import Renderer
+from kg.graph.snapshots import (
+    PERSONAL_STORE,
+    DamagedSnapshotError,
+    NoSnapshotError,
+    Snapshot,
+    current_snapshot,
+    new_snapshot,
+    prune,
+    publish,
+)
+from kg.graph.store import change_between, patch_store, write_store
+from kg.graph.tables import SCHEMAS, Frames, Tables
+from kg.graph.validation import validate_sample
+from kg.progress import log
+from kg.workspace import Workspace
+from ontologies.errors import EnseigneError
+from ontologies.vocabulary import Vocabulary
+
+VALIDATED_FIRMS = 300
+PATCHED_SHARE = 0.1  # past this share of changed firms, loading afresh is quicker than patching
+
+
+class InvalidGraphError(EnseigneError):
+    """The new graph breaks its shapes, so it was not published."""
+
+
+def sound_snapshot(workspace: Workspace) -> Snapshot | None:
+    """The published snapshot, if there is one and its files are whole."""
+    try:
+        snapshot = current_snapshot(workspace)
+        snapshot.check_intact()
+    except NoSnapshotError:
+        return None
+    except DamagedSnapshotError as error:
+        log.warning("The published snapshot is damaged, so nothing of it is reused. %s", error)
+        return None
+    return snapshot
+
+
+def publish_frames(
+    workspace: Workspace,
+    frames: Frames,
+    vocabulary: Vocabulary,
+    manifest: dict[str, Any],
+    *,
+    keep: int,
+    afresh: bool,
+    watch: Stopwatch,
+) -> Snapshot:
+    """Empties `frames`, so that their memory is free while the store loads."""
+    previous = sound_snapshot(workspace)
+    manifest = manifest | {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "built": timestamp()}
+    with _drafting(workspace, keep) as snapshot:
+        with watch("tables"):
+            for name in SCHEMAS:
+                snapshot.tables.write(name, frames.pop(name))
+            vocabulary.save(snapshot.vocabulary_path)
+            counts = _counts(snapshot.tables)
+            changed = changed_firms(previous.tables, snapshot.tables) if previous else pl.Series(dtype=pl.String)
+            changes = previous and asdict(count_changes(previous.tables, snapshot.tables, changed))
+        alike = previous and all(
+            previous.manifest[key] == manifest[key] for key in ("release", "vocabulary", "base_uri")
+        )
+        source = previous if alike and not afresh and len(changed) <= PATCHED_SHARE * counts["firms"] else None
+        renderer = Renderer(snapshot.tables, vocabulary, manifest["base_uri"])
+        with watch("store"):
+            counts["triples"] = _write_stores(snapshot, renderer, source, changed)
+        with watch("validation"):
+            _validate(snapshot, renderer, changed if source else renderer.sirens())
+        manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
+        snapshot.seal(manifest)
+    return snapshot
+
+
+@contextmanager
+def _drafting(workspace: Workspace, keep: int) -> Iterator[Snapshot]:
+    prune(workspace, keep)
+    snapshot = new_snapshot(workspace)
+    try:
+        yield snapshot
+        publish(workspace, snapshot)
+    except BaseException:
+        shutil.rmtree(snapshot.folder, ignore_errors=True)  # on a full disk, this gives the room back
+        raise
+    prune(workspace, keep)
+
+
+def _write_stores(snapshot: Snapshot, renderer: Renderer, source: Snapshot | None, changed: pl.Series) -> int:
+    """Returns the number of public triples."""
+    public = snapshot.store_path()
+    if source is None:
+        triples = write_store(public, renderer)
+    else:
+        removed, added = change_between(renderer_of(source), renderer, changed)
+        patch_store(public, source.store_path(), removed, added)
+        triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
+    removed, added = renderer.personal_change()
+    if len(added):
+        patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)
+    return triples
+
+
+def _validate(snapshot: Snapshot, renderer: Renderer, sirens: pl.Series) -> None:
+    firms = [f"{renderer.base}id/company/{siren}" for siren in sirens]
+    report = validate_sample(snapshot.store_path(personal=True), firms, VALIDATED_FIRMS)
+    if not report.conforms:
+        raise InvalidGraphError(f"The new graph was not published, and the previous one stands. {report}")
+
+
+def _counts(tables: Tables) -> dict[str, int]:
+    rows = {name: tables.scan(name) for name in ("firms", "establishments", "facts")}
+    rows["websites"] = tables.scan("sites").filter(status="found")
+    rows["websites_read"] = rows["websites"].drop_nulls("digest")
+    return {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()}

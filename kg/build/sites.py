@@ -1,0 +1,137 @@
+"""Crawls and reads sites, shared out by domain so that one worker alone visits a host."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from extractors.findings import SiteReading
+from kg.build.readings import Readings
+from kg.build.workers import run_tasks
+from kg.crawl import Archive, DamagedArchiveError, Visit, visit_sites
+from kg.crawl.sites import domain_of, is_local
+from kg.progress import log, progress
+from kg.rights.forgotten import Forgotten
+from kg.settings import Settings
+
+SITES_PER_TASK = 50
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to know."""
+
+    readings: Readings
+    settings: Settings
+    forgotten: Forgotten
+    since: str | None  # None: the archive as it is, with no visit
+
+    @property
+    def archive(self) -> Archive:
+        return Archive(self.readings.storage)
+
+    def visit(self, sites: list[str], advance: Callable[[int], None] = lambda steps: None) -> dict[str, Visit]:
+        if self.since is None:
+            return {site: visit for site in sites if (visit := self.archive.visit(site))}
+        scrub = self.forgotten.scrub if self.forgotten.has_contacts else None
+        forbidden = self.forgotten.domains
+        return visit_sites(
+            sites, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
+        )
+
+    def read(self, visit: Visit) -> Visit:
+        if not visit.digest:
+            self.readings.forget(visit.site)
+        elif not self.readings.is_fresh(visit):
+            try:
+                self.readings.make(visit)
+            except DamagedArchiveError as error:
+                if self.since is None:
+                    raise
+                log.warning("%s", error)
+                return self.read(self.visit([visit.site])[visit.site])
+        return visit
+
+
+def _process(job: Job, sites: list[tuple[str, Visit | None]]) -> list[Visit]:
+    visits = job.visit([site for site, visit in sites if visit is None])
+    return [job.read(visit) for visit in [*visits.values(), *(visit for _, visit in sites if visit)]]
+
+
+def _try_page(job: Job, site: str, number: int) -> bool:
+    job.readings.read(job.archive.pages(site)[number : number + 1])
+    return True
+
+
+def _read_without(job: Job, visit: Visit, fatal: frozenset[int]) -> bool:
+    job.readings.make(visit, fatal)
+    return True
+
+
+@dataclass
+class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
+    """The sites handled so far in a build. A reading is loaded when asked for, so that memory stays flat."""
+
+    job: Job
+    visits: dict[str, Visit] = field(default_factory=dict)
+
+    def __getitem__(self, site: str) -> tuple[Visit, SiteReading | None]:
+        visit = self.visits[site]
+        stored = self.job.readings.get(site) if visit.digest else None
+        return visit, stored.reading if stored else None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.visits)
+
+    def __len__(self) -> int:
+        return len(self.visits)
+
+    def read(self, wanted: Iterable[str]) -> "Sites":
+        wanted = list(dict.fromkeys(wanted))
+        sites = [site for site in wanted if site not in self.visits]
+        settings = self.job.settings
+        # A cluster's workers crawl, but may not see local files. On one machine, one event loop crawls
+        # best, and the processes copy local files.
+        here = [site for site in sites if is_local(site) == bool(settings.scheduler)]
+        with progress("Visiting sites", len(here)) as advance:
+            visited = self.job.visit(here, advance)
+        with progress("Reading sites", len(sites)) as advance:
+            for batch in self._run(_tasks([(site, visited.get(site)) for site in sites], settings.jobs)):
+                self.visits.update((visit.site, visit) for visit in batch)
+                advance(len(batch))
+        return Sites(self.job, {site: self.visits[site] for site in wanted if site in self.visits})
+
+    def _run(self, tasks: list[list[tuple[str, Visit | None]]]) -> Iterator[list[Visit]]:
+        for task, visits in run_tasks(partial(_process, self.job), tasks, self.job.settings):
+            if visits is not None:
+                yield visits
+            elif len(task) > 1:
+                yield from self._run([task[: len(task) // 2]])
+                yield from self._run([task[len(task) // 2 :]])
+            else:
+                yield [self._read_around_fatal_pages(*task[0])]
+
+    def _read_around_fatal_pages(self, site: str, visit: Visit | None) -> Visit:
+        job, visit = self.job, visit or self.job.visit([site])[site]
+        pages = job.archive.pages(site)
+        tried = run_tasks(partial(_try_page, job, site), range(len(pages)), job.settings)
+        fatal = frozenset(number for number, survived in tried if not survived)
+        if not dict(run_tasks(partial(_read_without, job, visit), [fatal], job.settings))[fatal]:
+            job.readings.make(visit, fatal := frozenset(range(len(pages))))
+        for number in sorted(fatal):
+            log.warning("A worker died reading %s. That page is skipped.", pages[number].url)
+        return visit
+
+
+def _tasks(sites: list[tuple[str, Visit | None]], jobs: int) -> list[list[tuple[str, Visit | None]]]:
+    by_domain = defaultdict(list)
+    for site, visit in sites:
+        # Once visited, a site's reading is free of any duty to its host.
+        by_domain[site if visit else domain_of(site)].append((site, visit))
+    size = max(4, min(SITES_PER_TASK, len(sites) // (2 * jobs)))
+    tasks: list[list[tuple[str, Visit | None]]] = []
+    for members in by_domain.values():
+        if not tasks or len(tasks[-1]) >= size:
+            tasks.append([])
+        tasks[-1] += members
+    return tasks

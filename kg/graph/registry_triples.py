@@ -1,0 +1,100 @@
+"""Firms, establishments and managers as triples."""
+
+import polars as pl
+
+from extractors.triples import minted
+from kg.graph.address_triples import address_line, address_triples, with_address_iris
+from kg.graph.columns import describe, flag, joined, link, term, text
+from kg.graph.concepts import declared_concepts, within
+from ontologies.namespaces import PREFIXES
+from ontologies.vocabulary import Vocabulary
+
+STATE_DIRECTORY = "https://annuaire-entreprises.data.gouv.fr/entreprise/"
+
+
+def _status() -> pl.Expr:
+    return pl.when("active").then(term("ens:Active")).otherwise(term("ens:Closed"))
+
+
+def _older_activity() -> list[tuple[str, pl.Expr]]:
+    older = ~pl.col("activity_scheme").is_in(["naf", "naf2025"]) & pl.col("activity_code").is_not_null()
+    return [
+        ("ens:activityCode", pl.when(older).then(text("activity_code"))),
+        ("ens:activityNomenclature", pl.when(older).then(text("activity_scheme"))),
+    ]
+
+
+def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
+    firm = link("siren", f"{base}id/company/")
+    other_names = firms.select("siren", name=pl.concat_list(pl.col("trade_names").fill_null([]), "acronym"))
+    declared = declared_concepts(firms, "siren")
+    parts = [
+        describe(
+            firms,
+            firm,
+            ("rdf:type", term("rov:RegisteredOrganization")),
+            ("rdfs:label", text(pl.coalesce("name", pl.format("SIREN {}", "siren")))),
+            ("ens:siren", text("siren")),
+            ("rov:legalName", text("legal_name")),
+            ("rov:orgType", link("legal_category", PREFIXES["cj"])),
+            ("rov:orgStatus", _status()),
+            ("ens:staffBand", text("staff_band")),
+            ("ens:sizeCategory", text("size_category")),
+            ("schema:foundingDate", text("created", "xsd:date")),
+            ("ens:soleTrader", flag("sole_trader")),
+            ("ens:restricted", flag("restricted")),
+            ("rdfs:seeAlso", link("siren", STATE_DIRECTORY)),
+            *_older_activity(),
+        ),
+        describe(other_names.explode("name"), firm, ("skos:altLabel", text("name"))),
+        describe(declared, firm, ("rov:orgActivity", link("concept"))),
+        describe(within(declared, vocabulary), firm, ("ens:declaredWithin", link("concept"))),
+    ]
+    return joined(parts)
+
+
+def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, base: str) -> pl.Series:
+    firm, site = link("siren", f"{base}id/company/"), link("siret", f"{base}id/establishment/")
+    rows = establishments.join(firms.select("siren", "name"), on="siren", how="left").with_columns(value=address_line())
+    rows = with_address_iris(rows, "siret", base)
+    name = pl.coalesce(pl.col("shop_names").list.first(), "name", pl.format("SIRET {}", "siret"))
+    parts = [
+        describe(
+            rows,
+            site,
+            ("rdf:type", term("org:Site")),
+            ("rdfs:label", text(pl.concat_str(name, "town", separator=", ", ignore_nulls=True))),
+            ("ens:siret", text("siret")),
+            ("org:siteOf", firm),
+            ("ens:headOffice", text("head_office", "xsd:boolean")),
+            ("ens:status", _status()),
+            ("ens:staffBand", text("staff_band")),
+            ("schema:foundingDate", text("created", "xsd:date")),
+            ("ens:restricted", flag("restricted")),
+            ("org:siteAddress", link("address")),
+            *_older_activity(),
+        ),
+        describe(rows, firm, ("org:hasSite", site), ("org:hasRegisteredSite", pl.when("head_office").then(site))),
+        describe(rows.select("siret", "shop_names").explode("shop_names"), site, ("schema:name", text("shop_names"))),
+        describe(declared_concepts(rows, "siret"), site, ("ens:declaredActivity", link("concept"))),
+        address_triples(rows, base),
+    ]
+    return joined(parts)
+
+
+def manager_triples(managers: pl.DataFrame, base: str) -> pl.Series:
+    managers = managers.drop_nulls("name")
+    iris = [minted(base, "manager", siren, name) for siren, name in managers.select("siren", "name").iter_rows()]
+    rows = managers.with_columns(manager=pl.Series(iris, dtype=pl.String))
+    parts = [
+        describe(rows, link("siren", f"{base}id/company/"), ("ens:manager", link("manager"))),
+        describe(
+            rows,
+            link("manager"),
+            ("rdf:type", term("ens:Manager")),
+            ("rdfs:label", text("name")),
+            ("ens:role", text("role")),
+            ("ens:managerSiren", text("manager_siren")),
+        ),
+    ]
+    return joined(parts)

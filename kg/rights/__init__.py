@@ -1,0 +1,1 @@
+"""People's rights: masking personal data, and removal on request."""
