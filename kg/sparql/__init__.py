@@ -1,0 +1,1 @@
+"""Running SPARQL safely and quickly: guard, rewriter, worker processes and external stores."""

@@ -1,0 +1,90 @@
+"""Runs one query in this process, from its text to a complete serialised answer."""
+
+import io
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Store
+
+from kg.sparql import guard
+from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
+from kg.sparql.jobs import Answer, Job, Source
+from kg.sparql.rewriter import rewrite
+from kg.sparql.statistics import Statistics, read_statistics
+from ontologies.namespaces import PREFIXES
+
+
+class LimitedBuffer(io.BytesIO):
+    """An answer is sent whole or not at all, so a cut one never looks complete."""
+
+    def __init__(self, limit: int | None) -> None:
+        super().__init__()
+        self.limit = limit
+
+    def write(self, data: Any) -> int:
+        if self.limit is not None and self.tell() + len(data) > self.limit:
+            raise ResultTooLargeError(
+                f"The result is larger than {self.limit / 1e6:g} MB. Add a LIMIT, or download the dump."
+            )
+        return super().write(data)
+
+
+def evaluate(job: Job) -> Answer:
+    source = job.source
+    query = job.query if job.trusted else prepare(job.query, source)
+    if source.store_url:
+        from kg.sparql.external import ask_external
+
+        return ask_external(job._replace(query=query))
+    store, _ = open_store(source.store_path)
+    try:
+        return serialise(store.query(query, base_iri=source.base, prefixes=PREFIXES, **_dataset(job)), job)
+    except SyntaxError as error:
+        raise QuerySyntaxError(f"The query could not be run: {error}") from None
+    except (OSError, RuntimeError) as error:
+        if source.services and "service" in query.lower():
+            raise RemoteStoreError(f"A SERVICE call failed: {error}") from None
+        raise StoreError(f"The store could not be read: {error}") from None
+
+
+@lru_cache(maxsize=256)
+def prepare(query: str, source: Source) -> str:
+    """The text that the store runs. Plans are remembered; results never are."""
+    query = guard.check(query, source.base, source.services)
+    if source.store_url or not source.rewriting:
+        return query
+    store, statistics = open_store(source.store_path)
+    return query if statistics is None else rewrite(query, source.base, store, statistics)
+
+
+@lru_cache(maxsize=2)
+def open_store(path: str) -> tuple[Store, Statistics | None]:
+    try:
+        return Store.read_only(path), read_statistics(Path(path).parent)
+    except (OSError, RuntimeError) as error:
+        raise StoreError(f"The store could not be opened: {error}. Run `enseigne build` again.") from None
+
+
+def serialise(result: Any, job: Job) -> Answer:
+    is_graph = isinstance(result, QueryTriples)
+    media_type = job.graph_type if is_graph else job.table_type
+    if media_type is None:
+        offered = "Turtle, N-Triples, RDF/XML or JSON-LD" if is_graph else "SPARQL JSON or XML, CSV or TSV"
+        raise FormatError(f"This query's result comes as {offered}; none of them was asked for.")
+    buffer = LimitedBuffer(job.source.max_bytes)
+    result.serialize(buffer, (RdfFormat if is_graph else QueryResultsFormat).from_media_type(media_type))
+    return Answer(media_type, buffer.getvalue())
+
+
+def _dataset(job: Job) -> dict[str, Any]:
+    """The protocol's dataset, which replaces the query's own."""
+    if not job.default_graphs and not job.named_graphs:
+        return {}
+    try:
+        return {
+            "default_graph": [NamedNode(iri) for iri in job.default_graphs],
+            "named_graphs": [NamedNode(iri) for iri in job.named_graphs],
+        }
+    except ValueError as error:
+        raise QuerySyntaxError(f"A graph parameter is not an IRI: {error}.") from None

@@ -1,0 +1,59 @@
+"""What is sent to a worker process, and what comes back."""
+
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from kg.graph.snapshots import Snapshot
+    from kg.settings import Settings
+
+JSON_RESULTS = "application/sparql-results+json"
+N_TRIPLES = "application/n-triples"
+
+
+class Source(NamedTuple):
+    """Where queries run, and under which rules."""
+
+    snapshot_folder: str
+    store_path: str
+    base: str
+    services: tuple[str, ...] = ()
+    rewriting: bool = True
+    max_bytes: int | None = None
+    store_url: str | None = None
+    store_graph: str | None = None
+
+
+class Job(NamedTuple):
+    source: Source
+    query: str
+    table_type: str | None = JSON_RESULTS  # for SELECT and ASK; None when the client accepts none
+    graph_type: str | None = N_TRIPLES  # for CONSTRUCT and DESCRIBE
+    default_graphs: tuple[str, ...] = ()
+    named_graphs: tuple[str, ...] = ()
+    trusted: bool = False  # one of the application's own queries, which runs as written
+
+
+class Answer(NamedTuple):
+    media_type: str
+    body: bytes
+
+
+def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) -> Source:
+    services = tuple(settings.allowed_services)
+    if services or settings.store_url:
+        from kg.services import reachable
+        from kg.sparql.errors import RemoteStoreError
+
+        services = tuple(url for url in services if reachable(url, settings))
+        if settings.store_url and not reachable(settings.store_url, settings):
+            raise RemoteStoreError(f"The store is at {settings.store_url}, which --offline forbids.")
+    return Source(
+        str(snapshot.folder),
+        str(snapshot.store_path(personal)),
+        snapshot.base_uri,
+        services,
+        settings.query_rewriting,
+        int(settings.result_size * 1e6),
+        settings.store_url,
+        settings.store_graph,
+    )

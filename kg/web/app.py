@@ -1,0 +1,90 @@
+"""The Flask application."""
+
+import importlib
+import pkgutil
+import secrets
+import time
+import zlib
+from collections.abc import Iterable
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
+
+from flask import Flask, Response, request
+from flask_compress import Compress
+from werkzeug.middleware.proxy_fix import ProxyFix
+
+from kg.settings import Settings, load_settings
+from kg.web import context, routes
+from kg.web.editing import csrf_token, editor
+from kg.web.errors import handle_errors
+from kg.web.links import href
+from kg.web.monitoring import monitor
+from kg.web.negotiation import DOCUMENTS, TABLES
+from kg.web.security import secure
+from kg.web.service import Service
+from kg.workspace import Workspace
+from ontologies.namespaces import shorten
+
+MAX_UPLOAD = 16_000_000
+
+
+def create_app(workspace: Workspace, settings: Settings | None = None) -> Flask:
+    """A WSGI application for one threaded process. `close_app` ends its query workers."""
+    settings = settings or load_settings(workspace.root)
+    service = Service(workspace, settings)
+    app = Flask(__name__)
+    app.extensions["enseigne"] = service
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        EDIT_TOKEN=settings.edit_token or secrets.token_urlsafe(18),
+        SESSION_COOKIE_NAME="enseigne",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=settings.proxies > 0 and service.edition().snapshot.base_uri.startswith("https:"),
+        MAX_CONTENT_LENGTH=MAX_UPLOAD,
+        MAX_FORM_MEMORY_SIZE=MAX_UPLOAD,
+        COMPRESS_LEVEL=3,
+    )
+    app.jinja_env.globals.update(
+        href=href, shorten=shorten, csrf_token=csrf_token, editor=editor, settings=settings, snapshot=context.snapshot
+    )
+    # Flask runs after-request hooks last to first.
+    monitor(app, service)
+    Compress(app).compress_mimetypes_set |= {*TABLES, *DOCUMENTS, "application/geo+json"}
+    app.after_request(_add_etag)
+    secure(app, settings)
+    handle_errors(app)
+    for module in pkgutil.iter_modules(routes.__path__):
+        if blueprint := getattr(importlib.import_module(f"{routes.__name__}.{module.name}"), "blueprint", None):
+            app.register_blueprint(blueprint)
+    mounted, hops = _mount(app.wsgi_app, service), settings.proxies
+    app.wsgi_app = ProxyFix(mounted, hops, 1, 1, 1, 1) if hops else mounted  # type: ignore[method-assign]
+    return app
+
+
+def close_app(app: Flask) -> None:
+    app.extensions["enseigne"].pool.close()
+
+
+def _mount(app: WSGIApplication, service: Service) -> WSGIApplication:
+    """Pins the request's snapshot, and serves under its base's path whether or not a proxy stripped that."""
+
+    def mounted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        environ["enseigne.started"] = time.perf_counter()
+        edition = environ[context.EDITION] = service.edition()
+        if prefix := environ.get("SCRIPT_NAME") or edition.path_prefix:
+            environ["SCRIPT_NAME"] = prefix
+            if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
+                environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)
+        return app(environ, start_response)
+
+    return mounted
+
+
+def _add_etag(response: Response) -> Response:
+    """A digest of the body, so it stays right for `NOW()`, `SERVICE` and external stores."""
+    if request.method in ("GET", "HEAD") and response.status_code == 200 and response.is_sequence:
+        body = response.get_data()
+        response.set_etag(f"{len(body):x}-{zlib.crc32(body):08x}{zlib.adler32(body):08x}", weak=True)
+        response.headers.setdefault("Cache-Control", "no-cache")
+        if "HTTP_IF_NONE_MATCH" in request.environ:
+            response.make_conditional(request)
+    return response

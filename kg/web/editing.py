@@ -1,0 +1,78 @@
+"""The guard of every page and action that is for editors only."""
+
+import hmac
+import secrets
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from flask import abort, current_app, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from kg.web import context
+
+View = Callable[..., ResponseReturnValue]
+READING = ("GET", "HEAD", "OPTIONS")
+
+
+def editing(view: View) -> View:
+    """Needs `serve --edit`, then a signed-in session with its CSRF token, or the token as `Authorization: Bearer`."""
+
+    @wraps(view)
+    def guarded(**arguments: Any) -> ResponseReturnValue:
+        require_editing()
+        if not _has_bearer_token():
+            if "editor" not in session:
+                if request.method in READING and "text/html" in request.headers.get("Accept", ""):
+                    return redirect(url_for("sign_in.form", next=request.full_path.rstrip("?")))
+                raise Unauthorized("Sign in, or send the editing token.", www_authenticate=WWWAuthenticate("bearer"))
+            require_csrf_token()
+        return view(**arguments)
+
+    return guarded
+
+
+def editor() -> str | None:
+    """The name to record with a decision; None unless signed in."""
+    if not context.settings().edit:
+        return None
+    if _has_bearer_token():
+        return clean_name(request.headers.get("X-Editor", "")) or "api"
+    return session.get("editor")
+
+
+def csrf_token() -> str:
+    """Goes in each form as the field `csrf`, or in the header `X-CSRF-Token`."""
+    return str(session.setdefault("csrf", secrets.token_urlsafe(24)))
+
+
+def require_editing() -> None:
+    request.environ["enseigne.private"] = True
+    if not context.settings().edit:
+        abort(403, "Editing is off. Start the server with `enseigne serve --edit`.")
+
+
+def require_csrf_token() -> None:
+    if request.method not in READING:
+        sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
+        if "csrf" not in session or not _same(sent, session["csrf"]):
+            abort(403, "This form has expired or came from another site. Reload the page and try again.")
+
+
+def is_token(sent: str) -> bool:
+    return _same(sent, current_app.config["EDIT_TOKEN"])
+
+
+def clean_name(name: str) -> str:
+    return " ".join("".join(filter(str.isprintable, name)).split())[:80]
+
+
+def _has_bearer_token() -> bool:
+    sent = request.authorization
+    return sent is not None and sent.type == "bearer" and is_token(sent.token or "")
+
+
+def _same(sent: str, expected: str) -> bool:
+    return hmac.compare_digest(sent.encode(), expected.encode())

@@ -1,0 +1,88 @@
+"""What the graph says of one thing, and the hook through which a class gets a page of its own."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from flask import render_template
+from flask.typing import ResponseReturnValue
+from pyoxigraph import Literal, NamedNode, Triple
+
+from kg.web import context
+from ontologies.namespaces import expand, shorten
+
+MAX_INCOMING = 200
+
+
+@dataclass
+class Resource:
+    iri: str
+    triples: list[Triple]  # about it, about its parts (addresses, points), and links to it
+    more_incoming: bool = False
+
+    @cached_property
+    def _index(self) -> dict[str, dict[str, list[Any]]]:
+        index: dict[str, dict[str, list[Any]]] = defaultdict(lambda: defaultdict(list))
+        for subject, predicate, value in self.triples:
+            index[subject.value][predicate.value].append(value)
+        return index
+
+    def properties(self, iri: str | None = None) -> dict[str, list[Any]]:
+        """Property IRI to terms, for this thing or one of its parts."""
+        return dict(self._index.get(iri or self.iri, {}))
+
+    def values(self, name: str, iri: str | None = None) -> list[Any]:
+        """The terms of a prefixed property such as `schema:url`."""
+        return self.properties(iri).get(expand(name), [])
+
+    @property
+    def incoming(self) -> dict[str, list[Any]]:
+        links = defaultdict(list)
+        for subject, predicate, value in self.triples:
+            if value == NamedNode(self.iri):
+                links[predicate.value].append(subject)
+        return links
+
+    def label(self, iri: str | None = None, language: str = "fr") -> str:
+        """In that language if there is one, else in any."""
+        labels: list[Literal] = self.values("skos:prefLabel", iri) + self.values("rdfs:label", iri)
+        best = min(labels, key=lambda label: label.language != language, default=None)
+        return best.value if best else shorten(iri or self.iri)
+
+
+Page = Callable[[Resource], ResponseReturnValue]
+PAGES: dict[str, Page] = {}
+
+
+def page_for(*classes: str) -> Callable[[Page], Page]:
+    """`@page_for("skos:Concept")` makes a function render the HTML of that class's members."""
+
+    def register(page: Page) -> Page:
+        PAGES.update(dict.fromkeys(map(expand, classes), page))
+        return page
+
+    return register
+
+
+def render_page(resource: Resource) -> ResponseReturnValue:
+    classes = {term.value for term in resource.values("rdf:type")}
+    page = next((page for name, page in PAGES.items() if name in classes), None)
+    return page(resource) if page else render_template("resource.html", resource=resource)
+
+
+def describe(iri: str) -> Resource | None:
+    node = NamedNode(iri)
+    triples = context.construct("describe", thing=node)
+    links = context.select("incoming", thing=node, limit=MAX_INCOMING + 1)
+    if not triples:
+        return None
+    triples += [Triple(link["subject"], link["property"], node) for link in links[:MAX_INCOMING]]
+    return Resource(iri, with_labels(triples), len(links) > MAX_INCOMING)
+
+
+def with_labels(triples: list[Triple]) -> list[Triple]:
+    """Sorted, with the labels of the things that they link."""
+    linked = {term for triple in triples for term in (triple.subject, triple.object) if isinstance(term, NamedNode)}
+    return sorted({*triples, *context.construct("labels", things=sorted(linked, key=str))}, key=str)

@@ -1,0 +1,82 @@
+"""Runs the application behind Waitress."""
+
+import errno
+import logging
+import signal
+import threading
+from urllib.parse import urlsplit
+
+from flask import Flask
+from waitress import create_server
+
+from kg.progress import log
+from kg.services import is_loopback
+from kg.settings import Settings
+from kg.sparql.jobs import Job
+from kg.web.app import MAX_UPLOAD, close_app, create_app
+from kg.web.service import Edition, Service
+from kg.workspace import Workspace
+from ontologies.errors import InputError
+
+DEFAULT_PORT = 8000
+SPARE_THREADS = 16
+
+
+def serve(workspace: Workspace, settings: Settings) -> None:
+    """Serves until interrupted."""
+    app = create_app(workspace, settings)
+    try:
+        service: Service = app.extensions["enseigne"]
+        edition = service.edition()
+        service.pool.run(Job(edition.sources[not edition.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
+        port = default_port(edition.snapshot.base_uri) if settings.port is None else settings.port
+        try:
+            server = create_server(
+                app,
+                host=settings.host,
+                port=port,
+                # More than the pool can hold running and waiting, so that /healthz always finds one.
+                threads=3 * settings.query_workers + SPARE_THREADS,
+                connection_limit=500,
+                max_request_body_size=MAX_UPLOAD,
+                clear_untrusted_proxy_headers=False,  # the application decides whether to believe them
+                ident="Enseigne",
+            )
+        except (OSError, ValueError) as error:
+            taken = getattr(error, "errno", None) == errno.EADDRINUSE
+            cause = "the port is in use. Pick another with --port." if taken else error
+            raise InputError(f"Cannot listen on {settings.host}:{port}: {cause}") from None
+        _announce(app, edition, settings, int(getattr(server, "effective_port", port)))
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        if threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+        server.run()
+    finally:
+        close_app(app)
+
+
+def default_port(base_uri: str) -> int:
+    base = urlsplit(base_uri)
+    return base.port if base.port and is_loopback(base.hostname or "") else DEFAULT_PORT
+
+
+def _announce(app: Flask, edition: Edition, settings: Settings, port: int) -> None:
+    base = urlsplit(base_uri := edition.snapshot.base_uri)
+    at_home = is_loopback(base.hostname or "") and (base.scheme, base.port or 80) == ("http", port)
+    host = f"[{settings.host}]" if ":" in settings.host else settings.host
+    url = base_uri if at_home else f"http://{host}:{port}{edition.path_prefix}/"
+    log.info("Serving on %s (SPARQL at %ssparql). Stop with Ctrl-C.", url, url)
+    if not at_home and not settings.proxies:
+        log.warning(
+            "Warning: the graph's IRIs start with %s, which is not this address, so they will not lead here. "
+            "Rebuild with `enseigne build --base-uri %s`, or declare your proxy with --proxies.",
+            base_uri,
+            url,
+        )
+    if edition.public:
+        log.info("Public server: personal data is %s.", "published" if settings.publish_personal else "left out")
+        if not settings.removal_contact:
+            log.warning("Warning: set ENSEIGNE_REMOVAL_CONTACT, so that people know whom to ask for a removal.")
+    if settings.edit:
+        token = "ENSEIGNE_EDIT_TOKEN" if settings.edit_token else app.config["EDIT_TOKEN"]
+        log.info("Editing is on. Sign in at %ssign-in with the token %s", url, token)

@@ -1,0 +1,63 @@
+"""What a running server holds: its workspace, its workers and the snapshot that it serves."""
+
+import threading
+from urllib.parse import urlsplit
+
+from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.progress import log
+from kg.services import is_loopback
+from kg.settings import Settings
+from kg.sparql.jobs import Source, source_for
+from kg.sparql.pool import WorkerPool
+from kg.workspace import Workspace
+from ontologies.errors import EnseigneError
+
+
+def is_public(settings: Settings, base_uri: str) -> bool:
+    """Whether people on other machines may be reaching this server."""
+    hosts = (settings.host, urlsplit(base_uri).hostname or "")
+    return settings.public or settings.proxies > 0 or not all(map(is_loopback, hosts))
+
+
+class Edition:
+    """One snapshot, as it is served."""
+
+    def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
+        snapshot.check_intact()
+        self.snapshot = snapshot
+        self.public = is_public(settings, snapshot.base_uri)
+        self.built = snapshot.manifest_path.stat().st_mtime
+        self.path_prefix = urlsplit(snapshot.base_uri).path.rstrip("/")
+        self.sources: dict[bool, Source] = {
+            personal: source_for(snapshot, settings, personal=personal) for personal in (False, True)
+        }
+
+
+class Service:
+    def __init__(self, workspace: Workspace, settings: Settings) -> None:
+        self.workspace, self.settings = workspace, settings
+        self._edition = Edition(current_snapshot(workspace), settings)
+        self._pointer = workspace.snapshots / "CURRENT"
+        self._seen: tuple[int, int] | None = None
+        self._switching = threading.Lock()
+        self.pool = WorkerPool(settings.query_workers, settings.query_timeout, settings.query_memory)
+
+    def edition(self) -> Edition:
+        """The published snapshot, or the last sound one."""
+        try:
+            status = self._pointer.stat()
+            if (seen := (status.st_ino, status.st_mtime_ns)) != self._seen:
+                with self._switching:
+                    self._switch()
+                    self._seen = seen
+        except OSError:
+            pass  # Windows refuses a file while it is being replaced; the next request looks again
+        return self._edition
+
+    def _switch(self) -> None:
+        try:
+            if (snapshot := current_snapshot(self.workspace)) != self._edition.snapshot:
+                self._edition = Edition(snapshot, self.settings)
+                log.info("Now serving snapshot %s.", snapshot.id)
+        except EnseigneError as error:
+            log.warning("Still serving snapshot %s: %s", self._edition.snapshot.id, error)
