@@ -1,0 +1,1 @@
+"""An invented town that goes through the real pipeline, offline."""
