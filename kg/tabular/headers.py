@@ -1,7 +1,7 @@
 """Finds a table's header among its first rows, and its columns whatever their spelling."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ontologies.text import fold
@@ -23,10 +23,7 @@ class Layout:
     row: int  # of the header, from 1
     header: list[str]
     positions: dict[str, list[int]]  # the columns that stand for each known name, best first
-
-    @property
-    def merit(self) -> int:
-        return len(self.positions)
+    merit: int = 0  # how many known names it has, asked for or not
 
     def wanted(self, everything: bool) -> list[int]:
         known = {position for positions in self.positions.values() for position in positions}
@@ -34,9 +31,9 @@ class Layout:
 
 
 class Spellings:
-    def __init__(self, known: Headers) -> None:
+    def __init__(self, known: Headers, only: Collection[str] | None = None) -> None:
         aliases = known if isinstance(known, Mapping) else dict.fromkeys(known, ())
-        self.names = list(aliases)
+        self.names = [name for name in aliases if only is None or name in only]
         self.keys = {name: [header_key(alias) for alias in spellings] for name, spellings in aliases.items()}
         taken = {key for keys in self.keys.values() for key in keys}
         for name, keys in self.keys.items():
@@ -52,7 +49,8 @@ class Spellings:
             name: [position for key in dict.fromkeys(keys) for position in places.get(key, ())]
             for name, keys in self.keys.items()
         }
-        return Layout(row, header, {name: positions for name, positions in found.items() if positions})
+        positions = {name: found[name] for name in self.names if found[name]}
+        return Layout(row, header, positions, sum(map(bool, found.values())))
 
     def best(self, rows: Iterable[Sequence[str | None]]) -> Layout:
         """The row that names the most known columns; a title above it may name one too, but is narrower."""

@@ -1,7 +1,8 @@
 """A table's known columns under our names, or its original cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
@@ -12,6 +13,9 @@ from ontologies.errors import InputError
 
 # Each item is a name, or a tuple of names of which one is enough.
 Required = Sequence[str | tuple[str, ...]]
+
+KEPT_AS_TEXT = r"""^="([^"]*)"$|^'([-=+@])"""  # the two ways to stop Excel from computing a CSV cell
+FAULT_FOUND = pl.col(FAULT).is_not_null()
 
 
 @dataclass(frozen=True)
@@ -38,23 +42,31 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
         raise InputError(f"{path}, row {row}: {fault}.")
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
+    table = table.with_columns(pl.exclude(ROW).str.replace(KEPT_AS_TEXT, "${1}${2}"))
     return Sheet(layout.header, cells.select(positions), table, frozenset(layout.positions))
 
 
-def stream_table(path: Path | str, known_headers: Headers, required: Required = ()) -> Iterator[pl.LazyFrame]:
-    """At least one batch of `row`, `fault` (why a row cannot be trusted) and the known columns that the file has."""
+def find_columns(path: Path | str, known_headers: Headers, required: Required = ()) -> frozenset[str]:
+    """The known columns that a file has. Its rows are not read."""
     spellings = Spellings(known_headers)
+    with open_table(Path(path), spellings, everything=False) as (layout, _):
+        if required:
+            check_header(path, layout, spellings, required)
+        return frozenset(layout.positions)
+
+
+def stream_table(
+    path: Path | str, known_headers: Headers, required: Required = (), only: Collection[str] | None = None
+) -> Iterator[pl.DataFrame]:
+    """Batches of `row`, `fault` (why a row cannot be trusted) and the known columns that the file has, or `only` those.
+
+    There is at least one batch, and rows that are empty are left in.
+    """
+    spellings = Spellings(known_headers, only)
     with open_table(Path(path), spellings, everything=False) as (layout, batches):
         check_header(path, layout, spellings, required)
-        empty = True
-        for batch in batches:
-            empty = False
-            yield batch.lazy().select(ROW, FAULT, *known_columns(layout))
-        if empty:
-            yield no_rows(layout).lazy().select(ROW, FAULT, *known_columns(layout))
-
-
-FAULT_FOUND = pl.col(FAULT).is_not_null()
+        for batch in chain([next(batches, no_rows(layout))], batches):
+            yield batch.select(ROW, FAULT, *known_columns(layout))
 
 
 def no_rows(layout: Layout) -> pl.DataFrame:

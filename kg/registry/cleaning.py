@@ -1,0 +1,141 @@
+"""From a batch of cells to rows of checked values. A bad identifier costs the row; any other bad field, that field."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from kg.geocode.communes import with_communes
+from kg.graph.tables import ACTIVITY, ADDRESS, POSITION
+from kg.registry import identifiers, values
+from kg.registry.activities import with_activity
+from kg.registry.addresses import with_address
+from kg.registry.columns import HEADERS
+from kg.registry.coordinates import with_position
+from kg.registry.masking import MARKER
+from kg.tabular import FAULT, ROW
+
+NAME_SEPARATOR = "\x1f"
+FIRM_ACTIVITY = [f"firm_{name}" for name in ACTIVITY]
+FIRM_VALUES = [
+    *("legal_name", "acronym", "trade_names", "legal_category", "sole_trader", "size_category", "head_siret"),
+    *("firm_staff_band", "firm_active", "firm_created", "firm_restricted", *FIRM_ACTIVITY),
+]
+ESTABLISHMENT_VALUES = [
+    *("head_office", "active", "created", "shop_names", "staff_band", "restricted", *ACTIVITY, *ADDRESS, *POSITION)
+]
+MANAGER_VALUES = ["manager", "manager_role", "manager_siren"]
+
+READERS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "legal_category": values.legal_category,
+    "size_category": values.size_category,
+    "head_office": values.flag,
+    "head_siret": lambda cell: identifiers.siret_in(identifiers.digits(cell)),
+    "manager_siren": lambda cell: identifiers.siren_in(identifiers.digits(cell)),
+    **dict.fromkeys(["status", "firm_status"], values.is_active),
+    **dict.fromkeys(["created", "firm_created"], values.date),
+    **dict.fromkeys(["staff_band", "firm_staff_band"], values.staff_band),
+}
+# The value that is null when a field could not be read.
+OUTCOMES = {field: field for field in [*READERS, "postcode", "activity_2025", "firm_activity_2025"]} | {
+    "activity": "activity_code",
+    "firm_activity": "firm_activity_code",
+    "commune_code": "commune",
+}
+NAMES = ["name", "last_name", "birth_name", "first_name"]
+WHEREABOUTS = ["address", "street", "postcode"]
+PLACEHOLDER = r"^(?:-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None)$"
+
+
+def with_every_field(cells: pl.LazyFrame) -> pl.LazyFrame:
+    present = cells.collect_schema()
+    return cells.with_columns(pl.lit(None, pl.String).alias(field) for field in HEADERS if field not in present)
+
+
+def clean(cells: pl.DataFrame) -> pl.DataFrame:
+    """`fault` says why a row is rejected; `dropped` lists the fields that it lost."""
+    fields = [field for field in HEADERS if field in cells.columns and cells[field].null_count() < cells.height]
+    checked = [field for field in fields if field in OUTCOMES]
+    rows = (
+        with_every_field(cells.lazy())
+        .pipe(without_markers, fields)
+        .with_columns(pl.col(field).is_not_null().alias(f"had_{field}") for field in checked)
+        .pipe(identifiers.with_identifiers)
+        .with_columns(pl.coalesce(FAULT, identifiers.identifier_fault()).alias(FAULT))
+        .with_columns(read(pl.col(field)).alias(field) for field, read in READERS.items())
+        .pipe(with_activity, "")
+        .pipe(with_activity, "firm_")
+        .pipe(with_address, on_one_line="address" in fields)
+        .pipe(with_names)
+        .with_columns(
+            head_siret=pl.when(
+                pl.col("head_siret").str.starts_with(pl.col("siren")) & identifiers.valid_siret(pl.col("head_siret"))
+            ).then("head_siret")
+        )
+        .collect(engine="in-memory")
+    )
+    lost = [
+        pl.when(pl.col(f"had_{field}") & pl.col(OUTCOMES[field]).is_null()).then(pl.lit(field)) for field in checked
+    ]
+    lost.append(pl.when("bad_point").then(pl.lit("coordinates")))
+    return (
+        with_position(with_communes(rows))
+        .lazy()
+        .with_columns(dropped=pl.concat_str(lost, separator=" ", ignore_nulls=True))
+        .pipe(with_owners)
+        .select(ROW, FAULT, "dropped", "siren", "siret", *FIRM_VALUES, *ESTABLISHMENT_VALUES, *MANAGER_VALUES)
+        .collect(engine="in-memory")
+    )
+
+
+def without_markers(rows: pl.LazyFrame, fields: list[str]) -> pl.LazyFrame:
+    """The marker is never a value, and it restricts a record even where the file has no column to say so."""
+
+    def restricted(status: str, telling: list[str]) -> pl.Expr:
+        marked = pl.any_horizontal(pl.col(telling).str.contains(MARKER))
+        return pl.when(marked).then(True).otherwise(values.is_restricted(pl.col(status)))
+
+    return rows.with_columns(
+        *(
+            pl.when(~pl.col(field).str.contains(f"{MARKER}|{PLACEHOLDER}")).then(pl.col(field)).alias(field)
+            for field in fields
+        ),
+        firm_restricted=restricted("firm_diffusion", NAMES),
+        restricted=restricted("diffusion", WHEREABOUTS),
+    )
+
+
+def joined(*parts: str | pl.Expr, separator: str = " ") -> pl.Expr:
+    return pl.concat_str(parts, separator=separator, ignore_nulls=True).replace("", None)
+
+
+def with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
+    person = joined("first_name", pl.coalesce("usage_name", "birth_name", "last_name"))
+    named_as_a_person = pl.when(pl.col("birth_name").is_not_null() & pl.col("name").is_null()).then(True)
+    return rows.with_columns(
+        legal_name=pl.coalesce("name", person),
+        sole_trader=pl.coalesce(pl.col("legal_category") == values.SOLE_TRADER, named_as_a_person),
+        trade_names=joined("trade_name", "trade_name_2", "trade_name_3", separator=NAME_SEPARATOR),
+        shop_names=joined("shop_name", "shop_name_2", "shop_name_3", "commercial_name", separator=NAME_SEPARATOR),
+        manager=joined("manager_first_name", "manager"),
+    )
+
+
+def with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """On a row with no SIRET, what would describe an establishment describes the firm."""
+    firm_only = pl.col("siret").is_null()
+    moved = {f"firm_{name}": name for name in ["active", "created", "staff_band", *ACTIVITY]} | {
+        "trade_names": "shop_names"
+    }
+    own_siret = pl.when("head_office").then("siret")
+    return (
+        rows.rename({"status": "active", "firm_status": "firm_active"})
+        .with_columns(
+            pl.when(pl.col(name) > pl.date(1900, 1, 1)).then(pl.col(name)).alias(name)  # INSEE's "date unknown"
+            for name in ("created", "firm_created")
+        )
+        .with_columns(
+            *(pl.coalesce(firm, pl.when(firm_only).then(own)).alias(firm) for firm, own in moved.items()),
+            firm_restricted=pl.when(firm_only & pl.col("restricted")).then(True).otherwise("firm_restricted"),
+            head_siret=pl.coalesce("head_siret", identifiers.with_nic(pl.col("siren"), pl.col("head_nic")), own_siret),
+        )
+    )
