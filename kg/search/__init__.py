@@ -1,0 +1,1 @@
+"""Ranked search over place, theme and full text, and the matching of names to SIRENs."""

@@ -1,0 +1,75 @@
+"""Firms' names, without what varies from one list to the next."""
+
+import re
+
+from ontologies.text import fold, words
+
+LEGAL_FORMS = frozenset(
+    [
+        "sa",
+        "sarl",
+        "sarlu",
+        "sas",
+        "sasu",
+        "eurl",
+        "ei",
+        "eirl",
+        "snc",
+        "sci",
+        "sc",
+        "scp",
+        "scm",
+        "scs",
+        "sca",
+        "scop",
+        "scic",
+        "sccv",
+        "sel",
+        "selarl",
+        "selarlu",
+        "selas",
+        "selasu",
+        "selafa",
+        "selca",
+        "spfpl",
+        "gie",
+        "gaec",
+        "earl",
+        "scea",
+        "gfa",
+        "sem",
+        "saem",
+        "ste",
+        "societe",
+        "ets",
+        "etablissement",
+        "etablissements",
+        "entreprise",
+        "monsieur",
+        "madame",
+        "mr",
+        "mme",
+    ]
+)
+_LINKS = frozenset(["et", "de", "du", "des", "d", "la", "le", "les", "l"])
+_SPELT_OUT = re.compile(
+    r"\b(?:societe|ste|entreprise) (?:(?:unipersonnelle )?a responsabilite limitee|par actions? simplifiee?s?"
+    r"|anonyme|civile (?:immobiliere|professionnelle|de moyens)|en nom collectif|individuelle)(?: unipersonnelle)?\b"
+)
+_DOTTED = re.compile(r"\b(?:[a-z]\. ?)+[a-z]\b")
+_SHORT = {"st": "saint", "cie": "compagnie", "asso": "association", "assoc": "association"}
+
+
+def name_words(name: str) -> list[str]:
+    """The telling words: "S.A.R.L. Dupont & Fils" gives dupont, fils. A name with no other words keeps them all."""
+    text = fold(name)
+    if "." in text:
+        text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]), text)
+    found = words(text)
+    kept = _SPELT_OUT.sub("", " ".join(found)).split()
+    return [_SHORT.get(word, word) for word in kept if word not in LEGAL_FORMS and word not in _LINKS] or found
+
+
+def name_key(name: str) -> str:
+    """One spelling, whatever the case, accents, spacing and legal form."""
+    return "".join(name_words(name))

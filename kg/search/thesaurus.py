@@ -1,0 +1,93 @@
+"""The vocabulary's phrases, keyed the way a search is read. Kept with the index, so that a search starts quickly."""
+
+import json
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from extractors.concepts.words import normalise
+from ontologies.text import words
+from ontologies.vocabulary import Vocabulary
+
+LONGEST_PHRASE = 12  # words
+
+
+def key_of(folded_words: Iterable[str]) -> str:
+    """The same for any order, number and gender of the words."""
+    return " ".join(sorted(filter(None, map(normalise, folded_words))))
+
+
+def slips_allowed(word: str) -> int:
+    return 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 9 else 2
+
+
+@dataclass(frozen=True)
+class Thesaurus:
+    concepts: list[str]
+    senses: dict[str, list[int]]  # a phrase's key -> positions in `concepts`
+    hints: dict[str, list[int]]  # the same for cues, which go with a concept without naming it
+    spellings: list[str]  # every folded word, commonest first
+    phrases: list[str]  # "folded words<TAB>as written<TAB>position in concepts", sorted
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> "Thesaurus":
+        positions = {iri: position for position, iri in enumerate(vocabulary.concepts)}
+        senses: dict[str, dict[int, None]] = defaultdict(dict)
+        hints: dict[str, dict[int, None]] = defaultdict(dict)
+        counts: Counter[str] = Counter()
+        phrases = {}
+        for term in vocabulary.terms():
+            folded = words(term.text)
+            if term.kind == "excluding" or not (key := key_of(folded)):
+                continue
+            counts.update(folded)
+            (hints if term.kind == "cue" else senses)[key][positions[term.concept]] = None
+            if term.kind != "cue":
+                phrases[" ".join(folded)] = f"{' '.join(term.text.split())}\t{next(iter(senses[key]))}"
+        return cls(
+            list(positions),
+            {key: list(found) for key, found in senses.items()},
+            {key: list(found) for key, found in hints.items() if key not in senses},
+            [word for word, _ in counts.most_common()],
+            sorted(f"{folded}\t{rest}" for folded, rest in phrases.items()),
+        )
+
+    def save(self, path: Path) -> None:
+        content = {part.name: getattr(self, part.name) for part in fields(self)}
+        path.write_text(json.dumps(content, ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Thesaurus":
+        return cls(**json.loads(path.read_bytes()))
+
+    def named(self, folded_words: Iterable[str]) -> list[str]:
+        return [self.concepts[position] for position in self.senses.get(key_of(folded_words), ())]
+
+    def hinted(self, folded_words: Iterable[str]) -> list[str]:
+        return [self.concepts[position] for position in self.hints.get(key_of(folded_words), ())]
+
+    def knows(self, word: str) -> bool:
+        return word in self._spellings or normalise(word) in self.senses
+
+    def nearest(self, word: str) -> list[str]:
+        """The known words within a slip or two of this one, closest then commonest first."""
+        found = process.extract(word, self.spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=8)
+        return [spelling for spelling, _, _ in found]
+
+    def starting_with(self, prefix: str) -> Iterator[tuple[str, str, str]]:
+        """Phrases as (folded, as written, concept)."""
+        for position in range(bisect_left(self.phrases, prefix), len(self.phrases)):
+            if not self.phrases[position].startswith(prefix):
+                return
+            folded, text, concept = self.phrases[position].split("\t")
+            yield folded, text, self.concepts[int(concept)]
+
+    @cached_property
+    def _spellings(self) -> frozenset[str]:
+        return frozenset(self.spellings)

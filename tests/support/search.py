@@ -1,0 +1,64 @@
+"""Snapshots of invented firms, made straight from tables."""
+
+from functools import cache
+
+import polars as pl
+from stdnum import luhn
+
+from kg.graph.snapshots import new_snapshot, publish
+from kg.graph.tables import SCHEMAS
+from kg.search.indexing import write_index
+from kg.workspace import Workspace
+from ontologies.places import places
+from ontologies.vocabulary import concept_iri, load_vocabulary
+
+PUJOLS, LANGON, BORDEAUX, PAU, BAZAS = "33343", "33227", "33063", "64445", "33036"
+POINTS = {PUJOLS: (-0.354, 44.562), LANGON: (-0.249, 44.553), BORDEAUX: (-0.579, 44.838), PAU: (-0.370, 43.295)}
+ZINC = "https://w3id.org/enseigne/speciality/zinguerie"
+vocabulary = cache(load_vocabulary)
+
+
+def siren_of(number):
+    return f"0009{number:04}" + luhn.calc_check_digit(f"0009{number:04}")
+
+
+def siret_of(number, rank=0):
+    start = f"{siren_of(number)}{rank + 1:04}"
+    return start + luhn.calc_check_digit(start)
+
+
+def firm(number, name, code="70.22Z", towns=(LANGON,), text=None, observed=(), facts=(), shop=None, **columns):
+    """One firm's rows, by table. `observed` holds NAF codes or IRIs."""
+    siren = siren_of(number)
+    activity = {"activity_code": code, "activity_scheme": columns.pop("scheme", "naf")}
+    common = {"siren": siren, "active": True, "restricted": False, **activity}
+    page = f"https://firm{number}.example/"
+    fact = {"siren": siren, "basis": "observed", "page": page, "confidence": 0.9, "personal": False}
+    found = [{"kind": "website", "value": page}] if text else []
+    for concept in observed:
+        found.append({"kind": "activity", "value": concept if "/" in concept else concept_iri("naf", concept)})
+    return {
+        "firms": [common | {"name": name, "legal_name": name, "head_office": siret_of(number)} | columns],
+        "establishments": [
+            common
+            | {"siret": siret_of(number, rank), "head_office": rank == 0, "shop_names": [shop] if shop else []}
+            | {"number": "1", "street": "RUE DES PINS", "commune": town, "town": places().communes[town].name}
+            | {"postcode": places().communes[town].postcodes[0]}
+            | dict(zip(("lon", "lat"), POINTS.get(town, ()), strict=False))
+            for rank, town in enumerate(towns)
+        ],
+        "facts": [fact | {"quote": text} | row for row in (*found, *facts)],
+        "texts": [{"siren": siren, "page": page, "text": text}] if text else [],
+    }
+
+
+def snapshot_of(folder, firms, source=None, changed=(), words=None):
+    workspace = Workspace(folder)
+    snapshot = new_snapshot(workspace)
+    for name, schema in SCHEMAS.items():
+        snapshot.tables.write(name, pl.DataFrame([row for one in firms for row in one.get(name, ())], schema=schema))
+    (words or vocabulary()).save(snapshot.vocabulary_path)
+    write_index(snapshot, source, pl.Series([siren_of(number) for number in changed], dtype=pl.String))
+    snapshot.seal({"base_uri": "http://localhost:8000/", "built": "2026-01-01T00:00:00Z", "sources": []})
+    publish(workspace, snapshot)
+    return snapshot
