@@ -33,7 +33,7 @@ class Document:
     page: Page
     role: PageRole  # "legal" covers legal notices, terms and privacy policies
     title: str
-    meta: dict[str, str]  # lower-case name or property -> content: description, keywords, og:site_name...
+    meta: dict[str, str]  # lower-case name or property -> content: description, keywords, og:site_name, canonical...
     blocks: list[Block]
     links: list[Link]
     items: list[Item]  # top-level JSON-LD objects (@graph unpacked), then microdata in the same shape
@@ -46,6 +46,9 @@ def parse(page: Page, home: bool = False) -> Document:
     html = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     check_markup(html)
     tree = LexborHTMLParser(html)
+    if "-fax" in html:
+        for icon in tree.css("i[class*=-fax], span[class*=-fax]:empty"):  # often a number's only label
+            icon.insert_after(" Fax ")
     walker = Walker()
     if tree.body is not None:
         walker.read(tree.body)
@@ -66,6 +69,8 @@ def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str], list[Item]]:
         name, content = attributes.get("name") or attributes.get("property"), attributes.get("content")
         if name and content:
             meta[name.lower()] = " ".join(content.split())
+    if canonical := tree.head and tree.head.css_first("link[rel=canonical]"):
+        meta["canonical"] = canonical.attrs.get("href") or ""
     scripts = [node for node in tree.tags("script") if "ld+json" in (node.attrs.get("type") or "").lower()]
     return title, meta, [item for node in scripts for item in _json_ld(node.text())]
 

@@ -1,0 +1,175 @@
+"""Recognising a commune's name beside a postcode or after a street."""
+
+import re
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.fuzz import ratio
+
+from extractors.addresses.grammar import CONNECTORS, PROSE
+from ontologies.places import Commune, name_key, places
+
+_WORD = re.compile(r"[a-z]+|\d{1,2}(?:er|eme|e)?\b")
+_NAME_AHEAD = re.compile(
+    r"[a-z](?:[a-z']|[ -](?![ -])|(?<=\bs)/ ?|(?<=[a-z])/(?=[a-z])|(?<=\bst)\. ?|(?<=\bste)\. ?){0,70}"
+)
+_NAME_BEHIND = re.compile(r"[a-z][a-z' /-]{0,60}\Z")
+_ARRONDISSEMENT = re.compile(r" (?:\d{1,2} ?(?:er|eme|e)\b|\d{1,2}(?![\w]|[ .,-]+\w)|[ivx]{1,5}e(?:me)?\b)(?: arr\w*)?")
+_NOT_A_NAME = re.compile(
+    r"\b(?:cedex|cdx|france|mail|mobile|portable|contact|phone|euros?|eur|km|m|capital|clients?|habitants|voir)\b"
+)
+_CITIES_WITH_DISTRICTS = ("Paris", "Lyon", "Marseille")
+_ARTICLES = ("le", "la", "les", "l")
+_MISSPELT = 80
+
+
+class Town(NamedTuple):
+    name: str
+    commune: Commune | None
+    start: int
+    end: int
+
+
+class _Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+_word_key = lru_cache(maxsize=8192)(name_key)
+
+
+def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
+    return [_Word(_word_key(text[m.start() : m.end()]), *m.span()) for m in _WORD.finditer(flat, start, end)]
+
+
+def _words_ahead(text: str, flat: str, start: int) -> list[_Word]:
+    name = _NAME_AHEAD.match(flat, start)
+    return _words(text, flat, start, name.end())[:9] if name else []
+
+
+def _bearing(words: list[_Word]) -> list[Commune]:
+    key, gazetteer = " ".join([word.key for word in words]), places()
+    codes = gazetteer.names.get(key)
+    return [gazetteer.communes[code] for code in codes] if codes else []
+
+
+def _in_department(communes: list[Commune], postcode: str) -> list[Commune]:
+    """Those with that very postcode first. A CEDEX code tells the department only."""
+    near = [c for c in communes if c.department == postcode[:2] or any(p[:2] == postcode[:2] for p in c.postcodes)]
+    return sorted(near, key=lambda commune: postcode not in commune.postcodes)
+
+
+def whole_commune(commune: Commune) -> Commune:
+    return places().communes[commune.parent] if commune.parent else commune
+
+
+def _town(text: str, flat: str, words: list[_Word], commune: Commune, official: bool = False) -> Town:
+    """A former or shortened name is kept as written; any other takes its official spelling."""
+    commune, start, end = whole_commune(commune), words[0].start, words[-1].end
+    official = official or name_key(commune.name) == " ".join(word.key for word in words)
+    name = commune.name if official else tidy_case(text[start:end])
+    if commune.name in _CITIES_WITH_DISTRICTS and (district := _ARRONDISSEMENT.match(flat, end)):
+        end = district.end()
+    return Town(name, commune, start, end)
+
+
+def tidy_case(name: str) -> str:
+    if not (name.isupper() or name.islower()):
+        return name
+    return re.sub(r"(?<=[ -])\w+", lambda m: m[0].lower() if m[0].lower() in CONNECTORS else m[0], name.title())
+
+
+def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
+    """The commune named at `start`, if it agrees with the postcode."""
+    words = _words_ahead(text, flat, start)
+    for length in range(len(words), 0, -1):
+        if communes := _in_department(_bearing(words[:length]), postcode):
+            closer = None if postcode in communes[0].postcodes else _approximate(text, flat, words, postcode, length)
+            return closer or _town(text, flat, words[:length], communes[0])
+    return _approximate(text, flat, words, postcode, 1)
+
+
+def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shortest: int) -> Town | None:
+    """A misspelt name, or the first words of a compound one, among the communes of the postcode."""
+    best: tuple[float, int, Commune] | None = None
+    for commune in map(whole_commune, places().by_postcode(postcode)):
+        official = _word_key(commune.name).split()
+        bare = official[1:] if official[0] in _ARTICLES and words and words[0].key not in _ARTICLES else official
+        for length in range(shortest, len(words) + 1):
+            written = [word.key for word in words[:length]]
+            score = ratio("".join(written), "".join(bare))
+            if score < _MISSPELT and written == bare[:length] and written[-1] not in (*CONNECTORS, "saint", "sainte"):
+                score = _MISSPELT - 1
+            if score >= _MISSPELT - 1 and (best is None or (score, length) > best[:2]):
+                best = (score, length, commune)
+    return best and _town(text, flat, words[: best[1]], best[2], official=best[0] >= _MISSPELT)
+
+
+def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> list[Town]:
+    """The communes whose name ends at `end`, longest name first."""
+    name = _NAME_BEHIND.search(flat, max(0, end - 60), end)
+    words = _words(text, flat, name.start(), end)[-8:] if name else []
+    towns = []
+    for first in range(len(words)):
+        communes = _bearing(words[first:])
+        if communes := _in_department(communes, postcode) if postcode else communes:
+            towns.append(_town(text, flat, words[first:], communes[0]))
+    return towns
+
+
+def town_alone(text: str, flat: str, start: int) -> Town | None:
+    """The commune named at `start`, with no postcode to go by: the most populous of that name."""
+    words = _words_ahead(text, flat, start)
+    for length in range(len(words), 0, -1):
+        if flat[words[length - 1].end : words[length - 1].end + 2].rstrip(" \n")[:-1] == "-":
+            continue  # part of a longer name
+        if communes := _bearing(words[:length]):
+            return _town(text, flat, words[:length], communes[0])
+    return None
+
+
+def unknown_town(text: str, flat: str, start: int, postcode: str) -> Town | None:
+    """Capitalised words that the list of communes lacks: a hamlet, a business district, a wrong postcode."""
+    words = _words_ahead(text, flat, start)[:6]
+    if not words:
+        return None
+    stop = min(
+        (m.start() for pattern in (PROSE, _NOT_A_NAME) if (m := pattern.search(flat, start, words[-1].end))),
+        default=words[-1].end,
+    )
+    kept: list[_Word] = []
+    for word in words:
+        if word.end > stop or not (text[word.start].isupper() or word.key in CONNECTORS or flat[word.start - 1] == "-"):
+            break
+        kept.append(word)
+    while kept and kept[-1].key in CONNECTORS:
+        kept.pop()
+    if not kept or not text[start].isupper() or kept[-1].end - start < 3:
+        return None
+    return Town(tidy_case(text[start : kept[-1].end]), sole_commune(postcode), start, kept[-1].end)
+
+
+def sole_commune(postcode: str) -> Commune | None:
+    communes = {whole_commune(commune) for commune in places().by_postcode(postcode)}
+    return communes.pop() if len(communes) == 1 else None
+
+
+def is_ambiguous(town: Town) -> bool:
+    """Whether a namesake is large enough to be the one meant."""
+    namesakes = [commune for commune in places().by_name(town.name) if commune != town.commune]
+    return town.commune is None or any(other.population * 10 > town.commune.population for other in namesakes)
+
+
+@cache
+def department_names() -> dict[str, str]:
+    return {name_key(name): code for code, name in places().departments.items()}
+
+
+def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:
+    """The code of the department named at `start`, and where its name ends."""
+    words = _words_ahead(text, flat, start)[:5]
+    for length in range(len(words), 0, -1):
+        if code := department_names().get(" ".join(word.key for word in words[:length])):
+            return code, words[length - 1].end
+    return None

@@ -1,0 +1,109 @@
+"""All that a site says of its owner, concepts apart: names, addresses, contacts, identifiers, and its kind."""
+
+import logging
+from collections.abc import Sequence
+
+from extractors.document import Document
+from extractors.emails import find_emails
+from extractors.findings import Contact, Rejection, SiteReading
+from extractors.hours import find_hours
+from extractors.identifiers import find_identifiers
+from extractors.kind import site_kind
+from extractors.links import outward_links
+from extractors.locality import as_address, find_address_hits, own_towns, unify_addresses
+from extractors.names import legal_names, site_domains, site_names
+from extractors.pagetext import Hit, PageText, SiteText
+from extractors.people import is_personal, named_people
+from extractors.phones import find_phones
+from extractors.profiles import find_profiles
+from extractors.roles import Fact, Owner, decide, judge_page
+from extractors.roles.branches import addresses_beside
+from extractors.structured import Entity, entities, find_structured
+
+log = logging.getLogger(__name__)
+
+_FINDERS = (find_phones, find_emails, find_identifiers, find_profiles, find_hours)
+
+
+def read_contacts(documents: Sequence[Document]) -> SiteReading:
+    if not documents:
+        return SiteReading(kind_reason="no page could be read")
+    site = SiteText(documents)
+    found = _entities_by_page(documents)
+    domains = site_domains(documents[0])
+    names = site_names(site.pages, found[0], domains)
+    owner = Owner(names, domains)
+    reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
+    hits: list[Hit] = []
+    for page, page_entities in zip(site.pages, found, strict=True):
+        try:
+            hits += _page_hits(page, page_entities, owner)
+        except Exception as error:  # one page must not cost a site
+            source = page.document.page
+            log.warning("%s could not be read: %r", source.url, error)
+            reading.rejections.append(Rejection("page", source.name, f"it could not be read ({error!r})", source.url))
+    reading.rejections += _rejections(hits)
+    hits = [hit for hit in hits if not hit.fault]
+    unify_addresses(hits)
+    reading.kind, reading.kind_reason = site_kind(site.pages, names, domains, found[0], hits)
+    facts = decide(hits, site, owner, lists_others=reading.kind in ("directory", "council", "media"))
+    reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages))}.values())
+    reading.people = named_people(site.pages, [entity for page_entities in found for entity in page_entities])
+    reading.towns = own_towns(facts, site.pages[0])
+    _file_facts(reading, facts, hits)
+    return reading
+
+
+def _entities_by_page(documents: Sequence[Document]) -> list[list[Entity]]:
+    """Most sites repeat the home page's structured data on every page; it is read once."""
+    home = documents[0].items
+    repeated = home[:10]
+    return [
+        entities(home),
+        *(entities([item for item in other.items if item not in repeated]) for other in documents[1:]),
+    ]
+
+
+def _page_hits(page: PageText, found: list[Entity], owner: Owner) -> list[Hit]:
+    hits = [*find_address_hits(page, owner), *(hit for finder in _FINDERS for hit in finder(page))]
+    hits.sort(key=lambda hit: hit.start)
+    if hits:
+        judge_page(page, hits, owner)
+    return [*hits, *find_structured(page, found)]
+
+
+def _rejections(hits: Sequence[Hit]) -> list[Rejection]:
+    faulty = {(hit.kind, hit.value): hit for hit in reversed(hits) if hit.fault}
+    return [
+        Rejection(hit.kind, hit.value, hit.fault, hit.page.document.page.url, hit.quotation())
+        for hit in faulty.values()
+    ]
+
+
+def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]) -> None:
+    for fact in facts:
+        address = fact.hits[0].address
+        if address and address.has_street:
+            (reading.addresses if address.has_town else reading.address_candidates).append(as_address(fact, address))
+    beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
+    lists = {
+        "siren": reading.identifiers,
+        "phone": reading.phones,
+        "fax": reading.faxes,
+        "email": reading.emails,
+        "profile": reading.profiles,
+        "hours": reading.hours,
+    }
+    for fact in facts:
+        best = fact.best
+        if best.kind in lists:
+            contact = Contact(
+                best.value,
+                best.role,
+                best.evidence(fact.confidence),
+                best.reason,
+                siret=next((hit.siret for hit in (best, *fact.hits) if hit.siret), None),
+                beside=beside.get(best.value) if best.role == "own" else None,
+                personal=best.kind == "email" and is_personal(best.value, reading.people),
+            )
+            lists[best.kind].append(contact)

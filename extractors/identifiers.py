@@ -1,0 +1,70 @@
+"""SIREN numbers, alone or within a SIRET, an RCS entry or a VAT number."""
+
+import re
+from collections.abc import Iterator
+
+from stdnum.fr import siren, siret
+
+from extractors.pagetext import Hit, PageText
+
+_DIGITS = re.compile(r"\d(?<!\d\d)(?:[ .-]?\d){8,15}+")
+_LABEL = re.compile(
+    r"\b(?:sire[nt]|r\.? ?c\.? ?s|r\.? ?m\b|rne\b|rsac|r\.c\b|immatricul|registre|repertoire|identifi|insee|inscri"
+    r"|(?:numero|n°) d'entreprise|(?:company|registration) n|registered)"
+)
+_LABEL_AFTER = re.compile(r"[ ,(-]{0,3}(?:au )?(?:r\.? ?c\.? ?s|r\.? ?m\b|sire[nt]\)|registre d)")
+_VAT_PREFIX = re.compile(r"\bfr[ .:-]{0,2}(?P<key>[a-z][a-z0-9] ?|\d[a-z] ?)?\Z|(?:tva|vat)\b[^\d\n]{0,40}\n?\Z")
+_OTHER_NUMBER = re.compile(
+    r"\b(?:tel|telephone|fax|iban|rpps|adeli|finess|orias|police|contrat|capital|cnil|rna|formation)\b[^\d\n]{0,12}\Z"
+)
+_PLACEHOLDER = re.compile(r"(\d)\1{7}|1234567|9876543|111222333|123123123")
+
+
+def read_identifier(written: str) -> tuple[str, str | None, str] | None:
+    """(SIREN, SIRET if there is a valid one, fault) from 9 or 14 digits, or the 11 of a VAT number."""
+    digits = re.sub(r"[^0-9]", "", written)
+    number = digits[2:] if len(digits) == 11 else digits[:9]
+    if not 9 <= len(digits) <= 15:
+        return None
+    if _PLACEHOLDER.match(number):
+        return number, None, "a placeholder"
+    if not siren.is_valid(number):
+        return number, None, "its check digit is wrong"
+    return number, digits if len(digits) == 14 and siret.is_valid(digits) else None, ""
+
+
+def find_identifiers(page: PageText) -> Iterator[Hit]:
+    flat = page.flat
+    for match in _DIGITS.finditer(flat):
+        start, end = match.span()
+        groups = re.split("[ .-]", match[0])
+        digits = "".join(groups)
+        if (len(digits) == 10 and digits[0] == "0") or flat[start - 1] == "+":
+            continue
+        vat = _VAT_PREFIX.search(flat, max(0, start - 46), start)
+        if vat and (len(digits) in (11, 16) or (len(digits) == 9 and vat["key"])):
+            written, labelled = digits[:11], True
+        else:
+            written = _registration(groups)
+            labelled = bool(_LABEL.search(flat, max(0, start - 90), start) or _LABEL_AFTER.match(flat, end))
+        reading = read_identifier(written)
+        if reading is None or _OTHER_NUMBER.search(flat, max(0, start - 24), start):
+            continue
+        number, establishment, fault = reading
+        # Unlabelled, only a SIRET in its usual groups is safe: both its check digits must hold.
+        if labelled or (establishment and [len(group) for group in groups] in ([3, 3, 3, 5], [9, 5], [3, 3, 3, 3, 2])):
+            yield Hit("siren", number, page, start, end, siret=establishment, fault=fault)
+
+
+def _registration(groups: list[str]) -> str:
+    """The 14 or 9 digits of a run, less a stray number on either side ("RM 33 123 456 782")."""
+    digits = "".join(groups)
+    if len(digits) in (9, 14):
+        return digits
+    for first in (0, 1):
+        for length in (14, 9):
+            for last in range(first + 1, len(groups) + 1):
+                run = "".join(groups[first:last])
+                if len(run) == length and siren.is_valid(run[:9]):
+                    return run
+    return digits[:9] if len(digits) in (12, 13, 15) and siren.is_valid(digits[:9]) else ""

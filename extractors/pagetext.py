@@ -1,0 +1,128 @@
+"""A page's lines as one string that patterns scan in a single pass, and the hits that they find in it."""
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import TYPE_CHECKING, Literal
+
+from extractors.document import Block, Document, Link
+from extractors.findings import Evidence, Role
+from ontologies.text import fold
+
+if TYPE_CHECKING:
+    from extractors.addresses.postal import PostalAddress
+
+HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
+_QUOTE_MARGIN = 120
+
+
+def _plain(byte: int) -> int:
+    character = bytes([byte]).decode("cp1252", "replace")
+    special = {"•": "|", "·": "|", "°": "°", "©": "©", "€": "$", "«": '"', "»": '"', "“": '"', "”": '"', "´": "'"}
+    letter = special.get(character) or fold(character)[:1]
+    return ord(letter) if letter and (letter.isascii() or character in special) else ord("?")
+
+
+_PLAIN = bytes(map(_plain, range(256)))
+
+
+def flatten(text: str) -> str:
+    """Lower case without accents, character for character, so that offsets hold. Pictograms become "?"."""
+    return text.replace("‑", "-").encode("cp1252", "replace").translate(_PLAIN).decode("latin-1")
+
+
+class PageText:
+    def __init__(self, document: Document, kept: Sequence[int]) -> None:
+        self.document = document
+        self.blocks = [document.blocks[index] for index in kept]
+        lines = [block.text for block in self.blocks]
+        self.text = "\n" + "\n".join(lines) + "\n"
+        self.flat = flatten(self.text)
+        self.starts = list(accumulate((len(line) + 1 for line in lines), initial=1))
+        self._kept = kept
+
+    def line_at(self, offset: int) -> int:
+        return max(0, min(bisect_right(self.starts, offset), len(self.blocks)) - 1)
+
+    def block_at(self, offset: int) -> Block:
+        return self.blocks[self.line_at(offset)]
+
+    def flat_line(self, line: int) -> str:
+        return self.flat[self.starts[line] : self.starts[line + 1] - 1]
+
+    def locate(self, link: Link) -> tuple[int, int] | None:
+        """Where a link's text stands; None if its line was read on an earlier page."""
+        index = min(link.block, len(self.document.blocks) - 1)
+        line = bisect_right(self._kept, index) - 1
+        if line < 0 or self._kept[line] != index:
+            return None
+        start = self.starts[line]
+        found = self.text.find(link.text, start, min(self.starts[line + 1], start + 2000)) if link.text else -1
+        return (found, found + len(link.text)) if found >= 0 else (start, start)
+
+    def quote(self, start: int, end: int) -> str:
+        """The lines that hold a span, cut at whole words if they are long."""
+        first, last = self.starts[self.line_at(start)], self.starts[self.line_at(max(start, end - 1)) + 1] - 1
+        if start - first > _QUOTE_MARGIN:
+            first = self.text.find(" ", start - _QUOTE_MARGIN, start) + 1 or start
+        if last - end > _QUOTE_MARGIN:
+            last = max(end, self.text.rfind(" ", end, end + _QUOTE_MARGIN))
+        return self.text[first:last].replace("\n", " ")
+
+    def find_all(self, *needles: str) -> Iterator[int]:
+        """Offsets of plain strings in the flat text: far quicker than a pattern with many first letters."""
+        for needle in needles:
+            offset = self.flat.find(needle)
+            while offset >= 0:
+                yield offset
+                offset = self.flat.find(needle, offset + len(needle))
+
+
+class SiteText:
+    """A site's pages. A run of lines that earlier pages showed (menu, footer) is left out of the later ones."""
+
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.pages: list[PageText] = []
+        self.pages_showing: Counter[str] = Counter()
+        self.new_lines: dict[str, str] = {}
+        runs: set[tuple[str, ...]] = set()
+        for document in documents:
+            lines = [block.text for block in document.blocks]
+            distinct = dict.fromkeys(lines)
+            self.new_lines[document.page.url] = "\n".join([line for line in distinct if line not in self.pages_showing])
+            self.pages_showing.update(distinct.keys())
+            padded = ["", "", *lines, "", ""]
+            around = list(zip(padded, padded[1:], lines, padded[3:], padded[4:], strict=False))
+            whole = document.role in ("legal", "contact")
+            kept = [index for index, run in enumerate(around) if whole or run not in runs]
+            runs.update(around)
+            self.pages.append(PageText(document, kept))
+
+
+@dataclass(slots=True)
+class Hit:
+    """One occurrence of a value. Structured data has no span: it brings its quotation and its role."""
+
+    kind: HitKind
+    value: str
+    page: PageText
+    start: int = -1
+    end: int = -1
+    source: str = "text"
+    quote: str = ""
+    siret: str | None = None
+    address: "PostalAddress | None" = None
+    fault: str = ""  # why it is no fact: a placeholder, a wrong check digit
+    role: Role = "own"
+    weight: float = 0.0  # how strongly its context says so
+    reason: str = ""
+    card: int = -1  # hits of one page that are printed as one party's details share it
+
+    def quotation(self) -> str:
+        return self.quote or self.page.quote(self.start, self.end)
+
+    def evidence(self, confidence: float) -> Evidence:
+        page = self.page.document.page
+        return Evidence(page.url, self.quotation(), page.fetched, f"{self.kind}/{self.source}", confidence)

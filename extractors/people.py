@@ -1,0 +1,76 @@
+"""People whom a site names, and mailboxes that are a person's: what must be left out where personal data is."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from extractors.addresses.grammar import FIRST_NAMES
+from extractors.pagetext import PageText, flatten
+from extractors.structured import Entity, texts
+
+_OFFICE = re.compile(
+    r"(?:(?:publication|redaction|editorial|traitement|legale?|gerante?s?|dirigeante?|presidente?|fondat(?:eur|rice)"
+    r"|proprietaire|editeur|webmaster|director|createur)(?: du site)?(?: ?[:,-]\s| est |\n)"
+    r"|(?:representee?|edite|dirigee?|fondee?|geree?) par ?:?\s)"
+)
+_OFFICE_WORDS = ("publication", "gerant", "dirige", "president", "fondat", "fondee par", "represent")
+_CIVILITY = r"(?:M\.|Mr\.?|Mme\.?|Mlle|Monsieur|Madame|Dr\.?|Docteur|Me|Maître)"
+_WORD = r"[A-ZÀ-Ý][^\W\d_]*+(?:['’-][^\W\d_]++)*+"
+_PERSON = re.compile(rf"(?P<civility>{_CIVILITY} )?(?P<name>{_WORD}(?: (?:(?:de|du|le|da|van) )?{_WORD}){{0,3}})")
+_NOT_A_PERSON = re.compile(
+    r"\b(?:sarl|sasu?|eurl|sa|societe|entreprise|agence|ets|association|mairie|cabinet|garage|site|les?|la|ce"
+    r"|nom|contact|adresse|e?-?mail|tel|telephone|siret|hebergeur|hebergement|completer|prenom|directeur"
+    r"|responsable|gerante?|ei)\b"
+)
+_ROLE_BOXES = re.compile(
+    r"contact|info|accueil|bonjour|hello|commercial|compta|devis|direction|secretariat|admin|service|sav\b"
+    r"|support|vente|reserv|resa|booking|commande|boutique|magasin|atelier|agence|cabinet|bureau|mairie|rgpd"
+    r"|dpo|recrut|webmaster|postmaster|presse|sarl|garage|restaurant|hotel"
+)
+
+
+def named_people(pages: Sequence[PageText], found: Sequence[Entity]) -> list[str]:
+    names = [
+        name
+        for entity in found
+        if "Person" in entity.types and not entity.third_party
+        for name in texts(entity.item.get("name"))
+    ]
+    for page in pages:
+        names += _office_holders(page)
+    return list({flatten(name): name for name in names if len(name) < 60}.values())
+
+
+def _office_holders(page: PageText) -> Iterator[str]:
+    legal = page.document.role == "legal"
+    words = (
+        (*_OFFICE_WORDS, "redaction", "proprietaire", "edite", "webmaster", "traitement", "legal")
+        if legal
+        else _OFFICE_WORDS
+    )
+    for offset in page.find_all(*words):
+        office = _OFFICE.match(page.flat, offset)
+        person = _PERSON.match(page.text, office.end(), office.end() + 80) if office else None
+        if person is None:
+            continue
+        name = person["name"]
+        if stop := _NOT_A_PERSON.search(flatten(name).replace(" le ", " __ ")):
+            name = name[: stop.start()].strip()
+        has_first_name = not FIRST_NAMES.isdisjoint(re.split("[ -]", flatten(name)))
+        always_a_person = page.flat.startswith(("publication", "geran", "represent", "redaction"), offset)
+        if name and (person["civility"] or (" " in name and (has_first_name or always_a_person))):
+            yield name
+
+
+def is_personal(email: str, people: Sequence[str]) -> bool:
+    """In doubt it is: "j.martin@" and "lea@" are, "contact@" and "toiture33@" are not."""
+    box = email.partition("@")[0]
+    parts = re.findall("[a-z]+", box)
+    known = {word for name in people for word in re.findall("[a-z]{4,}", flatten(name))}
+    if not FIRST_NAMES.isdisjoint(parts) or any(word in box for word in known):
+        return not _ROLE_BOXES.match(box)
+    if _ROLE_BOXES.search(box):
+        return False
+    glued = any(
+        len(name) > 4 and (box.startswith(name) or box.rstrip("0123456789").endswith(name)) for name in FIRST_NAMES
+    )
+    return glued or bool(re.fullmatch(r"[a-z-]+[._][a-z-]+\d{0,4}", box))

@@ -1,0 +1,167 @@
+"""Judging one occurrence by the nearest wording before it, else by where it stands."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from extractors.blocks import HEADINGS
+from extractors.findings import Role
+from extractors.pagetext import Hit, PageText, flatten
+from extractors.roles import cues
+from extractors.roles.cues import Cue
+from extractors.roles.owner import Owner
+
+# The heaviest occurrence of a value decides its role.
+EVERYWHERE = 4.0  # in the header or footer, or on the site's own domain
+DISPLAYED = 3.0  # on the home or contact page, or in structured data
+SAID = 2.5  # another party is named in the same line
+CLAIMED = 2.0  # the legal notice gives it as the publisher's
+INHERITED = 1.5  # another party is named in the lines or heading above
+UNSAID = 1.0
+
+_LINE_REACH = 400
+_LINES_ABOVE = 12
+_PROSE_LENGTH = 140
+_CHROME = ("header", "footer", "nav")
+_NOTICE_IN_PAGE = re.compile(r"mentions legales|legal notice")
+
+
+class _Context(NamedTuple):
+    role: Role | None  # None when nothing says
+    reason: str = ""
+    same_line: bool = False
+
+
+_SILENT = _Context(None)
+
+
+@lru_cache(maxsize=4096)
+def _cues(flat: str, legal: bool) -> list[Cue]:
+    return (cues.ON_LEGAL_PAGES if legal else cues.ON_OTHER_PAGES).cues(flat)
+
+
+def judge_page(page: PageText, hits: Sequence[Hit], owner: Owner) -> None:
+    """Sets each hit's role, weight, reason and card. `hits` are in the order of the text."""
+    reader = _ContextReader(page, owner)
+    previous, context, card = None, _SILENT, 0
+    for hit in hits:
+        found = reader.context(hit, previous)
+        if found is not None:
+            context, card = found, card + 1
+        elif previous and page.line_at(previous.end) != page.line_at(hit.start):
+            context = context._replace(same_line=False)
+        hit.card = card
+        hit.role, hit.weight, hit.reason = _weigh(page, hit, context, owner, reader.is_legal(hit.start))
+        previous = hit
+
+
+def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: bool) -> tuple[Role, float, str]:
+    zone, role = page.block_at(hit.start).zone, page.document.role
+    if hit.kind == "email" and owner.has_mailbox(hit.value):
+        return "own", EVERYWHERE, "on the site's own domain"
+    if context.role == "other":
+        return "other", SAID if context.same_line else INHERITED, context.reason
+    if zone in _CHROME:
+        return "own", EVERYWHERE, f"in the site's {'menu' if zone == 'nav' else zone}"
+    if zone == "cookie":
+        return "other", UNSAID, "in a cookie banner"
+    if role in ("home", "contact") and not legal:
+        return "own", DISPLAYED, f"on the {role} page"
+    if context.role == "own":
+        return "own", CLAIMED, context.reason
+    return "own", UNSAID, "no other party is named near it"
+
+
+class _ContextReader:
+    def __init__(self, page: PageText, owner: Owner) -> None:
+        self._page, self._owner = page, owner
+        self._legal_from = 0 if page.document.role == "legal" else self._notice_start()
+
+    def _notice_start(self) -> int:
+        """One-page sites keep their legal notice in a section or a dialog."""
+        page = self._page
+        for offset in sorted(page.find_all("mentions legales", "legal notice")):
+            block = page.block_at(offset)
+            if not block.linked and len(block.text) < 50 and "heberg" in page.flat[offset : offset + 3000]:
+                return offset
+        return len(page.flat)
+
+    def is_legal(self, offset: int) -> bool:
+        return offset >= self._legal_from
+
+    def context(self, hit: Hit, previous: Hit | None) -> _Context | None:
+        """None when the hit simply goes on from the previous one."""
+        page = self._page
+        line = page.line_at(hit.start)
+        block = page.blocks[line]
+        chrome = block.zone in _CHROME
+        legal = self.is_legal(hit.start) and not chrome
+        floor = previous.end if previous else 0
+        heading = self._said(block.heading[:120], legal, None) if block.tag not in HEADINGS and not chrome else None
+        start = max(page.starts[line], floor, hit.start - (70 if chrome else _LINE_REACH))
+        if said := self._said(page.text[start : hit.start], legal, heading):
+            return said._replace(same_line=True)
+        if floor >= page.starts[line]:
+            return None if hit.start - floor < (30 if chrome else _LINE_REACH) else heading or _SILENT
+        if chrome:
+            return self._label_above(line)
+        return self._above(line, floor, legal, heading)
+
+    def _label_above(self, line: int) -> _Context:
+        label = self._page.blocks[line - 1].text if line else ""
+        return (self._said(label, False, None) if label.endswith(":") else None) or _SILENT
+
+    def _above(self, line: int, floor: int, legal: bool, heading: _Context | None) -> _Context | None:
+        page, block = self._page, self._page.blocks[line]
+        reach = _LINES_ABOVE if legal else 3
+        for index in range(line - 1, max(-1, line - 1 - reach), -1):
+            above, start = page.blocks[index], max(page.starts[index], floor)
+            if above.zone != block.zone:
+                return _SILENT
+            if above.tag in HEADINGS:
+                return heading or self._above_heading(index, legal) or _SILENT
+            text = page.text[start : page.starts[index + 1] - 1]
+            introduces = text.endswith(":") or above.paragraph == block.paragraph or (legal and index == line - 1)
+            if len(text) > _PROSE_LENGTH and not introduces:
+                break
+            if len(text) < 60 and cues.NEW_TOPIC.match(page.flat, start):
+                return _SILENT
+            if not above.linked or legal:
+                said = self._said(text[-_LINE_REACH:], legal, heading)
+                if said and (legal or introduces or len(text) < 60):
+                    return said
+            if floor >= page.starts[index]:
+                return None
+        return heading or _SILENT
+
+    def _above_heading(self, index: int, legal: bool) -> _Context | None:
+        """A heading that only names a firm belongs to the one over it: "Hébergement", then "Gandi"."""
+        blocks = self._page.blocks
+        for above in reversed(blocks[max(0, index - 40) : index]):
+            if above.tag in HEADINGS and above.tag < blocks[index].tag:
+                said = self._said(above.text[:120], legal, None) if above.tag != "h1" else None
+                return said
+        return None
+
+    def _said(self, text: str, legal: bool, heading: _Context | None) -> _Context | None:
+        """What the last cue in a text says. Under another party's heading, only a firm claim counts as the owner's."""
+        if len(text) < 3:
+            return None
+        flat = flatten(text)
+        found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat)]
+        foreign = heading is not None and heading.role == "other"
+        if foreign:
+            found = [cue for cue in found if not cue.weak]
+        if not found:
+            named = not foreign and self._owner.is_named_in(text)
+            return _Context("own", "follows the site's name") if named else None
+        cue = found[-1]
+        if cue.role == "other" and len(found) > 1 and flat[found[-2].end : cue.start].strip(" ,") in ("et", "&", "/"):
+            cue = found[-2]  # "Éditeur et hébergeur"
+        words = text[cue.start : cue.end].strip(" .:-–|")[-50:]
+        return _Context(cue.role, f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”")
+
+    def _describes_owner(self, cue: Cue, flat: str) -> bool:
+        """An insurance broker's or a town hall's own name holds a cue word."""
+        return cue.role == "other" and flat[cue.start : cue.end].strip(" .-|") in self._owner.words

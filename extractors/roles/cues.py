@@ -1,0 +1,113 @@
+"""The wording that says whose details follow. All patterns match flattened text."""
+
+import re
+from typing import NamedTuple
+
+from extractors.findings import Role
+
+HOSTS = (
+    r"ovh\w*|ionos|1 ?(?:&|and) ?1|gandi|o2switch|lws|ligne web services|scaleway|online sas|amen sas|infomaniak|wix"
+    r"|hostinger|planethoster|ikoula|nuxit|alwaysdata|netlify|vercel|github|cloudflare|shopify|squarespace|jimdo"
+    r"|webflow|automattic|godaddy|hetzner|amazon web|aws|google (?:france|ireland|llc|inc|cloud)|solocal|linkeo"
+    r"|simplebo|e-monsite|sitew|webador|weebly|local\.fr|wizishop|oxatis|clever cloud|scalingo|phpnet|ex2"
+)
+_SITE = r"(?:du|de ce|de notre|des?) (?:present )?sites?"
+_START = r"(?:^|(?<=[.|;] )|(?<=- ))[\d\W]{0,6}"
+_LABEL_END = r"(?= ?[:/&,]| et | -|[ .]*$)"
+_MAKING = r"(?:realisation|conception|creation|developpement|design|graphisme|integration|maintenance|referencement)"
+_MADE = r"(?:realise|concu|cree|developpe|propulse|designe|imagine|maintenu|reference|fabrique|mis en ligne)e?s?"
+
+_ANYWHERE = {
+    "the host": rf"hebergeur (?:{_SITE}|web)|hebergement (?:{_SITE}|web|internet)|sites?\b.{{0,60}}?\bheberges?\b"
+    r"|heberge (?:par|chez)|hosted (?:by|on|with)|hosting|web ?host",
+    "the web agency": rf"(?:sites?|web)\b.{{0,50}}?\b{_MADE}\b.{{0,40}}?\b(?:par|avec)\b|{_START}{_MADE} (?:par|avec)\b"
+    rf"|{_MAKING}(?: et \w+)? (?:{_SITE}|web|graphique|technique|internet)|web ?master|web ?design\w*"
+    r"|agence (?:web|digitale|de com\w*)|(?:designed|developed|powered|built|made|created|website|site) by"
+    rf"|{_START}(?:une )?{_MAKING} ?:",
+    "a photographer": r"credits? (?:photo|icono|image|illustr)\w*|photos? ?(?::|©|par\b)|photo credits?",
+    "a mediator": r"mediat(?:eur|rice)s?\b|mediation (?:de la )?conso|cm2c|medicys|cnpm|ombudsman|mediator",
+    "an authority": r"cnil\b(?! ?(?:sous|n°|:? ?\d{6}))|commission nationale|acpr|autorite (?:de controle|des marches)"
+    r"|dgccrf|bloctel|opposetel|defenseur des droits|supervisory authority",
+    "an emergency service": r"samu\b|pompiers|anti-? ?poisons?|(?:pharmacie|medecin|veterinaire|dentiste)s? de garde"
+    r"|sos (?:medecins?|amitie|mains?)|numeros (?:utiles|d'urgence)|\w+ info service|urgence securite gaz",
+}
+_LEGAL = {
+    "the host": rf"hebergeurs?\b|heberge(?:e|s|es)? (?:sur|en|aupres|gratuitement)"
+    rf"|{_START}(?:l')?hebergements?{_LABEL_END}|hebergement (?:est|assure|des donnees)|d'hebergement ?:"
+    rf"|stockage direct|{_START}host{_LABEL_END}|(?:{HOSTS})\b",
+    "the web agency": rf"{_START}(?:{_MAKING}|credits?|createur|concepteur|developpeur|realisateur|graphiste|agence)"
+    rf"{_LABEL_END}|(?:createur|concepteur|developpeur|realisateur) (?:{_SITE}|web)|{_MADE} par\b|prestataires?\b"
+    rf"|sous-traitants?\b|responsable technique|{_MAKING}\b.{{0,50}}?\b(?:assuree?s?|confiee?s?) (?:par|a)\b",
+    "an insurer": r"assureur|assurances?\b|assuree? (?:aupres|chez)|decennale|rc ?pro|responsabilite civile|insure[rd]"
+    r"|insurance|garant(?:ie financiere)?\b|(?:axa|allianz|maaf|mma|generali|groupama|smabtp|macsf|hiscox|galian)\b",
+    "a mediator": r"mediation|reglement (?:amiable|extrajudiciaire|en ligne)",
+    "an authority": r"ordre (?:national |regional |departemental )?des\b|conseil (?:\w+ )?de l'ordre"
+    r"|autorite competente|agence regionale de sante|chambre (?:nationale|departementale|regionale)"
+    r"|conseil superieur|orias ?[,(-]|tribunal\b(?! de commerce de [\w -]+ sous)|direction (?:departementale"
+    r"|generale|regionale) de",
+    "a service provider": r"(?:stripe|paypal|payplug|sumup|doctolib|brevo|sendinblue|mailjet|mailchimp|planity)\b"
+    rf"|{_START}(?:banque|transporteur|franchiseur){_LABEL_END}",
+}
+_ELSEWHERE = {
+    "a partner": rf"{_START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
+    rf"|revendeurs?|distributeurs|sponsors?|confreres?|bonnes adresses|liens utiles|adresses utiles"
+    rf"|references)\b(?! (?:de|pour) vo)|(?:notre|nos|mon|ma) (?:partenaire|confrere|consoeur|fournisseur"
+    rf"|voisin)|en partenariat avec|nous (?:vous )?recommandons|ou (?:dormir|manger)|aux alentours ?:|a proximite ?:",
+    "a client": rf"{_START}(?:client|maitre d'ouvrage|maitrise d'ouvrage|chantier|architecte){_LABEL_END}"
+    r"|chantiers? (?:realise|situe|au|a)\b",
+    "a venue": rf"{_START}(?:salle (?:des fetes|polyvalente|municipale)|parc des expo\w*|gymnase|stade|parking|gare"
+    r"|aeroport|station|arret|metro)\b|(?:aura lieu|se tiendra|se deroulera)",
+    "a public service": rf"{_START}(?:l'|la |le )?(?:mairie|office d[eu] tourisme|(?:sous-)?prefecture"
+    rf"|gendarmerie|police|commissariat|hopital|centre hospitalier|chu|cpam|caf|urssaf|decheterie|dechetterie)\b",
+}
+_OWN = (
+    r"editeur|editrice|edition (?:du|de ce) site|editee?s? par|proprietaire|propriete (?:exclusive )?d[eu]|appartient a"
+    r"|exploitee? par|exploitant|identification|identite|informations? (?:legales|generales|sur l'entreprise)"
+    r"|presentation du site|responsable d[ue] traitement|delegue a la protection|dpo\b|vos droits|ces droits|ce droit"
+    r"|droit d'acces|nous (?:contacter|joindre|ecrire|appeler|trouver|rendre visite)|(?:contactez|appelez|ecrivez"
+    r"|retrouvez|joignez)[- ](?:nous|moi)|me (?:contacter|joindre)|(?:nos|mes) coordonnees|service clients?|le vendeur"
+    r"|(?:notre|nos) (?:siege|adresse|atelier|boutique|magasin|agence|bureau|cabinet|showroom|etablissement|locaux)"
+    r"|publisher|published by|owned (?:and operated )?by|operated by|(?:site|website) owner|(?:contact|call|email) us"
+)
+_WEAKLY_OWN = (
+    r"(?:direct(?:eur|rice|ion)|responsable) (?:de (?:la )?)?(?:publication|redaction|editorial)"
+    r"|gerante?\b|^[\d\W]{0,6}(?:contact|l'entreprise|la societe|mentions legales)$"
+)
+NEW_TOPIC = re.compile(
+    r"[\d\W]{0,6}(?:article \d|propriete intellectuelle|donnees|protection|cookies|responsabilite|limitation|liens"
+    r"|droit|horaires|conditions|confidentialite|politique)"
+)
+COMPANY_WORDS = re.compile(r"\b(?:societe|sarl|sas|sasu|eurl|s\.a\.|capital|rcs|siret|siren|siege|agence)\b")
+LISTING_PAGE = re.compile(
+    r"partenaire|partner|\bliens\b|references|revendeur|points?.de.vente|distributeur|producteur|annuaire|agenda"
+    r"|evenement|alentour|environs|tourisme|a.(?:voir|visiter|faire)|bonnes.adresses|utiles|annonce|chantier"
+    r"|realisation"
+)
+BRANCHES_PAGE = re.compile(r"agences|magasins|boutiques|etablissements|implantations|cabinets|centres|equipe|adresses")
+
+
+class Cue(NamedTuple):
+    role: Role
+    party: str
+    start: int
+    end: int
+    weak: bool = False  # a host's section has a publication director too
+
+
+class CueFinder:
+    def __init__(self, others: dict[str, str]) -> None:
+        self._parties = [*_ANYWHERE, *others, "", ""]
+        patterns = [*_ANYWHERE.values(), *others.values(), _OWN, _WEAKLY_OWN]
+        self._pattern = re.compile(r"(?<![a-z])(?:" + "|".join(f"({pattern})" for pattern in patterns) + ")")
+
+    def cues(self, flat: str) -> list[Cue]:
+        found = []
+        for match in self._pattern.finditer(flat):
+            index = match.lastindex or 0
+            party = self._parties[index - 1]
+            found.append(Cue("other" if party else "own", party, *match.span(), weak=index == len(self._parties)))
+        return found
+
+
+ON_LEGAL_PAGES = CueFinder(_LEGAL)
+ON_OTHER_PAGES = CueFinder(_ELSEWHERE)

@@ -1,0 +1,37 @@
+"""What identifies the site's owner in running text: its names and its domain."""
+
+import re
+from collections.abc import Sequence
+
+from extractors.pagetext import flatten
+
+FREE_MAIL = re.compile(
+    r"(?:gmail|googlemail|orange|wanadoo|free|sfr|neuf|laposte|hotmail|outlook|live|msn|yahoo|ymail|icloud|me|bbox|aol"
+    r"|gmx|mailo|proton|protonmail|club-internet|cegetel|numericable|aliceadsl|nordnet|orange-business)\.\w+$"
+)
+
+
+def squash(text: str) -> str:
+    return re.sub(r"[^a-z0-9]", "", flatten(text))
+
+
+class Owner:
+    def __init__(self, names: Sequence[str], domains: Sequence[str]) -> None:
+        self.domains = [domain.removeprefix("www.") for domain in domains]
+        self.words = " ".join(flatten(name) for name in names)
+        labels = (domain.rpartition(".")[0] for domain in self.domains)
+        self._keys = {key for name in (*names, *labels) if len(key := squash(name)) >= 4}
+
+    def is_named_in(self, text: str) -> bool:
+        squashed = squash(text)
+        return any(key in squashed for key in self._keys)
+
+    def is_called(self, name: str) -> bool:
+        key = squash(name)
+        return any(key in own or (own in key and len(own) > len(key) / 2) for own in self._keys)
+
+    def has_mailbox(self, email: str) -> bool:
+        domain = email.partition("@")[2]
+        if any(domain == own or domain.endswith(f".{own}") for own in self.domains):
+            return True
+        return squash(domain.rpartition(".")[0]) in self._keys

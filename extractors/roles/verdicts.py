@@ -1,0 +1,144 @@
+"""From occurrences to facts: one role for each value, weighing the whole site."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from extractors.findings import Role
+from extractors.pagetext import Hit, PageText, SiteText, flatten
+from extractors.roles import cues
+from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
+from extractors.roles.owner import FREE_MAIL, Owner
+
+_CONFIDENCE = {EVERYWHERE: 0.97, DISPLAYED: 0.95, SAID: 0.95, CLAIMED: 0.9, INHERITED: 0.85, UNSAID: 0.7}
+_HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-]*|gouv)\.\w+$")
+_OWNER_PRESENTED = re.compile(
+    r"\nproprietaire(?: du site)?(?: ?:|\n)(?:(?!editeur).){0,300}?(?:capital|rcs|sire[nt]).{0,600}?\nediteur", re.S
+)
+_LIST_LENGTH = 4
+
+
+@dataclass(slots=True)
+class Fact:
+    """A value and all its occurrences."""
+
+    hits: list[Hit]
+
+    @property
+    def best(self) -> Hit:
+        """Visible text makes a better quotation than a link or structured data."""
+        return max(self.hits, key=lambda hit: (hit.weight, hit.source == "text"))
+
+    @property
+    def role(self) -> Role:
+        return self.best.role
+
+    @property
+    def confidence(self) -> float:
+        return _CONFIDENCE[self.best.weight]
+
+
+def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, lists_others: bool) -> list[Fact]:
+    """`lists_others`: the site is a directory, a town hall's or a newspaper, whose pages are about other people."""
+    by_value: dict[tuple[str, str], list[Hit]] = defaultdict(list)
+    by_page: dict[PageText, list[Hit]] = defaultdict(list)
+    for hit in hits:
+        _weigh_in_site(hit, site, owner)
+        by_value[hit.kind, hit.value].append(hit)
+        if hit.start >= 0 and hit.weight < EVERYWHERE:
+            by_page[hit.page].append(hit)
+    sure = {hit.value for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED}
+    for page, page_hits in by_page.items():
+        cards: dict[int, list[Hit]] = defaultdict(list)
+        for hit in page_hits:
+            cards[hit.card].append(hit)
+        vouched = {hit.card for hit in hits if hit.page is page and hit.value in sure and hit.kind != "profile"}
+        if page.document.role == "legal":
+            _find_strangers(page, list(cards.values()), vouched, owner)
+        elif page.document.role == "other":
+            _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], lists_others)
+    facts = [Fact(occurrences) for occurrences in by_value.values()]
+    _keep_one_firm([fact for fact in facts if fact.hits[0].kind == "siren"])
+    return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -len(fact.hits)))
+
+
+def _disown(hits: Iterable[Hit], reason: str) -> None:
+    for hit in hits:
+        if hit.role == "own":
+            hit.role, hit.weight, hit.reason = "other", UNSAID, reason
+
+
+def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
+    if hit.start < 0:
+        own = hit.role == "own"
+        hit.weight = DISPLAYED if own else INHERITED
+        hit.reason = "in the site's structured data" if own else "another party's, in structured data"
+    elif hit.kind == "email" and _HOST_DOMAIN.search(hit.value) and not owner.has_mailbox(hit.value):
+        hit.role, hit.weight, hit.reason = "other", SAID, "on the domain of a host, mediator or authority"
+    elif hit.role == "own" and hit.weight < DISPLAYED:
+        showing = site.pages_showing[hit.page.block_at(hit.start).text]
+        if showing >= 3 and showing >= 0.6 * len(site.pages):
+            hit.weight, hit.reason = DISPLAYED, "on most of the site's pages"
+
+
+def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], owner: Owner) -> None:
+    """A legal notice may present a second firm without saying what it does. The owner is the one seen elsewhere."""
+    firms = [card for card in cards if card[0].role == "own" and any(hit.kind in ("siren", "address") for hit in card)]
+    known = [card for card in firms if card[0].card in vouched or owner.is_named_in(_introduction(page, card))]
+    first = (known or firms or [[]])[0]
+    registered = {hit.value for card in known or firms[:1] for hit in card if hit.kind == "siren"}
+    owned = _OWNER_PRESENTED.search(page.flat)
+    for card in firms:
+        sirens = {hit.value for hit in card if hit.kind == "siren"}
+        if any(card is other for other in known):
+            continue
+        if owned and card[0].start > owned.end() and "diteur" in card[0].reason.lower():
+            _disown(card, "given for the publisher, which the notice tells from the owner")
+        if card is first or sirens & registered:
+            continue
+        has_address = any(hit.kind == "address" for hit in card)
+        is_firm = has_address and cues.COMPANY_WORDS.search(flatten(_introduction(page, card)))
+        another_name = re.search(r"(?i:soci[ée]t[ée]|sarl|sas|agence) [A-Z]", _introduction(page, card))
+        if registered and (sirens or (is_firm and another_name)):
+            _disown(card, "given for another firm than the one the site presents")
+        elif sirens and has_address and card[0].weight == UNSAID and known and card[0].start > first[0].start:
+            _disown(card, "given for a second firm, after the site's own")
+
+
+def _introduction(page: PageText, card: list[Hit]) -> str:
+    """A card's heading and lines, from the one before it, less the site's address, which any card may quote."""
+    line = page.line_at(card[0].start)
+    start = max(page.starts[max(0, line - 1)], card[0].start - 300)
+    return f"{page.blocks[line].heading[:100]} {page.text[start : min(card[-1].end, start + 800)]}"
+
+
+def _find_listed(page: PageText, hits: list[Hit], lists_others: bool) -> None:
+    """Inner pages list partners, stockists, sites and sights, seldom saying so beside each."""
+    unsaid = [hit for hit in hits if hit.weight == UNSAID and hit.role == "own"]
+    if not unsaid:
+        return
+    heading = next((block.text for block in page.blocks if block.tag == "h1"), "")
+    subject = flatten(f"{page.document.page.name.rstrip('/').rpartition('/')[2]} {heading}")
+    if cues.BRANCHES_PAGE.search(subject) and not lists_others and "bonnes" not in subject:
+        return
+    if lists_others or cues.LISTING_PAGE.search(subject):
+        _disown(unsaid, "on a page about other people or places")
+        return
+    mailboxes = {
+        hit.value.partition("@")[2] for hit in unsaid if hit.kind == "email" and not FREE_MAIL.search(hit.value)
+    }
+    if (
+        len({hit.value for hit in unsaid if hit.kind == "address"}) >= _LIST_LENGTH
+        or len(mailboxes) >= _LIST_LENGTH - 1
+    ):
+        _disown(unsaid, "one of a list that appears nowhere else on the site")
+
+
+def _keep_one_firm(sirens: list[Fact]) -> None:
+    """A SIREN that nothing ties to the owner yields to one that something does."""
+    own = [fact for fact in sirens if fact.role == "own"]
+    if any(fact.best.weight > UNSAID for fact in own):
+        for fact in own:
+            if fact.best.weight == UNSAID:
+                _disown(fact.hits, "the site gives another SIREN as its own")

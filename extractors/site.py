@@ -1,0 +1,43 @@
+"""Reading a whole site: every extractor over its pages, then one verdict on each value."""
+
+import logging
+from collections.abc import Sequence
+
+from extractors.concepts import ConceptReader
+from extractors.contacts import read_contacts
+from extractors.document import Document, UnreadablePageError, parse
+from extractors.findings import Page, Rejection, SiteReading
+from ontologies.vocabulary import Vocabulary
+
+VERSION = "1"  # raise it when a change alters what is read, so that builds read their archived sites again
+
+log = logging.getLogger(__name__)
+
+
+class SiteReader:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._concepts = ConceptReader(vocabulary)
+
+    def read(self, pages: Sequence[Page]) -> SiteReading:
+        """The first page is the home page. One that cannot be read is skipped, and listed among the rejections."""
+        documents, skipped = parse_pages(pages)
+        reading = read_contacts(documents)
+        reading.rejections[:0] = skipped
+        if documents:
+            assertions, mentions, rejections = self._concepts.read(documents)
+            reading.assertions, reading.mentions = list(assertions), list(mentions)
+            reading.rejections += rejections
+        return reading
+
+
+def parse_pages(pages: Sequence[Page]) -> tuple[list[Document], list[Rejection]]:
+    documents, skipped = [], []
+    for index, page in enumerate(pages):
+        try:
+            documents.append(parse(page, home=index == 0))
+        except UnreadablePageError as error:
+            skipped.append(Rejection("page", page.name, str(error), page.url))
+        except Exception as error:  # the web holds anything, and one page must not cost a site
+            log.warning("%s could not be parsed: %r", page.url, error)
+            skipped.append(Rejection("page", page.name, f"it could not be parsed ({error!r})", page.url))
+    return documents, skipped
