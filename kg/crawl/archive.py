@@ -45,6 +45,7 @@ class Visit:
     down_since: str | None = None
     stamp: str | None = None  # sizes and dates of a local site's files
     size: int = 0  # of the WARC
+    forgotten: bool = False  # it is, or leads to, a domain that was removed on request
 
 
 def timestamp(moment: datetime | None = None) -> str:

@@ -169,7 +169,7 @@ class _Visitor:
         now, reason = timestamp(), str(error)
         if error.kind == "forgotten":
             self.archive.forget(site)
-            return Visit(site, site, "refused", None, now, reason=reason)
+            return Visit(site, site, "refused", None, now, reason=reason, forgotten=True)
         if before and before.digest and error.kind != "robots":
             down_since = None if error.kind == "refused" else before.down_since or now
             limit = timestamp(datetime.now(UTC) - timedelta(days=self.settings.crawl_grace_days))

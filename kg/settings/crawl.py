@@ -39,7 +39,6 @@ class CrawlSettings(BaseModel):
         "https://data.ademe.fr/data-fair/api/v1/datasets/liste-des-entreprises-rge-2/lines",
         description="ADEME's list of RGE firms.",
     )
-    rge_file: Path | None = Field(None, description="A copy of the RGE list, read in place of the service.")
     wikidata_url: str = Field("https://query.wikidata.org/sparql", description="Wikidata's SPARQL endpoint.")
     overpass_url: str = Field("https://overpass-api.de/api/interpreter", description="OpenStreetMap's Overpass API.")
     guesses: int = Field(30, ge=1, description="Domains guessed for one firm.")

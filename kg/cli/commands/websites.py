@@ -1,0 +1,95 @@
+"""`enseigne websites`: guess, check, pin and reject."""
+
+import json
+from collections.abc import Callable, Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
+from kg.workspace import DEFAULT_WORKSPACE, Workspace
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    JSONL = "jsonl"
+
+
+class Strategy(StrEnum):
+    EVIDENCE = "evidence"
+    PAPER = "paper"
+
+
+Table = Annotated[
+    Path,
+    typer.Argument(
+        metavar="CSV", help="Columns: siren, legal_name, trade_name, number, street, postcode, town, naf, site."
+    ),
+]
+FormatOption = Annotated[Format, typer.Option("--format", help="For people, or one JSON object a row.")]
+Siren = Annotated[str, typer.Argument(metavar="SIREN")]
+Site = Annotated[str, typer.Argument(metavar="SITE", help="A URL, a WARC, an HTML file or a folder.")]
+
+
+def guess(
+    table: Table,
+    output: FormatOption = Format.TABLE,
+    limit: Annotated[int, typer.Option(min=1, help="Guesses for each firm.")] = 30,
+    offline: Offline = None,
+) -> None:
+    """Guess each firm's domain, best first. Only a name is needed, and no request is made."""
+    from kg.websites.tables import guess_table
+
+    _print(
+        guess_table(table, limit), output, lambda row: f"{row['name'] or '(no name)'}: {' '.join(row['candidates'])}"
+    )
+
+
+def check(
+    table: Table,
+    output: FormatOption = Format.TABLE,
+    strategy: Annotated[Strategy | None, typer.Option(help="`paper` accepts any site off the blacklist.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    offline: Offline = None,
+    allow_private: AllowPrivate = None,
+) -> None:
+    """Say whether each row's site is that firm's own, and why. No workspace is needed."""
+    from kg.settings import load_settings
+    from kg.websites.tables import check_table
+
+    opened = Workspace.open(workspace) if workspace != DEFAULT_WORKSPACE or workspace.exists() else None
+    settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy and strategy.value)
+
+    def line(row: dict[str, Any]) -> str:
+        verdict = f"row {row['row']}: {'accepted' if row['accepted'] else 'refused'} {row['score']:.2f} {row['site']}"
+        return "\n    ".join([verdict, *row["reasons"]])
+
+    _print(check_table(table, settings, opened), output, line)
+
+
+def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Take this site as the firm's own, without proof, in every later build."""
+    from kg.websites.links import decide
+
+    print(f"Pinned {decide(Workspace.open(workspace), siren, site, 'pin')}. Run `enseigne build` to apply it.")
+
+
+def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Never attach this site to the firm."""
+    from kg.websites.links import decide
+
+    print(f"Rejected {decide(Workspace.open(workspace), siren, site, 'reject')}. Run `enseigne build` to apply it.")
+
+
+def _print(rows: Iterable[dict[str, Any]], output: Format, line: Callable[[dict[str, Any]], str]) -> None:
+    for row in rows:
+        print(json.dumps(row, ensure_ascii=False) if output is Format.JSONL else line(row))
+
+
+def register(app: typer.Typer) -> None:
+    group = typer.Typer(help="Guess, check, pin or reject firms' websites.", no_args_is_help=True)
+    for command in (guess, check, pin, reject):
+        group.command()(command)
+    app.add_typer(group, name="websites")

@@ -1,0 +1,100 @@
+"""What the registry knows of a firm, in the form that guessing, searching and proof need."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import polars as pl
+
+from ontologies.places import Commune, places
+
+
+class RegistryTables(Protocol):
+    @property
+    def firms(self) -> pl.DataFrame: ...
+
+    @property
+    def establishments(self) -> pl.DataFrame: ...
+
+    @property
+    def managers(self) -> pl.DataFrame: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Premises:
+    number: str | None = None
+    street: str | None = None
+    supplement: str | None = None
+    postcode: str | None = None
+    town: str | None = None
+    code: str | None = None  # INSEE
+
+    @property
+    def commune(self) -> Commune | None:
+        known = places()
+        if self.code and (coded := known.commune(self.code)):
+            return coded
+        named = known.by_name(re.sub(r"(?i)\s+(cedex.*|\d+\w*\s+arrondissement)$", "", self.town or ""))
+        served = known.by_postcode(self.postcode or "")
+        nearby = [commune for commune in named if commune.department[:2] == (self.postcode or "")[:2]]
+        return next(iter([commune for commune in named if commune in served] or nearby or served or named), None)
+
+    @property
+    def town_name(self) -> str:
+        commune = self.commune
+        if commune and (commune.parent or not self.town):
+            return places().communes[commune.parent or commune.code].name
+        return self.town or ""
+
+
+@dataclass(frozen=True, slots=True)
+class Firm:
+    siren: str | None = None
+    legal_name: str | None = None
+    trade_names: tuple[str, ...] = ()  # commercial and shop names
+    acronym: str | None = None
+    premises: tuple[Premises, ...] = ()  # head office first
+    activities: tuple[str, ...] = ()  # NAF codes
+    managers: tuple[str, ...] = ()
+    legal_category: str | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return _distinct([*self.trade_names, self.legal_name, self.acronym])
+
+
+def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
+    """Those of the SIRENs that may be searched: a restricted record never is, nor lends its name or address."""
+    wanted = pl.col("siren").is_in(list(sirens))
+    public = wanted & ~pl.col("restricted").fill_null(False)
+    branches, managers = defaultdict(list), defaultdict(list)
+    ordered = registry.establishments.filter(public).sort("head_office", "siret", descending=True, nulls_last=True)
+    for branch in ordered.iter_rows(named=True):
+        branches[branch["siren"]].append(branch)
+    people = registry.managers.filter(wanted & pl.col("manager_siren").is_null())
+    for siren, name in people.select("siren", "name").iter_rows():
+        managers[siren].append(name)
+    firms = []
+    for row in registry.firms.filter(public).iter_rows(named=True):
+        own = branches[row["siren"]]
+        shop_names = (name for branch in own for name in branch["shop_names"] or ())
+        parts = ("number", "street", "supplement", "postcode", "town", "commune")
+        firms.append(
+            Firm(
+                siren=row["siren"],
+                legal_name=row["legal_name"] or row["name"],
+                trade_names=tuple(_distinct([*(row["trade_names"] or ()), *shop_names])),
+                acronym=row["acronym"],
+                premises=tuple(Premises(*(branch[part] for part in parts)) for branch in own),
+                activities=tuple(_distinct(record["activity_code"] for record in [row, *own])),
+                managers=tuple(_distinct(managers[row["siren"]])),
+                legal_category=row["legal_category"],
+            )
+        )
+    return firms
+
+
+def _distinct(values: Iterable[str | None]) -> list[str]:
+    return list(dict.fromkeys(value for value in values if value))

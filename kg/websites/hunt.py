@@ -1,0 +1,133 @@
+"""Tries the leads of a batch of firms in rounds, best first, so that a proven firm costs no more crawls."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from kg.crawl.sites import is_under, site_key
+from kg.websites.firms import Firm
+from kg.websites.leads import Lead
+from kg.websites.leads.referrals import referrals
+from kg.websites.links import Decisions
+from kg.websites.proof import Proof, prove
+from kg.websites.verdicts import Read, ReadSites, Status, Verdict, remarks, status_of
+
+LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
+
+
+@dataclass
+class Case:
+    """One firm's search so far."""
+
+    firm: Firm
+    queue: list[Lead] = field(default_factory=list)
+    known: dict[str, Lead] = field(default_factory=dict)  # every lead offered, by `site_key`
+    tried: int = 0
+    rejected: list[str] = field(default_factory=list)
+    obstacles: list[tuple[Status, str]] = field(default_factory=list)  # why "no website" cannot be said
+    searched: bool = False
+    found: Verdict | None = None
+    firm_ground: bool = False
+
+    @property
+    def siren(self) -> str:
+        return self.firm.siren or ""
+
+    def offer(self, leads: Iterable[Lead]) -> None:
+        for lead in leads:
+            if (key := site_key(lead.site)) not in self.known:
+                self.known[key] = lead
+                self.queue.append(lead)
+
+    def verdict(self) -> Verdict:
+        if self.found:
+            return self.found
+        order = ["robots", "unreachable", "not-searched"]
+        status = min((status for status, _ in self.obstacles), key=order.index, default=None)
+        reasons = tuple(dict.fromkeys(reason for _, reason in self.obstacles))
+        status = status or ("none-found" if self.searched or self.tried else "not-searched")
+        return Verdict(self.siren, status, reasons=reasons, rejected=tuple(self.rejected))
+
+
+@dataclass
+class Hunt:
+    read: Read
+    decisions: Decisions
+    blacklist: Collection[str]
+    max_leads: int
+    needed: set[str] = field(default_factory=set)  # keys of the sites that came from elsewhere than web search
+
+    def run(self, cases: Sequence[Case]) -> None:
+        """Until each firm is proven or has no lead left."""
+        while turn := [(case, lead) for case in cases if (lead := self._next(case))]:
+            sites = self.read(dict.fromkeys(lead.site for _, lead in turn))
+            for case, lead in turn:
+                self._try(case, lead, sites)
+
+    def _next(self, case: Case) -> Lead | None:
+        while case.queue and not case.found:
+            lead = case.queue.pop(0)
+            if self.decisions.rejects(case.siren, lead.site):
+                case.rejected.append(f"{_label(lead)}: you rejected it")
+            elif case.tried < self.max_leads or lead.source in ("search", "link"):
+                case.tried += 1
+                if lead.source != "search":
+                    self.needed.add(site_key(lead.site))
+                return lead
+        return None
+
+    def _try(self, case: Case, lead: Lead, sites: ReadSites) -> None:
+        if lead.site not in sites.visits:
+            case.obstacles.append(("not-searched", f"{_label(lead)} has not been visited yet"))
+            return
+        visit, reading = sites[lead.site]
+        elsewhere = is_under(lead.site, self.blacklist) or is_under(visit.url, self.blacklist)
+        why = "it could not be read" if lead.source == "search" else visit.reason
+        if visit.forgotten:
+            return
+        if self.decisions.rejects(case.siren, visit.url):
+            case.rejected.append(f"{_label(lead)}: it leads to a site that you rejected")
+        elif reading is None and (visit.status == "absent" or elsewhere):
+            case.rejected.append(f"{_label(lead)}: {why}")
+        elif reading is None:
+            case.obstacles.append((status_of(visit), f"{_label(lead)}: {why}"))
+        else:
+            proof = prove(case.firm, reading, visit.url, self.blacklist, LIST_NAMES[lead.source] if lead.listed else "")
+            if proof.accepted:
+                reasons, rejected = proof.reasons + remarks(visit), tuple(case.rejected)
+                case.found = Verdict(
+                    case.siren, "found", lead.site, visit.url, proof.score, lead.source, reasons, rejected, proof.shared
+                )
+                case.firm_ground = proof.firm_ground
+                return
+            case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
+            if visit.status == "script-only" and not elsewhere:
+                case.obstacles.append(("unreachable", f"{_label(lead)}: {why}"))
+            if (elsewhere or reading.kind != "company") and lead.source != "link":
+                case.offer(referrals(case.firm, reading, self.blacklist))
+
+
+def settle_namesakes(verdicts: dict[str, Verdict], firm_ground: Collection[str]) -> None:
+    """A site that one firm holds by SIREN or address is not also its namesake's, on a name and a town alone."""
+    claims = defaultdict(list)
+    for verdict in verdicts.values():
+        if verdict.status == "found" and verdict.url:
+            claims[site_key(verdict.url)].append(verdict)
+    for rivals in claims.values():
+        weak = [verdict for verdict in rivals if verdict.siren not in firm_ground and verdict.source not in LIST_NAMES]
+        if len(rivals) > 1:
+            why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
+            for verdict in weak:
+                label = _label(Lead(verdict.site or "", verdict.source or ""))
+                verdicts[verdict.siren] = Verdict(
+                    verdict.siren, "none-found", rejected=(*verdict.rejected, f"{label}: {why}")
+                )
+
+
+def _label(lead: Lead) -> str:
+    """Search providers forbid keeping their results, so those are not named."""
+    return "a search result" if lead.source == "search" else f"{lead.site} ({lead.source})"
+
+
+def _objections(proof: Proof, lead: Lead) -> str:
+    return f"not proven, score {proof.score}" + ("" if lead.source == "search" else f"; {'; '.join(proof.reasons)}")

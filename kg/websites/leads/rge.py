@@ -1,0 +1,69 @@
+"""ADEME's list of building firms that hold an RGE qualification."""
+
+import io
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import polars as pl
+
+from kg.services import service_client
+from kg.settings import Settings
+from kg.tabular import read_table
+from kg.websites.leads import Source
+from ontologies.errors import ServiceError
+
+SOURCE = Source(
+    "rge",
+    "Liste des entreprises RGE (ADEME)",
+    "https://data.ademe.fr/datasets/liste-des-entreprises-rge-2",
+    "Licence Ouverte 2.0",
+)
+PAGE = 10_000
+COLUMNS = [
+    "siret",
+    "site_internet",
+    "domaine",
+    "meta_domaine",
+    "nom_qualification",
+    "code_qualification",
+    "organisme",
+    "url_qualification",
+    "lien_date_debut",
+    "lien_date_fin",
+]
+
+
+def download(sirens: Collection[str], settings: Settings) -> list[dict[str, str]]:
+    """The firms' rows, one for each qualification."""
+    rows, seen = [], set()
+    with service_client("The RGE list", settings) as client:
+        url = str(client.build_request("GET", settings.rge_url).url.copy_merge_params({"format": "csv", "size": PAGE}))
+        while url and url not in seen:
+            seen.add(url)
+            reply = client.get(url).raise_for_status()
+            if reply.content.strip() or len(seen) == 1:  # a full last page may be followed by an empty one
+                rows += _of_firms(_parse(reply.content), sirens)
+            following = reply.links.get("next", {}).get("url")
+            url = str(reply.url.join(following)) if following else ""
+    return rows
+
+
+def _parse(content: bytes) -> pl.DataFrame:
+    try:
+        page = pl.read_csv(io.BytesIO(content), infer_schema=False)
+    except pl.exceptions.PolarsError:
+        raise ServiceError("The RGE list sent an empty or cut reply.") from None
+    if not {"siret", "site_internet"} <= set(page.columns):
+        raise ServiceError("The RGE list sent a reply without its `siret` and `site_internet` columns.")
+    return page.select(pl.col(name) if name in page else pl.lit(None, pl.String).alias(name) for name in COLUMNS)
+
+
+def read_files(files: Sequence[Path], sirens: Collection[str]) -> list[dict[str, str]]:
+    tables = (read_table(path, COLUMNS, required=["siret"]).select(COLUMNS) for path in files)
+    return [row for table in tables for row in _of_firms(table, sirens)]
+
+
+def _of_firms(table: pl.DataFrame, sirens: Collection[str]) -> list[dict[str, str]]:
+    siret = pl.col("siret").str.replace_all(r"\s", "").str.zfill(14)
+    rows = table.with_columns(siret, siren=siret.str.head(9), site=pl.col("site_internet"))
+    return rows.filter(pl.col("siren").is_in(list(sirens))).drop("site_internet").to_dicts()

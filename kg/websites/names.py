@@ -1,0 +1,83 @@
+"""A firm's name, taken apart."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kg.websites.trades import COMMON
+from ontologies.places import name_key
+from ontologies.text import fold
+
+LEGAL_FORMS = frozenset(
+    [
+        "sarl",
+        "sarlu",
+        "sas",
+        "sasu",
+        "sa",
+        "eurl",
+        "ei",
+        "eirl",
+        "snc",
+        "sci",
+        "scp",
+        "scm",
+        "scop",
+        "selarl",
+        "selarlu",
+        "selas",
+        "selasu",
+        "earl",
+        "gaec",
+        "scea",
+        "gie",
+        "soc",
+        "ste",
+        "societe",
+        "ets",
+        "etablissement",
+        "etablissements",
+        "entreprise",
+        "ent",
+        "cie",
+        "monsieur",
+        "madame",
+        "mme",
+        "mr",
+    ]
+)
+SMALL_WORDS = frozenset(
+    ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "sur", "and", "the"]
+)
+MAX_NAME = 200
+_DOTTED = re.compile(r"(?<![^\W\d_])(?:[^\W\d_]\.){1,9}[^\W\d_](?![^\W\d_])")
+_LONG_FORM = re.compile(
+    r"\bsociete (?:civile(?: immobiliere| professionnelle)?|anonyme|d.exploitation|nouvelle|a responsabilite limitee)\b"
+)
+
+
+def name_words(text: str) -> list[str]:
+    """Folded words less the legal form; "H.P.B." is one word, and "St" is "saint"."""
+    text = _LONG_FORM.sub(" ", _DOTTED.sub(lambda found: found[0].replace(".", ""), fold(text[:MAX_NAME])))
+    text = re.sub(r"^ste (?=d[eu ']|[a-z]+ [a-z])", "", text.replace("&", " et "))
+    every = name_key(text).split()
+    return [word for word in every if word not in LEGAL_FORMS] or every
+
+
+@dataclass(frozen=True, slots=True)
+class Name:
+    words: tuple[str, ...]  # without small words
+    key_words: tuple[str, ...]  # those that tell this firm from others of its trade
+
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def of(text: str) -> "Name":
+        every = name_words(text)
+        kept = tuple(word for word in every if word not in SMALL_WORDS) or tuple(every)
+        return Name(kept, tuple(word for word in kept if word not in COMMON))
+
+
+def name_parts(text: str) -> list[str]:
+    """The name, and each of those that it joins: "SCPC - Chupé Plomberie", "Durand (Au Bon Pain)"."""
+    parts = [part.strip() for part in re.split(r"\s[-–—|/·:]\s|[()|]", text[:MAX_NAME]) if len(part.strip()) > 2]
+    return list(dict.fromkeys([text, *parts]))

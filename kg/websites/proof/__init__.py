@@ -1,0 +1,153 @@
+"""Whether a site is a firm's own. Each clue adds or takes points, and is kept as a reason."""
+
+import math
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from extractors.concepts.kinship import FAMILIES
+from extractors.findings import SiteReading
+from kg.crawl.sites import is_under
+from kg.websites.firms import Firm
+from kg.websites.proof.naming import Naming, best_naming, host_bears, same_person
+from kg.websites.proof.place import Place, closest
+from ontologies.places import name_key
+
+ENOUGH = 5.0
+CERTAIN = 12.0  # outweighs every other clue together
+CHAIN_TOWNS = 3
+NAMING = {
+    Naming.SAME: (4.0, "the site bears the firm's name: {}"),
+    Naming.WITHIN: (3.5, "the site's name is the firm's, give or take its trade or town: {}"),
+    Naming.STATED: (3.0, "the site names the firm as its owner or publisher"),
+    Naming.ALIKE: (2.5, "the site's name is like the firm's: {}"),
+    Naming.PARTLY: (1.5, "the site shares part of the firm's name: {}"),
+    Naming.MENTIONED: (1.0, "the site mentions the firm's name"),
+    Naming.NONE: (0.0, "the site does not bear the firm's name"),
+}
+PLACE = {
+    Place.ADDRESS: (3.0, "it gives the firm's address: {}"),
+    Place.STREET: (2.0, "it gives the firm's street: {}"),
+    Place.TOWN: (2.0, "it is in the firm's town, {}"),
+    Place.OTHER_STREET: (1.0, "it is in the firm's town, on another street: {}"),
+    Place.CITY_OTHER_STREET: (0.0, "it is in the firm's city, on another street: {}"),
+    Place.NAMED: (0.5, "it names the firm's town, {}"),
+    Place.NEARBY: (-0.5, "it names the firm's town, but is at {}"),
+    Place.UNKNOWN: (-1.0, "no place can be compared"),
+    Place.DEPARTMENT: (-1.0, "it is in another town of the department: {}"),
+    Place.ELSEWHERE: (-3.0, "it is somewhere else: {}"),
+}
+# Hosts, web agencies and designers sign their customers' sites.
+SUPPLIERS = ("58.2", "61", "62", "63", "70.21", "73.1", "74.1")
+# A family's property company or holding often has the name and address of its business.
+HOLDERS = ("64.20", "64.30", "66.30", "68.20", "68.32", "70.10")
+# The legal categories and activities whose sites are rightly of another kind than "company".
+AT_HOME = {"council": (("7",), ("84",)), "association": (("9",), ("94", "93", "88", "90")), "media": ((), ("58", "60"))}
+_LEGAL_PAGE = re.compile(r"mention|legal|cg[uv]|conditions", re.IGNORECASE)
+
+Clue = tuple[float, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Proof:
+    points: float
+    reasons: tuple[str, ...]
+    firm_ground: bool = False  # it rests on the SIREN or the address, not only on a name in a town
+    shared: bool = False  # a chain's site
+
+    @property
+    def accepted(self) -> bool:
+        return self.points >= ENOUGH
+
+    @property
+    def score(self) -> float:
+        """From 0 to 1; above 0.5 when accepted. It orders leads, and is not a measured probability."""
+        return round(1 / (1 + math.exp(0.8 * (ENOUGH - 0.25 - self.points))), 3)
+
+
+def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str] = (), listed_by: str = "") -> Proof:
+    """`listed_by` names an open list that gives this site for this very SIREN."""
+    text = f" {name_key(' '.join(reading.texts.values()))} "
+    naming, their_name = best_naming(firm, reading, url)
+    place, their_place = closest(firm, reading, text)
+    own = {found.value for found in reading.identifiers if found.role == "own"}
+    towns = {address.commune for address in reading.addresses if address.role == "own"}
+    # Only its shop name tells a franchisee from a predecessor or a relative at the same address.
+    branch = (
+        firm.siren not in own
+        and place >= Place.STREET
+        and naming >= Naming.ALIKE
+        and (len(towns) >= CHAIN_TOWNS or (bool(own) and bool(firm.trade_names) and len(towns) > 1))
+    )
+    clues = [
+        *_siren(firm, reading, own, naming, branch),
+        (NAMING[naming][0], NAMING[naming][1].format(their_name)),
+        (PLACE[place][0], PLACE[place][1].format(their_place)),
+        *_trade(firm, reading, firm.siren in own),
+        *_kind(firm, reading, url, naming, blacklist),
+    ]
+    if any(same_person(manager, person) for manager in firm.managers for person in reading.people):
+        clues.append((2.0, "it names the firm's manager"))
+    if listed_by:
+        clues.append((2.5, f"{listed_by} lists it under this SIREN"))
+    reasons = tuple(f"{reason} ({points:+g})" for points, reason in sorted(clues, key=lambda clue: -abs(clue[0])))
+    shared = branch and (bool(own) or len(towns) > len(firm.premises))
+    return Proof(sum(points for points, _ in clues), reasons, firm.siren in own or place >= Place.STREET, shared)
+
+
+def _siren(firm: Firm, reading: SiteReading, own: set[str], naming: Naming, branch: bool) -> Iterator[Clue]:
+    if not firm.siren:
+        return
+    supplier = any(code.startswith(SUPPLIERS) for code in firm.activities) and naming < Naming.STATED
+    if firm.siren in own and supplier and (len(own) > 1 or _other_trade(firm, reading)):
+        yield -CERTAIN, "its SIREN is there, but as the site's host or maker"
+    elif firm.siren in own:
+        yield CERTAIN, f"the site gives the SIREN {firm.siren} as its own"
+    elif own and branch:
+        yield 0, "the site is a chain's, and lists this branch"
+    elif own:
+        yield -CERTAIN / 2, f"the site gives another SIREN as its own: {', '.join(sorted(own)[:3])}"
+    elif any(found.value == firm.siren for found in reading.identifiers):
+        yield (2.0, "its SIREN is on the site") if naming >= Naming.WITHIN else (-3.0, "its SIREN is a third party's")
+
+
+def _observed(reading: SiteReading) -> list[str]:
+    return [assertion.code for assertion in reading.assertions if assertion.scheme == "naf"]
+
+
+def _other_trade(firm: Firm, reading: SiteReading) -> bool:
+    pairs = [(ours, theirs) for ours in firm.activities for theirs in _observed(reading)]
+    return bool(pairs) and not any(
+        ours[:2] == theirs[:2] != "47"
+        or ours[:4] == theirs[:4]
+        or {ours[:2], theirs[:2]} == {"46", "47"}
+        or any(ours.startswith(family) and theirs.startswith(family) for family in FAMILIES)
+        for ours, theirs in pairs
+    )
+
+
+def _trade(firm: Firm, reading: SiteReading, identified: bool) -> Iterator[Clue]:
+    observed = _observed(reading)
+    if same := [code for code in observed if any(code[:5] == ours[:5] for ours in firm.activities)]:
+        yield 1.0, f"it shows the firm's trade, {same[0]}"
+    elif not identified and firm.activities and all(code.startswith(HOLDERS) for code in firm.activities):
+        if not any(code.startswith(("68", "55", "64", "66", "70")) for code in observed):
+            yield -3.0, "the firm only holds property or shares, and the site is a business's"
+    elif _other_trade(firm, reading):
+        yield -1.5, f"it shows another trade, {observed[0]}"
+
+
+def _kind(firm: Firm, reading: SiteReading, url: str, naming: Naming, blacklist: Collection[str]) -> Iterator[Clue]:
+    # A directory's page on a firm gives its name, address and SIREN just as its own site would.
+    if is_under(url, blacklist) or reading.kind == "directory":
+        signed = any(
+            found.value == firm.siren and found.role == "own" and _LEGAL_PAGE.search(found.evidence.page)
+            for found in reading.identifiers
+        )
+        if not signed and not host_bears(firm, url):
+            yield -2 * CERTAIN, "it is a directory, a social network or a blacklisted site"
+    elif reading.kind in AT_HOME:
+        categories, activities = AT_HOME[reading.kind]
+        fits = (firm.legal_category or "").startswith(categories)
+        if not fits and not any(code.startswith(activities) for code in firm.activities):
+            yield -2.0 if naming >= Naming.WITHIN else -4.0, f"it is no firm's site: {reading.kind}"

@@ -1,0 +1,117 @@
+"""How firmly a site bears a firm's name."""
+
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+
+from rapidfuzz import fuzz
+
+from extractors.findings import SiteReading
+from kg.crawl.sites import domain_of, host_of, is_local
+from kg.websites.firms import Firm
+from kg.websites.names import Name, name_parts
+from ontologies.places import name_key
+
+MAX_FIRM_NAMES, MAX_SITE_NAMES = 30, 8
+SAME_WORD = 88  # of 100
+_OWNER = re.compile(
+    r"\b(?:editeur|editee? par|raison sociale|denomination|proprietaire|propriete de|exploitee? par|copyright|capital"
+    r"|tous droits|gerante?|responsable de (?:la )?publication|directeur de (?:la )?publication)\b"
+)
+_SUPPLIER = re.compile(r"\b(?:heberg|realis|concept|concu|cree par|creation|design|developp|propulse|credit|photo)")
+
+
+class Naming(IntEnum):
+    NONE = 0
+    MENTIONED = 1  # somewhere in its text
+    PARTLY = 2  # a distinctive word in common, such as a surname
+    ALIKE = 3  # the same distinctive words, but other words differ
+    STATED = 4  # its legal lines give the name
+    WITHIN = 5  # the site's name is the firm's, with words for its trade or town
+    SAME = 6
+
+
+def best_naming(firm: Firm, reading: SiteReading, url: str) -> tuple[Naming, str]:
+    """The firmest match over the firm's names, with the site's words for it."""
+    towns = {word for premises in firm.premises[:50] for word in name_key(premises.town_name).split()}
+    streets = {word for premises in firm.premises[:50] for word in name_key(premises.street or "").split()}
+    theirs = [part for name in reading.names[:MAX_SITE_NAMES] for part in name_parts(name)]
+    lines = [(line, name_key(line)) for text in reading.texts.values() for line in text.splitlines()]
+    found = [(Naming.NONE, "")]
+    for written in (part for name in firm.names[:MAX_FIRM_NAMES] for part in name_parts(name)):
+        name = Name.of(written)
+        keys = [word for word in name.key_words if word not in towns and not word.isdigit()]
+        whole = written in firm.names
+        if not name.words or not (keys or whole):
+            continue
+        found += [(_compare(name, keys, Name.of(other), towns), other) for other in theirs]
+        if keys:
+            found += [(Naming.STATED, person) for person in reading.people if same_person(written, person)]
+            found.append((_in_host(name, keys, url), "" if is_local(url) else host_of(url)))
+            if not set(keys) <= streets:
+                found += _in_lines(name, lines)
+    return max(found, key=lambda naming: naming[0])
+
+
+def same_person(one: str, other: str) -> bool:
+    """In any order, and whatever middle names the registry adds."""
+    ours, theirs = set(Name.of(one).words), set(Name.of(other).words)
+    return min(len(ours), len(theirs)) >= 2 and (ours <= theirs or theirs <= ours)
+
+
+def host_bears(firm: Firm, url: str) -> bool:
+    names = map(Name.of, firm.names[:MAX_FIRM_NAMES])
+    return any(_in_host(name, list(name.key_words), url) for name in names if name.key_words)
+
+
+def _has(word: str, others: Iterable[str]) -> bool:
+    """Plurals and slips pass in long words only: Martin is not Marin."""
+    return any(word == other or (len(word) >= 8 and fuzz.ratio(word, other) >= SAME_WORD) for other in others)
+
+
+def _compare(name: Name, keys: list[str], other: Name, towns: set[str]) -> Naming:
+    ours, theirs = name.words, other.words
+    covered = all(_has(word, theirs) for word in ours)
+    if "".join(ours) == "".join(theirs) or (covered and all(_has(word, ours) for word in theirs)):
+        return Naming.SAME
+    their_keys = [word for word in other.key_words if word not in towns and not word.isdigit()]
+    if not keys:  # "Taxi Fontainebleau", "Garage du Centre": only the whole phrase counts
+        phrase = len(ours) > 1 and f" {' '.join(ours)} " in f" {' '.join(theirs)} "
+        return Naming.ALIKE if phrase and not their_keys else Naming.NONE
+    shared = [word for word in keys if _has(word, theirs)]
+    if len(shared) == len(keys) or "".join(keys) == "".join(their_keys):
+        if all(_has(word, ours) for word in their_keys) or "".join(keys) == "".join(their_keys):
+            return Naming.WITHIN if covered or all(_has(word, ours) for word in theirs) else Naming.ALIKE
+        return Naming.ALIKE if covered or len(keys) > 1 else Naming.PARTLY
+    initials = {"".join(word[0] for word in ours), "".join(word[0] for word in theirs)}
+    if any(len(word) >= 3 and word in initials for word in [*keys, *their_keys]):
+        return Naming.ALIKE
+    # Paul Martin and Jean Martin share a word too, but each has one that the other lacks.
+    return Naming.PARTLY if their_keys and len(shared) >= len(their_keys) and max(map(len, shared)) > 2 else Naming.NONE
+
+
+def _in_host(name: Name, keys: list[str], url: str) -> Naming:
+    """Guessed domains bear the name by construction, so a host alone never counts as the site's own word."""
+    if is_local(url):
+        return Naming.NONE
+    pieces = re.split(r"[-\d]+", domain_of(url).partition(".")[0])
+    joined = "".join(pieces)
+    if all(word in pieces or (len(word) >= 5 and word in joined) for word in keys) or joined == "".join(name.words):
+        return Naming.PARTLY
+    return Naming.NONE
+
+
+def _in_lines(name: Name, lines: list[tuple[str, str]]) -> list[tuple[Naming, str]]:
+    gap = r"(?: (?:a|au|aux|d|de|des|du|en|et|l|la|le|les|sur))* ?"
+    orders = [name.words, name.words[::-1]] if len(name.words) == 2 else [name.words]
+    phrase = re.compile(r"\b(?:" + "|".join(gap.join(map(re.escape, order)) for order in orders) + r")\b")
+    found = []
+    for at, (line, key) in enumerate(lines):
+        if match := phrase.search(key):
+            before = f"{lines[at - 1][1][-40:] if at and len(lines[at - 1][1]) < 40 else ''} {key[: match.start()]}"
+            if _SUPPLIER.search(before[-60:]):
+                continue
+            around = f"{before[-60:]} {key[match.end() : match.end() + 40]}"
+            stated = _OWNER.search(around) or ("©" in line and match.start() < 30)
+            found.append((Naming.STATED if stated else Naming.MENTIONED, line[:120]))
+    return found
