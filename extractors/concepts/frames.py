@@ -1,0 +1,167 @@
+"""Turns of phrase that make a trade someone else's, or nobody's."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+
+from extractors.concepts.matcher import Match, Scan
+from extractors.concepts.senses import Phrase
+from extractors.concepts.words import keys_of
+
+SCOPE = 220  # characters; a frame otherwise lasts until its clause ends
+
+_DOING = (
+    r"(?:fai[st]|faisons|f?ont|sommes|suis|est|s.agit|vend\w*|(?:propos|r[ée]alis|assur|pratiqu|effectu|trait|interv"
+    r"|pren|occup|pos|install|r[ée]par|lou|livr|fabriqu|fourni|exer[cç]|g[èeé]r|offr|serv|dispos)\w+)"
+)
+_NEGATION = (
+    rf"n(?:e |['’])(?:nous |vous |me |m['’]|s['’])?{_DOING} (?:\w+ment |donc )?(?:pas|plus|jamais|aucune?|ni)\b"
+    r"(?! (?:seulement|uniquement|que|qu['’]|une? simple|juste))"
+    r"|pas d(?:e |['’])|sauf |à l['’]exc(?:eption|lusion) d|contrairement (?:à|aux?) |(?:avons|a|ai) (?:arrêté|cessé) "
+)
+_OTHERS = (
+    r"(?:nos|mes) (?:\w+ )?(?:clients|partenaires|fournisseurs|références|voisins|adhérents)"
+    r" ?(?::|sont|comptent|incluent|comme|tels)|parmi (?:nos|mes) (?:clients|références|partenaires)"
+    r"|(?:notre|ma) clientèle (?:est|se compose|comprend|compte|:)|que vous soyez"
+    r"|(?:notre|nos|un|des) partenaires? (?=\w)|en (?:partenariat|collaboration|lien|relation) avec"
+    r"|(?:travaill|collabor)\w+ (?:\w+ )?avec (?=des|les|un|votre|vos|d['’])"
+    r"|(?:retrouve[zr]|disponibles?|vendue?s?) .{0,30}?chez |(?:recrut|recherch)ons (?=une?|des|\d)"
+    r"|(?:destin|dédi|réserv)ée?s? aux|s['’]adressen?t? aux|auprès d(?:es|e vo|['’])|au service des"
+)
+_NEARBY = (
+    r"(?:à (?:proximité|côté|deux pas)|en face|proches?|près|non loin|à \d+ ?(?:m|km|min\w*|mètres)(?: à pied)?)"
+    r" d(?:e l|es |u |['’]un)|face (?:à l|au )|ancien(?:ne)?s? |chez (?:votre|vos|un|le) |(?:prescri|recommand)\w+ par "
+)
+_FRAME = re.compile(
+    rf"\b(?=[acdefnpqrstuà])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
+    r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
+    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))",
+    re.IGNORECASE,
+)
+_CLAUSE_END = re.compile(r"[.!?;|•]|\b(?:mais|nous|je|uniquement|seulement|en revanche)\b", re.IGNORECASE)
+_SHORT_END = re.compile(r"[,:(–—]|\s-\s|\b(?:et|notre|votre|pour|qui)\b")
+_REASONS = {
+    "negated": "the site says it does not do this",
+    "others": "said of a client or partner",
+    "addressed": "said of a client or partner",
+    "nearby": "said of another business",
+}
+# The regular expression is slow beside a set: it only runs on a line that holds one of its words.
+_TRIGGERS = keys_of(
+    """pas plus jamais aucun ni sauf exception exclusion contrairement arrêté cessé clients clientèle partenaires
+    fournisseurs références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille
+    collaborons collabore destiné dédié réservé adresse adressent auprès proximité côté face proche près loin m km min
+    minutes mètres ancien prescrit recommandé êtes accompagnons accompagne aidons aide conseillons conseille assurons
+    assure retrouvez disponible vendu recrutons recherchons livrons équipons équipe fournissons"""
+)
+_SMALL_TRIGGERS = re.compile(r"(?:our [ld]es |our \w+s\b|hez |u service des)")
+
+_BOILERPLATE = re.compile(
+    r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
+    r"|\b(?:vos|mes|des) données (?:personnelles|à caractère)|informatique et libertés|recaptcha|activer javascript",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(
+    r"\b(?:site(?: web| internet)? )(?:créé|réalisé|conçu|développé|hébergé)\b"
+    r"|\b(?:propulsé|hébergé|powered|designed|design) (?:par|by)\b"
+    r"|\b(?:création|réalisation|conception|hébergement|crédits?)"
+    r"(?: (?:du |de )?(?:site|photos?)(?: web| internet)?)? ?(?::|par\b)",
+    re.IGNORECASE,
+)
+_NOTICE_WORDS = keys_of("cookies données libertés recaptcha javascript")
+_CREDIT_WORDS = keys_of(
+    "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
+)
+
+# Heads that turn a trade into a market: "produits de coiffure", "logiciel pour boulangeries".
+SUPPLIES = keys_of(
+    """produits matériel matériaux fournitures équipement outillage outils accessoires mobilier logiciel assurance
+    décennale grossiste fournisseur formation école cap bts diplôme"""
+)
+_SUPPLIED = ("10.71", "10.13B", "41", "43", "47.22", "47.73", "55", "56", "49.32", "81", "86", "96")
+_SUPPLY_LINK = re.compile(r"\s+(?:(?:de|d['’]|en|pour)\s*(?:la |les |l['’])?)?", re.IGNORECASE)
+
+SELF_NAMED, THIRD_PARTY = 1.8, 0.4
+_OWN = (
+    "je suis ", "nous sommes ", "sommes un ", "sommes une ", "est un ", "est une ", "spécialisé en ", "spécialisée en ",
+    "spécialiste de la ", "spécialiste du ", "spécialiste en ", "entreprise de ", "société de ", "artisan ",
+)  # fmt: skip
+_OWN_PERSON = ("votre ", "notre ", "nos ", "en tant que ")
+_SOMEONE = ("des ", "les ", "aux ", "chez ", "du ", "par ", "par un ", "d'un ", "d’un ", "avec un ", "au ")
+_WHO = re.compile(
+    r"(?:eur|euse|rice|ier|i[èe]re|ien(?:ne)?|iste|erie|ogue|peute|pathe|aire|ant|tecte|cat|cin|er|çon|ron|tre|tel"
+    r"|garage|marché|net|lon|acie|ique|ing|ence|ole|ic|bar|caf[ée]|g[îi]te|[èe]che|ad)s?$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    start: int
+    end: int
+    reason: str
+    people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
+
+
+def frames(scan: Scan, short: bool) -> list[Frame]:
+    """The stretches of a line in which a phrase does not speak of the site's owner, in order."""
+    text, keys = scan.text, scan.distinct
+    if not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
+        return [Frame(0, len(text), "in a privacy or cookie notice")]
+    found = []
+    if not _TRIGGERS.isdisjoint(keys) or _SMALL_TRIGGERS.search(text):
+        found = [_scope(text, opening) for opening in _FRAME.finditer(text)]
+    if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
+        found = [frame for frame in found if frame.end <= credit.start()]
+        found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
+    return found
+
+
+def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> str:
+    """Why the phrase that starts there does not count, or ""."""
+    last = bisect_right(found, start, key=lambda frame: frame.start)
+    for frame in found[max(0, last - 3) : last]:
+        if start < frame.end and (not frame.people_only or _names_people(text, frame, start, first_word_end)):
+            return frame.reason
+    return ""
+
+
+def voice(scan: Scan, match: Match[Phrase]) -> float:
+    """Above 1 where the owner says "I am this"; below 1 for tradesmen in the plural, who are mostly other people."""
+    text, start = scan.text, match.start
+    if not start:
+        return 1.0
+    before = text[max(0, start - 24) : start].lower()
+    word = text[start : scan.spans[match.positions[0]][1]]
+    if before.endswith(_OWN):
+        return SELF_NAMED
+    if not _WHO.search(word):
+        return 1.0
+    if before.endswith(_OWN_PERSON):
+        return SELF_NAMED
+    return THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
+
+
+def supplied_to(scan: Scan, first: int, phrase: Phrase) -> str:
+    """Why a trade named right after one of `SUPPLIES` does not count, or ""."""
+    service = all(sense.scheme == "naf" and sense.code.startswith(_SUPPLIED) for sense in phrase.senses[:1])
+    if service and phrase.senses[0].origin != "user" and _SUPPLY_LINK.fullmatch(scan.between(first - 1, first)):
+        return "names the trade that something is supplied to or taught for"
+    return ""
+
+
+def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
+    plural = text[end - 1] in "sS" or text[frame.start - 5 : frame.start].lower() == "êtes "
+    return plural and bool(_WHO.search(text[start:end]))
+
+
+def _scope(text: str, opening: re.Match[str]) -> Frame:
+    kind, start = opening.lastgroup or "", opening.end()
+    end = min(len(text), start + SCOPE)
+    if stop := _CLAUSE_END.search(text, start, end):
+        end = stop.start()
+    brief = kind == "nearby" or opening[0].lower().startswith(("pas d", "notre part", "un part"))
+    if brief:
+        stop = _SHORT_END.search(text, start, end)
+        end = min(stop.start() if stop else end, start + (3 if opening[0].lower().startswith("ancien") else 25))
+    return Frame(start, end, _REASONS[kind], kind == "addressed")

@@ -1,0 +1,48 @@
+"""How natural it is for one firm to work in two NAF subclasses."""
+
+from extractors.concepts.senses import Sense
+from ontologies.vocabulary import Vocabulary
+
+LINKS = ("mainProduct", "typicalProduct", "mainJob", "typicalJob")
+# Code prefixes of trades that are often carried on together.
+FAMILIES = [
+    tuple(prefixes.split())
+    for prefixes in (
+        "41.2 42 43 16.23 25.11 25.12 31.02 81.22 81.30 37",
+        "10 11 47.2 47.11 47.81 56",
+        "01 02 03 10 11 47.2 47.81 55.20",
+        "55 56 96.04",
+        "45 47.30 52.21 77.11 77.12",
+        "49 52 53 77.12 86.90A",
+        "58.2 62 63 70.21 73 74.10 95.11 47.41 18",
+        "59 74.20 73.11 90",
+        "41.1 68",
+        "64 65 66 68.31",
+        "69 70 82.11",
+        "70.22 78 85.59",
+        "71 74.90A 74.10",
+        "24 25 28 33",
+        "81 88.10 96.09 38 02.40",
+        "85.51 93 01.43 01.62 77.21",
+        "86 87 88 96.04 96.09",
+        "96.02 96.04 47.75",
+    )
+]
+
+
+class Kinship:
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._linked: dict[str, frozenset[str]] = {}
+
+    def between(self, main: Sense, other: Sense) -> float:
+        """1 for trades of one family, or that the vocabulary links to the same product or job; 0 for strangers."""
+        if main.code[:2] == other.code[:2] or self.linked(main.official) & self.linked(other.official):
+            return 1.0
+        return 0.7 if any(main.code.startswith(f) and other.code.startswith(f) for f in FAMILIES) else 0.0
+
+    def linked(self, activity: str) -> frozenset[str]:
+        """The products and jobs that go with an activity."""
+        if activity not in self._linked:
+            self._linked[activity] = frozenset(iri for link in LINKS for iri in self._vocabulary.links(activity, link))
+        return self._linked[activity]

@@ -1,0 +1,184 @@
+"""Finds known phrases in a text, across inflection, word order, inserted words, coordination and misspelling."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import compress, count, pairwise
+from typing import Generic, TypeVar
+
+from extractors.concepts.spelling import SYNONYMS, Speller
+from extractors.concepts.words import ACTIONS, WORD, keys_of, phrase_key
+from ontologies.text import fold
+
+Value = TypeVar("Value")
+
+REACH = 6  # words that may stand between a phrase's rarest word and another of its words
+EXACT, COORDINATED, STRETCHED, REORDERED = 1.0, 0.9, 0.75, 0.6
+
+_BREAK = re.compile(r"[.!?;:|•·()\[\]–—>»«\n]|\s-\s")
+_LIST = re.compile(r"[,&/+]|\b(?:et|ou)\b", re.IGNORECASE)
+_COMPLEMENT = re.compile(r"\s+(?:de|d|du|des|en|à|a|pour)\b", re.IGNORECASE)
+_TIGHT = re.compile(r"\s*[-:/]?\s*")
+_NOT_MODIFIERS = keys_of("sans pas non ni qui que est sont nous vous je il elle on mais comme")
+
+
+@dataclass(slots=True)
+class Match(Generic[Value]):
+    start: int
+    end: int
+    key: tuple[str, ...]  # the phrase that matched
+    values: list[Value]
+    positions: tuple[int, ...]  # of its words, among those of the `Scan`
+    quality: float  # 1 as listed; less when coordinated, stretched or reordered
+
+
+class Scan:
+    """A text with the keys of its words, small words left out. Offsets are worked out only when asked for."""
+
+    __slots__ = ("_all", "distinct", "keys", "spans", "text")
+    spans: list[tuple[int, int]]
+
+    def __init__(self, text: str, speller: Speller) -> None:
+        self.text = text
+        self._all = list(map(speller.__getitem__, WORD.findall(text)))
+        self.keys = list(filter(None, self._all))
+        self.distinct = set(self.keys)
+
+    def __getattr__(self, name: str) -> list[tuple[int, int]]:
+        if name != "spans":
+            raise AttributeError(name)
+        self.spans = list(map(re.Match.span, compress(WORD.finditer(self.text), self._all)))
+        return self.spans
+
+    def between(self, first: int, second: int) -> str:
+        spans = self.spans
+        return self.text[spans[first][1] : spans[second][0]]
+
+
+class PhraseMatcher(Generic[Value]):
+    """Built from (phrase, value) pairs. Phrases that differ only by inflection share one match.
+
+    `words` are further keys towards which misspellings are corrected.
+    """
+
+    def __init__(self, phrases: Iterable[tuple[str, Value]], words: Iterable[str] = ()) -> None:
+        self._values: dict[tuple[str, ...], list[Value]] = {}
+        self._literals: dict[str, list[tuple[str, Value]]] = {}
+        for text, value in phrases:
+            key = matching_key(text)
+            if len(key) == 1 and len(words := WORD.findall(text)) > 1 and not phrase_key(words[0]):
+                # "à emporter" says more than "emporter": its small word must be there.
+                self._literals.setdefault(key[0], []).append((fold(" ".join(words[:-1])), value))
+            elif key:
+                self._values.setdefault(key, []).append(value)
+        counts = Counter(word for key in self._values for word in key)
+        self._speller = Speller([*counts, *self._literals, *words])
+        self._singles = {key[0] for key in self._values if len(key) == 1} | self._literals.keys()
+        self._pairs: dict[str, dict[str, list[tuple[str, ...]]]] = {}
+        for key in self._values:
+            if len(key) > 1:
+                rarest, second = sorted(key, key=counts.__getitem__)[:2]
+                self._pairs.setdefault(rarest, {}).setdefault(second, []).append(key)
+        self._partners = {word: frozenset(partners) for word, partners in self._pairs.items()}
+        self._anchors = frozenset(self._pairs)
+
+    def find(self, text: str) -> list[Match[Value]]:
+        """Every match, nested ones included, in the order of their rarest words."""
+        return self.matches(self.scan(text))
+
+    def scan(self, text: str) -> Scan:
+        return Scan(text, self._speller)
+
+    def matches(self, scan: Scan) -> list[Match[Value]]:
+        found: list[Match[Value]] = []
+        keys, distinct, partners = scan.keys, scan.distinct, self._partners
+        singles = distinct & self._singles
+        anchors = {word for word in distinct & self._anchors if not partners[word].isdisjoint(distinct)}
+        if not singles and not anchors:
+            return found
+        for index in compress(count(), map(singles.union(anchors).__contains__, keys)):
+            word = keys[index]
+            if word in singles and (values := self._single(scan, index)):
+                found.append(Match(*scan.spans[index], (word,), values, (index,), EXACT))
+            if word in anchors:
+                window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
+                for partner in sorted(partners[word].intersection(window)):
+                    for key in self._pairs[word][partner]:
+                        if (len(key) == 2 or set(key).issubset(window)) and (placed := _place(key, scan, index)):
+                            positions, quality = placed
+                            start, end = scan.spans[positions[0]][0], scan.spans[positions[-1]][1]
+                            found.append(Match(start, end, key, self._values[key], positions, quality))
+        return found
+
+    def _single(self, scan: Scan, index: int) -> list[Value]:
+        word = scan.keys[index]
+        values = self._values.get((word,), [])
+        if word not in self._literals:
+            return values
+        start = scan.spans[index][0]
+        before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - 20) : start])))
+        return values + [value for lead, value in self._literals[word] if before.endswith(" " + lead)]
+
+
+def matching_key(text: str) -> tuple[str, ...]:
+    """Two phrases with the same matching key match the same texts."""
+    return tuple(SYNONYMS.get(word, word) for word in phrase_key(text))
+
+
+def _place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...], float] | None:
+    """Where the phrase's words stand around the anchor, and how well they hold together."""
+    keys, pivot = scan.keys, key.index(scan.keys[anchor])
+    positions = [anchor]
+    try:
+        for word in key[pivot + 1 :]:
+            positions.append(keys.index(word, positions[-1] + 1, anchor + REACH + 1))
+        for word in reversed(key[:pivot]):
+            positions.insert(0, positions[0] - 1 - keys[max(0, anchor - REACH) : positions[0]][::-1].index(word))
+    except ValueError:
+        return _reordered(key, scan, anchor)
+    quality = min(_link(scan, first, second) for first, second in pairwise(positions))
+    return (tuple(positions), quality) if quality else _reordered(key, scan, anchor)
+
+
+def _link(scan: Scan, first: int, second: int) -> float:
+    """How surely the second word completes the first; 0 if it does not."""
+    gap = scan.between(first, second)
+    if len(gap) == 1 and gap != "\n":
+        return EXACT
+    if _BREAK.search(gap):
+        return 0.0
+    head, inserted, listed = scan.keys[first], scan.keys[first + 1 : second], _LIST.search(gap)
+    if not inserted:
+        return EXACT if not listed else 0.0 if head in ACTIONS else STRETCHED
+    if not _NOT_MODIFIERS.isdisjoint(inserted):
+        return 0.0
+    if not listed:
+        if head in ACTIONS:  # "réfection complète de toiture", "pose de vos nouvelles fenêtres"
+            return STRETCHED if len(inserted) <= 2 and ACTIONS.isdisjoint(inserted) else 0.0
+        return STRETCHED if len(inserted) == 1 and scan.between(first, first + 1).isspace() else 0.0
+    last_gap = scan.between(second - 1, second)
+    if head in ACTIONS and ACTIONS.issuperset(inserted):  # "pose et réparation de gouttières"
+        return 0.0 if _LIST.search(last_gap) else COORDINATED
+    if ACTIONS.isdisjoint(inserted) and _LIST.search(last_gap):
+        if _COMPLEMENT.match(gap):  # "pose de gouttières et de chéneaux"
+            return COORDINATED if len(inserted) <= 2 else STRETCHED if head in ACTIONS else 0.0
+        if len(inserted) == 1 and scan.between(first, first + 1).isspace() and _LIST.fullmatch(last_gap.strip()):
+            return STRETCHED  # "peinture intérieure et extérieure"
+    return 0.0
+
+
+def _reordered(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...], float] | None:
+    """The same words side by side in another order: "zingueur couvreur", "Toiture : rénovation"."""
+    size = len(key)
+    for start in range(max(0, anchor - size + 1), anchor + 1):
+        written = scan.keys[start : start + size]
+        if written[0] in key and sorted(written) == sorted(key) and tuple(written) != key:
+            gaps = [scan.between(index, index + 1) for index in range(start, start + size - 1)]
+            if all(_TIGHT.fullmatch(gap) or (size > 2 and _link_is_plain(gap)) for gap in gaps):
+                return tuple(range(start, start + size)), REORDERED
+    return None
+
+
+def _link_is_plain(gap: str) -> bool:
+    return not _BREAK.search(gap) and "," not in gap

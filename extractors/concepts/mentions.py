@@ -1,0 +1,118 @@
+"""The phrases of each page that name a concept, in full and as written."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+
+from extractors.concepts.matcher import Scan, matching_key
+from extractors.concepts.passages import Passage
+from extractors.concepts.senses import Sense
+from extractors.concepts.sightings import Sighting
+from extractors.concepts.tally import Support
+from extractors.concepts.words import WORKS, keys_of
+from extractors.findings import Mention
+
+Span = tuple[int, int, Sense]  # first and last word
+
+# In a contractor's list of services these need no complement: it is the firm's trade.
+_BARE_WORKS = keys_of("rénovation réparation entretien dépannage nettoyage extension agrandissement surélévation")
+_VAGUE_WORKS = keys_of("travaux réalisation intervention recherche conception finition")
+_VAGUE_THINGS = keys_of("travaux projet devis chantier qualité site compte type gamme confiance")
+_QUALIFIERS = keys_of(
+    """traditionnel neuf complet total partiel fin ornemental souple urgent intérieur extérieur général industriel
+    thermique mesure art urgence"""
+)
+_QUALIFYING = re.compile(r" (?:sur[ -]|d['’])?")
+_OF = re.compile(r" (?:de|du|des|d['’]) ?(?:la |l['’]|une? |votre |vos )?", re.IGNORECASE)
+_VERB = re.compile(r"(?:er|ir|ons|ez|re|ient)$")
+_TRADESMAN = re.compile(r"(?:eur|euse|ier|ière|ien|ienne|iste|maçon)s?\b", re.IGNORECASE)
+
+
+def mentions(
+    recognised: Iterable[tuple[Sighting, Sense]], scans: list[tuple[Passage, Scan]], activities: list[Support]
+) -> list[Mention]:
+    spans: dict[Passage, list[Span]] = {}
+    for sighting, sense in recognised:
+        spans.setdefault(sighting.passage, []).append((*_extent(sighting, sense), sense))
+    leading = [support.sense._replace(concept=support.sense.official) for support in activities]
+    contractor = leading[0] if leading and leading[0].code.startswith("43") else None
+    things = {
+        matching_key(use.phrase.text)[-1]: sense
+        for support, sense in zip(activities[::-1], leading[::-1], strict=True)
+        for use in support.uses
+        if not use.sightings
+    }
+    found: dict[tuple[str, str, str], Mention] = {}
+    for passage, scan in scans:
+        own = spans.get(passage, [])
+        if passage.weight > 0.2 and not WORKS.isdisjoint(scan.distinct):
+            own += _unlisted_works(scan, own, things, contractor if passage.listed else None)
+        for first, last, sense in _outermost(_without_tradesmen(own, scan)) if len(own) > 1 else own:
+            text = passage.text[scan.spans[first][0] : scan.spans[last][1]]
+            for document in passage.documents:
+                page = document.page.name
+                if (key := (page, text.lower(), sense.concept)) not in found:
+                    found[key] = Mention(text, sense.scheme, sense.code, sense.concept, page)
+    return list(found.values())
+
+
+def _extent(sighting: Sighting, sense: Sense) -> tuple[int, int]:
+    """Takes in the action before and the adjective after: "création de lucarnes", "zinguerie ornementale"."""
+    scan, positions = sighting.scan, sighting.match.positions
+    first, last = positions[0], positions[-1]
+    if last - first >= len(positions) and "," in sighting.text:  # in a list, the item is the phrase
+        while last > first + 1 and "," in scan.between(first, last) and first not in positions[1:]:
+            first += 1
+        first += "," in scan.between(first, last)
+    if sense.scheme != "naf":
+        return first, last
+    if sighting.worked_on and first == positions[0]:
+        first -= 1
+    return first, _qualified(scan, last)
+
+
+def _qualified(scan: Scan, last: int) -> int:
+    follows = last + 1 < len(scan.keys) and scan.keys[last + 1] in _QUALIFIERS
+    return last + 1 if follows and _QUALIFYING.fullmatch(scan.between(last, last + 1)) else last
+
+
+def _unlisted_works(scan: Scan, taken: list[Span], things: dict[str, Sense], trade: Sense | None) -> list[Span]:
+    """Work on a thing of the firm's trade ("reprise de solin"); in a contractor's list of services, any work."""
+    covered = {index for first, last, _ in taken for index in range(first, last + 1)}
+    spans = []
+    for index, (key, following) in enumerate(pairwise([*scan.keys, ""])):
+        if key not in WORKS or key in _VAGUE_WORKS or index in covered or following in _VAGUE_THINGS:
+            continue
+        sense = things.get(following, trade)
+        if sense is None or _VERB.search(scan.text[slice(*scan.spans[index])].lower()):
+            continue
+        if following and _OF.fullmatch(scan.between(index, index + 1)):
+            spans.append((index, _qualified(scan, index + 1), sense))
+        elif trade and key in _BARE_WORKS:
+            spans.append((index, _qualified(scan, index), trade))
+    return spans
+
+
+def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
+    """ "Couvreur" is evidence of an activity, but what it names is a job."""
+    jobs = {
+        index
+        for first, last, sense in spans
+        if sense.scheme == "rome" and sense.origin != "official" and _TRADESMAN.search(scan.text, *scan.spans[first])
+        for index in range(first, last + 1)
+    }
+    return [
+        (first, last, sense)
+        for first, last, sense in spans
+        if sense.scheme != "naf" or sense.origin == "user" or jobs.isdisjoint((first, min(first + 1, last)))
+    ]
+
+
+def _outermost(spans: list[Span]) -> Iterator[Span]:
+    """Leaves out a span that lies inside a longer one of the same code."""
+    reached: dict[str, tuple[int, int]] = {}
+    for first, last, sense in sorted(spans, key=lambda span: (span[0], -span[1])):
+        outer = reached.get(sense.official)
+        if outer is None or last > outer[1] or outer == (first, last):
+            reached[sense.official] = first, last
+            yield first, last, sense

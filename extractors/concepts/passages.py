@@ -1,0 +1,90 @@
+"""A site as distinct lines of text, each weighed by where it stands."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from urllib.parse import unquote
+
+from extractors.document import Block, Document
+from ontologies.text import fold
+
+TITLE, DESCRIPTION, KEYWORDS = 8.0, 3.0, 0.5
+TAG_WEIGHTS = {"h1": 4.0, "h2": 2.0, "h3": 2.0, "h4": 1.5, "h5": 1.5, "h6": 1.5}
+ZONE_WEIGHTS = {"nav": 2.0, "header": 1.3, "form": 0.5, "review": 0.15, "aside": 0.7}
+INNER_TITLE, INNER_PAGE, SIDE_PAGE = 0.25, 0.5, 0.12
+OPENING, OPENING_LINES = 0.8, 3  # a home page starts by saying who its owner is
+SHOWCASE = 0.15  # under a heading such as "Nos clients"
+
+_SIDE_PAGE = re.compile(
+    r"\b(?:blog|actualites?|actus?|news|articles?|references?|partenaires?|liens|clients|portfolio|temoignages?|avis"
+    r"|recrutement|emplois?|tourisme|alentours|environs|a.visiter|a.voir|region|agenda|recettes?|histoire|historique)\b"
+)
+_CAMEL_HUMP = re.compile(r"(?<=[a-zé])(?=[A-Z])")
+_SHOWCASE = re.compile(
+    r"^\W*(?:nos|mes|les|quelques|parmi nos)?\s*(?:principaux |principales |derniers |dernieres )?"
+    r"(?:clients|references|partenaires|fournisseurs|temoignages|avis|actualites|articles|secteurs d.activite)\b"
+    r"|(?:nous|me|m.) ?(?:font|ont fait) confiance|aux alentours|a proximite|dans les environs|liens utiles"
+    r"|ce que (?:disent|pensent)|pour qui\b"
+)
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    text: str
+    documents: list[Document]  # each page that shows it, the weightiest first
+    weight: float
+    headline: bool  # the home page's title, description or main heading
+    listed: bool  # a heading, a menu entry or a short item: the way sites list their services
+    aside: str = ""  # why nothing in it counts
+    displayed: bool = True  # not a title or a meta tag
+
+
+def passages(documents: Sequence[Document]) -> list[Passage]:
+    """A line that many pages repeat comes once, so that a menu does not outweigh the content."""
+    found: dict[str, Passage] = {}
+    for document in documents:
+        for passage in _lines(document) if document.role != "legal" else ():
+            known = found.setdefault(passage.text, passage)
+            if known is not passage and not passage.aside:
+                known.weight, known.listed = max(known.weight, passage.weight), known.listed or passage.listed
+                known.aside, known.displayed = "", known.displayed or passage.displayed
+                if known.documents[-1] is not document:
+                    known.documents.append(document)
+    return list(found.values())
+
+
+def _lines(document: Document) -> Iterator[Passage]:
+    home = document.role == "home"
+    scale = 1.0 if home else SIDE_PAGE if _SIDE_PAGE.search(_path(document)) else INNER_PAGE
+    head_scale, meta = 1.0 if home else scale * INNER_TITLE, document.meta
+    title = document.title if " " in document.title else _CAMEL_HUMP.sub(" ", document.title)
+    description = meta.get("description") or meta.get("og:description", "")
+    yield Passage(title, [document], TITLE * head_scale, home, True, displayed=False)
+    yield Passage(description, [document], DESCRIPTION * head_scale, home, False, displayed=False)
+    yield Passage(meta.get("keywords", ""), [document], KEYWORDS * head_scale, False, False, displayed=False)
+    opening = OPENING_LINES if home else 0
+    for block in document.blocks:
+        if len(block.text) > 2:
+            weight = scale * _weight(block)
+            if opening and block.zone in ("main", "header") and block.tag != "h1" and len(block.text) > 25:
+                weight, opening = weight * (1 + OPENING * opening / OPENING_LINES), opening - 1
+            aside = "in a cookie banner" if block.zone == "cookie" else ""
+            listed = block.tag in TAG_WEIGHTS or len(block.text) < 45
+            yield Passage(block.text, [document], weight, home and block.tag == "h1", listed, aside)
+
+
+def _weight(block: Block) -> float:
+    weight = ZONE_WEIGHTS.get(block.zone, 1.0)
+    if block.zone in ("main", "header"):
+        weight *= TAG_WEIGHTS.get(block.tag, 1.0)
+    return weight * SHOWCASE if block.heading and _is_showcase(block.heading) else weight
+
+
+@lru_cache(maxsize=256)
+def _is_showcase(heading: str) -> bool:
+    return len(heading) < 60 and bool(_SHOWCASE.search(fold(heading)))
+
+
+def _path(document: Document) -> str:
+    return fold(re.sub(r"^\w+://[^/]*", "", unquote(document.page.name))).replace("_", "-")

@@ -1,0 +1,118 @@
+"""What each phrase of a vocabulary may mean, and how much it tells."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from extractors.concepts.labels import label_phrases
+from extractors.concepts.matcher import PhraseMatcher, matching_key
+from extractors.concepts.topics import Topics
+from extractors.concepts.words import WORKS, phrase_key
+from ontologies.vocabulary import Concept, Vocabulary
+
+SCORED_SCHEMES = ("naf", "cpf", "rome")
+LONGEST_LABEL = 6  # words; nobody writes a longer official label
+_KIND_RANK = {"excluding": 0, "name": 1, "ambiguous": 2, "cue": 3}
+_ORIGIN_RANK = {"user": 0, "lexicon": 1, "official": 2}
+
+
+class Sense(NamedTuple):
+    concept: str  # IRI; may be a speciality's
+    official: str  # the IRI of the concept that is scored
+    scheme: str
+    code: str
+    kind: str  # name, ambiguous, cue or excluding
+    origin: str  # official, lexicon or user
+    scored: bool  # weighed against its rivals; otherwise asserted whenever it is named
+
+
+@dataclass(slots=True, eq=False)
+class Phrase:
+    """All the senses of one phrase: at most one for each concept."""
+
+    text: str
+    senses: list[Sense] = field(default_factory=list)
+    names: frozenset[str] = frozenset()  # official concepts that it names, surely or not
+    excludes: frozenset[str] = frozenset()
+    hides: frozenset[str] = frozenset()  # schemes in which it overrides the shorter phrases inside it
+    word: str = ""  # how it is spelt, if it is one word
+
+
+class Lexis:
+    """A vocabulary made ready for matching. Words that are mere cues are many, so they are counted, not located."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.curated = any(term.origin == "lexicon" for term in vocabulary.terms())
+        phrases = _phrases(vocabulary, self.curated)
+        self.cues = {
+            key[0]: phrase
+            for key, phrase in phrases.items()
+            if len(key) == 1 and not phrase.names and not phrase.excludes
+        }
+        self.topics = Topics(
+            (sense.official, key)
+            for key, phrase in phrases.items()
+            for sense in phrase.senses
+            if sense.scheme == "naf" and sense.kind != "excluding" and (sense.origin != "official" or not self.curated)
+        )
+        located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
+        self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), self.cues)
+
+
+def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phrase]:
+    senses: dict[tuple[str, ...], list[Sense]] = defaultdict(list)
+    texts: dict[tuple[str, ...], str] = {}
+    for text, sense in _senses(vocabulary, curated):
+        key = matching_key(text)
+        if len(key) == 1 and not phrase_key(text.split()[0]):
+            key = ("", *key)  # "à emporter" is not "emporter"
+        elif len(key) == 1 and text.endswith(("é", "ée", "és", "ées")):
+            key = (*key, "")  # nor is "poiré" "poire"
+        texts.setdefault(key, text)
+        senses[key].append(sense)
+        if len(key) == 2 and key[0] in WORKS and key[1] and sense.scheme == "naf" and sense.kind == "name":
+            thing = re.split(r"[\s'’]", text)[-1]
+            if sense.origin != "official" and matching_key(thing) == key[1:]:
+                texts.setdefault(key[1:], thing)
+                cue = Sense(sense.official, sense.official, "naf", sense.code, "cue", "official", sense.scored)
+                senses[key[1:]].append(cue)
+    return {key: _phrase(texts[key], found) for key, found in senses.items() if key}
+
+
+def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]]:
+    officials: dict[str, Concept] = {}
+    for term in vocabulary.terms():
+        if term.concept not in officials:
+            officials[term.concept] = vocabulary.official(term.concept)
+        official = officials[term.concept]
+        scored = official.scheme in SCORED_SCHEMES and official.is_leaf
+        sense = Sense(term.concept, official.iri, official.scheme, official.code, term.kind, term.origin, scored)
+        if term.origin != "official":
+            if official.scheme != "naf2025" and official.level != "defined":
+                yield term.text, sense
+        elif scored and term.lang == "fr":
+            # Beside a lexicon, the pieces of a label would only add noise.
+            for text in [term.text] if curated or official.scheme == "rome" else label_phrases(term.text):
+                if len(words := phrase_key(text)) <= LONGEST_LABEL:
+                    yield text, sense._replace(kind="ambiguous") if len(words) == 1 and term.kind == "name" else sense
+
+
+def _phrase(text: str, senses: list[Sense]) -> Phrase:
+    """A user's word on a phrase overrides the lexicon's, which overrides the official label's."""
+    if len(senses) > 1:
+        best: dict[str, Sense] = {}
+        for sense in sorted(senses, key=lambda sense: (_ORIGIN_RANK[sense.origin], _KIND_RANK[sense.kind])):
+            best.setdefault(sense.concept, sense)
+        curated = {sense.scheme for sense in best.values() if sense.origin != "official" and sense.kind != "cue"}
+        senses = [s for s in best.values() if s.origin != "official" or s.kind == "cue" or s.scheme not in curated]
+    naming = [sense for sense in senses if sense.kind in ("name", "ambiguous")]
+    return Phrase(
+        text,
+        senses,
+        frozenset([sense.official for sense in naming]),
+        frozenset([sense.concept for sense in senses if sense.kind == "excluding"]),
+        frozenset([sense.scheme for sense in naming if sense.origin != "official"]),
+        text if text.isalpha() else "",
+    )

@@ -1,0 +1,63 @@
+"""Maps the words of a text onto those of a list of phrases, across synonyms and slips of the pen."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from extractors.concepts.words import normalise
+
+SYNONYMS = {
+    normalise(word): normalise(group.split()[0])
+    for group in (
+        "pose installation",
+        "rénovation réfection réhabilitation",
+        "remplacement changement",
+        "entretien maintenance",
+        "automobile auto voiture",
+        "toiture toit",
+        "vélo bicyclette",
+        "photographie photo",
+    )
+    for word in group.split()
+}
+SHORTEST_CORRECTED = 7
+CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
+REMEMBERED_WORDS = 200_000
+
+
+class Speller(dict[str, str]):
+    """`speller[word]` is the word's key, corrected if it is one slip away from a known key."""
+
+    def __init__(self, known: Iterable[str]) -> None:
+        self._known = frozenset(known)
+        self._alike: dict[str, list[str]] = defaultdict(list)
+        for key in sorted(self._known):
+            if len(key) >= SHORTEST_CORRECTED:
+                self._alike[_ends(key)].append(key)
+
+    def __missing__(self, word: str) -> str:
+        if len(self) >= REMEMBERED_WORDS:
+            self.clear()
+        key = normalise(word)
+        key = SYNONYMS.get(key, key)
+        if len(key) >= SHORTEST_CORRECTED and key not in self._known and (alike := self._alike.get(_ends(key))):
+            near = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=1)
+            if near and _is_slip(key, near[0]):
+                key = near[0]
+        self[word] = key
+        return key
+
+
+def _ends(key: str) -> str:
+    """Words that differ at either end are different words: "ouverture", "couverture"."""
+    return key[:2] + key[-1]
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    """A letter dropped, added, swapped or confused with one that sounds alike; "pointure" is not "peinture"."""
+    if len(written) != len(meant):
+        return True
+    changed = [{a, b} for a, b in zip(written, meant, strict=True) if a != b]
+    return len(changed) == 2 or any(changed[0] <= letters for letters in CONFUSED_LETTERS)

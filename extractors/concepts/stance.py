@@ -1,0 +1,44 @@
+"""Whether a site speaks as a maker, a wholesaler, a shop or a contractor: the same goods put each in another class."""
+
+import math
+from collections.abc import Mapping
+
+from extractors.concepts.matcher import matching_key
+
+_WORDS = {
+    "maker": "fabricant fabrication usine manufacture production industriel atelier série façonnage",
+    "wholesaler": "grossiste négoce négociant distributeur distribution revendeurs importateur fournisseur stock dépôt",
+    "shop": "magasin boutique rayon panier showroom promotions soldes marques",
+    "contractor": "pose installation chantier travaux décennale dépannage rge artisan",
+}
+_STANCES = {key: stance for stance, words in _WORDS.items() for key in matching_key(words)}
+# Bakers, pork butchers and the like are classed as makers, yet speak as shops.
+_CRAFT_SHOPS = ("10.13B", "10.71", "10.82Z", "10.52Z", "11.0", "18.", "32.50", "33.")
+SWAY = 0.45
+
+
+def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
+    """Each stance's strength, from 0 to 1."""
+    totals = dict.fromkeys(_WORDS, 0.0)
+    for key, stance in _STANCES.items():
+        totals[stance] += math.log2(1 + word_weights.get(key, 0.0))
+    scale = max(totals.values()) + 4
+    return {stance: total / scale for stance, total in totals.items()}
+
+
+def stance_factor(code: str, strengths: dict[str, float]) -> float:
+    """Above 1 where the site speaks as firms of this NAF subclass do, below 1 where it speaks otherwise."""
+    stance = _stance_of(code)
+    if stance is None:
+        return 1.0
+    rival = max(strength for other, strength in strengths.items() if other != stance)
+    return 1 + SWAY * (strengths[stance] - rival)
+
+
+def _stance_of(code: str) -> str | None:
+    if code.startswith(_CRAFT_SHOPS):
+        return None
+    division = int(code[:2])
+    if 10 <= division <= 32:
+        return "maker"
+    return {41: "contractor", 42: "contractor", 43: "contractor", 46: "wholesaler", 47: "shop"}.get(division)

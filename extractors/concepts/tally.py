@@ -1,0 +1,116 @@
+"""Adds up a site's sightings into the support that each concept has."""
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from extractors.concepts.senses import Lexis, Phrase, Sense
+from extractors.concepts.sightings import Sighting, Survey
+
+OFFICIAL_WEIGHT = 0.6  # an official label, or a cue derived from a phrase, beside a phrase written for matching
+AMBIGUOUS_ALONE, AMBIGUOUS_BACKED = 0.4, 0.85
+CUE_WEIGHT, STRONGEST_CUE = 0.3, 3.0
+BILLING = 1.0
+DIMINISHING = 0.85  # each further phrase counts this much of the one before, so that a rich lexicon entry cannot swamp
+
+
+@dataclass(slots=True, eq=False)
+class Use:
+    """One phrase, in one sense, over the whole site."""
+
+    sense: Sense
+    phrase: Phrase
+    sightings: list[Sighting]
+    amount: float = 0.0
+    share: float = 1.0  # of the phrase, once its other senses have had theirs
+
+
+@dataclass(slots=True, eq=False)
+class Support:
+    sense: Sense  # any of its senses: they agree on scheme, code and official concept
+    uses: list[Use] = field(default_factory=list)
+    named: float = 0.0
+    ambiguous: float = 0.0
+    cues: float = 0.0
+    strength: float = 0.0
+    topic: float = 0.0  # how much the site's words resemble the concept's
+    billing: float = 0.0  # being named in the home page's title or main heading backs an ambiguous phrase
+
+    @property
+    def naming(self) -> list[Use]:
+        return [use for use in self.uses if use.sense.kind != "cue"]
+
+    @property
+    def accepted_by_user(self) -> bool:
+        return any(use.sense.origin == "user" and use.sense.kind == "name" for use in self.uses)
+
+    @property
+    def prominence(self) -> float:
+        """The weight of the best place in which it is named."""
+        return max((sighting.weight for use in self.naming for sighting in use.sightings), default=0.0)
+
+    def take(self, use: Use, weight: float) -> None:
+        self.uses.append(use)
+        use.amount = math.log2(1 + weight) * (OFFICIAL_WEIGHT if use.sense.origin == "official" else 1.0)
+        if use.sense.kind == "cue":
+            use.amount = min(use.amount, STRONGEST_CUE)
+        elif any(sighting.passage.headline for sighting in use.sightings):
+            self.billing = BILLING
+
+    def add_up(self) -> None:
+        amounts: dict[str, list[float]] = {"name": [], "ambiguous": [], "cue": []}
+        for use in self.uses:
+            amounts[use.sense.kind].append(use.amount * use.share)
+        self.named, self.ambiguous, self.cues = map(_diminishing, amounts.values())
+        others = self.ambiguous - max(amounts["ambiguous"], default=0.0)
+        backing = 1 - math.exp(-(self.named + 0.6 * others + 0.4 * self.cues + self.billing) / 2)
+        direct = self.named + self.ambiguous * (AMBIGUOUS_ALONE + (AMBIGUOUS_BACKED - AMBIGUOUS_ALONE) * backing)
+        self.strength = direct + min(CUE_WEIGHT * self.cues, 0.5 * direct + 0.1 * self.cues)
+
+
+def tally(seen: Survey, lexis: Lexis) -> dict[str, Support]:
+    """Support for each official concept that the site names."""
+    uses: dict[tuple[Phrase, str], Use] = {}
+    for sighting in seen.counted:
+        for sense in sighting.senses:
+            if (use := uses.get((sighting.phrase, sense.concept))) is not None:
+                use.sightings.append(sighting)
+            elif sense.kind != "excluding":
+                uses[sighting.phrase, sense.concept] = Use(sense, sighting.phrase, [sighting])
+    supports = {use.sense.official: Support(use.sense) for use in uses.values() if use.sense.kind != "cue"}
+    for use in uses.values():
+        if support := supports.get(use.sense.official):
+            support.take(use, sum([sighting.weight for sighting in use.sightings]))
+    for word in sorted(seen.word_weights.keys() & lexis.cues.keys()):
+        for sense in lexis.cues[word].senses:
+            if support := supports.get(sense.official):
+                support.take(Use(sense, lexis.cues[word], []), seen.word_weights[word])
+    for iri, support in supports.items():
+        support.topic = lexis.topics.resemblance(iri, seen.word_weights)
+        support.add_up()
+    return supports
+
+
+def share_out(supports: list[Support]) -> None:
+    """A phrase with several senses goes mostly to the concept that the rest of the site supports."""
+    rivals: dict[Phrase, list[tuple[Use, Support]]] = defaultdict(list)
+    for support in supports:
+        for use in support.uses:
+            rivals[use.phrase].append((use, support))
+    for claims in rivals.values():
+        if len(claims) > 1:
+            bids = [_BIDS[use.sense.kind] * support.strength for use, support in claims]
+            for (use, _), bid in zip(claims, bids, strict=True):
+                use.share = bid / (max(bids) or 1.0)
+    for support in supports:
+        support.add_up()
+
+
+_BIDS = {"name": 1.0, "ambiguous": 0.6, "cue": 0.2}
+
+
+def _diminishing(amounts: list[float]) -> float:
+    total = 0.0
+    for amount in sorted(amounts):
+        total = amount + DIMINISHING * total
+    return total

@@ -1,0 +1,36 @@
+"""A concept that is asserted, with the sighting that is quoted for it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from extractors.concepts.sightings import Sighting
+from extractors.concepts.tally import Use
+
+SHORTEST_SENTENCE = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    concept: str
+    scheme: str
+    code: str
+    confidence: float
+    sighting: Sighting
+    extractor: str = "phrase"  # or "implied": a product or job that goes with an activity
+
+
+def best_sighting(uses: Iterable[Use]) -> Sighting:
+    """The surest phrase, in a sentence that a visitor can read on the page rather than in a menu entry."""
+
+    def merit(pair: tuple[Use, Sighting]) -> tuple[bool, bool, bool, float]:
+        use, sighting = pair
+        passage = sighting.passage
+        sure = use.sense.kind == "name" and sighting.match.quality > 0.7
+        return (
+            sure,
+            sighting.weight > 0.3,
+            passage.displayed and len(passage.text) >= SHORTEST_SENTENCE,
+            sighting.weight,
+        )
+
+    return max(((use, sighting) for use in uses for sighting in use.sightings), key=merit)[1]

@@ -1,0 +1,64 @@
+"""A site's reading as the plain object that `enseigne extract` prints."""
+
+from dataclasses import asdict
+from typing import Any
+
+from extractors.findings import Address, Assertion, Contact, Evidence, SiteReading
+from ontologies.namespaces import shorten
+from ontologies.schemes import SCHEMES, concept_iri
+
+CONCEPT_LISTS = {"activities": "naf", "products": "cpf", "jobs": "rome"}
+_ADDRESS_FIELDS = ("number", "street", "supplement", "box", "postcode", "city", "cedex", "commune", "text", "role")
+
+
+def asserted_codes(reading: SiteReading, scheme: str) -> dict[str, Assertion]:
+    """The official codes asserted in a scheme, best first."""
+    codes: dict[str, Assertion] = {}
+    for assertion in reading.assertions:
+        if assertion.scheme == scheme:
+            codes.setdefault(assertion.code, assertion)
+    return codes
+
+
+def summary(site: str, reading: SiteReading) -> dict[str, Any]:
+    contacts = {name: getattr(reading, name) for name in ("phones", "faxes", "emails", "profiles", "hours")}
+    unofficial = [
+        a for a in reading.assertions if a.scheme not in SCHEMES or a.concept != concept_iri(a.scheme, a.code)
+    ]
+    return {
+        "site": site,
+        "kind": reading.kind,
+        "names": reading.names,
+        "identifiers": [_contact(contact, "siren") | {"siret": contact.siret} for contact in reading.identifiers],
+        "addresses": [_address(address) for address in reading.addresses],
+        **{name: [_contact(contact, "value") for contact in found] for name, found in contacts.items()},
+        **{
+            name: [_concept(assertion) for assertion in asserted_codes(reading, scheme).values()]
+            for name, scheme in CONCEPT_LISTS.items()
+        },
+        "topics": [{"concept": shorten(a.concept), "scheme": a.scheme} | _concept(a) for a in unofficial],
+        "mentions": _mentions(reading),
+        "rejected": [asdict(rejection) for rejection in reading.rejections],
+    }
+
+
+def _mentions(reading: SiteReading) -> list[dict[str, str]]:
+    distinct = dict.fromkeys((m.text, m.scheme, m.code, m.page) for m in reading.mentions)
+    return [{"text": text, "scheme": scheme, "code": code, "page": page} for text, scheme, code, page in distinct]
+
+
+def _contact(contact: Contact, key: str) -> dict[str, Any]:
+    return {key: contact.value, "role": contact.role, "evidence": _source(contact.evidence)}
+
+
+def _address(address: Address) -> dict[str, Any]:
+    parts = {name: getattr(address, name) for name in _ADDRESS_FIELDS}
+    return parts | {"street": address.street or address.box, "evidence": _source(address.evidence)}
+
+
+def _concept(assertion: Assertion) -> dict[str, Any]:
+    return {"code": assertion.code, "score": assertion.evidence.confidence, "evidence": _source(assertion.evidence)}
+
+
+def _source(evidence: Evidence) -> dict[str, str]:
+    return {"page": evidence.page, "quote": evidence.quote}

@@ -1,0 +1,85 @@
+"""`enseigne extract`: what the extractors read on some sites."""
+
+import json
+import sys
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from kg.cli.options import AllowPrivate, NoLexicon, Offline
+
+if TYPE_CHECKING:
+    from kg.extraction import Extraction
+
+VocabularyWorkspace = Annotated[
+    Path | None,
+    typer.Option(
+        "--workspace", "-w", envvar="ENSEIGNE_WORKSPACE", metavar="DIR", help="Use this workspace's vocabulary too."
+    ),
+]
+
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    turtle = "turtle"
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(extract)
+
+
+def extract(
+    sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="A URL, a WARC, an HTML file or a folder.")],
+    format: Annotated[Format, typer.Option(case_sensitive=False, help="An object a site, or triples.")] = Format.jsonl,
+    workspace: VocabularyWorkspace = None,
+    no_lexicon: NoLexicon = False,
+    offline: Offline = None,
+    allow_private: AllowPrivate = None,
+) -> None:
+    """Read contacts, addresses, activities, products and jobs from websites. Needs no workspace."""
+    from kg import extraction
+    from kg.progress import log
+    from kg.settings import load_settings
+
+    settings = load_settings(workspace, offline=offline, allow_private=allow_private)
+    failed = 0
+    for result in extraction.extract(sites, workspace, settings, not no_lexicon):
+        if result.error:
+            failed += 1
+            log.error("Error: %s", result.error)
+        for rejection in result.reading.rejections:
+            if rejection.kind == "page":
+                log.warning("%s is skipped: %s", rejection.page, rejection.reason)
+        sys.stdout.writelines(_json(result) if format is Format.jsonl else _turtle(result))
+        sys.stdout.flush()
+    if len(sites) > 1:
+        log.info("%d of %d sites read.", len(sites) - failed, len(sites))
+    if failed:
+        raise typer.Exit(1)
+
+
+def _json(result: "Extraction") -> Iterable[str]:
+    from extractors.summary import summary
+
+    content = summary(result.site, result.reading) | ({"kind": None, "error": result.error} if result.error else {})
+    # Python's splitlines, among other readers, would cut the object at these.
+    return [json.dumps(content, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}), "\n"]
+
+
+def _turtle(result: "Extraction") -> Iterable[str]:
+    from pyoxigraph import RdfFormat, parse, serialize
+
+    from extractors.triples import minted, reading_triples
+    from kg.build.recipe import DEFAULT_BASE
+    from ontologies.namespaces import PREFIXES
+
+    if result.error:
+        return []
+    lines = reading_triples(result.reading, minted(DEFAULT_BASE, "owner", result.url), DEFAULT_BASE)
+    text = "\n".join(dict.fromkeys(lines))
+    prefixes = {prefix: namespace for prefix, namespace in PREFIXES.items() if namespace in text}
+    turtle = serialize(parse(text, RdfFormat.N_TRIPLES), format=RdfFormat.TURTLE, prefixes=prefixes) or b""
+    return [turtle.decode(), "\n"]
