@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from kg.files import write_text
 from ontologies.errors import EnseigneError, InputError
 
@@ -57,6 +55,10 @@ class Workspace:
         return self.root / "websites"
 
     @property
+    def observed(self) -> Path:
+        return self.root / "observed"
+
+    @property
     def geocode(self) -> Path:
         return self.root / "geocode"
 
@@ -71,6 +73,8 @@ class Workspace:
     @contextmanager
     def building(self) -> Iterator[None]:
         """Held while snapshots or archives change. The system frees it if the process dies."""
+        from filelock import FileLock, Timeout  # it loads asyncio, which readers can do without
+
         lock = FileLock(self.root / "build.lock", timeout=0, is_singleton=True)
         try:
             lock.acquire()
@@ -84,5 +88,7 @@ class Workspace:
     @contextmanager
     def deciding(self) -> Iterator[None]:
         """Held around each read-change-write of a decisions file, so that two editors lose nothing."""
+        from filelock import FileLock
+
         with FileLock(self.root / "decisions.lock", is_singleton=True):
             yield

@@ -1,10 +1,12 @@
 import os
+import shutil
 import subprocess
 import sys
 import threading
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings as hypothesis_settings
 from werkzeug.serving import WSGIRequestHandler, make_server
 
@@ -71,3 +73,24 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo_workspace(isolated, tmp_path_factory):
+    """The built demo town. Tests only read it; those that change it take `demo_copy`."""
+    from kg import Enseigne
+    from kg.demo.tour import build_demo
+
+    folder = tmp_path_factory.getbasetemp()
+    graph = Enseigne((folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / "demo-town")
+    with FileLock(f"{graph.root}.lock"):
+        if not (graph.root / "recipe.json").exists():
+            build_demo(graph)
+    return graph.workspace
+
+
+@pytest.fixture
+def demo_copy(demo_workspace, tmp_path):
+    from kg.workspace import Workspace
+
+    return Workspace.open(shutil.copytree(demo_workspace.root, tmp_path / "demo-town"))

@@ -1,7 +1,7 @@
 """One firm's rows of facts, addresses and texts, from the reading of its site."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,8 @@ from extractors.findings import Address, Contact, Evidence, SiteReading
 from extractors.triples import findings, is_own
 from kg.build.branches import matching_branch
 from kg.rights.masking import Masker
+from ontologies.recoding import rank_equivalents
+from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
 CANDIDATE = "address-without-town"  # kept only if the street is found in the firm's commune
@@ -21,6 +23,7 @@ class FirmFacts:
     managers: list[str]
     branches: list[Row]  # its establishments, head office first, each with its address `line`
     reading: SiteReading
+    shared: bool = False  # on a chain's site, only the contacts of this firm's branches are its own
 
     @cached_property
     def _mask(self) -> Masker:
@@ -30,7 +33,8 @@ class FirmFacts:
     @cached_property
     def _addresses(self) -> dict[str, tuple[Address, Row | None]]:
         shown = [*self.reading.address_candidates, *self.reading.addresses]
-        return {found.text: (found, matching_branch(found, self.branches)) for found in shown if found.role == "own"}
+        matched = ((found, matching_branch(found, self.branches)) for found in shown if found.role == "own")
+        return {found.text: (found, branch) for found, branch in matched if branch or not self.shared}
 
     def website(self, site: Row, fetched: str) -> Row:
         evidence = Evidence(site["url"], "; ".join(site["reasons"] or ()), fetched, site["source"], site["score"])
@@ -43,6 +47,8 @@ class FirmFacts:
             fact = self._fact(kind, value, finding.evidence)
             if isinstance(finding, Contact):
                 _, branch = self._addresses.get(finding.beside or "", (None, None))
+                if self.shared and branch is None:
+                    continue
                 # A profile's address can spell out a person's name, as a mailbox can.
                 personal = finding.personal or (kind == "profile" and self._mask(value) != value)
                 fact |= {"siret": branch and branch["siret"], "personal": personal}
@@ -54,6 +60,15 @@ class FirmFacts:
             elif branch["siret"] not in linked:
                 linked.add(branch["siret"])
                 yield self._fact("address", branch["line"], address.evidence) | {"siret": branch["siret"]}
+
+    def recoded(self, vocabulary: Vocabulary) -> Iterator[Row]:
+        """Where an observed code splits in NAF 2025, the new code that the site's words point to."""
+        for found in self.reading.assertions:
+            ranked = rank_equivalents(vocabulary, found.concept, self.reading.texts.values())
+            if len(ranked) > 1 and ranked[0].score > ranked[1].score:
+                confidence = found.evidence.confidence * ranked[0].score
+                evidence = replace(found.evidence, extractor="naf-2025", confidence=confidence)
+                yield self._fact("activity", ranked[0].concept, evidence)
 
     def addresses(self) -> Iterator[Row]:
         """Those that are no establishment's."""

@@ -15,13 +15,14 @@ from kg.files import write_text
 from kg.graph.address_triples import address_line
 from kg.graph.tables import SCHEMAS, Frames, Tables, empty
 from kg.progress import progress
+from ontologies.vocabulary import Vocabulary
 
 NAMES = ("facts", "addresses", "texts")
 FIRMS_PER_BATCH = 500
 _BRANCH = ("siret", "head_office", "number", "street", "supplement", "postcode", "town", "commune", "line")
 
 
-def observe(frames: Frames, readings: Readings, folder: Path) -> Frames:
+def observe(frames: Frames, readings: Readings, vocabulary: Vocabulary, folder: Path) -> Frames:
     inputs = {row["siren"]: row for row in _inputs(frames).iter_rows(named=True)}
     keys = {siren: _key(row, readings) for siren, row in inputs.items()}
     tables, keys_path = Tables(folder), folder / "keys.json"
@@ -31,7 +32,7 @@ def observe(frames: Frames, readings: Readings, folder: Path) -> Frames:
         for start in range(0, len(due), FIRMS_PER_BATCH):
             batch = due[start : start + FIRMS_PER_BATCH]
             rows: dict[str, list[Row]] = {name: [] for name in NAMES}
-            for name, row in (found for firm in batch for found in _rows(firm, readings)):
+            for name, row in (found for firm in batch for found in _rows(firm, readings, vocabulary)):
                 rows[name].append(row)
             for name in NAMES:
                 parts[name].append(pl.DataFrame(rows[name], schema=SCHEMAS[name]))
@@ -82,7 +83,7 @@ def _reusable(tables: Tables, keys_path: Path, keys: dict[str, str]) -> tuple[se
         return set(), {name: [empty(name)] for name in NAMES}
 
 
-def _rows(row: Row, readings: Readings) -> Iterator[tuple[str, Row]]:
+def _rows(row: Row, readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[str, Row]]:
     stored = readings.get(row["site"]) if row["digest"] else None
     firm = FirmFacts(
         row["siren"],
@@ -90,8 +91,9 @@ def _rows(row: Row, readings: Readings) -> Iterator[tuple[str, Row]]:
         list(filter(None, row["managers"] or ())),
         row["branches"] or [],
         stored.reading if stored else SiteReading(),
+        bool(row["shared"]),
     )
     yield "facts", firm.website(row, stored.fetched if stored else timestamp())
-    yield from (("facts", fact) for fact in firm.facts())
+    yield from (("facts", fact) for fact in [*firm.facts(), *firm.recoded(vocabulary)])
     yield from (("addresses", address) for address in firm.addresses())
     yield from (("texts", text) for text in firm.texts())

@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import polars as pl
+from pyoxigraph import Store
 
 from kg.build.timing import Stopwatch
 from kg.crawl.archive import timestamp
@@ -28,6 +29,8 @@ from kg.graph.store import change_between, patch_store, write_store
 from kg.graph.tables import SCHEMAS, Frames, Tables
 from kg.graph.validation import validate_sample
 from kg.progress import log
+from kg.search.indexing import write_index
+from kg.sparql.statistics import write_statistics
 from kg.workspace import Workspace
 from ontologies.errors import EnseigneError
 from ontologies.vocabulary import Vocabulary
@@ -81,10 +84,13 @@ def publish_frames(
         renderer = Renderer(snapshot.tables, vocabulary, manifest["base_uri"])
         with watch("store"):
             counts["triples"] = _write_stores(snapshot, renderer, source, changed)
+        with watch("index"):
+            write_index(snapshot, source, changed)
         with watch("validation"):
             _validate(snapshot, renderer, changed if source else renderer.sirens())
         manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
-        snapshot.seal(manifest)
+        statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
+        snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows())})
     return snapshot
 
 
@@ -110,6 +116,7 @@ def _write_stores(snapshot: Snapshot, renderer: Renderer, source: Snapshot | Non
         removed, added = change_between(renderer_of(source), renderer, changed)
         patch_store(public, source.store_path(), removed, added)
         triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
+    write_statistics(Store.read_only(str(public)), snapshot.folder)
     removed, added = renderer.personal_change()
     if len(added):
         patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)
@@ -125,6 +132,7 @@ def _validate(snapshot: Snapshot, renderer: Renderer, sirens: pl.Series) -> None
 
 def _counts(tables: Tables) -> dict[str, int]:
     rows = {name: tables.scan(name) for name in ("firms", "establishments", "facts")}
+    rows["placed"] = rows["establishments"].drop_nulls("lon")
     rows["websites"] = tables.scan("sites").filter(status="found")
     rows["websites_read"] = rows["websites"].drop_nulls("digest")
     return {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()}

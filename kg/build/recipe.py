@@ -3,7 +3,7 @@
 import json
 import re
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
@@ -41,15 +41,19 @@ class Recipe(BaseModel):
         return any(getattr(self, name) for name in AREA)
 
     @property
-    def has_source(self) -> bool:
-        return bool(self.registry or self.has_area or self.naf or self.sirens)
-
-    @property
     def base(self) -> str:
         base = self.base_uri or DEFAULT_BASE
         if not re.fullmatch(r"https?://[A-Za-z0-9.-]+(:\d{1,5})?(/([\w.~/-]|%[0-9A-Fa-f]{2})*)?", base, re.ASCII):
             raise InputError(f"--base-uri must be a plain http(s) address such as {DEFAULT_BASE}, not {base!r}.")
         return base.removesuffix("/") + "/"
+
+    def check(self) -> None:
+        _ = self.base
+        if not (self.registry or self.has_area or self.naf or self.sirens):
+            raise InputError("Nothing to build from. Name a place (--commune, --department…) or a file (--registry).")
+        for path in self.files():
+            if not path.is_file():
+                raise InputError(f"{path} is not a file. If an earlier build used it, put it back or use --replace.")
 
     def extended(self, more: Self) -> Self:
         joined = {
@@ -74,6 +78,11 @@ class Recipe(BaseModel):
 
     def files(self) -> list[Path]:
         return [path for name in FILES for path in getattr(self, name)]
+
+    def shown(self) -> dict[str, Any]:
+        """For a snapshot's manifest, which may be published: files by name only."""
+        files = {name: [path.name for path in getattr(self, name)] for name in FILES if getattr(self, name)}
+        return self.model_dump(exclude_defaults=True, exclude={"sirens"}) | files
 
     def save(self, path: Path) -> None:
         """Files inside the workspace are named relative to it, so that it can be moved."""

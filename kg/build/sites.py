@@ -39,10 +39,13 @@ class Job:
             sites, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
         )
 
-    def read(self, visit: Visit) -> Visit:
+    def is_read(self, visit: Visit) -> bool:
         if not visit.digest:
             self.readings.forget(visit.site)
-        elif not self.readings.is_fresh(visit):
+        return not visit.digest or self.readings.is_fresh(visit)
+
+    def read(self, visit: Visit) -> Visit:
+        if not self.is_read(visit):
             try:
                 self.readings.make(visit)
             except DamagedArchiveError as error:
@@ -89,17 +92,24 @@ class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
     def read(self, wanted: Iterable[str]) -> "Sites":
         wanted = list(dict.fromkeys(wanted))
         sites = [site for site in wanted if site not in self.visits]
-        settings = self.job.settings
-        # A cluster's workers crawl, but may not see local files. On one machine, one event loop crawls
-        # best, and the processes copy local files.
-        here = [site for site in sites if is_local(site) == bool(settings.scheduler)]
+        here = list(filter(self._is_visited_here, sites))
         with progress("Visiting sites", len(here)) as advance:
             visited = self.job.visit(here, advance)
-        with progress("Reading sites", len(sites)) as advance:
-            for batch in self._run(_tasks([(site, visited.get(site)) for site in sites], settings.jobs)):
+        self.visits.update((site, visit) for site, visit in visited.items() if self.job.is_read(visit))
+        due = [(site, visited.get(site)) for site in sites if site not in self.visits]
+        with progress("Reading sites", len(due)) as advance:
+            for batch in self._run(_tasks(due, self.job.settings.jobs)):
                 self.visits.update((visit.site, visit) for visit in batch)
                 advance(len(batch))
         return Sites(self.job, {site: self.visits[site] for site in wanted if site in self.visits})
+
+    def _is_visited_here(self, site: str) -> bool:
+        if self.job.since is None:
+            return True
+        if self.job.settings.scheduler:
+            return is_local(site)  # a cluster's workers crawl, but may not see this machine's files
+        # One event loop crawls best. Copying files for the first time is work for the processes.
+        return not is_local(site) or self.job.archive.visit(site) is not None
 
     def _run(self, tasks: list[list[tuple[str, Visit | None]]]) -> Iterator[list[Visit]]:
         for task, visits in run_tasks(partial(_process, self.job), tasks, self.job.settings):

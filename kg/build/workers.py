@@ -5,17 +5,20 @@ from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import contextmanager
 from typing import TypeVar
 
-from loky import ProcessPoolExecutor
+from loky import get_reusable_executor
 
 from kg.settings import Settings
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-IDLE_SECONDS = 10  # so that the workers of a killed build leave too
+IDLE_SECONDS = (
+    60  # long enough to last between rounds of crawling; finite, so that the workers of a killed build leave too
+)
+ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @contextmanager
-def _executor(settings: Settings, jobs: int) -> Iterator[tuple[Executor, type[BaseException]]]:
+def _executor(settings: Settings) -> Iterator[tuple[Executor, type[BaseException]]]:
     """An executor, and the error by which it reports a dead worker."""
     if settings.scheduler:
         from kg.build.cluster import cluster_executor
@@ -23,11 +26,12 @@ def _executor(settings: Settings, jobs: int) -> Iterator[tuple[Executor, type[Ba
         with cluster_executor(settings.scheduler) as connected:
             yield connected
         return
-    pool = ProcessPoolExecutor(jobs, timeout=IDLE_SECONDS, env={"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+    pool = get_reusable_executor(settings.jobs, timeout=IDLE_SECONDS, env=ONE_THREAD)
     try:
         yield pool, BrokenExecutor
-    finally:
+    except BaseException:
         pool.shutdown(kill_workers=True)
+        raise
 
 
 def run_tasks(
@@ -37,7 +41,7 @@ def run_tasks(
     waiting, suspects = dict(enumerate(tasks)), list[int]()
     while waiting:
         numbers = [suspects.pop(0)] if suspects else list(waiting)
-        with _executor(settings, min(settings.jobs, len(numbers))) as (executor, death):
+        with _executor(settings) as (executor, death):
             futures = {executor.submit(work, waiting[number]): number for number in numbers}
             for future in as_completed(futures):
                 if not isinstance(future.exception(), death):

@@ -16,14 +16,6 @@ class Changes:
     facts_added: int
     facts_removed: int
 
-    def __str__(self) -> str:
-        if not any(vars(self).values()):
-            return "nothing"
-        return ", ".join(
-            f"{what} +{getattr(self, f'{what}_added'):,} −{getattr(self, f'{what}_removed'):,}"
-            for what in ("firms", "websites", "facts")
-        )
-
 
 def changed_firms(before: Tables, after: Tables) -> pl.Series:
     """The firms that any row differs for: new, gone or changed."""

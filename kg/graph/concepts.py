@@ -1,5 +1,7 @@
 """From codes to concepts, and from concepts to all that encloses them."""
 
+from collections.abc import Callable
+
 import polars as pl
 
 from ontologies.namespaces import PREFIXES
@@ -18,27 +20,21 @@ def declared_concepts(rows: pl.DataFrame, key: str) -> pl.DataFrame:
     return declared_codes(rows, key).select(key, concept=namespace + pl.col("code"))
 
 
-def enclosing(concept: str, vocabulary: Vocabulary, also: tuple[str, ...] = ()) -> set[str]:
-    own = {concept, *also}
-    return own.union(*(vocabulary.ancestors(member) for member in own))
-
-
 def within(rows: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """Each firm's concepts, their counterparts in the other edition of NAF, and the ancestors of both.
 
     Concepts are punned, so no reasoner would climb their hierarchy for a firm: the graph states it.
-    A counterpart is used only where the firm has no concept of its own in that edition.
+    Where a code splits and the firm has one of the counterparts itself, the others are left out.
     """
-    widened = []
-    for concept in rows["concept"].unique():
-        others = tuple(vocabulary.equivalents(concept))
-        widened += [(concept, found, None) for found in enclosing(concept, vocabulary)]
-        widened += [(concept, found, _edition(other)) for other in others for found in enclosing(other, vocabulary)]
-    closure = pl.DataFrame(widened, schema=dict.fromkeys(("concept", "wider", "edition"), pl.String), orient="row")
-    editions = rows.select("siren", edition=pl.col("concept").str.extract(r"/codes/(nafr2|naf2025)/")).unique()
-    wider = rows.join(closure, on="concept").join(editions, on=["siren", "edition"], how="anti")
-    return wider.select("siren", concept="wider").unique()
+    rows = rows.select("siren", "concept")
+    counterparts = rows.join(_related(rows["concept"], vocabulary.equivalents), on="concept")
+    settled = counterparts.join(rows, left_on=["siren", "related"], right_on=["siren", "concept"], how="semi")
+    open_ones = counterparts.join(settled, on=["siren", "concept"], how="anti")
+    rows = pl.concat([rows, open_ones.select("siren", concept="related")])
+    above = rows.join(_related(rows["concept"], vocabulary.ancestors), on="concept")
+    return pl.concat([rows, above.select("siren", concept="related")]).unique()
 
 
-def _edition(concept: str) -> str:
-    return "naf2025" if "/codes/naf2025/" in concept else "nafr2"
+def _related(concepts: pl.Series, relation: Callable[[str], list[str]]) -> pl.DataFrame:
+    pairs = [(concept, related) for concept in concepts.unique() for related in relation(concept)]
+    return pl.DataFrame(pairs, schema={"concept": pl.String, "related": pl.String}, orient="row")

@@ -85,6 +85,7 @@ SITES = pl.Schema(
         "score": NUMBER,
         "source": TEXT,
         "trusted": FLAG,  # given by the user, not proven
+        "shared": FLAG,  # a chain's site, which speaks for other firms too
         "reasons": TEXTS,
         "rejected": TEXTS,  # leads turned down, each with why
         "digest": TEXT,  # null unless pages were read
@@ -138,12 +139,18 @@ class Tables:
         return rows.filter(pl.col("siren").is_between(first, last), pl.col("siren").is_in(sirens.implode())).collect()
 
     def write(self, name: str, rows: pl.DataFrame) -> None:
-        schema = SCHEMAS[name]
         with replacing(self.path(name)) as scratch:
-            ordered = rows.select(schema.names()).cast(schema).sort("siren", maintain_order=True)
+            ordered = conformed(name, rows).sort("siren", maintain_order=True)
             # Small row groups let one firm's page read little more than its own rows.
             ordered.write_parquet(scratch, row_group_size=4096)
 
 
 def empty(name: str) -> pl.DataFrame:
     return pl.DataFrame(schema=SCHEMAS[name])
+
+
+def conformed(name: str, rows: pl.DataFrame) -> pl.DataFrame:
+    """With exactly that table's columns; missing ones are null."""
+    schema = SCHEMAS[name]
+    missing = [pl.lit(None, kind).alias(column) for column, kind in schema.items() if column not in rows.columns]
+    return rows.with_columns(missing).select(schema.names()).cast(schema)

@@ -1,0 +1,150 @@
+"""The Python API: one object that does what the command line does. Heavy code is imported when it is used."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.workspace import DEFAULT_WORKSPACE, Workspace
+
+if TYPE_CHECKING:
+    from kg.extraction import Extraction
+    from kg.graph.validation import Report
+    from kg.rights.removal import Removal
+    from kg.search.results import Results
+    from kg.settings import Settings
+
+Texts = str | Sequence[str]
+Paths = str | Path | Sequence[str | Path]
+
+
+def _listed(given: Any) -> tuple[Any, ...]:
+    return (given,) if isinstance(given, str | Path | int) else tuple(given)
+
+
+class Enseigne:
+    """A workspace and its settings. Keyword arguments override the `ENSEIGNE_*` settings: `offline=True`."""
+
+    def __init__(self, workspace: str | Path = DEFAULT_WORKSPACE, **settings: Any) -> None:
+        from kg.settings import load_settings
+
+        self.root = Path(workspace)
+        self.settings: Settings = load_settings(self.root, **settings)
+
+    @property
+    def workspace(self) -> Workspace:
+        return Workspace.open(self.root)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        """The published graph. `snapshot.table("facts")` gives one of its tables as a Polars frame."""
+        snapshot = current_snapshot(self.workspace)
+        snapshot.check_intact()
+        return snapshot
+
+    def build(
+        self,
+        *,
+        communes: Texts = (),
+        epcis: Texts = (),
+        departments: Texts = (),
+        regions: Texts = (),
+        naf: Texts = (),
+        registry: Paths = (),
+        columns: Mapping[str, str] | None = None,
+        websites: Paths = (),
+        ban: Paths = (),
+        rge: Paths = (),
+        base_uri: str | None = None,
+        include_closed: bool | None = None,
+        lexicon: bool | None = None,
+        replace: bool = False,
+    ) -> Snapshot:
+        """Builds and publishes. With no input it repeats the last build; inputs add to it, unless `replace`."""
+        from kg.build.pipeline import build
+        from kg.build.recipe import Recipe
+
+        more = Recipe(
+            communes=_listed(communes),
+            epcis=_listed(epcis),
+            departments=_listed(departments),
+            regions=_listed(regions),
+            naf=_listed(naf),
+            registry=_listed(registry),
+            columns=dict(columns or {}),
+            websites=_listed(websites),
+            ban=_listed(ban),
+            rge=_listed(rge),
+            base_uri=base_uri,
+            include_closed=include_closed,
+            lexicon=lexicon,
+        ).anchored(Path.cwd())
+        if not self.root.exists():
+            more.check()  # so that a mistyped command leaves no folder behind
+        return build(Workspace.open(self.root, create=True), self.settings, more, replace=replace)
+
+    def apply(self) -> Snapshot:
+        """Publishes the archived pages again under today's vocabulary and corrections, with no crawl."""
+        from kg.build.pipeline import republish
+
+        return republish(self.workspace, self.settings)
+
+    def query(self, query: str | Path) -> list[dict[str, str]] | bool | str:
+        """Rows for SELECT, a boolean for ASK, Turtle otherwise. It takes a query, a file or an example's name."""
+        from kg.sparql import local
+
+        answer = local.query(self.workspace, query, self.settings)
+        if "json" not in answer.media_type:
+            return answer.body.decode()
+        results = json.loads(answer.body)
+        if "boolean" in results:
+            return bool(results["boolean"])
+        return [{name: term["value"] for name, term in row.items()} for row in results["results"]["bindings"]]
+
+    def search(self, text: str, *, near: str | None = None, radius: float | None = None, limit: int = 10) -> Results:
+        from kg.search.engine import search
+        from kg.search.request import Request
+
+        return search(self.snapshot, Request(text=text, near=near, radius=radius, limit=limit))
+
+    def extract(self, *sites: str | Path, lexicon: bool = True) -> Iterator[Extraction]:
+        """Reads sites outside any build. It needs no workspace, and uses the vocabulary of one that exists."""
+        from kg.extraction import extract
+
+        return extract(sites, self.workspace if self.root.exists() else None, self.settings, lexicon)
+
+    def explain(self, siren: str) -> dict[str, Any]:
+        from kg.build.explanation import explain
+        from kg.storage import Storage
+
+        return explain(self.snapshot, Storage.of(self.workspace, self.settings), siren)
+
+    def validate(self) -> Report:
+        from kg.graph.validation import validate_store
+
+        return validate_store(self.snapshot.store_path(personal=True))
+
+    def status(self) -> dict[str, Any]:
+        from kg.build.summary import status
+
+        return status(self.workspace)
+
+    def export(self, folder: str | Path, format: str = "nquads", shard_size: int = 100_000) -> list[Path]:
+        from kg.graph.export import export
+
+        return export(self.snapshot, Path(folder), format, self.settings.publish_personal, shard_size)
+
+    def forget(self, *values: str) -> Removal:
+        """Each value is a SIREN, a domain, an e-mail or a phone number."""
+        from kg.rights.removal import forget
+
+        return forget(self.workspace, self.settings, values)
+
+    def serve(self) -> None:
+        """Serves until interrupted."""
+        from kg.web.server import serve
+
+        serve(self.workspace, self.settings)

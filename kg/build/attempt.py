@@ -1,0 +1,69 @@
+"""A build in progress. It outlives a kill, so that the next one resumes instead of fetching everything again."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+from kg.build.recipe import Recipe
+from kg.files import write_text
+from kg.progress import log
+from kg.workspace import Workspace
+from ontologies.errors import InputError
+
+RESUMABLE_FOR = timedelta(days=7)
+
+
+@dataclass(frozen=True)
+class Attempt:
+    recipe: Recipe
+    since: datetime  # what was fetched from then on is not fetched again
+
+
+def saved_recipe(workspace: Workspace) -> Recipe:
+    return Recipe.load(workspace.root / "recipe.json")
+
+
+@contextmanager
+def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[Attempt]:
+    """The recipe is remembered only once it has given a graph, so a mistyped input spoils no later build."""
+    pending, started = workspace.root / "recipe.pending.json", workspace.root / "build.started"
+    if replace:
+        recipe = Recipe().extended(more)
+    elif more == Recipe() and pending.exists():
+        recipe = Recipe.load(pending)
+    else:
+        recipe = saved_recipe(workspace).extended(more)
+    recipe.check()
+    since = _resumed(started) or _start(started, workspace.root / "recipe.json")
+    recipe.save(pending)
+    try:
+        yield Attempt(recipe, since)
+    except InputError:
+        pending.unlink()
+        raise
+    recipe.save(workspace.root / "recipe.json")
+    pending.unlink()
+    started.unlink()
+
+
+def _resumed(started: Path) -> datetime | None:
+    try:
+        since = datetime.fromisoformat(started.read_text(encoding="utf-8"))
+    except (FileNotFoundError, ValueError):
+        return None
+    if datetime.now(UTC) - since > RESUMABLE_FOR:
+        return None
+    log.info("Resuming the build started on %s UTC.", f"{since:%Y-%m-%d at %H:%M}")
+    return since
+
+
+def _start(started: Path, last_written: Path) -> datetime:
+    # Visits are dated to the second: starting in the second that the last build ended would pass them for ours.
+    if last_written.exists() and int(last_written.stat().st_mtime) == int(time.time()):
+        time.sleep(1 - time.time() % 1)
+    since = datetime.now(UTC).replace(microsecond=0)
+    write_text(started, since.isoformat())
+    return since

@@ -1,0 +1,142 @@
+"""A build, stage by stage. Each stage keeps its output, so a rerun redoes only what changed."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import polars as pl
+
+from kg.build.annotation import annotate
+from kg.build.attempt import Attempt, attempting, saved_recipe
+from kg.build.given import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
+from kg.build.publishing import publish_frames, sound_snapshot
+from kg.build.readings import Readings
+from kg.build.recipe import Recipe
+from kg.build.registry_stage import FRAMES, file_version, registry_of
+from kg.build.sites import Job, Sites
+from kg.build.timing import Stopwatch
+from kg.crawl.archive import timestamp
+from kg.geocode import BAN_SOURCE, geocode
+from kg.graph.concepts import declared_codes
+from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.graph.tables import Frames, empty
+from kg.progress import log
+from kg.registry import Registry
+from kg.rights.forgotten import Forgotten
+from kg.settings import Settings
+from kg.storage import Storage
+from kg.vocabularies import vocabulary_for
+from kg.websites import find_websites
+from kg.workspace import Workspace
+from ontologies.vocabulary import Vocabulary
+
+
+def build(workspace: Workspace, settings: Settings, more: Recipe | None = None, *, replace: bool = False) -> Snapshot:
+    """Adds to the workspace's recipe, or replaces it, then builds and publishes a snapshot."""
+    with workspace.building(), attempting(workspace, more or Recipe(), replace) as attempt:
+        edition = _Edition.start(workspace, settings, attempt.recipe, timestamp(attempt.since))
+        edition.gather(attempt)
+        return edition.publish()
+
+
+def republish(workspace: Workspace, settings: Settings, *, afresh: bool = False) -> Snapshot:
+    """A new snapshot of the same firms and archived pages, under today's vocabulary and decisions. No crawl.
+
+    `afresh` writes the stores from nothing, so that no trace of a removed value stays in their files.
+    """
+    with workspace.building():
+        previous = current_snapshot(workspace)
+        previous.check_intact()
+        edition = _Edition.start(workspace, settings, saved_recipe(workspace), since=None)
+        edition.take_over(previous)
+        return edition.publish(afresh)
+
+
+@dataclass
+class _Edition:
+    workspace: Workspace
+    settings: Settings
+    recipe: Recipe
+    vocabulary: Vocabulary
+    sites: Sites
+    watch: Stopwatch
+    frames: Frames = field(default_factory=dict)
+    manifest: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def start(cls, workspace: Workspace, settings: Settings, recipe: Recipe, since: str | None) -> "_Edition":
+        watch = Stopwatch()
+        with watch("vocabulary"):
+            vocabulary = vocabulary_for(workspace, settings, recipe.lexicon is not False)
+            readings = Readings.prepare(Storage.of(workspace, settings), vocabulary)
+        job = Job(readings, settings, Forgotten.of(workspace), since)
+        return cls(workspace, settings, recipe, vocabulary, Sites(job), watch)
+
+    def gather(self, attempt: Attempt) -> None:
+        with self.watch("registry"):
+            registry = registry_of(self.recipe, self.workspace.registry, self.settings, attempt.since)
+            registry = self._without_forgotten(registry)
+        for line in registry.summary.lines():
+            log.info("%s", line)
+        with self.watch("geocode"):
+            placed = geocode(registry.establishments, self.recipe.ban, self.workspace.geocode, self.settings)
+            registry = replace(registry, establishments=placed)
+        with self.watch("websites"):
+            found = find_websites(
+                registry,
+                self.recipe.websites,
+                self.workspace,
+                self.settings,
+                self.sites.read,
+                self.sites.job.since,
+                self.recipe.rge,
+            )
+        previous = sound_snapshot(self.workspace)
+        given = listed_addresses(registry.firm_addresses, self.recipe)
+        links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
+        self.frames = {
+            "firms": registry.firms,
+            "establishments": registry.establishments,
+            "managers": registry.managers,
+            "sites": verdict_rows(found.verdicts),
+            "facts": pl.concat([given["facts"], links]),
+            "addresses": given["addresses"],
+        }
+        self.manifest = {
+            "registry": registry.summary.as_dict(),
+            "sources": [*registry.sources, *map(credit, found.sources)],
+            "outages": found.outages,
+            "inputs": [file_version(path) for path in self.recipe.files()],
+        }
+
+    def take_over(self, previous: Snapshot) -> None:
+        self.frames = {name: previous.tables.read(name) for name in ("firms", "establishments", "managers", "sites")}
+        self.frames |= carried_over(previous.tables.read("facts"), previous.tables.read("addresses"))
+        self.manifest = {key: previous.manifest[key] for key in ("registry", "sources", "outages", "inputs")}
+
+    def publish(self, afresh: bool = False) -> Snapshot:
+        annotate(self.frames, self.sites, self.vocabulary, self.workspace, self.recipe, self.watch)
+        manifest = self.manifest | {"base_uri": self.recipe.base, "recipe": self.recipe.shown()}
+        geocoded = any(self.frames[name]["ban_id"].count() for name in ("establishments", "addresses"))
+        if geocoded and BAN_SOURCE not in manifest["sources"]:
+            manifest["sources"] = [*manifest["sources"], BAN_SOURCE]
+        return publish_frames(
+            self.workspace,
+            self.frames,
+            self._with_declared_codes(),
+            manifest,
+            keep=self.settings.keep_snapshots,
+            afresh=afresh,
+            watch=self.watch,
+        )
+
+    def _without_forgotten(self, registry: Registry) -> Registry:
+        forgotten = self.sites.job.forgotten
+        return replace(registry, **{name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES})
+
+    def _with_declared_codes(self) -> Vocabulary:
+        """The registry may use codes of a scheme that is not imported yet."""
+        declared = pl.concat(declared_codes(self.frames[name], "siren") for name in ("firms", "establishments"))
+        vocabulary = self.vocabulary
+        for scheme in ("naf", "naf2025"):
+            vocabulary = vocabulary.with_codes(scheme, declared.filter(scheme=scheme)["code"].unique())
+        return vocabulary

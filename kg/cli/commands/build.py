@@ -1,0 +1,94 @@
+"""`enseigne build`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
+from kg.workspace import DEFAULT_WORKSPACE
+from ontologies.errors import InputError
+
+
+def _option(name: str, metavar: str, help: str) -> Any:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+def build(
+    commune: Annotated[list[str] | None, _option("--commune", "NAME", "A commune, by name or INSEE code.")] = None,
+    epci: Annotated[list[str] | None, _option("--epci", "NAME", "An intercommunality, by name or code.")] = None,
+    department: Annotated[list[str] | None, _option("--department", "CODE", "A department.")] = None,
+    region: Annotated[list[str] | None, _option("--region", "NAME", "A region.")] = None,
+    naf: Annotated[
+        list[str] | None,
+        _option(
+            "--naf",
+            "CODE",
+            "Keep only firms whose DECLARED activity is under this code. It misses the electrician who fits "
+            "solar panels: to find what firms really do, build without it.",
+        ),
+    ] = None,
+    registry: Annotated[
+        list[Path] | None, _option("--registry", "FILE", "A SIRENE file, or any table with a SIREN or SIRET column.")
+    ] = None,
+    column: Annotated[
+        list[str] | None, _option("--column", "FIELD=HEADER", "Name a registry column that is not recognised.")
+    ] = None,
+    websites: Annotated[
+        list[Path] | None, _option("--websites", "CSV", "Columns siren and site; taken on trust.")
+    ] = None,
+    ban: Annotated[list[Path] | None, _option("--ban", "FILE", "A BAN address file, to geocode locally.")] = None,
+    rge: Annotated[list[Path] | None, _option("--rge", "FILE", "ADEME's list of RGE qualifications.")] = None,
+    base_uri: Annotated[str | None, _option("--base-uri", "URI", "Where the graph will be served.")] = None,
+    include_closed: Annotated[
+        bool | None, typer.Option("--include-closed/--active-only", help="Keep closed firms too.", show_default=False)
+    ] = None,
+    lexicon: Annotated[
+        bool | None,
+        typer.Option(
+            "--lexicon/--no-lexicon", help="Without it: official labels and your additions.", show_default=False
+        ),
+    ] = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Forget the inputs of earlier builds.")] = False,
+    jobs: Annotated[int | None, _option("--jobs", "N", "Processes that read pages; default: one a core.")] = None,
+    scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "A Dask scheduler to spread the work.")] = None,
+    storage: Annotated[str | None, _option("--storage", "URL", "A shared folder or s3:// URL for archives.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    offline: Offline = None,
+    allow_private: AllowPrivate = None,
+) -> None:
+    """Build the graph and publish it. With no input, repeat the last build; new inputs add to it."""
+    from kg.api import Enseigne
+    from kg.build.summary import snapshot_lines
+
+    graph = Enseigne(
+        workspace, offline=offline, allow_private=allow_private, jobs=jobs, scheduler=scheduler, storage=storage
+    )
+    snapshot = graph.build(
+        communes=commune or (),
+        epcis=epci or (),
+        departments=department or (),
+        regions=region or (),
+        naf=naf or (),
+        registry=registry or (),
+        columns=dict(map(_mapping, column or ())),
+        websites=websites or (),
+        ban=ban or (),
+        rge=rge or (),
+        base_uri=base_uri,
+        include_closed=include_closed,
+        lexicon=lexicon,
+        replace=replace,
+    )
+    typer.echo("\n".join(snapshot_lines(snapshot)))
+
+
+def _mapping(given: str) -> tuple[str, str]:
+    field, _, header = given.partition("=")
+    if not header:
+        raise InputError(f'--column takes FIELD=HEADER, as in siret="N° client"; {given!r} has no header.')
+    return field.strip(), header
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(build)

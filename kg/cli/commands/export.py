@@ -1,0 +1,33 @@
+"""`enseigne export`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from kg.api import Enseigne
+from kg.cli.options import WorkspaceOption
+from kg.workspace import DEFAULT_WORKSPACE
+
+
+def export(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")] = Path(
+        "export"
+    ),
+    format: Annotated[
+        Literal["nquads", "ntriples", "turtle", "parquet"],
+        typer.Option("--format", help="RDF comes in gzipped shards, Parquet as one file a table."),
+    ] = "nquads",
+    shard_size: Annotated[int, typer.Option(min=1, metavar="FIRMS", help="Firms in each RDF shard.")] = 100_000,
+    publish_personal: Annotated[
+        bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Dump the graph for another store, or as tables for analysts."""
+    for path in Enseigne(workspace, publish_personal=publish_personal).export(output, format, shard_size):
+        typer.echo(path)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(export)

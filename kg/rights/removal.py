@@ -1,0 +1,118 @@
+"""Removal on request: out of the graph, the index, the archive and old snapshots."""
+
+import re
+import shutil
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import phonenumbers
+import polars as pl
+from stdnum.fr import siren as sirens
+from stdnum.fr import siret as sirets
+
+from kg.build.pipeline import republish
+from kg.build.readings import Readings
+from kg.crawl import Archive
+from kg.crawl.sites import host_of, is_under, site_key, typed_url
+from kg.graph.snapshots import Snapshot, all_snapshots, current_snapshot, pins
+from kg.graph.tables import SCHEMAS
+from kg.progress import progress
+from kg.rights.forgotten import Forgotten, remember
+from kg.rights.masking import MAILBOX
+from kg.settings import Settings
+from kg.sparql.statistics import FILE_NAME as STATISTICS_FILE
+from kg.storage import Storage
+from kg.workspace import Workspace
+from ontologies.errors import InputError
+
+
+@dataclass(frozen=True)
+class Removal:
+    kinds: list[str]
+    firms: int
+    facts: int
+    archived_sites: int
+    snapshots: int
+
+    def __str__(self) -> str:
+        return (
+            f"Forgotten ({', '.join(self.kinds)}): {self.firms:,} firms and {self.facts:,} facts left the graph, "
+            f"{self.archived_sites:,} archived sites and {self.snapshots:,} old snapshots were cleaned or deleted. "
+            "Later builds keep it out."
+        )
+
+
+def identify(given: str) -> tuple[str, str]:
+    """The kind of a value, and its usual spelling."""
+    value = given.strip().removeprefix("mailto:").removeprefix("tel:")
+    digits = re.sub(r"[\s.]", "", value)
+    if "@" in value and MAILBOX.fullmatch(value):
+        return "email", value.lower()
+    if sirens.is_valid(digits) or sirets.is_valid(digits):
+        return "siren", digits[:9]
+    # Nine bare digits that fail their check are a mistyped SIREN, not a number without its zero.
+    if re.fullmatch(r"[+0(][\d()/-]{9,}", digits) and phonenumbers.is_possible_number_string(value, "FR"):
+        return "phone", digits
+    if re.search(r"[^\W\d]", value) and (url := typed_url(value)):
+        return "domain", host_of(url).removeprefix("www.")
+    raise InputError(f"{given!r} is not a valid SIREN, domain, e-mail or phone number.")
+
+
+def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> Removal:
+    """Safe to run again after an interruption: the request is recorded first, and every step repeats harmlessly."""
+    identified = [identify(value) for value in values]
+    with workspace.building():
+        for kind, value in identified:
+            remember(workspace, kind, value)
+        forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
+        archived = _clean_archive(Storage.of(workspace, settings), forgotten, _sites_of(old, forgotten))
+        for stage in (workspace.observed, *([workspace.registry] if forgotten.sirens else [])):
+            shutil.rmtree(stage, ignore_errors=True)
+        changes = republish(workspace, settings, afresh=True).manifest["changes"] if old else {}
+        _clean_snapshots(workspace, forgotten)
+    kinds = sorted({kind for kind, _ in identified})
+    return Removal(kinds, changes.get("firms_removed", 0), changes.get("facts_removed", 0), archived, len(old))
+
+
+def _sites_of(snapshots: list[Snapshot], forgotten: Forgotten) -> set[str]:
+    """The sites of forgotten firms, less those that another firm still has."""
+    theirs = pl.col("siren").is_in(list(forgotten.sirens))
+    found = [snapshot.tables.read("sites").filter(status="found").drop_nulls("site") for snapshot in snapshots]
+    kept = set(map(site_key, found[-1].filter(~theirs)["site"])) if found else set()
+    return {site_key(site) for rows in found for site in rows.filter(theirs)["site"]} - kept
+
+
+def _clean_archive(storage: Storage, forgotten: Forgotten, doomed: set[str]) -> int:
+    archive, readings = Archive(storage), Readings(storage, "")
+    visits, touched = list(archive.visits()), 0
+    with progress("Cleaning the archive", len(visits)) as advance:
+        for visit in visits:
+            if site_key(visit.site) in doomed or any(
+                is_under(url, forgotten.domains) for url in (visit.site, visit.url)
+            ):
+                readings.forget(visit.site)
+                archive.forget(visit.site)
+                touched += 1
+            elif forgotten.has_contacts and archive.rewrite(visit.site, forgotten.scrub):
+                readings.forget(visit.site)
+                touched += 1
+            advance(1)
+    return touched
+
+
+def _clean_snapshots(workspace: Workspace, forgotten: Forgotten) -> None:
+    """A pinned snapshot keeps its cleaned tables, which is what a comparison needs; the others go."""
+    pinned = set(pins(workspace).values())
+    for snapshot in all_snapshots(workspace):
+        if snapshot == current_snapshot(workspace):
+            continue
+        if snapshot.id not in pinned:
+            shutil.rmtree(snapshot.folder)
+            continue
+        for folder in snapshot.folder.glob("*/"):
+            if folder != snapshot.tables.folder:
+                shutil.rmtree(folder)
+        (snapshot.folder / STATISTICS_FILE).unlink(missing_ok=True)
+        for name in SCHEMAS:
+            snapshot.tables.write(name, forgotten.removed_from(name, snapshot.tables.read(name)))
+        snapshot.seal(snapshot.manifest)
