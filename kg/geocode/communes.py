@@ -1,7 +1,7 @@
 """Which commune an address is in, from whatever it gives of INSEE code, postcode and town."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import polars as pl
 from rapidfuzz import fuzz
@@ -49,6 +49,20 @@ def by_town(town: str, postcode: str | None, served: list[Commune]) -> list[Comm
     # A CEDEX code is in no table, but it begins like the town's own postcodes.
     nearby = [commune for commune in named if any(own[:2] == postcode[:2] for own in commune.postcodes)]
     return alike or nearby[:1] or served or (named if len(named) == 1 else [])
+
+
+@cache
+def arrondissements() -> dict[str, list[str]]:
+    cities: dict[str, list[str]] = {}
+    for town in places().communes.values():
+        if town.parent:
+            cities.setdefault(town.parent, []).append(town.code)
+    return cities
+
+
+def city_codes() -> dict[str, str]:
+    """For arrondissements and former communes, the code of today's whole commune."""
+    return places().former_codes | {code: city for city, codes in arrondissements().items() for code in codes}
 
 
 def department_of(commune: pl.Expr) -> pl.Expr:

@@ -2,7 +2,8 @@
 
 from kg.registry.assembly import Registry
 from kg.registry.loading import load_registry
+from kg.registry.lookup import search_names
 from kg.registry.selection import Selection
 from kg.registry.summary import Summary
 
-__all__ = ["Registry", "Selection", "Summary", "load_registry"]
+__all__ = ["Registry", "Selection", "Summary", "load_registry", "search_names"]

@@ -4,6 +4,7 @@ import polars as pl
 
 from kg.geocode.streets import KINDS, STREET_TYPES
 from kg.registry import values
+from kg.tabular.cells import code
 
 NUMBER = r"\d{1,4}(?:\s?[-/]\s?\d{1,4})?(?:\s?(?:bis|ter|quater)\b|[a-z]\b|\s[a-ce-km-qt]\b)?"
 KIND = "|".join(sorted(KINDS | STREET_TYPES.keys() | {"allée", "résidence", "chaussée", "montée"}))
@@ -14,7 +15,7 @@ INSEE_CODE = r"^((?:[0-9]{2}|2[AB])[0-9]{3})$"
 
 
 def commune_code(cell: pl.Expr) -> pl.Expr:
-    return values.code(cell, 5).str.extract(INSEE_CODE)
+    return code(cell, 5).str.extract(INSEE_CODE)
 
 
 def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:

@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from kg.geocode.communes import department_of
-from kg.registry.values import decimal
+from kg.tabular.cells import decimal
 
 MAINLAND = "mainland"
 # SIRENE calls every projection "Lambert". Each territory's EPSG code, then its west, south, east and north.

@@ -120,10 +120,12 @@ class Sieve:
     def fates(self, cells: pl.DataFrame, file: RegistryFile) -> pl.Series:
         """Null for the rows to keep."""
         wanted = pl.col("firm").is_in(self.sirens.implode())
-        if self.selection.has_area and not file.fields & FIRM_FIELDS:
-            # A chain's other branches say nothing of the firm, unless one is its head office.
-            of_the_firm = pl.col("place").is_null() | values.flag(pl.col("head_office"))
-            wanted &= pl.col("place").is_in(self.sirets.implode()) | of_the_firm
+        if self.selection.has_area and file.only_points:
+            wanted = pl.col("place").is_in(self.sirets.implode())
+        elif self.selection.has_area and not file.fields & FIRM_FIELDS:
+            # A chain's branches elsewhere matter only if restricted, or if no head office gives the firm's activity.
+            of_the_firm = values.flag(pl.col("head_office")).fill_null(True) | values.is_restricted(pl.col("diffusion"))
+            wanted &= pl.col("place").is_in(self.sirets.implode()) | pl.col("place").is_null() | of_the_firm
         nearby = pl.col("nearby")
         unreadable = (pl.col("firm").is_null() | pl.col(FAULT).is_not_null()) & (
             nearby | (not file.fields & PLACE_FIELDS)

@@ -2,6 +2,8 @@
 
 import polars as pl
 
+from kg.tabular.cells import code
+
 # Each of INSEE's staff bands by the least headcount in it.
 STAFF_BANDS = {
     "0": "00", "1": "01", "3": "02", "6": "03", "10": "11", "20": "12", "50": "21", "100": "22", "200": "31",
@@ -33,12 +35,6 @@ def is_restricted(cell: pl.Expr) -> pl.Expr:
     return ~cell.str.contains("(?i)^(?:o|oui|diffusible|true|vrai)$")
 
 
-def code(cell: pl.Expr, width: int) -> pl.Expr:
-    """A code as text, with the leading zero and without the decimals that a spreadsheet took or gave."""
-    plain = cell.str.replace_all(r"""[.,]0{1,2}$|[\s'"=]|^F-""", "").str.to_uppercase()
-    return pl.when(plain.str.len_bytes() == width - 1).then("0" + plain).otherwise(plain)
-
-
 def postcode(cell: pl.Expr) -> pl.Expr:
     return code(cell, 5).str.extract(r"^((?:0[1-9]|[1-8][0-9]|9[0-8])[0-9]{3})$")
 
@@ -61,10 +57,6 @@ def staff_band(cell: pl.Expr) -> pl.Expr:
 
 def size_category(cell: pl.Expr) -> pl.Expr:
     return cell.str.to_uppercase().str.extract("^(PME|ETI|GE)$")
-
-
-def decimal(cell: pl.Expr) -> pl.Expr:
-    return cell.str.replace_all(r"\s", "").str.replace_many([",", "−"], [".", "-"]).cast(pl.Float64, strict=False)
 
 
 def dates(cells: pl.Series) -> pl.Series:

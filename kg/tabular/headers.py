@@ -10,12 +10,22 @@ ROW = "row"
 FAULT = "fault"
 HEADER_DEPTH = 50
 
-# Names alone, or each name with its other spellings, best first.
+# Names alone, or each name with its other spellings, best first. A final `*` stands for any ending.
 Headers = Mapping[str, Iterable[str]] | Iterable[str]
 
 
 def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", fold(header))
+
+
+def spelling_key(spelling: str) -> str:
+    return header_key(spelling) + ("*" if spelling.endswith("*") else "")
+
+
+def matching(key: str, places: Mapping[str, list[int]]) -> list[int]:
+    if not key.endswith("*"):
+        return places.get(key, [])
+    return [position for header, positions in places.items() if header.startswith(key[:-1]) for position in positions]
 
 
 @dataclass(frozen=True)
@@ -34,7 +44,7 @@ class Spellings:
     def __init__(self, known: Headers, only: Collection[str] | None = None) -> None:
         aliases = known if isinstance(known, Mapping) else dict.fromkeys(known, ())
         self.names = [name for name in aliases if only is None or name in only]
-        self.keys = {name: [header_key(alias) for alias in spellings] for name, spellings in aliases.items()}
+        self.keys = {name: [spelling_key(alias) for alias in spellings] for name, spellings in aliases.items()}
         taken = {key for keys in self.keys.values() for key in keys}
         for name, keys in self.keys.items():
             if header_key(name) not in taken:
@@ -46,7 +56,7 @@ class Spellings:
         for position, cell in enumerate(header):
             places.setdefault(header_key(cell[:200]), []).append(position)
         found = {
-            name: [position for key in dict.fromkeys(keys) for position in places.get(key, ())]
+            name: [position for key in dict.fromkeys(keys) for position in matching(key, places)]
             for name, keys in self.keys.items()
         }
         positions = {name: found[name] for name in self.names if found[name]}

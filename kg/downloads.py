@@ -1,0 +1,106 @@
+"""Large public files: kept in the user's cache, resumed after a cut, and never used unless whole."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+
+import httpx
+from filelock import FileLock
+
+from kg.files import write_text
+from kg.progress import log, progress
+from kg.services import reachable, service_client
+from kg.settings import Settings
+from ontologies.errors import InputError, ServiceError
+
+MEGABYTE = 2**20
+# Each header that tells a file's version, with the one that asks whether it has changed.
+VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+
+
+def cached_path(url: str, name: str, settings: Settings) -> Path:
+    return settings.cache_dir / "downloads" / f"{hashlib.sha256(url.encode()).hexdigest()[:8]}" / name
+
+
+def download(
+    url: str, name: str, settings: Settings, check: Callable[[Path], object], since: datetime | None = None
+) -> Path:
+    """A copy that was confirmed after `since` is used as it is. `check` raises InputError on a damaged file."""
+    target = cached_path(url, name, settings)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_name("lock")):
+        record = version_file(target)
+        if target.exists() and not is_sound(target, check):
+            target.unlink()
+        if target.exists():
+            if since and record.exists() and record.stat().st_mtime >= since.timestamp():
+                return target
+            if not reachable(url, settings):
+                log.info("Offline: using the %s that was downloaded earlier.", name)
+                return target
+        with service_client(f"The download of {name}", settings) as client:
+            for tries_left in range(settings.service_retries, -1, -1):
+                try:
+                    fetch(client, url, target, check)
+                    break
+                except (httpx.RemoteProtocolError, httpx.ReadError, httpx.ReadTimeout) as error:
+                    if not tries_left:
+                        raise ServiceError(f"The download of {name} was cut short. Run again to resume it.") from error
+    return target
+
+
+def fetch(client: httpx.Client, url: str, target: Path, check: Callable[[Path], object]) -> None:
+    part = target.with_name(target.name + ".part")
+    headers = {"Accept-Encoding": "identity"}
+    start = part.stat().st_size if part.exists() else 0
+    if start and (started := version(part)):
+        headers |= {"Range": f"bytes={start}-", "If-Range": next(iter(started.values()))}
+    elif target.exists():
+        headers |= {VALIDATORS[name]: value for name, value in version(target).items()}
+    with client.stream("GET", url, headers=headers) as reply:
+        if reply.status_code == httpx.codes.NOT_MODIFIED:
+            version_file(target).touch()
+            return
+        if reply.status_code != httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:  # else the part was already whole
+            receive(reply.raise_for_status(), part, start)
+    if not is_sound(part, check):
+        part.unlink()
+        raise ServiceError(f"{target.name} arrived damaged or truncated, and was discarded. Run again to retry.")
+    part.replace(target)
+    write_text(version_file(target), json.dumps(version(part)))
+    version_file(part).unlink(missing_ok=True)
+
+
+def receive(reply: httpx.Response, part: Path, start: int) -> None:
+    resumed = re.match(rf"bytes {start}-", reply.headers.get("Content-Range", ""))
+    with part.open("ab" if resumed else "wb") as file:
+        if not resumed:
+            found = {name: reply.headers[name] for name in VALIDATORS if name in reply.headers}
+            write_text(version_file(part), json.dumps({k: v for k, v in found.items() if not v.startswith("W/")}))
+        total = (file.tell() + int(reply.headers.get("Content-Length", 0))) // MEGABYTE
+        with progress(f"Downloading {part.stem} (MB)", total or None) as advance:
+            shown = 0
+            for chunk in reply.iter_raw():
+                file.write(chunk)
+                advance(file.tell() // MEGABYTE - shown)
+                shown = file.tell() // MEGABYTE
+
+
+def is_sound(path: Path, check: Callable[[Path], object]) -> bool:
+    try:
+        check(path)
+    except InputError:
+        return False
+    return True
+
+
+def version_file(path: Path) -> Path:
+    return path.with_name(path.name + ".json")
+
+
+def version(path: Path) -> dict[str, str]:
+    record = version_file(path)
+    return json.loads(record.read_text(encoding="utf-8")) if record.exists() else {}

@@ -1,0 +1,46 @@
+"""Finds firms by name and town, for lists that have no identifier."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from kg.geocode.communes import possible_communes
+from kg.progress import progress
+from kg.registry.assembly import Registry
+from kg.registry.harvest import CODES_PER_QUERY, sirene_codes
+from kg.registry.loading import from_replies
+from kg.registry.search_client import NAME, Query, search_client
+from kg.registry.selection import Selection
+from kg.settings import Settings
+
+SHORTEST_NAME = 3
+
+
+def search_names(
+    wanted: Sequence[tuple[str, str | None, str | None]],
+    folder: Path,
+    settings: Settings,
+    since: datetime | None = None,
+) -> tuple[list[list[str]], Registry]:
+    """For each (name, town, postcode), the SIRENs that the service offers, best first; and all their records.
+
+    These are candidates, closed and restricted ones included: the caller compares the names.
+    """
+    with search_client(folder, settings, since) as client, progress(NAME, len(wanted)) as advance:
+        pages = {}
+        for asked in wanted:
+            if asked not in pages and (query := name_query(*asked)):
+                pages[asked] = client.page(query).rows
+            advance(1)
+    sirens = {asked: rows["siren"].drop_nulls().unique(maintain_order=True).to_list() for asked, rows in pages.items()}
+    registry = from_replies(list(pages.values()), Selection(include_closed=True), folder, [])
+    return [sirens.get(asked, []) for asked in wanted], registry
+
+
+def name_query(name: str, town: str | None, postcode: str | None) -> Query | None:
+    if len(name := name.strip()) < SHORTEST_NAME:
+        return None
+    codes = possible_communes(None, postcode, town)
+    if not codes:
+        return {"q": f"{name} {town or ''}".strip()}
+    return {"q": name, "code_commune": ",".join(sirene_codes(codes)[:CODES_PER_QUERY])}
