@@ -11,7 +11,7 @@ Expression = list[Any]
 
 MAX_PARTS = 1000
 MAX_DEPTH = 30
-_BASES = {
+BASES = {
     **{ENS + name: "observed" for name in ("observedWithin", "activity", "product", "job", "topic")},
     **dict.fromkeys((ENS + "declaredWithin", ENS + "declaredActivity", expand("rov:orgActivity")), "declared"),
     **dict.fromkeys((ENS + "certifiedWithin", ENS + "certifiedActivity"), "certified"),
@@ -46,9 +46,9 @@ class DefinitionReader:
         value = about.get(OWL + "hasValue") or about.get(OWL + "someValuesFrom")
         if value is None:
             raise UnsupportedDefinitionError("only and, or, not, value and some are evaluated")
-        if (predicate := str(about.get(OWL + "onProperty"))) not in _BASES:
+        if (predicate := str(about.get(OWL + "onProperty"))) not in BASES:
             raise UnsupportedDefinitionError(f"{shorten(predicate)} does not link a firm to a concept")
-        return self.read(value, _BASES[predicate], depth + 1)
+        return self.read(value, BASES[predicate], depth + 1)
 
     def _members(self, cell: Node) -> list[Node]:
         members: list[Node] = []

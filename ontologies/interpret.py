@@ -7,7 +7,6 @@ from urllib.parse import unquote
 from ontologies.concept import Concept, Origin, Term, TermKind, lineage
 from ontologies.definitions import DefinitionReader, Expression, UnsupportedDefinitionError
 from ontologies.layers import Stack
-from ontologies.namespaces import PREFIXES
 from ontologies.schemes import SCHEMES, official_code
 from ontologies.statements import (
     BROADER,
@@ -30,6 +29,7 @@ from ontologies.statements import (
     index,
     iris,
     is_blank,
+    is_standard,
     local_name,
     texts,
 )
@@ -37,7 +37,6 @@ from ontologies.text import fold
 
 OWN = "own"  # the scheme of classes that a user left outside any other
 _SKOS_XL = "http://www.w3.org/2008/05/skos-xl#"
-_STANDARDS = (*(PREFIXES[name] for name in ("ens", "schema", "xkos", "dct", "geo")), "http://www.w3.org/")
 _KINDS: dict[str, TermKind] = {
     **dict.fromkeys((PREF_LABEL, LABEL, SKOS + "hiddenLabel"), "name"),
     **{TERM_PROPERTIES[kind]: kind for kind in ("name", "ambiguous", "cue", "excluding")},
@@ -81,7 +80,8 @@ class Interpretation:
         }
         listed = {s for (s, p, _), origin in self._layers.origins.items() if p == IN_SCHEME and origin == "official"}
         for name in mentioned:
-            if (found := official_code(name)) and (name in listed or found[0].key not in self._layers.complete):
+            found = None if name in self.concepts else official_code(name)
+            if found and (name in listed or found[0].key not in self._layers.complete):
                 for concept in lineage(*found):
                     if self.concepts.setdefault(concept.iri, concept) is not concept:
                         break
@@ -90,7 +90,7 @@ class Interpretation:
         candidates = {
             name: None
             for name in self._about
-            if not (name in self.concepts or is_blank(name) or name.startswith(_STANDARDS) or official_code(name))
+            if not (name in self.concepts or is_blank(name) or is_standard(name) or official_code(name))
         }
         classes = {name for name in candidates if self._is_class(name)}
         # An OWL scheme may list its entries as individuals of its classes.
@@ -172,13 +172,14 @@ class Interpretation:
         found: dict[str, Term] = {}
         if not concept.labels and not concept.is_official:
             found[fold(concept.label)] = Term(concept.label, concept.iri, "name", "user")
+        about = self._about.get(concept.iri, {})
         for predicate, kind in _KINDS.items():
-            for text in texts(self._values(concept.iri, predicate)):
+            for text in texts(about[predicate]) if predicate in about else ():
                 origin: Origin = self._layers.origins.get((concept.iri, predicate, text), "user")
                 if _is_phrase(text, origin):
-                    term, rival = Term(text.value, concept.iri, kind, origin, text.lang), found.get(fold(text.value))
+                    rival = found.get(phrase := fold(text.value))
                     if not rival or _PRECEDENCE[origin] >= _PRECEDENCE[rival.origin]:
-                        found[fold(text.value)] = term
+                        found[phrase] = Term(text.value, concept.iri, kind, origin, text.lang)
         yield from found.values()
 
 

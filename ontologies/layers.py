@@ -11,7 +11,7 @@ from ontologies.statements import ALT_LABEL, MIRRORS, PREF_LABEL, Statement
 
 SHIPPED = Path(__file__).parent / "data"
 LEXICON = Path(__file__).parent / "lexicon"
-CORRESPONDENCE = "naf-naf2025"
+LINK_SETS = {"naf-cpf": "associatedProduct", "naf-rome": "associatedJob", "naf-naf2025": "recodedAs"}
 REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
 
 
@@ -24,7 +24,7 @@ class Sources:
     @classmethod
     def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "Sources":
         """`imported` are folders. The last that holds a scheme gives all of it, so a new edition withdraws codes."""
-        files = (folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, CORRESPONDENCE))
+        files = (folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS))
         official = {file.stem: file for file in files if file.is_file()}
         return cls(official, sorted(LEXICON.glob("*.ttl")) if lexicon else [], list(additions))
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ontologies.errors import InputError
 from ontologies.namespaces import W3ID
@@ -16,12 +17,12 @@ O77-82 P84-84 Q85-85 R86-88 S90-93 T94-96 U97-98 V99-99"
 @dataclass(frozen=True)
 class Level:
     name: str
-    shape: str
+    shape: re.Pattern[str]
     path: str  # between the scheme's namespace and the code
     width: int
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Scheme:
     key: str
     title: str
@@ -33,13 +34,13 @@ class Scheme:
     european: str | None = None  # namespace of the EU classification that it follows
 
     def level(self, code: str) -> Level | None:
-        return next((level for level in self.levels if re.fullmatch(level.shape, code)), None)
+        return next((level for level in self.levels if level.shape.fullmatch(code)), None)
 
     def normalise(self, text: str) -> str | None:
         """The official spelling of a code of any level, or None if no code of this scheme looks so."""
-        code = re.sub(r"^SECTION|[\s.]", "", text.strip().upper())
+        code = "".join(text.upper().split()).removeprefix("SECTION").replace(".", "")
         if code[:1].isdigit():
-            if code[:2] not in self.sections:
+            if code[:2] not in self.sections or text.strip()[1:2] == ".":  # a spreadsheet made "1.1" of 01.1
                 return None
             code = ".".join(filter(None, (code[:2], code[2:4], code[4:]) if code.isdigit() else (code[:2], code[2:])))
         return code if self.level(code) else None
@@ -49,6 +50,7 @@ class Scheme:
             return self.sections[code]
         return next((code[: level.width] for level in reversed(self.levels) if level.width < len(code)), None)
 
+    @lru_cache(maxsize=50_000)  # noqa: B019  (the four schemes live as long as the process)
     def concept_iri(self, code: str) -> str:
         spelling = self.normalise(code)
         if not spelling or not (level := self.level(spelling)):
@@ -64,24 +66,24 @@ def _sections(ranges: str) -> dict[str, str]:
 def _insee(key: str, title: str, name: str, levels: tuple[Level, ...], sections: str, european: str) -> Scheme:
     divisions = _sections(sections)
     upper = (
-        Level("section", f"[A-{divisions['99']}]", "section/", 1),
-        Level("division", r"\d\d", "division/", 2),
-        Level("group", r"\d\d\.\d", "groupe/", 4),
-        Level("class", r"\d\d\.\d\d", "classe/", 5),
+        Level("section", re.compile(f"[A-{divisions['99']}]"), "section/", 1),
+        Level("division", re.compile(r"\d\d"), "division/", 2),
+        Level("group", re.compile(r"\d\d\.\d"), "groupe/", 4),
+        Level("class", re.compile(r"\d\d\.\d\d"), "classe/", 5),
     )
     namespace, european = f"{_INSEE}{name}/", f"http://data.europa.eu/{european}/"
     return Scheme(key, title, "INSEE", namespace + key[:3], namespace, upper + levels, divisions, european)
 
 
-_NAF_LEVELS = (Level("subclass", r"\d\d\.\d\d[A-Z]", "sousClasse/", 6),)
+_NAF_LEVELS = (Level("subclass", re.compile(r"\d\d\.\d\d[A-Z]"), "sousClasse/", 6),)
 _CPF_LEVELS = (
-    Level("category", r"\d\d\.\d\d\.\d", "categorie/", 7),
-    Level("subcategory", r"\d\d\.\d\d\.\d\d", "sousCategorie/", 8),
+    Level("category", re.compile(r"\d\d\.\d\d\.\d"), "categorie/", 7),
+    Level("subcategory", re.compile(r"\d\d\.\d\d\.\d\d"), "sousCategorie/", 8),
 )
 _ROME_LEVELS = (
-    Level("field", "[A-Z]", "", 1),
-    Level("domain", r"[A-Z]\d\d", "", 3),
-    Level("job", r"[A-Z]\d{4}", "", 5),
+    Level("field", re.compile("[A-Z]"), "", 1),
+    Level("domain", re.compile(r"[A-Z]\d\d"), "", 3),
+    Level("job", re.compile(r"[A-Z]\d{4}"), "", 5),
 )
 
 SCHEMES = {

@@ -53,6 +53,11 @@ def is_blank(node: Node) -> bool:
     return isinstance(node, str) and node.startswith("_:")
 
 
+def is_standard(name: str) -> bool:
+    """Whether the IRI is a term of the ontologies that concepts are described with."""
+    return name.startswith((ENS, XKOS, DCT, PREFIXES["schema"], PREFIXES["geo"], "http://www.w3.org/"))
+
+
 def local_name(name: str) -> str:
     return name.rstrip("/#").replace("#", "/").replace(":", "/").rpartition("/")[2]
 

@@ -72,6 +72,15 @@ class Vocabulary:
         """What to look for in sites. They are read in NAF rev. 2, so a phrase given to NAF 2025 is carried there."""
         return self.own_terms + [term for term in self.carried_terms if self.concepts[term.concept].scheme == "naf"]
 
+    def terms_of(self, iri: str) -> list[Term]:
+        """One concept's phrases, those carried from the other edition included."""
+        return list(self._terms.get(iri, ()))
+
+    def is_label(self, term: Term) -> bool:
+        """Whether the phrase is its concept's preferred label."""
+        concept = self.concepts[term.concept]
+        return term.kind == "name" and term.text in (concept.label, *concept.labels.values())
+
     @cached_property
     def carried_terms(self) -> list[Term]:
         """Enrichments that follow their code into the other edition of NAF, where it has just one equivalent."""
@@ -113,10 +122,7 @@ class Vocabulary:
             yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
         for concept in self.concepts.values():
             yield from concept.statements()
-        for term in (*self.own_terms, *self.carried_terms):
-            concept = self.concepts[term.concept]
-            if term.kind != "name" or term.text not in (concept.label, *concept.labels.values()):
-                yield term.statement
+        yield from (term.statement for term in (*self.own_terms, *self.carried_terms) if not self.is_label(term))
 
     def ntriples(self) -> Iterator[str]:
         """What is published, a line at a time."""
@@ -141,6 +147,13 @@ class Vocabulary:
     @cached_property
     def _codes(self) -> dict[tuple[str, str], Concept]:
         return {(concept.scheme, concept.code): concept for concept in reversed(self.concepts.values())}
+
+    @cached_property
+    def _terms(self) -> dict[str, list[Term]]:
+        terms = defaultdict(list)
+        for term in (*self.own_terms, *self.carried_terms):
+            terms[term.concept].append(term)
+        return terms
 
     @cached_property
     def _children(self) -> dict[str, list[str]]:

@@ -1,5 +1,14 @@
 """The vocabularies of a workspace: importing them, enriching them, checking and exporting them."""
 
+from kg.settings import Settings
 from kg.vocabularies.current import vocabulary_for
+from kg.workspace import Workspace
 
-__all__ = ["vocabulary_for"]
+__all__ = ["ensure_imported", "vocabulary_for"]
+
+
+def ensure_imported(settings: Settings, workspace: Workspace | None = None) -> None:
+    """For a build: fetches what was never imported, and only warns if a publisher is down."""
+    from kg.vocabularies.importing import import_missing  # its readers and clients are slow to load
+
+    import_missing(settings, workspace)

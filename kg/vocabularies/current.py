@@ -1,9 +1,13 @@
 """Where the vocabularies' files lie, and the vocabulary that they add up to."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from kg.settings import Settings
+from kg.vocabularies.decisions import DecisionStore
 from kg.workspace import Workspace
+from ontologies.decisions import with_decisions
+from ontologies.layers import Sources, Stack, stack
 from ontologies.vocabulary import Vocabulary, load_vocabulary
 
 
@@ -21,6 +25,17 @@ def edit_files(workspace: Workspace | None) -> list[Path]:
     return sorted(edits_folder(workspace).glob("[!.]*.ttl")) if workspace else []
 
 
+def current_layers(workspace: Workspace | None, settings: Settings, files: Sequence[Path] = ()) -> Stack:
+    """Every statement as its file has it, for the jobs that must lose none."""
+    return stack(Sources.find(imported_folders(workspace, settings), [*edit_files(workspace), *files], lexicon=True))
+
+
 def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
+    """The official schemes, the lexicon, the user's own files and the reviewers' decisions."""
+    decisions = DecisionStore(workspace).active() if workspace else []
+    return with_decisions(undecided_vocabulary(workspace, settings, lexicon), decisions)
+
+
+def undecided_vocabulary(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
     folders, cache = imported_folders(workspace, settings), settings.cache_dir / "compiled-vocabularies"
     return load_vocabulary(folders, edit_files(workspace), lexicon, cache)

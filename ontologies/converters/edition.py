@@ -3,9 +3,11 @@
 from collections.abc import Iterable, Iterator
 
 from ontologies.concept import Concept, lineage
+from ontologies.converters.genders import whole_titles
 from ontologies.namespaces import W3ID
 from ontologies.schemes import Scheme
 from ontologies.statements import ALT_LABEL, DCT, LABEL, ONTOLOGY, OWL, PREF_LABEL, SKOS, TYPE, Statement, Text
+from ontologies.vocabulary import Vocabulary
 
 LICENCE = "https://www.etalab.gouv.fr/licence-ouverte-open-licence"
 
@@ -14,8 +16,10 @@ class Edition:
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.concepts: dict[str, Concept] = {}
-        self.titles: dict[str, dict[str, None]] = {}
+        self.titles: dict[str, dict[str, None]] = {}  # these and notes count only for codes that get a label
         self.version = ""
+        self.published_titles = 0  # before each is split by gender
+        self._notes: dict[str, dict[str, dict[str, None]]] = {}
 
     def concept(self, code: str) -> Concept:
         if code not in self.concepts:
@@ -30,15 +34,40 @@ class Edition:
 
     def note(self, code: str, kind: str, notes: Iterable[str]) -> None:
         for note in filter(None, map(_tidy, notes)):
-            self.concept(code).notes.setdefault(kind, []).append(note)
+            self._notes.setdefault(code, {}).setdefault(kind, {})[note] = None
 
     def title(self, code: str, text: str) -> None:
-        self.concept(code)
-        self.titles.setdefault(code, {})[_tidy(text)] = None
+        if text := _tidy(text):
+            self.titles.setdefault(code, {})[text] = None
 
     @property
     def leaves(self) -> set[str]:
         return {code for code, concept in self.concepts.items() if concept.is_leaf and "fr" in concept.labels}
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"titles": self.published_titles, "codes with notes": len(self._notes.keys() & self.concepts.keys())}
+
+    def complete_from(self, previous: Vocabulary) -> None:
+        """A bare list of codes does not erase the notes, translations and titles that an earlier import gave."""
+        has_notes = bool(self._notes)
+        has_titles = bool(self.titles)
+        for code, concept in self.concepts.items():
+            if earlier := previous.concept(concept.iri):
+                concept.labels.update(earlier.labels | concept.labels)
+                for kind, notes in () if has_notes else earlier.notes.items():
+                    self.note(code, kind, notes)
+                for term in () if has_titles else previous.terms_of(concept.iri):
+                    if term.text not in earlier.labels.values():
+                        self.title(code, term.text)
+        self._label_undivided()
+
+    def _label_undivided(self) -> None:
+        """INSEE gives an undivided class or group its one child's label, and some files list subclasses alone."""
+        for code, concept in sorted(self.concepts.items(), reverse=True):
+            undivided = (concept.level, code[-1]) in (("subclass", "Y"), ("subclass", "Z"), ("class", "0"))
+            if undivided and "fr" in concept.labels:
+                self.label(code[:-1], concept.labels["fr"])
 
     def statements(self) -> Iterator[Statement]:
         scheme = self.scheme
@@ -46,8 +75,12 @@ class Edition:
         yield scheme.iri, TYPE, SKOS + "ConceptScheme"
         yield scheme.iri, PREF_LABEL, Text(scheme.title, "fr")
         for code, concept in self.concepts.items():
-            yield from concept.owl_statements()
-            for title in self.titles.get(code, {}).keys() - concept.labels.values():
+            notes = {kind: list(texts) for kind, texts in self._notes.get(code, {}).items()}
+            if "definition" in notes:  # its sentences have an order, which RDF would lose
+                notes["definition"] = [" ".join(notes["definition"])]
+            yield from concept._replace(notes=notes).owl_statements()
+            genders = whole_titles(concept.labels.get("fr", "")) if concept.level == "job" else []
+            for title in {*self.titles.get(code, ()), *genders} - {"", *concept.labels.values()}:
                 yield concept.iri, ALT_LABEL, Text(title, "fr")
 
 

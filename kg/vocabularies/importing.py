@@ -1,0 +1,96 @@
+"""`vocab import`: completes the official schemes, from their publishers or from files."""
+
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from filelock import FileLock
+
+from kg.files import replacing
+from kg.progress import log
+from kg.services import reachable
+from kg.settings import Settings
+from kg.vocabularies.current import imported_folders
+from kg.vocabularies.official_files import read_official
+from kg.vocabularies.publishers import fetch
+from kg.workspace import Workspace
+from ontologies.converters.harvest import PARTS, Harvest, part_title
+from ontologies.declarations import declared
+from ontologies.errors import InputError, ServiceError
+from ontologies.vocabulary import load_vocabulary
+from ontologies.writing import rdf_xml
+
+RETRY_AFTER = 24 * 3600  # seconds before a build asks a failing publisher again
+_LEAVES = {"naf": "subclasses", "naf2025": "subclasses", "cpf": "subcategories", "rome": "codes"}
+
+
+@dataclass
+class ImportSummary:
+    folder: Path
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)  # by part
+    withdrawn: dict[str, list[str]] = field(default_factory=dict)  # codes that the previous edition had
+    failures: dict[str, str] = field(default_factory=dict)
+
+    def lines(self) -> list[str]:
+        lines = [
+            f"{part_title(part)}: " + ", ".join(f"{number:,} {what}" for what, number in counts.items() if number)
+            for part, counts in self.counts.items()
+        ]
+        for part, codes in self.withdrawn.items():
+            sample = ", ".join(codes[:10]) + (", …" if len(codes) > 10 else "")
+            lines.append(f"{part_title(part)}: {len(codes):,} withdrawn since the previous edition ({sample})")
+        return [*lines, f"Saved in {self.folder}"]
+
+
+def import_vocabularies(
+    settings: Settings, source: Path | None = None, workspace: Workspace | None = None
+) -> ImportSummary:
+    """Into the workspace if one is given, else into the user's cache. Parts that were not found stay as they are."""
+    harvest, failures = Harvest(), {}
+    if source:
+        read_official(source, harvest)
+        if not harvest.parts:
+            raise InputError(f"{source} holds no list of NAF, CPF or ROME codes, and no table of links between them.")
+    else:
+        failures = fetch(PARTS, harvest, settings)
+        if not harvest.parts:
+            reasons = " ".join(dict.fromkeys(failures[part] for part in ("naf", "rome")))
+            raise ServiceError(f"Nothing was imported. {reasons} Files at hand can be read with --from.")
+    return _save(harvest, imported_folders(workspace, settings), failures)
+
+
+def import_missing(settings: Settings, workspace: Workspace | None = None) -> None:
+    """Into the cache. A publisher that failed is left alone for a day, so that it does not slow every build."""
+    folders = imported_folders(workspace, settings)
+    missing = [part for part in PARTS if not any((folder / f"{part}.owl").exists() for folder in folders)]
+    failed = folders[0] / "last-failure"
+    if not missing or not any(reachable(url, settings) for url in (settings.insee_sparql_url, settings.rome_url)):
+        return
+    if failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER:
+        return
+    harvest = Harvest()
+    summary = _save(harvest, folders[:1], fetch(missing, harvest, settings))
+    for part, reason in summary.failures.items():
+        log.warning("Going on without %s; `enseigne vocab import` tries again. %s", part_title(part), reason)
+        failed.touch()
+
+
+def _save(harvest: Harvest, folders: list[Path], failures: dict[str, str]) -> ImportSummary:
+    summary = ImportSummary(folders[-1], failures=failures)
+    summary.folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(summary.folder / "import.lock"):
+        previous = load_vocabulary(folders, lexicon=False)
+        for part in harvest.parts:
+            if edition := harvest.editions.get(part):
+                edition.complete_from(previous)
+                statements = edition.statements()
+                summary.counts[part] = {_LEAVES[part]: len(edition.leaves), **edition.counts}
+                before = {c.code for c in previous.concepts.values() if c.scheme == part and c.is_leaf and c.labels}
+                if gone := sorted(before - edition.leaves):
+                    summary.withdrawn[part] = gone
+            else:
+                statements = harvest.link_statements(part)
+                summary.counts[part] = {"links": len(harvest.links[part])}
+            with replacing(summary.folder / f"{part}.owl") as scratch:
+                scratch.write_bytes(rdf_xml(declared(statements)))
+    return summary

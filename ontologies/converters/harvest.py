@@ -1,0 +1,54 @@
+"""All that one import has read: editions of the schemes, and the links between them."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from ontologies.converters.edition import Edition, header
+from ontologies.layers import LINK_SETS
+from ontologies.schemes import SCHEMES, concept_iri
+from ontologies.statements import LINK_PROPERTIES, Statement
+
+PARTS = [*SCHEMES, *LINK_SETS]
+
+
+def part_title(part: str) -> str:
+    return " – ".join(SCHEMES[key].title for key in part.split("-"))
+
+
+class Harvest:
+    def __init__(self) -> None:
+        self.editions = {key: Edition(scheme) for key, scheme in SCHEMES.items()}
+        self.links: dict[str, set[tuple[str, str]]] = {key: set() for key in LINK_SETS}
+
+    @property
+    def parts(self) -> list[str]:
+        """Those that were found: a scheme counts once its finest codes have labels."""
+        schemes = [key for key, edition in self.editions.items() if edition.leaves]
+        return schemes + [key for key, pairs in self.links.items() if pairs]
+
+    def adopt(self, other: "Harvest") -> None:
+        self.editions |= {key: edition for key, edition in other.editions.items() if edition.leaves}
+        self.links |= {key: pairs for key, pairs in other.links.items() if pairs}
+
+    def link(self, source: str, scheme: str, target: str) -> None:
+        """From a NAF rev. 2 code to a code of another scheme."""
+        self.links[f"naf-{scheme}"].add((concept_iri("naf", source), concept_iri(scheme, target)))
+
+    def link_statements(self, key: str) -> Iterator[Statement]:
+        other = SCHEMES[key.partition("-")[2]]
+        yield from header(key, part_title(key), other.publisher)
+        pairs = self.links[key]
+        yield from ((source, LINK_PROPERTIES[LINK_SETS[key]], target) for source, target in pairs)
+        if other.key == "naf2025":
+            uses = Counter(concept for pair in pairs for concept in pair)
+            for old, new in pairs:
+                yield old, LINK_PROPERTIES[_MATCHES[uses[old] > 1, uses[new] > 1]], new
+
+
+# By whether the old code splits, and whether the new one merges.
+_MATCHES = {
+    (False, False): "closeMatch",
+    (True, False): "narrowMatch",
+    (False, True): "broadMatch",
+    (True, True): "relatedMatch",
+}

@@ -1,0 +1,139 @@
+"""SKOS integrity: cycles, orphans, duplicate or clashing labels, and what hangs on withdrawn codes."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from graphlib import CycleError, TopologicalSorter
+from typing import Literal, NamedTuple
+
+from ontologies.concept import Term
+from ontologies.decisions import Decision, without_effect
+from ontologies.declarations import DECLARATIONS
+from ontologies.definitions import named
+from ontologies.interpret import Interpretation
+from ontologies.layers import Stack
+from ontologies.namespaces import shorten
+from ontologies.schemes import official_code
+from ontologies.statements import (
+    ALT_LABEL,
+    BROADER,
+    CONCEPT,
+    PREF_LABEL,
+    SKOS,
+    SUBCLASS_OF,
+    TERM_PROPERTIES,
+    TYPE,
+    index,
+    iris,
+    is_blank,
+    is_standard,
+    texts,
+)
+from ontologies.text import fold
+from ontologies.vocabulary import Vocabulary
+
+MOST_CYCLES = 20
+_EXCLUSIVE_LABELS = (PREF_LABEL, ALT_LABEL, SKOS + "hiddenLabel", TERM_PROPERTIES["excluding"])
+
+
+class Problem(NamedTuple):
+    severity: Literal["error", "warning"]
+    kind: str
+    concept: str
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.severity}: {self.kind}: {shorten(self.concept)} {self.message}"
+
+
+class Integrity:
+    """Official schemes repeat labels by design, so only what involves the user's own statements is faulted."""
+
+    def __init__(self, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision] = ()) -> None:
+        self._layers, self._vocabulary, self._decisions = layers, vocabulary, decisions
+        statements = layers.in_effect()
+        self._all = index(statements)
+        self._users = index(each for each in statements if layers.origins[each] == "user")
+
+    def problems(self) -> list[Problem]:
+        checks = (self._cycles, self._orphans, self._withdrawn, self._labels, self._shared_phrases, self._definitions)
+        return sorted({problem for check in checks for problem in check()})
+
+    def _cycles(self) -> Iterator[Problem]:
+        parents = {iri: list(concept.parents) for iri, concept in self._vocabulary.concepts.items()}
+        for iri, about in self._users.items():  # an official code keeps its place, but the file would still loop
+            parents[iri] = list({*parents.get(iri, ()), *iris(about.get(BROADER, []) + about.get(SUBCLASS_OF, []))})
+        for _ in range(MOST_CYCLES):
+            try:
+                TopologicalSorter(parents).prepare()
+                return
+            except CycleError as error:
+                cycle = error.args[1][::-1]
+                parents[cycle[0]].remove(cycle[1])
+                path = " → ".join(map(shorten, cycle if len(cycle) < 12 else [*cycle[:10], "…"]))
+                yield Problem("error", "cycle", cycle[0], f"is its own ancestor: {path}")
+
+    def _orphans(self) -> Iterator[Problem]:
+        concepts = self._vocabulary.concepts
+        tops = {top for about in self._users.values() for top in about.get(SKOS + "hasTopConcept", ())}
+        for iri, about in self._users.items():
+            if is_blank(iri) or is_standard(iri):
+                continue
+            above = iris(about.get(BROADER, []) + about.get(SUBCLASS_OF, []))
+            for parent in (name for name in above if name not in concepts and not is_standard(name)):
+                yield Problem("error", "orphan", iri, f"is under {shorten(parent)}, which does not exist")
+            if concept := concepts.get(iri):
+                is_top = iri in tops or SKOS + "topConceptOf" in about or CONCEPT not in about.get(TYPE, ())
+                if concept.level == "own" and not (
+                    is_top or above or concept.parents or self._vocabulary.children(iri)
+                ):
+                    yield Problem("warning", "orphan", iri, "has no parent and no child, and is not a top concept")
+                for other in set(concept.links.get("related", ())).intersection(self._vocabulary.ancestors(iri)):
+                    yield Problem("error", "clash", iri, f"is both related to and under {shorten(other)}")
+            elif not above and not official_code(iri) and about.keys() & TERM_PROPERTIES.values():
+                yield Problem("error", "orphan", iri, "has phrases but is not a concept: give it a parent or a type")
+
+    def _withdrawn(self) -> Iterator[Problem]:
+        for decision in without_effect(self._vocabulary, self._decisions):
+            what = f'"{decision.phrase}" ({decision.action}, by {decision.author}, decision {decision.id})'
+            yield Problem("warning", "withdrawn", decision.concept, f"is not in this edition; {what} is kept, unused")
+        for iri, about in self._users.items():
+            is_described = about.keys() != {TYPE} or not DECLARATIONS.issuperset(about[TYPE])
+            if is_described and iri not in self._vocabulary.concepts and official_code(iri):
+                yield Problem("warning", "withdrawn", iri, "is not in this edition; your statements are kept, unused")
+
+    def _labels(self) -> Iterator[Problem]:
+        for iri in self._users.keys() & self._vocabulary.concepts.keys():
+            preferred = texts(self._all[iri].get(PREF_LABEL, ()))
+            if len({text.lang for text in preferred}) < len(preferred):
+                listed = ", ".join(sorted(f'"{text.value}"' for text in preferred))
+                yield Problem("error", "clash", iri, f"has two preferred labels in one language, among {listed}")
+            roles: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+            for predicate in _EXCLUSIVE_LABELS:
+                for text in texts(self._all[iri].get(predicate, ())):
+                    roles[text.value.lower(), text.lang][predicate] = self._layers.origins[iri, predicate, text]
+            for (phrase, _), origins in roles.items():
+                if len(origins) > 1 and "user" in origins.values():
+                    yield Problem("error", "clash", iri, f'has "{phrase}" as {" and ".join(map(shorten, origins))}')
+
+    def _shared_phrases(self) -> Iterator[Problem]:
+        vocabulary = self._vocabulary
+        bearers: dict[tuple[str, str], list[Term]] = defaultdict(list)
+        for term in vocabulary.own_terms:
+            if term.kind == "name":
+                bearers[vocabulary.concepts[term.concept].scheme, fold(term.text)].append(term)
+        for terms in bearers.values():
+            if len(terms) > 1 and (term := next((each for each in terms if each.origin == "user"), None)):
+                for other in (each for each in terms if each is not term):
+                    message = f'shares "{term.text}" with {shorten(other.concept)}'
+                    is_kin = other.concept in vocabulary.ancestors(term.concept) + vocabulary.descendants(term.concept)
+                    if not is_kin and vocabulary.is_label(term) and vocabulary.is_label(other):
+                        yield Problem("error", "duplicate", term.concept, f"{message}, as their preferred label")
+                    elif not is_kin:
+                        yield Problem("warning", "duplicate", term.concept, f"{message}: is it ambiguous?")
+
+    def _definitions(self) -> Iterator[Problem]:
+        for iri, reason in Interpretation(self._layers).unsupported.items():
+            yield Problem("warning", "definition", iri, f"classifies no firm: {reason}")
+        for iri, expression in self._vocabulary.definitions.items():
+            for name in named(expression) - self._vocabulary.concepts.keys():
+                yield Problem("warning", "definition", iri, f"names {shorten(name)}, which is not a known concept")

@@ -1,0 +1,91 @@
+"""Between NAF rev. 2 and NAF 2025, where a code splits: which new code a site points to, and what awaits review."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ontologies.concept import Term
+from ontologies.text import fold, words
+from ontologies.vocabulary import Vocabulary
+
+_STEM_LENGTH = 6  # "élevage" meets "élevages", and "apiculture" "apiculteur"
+_SHORTEST_WORD = 4
+_EMPTY_WORDS = re.compile(r"(autre|activite|classe|leur)s?|dans|pour|avec|sans|compris|ailleurs|divers")
+_NOTE_WEIGHT = 0.4
+_PHRASE_WEIGHT = 2.0
+
+
+class Candidate(NamedTuple):
+    concept: str
+    score: float  # its share of the evidence; the scores of a code's candidates add up to 1
+    evidence: list[str]  # the site's words that speak for it and not for all the others
+
+
+class PendingTerm(NamedTuple):
+    term: Term
+    candidates: list[str]
+
+
+def rank_equivalents(vocabulary: Vocabulary, iri: str, texts: Iterable[str]) -> list[Candidate]:
+    """The code's equivalents, best first, by the words of a site's `texts`. With no evidence, they tie."""
+    candidates = vocabulary.equivalents(iri)
+    if len(candidates) < 2:
+        return [Candidate(candidate, 1.0, []) for candidate in candidates]
+    site_words = [word for text in texts for word in words(text)]
+    running = f" {' '.join(site_words)} "
+    counts = Counter(map(_stem, site_words))
+    spelling = {_stem(word): word for word in reversed(site_words)}
+    profiles = {candidate: _profile(vocabulary, candidate) for candidate in candidates}
+    sharing = Counter(stem for profile in profiles.values() for stem in profile)
+    support: dict[str, dict[str, float]] = {}
+    for candidate, profile in profiles.items():
+        support[candidate] = {
+            spelling[stem]: weight * math.log1p(counts[stem]) * math.log(len(candidates) / sharing[stem])
+            for stem, weight in profile.items()
+            if stem and stem in counts and sharing[stem] < len(candidates)
+        }
+        for term in vocabulary.terms_of(candidate):
+            if term.kind == "name" and (count := running.count(f" {' '.join(words(term.text))} ")):
+                support[candidate][term.text] = _PHRASE_WEIGHT * math.log1p(count)
+    total = sum(sum(found.values()) for found in support.values())
+    ranked = (
+        Candidate(
+            candidate,
+            sum(found.values()) / total if total else 1 / len(candidates),
+            sorted(found, key=found.__getitem__, reverse=True)[:5],
+        )
+        for candidate, found in support.items()
+    )
+    return sorted(ranked, key=lambda candidate: (-candidate.score, candidate.concept))
+
+
+def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:
+    """The user's phrases on a code that splits, until one candidate has the phrase or every one has refused it."""
+    pending = []
+    for term in vocabulary.own_terms:
+        if term.origin == "user" and len(candidates := vocabulary.equivalents(term.concept)) > 1:
+            phrase = fold(term.text)
+            placed = any(fold(other.text) == phrase for each in candidates for other in vocabulary.terms_of(each))
+            left = [candidate for candidate in candidates if phrase not in vocabulary.rejected.get(candidate, ())]
+            if left and not placed:
+                pending.append(PendingTerm(term, left))
+    return pending
+
+
+def _profile(vocabulary: Vocabulary, iri: str) -> dict[str, float]:
+    concept = vocabulary.concepts[iri]
+    notes = (note for kind in ("includes", "also_includes") for note in concept.notes.get(kind, ()))
+    profile = {_stem(word): _NOTE_WEIGHT for note in notes for word in words(note)}
+    # "Commerce de détail, à l'exception des automobiles" does not speak of cars.
+    label = fold(concept.labels.get("fr", ""))
+    for marker in ("a l'exception", "a l'exclusion", " sauf ", " hors "):
+        label = label.partition(marker)[0]
+    return profile | dict.fromkeys(map(_stem, words(label)), 1.0)
+
+
+@lru_cache(maxsize=50_000)
+def _stem(word: str) -> str:
+    return "" if len(word) < _SHORTEST_WORD or _EMPTY_WORDS.fullmatch(word) else word.rstrip("sx")[:_STEM_LENGTH]

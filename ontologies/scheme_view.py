@@ -1,0 +1,101 @@
+"""One scheme's statements for export: everything its files say, completed for both OWL and SKOS tools."""
+
+from collections.abc import Iterator, Sequence
+
+from ontologies.concept import scheme_iri
+from ontologies.converters.edition import ontology_iri
+from ontologies.core import core_statements
+from ontologies.decisions import Decision
+from ontologies.declarations import declared
+from ontologies.definitions import BASES
+from ontologies.layers import Stack
+from ontologies.namespaces import ENS
+from ontologies.schemes import SCHEMES
+from ontologies.statements import (
+    IN_SCHEME,
+    LABEL,
+    NOTATION,
+    ONTOLOGY,
+    PREF_LABEL,
+    RDFS,
+    SKOS,
+    TERM_PROPERTIES,
+    TYPE,
+    Statement,
+    Text,
+    is_blank,
+)
+from ontologies.text import fold
+from ontologies.vocabulary import Vocabulary
+
+EXPORTED_SCHEME = ENS + "exportedScheme"  # marks a file as the whole of a scheme, so that what it lacks was deleted
+
+
+def scheme_keys(layers: Stack) -> list[str]:
+    return list(dict.fromkeys([*SCHEMES, *layers.added]))
+
+
+def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision]) -> list[Statement]:
+    own = dict.fromkeys(layers.added.get(key, ()))
+    own_subjects = {subject for subject, _, _ in own}
+    members = {
+        iri: None
+        for iri, concept in vocabulary.concepts.items()
+        if concept.scheme == key or (not concept.is_official and iri in own_subjects)
+    }
+    phrases = [term.statement for iri in members for term in vocabulary.terms_of(iri) if not vocabulary.is_label(term)]
+    settled = {pair for decision in decisions for pair in decision.settles}
+
+    def is_settled(statement: Statement) -> bool:
+        subject, predicate, value = statement
+        is_phrase = predicate in TERM_PROPERTIES.values() and isinstance(value, Text)
+        return is_phrase and (subject, fold(value[0])) in settled
+
+    described = {*members, ontology_iri(key), scheme_iri(key)}
+    written = [
+        statement
+        for statement in layers.in_effect()
+        if statement in own or (statement[0] in described and not is_blank(statement[2]))
+        if statement[0] not in members or not is_settled(statement)
+    ]
+    implied = [*_implied(members, vocabulary, written), *phrases]
+    # A text that its file gives in another language, or with none, is not repeated.
+    said = {(subject, predicate, value[0]) for subject, predicate, value in written if isinstance(value, Text)}
+    found = written + [
+        (subject, predicate, value)
+        for subject, predicate, value in implied
+        if not (isinstance(value, Text) and (subject, predicate, value.value) in said)
+    ]
+    found = declared([*found, *_header(key, found), *_core_terms(found)])
+    return [statement for statement in found if statement not in layers.removed or is_settled(statement)]
+
+
+def _implied(members: dict[str, None], vocabulary: Vocabulary, written: list[Statement]) -> Iterator[Statement]:
+    placed = {subject for subject, predicate, _ in written if predicate == IN_SCHEME}
+    schemes = set()
+    for iri in members:
+        concept = vocabulary.concepts[iri]
+        for statement in concept.owl_statements():
+            if statement[1] == NOTATION and not concept.is_official:
+                continue
+            if statement[1] in (IN_SCHEME, SKOS + "topConceptOf"):
+                if iri in placed:
+                    continue
+                schemes.add(concept.scheme)
+            yield statement
+    for scheme in schemes:
+        yield scheme_iri(scheme), TYPE, SKOS + "ConceptScheme"
+        yield scheme_iri(scheme), PREF_LABEL, Text(SCHEMES[scheme].title if scheme in SCHEMES else scheme, "fr")
+
+
+def _header(key: str, found: list[Statement]) -> Iterator[Statement]:
+    ontologies = (subject for subject, predicate, value in found if (predicate, value) == (TYPE, ONTOLOGY))
+    ontology = next((name for name in ontologies if not is_blank(name)), ontology_iri(key))
+    yield ontology, TYPE, ONTOLOGY
+    yield ontology, EXPORTED_SCHEME, Text(key)
+
+
+def _core_terms(found: list[Statement]) -> Iterator[Statement]:
+    """The labelled properties that an ontologist enriches concepts and defines classes with."""
+    offered = {*BASES, *TERM_PROPERTIES.values(), *(predicate for _, predicate, _ in found)}
+    return (each for each in core_statements() if each[0] in offered and each[1] in (TYPE, LABEL, RDFS + "comment"))
