@@ -1,11 +1,14 @@
 """Arrays beside the tantivy index, for exact distances and facet counts. A row is a firm, in SIREN order."""
 
 from dataclasses import dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from kg.search.request import CONCEPT_FACETS
 
 Array = NDArray[Any]
 
@@ -31,6 +34,11 @@ class Columns:
     commune_firms: Array
     commune_centre: Array  # lon, lat
     commune_box: Array  # west, south, east, north
+
+    @cached_property
+    def of_facet(self) -> dict[str, Array]:
+        """Flags each facet's concepts."""
+        return {facet: self.concept_facet == facet for facet in CONCEPT_FACETS}
 
     def save(self, path: Path) -> None:
         np.savez(path, **{part.name: getattr(self, part.name) for part in fields(self)})

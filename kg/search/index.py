@@ -1,5 +1,80 @@
 """A snapshot's search index, open for reading."""
 
+import json
+from functools import cached_property, lru_cache
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from tantivy import Document, Query
+
+from kg.graph.snapshots import DamagedSnapshotError, Snapshot
+from kg.search.columns import Array, Columns
+from kg.search.concepts import Concepts
+from kg.search.gazetteer import Gazetteer
+from kg.search.schema import FRENCH, SCHEMA, open_tantivy
+from kg.search.thesaurus import Thesaurus
+
 FIRMS = "firms"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
+
+Card = dict[str, Any]
+
+
+class SearchIndex:
+    """Safe to share between threads. The parts that only some requests need are loaded on first use."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        snapshot.check_intact()
+        try:
+            self.searcher = open_tantivy(snapshot.index_path / FIRMS).searcher()
+            self.columns = Columns.load(snapshot.index_path / COLUMNS)
+        except (ValueError, OSError, BadZipFile) as error:
+            message = f"The search index in {snapshot.index_path} cannot be read ({error}). Run `enseigne build` again."
+            raise DamagedSnapshotError(message) from None
+
+    @cached_property
+    def thesaurus(self) -> Thesaurus:
+        return Thesaurus.load(self.snapshot.index_path / THESAURUS)
+
+    @cached_property
+    def concepts(self) -> Concepts:
+        return Concepts(self.snapshot.vocabulary())
+
+    @cached_property
+    def gazetteer(self) -> Gazetteer:
+        return Gazetteer(self.columns)
+
+    def frequency(self, word: str) -> int:
+        """How many firms have this word in a name or on their site."""
+        on_sites = sum(self.searcher.doc_freq("text", stem) for stem in FRENCH.analyze(word))
+        return self.searcher.doc_freq("names", word) + on_sites
+
+    def matches(self, query: Query) -> tuple[Array, Array]:
+        """The row and the score of every firm that matches."""
+        hits = self.searcher.search(query, max(self.searcher.num_docs, 1), count=False).hits
+        scores, addresses = zip(*hits, strict=True) if hits else ((), ())
+        sirens = np.array(self.searcher.fast_field_values("siren", list(addresses)), dtype=np.int64)
+        return np.searchsorted(self.columns.siren, sirens), np.array(scores, dtype=float)
+
+    def best(self, query: Query, limit: int) -> list[Card]:
+        hits = self.searcher.search(query, limit, count=False).hits
+        return [card_of(self.searcher.doc(address)) for _, address in hits]
+
+    def documents(self, sirens: list[int]) -> dict[int, Document]:
+        hits = self.searcher.search(Query.term_set_query(SCHEMA, "siren", sirens), len(sirens) or 1, count=False).hits
+        addresses = [address for _, address in hits]
+        found: list[Any] = self.searcher.fast_field_values("siren", addresses)
+        return dict(zip(found, map(self.searcher.doc, addresses), strict=True))
+
+
+def card_of(document: Document) -> Card:
+    card: Card = json.loads(document["card"][0])
+    return card
+
+
+@lru_cache(maxsize=2)
+def open_index(snapshot: Snapshot) -> SearchIndex:
+    return SearchIndex(snapshot)

@@ -60,12 +60,15 @@ _DOTTED = re.compile(r"\b(?:[a-z]\. ?)+[a-z]\b")
 _SHORT = {"st": "saint", "cie": "compagnie", "asso": "association", "assoc": "association"}
 
 
+def typed_words(text: str) -> list[str]:
+    """Folded words, with "S.A.R.L." as one."""
+    text = fold(text)
+    return words(_DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]), text) if "." in text else text)
+
+
 def name_words(name: str) -> list[str]:
     """The telling words: "S.A.R.L. Dupont & Fils" gives dupont, fils. A name with no other words keeps them all."""
-    text = fold(name)
-    if "." in text:
-        text = _DOTTED.sub(lambda letters: re.sub(r"[. ]", "", letters[0]), text)
-    found = words(text)
+    found = typed_words(name)
     kept = _SPELT_OUT.sub("", " ".join(found)).split()
     return [_SHORT.get(word, word) for word in kept if word not in LEGAL_FORMS and word not in _LINKS] or found
 

@@ -16,6 +16,9 @@ from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 12  # words
+MOST_SENSES = 8
+MOST_CUES = 3  # a word that goes with more trades than this says nothing
+_ROOT = 5  # letters
 
 
 def key_of(folded_words: Iterable[str]) -> str:
@@ -31,32 +34,34 @@ def slips_allowed(word: str) -> int:
 class Thesaurus:
     concepts: list[str]
     senses: dict[str, list[int]]  # a phrase's key -> positions in `concepts`
-    hints: dict[str, list[int]]  # the same for cues, which go with a concept without naming it
+    hints: dict[str, list[int]]  # the same for concepts that the phrase only goes with
     spellings: list[str]  # every folded word, commonest first
     phrases: list[str]  # "folded words<TAB>as written<TAB>position in concepts", sorted
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Thesaurus":
         positions = {iri: position for position, iri in enumerate(vocabulary.concepts)}
-        senses: dict[str, dict[int, None]] = defaultdict(dict)
-        hints: dict[str, dict[int, None]] = defaultdict(dict)
+        found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         counts: Counter[str] = Counter()
         phrases = {}
         for term in vocabulary.terms():
             folded = words(term.text)
-            if term.kind == "excluding" or not (key := key_of(folded)):
-                continue
-            counts.update(folded)
-            (hints if term.kind == "cue" else senses)[key][positions[term.concept]] = None
-            if term.kind != "cue":
-                phrases[" ".join(folded)] = f"{' '.join(term.text.split())}\t{next(iter(senses[key]))}"
-        return cls(
-            list(positions),
-            {key: list(found) for key, found in senses.items()},
-            {key: list(found) for key, found in hints.items() if key not in senses},
-            [word for word, _ in counts.most_common()],
-            sorted(f"{folded}\t{rest}" for folded, rest in phrases.items()),
-        )
+            if term.kind != "excluding" and (key := key_of(folded)):
+                counts.update(folded)
+                inferred = term.kind == "name" and vocabulary.concepts[term.concept].scheme in ("cpf", "rome")
+                found[key]["product or job" if inferred else term.kind].append(positions[term.concept])
+                if term.kind != "cue":
+                    phrases[" ".join(folded)] = " ".join(term.text.split()), key
+        senses, hints = {}, {}
+        for key, kinds in found.items():
+            # A trade's name means the trade: its job and product follow from it, and are shared with other trades.
+            if named := kinds["name"] or kinds["ambiguous"] + kinds["product or job"]:
+                senses[key] = list(dict.fromkeys(named))[:MOST_SENSES]
+            cues = kinds["cue"] if len(kinds["cue"]) <= MOST_CUES and not kinds["name"] else []
+            if others := sorted({*kinds["ambiguous"], *kinds["product or job"], *cues}.difference(named)):
+                hints[key] = others
+        lines = sorted(f"{folded}\t{text}\t{senses[key][0]}" for folded, (text, key) in phrases.items())
+        return cls(list(positions), senses, hints, [word for word, _ in counts.most_common()], lines)
 
     def save(self, path: Path) -> None:
         content = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -80,6 +85,12 @@ class Thesaurus:
         found = process.extract(word, self.spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=8)
         return [spelling for spelling, _, _ in found]
 
+    def family(self, word: str) -> list[str]:
+        """Words of the same root that name the same concept: "plomberie" for "plombier"."""
+        senses = set(self.senses.get(normalise(word), ()))
+        kin = self._roots.get(word[:_ROOT], ())
+        return [other for other in kin if other != word and senses.intersection(self.senses.get(normalise(other), ()))]
+
     def starting_with(self, prefix: str) -> Iterator[tuple[str, str, str]]:
         """Phrases as (folded, as written, concept)."""
         for position in range(bisect_left(self.phrases, prefix), len(self.phrases)):
@@ -91,3 +102,10 @@ class Thesaurus:
     @cached_property
     def _spellings(self) -> frozenset[str]:
         return frozenset(self.spellings)
+
+    @cached_property
+    def _roots(self) -> dict[str, list[str]]:
+        roots = defaultdict(list)
+        for word in self.spellings:
+            roots[word[:_ROOT]].append(word)
+        return roots

@@ -62,3 +62,26 @@ def snapshot_of(folder, firms, source=None, changed=(), words=None):
     snapshot.seal({"base_uri": "http://localhost:8000/", "built": "2026-01-01T00:00:00Z", "sources": []})
     publish(workspace, snapshot)
     return snapshot
+
+
+def town():
+    """Firms around Langon, and two far from it."""
+    phone = {"kind": "phone", "value": "+33536490001"}
+    private = {"kind": "email", "value": "odile.secret@firm1.example", "personal": True}
+    zinc = "Nous réalisons vos travaux de zinguerie et la pose de gouttières en cuivre."
+    return [
+        firm(1, "TOITURES LACOSTE", "43.91B", [PUJOLS], zinc, [ZINC, "43.91B"], [private, phone], staff_band="03"),
+        firm(2, "SARL DUPONT & FILS", "43.91B", [LANGON], staff_band="03"),
+        firm(3, "GARONNE ÉNERGIES", "43.21A", [LANGON], "Électricien, et couvreur à vos heures.", ["43.91B"]),
+        firm(4, "ZINC DU BÉARN", "43.91B", [PAU], zinc, [ZINC, "43.91B"]),
+        firm(5, "GROUPE OCÉAN", "43.91B", [BORDEAUX, LANGON], "Couverture.", ["43.91B"], [phone]),
+        firm(6, "MARTIN", "10.71C", [LANGON], "Pain au levain cuit au feu de bois.\nŒufs frais.", shop="AU BON PAIN"),
+        firm(7, "MARTIN", "43.22A", [PAU]),
+        firm(8, None, "43.91B", [LANGON], restricted=True),
+        firm(9, "CAFÉ DE BORDEAUX", "56.30Z", [PAU]),
+        firm(10, "BAZAS COUVERTURE", "43.91B", [BAZAS]),
+        firm(11, "ANCIENS TOITS", "43.91B", [LANGON], active=False),
+        firm(12, '=HYPERLINK("http://x.example")<b>', "96.02A", [LANGON]),
+        firm(13, "PLOMBERIE DU CIRON", "70.22Z", [PUJOLS]),
+        firm(14, "SANS ADRESSE", "70.22Z", []),
+    ]

@@ -1,0 +1,74 @@
+"""`enseigne search`."""
+
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.cli.options import Offline, WorkspaceOption
+from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from ontologies.errors import InputError
+
+
+class Format(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    json = "json"
+    csv = "csv"
+    xlsx = "xlsx"
+    geojson = "geojson"
+
+
+def search(
+    text: Annotated[list[str] | None, typer.Argument(help='A trade, name, code or place: "zingueur à Pau".')] = None,
+    near: Annotated[str | None, typer.Option(metavar="PLACE", help="Commune, postcode, department or LAT,LON.")] = None,
+    radius: Annotated[float | None, typer.Option(metavar="KM", help="Around the place. Default: 20.")] = None,
+    activity: Annotated[list[str] | None, typer.Option(metavar="CODE", help="NAF code or speciality.")] = None,
+    product: Annotated[list[str] | None, typer.Option(metavar="CODE", help="CPF code.")] = None,
+    job: Annotated[list[str] | None, typer.Option(metavar="CODE", help="ROME code.")] = None,
+    town: Annotated[list[str] | None, typer.Option(metavar="COMMUNE", help="Name or INSEE code.")] = None,
+    size: Annotated[list[str] | None, typer.Option(metavar="BAND", help="INSEE staff band, such as 03.")] = None,
+    has_site: Annotated[bool | None, typer.Option("--has-site/--no-site", help="With or without a website.")] = None,
+    limit: Annotated[int | None, typer.Option("--limit", "-n", help="Default: 20; 10,000 for a file.")] = None,
+    offset: Annotated[int, typer.Option(help="Results to skip.")] = 0,
+    kind: Annotated[Format | None, typer.Option("--format", help="Default: text, or the output's suffix.")] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    offline: Offline = None,
+) -> None:
+    """Find firms by trade, name, place and the text of their sites."""
+    from kg.files import replacing
+    from kg.graph.snapshots import current_snapshot
+    from kg.search import engine
+    from kg.search.downloads import MEDIA_TYPES
+    from kg.search.printing import rendered, summary
+    from kg.search.request import MOST_RESULTS, Request
+
+    kind = kind or Format.__members__.get(output.suffix.lower()[1:] if output else "", Format.text)
+    if kind == Format.xlsx and not output and sys.stdout.isatty():
+        raise InputError("A spreadsheet cannot be shown here. Name a file with -o.")
+    sites = None if has_site is None else [str(has_site)]
+    chosen = {"activity": activity, "product": product, "job": job, "town": town, "size": size, "has_site": sites}
+    request = Request(
+        " ".join(text or ()),
+        near,
+        radius,
+        {facet: values for facet, values in chosen.items() if values},
+        limit=(MOST_RESULTS if kind in MEDIA_TYPES else 20) if limit is None else limit,
+        offset=offset,
+        facets=kind == Format.json,
+        lang="en",
+    )
+    results = engine.search(current_snapshot(Workspace.open(workspace)), request)
+    typer.echo(summary(results), err=True)
+    if output:
+        with replacing(output) as scratch:
+            scratch.write_bytes(rendered(results, kind))
+    else:
+        typer.echo(rendered(results, kind), nl=False)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(search)

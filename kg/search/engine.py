@@ -1,0 +1,74 @@
+"""One ranking over place, theme and full text."""
+
+from math import isnan
+
+import numpy as np
+
+from kg.graph.snapshots import Snapshot
+from kg.search.facets import Facets
+from kg.search.hits import hits
+from kg.search.index import SearchIndex, open_index
+from kg.search.notes import note
+from kg.search.request import Request
+from kg.search.results import PlaceRef, Reading, Results, Theme
+from kg.search.selection import Outcome, Selection, select
+from kg.search.understanding import Understanding, understand
+
+
+def search(snapshot: Snapshot, request: Request) -> Results:
+    index = open_index(snapshot)
+    read = understand(request, index)
+    outcome = select(read, index)
+    facets = Facets(outcome.selection, request, index)
+    found = facets.narrowed()
+    total = int(np.count_nonzero(found.firsts()))
+    best = found.ranked(index, min(request.offset + request.limit, total))
+    return Results(
+        total=total,
+        offset=request.offset,
+        reading=_reading(read, outcome, index, request.lang),
+        hits=hits(best.take(np.arange(min(request.offset, total), len(best))), read, index, request.lang),
+        facets=facets.counts() if request.facets else {},
+    )
+
+
+def rank(snapshot: Snapshot, text: str, limit: int) -> list[tuple[str, float]]:
+    """The SIRENs and scores that `search` would give, and nothing else."""
+    index = open_index(snapshot)
+    best = _best(index, Request(text), limit)
+    sirens = index.columns.siren[best.rows].tolist()
+    return [(f"{siren:09}", round(score, 4)) for siren, score in zip(sirens, best.scores.tolist(), strict=True)]
+
+
+def points(snapshot: Snapshot, request: Request, limit: int = 5000) -> list[tuple[str, float, float]]:
+    """SIREN, longitude and latitude of the best results, for a map. An address with no point is at its commune's."""
+    index = open_index(snapshot)
+    best, columns = _best(index, request, limit), index.columns
+    best = best.take(best.locations >= 0)
+    found = (columns.siren[best.rows], columns.location_lon[best.locations], columns.location_lat[best.locations])
+    rows = zip(*(values.tolist() for values in found), strict=True)
+    return [(f"{siren:09}", lon, lat) for siren, lon, lat in rows if not isnan(lon)]
+
+
+def _best(index: SearchIndex, request: Request, limit: int) -> Selection:
+    return Facets(select(understand(request, index), index).selection, request, index).narrowed().ranked(index, limit)
+
+
+def _reading(read: Understanding, outcome: Outcome, index: SearchIndex, lang: str) -> Reading:
+    themes, words = [], [read.identifier] if read.identifier else []
+    for part in read.parts:
+        if concepts := [index.concepts.reference(iri, lang) for iri in part.concepts or part.related]:
+            themes.append(Theme(" ".join(part.words) or concepts[0].code, concepts))
+        elif part.required:
+            words.append(" ".join(part.words))
+    notes, shown = list(read.notes), None
+    if area := outcome.area:
+        place = area.place
+        shown = PlaceRef(place.kind, place.code, place.name, place.lon, place.lat, area.radius)
+        if area.note:
+            notes.append(note(area.note, lang, place=place.name, radius=area.radius))
+        if not len(outcome.selection) and not place.firms and place.kind != "point":
+            notes.append(note("uncovered", lang, place=place.name))
+    if outcome.relaxed:
+        notes.append(note("relaxed", lang))
+    return Reading(themes, words, shown, read.corrections, notes)

@@ -1,0 +1,129 @@
+"""A firm's stored card as a result, with the reasons why it matched."""
+
+from collections.abc import Iterator
+from math import isnan
+from typing import Any
+
+from tantivy import Document
+
+from kg.search.index import Card, SearchIndex, card_of
+from kg.search.results import ConceptRef, Hit, Reason
+from kg.search.schema import NOWHERE
+from kg.search.selection import Selection
+from kg.search.snippets import Highlighter
+from kg.search.understanding import Part, Understanding
+
+_BATCH = 200  # documents hold their site's text, so few are in memory at once
+
+
+def hits(page: Selection, read: Understanding, index: SearchIndex, lang: str) -> list[Hit]:
+    explainer = Explainer(read, index, lang)
+    sirens = index.columns.siren[page.rows].tolist()
+    numbers = (page.locations - index.columns.location_start[page.rows]).tolist()
+    entries = list(zip(sirens, page.scores.tolist(), numbers, page.distances.tolist(), strict=True))
+    found = []
+    for start in range(0, len(entries), _BATCH):
+        documents = index.documents(sirens[start : start + _BATCH])
+        for siren, score, number, distance in entries[start : start + _BATCH]:
+            card = card_of(documents[siren])
+            locations = card["locations"] or [{}]
+            asked = (location for location in locations if read.identifier and location.get("siret") == read.identifier)
+            location = next(asked, locations[max(number, 0)])
+            why = explainer.reasons(card, documents[siren])
+            found.append(_hit(card, location, score, distance, why, index, lang))
+    return found
+
+
+def declared_activity(card: Card, index: SearchIndex, lang: str) -> ConceptRef | None:
+    scheme, code = card["activity_scheme"], card["activity_code"]
+    concept = index.concepts.vocabulary.by_code(scheme, code) if scheme in ("naf", "naf2025") and code else None
+    return index.concepts.reference(concept.iri, lang) if concept else None
+
+
+def contacts_at(card: Card, location: dict[str, Any]) -> dict[str, str]:
+    """A branch shows only the phone and mailbox given for it: the head office's are not passed off as its own."""
+    siret = location.get("siret")
+    stands_for_firm = not siret or location["head_office"] or card["head_office"] in (None, siret)
+    found: dict[str, str] = {}
+    for contact in card["contacts"] or ():
+        if siret and contact["siret"] == siret:
+            found[contact["kind"]] = contact["value"]
+        elif contact["kind"] == "website" or (stands_for_firm and not contact["siret"]):
+            found.setdefault(contact["kind"], contact["value"])
+    return found
+
+
+def town_of(location: dict[str, Any], index: SearchIndex) -> str | None:
+    commune = index.gazetteer.known.communes.get(location.get("commune", NOWHERE))
+    return commune.name if commune else location.get("town")
+
+
+def _hit(
+    card: Card,
+    location: dict[str, Any],
+    score: float,
+    distance: float,
+    why: list[Reason],
+    index: SearchIndex,
+    lang: str,
+) -> Hit:
+    contacts = contacts_at(card, location)
+    return Hit(
+        siren=card["siren"],
+        name=card["name"] or next(iter(card["names"] or ()), None),
+        score=round(score, 4),
+        iri=f"{index.snapshot.base_uri}id/company/{card['siren']}",
+        active=card["active"] is not False,
+        activity=declared_activity(card, index, lang),
+        staff_band=card["staff_band"],
+        website=contacts.get("website"),
+        phone=contacts.get("phone"),
+        email=contacts.get("email"),
+        siret=location.get("siret"),
+        address=location.get("street"),
+        postcode=location.get("postcode"),
+        town=town_of(location, index),
+        commune=None if location.get("commune") == NOWHERE else location.get("commune"),
+        lon=location.get("lon"),
+        lat=location.get("lat"),
+        precision=location.get("precision"),
+        distance_km=None if isnan(distance) or location.get("lon") is None else round(distance, 2),
+        why=why,
+    )
+
+
+class Explainer:
+    def __init__(self, read: Understanding, index: SearchIndex, lang: str) -> None:
+        self.concepts, self.lang = index.concepts, lang
+        self.parts = [(part, Highlighter([*part.words, *part.variants])) for part in read.parts if part.required]
+        words = [word for part, _ in self.parts for word in (*part.words, *part.variants, *part.misspelt)]
+        self.highlighter = Highlighter([*words, *read.doubtful.split()])
+
+    def reasons(self, card: Card, document: Document) -> list[Reason]:
+        """What its site says first, then the registry, then its name."""
+        found: dict[tuple[str, str], Reason] = {}
+        for part, highlighter in self.parts:
+            own = list(self._concept_reasons(part, card))
+            quoted = any(reason.quote and reason.basis != "related" for reason in own)
+            if not quoted and card["pages"] and (passage := highlighter.quote(document["text"])):
+                own.insert(0, self._reason("text", " ".join(part.words), passage[1], card["pages"][passage[0]]))
+            found |= {(reason.basis, reason.quote or reason.label): reason for reason in own}
+        for name in card["names"] or ():
+            if marks := self.highlighter.marks(name):
+                return [*found.values(), Reason("name", name, name, marks, None)]
+        return list(found.values())
+
+    def _concept_reasons(self, part: Part, card: Card) -> Iterator[Reason]:
+        known = [*(card["facts"] or ()), *([code, "declared", None, None] for code in card["codes"] or ())]
+        for wanted in filter(None, (part.concepts, part.related)):
+            bases = set()
+            for concept, basis, quote, page in known:
+                basis = basis if wanted is part.concepts else "related"
+                if basis not in bases and not self.concepts.enclosing(concept).isdisjoint(wanted):
+                    bases.add(basis)
+                    yield self._reason(basis, self.concepts.reference(concept, self.lang).label, quote, page)
+            if bases:
+                return
+
+    def _reason(self, basis: str, label: str, quote: str | None, page: str | None) -> Reason:
+        return Reason(basis, label, quote, self.highlighter.marks(quote) if quote else [], page)

@@ -1,0 +1,152 @@
+"""From a name, and perhaps a town, to a SIREN, with a verdict that says whether a person need look."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from rapidfuzz.distance import OSA
+from tantivy import Query
+
+from kg.graph.snapshots import Snapshot
+from kg.search import queries
+from kg.search.index import Card, SearchIndex, open_index
+from kg.search.likeness import Spellings, likeness, spellings, without_misspelt_form
+from kg.search.request import LONGEST_TEXT
+from kg.search.understanding import identifier_in
+from ontologies.errors import InputError
+from ontologies.places import places
+
+SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, LEAD = 90, 95, 65, 4  # of scores out of 100
+ELSEWHERE, CLOSED, OTHER_ACTIVITY = 0.8, 0.95, 0.95
+_RETRIEVED = 30
+_MOST_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Known:
+    """A firm to compare with. `names` starts with the one to show; `locations` are (SIRET, INSEE code of commune)."""
+
+    siren: str
+    names: Sequence[str]
+    locations: Sequence[tuple[str | None, str | None]] = ()
+    active: bool = True
+    activity: str | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    siren: str
+    siret: str | None  # its only establishment in the place, if it has just one
+    name: str
+    town: str | None
+    score: float
+    active: bool
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`match`: the first candidate is the firm. `ambiguous`: one may be. `unknown`: none is close."""
+
+    status: Literal["match", "ambiguous", "unknown"]
+    candidates: list[Candidate]
+
+    @property
+    def siren(self) -> str | None:
+        return self.candidates[0].siren if self.status == "match" else None
+
+
+def match_name(
+    snapshot: Snapshot,
+    name: str,
+    town: str | None = None,
+    postcode: str | None = None,
+    limit: int = 5,
+    activity: str | None = None,
+) -> Verdict:
+    """`name` may be a SIREN or SIRET, `town` any place that a search takes, and `activity` a NAF code."""
+    index = open_index(snapshot)
+    name = name[:LONGEST_TEXT].encode(errors="replace").decode()
+    if identifier := identifier_in(name):
+        cards = index.best(queries.identified(identifier), 1)
+        found = [_candidate(known_from(card), 100, None, identifier) for card in cards]
+        if found:
+            return Verdict("match", found)
+    communes = _communes(index, town, postcode)
+    return judge(name, map(known_from, _retrieve(spellings(name), communes, index)), communes, limit, activity)
+
+
+def judge(
+    name: str, firms: Iterable[Known], communes: set[str] | None = None, limit: int = 5, activity: str | None = None
+) -> Verdict:
+    """`communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match."""
+    typed = spellings(name)
+    shorter_keys = without_misspelt_form(typed)
+    scored = []
+    for firm in {firm.siren: firm for firm in firms if firm.names}.values():
+        alike, rank = max((likeness(typed, shorter_keys, spellings(one)), -rank) for rank, one in enumerate(firm.names))
+        if communes is not None and not any(commune in communes for _, commune in firm.locations):
+            alike *= ELSEWHERE
+        if activity and not _digits(firm.activity or "").startswith(_digits(activity)):
+            alike *= OTHER_ACTIVITY
+        score = round(100 * alike * (1 if firm.active else CLOSED), 1)
+        # Among equals: the name as it was written, legal form included, then a legal name before a shop's.
+        closeness = OSA.normalized_similarity(typed.whole, spellings(firm.names[-rank]).whole)
+        scored.append(((-score, -closeness, -rank, firm.siren), _candidate(firm, score, communes)))
+    ranked = [candidate for _, candidate in sorted(scored) if candidate.score >= PLAUSIBLE / 2]
+    best, second = [*(candidate.score for candidate in ranked), 0, 0][:2]
+    sure = best >= (SURE_ALONE if communes is None else SURE_WITH_PLACE) and best - second >= LEAD
+    return Verdict("match" if sure else "ambiguous" if best >= PLAUSIBLE else "unknown", ranked[:limit])
+
+
+def known_from(card: Card) -> Known:
+    locations = [(location["siret"], location["commune"]) for location in card["locations"] or ()]
+    return Known(card["siren"], card["names"] or (), locations, card["active"] is not False, card["activity_code"])
+
+
+def _digits(code: str) -> str:
+    return code.upper().replace(".", "").strip()
+
+
+def _candidate(firm: Known, score: float, communes: set[str] | None, identifier: str | None = None) -> Candidate:
+    there = [place for place in firm.locations if communes is None or place[1] in communes]
+    there = [place for place in there if place[0] == identifier] or there
+    sirets = {siret for siret, _ in there if siret}
+    commune = next((places().commune(code) for _, code in there or firm.locations if code), None)
+    siret = sirets.pop() if len(sirets) == 1 else None
+    name = firm.names[0] if firm.names else firm.siren
+    return Candidate(firm.siren, siret, name, commune.name if commune else None, score, firm.active)
+
+
+def _communes(index: SearchIndex, town: str | None, postcode: str | None) -> set[str] | None:
+    """Every commune that the town could be, narrowed by the postcode unless the two disagree."""
+    if not (given := [text.strip()[:LONGEST_TEXT] for text in (town, postcode) if text and text.strip()]):
+        return None
+    gazetteer, found = index.gazetteer, []
+    for text in given:
+        text = text.zfill(5) if len(text) == 4 and text.isdigit() else text  # a spreadsheet drops the zero of 01400
+        homonyms = (gazetteer.place("commune", commune.code) for commune in gazetteer.known.by_name(text))
+        try:
+            found.append(set(gazetteer.require(text).communes).union(*(place.communes for place in homonyms)))
+        except InputError:
+            continue  # a CEDEX code, or a place abroad
+    return (set.intersection(*found) or set.union(*found)) if found else set()
+
+
+def _retrieve(typed: Spellings, communes: set[str] | None, index: SearchIndex) -> list[Card]:
+    if not typed.key:
+        return []
+    ways: list[Query] = []
+    for key in {typed.key, *without_misspelt_form(typed)}:
+        ways += [queries.one_of("keys", [key], 100), queries.close_to("keys", key, 50, 1)]
+        if len(key) > 5:
+            ways.append(queries.close_to("keys", key, 25, 2))
+    for word in typed.words[:_MOST_WORDS]:
+        ways.append(queries.term("names", word))
+        if len(word) > 3:
+            ways.append(queries.close_to("names", word, 2, 1))
+    query = queries.either(ways)
+    if not communes:
+        return index.best(query, _RETRIEVED)
+    # A firm of that name elsewhere is worth showing, but must not crowd out those of the place.
+    local = index.best(queries.each([query, queries.one_of("communes", communes)]), _RETRIEVED)
+    return local + index.best(queries.one_of("keys", [typed.key]), 5)

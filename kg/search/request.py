@@ -1,0 +1,65 @@
+"""What a search asks, checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from ontologies.errors import InputError
+
+if TYPE_CHECKING:
+    from werkzeug.datastructures import MultiDict
+
+CONCEPT_FACETS = ("activity", "product", "job")
+FACETS = (*CONCEPT_FACETS, "town", "size", "has_site")
+LONGEST_TEXT = 300
+LARGEST_RADIUS = 1000
+MOST_RESULTS = 10_000
+MOST_FILTERS = 50
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str = ""
+    near: str | None = None  # a commune, postcode, department, EPCI or region, or "latitude,longitude"
+    radius: float | None = None  # km
+    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # OR within a facet, AND between facets
+    limit: int = 10
+    offset: int = 0
+    facets: bool = True
+    lang: str = "fr"
+
+    def __post_init__(self) -> None:
+        values = [value for chosen in self.filters.values() for value in chosen]
+        if max(map(len, [self.text, self.near or "", *values])) > LONGEST_TEXT:
+            raise InputError(f"A search, a place or a filter may be {LONGEST_TEXT} characters long at most.")
+        if len(values) > MOST_FILTERS:
+            raise InputError(f"A search takes {MOST_FILTERS} filters at most.")
+        if unknown := sorted(set(self.filters).difference(FACETS)):
+            raise InputError(f"There is no facet called {unknown[0]}. There are: {', '.join(FACETS)}.")
+        if self.radius is not None and not 0 < self.radius <= LARGEST_RADIUS:
+            raise InputError(f"The radius should be above 0 and at most {LARGEST_RADIUS} km.")
+        if not 0 <= self.limit <= MOST_RESULTS or self.offset < 0:
+            raise InputError(f"The limit should be from 0 to {MOST_RESULTS}, and the offset 0 or more.")
+
+    @classmethod
+    def from_parameters(cls, given: "MultiDict[str, str]", limit: int = 10) -> "Request":
+        """From a URL's parameters. An empty one, as a form sends it, counts as absent."""
+        numbers = {name: _number(name, given[name]) for name in ("limit", "offset", "page") if given.get(name)}
+        limit = int(numbers.get("limit", limit))
+        return cls(
+            text=given.get("q", ""),
+            near=given.get("near", "").strip() or None,
+            radius=_number("radius", given["radius"]) if given.get("radius") else None,
+            filters={name: values for name in FACETS if (values := list(filter(None, given.getlist(name))))},
+            limit=limit,
+            offset=int(numbers.get("offset", (max(numbers.get("page", 1), 1) - 1) * limit)),
+            facets=given.get("facets") != "false",
+            lang="en" if given.get("lang") == "en" else "fr",
+        )
+
+
+def _number(name: str, text: str) -> float:
+    try:
+        return float(text.replace(",", ".")) if name == "radius" else int(text)
+    except ValueError:
+        raise InputError(f"The {name} should be a number, not {text[:40]!r}.") from None

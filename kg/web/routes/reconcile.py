@@ -1,0 +1,73 @@
+"""`/reconcile`, for OpenRefine and other clients of the Reconciliation Service API."""
+
+import re
+
+from flask import Blueprint, Response, abort, request, url_for
+from markupsafe import Markup
+
+from kg.search.results import as_json
+from kg.web import context
+
+blueprint = Blueprint("reconcile", __name__, url_prefix="/reconcile")
+
+_CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,99}", re.ASCII)
+_PREVIEW = Markup(
+    '<!doctype html><html lang="fr"><meta charset="utf-8"><title>{0}</title><h3>{0}</h3><p>{1}</p></html>'
+)
+
+
+@blueprint.route("", methods=["GET", "POST"])
+@blueprint.route("/", methods=["GET", "POST"])
+def service() -> Response:
+    from kg.search import reconciliation
+
+    if "queries" in request.values:
+        return _reply(reconciliation.reconcile(context.snapshot(), request.values["queries"]))
+    if "extend" in request.values:
+        return _reply(reconciliation.extend(context.snapshot(), request.values["extend"]))
+    if request.method == "POST":
+        abort(400, "Send a form with the field `queries` or `extend`.")
+    url = url_for(".service", _external=True).rstrip("/")
+    return _reply(reconciliation.manifest(context.snapshot(), url, request.url_root))
+
+
+@blueprint.get("/suggest/<any(entity, type, property):kind>")
+def suggest(kind: str) -> Response:
+    from kg.search.reconciliation import suggested
+
+    return _reply(suggested(context.snapshot(), kind, request.args.get("prefix", ""), _count("cursor") or 0))
+
+
+@blueprint.get("/properties")
+def properties() -> Response:
+    from kg.search.reconciliation import proposed_properties
+
+    return _reply(proposed_properties(_count("limit")))
+
+
+@blueprint.get("/preview")
+def preview() -> Response:
+    from kg.search.properties import PROPERTIES
+    from kg.search.reconciliation import firm_of, name_of
+
+    firm = firm_of(context.snapshot(), request.args.get("id", "")) or abort(404, "No firm has this identifier.")
+    lines = [firm.summary, *(PROPERTIES[name][1](firm) for name in ("address", "website"))]
+    page = _PREVIEW.format(name_of(firm), Markup("<br>").join(filter(None, lines)))
+    # Unlike the other pages, this one is shown in another application's frame.
+    return Response(page, mimetype="text/html", headers={"Content-Security-Policy": "default-src 'none'"})
+
+
+def _count(name: str) -> int | None:
+    text = request.args.get(name)
+    if text and not re.fullmatch("[0-9]{1,9}", text):
+        abort(400, f"The {name} should be a whole number.")
+    return int(text) if text else None
+
+
+def _reply(content: object) -> Response:
+    """As JSONP if asked, which older releases of OpenRefine need. Nothing here is private."""
+    if (callback := request.args.get("callback")) is None:
+        return Response(as_json(content), mimetype="application/json")
+    if not _CALLBACK.fullmatch(callback):
+        abort(400, "The callback should be the name of a function.")
+    return Response(f"/**/{callback}({as_json(content)});", mimetype="text/javascript")
