@@ -1,20 +1,23 @@
 """Decides which NAF subclasses a site's owner works in, and how surely."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from extractors.concepts.kinship import Kinship
-from extractors.concepts.stance import stance_factor
 from extractors.concepts.tally import Support, share_out
 from extractors.concepts.wholesale import as_wholesaler
 from ontologies.vocabulary import Vocabulary
 
 THRESHOLD = 0.5
 ACCEPTED = 0.7  # the least confidence in a phrase that an ontologist accepted
+DOUBTFUL = 0.4
+HEADING = 2.0  # the weight of a heading or menu entry of the home page
+STATED = 0.6  # the least confidence in a neighbouring trade that the site names outright
 MOST_ACTIVITIES = 6
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Candidate:
     support: Support
     confidence: float
@@ -27,31 +30,58 @@ class Candidate:
 
 
 def rank_activities(
-    supports: list[Support], stances: dict[str, float], kinship: Kinship, vocabulary: Vocabulary
+    supports: list[Support], prior: Callable[[str], float], kinship: Kinship, vocabulary: Vocabulary
 ) -> list[Candidate]:
-    """Every subclass that is named, the main activity first."""
+    """Every subclass that is named, the main activity first. `prior` favours or disfavours a code."""
     share_out(supports)
     named = [support for support in supports if support.named or support.ambiguous]
     named = as_wholesaler(named, vocabulary)
-    for support in named:
-        support.strength *= stance_factor(support.sense.code, stances)
-    named.sort(key=lambda support: (-support.strength, support.sense.code))
-    candidates: list[Candidate] = []
-    for rank, support in enumerate(named):
-        ratio = support.strength / named[0].strength
-        kin = kinship.between(named[0].sense, support.sense)
-        confidence = _confidence(support, ratio, kin)
-        if rank >= MOST_ACTIVITIES or (rank and not candidates[0].asserted):
-            confidence = min(confidence, THRESHOLD - 0.01)
-        if support.accepted_by_user:
-            confidence = max(confidence, ACCEPTED)
-        candidates.append(Candidate(support, confidence, ratio, kin))
-    return candidates
+    scores = {s: s.strength * prior(s.sense.code) * math.sqrt(1 + s.topic) for s in named}
+    named.sort(key=lambda support: (-scores[support], support.sense.code))
+    if not named:
+        return []
+    main = named[0]
+    ceiling = logistic(-0.7 + 0.9 * math.log(scores[main]) + 0.5 * min(1.0, main.named))
+    candidates = [Candidate(main, ceiling, 1.0, 1.0)]
+    for support in named[1:]:
+        ratio, kin = scores[support] / scores[main], kinship.between(main.sense, support.sense)
+        confidence = max(_sideline(support, main, kin), ceiling * ratio)
+        supplier = kinship.supplies(support.sense, main.sense) and support.prominence < HEADING
+        if supplier or support.market or _is_thin(support):
+            confidence = min(confidence, DOUBTFUL)
+        elif _is_stated(support) and kinship.goes_with(main.sense, support.sense):
+            confidence = max(confidence, STATED)
+        candidates.append(Candidate(support, min(confidence, ceiling), ratio, kin))
+    candidates.sort(key=lambda candidate: -candidate.confidence)
+    for rank, candidate in enumerate(candidates):
+        if rank >= MOST_ACTIVITIES and candidate.support.sense.code[:5] != main.sense.code[:5]:
+            candidate.confidence = min(candidate.confidence, THRESHOLD - 0.01)
+        if candidate.support.accepted_by_user:
+            candidate.confidence = max(candidate.confidence, ACCEPTED)
+    return sorted(candidates, key=lambda candidate: -candidate.confidence)
 
 
-def _confidence(support: Support, ratio: float, kinship: float) -> float:
-    sure = min(1.0, support.named)
-    return logistic(-1.0 + 0.9 * math.log(support.strength) + 0.6 * math.log(ratio) + 1.9 * kinship + 1.0 * sure - 0.2)
+def _sideline(support: Support, main: Support, kinship: float) -> float:
+    """The chance that the firm also does this. The weights are a logistic regression's: see docs/extraction.md."""
+    topic = math.log((1 + support.topic) / (1 + main.topic))
+    strength = math.log(support.strength / main.strength)
+    sure, prominence = min(1.0, support.named), math.log(1 + support.prominence)
+    return logistic(-2.0 + 2.4 * kinship + 1.1 * sure + 0.9 * prominence + 0.9 * topic + 0.13 * strength)
+
+
+def _is_thin(support: Support) -> bool:
+    """One ambiguous phrase, in passing."""
+    return not support.named and support.ambiguous < 1.9
+
+
+def _is_stated(support: Support) -> bool:
+    """Named in so many words, at least once, in the site's own text."""
+    return any(
+        sighting.match.quality > 0.8 and sighting.weight >= 0.4
+        for use in support.uses
+        if use.sense.kind == "name" and use.share > 0.5
+        for sighting in use.sightings
+    )
 
 
 def logistic(odds: float) -> float:

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterator
 
-from extractors.concepts.activities import THRESHOLD, logistic
+from extractors.concepts.activities import ACCEPTED, THRESHOLD, logistic
 from extractors.concepts.tally import Support
 from extractors.concepts.verdicts import Verdict, best_sighting
 from ontologies.vocabulary import Vocabulary
 
 LINKS = {"cpf": ("mainProduct", "typicalProduct"), "rome": ("mainJob", "typicalJob")}
+OFFICIAL_LINKS = {"cpf": "associatedProduct", "rome": "associatedJob"}
 MOST = {"cpf": 7, "rome": 5}
-IMPLIED = 0.9  # how often a firm has the main product or job of its activity
-ACCEPTED = 0.7
+IMPLIED = 0.95  # how often a firm has the main product or job of its activity
+STEEPNESS = {"cpf": 0.5, "rome": 1.5}  # a sideline gives a product more surely than a job
 
 
 def products_or_jobs(
@@ -41,9 +42,11 @@ def products_or_jobs(
 
 def _implied(scheme: str, activities: list[tuple[Verdict, float]], vocabulary: Vocabulary) -> Iterator[Verdict]:
     for activity, weight in activities:
-        for iri in vocabulary.links(activity.concept, LINKS[scheme][0]):
+        official = vocabulary.links(activity.concept, OFFICIAL_LINKS[scheme])
+        for iri in vocabulary.links(activity.concept, LINKS[scheme][0]) or (official if len(official) == 1 else []):
             code = vocabulary.concepts[iri].code
-            yield Verdict(iri, scheme, code, activity.confidence * weight * IMPLIED, activity.sighting, "implied")
+            confidence = activity.confidence * weight ** STEEPNESS[scheme] * IMPLIED
+            yield Verdict(iri, scheme, code, confidence, activity.sighting, "implied")
 
 
 def _named(
@@ -58,14 +61,18 @@ def _named(
         for link in LINKS[scheme]:
             for iri in vocabulary.links(activity.concept, link):
                 fits[iri] = max(fits.get(iri, 0.0), activity.confidence)
+    if not curated:
+        for activity, _ in reversed(activities):
+            for concept in (activity.concept, *vocabulary.ancestors(activity.concept)):
+                fits |= dict.fromkeys(vocabulary.links(concept, OFFICIAL_LINKS[scheme]), activity.confidence)
     classes = {activity.code[:5]: activity.confidence for activity, _ in reversed(activities)}
     for iri, support in supports.items():
         if support.sense.scheme != scheme or not support.sense.scored or not (naming := support.naming):
             continue
         fit = fits.get(iri) or classes.get(support.sense.code[:5], 0.0)
+        if curated and iri not in fits and all(use.sense.origin == "official" for use in naming):
+            continue  # 13,000 job titles hold many everyday words: the lexicon must vouch for the link
         confidence = _confidence(support, fit)
-        if all(use.sense.origin == "official" for use in naming) and curated:
-            continue
         if support.accepted_by_user:
             confidence = max(confidence, ACCEPTED)
         if confidence >= THRESHOLD:

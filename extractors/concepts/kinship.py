@@ -4,14 +4,17 @@ from extractors.concepts.senses import Sense
 from ontologies.vocabulary import Vocabulary
 
 LINKS = ("mainProduct", "typicalProduct", "mainJob", "typicalJob")
+WIDE_DIVISIONS = ("46", "47", "49", "74", "85", "86", "93", "96")  # they gather trades that have little in common
 # Code prefixes of trades that are often carried on together.
 FAMILIES = [
     tuple(prefixes.split())
     for prefixes in (
         "41.2 42 43 16.23 25.11 25.12 31.02 81.22 81.30 37",
-        "10 11 47.2 47.11 47.81 56",
-        "01 02 03 10 11 47.2 47.81 55.20",
+        "10 47.2 47.11 47.81 56",
+        "01 02 03 10 11 47.81 55.20",
         "55 56 96.04",
+        "56.21 77.2 82.30 93.29",
+        "46.45 47.75",
         "45 47.30 52.21 77.11 77.12",
         "49 52 53 77.12 86.90A",
         "58.2 62 63 70.21 73 74.10 95.11 47.41 18",
@@ -38,8 +41,18 @@ class Kinship:
     def between(self, main: Sense, other: Sense) -> float:
         """1 for trades of one family, or that the vocabulary links to the same product or job; 0 for strangers."""
         if main.code[:2] == other.code[:2] or self.linked(main.official) & self.linked(other.official):
-            return 1.0
+            return 0.7 if main.code[:2] in WIDE_DIVISIONS and main.code[:4] != other.code[:4] else 1.0
         return 0.7 if any(main.code.startswith(f) and other.code.startswith(f) for f in FAMILIES) else 0.0
+
+    def goes_with(self, main: Sense, other: Sense) -> bool:
+        """Whether the other trade is of the same class, or yields a product that is typical of the main one."""
+        products = self._vocabulary.links(other.official, "mainProduct")
+        return main.code[:5] == other.code[:5] or not self.linked(main.official).isdisjoint(products)
+
+    @staticmethod
+    def supplies(other: Sense, main: Sense) -> bool:
+        """Shops and restaurants speak at length of the growers and makers that they buy from."""
+        return main.code.startswith(("46", "47", "55", "56")) and other.code[:2] in ("01", "03", "10", "11")
 
     def linked(self, activity: str) -> frozenset[str]:
         """The products and jobs that go with an activity."""

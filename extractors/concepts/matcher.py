@@ -19,7 +19,7 @@ EXACT, COORDINATED, STRETCHED, REORDERED = 1.0, 0.9, 0.75, 0.6
 _BREAK = re.compile(r"[.!?;:|•·()\[\]–—>»«\n]|\s-\s")
 _LIST = re.compile(r"[,&/+]|\b(?:et|ou)\b", re.IGNORECASE)
 _COMPLEMENT = re.compile(r"\s+(?:de|d|du|des|en|à|a|pour)\b", re.IGNORECASE)
-_TIGHT = re.compile(r"\s*[-:/]?\s*")
+_TIGHT = re.compile(r"\s*[-:/à]?\s*")
 _NOT_MODIFIERS = keys_of("sans pas non ni qui que est sont nous vous je il elle on mais comme")
 
 
@@ -169,7 +169,7 @@ def _link(scan: Scan, first: int, second: int) -> float:
 
 
 def _reordered(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...], float] | None:
-    """The same words side by side in another order: "zingueur couvreur", "Toiture : rénovation"."""
+    """The same words side by side in another order: "zingueur couvreur", "Toiture : pose", "gîte à louer"."""
     size = len(key)
     for start in range(max(0, anchor - size + 1), anchor + 1):
         written = scan.keys[start : start + size]

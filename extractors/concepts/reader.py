@@ -1,16 +1,17 @@
 """From a site's pages to the concepts asserted of its owner, the phrases recognised and those set aside."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from extractors.concepts.activities import ACCEPTED, THRESHOLD, Candidate, rank_activities
+from extractors.concepts.hints import declared_prefixes
 from extractors.concepts.implied import products_or_jobs
 from extractors.concepts.kinship import Kinship
 from extractors.concepts.mentions import mentions
 from extractors.concepts.passages import passages
 from extractors.concepts.senses import Lexis, Sense
-from extractors.concepts.sightings import Sighting, survey
-from extractors.concepts.stance import stances
+from extractors.concepts.sightings import Sighting, Survey, survey
+from extractors.concepts.stance import stance_factor, stances
 from extractors.concepts.tally import Support, Use, tally
 from extractors.concepts.verdicts import Verdict, best_sighting
 from extractors.document import Document
@@ -19,6 +20,8 @@ from ontologies.vocabulary import Vocabulary
 
 MOST_REJECTIONS = 25
 LEAST_SPECIALITY = 0.4  # about one sentence on an inner page
+SIDELINE_REACH = 0.8  # a firm less often has the tradesmen of a trade that it hardly mentions
+DECLARED = 1.8
 PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
 
 
@@ -32,7 +35,7 @@ class ConceptReader:
         seen = survey(passages(documents), self._lexis)
         supports = tally(seen, self._lexis)
         subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
-        candidates = rank_activities(subclasses, stances(seen.word_weights), self._kinship, self._vocabulary)
+        candidates = rank_activities(subclasses, _prior(documents, seen), self._kinship, self._vocabulary)
         activities = [pair for candidate in candidates if candidate.asserted for pair in self._activity(candidate)]
         verdicts = [verdict for verdict, _ in activities]
         for scheme in ("cpf", "rome"):
@@ -53,14 +56,15 @@ class ConceptReader:
         for use in naming:
             by_concept[use.sense.concept].append(use)
         amounts = {concept: sum(map(_worth, uses)) for concept, uses in by_concept.items()}
-        found = [(Verdict(sense.official, "naf", sense.code, candidate.confidence, best_sighting(naming)), 1.0)]
+        reach = min(1.0, SIDELINE_REACH + candidate.ratio)
+        found = [(Verdict(sense.official, "naf", sense.code, candidate.confidence, best_sighting(naming)), reach)]
         for concept in sorted(amounts.keys() - {sense.official}, key=lambda concept: (-amounts[concept], concept)):
             amount, uses = amounts[concept], by_concept[concept]
             accepted = any(use.sense.origin == "user" and use.sense.kind == "name" for use in uses)
             share = amount / sum(amounts.values())
             if amount >= LEAST_SPECIALITY or share > 0.5 or accepted:
                 confidence = max(THRESHOLD, candidate.confidence * min(1.0, 0.7 + 0.1 * amount + share))
-                weight = min(1.0, 0.5 + 1.5 * share)
+                weight = reach * min(1.0, 0.45 + 1.5 * share)
                 found.append((Verdict(concept, "naf", sense.code, confidence, best_sighting(uses)), weight))
         return found
 
@@ -71,6 +75,11 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
         for use in support.naming:
             if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
                 yield from ((sighting, use.sense) for sighting in use.sightings)
+
+
+def _prior(documents: Sequence[Document], seen: Survey) -> Callable[[str], float]:
+    strengths, declared = stances(seen.word_weights), declared_prefixes(documents)
+    return lambda code: stance_factor(code, strengths) * (DECLARED if code.startswith(declared) else 1.0)
 
 
 def _worth(use: Use) -> float:

@@ -11,6 +11,7 @@ OFFICIAL_WEIGHT = 0.6  # an official label, or a cue derived from a phrase, besi
 AMBIGUOUS_ALONE, AMBIGUOUS_BACKED = 0.4, 0.85
 CUE_WEIGHT, STRONGEST_CUE = 0.3, 3.0
 BILLING = 1.0
+SEVERAL_WORDS = 1.25  # a phrase is seldom as ambiguous as a word
 DIMINISHING = 0.85  # each further phrase counts this much of the one before, so that a rich lexicon entry cannot swamp
 
 
@@ -34,6 +35,7 @@ class Support:
     cues: float = 0.0
     strength: float = 0.0
     topic: float = 0.0  # how much the site's words resemble the concept's
+    market: bool = False  # the trade that a wholesaler supplies
     billing: float = 0.0  # being named in the home page's title or main heading backs an ambiguous phrase
 
     @property
@@ -54,7 +56,10 @@ class Support:
         use.amount = math.log2(1 + weight) * (OFFICIAL_WEIGHT if use.sense.origin == "official" else 1.0)
         if use.sense.kind == "cue":
             use.amount = min(use.amount, STRONGEST_CUE)
-        elif any(sighting.passage.headline for sighting in use.sightings):
+            return
+        if use.sense.kind == "ambiguous" and not use.phrase.word:
+            use.amount *= SEVERAL_WORDS
+        if any(sighting.passage.headline for sighting in use.sightings):
             self.billing = BILLING
 
     def add_up(self) -> None:

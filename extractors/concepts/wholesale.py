@@ -6,8 +6,8 @@ from extractors.concepts.tally import Support
 from ontologies.vocabulary import Vocabulary
 
 ANY_WHOLESALE = "46.90Z"
-PROMINENT = 2.0  # a heading of the home page, at least
-DEMOTION = 0.3
+PROMINENT = 1.5  # a heading or the opening lines of the home page
+DEMOTION = 0.15
 # Wholesale subclass -> prefixes of the trades whose goods it carries.
 SUPPLIERS = {
     "46.22Z": "01.19 01.30 47.76 81.30",
@@ -55,9 +55,11 @@ def as_wholesaler(named: list[Support], vocabulary: Vocabulary) -> list[Support]
         supplier.uses += [replace(use, sense=sense._replace(kind=use.sense.kind)) for use in general.uses]
         supplier.add_up()
     supplier.strength += leading.strength
+    supplier.topic = max(supplier.topic, leading.topic)
     for support in by_code.values():
         if _supplier_of(support.sense.code) == code and not support.sense.code.startswith("47"):
             support.strength *= DEMOTION
+            support.market = True
     return list(by_code.values())
 
 

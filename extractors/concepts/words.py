@@ -38,6 +38,10 @@ _VERB_STEMS = {
     "livraison": "livr",
     "developpement": "developp",
     "organisation": "organis",
+    "gestion": "ger",
+    "distribution": "distribu",
+    "confection": "confectionn",
+    "usinage": "usin",
     "impression": "imprim",
     "torrefaction": "torrefi",
 }
@@ -46,7 +50,7 @@ _NOUN_OF = {
     for noun, stems in _VERB_STEMS.items()
     for stem in stems.split()
     for ending in ("er", "ons", "ez", "ent", "e")
-    if stem + ending not in {"livre", "change", "amenage", "isole", "imprime", "developpe", "organise"}
+    if stem + ending not in {"livre", "change", "amenage", "isole", "imprime", "developpe", "organise", "usine"}
 } | {
     form: noun
     for noun, forms in {
@@ -59,9 +63,10 @@ _NOUN_OF = {
         "construction": "construire construisons",
         "conception": "concevoir concevons concoit",
         "production": "produisons",
+        "culture": "cultivons cultive",
         "elevage": "elevons",
         "location": "loueur loueurs",
-        "vente": "vendons vend",
+        "vente": "vendons vend vendre",
     }.items()
     for form in forms.split()
 }
