@@ -15,19 +15,25 @@ LEAST_LIKENESS = 80
 
 def with_communes(addresses: pl.DataFrame) -> pl.DataFrame:
     """Adds `communes`, those the address may be in. `commune` becomes today's code if there is just one."""
-    given = addresses.select(PLACE).unique()
-    found = pl.Series("communes", [possible_communes(*place) for place in given.iter_rows()], pl.List(pl.String))
-    only = pl.when(pl.col("communes").list.len() == 1).then(pl.col("communes").list.first())
+    if addresses.select(pl.coalesce(PLACE).is_null().all()).item():
+        return addresses.with_columns(communes=pl.lit([], pl.List(pl.String)))
+    settled = pl.col("commune").is_in(undivided_communes().implode()).fill_null(False)
+    doubts = addresses.select(PLACE).filter(~settled).unique()
+    found = pl.Series([" ".join(possible_communes(*place)) or None for place in doubts.iter_rows()], dtype=pl.String)
+    codes = pl.when(settled).then("commune").otherwise("communes")
     return addresses.join(
-        given.with_columns(found), on=PLACE, how="left", nulls_equal=True, maintain_order="left"
-    ).with_columns(commune=only)
+        doubts.with_columns(communes=found), on=PLACE, how="left", nulls_equal=True, maintain_order="left"
+    ).with_columns(communes=codes.str.split(" ").fill_null([]), commune=pl.when(codes.str.len_bytes() == 5).then(codes))
+
+
+@cache
+def undivided_communes() -> pl.Series:
+    return pl.Series(list(places().communes.keys() - arrondissements().keys()))
 
 
 @lru_cache(maxsize=100_000)
 def possible_communes(code: str | None, postcode: str | None, town: str | None) -> list[str]:
-    if not (code or postcode or town):
-        return []
-    served = places().by_postcode(postcode or "")
+    served = places().by_postcode(postcode) if postcode else []
     if code and (known := places().commune(code)):
         found = [known]
     else:
@@ -48,7 +54,15 @@ def by_town(town: str, postcode: str | None, served: list[Commune]) -> list[Comm
     ]
     # A CEDEX code is in no table, but it begins like the town's own postcodes.
     nearby = [commune for commune in named if any(own[:2] == postcode[:2] for own in commune.postcodes)]
-    return alike or nearby[:1] or served or (named if len(named) == 1 else [])
+    return alike or nearby[:1] or served or renamed(town, postcode[:2]) or (named if len(named) == 1 else [])
+
+
+@lru_cache(maxsize=10_000)
+def renamed(town: str, department: str) -> list[Commune]:
+    """Mergers lengthen names that post keeps using: Ancenis became Ancenis-Saint-Géréon."""
+    start = f"{name_key(town)} "
+    longer = {code for name, codes in places().names.items() if name.startswith(start) for code in codes}
+    return [places().communes[code] for code in sorted(longer) if code.startswith(department)]
 
 
 @cache

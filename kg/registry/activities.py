@@ -14,7 +14,7 @@ def subclass(cell: pl.Expr) -> pl.Expr:
     return parts.struct[0] + "." + parts.struct[1] + parts.struct[2]
 
 
-def with_activity(rows: pl.LazyFrame, prefix: str) -> pl.LazyFrame:
+def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     """From `activity`, `nomenclature` and `activity_2025` to `activity_code`, `activity_scheme` and `activity_2025`."""
     given, label = pl.col(f"{prefix}activity"), pl.col(f"{prefix}nomenclature")
     code, scheme, newer = (f"{prefix}activity_{part}" for part in ("code", "scheme", "2025"))
@@ -27,8 +27,12 @@ def with_activity(rows: pl.LazyFrame, prefix: str) -> pl.LazyFrame:
         .when(pl.col(code).str.contains(NAF_2025))
         .then(pl.lit("naf2025"))
     )
-    return (
-        rows.with_columns(subclass(given).alias(code), subclass(pl.col(newer)))
+    keys = [f"{prefix}activity", f"{prefix}nomenclature", "given_2025"]
+    rows = rows.rename({newer: "given_2025"})
+    readings = (
+        rows.select(keys)
+        .unique()
+        .with_columns(subclass(given).alias(code), subclass(pl.col("given_2025")).alias(newer))
         .with_columns(found_scheme.alias(scheme))
         .with_columns(
             pl.when(pl.col(scheme).is_not_null()).then(pl.coalesce(code, given)).alias(code),
@@ -39,3 +43,4 @@ def with_activity(rows: pl.LazyFrame, prefix: str) -> pl.LazyFrame:
             .alias(newer),
         )
     )
+    return rows.join(readings, on=keys, how="left", nulls_equal=True, maintain_order="left").drop(keys)

@@ -4,32 +4,26 @@ import polars as pl
 
 from kg.geocode.streets import KINDS, STREET_TYPES
 from kg.registry import values
-from kg.tabular.cells import code
 
 NUMBER = r"\d{1,4}(?:\s?[-/]\s?\d{1,4})?(?:\s?(?:bis|ter|quater)\b|[a-z]\b|\s[a-ce-km-qt]\b)?"
 KIND = "|".join(sorted(KINDS | STREET_TYPES.keys() | {"allée", "résidence", "chaussée", "montée"}))
 ENDING = r"(?is)^(.*?)[\s,-]*\b([0-9]{5})(?:[\s,]+(\D+?)(?:\s+c[eé]dex)?(?:\s+\d+e?)?(?:,?\s+France)?)?$"
 NUMBER_FIRST = rf"(?is)^({NUMBER})[\s,]+(\D.*)$"
 SUPPLEMENT_FIRST = rf"(?is)^(.+?)[\s,]+({NUMBER})[\s,]+((?:{KIND})\b.*)$"
-INSEE_CODE = r"^((?:[0-9]{2}|2[AB])[0-9]{3})$"
-
-
-def commune_code(cell: pl.Expr) -> pl.Expr:
-    return code(cell, 5).str.extract(INSEE_CODE)
 
 
 def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
     street, town, kind = pl.col("street"), pl.col("town"), pl.col("street_type")
+    is_name = ~town.str.contains("^[0-9]")
     spelled_out = kind.replace({short.upper(): full.upper() for short, full in STREET_TYPES.items()})
     rows = rows.with_columns(
         number=pl.concat_str(
             pl.col("number").str.strip_suffix(".0"), pl.col("repetition").fill_null(""), separator=" "
         ).str.strip_chars(),
         street=pl.coalesce(spelled_out + " " + street, street),
-        postcode=values.postcode(pl.col("postcode")),
         # A column headed "commune" holds names in some files and codes in others.
-        commune=pl.coalesce(commune_code(pl.col("commune_code")), commune_code(town)),
-        town=pl.when(town.str.contains(r"\pL\pL")).then(town),
+        commune=pl.coalesce("commune_code", values.commune_code(pl.when(~is_name).then(town))),
+        town=pl.when(is_name).then(town),
     )
     return split_line(rows) if on_one_line else rows
 

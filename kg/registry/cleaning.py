@@ -13,6 +13,7 @@ from kg.registry.columns import HEADERS
 from kg.registry.coordinates import with_position
 from kg.registry.masking import MARKER
 from kg.tabular import FAULT, ROW
+from kg.tabular.cells import per_distinct
 
 NAME_SEPARATOR = "\x1f"
 FIRM_ACTIVITY = [f"firm_{name}" for name in ACTIVITY]
@@ -29,14 +30,15 @@ READERS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "legal_category": values.legal_category,
     "size_category": values.size_category,
     "head_office": values.flag,
-    "head_siret": lambda cell: identifiers.siret_in(identifiers.digits(cell)),
+    "postcode": values.postcode,
+    "commune_code": values.commune_code,
     "manager_siren": lambda cell: identifiers.siren_in(identifiers.digits(cell)),
     **dict.fromkeys(["status", "firm_status"], values.is_active),
     **dict.fromkeys(["created", "firm_created"], values.date),
     **dict.fromkeys(["staff_band", "firm_staff_band"], values.staff_band),
 }
 # The value that is null when a field could not be read.
-OUTCOMES = {field: field for field in [*READERS, "postcode", "activity_2025", "firm_activity_2025"]} | {
+OUTCOMES = {field: field for field in [*READERS, "head_siret", "activity_2025", "firm_activity_2025"]} | {
     "activity": "activity_code",
     "firm_activity": "firm_activity_code",
     "commune_code": "commune",
@@ -46,31 +48,32 @@ WHEREABOUTS = ["address", "street", "postcode"]
 PLACEHOLDER = r"^(?:-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None)$"
 
 
-def with_every_field(cells: pl.LazyFrame) -> pl.LazyFrame:
-    present = cells.collect_schema()
-    return cells.with_columns(pl.lit(None, pl.String).alias(field) for field in HEADERS if field not in present)
+def with_every_field(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.with_columns(pl.lit(None, pl.String).alias(field) for field in HEADERS.keys() - set(cells.columns))
 
 
 def clean(cells: pl.DataFrame) -> pl.DataFrame:
     """`fault` says why a row is rejected; `dropped` lists the fields that it lost."""
     fields = [field for field in HEADERS if field in cells.columns and cells[field].null_count() < cells.height]
     checked = [field for field in fields if field in OUTCOMES]
+    rows = without_markers(with_every_field(cells), fields)
+    rows = rows.with_columns(
+        *(rows[field].is_not_null().alias(f"had_{field}") for field in checked),
+        *(per_distinct(rows[field], read) for field, read in READERS.items()),
+    )
+    head = pl.col("head_siret")
+    if "head_siret" in fields:
+        rows = rows.with_columns(head_siret=identifiers.siret_in(identifiers.digits(head))).with_columns(
+            head_siret=pl.when(identifiers.valid_siret(head)).then(head)
+        )
     rows = (
-        with_every_field(cells.lazy())
-        .pipe(without_markers, fields)
-        .with_columns(pl.col(field).is_not_null().alias(f"had_{field}") for field in checked)
-        .pipe(identifiers.with_identifiers)
-        .with_columns(pl.coalesce(FAULT, identifiers.identifier_fault()).alias(FAULT))
-        .with_columns(read(pl.col(field)).alias(field) for field, read in READERS.items())
-        .pipe(with_activity, "")
-        .pipe(with_activity, "firm_")
+        identifiers.with_identifiers(rows.lazy())
+        .with_columns(
+            pl.coalesce(FAULT, identifiers.identifier_fault()).alias(FAULT),
+            head_siret=pl.when(head.str.starts_with(pl.col("siren"))).then(head),
+        )
         .pipe(with_address, on_one_line="address" in fields)
         .pipe(with_names)
-        .with_columns(
-            head_siret=pl.when(
-                pl.col("head_siret").str.starts_with(pl.col("siren")) & identifiers.valid_siret(pl.col("head_siret"))
-            ).then("head_siret")
-        )
         .collect(engine="in-memory")
     )
     lost = [
@@ -78,7 +81,7 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
     ]
     lost.append(pl.when("bad_point").then(pl.lit("coordinates")))
     return (
-        with_position(with_communes(rows))
+        with_position(with_communes(with_activity(with_activity(rows, ""), "firm_")))
         .lazy()
         .with_columns(dropped=pl.concat_str(lost, separator=" ", ignore_nulls=True))
         .pipe(with_owners)
@@ -87,18 +90,18 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def without_markers(rows: pl.LazyFrame, fields: list[str]) -> pl.LazyFrame:
+def without_markers(rows: pl.DataFrame, fields: list[str]) -> pl.DataFrame:
     """The marker is never a value, and it restricts a record even where the file has no column to say so."""
 
     def restricted(status: str, telling: list[str]) -> pl.Expr:
-        marked = pl.any_horizontal(pl.col(telling).str.contains(MARKER))
-        return pl.when(marked).then(True).otherwise(values.is_restricted(pl.col(status)))
+        marked = pl.any_horizontal(False, *(pl.col(field).str.contains(MARKER) for field in telling if field in fields))
+        return pl.when(marked).then(True).otherwise(per_distinct(rows[status], values.is_restricted))
 
+    no_value = f"{MARKER}|{PLACEHOLDER}"
+    # One search through a whole column is far quicker than one in each cell, and most columns are clean.
+    soiled = [field for field in fields if rows[field].str.join("\n").str.contains(f"(?m){no_value}").item()]
     return rows.with_columns(
-        *(
-            pl.when(~pl.col(field).str.contains(f"{MARKER}|{PLACEHOLDER}")).then(pl.col(field)).alias(field)
-            for field in fields
-        ),
+        *(pl.when(~pl.col(field).str.contains(no_value)).then(pl.col(field)).alias(field) for field in soiled),
         firm_restricted=restricted("firm_diffusion", NAMES),
         restricted=restricted("diffusion", WHEREABOUTS),
     )

@@ -38,6 +38,18 @@ def with_identifiers(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
+def as_numbers(cells: pl.DataFrame) -> pl.DataFrame:
+    """`firm` and `place`: the SIREN and SIRET as integers. INSEE's own files need no tidying, which saves minutes."""
+    siren, siret = pl.col("siren"), pl.col("siret")
+    numbers = cells.select(
+        pl.col("siren", "siret").cast(pl.Int64, strict=False), firm_only=siret.is_null() & pl.col("nic").is_null()
+    )
+    tidy = (siren < 10**9) & (pl.col("firm_only") | (siret >= 10**10))
+    if not numbers.select(tidy.all(ignore_nulls=False)).item():
+        numbers = with_identifiers(cells.lazy()).select(pl.col("siren", "siret").cast(pl.Int64)).collect()
+    return numbers.select(firm=siren, place=siret)
+
+
 def _digits_of(identifier: pl.Expr, length: int) -> list[pl.Expr]:
     number = identifier.cast(pl.Int64, strict=False)
     return [number // 10**place % 10 for place in range(length)]

@@ -10,10 +10,11 @@ from kg.downloads import download
 from kg.registry.assembly import Registry, assemble
 from kg.registry.cleaning import clean
 from kg.registry.harvest import first_queries, harvest, sirene_codes
-from kg.registry.reading import Sieve, open_files, read_rows
+from kg.registry.reading import open_files, read_rows
 from kg.registry.replies import reply_cells
 from kg.registry.search_client import NAME, search_client
 from kg.registry.selection import Selection
+from kg.registry.sieve import Sieve
 from kg.registry.summary import FileSummary, Summary
 from kg.services import reachable
 from kg.settings import Settings
@@ -96,13 +97,13 @@ def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, 
 
 def from_files(paths: Sequence[Path], selection: Selection, folder: Path, columns: Mapping[str, str]) -> Registry:
     files = open_files(paths, columns)
-    sieve = Sieve(files, selection)
+    sift = Sieve(files, selection).fates if selection.has_area or selection.naf or selection.sirens else None
     has_establishments = any("siret" in file.fields and not file.only_points for file in files)
     names = [path.name for path in paths]
     summary = Summary([FileSummary(path.name if names.count(path.name) == 1 else str(path)) for path in paths])
     parts = [
         rows.with_columns(file=pl.lit(number, pl.UInt32), addition=file.only_points and has_establishments)
         for number, file in enumerate(files)
-        for rows in read_rows(file, sieve, summary.files[number])
+        for rows in read_rows(file, summary.files[number], sift)
     ]
     return assemble(pl.concat(parts), selection, summary, folder, [SIRENE])

@@ -39,6 +39,10 @@ def postcode(cell: pl.Expr) -> pl.Expr:
     return code(cell, 5).str.extract(r"^((?:0[1-9]|[1-8][0-9]|9[0-8])[0-9]{3})$")
 
 
+def commune_code(cell: pl.Expr) -> pl.Expr:
+    return code(cell, 5).str.extract(r"^((?:[0-9]{2}|2[AB])[0-9]{3})$")
+
+
 def legal_category(cell: pl.Expr) -> pl.Expr:
     person = cell.str.contains("(?i)^(?:ei|entrep\\w+ individuel(?:le)?|(?:micro|auto).?entrep\\w+)$")
     return pl.when(person).then(pl.lit(SOLE_TRADER)).otherwise(cell.str.extract(r"^([1-9][0-9]{3})\b"))

@@ -1,6 +1,17 @@
 """Codes and numbers as spreadsheets leave them."""
 
+from collections.abc import Callable
+
 import polars as pl
+
+
+def per_distinct(cells: pl.Series, read: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """Reads each distinct cell once: a column of codes has a few hundred in a million rows."""
+    distinct = cells.drop_nulls().unique()
+    found = distinct.to_frame("cell").select(read(pl.col("cell"))).to_series()
+    if distinct.is_empty():
+        return pl.repeat(None, cells.len(), dtype=found.dtype, eager=True).alias(cells.name)
+    return cells.replace_strict(distinct, found, default=None, return_dtype=found.dtype)
 
 
 def code(cell: pl.Expr, width: int) -> pl.Expr:

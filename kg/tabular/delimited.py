@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator
 from itertools import chain, islice
 from typing import IO
@@ -18,6 +17,7 @@ ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
 SAMPLE_BYTES = 2**20
 BATCH_CHARACTERS = 2**24
 LONGEST_LINE = 2**22
+WIDEST_REGULAR = 200
 
 
 def read_delimited(
@@ -44,25 +44,38 @@ def read_delimited(
 
 
 def batches(name: str, text: IO[str], separator: str, layout: Layout, wanted: list[int]) -> Iterator[pl.DataFrame]:
-    mark = re.escape(separator) if separator == "|" else separator
-    cell = f'(?:[^"{mark}]*|"(?:[^"]|"")*")'
-    regular = f"(?-u:^){cell}(?:{mark}{cell}){{{max(len(layout.header) - 1, 0)}}}$"
     row = layout.row + 1
     while chunk := text.read(BATCH_CHARACTERS):
         ending = text.readline(LONGEST_LINE)
         if len(ending) == LONGEST_LINE:
             raise InputError(f"{name} has a line of more than {LONGEST_LINE:,} characters.")
         chunk += ending
-        lines = pl.Series([chunk.removesuffix("\n")]).str.split("\n").explode()
-        # Polars is ten times faster than `csv`, but pads short rows in silence and trips on stray quotes.
-        if 1 < len(layout.header) <= 200 and lines.str.contains(regular).all():
+        content = chunk.encode()
+        if is_regular(content, separator, len(layout.header)):
             schema = {str(position): pl.String for position in range(len(layout.header))}
-            cells = pl.scan_csv(chunk.encode(), has_header=False, separator=separator, schema=schema)
+            cells = pl.scan_csv(content, has_header=False, separator=separator, schema=schema)
             frame = cells.select(*map(str, wanted), pl.lit(None, pl.String).alias(FAULT)).collect()
         else:
-            frame = irregular(name, lines.to_list(), text, separator, layout, wanted, row)
+            frame = irregular(name, chunk.removesuffix("\n").split("\n"), text, separator, layout, wanted, row)
         yield frame.with_row_index(ROW, row)
         row += frame.height
+
+
+def is_regular(content: bytes, separator: str, width: int) -> bool:
+    """Whether each line is one whole row. Polars is far quicker than `csv`, but misreads the others in silence."""
+    if not 1 < width <= WIDEST_REGULAR:
+        return False
+    ordinary = bytes(set(range(256)) - set(f'{separator}"\n'.encode()))
+    content = content.removesuffix(b"\n")
+    punctuation = content.translate(None, ordinary).split(b"\n")
+    plain = separator.encode() * (width - 1)
+    doubtful = [number for number, marks in enumerate(punctuation) if marks != plain]
+    if not doubtful:
+        return True
+    lines, mark = content.split(b"\n"), rf"\x{ord(separator):02x}"
+    cell = f'(?:[^"{mark}]*|"(?:[^"]|"")*")'
+    row = f"^{cell}(?:{mark}{cell}){{{width - 1}}}$"
+    return pl.Series([lines[number].decode() for number in doubtful]).str.contains(row).all()
 
 
 def irregular(

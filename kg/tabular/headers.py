@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from ontologies.text import fold
 
@@ -14,18 +15,13 @@ HEADER_DEPTH = 50
 Headers = Mapping[str, Iterable[str]] | Iterable[str]
 
 
+@lru_cache(maxsize=4096)
 def header_key(header: str) -> str:
     return re.sub(r"[\W_]+", "", fold(header))
 
 
 def spelling_key(spelling: str) -> str:
     return header_key(spelling) + ("*" if spelling.endswith("*") else "")
-
-
-def matching(key: str, places: Mapping[str, list[int]]) -> list[int]:
-    if not key.endswith("*"):
-        return places.get(key, [])
-    return [position for header, positions in places.items() if header.startswith(key[:-1]) for position in positions]
 
 
 @dataclass(frozen=True)
@@ -44,23 +40,24 @@ class Spellings:
     def __init__(self, known: Headers, only: Collection[str] | None = None) -> None:
         aliases = known if isinstance(known, Mapping) else dict.fromkeys(known, ())
         self.names = [name for name in aliases if only is None or name in only]
-        self.keys = {name: [spelling_key(alias) for alias in spellings] for name, spellings in aliases.items()}
-        taken = {key for keys in self.keys.values() for key in keys}
-        for name, keys in self.keys.items():
-            if header_key(name) not in taken:
-                keys.insert(0, header_key(name))
+        self.meanings: dict[str, list[tuple[str, int]]] = {}  # each key's names, with its rank among their spellings
+        for name, spellings in aliases.items():
+            for order, key in enumerate(dict.fromkeys(map(spelling_key, spellings)), 1):
+                self.meanings.setdefault(key, []).append((name, order))
+        for name in aliases:
+            self.meanings.setdefault(header_key(name), [(name, 0)])
+        self.prefixes = [key for key in self.meanings if key.endswith("*")]
 
     def layout(self, row: int, cells: Sequence[str | None]) -> Layout:
         header = [cell or "" for cell in cells]
-        places: dict[str, list[int]] = {}
+        found: dict[str, list[tuple[int, int]]] = {}
         for position, cell in enumerate(header):
-            places.setdefault(header_key(cell[:200]), []).append(position)
-        found = {
-            name: [position for key in dict.fromkeys(keys) for position in matching(key, places)]
-            for name, keys in self.keys.items()
-        }
-        positions = {name: found[name] for name in self.names if found[name]}
-        return Layout(row, header, positions, sum(map(bool, found.values())))
+            key = header_key(cell[:200])
+            for spelling in [key, *(prefix for prefix in self.prefixes if key.startswith(prefix[:-1]))]:
+                for name, order in self.meanings.get(spelling, ()):
+                    found.setdefault(name, []).append((order, position))
+        positions = {name: [position for _, position in sorted(found[name])] for name in self.names if name in found}
+        return Layout(row, header, positions, len(found))
 
     def best(self, rows: Iterable[Sequence[str | None]]) -> Layout:
         """The row that names the most known columns; a title above it may name one too, but is narrower."""
