@@ -57,7 +57,7 @@ class Estimator:
         return {**{variable: max(1, sizes[variable]) for variable in triple.variables}, **bound}
 
     def _of_path(self, path: tuple[str, ...]) -> PropertyStatistics:
-        if is_variable(path[0]) or "!" in path:
+        if is_variable(path[0]):
             parts = list(self.statistics.values()) or [RARE]
         else:
             steps = (step for step in path if step not in "^/|()*+?")

@@ -1,18 +1,22 @@
 """Runs one query in this process, from its text to a complete serialised answer."""
 
 import io
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Store
 
+from kg.graph.snapshots import Snapshot
 from kg.sparql import guard
 from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
+from kg.sparql.fulltext import expand_searches
 from kg.sparql.jobs import Answer, Job, Source
 from kg.sparql.rewriter import rewrite
 from kg.sparql.statistics import Statistics, read_statistics
 from ontologies.namespaces import PREFIXES
+
+LONGEST_REMEMBERED = 10_000
 
 
 class LimitedBuffer(io.BytesIO):
@@ -32,11 +36,18 @@ class LimitedBuffer(io.BytesIO):
 
 def evaluate(job: Job) -> Answer:
     source = job.source
-    query = job.query if job.trusted else prepare(job.query, source)
+    query = job.query
+    if not job.trusted:
+        # A search's hits are part of its plan, and can be large.
+        remember = len(query) < LONGEST_REMEMBERED and "search" not in query
+        query = (_remembered if remember else prepare)(query, source)
     if source.store_url:
         from kg.sparql.external import ask_external
 
-        return ask_external(job._replace(query=query))
+        try:
+            return serialise(ask_external(job._replace(query=query)), job)
+        except SyntaxError as error:
+            raise RemoteStoreError(f"The store sent a cut or unreadable reply: {error}") from None
     store, _ = open_store(source.store_path)
     try:
         return serialise(store.query(query, base_iri=source.base, prefixes=PREFIXES, **_dataset(job)), job)
@@ -48,14 +59,18 @@ def evaluate(job: Job) -> Answer:
         raise StoreError(f"The store could not be read: {error}") from None
 
 
-@lru_cache(maxsize=256)
 def prepare(query: str, source: Source) -> str:
-    """The text that the store runs. Plans are remembered; results never are."""
+    """The text that the store runs."""
     query = guard.check(query, source.base, source.services)
+    if "search" in query:
+        query = expand_searches(query, source.base, partial(_find, source))
     if source.store_url or not source.rewriting:
         return query
     store, statistics = open_store(source.store_path)
     return query if statistics is None else rewrite(query, source.base, store, statistics)
+
+
+_remembered = lru_cache(maxsize=256)(prepare)  # plans only: results are never kept
 
 
 @lru_cache(maxsize=2)
@@ -75,6 +90,12 @@ def serialise(result: Any, job: Job) -> Answer:
     buffer = LimitedBuffer(job.source.max_bytes)
     result.serialize(buffer, (RdfFormat if is_graph else QueryResultsFormat).from_media_type(media_type))
     return Answer(media_type, buffer.getvalue())
+
+
+def _find(source: Source, text: str, limit: int) -> list[tuple[str, float]]:
+    from kg.search.engine import rank
+
+    return rank(Snapshot(Path(source.snapshot_folder)), text, limit)
 
 
 def _dataset(job: Job) -> dict[str, Any]:

@@ -72,9 +72,8 @@ def _parse_without_services(local: str, written: str, base: str) -> None:
     misspelt = SERVICE.sub(misspell, local)
     if (fault := _fault(misspelt, base)) is None:
         return
-    # The last line can never parse, so this finds how far the real text gets without running it.
-    real = _fault(local + "\n\0", base) if misspelt != local else fault
-    if real and real[:2] > fault[:2]:
+    # The added line can never parse, so this compares how far the two texts get without running either.
+    if misspelt != local and _fault(local + "\n\0", base) != _fault(misspelt + "\n\0", base):
         raise QueryRefusedError(f"{SERVICE_RULE}.")
     raise QuerySyntaxError(_explain(written, base, *fault))
 

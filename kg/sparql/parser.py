@@ -152,7 +152,6 @@ class Parser:
         while True:
             first = self.at
             self.accept("^")
-            self.accept("!")
             if self.key == "(":
                 self.skip_brackets(expression=False)
             elif self.key == "A" or self.token.kind in ("iri", "name"):
@@ -165,6 +164,8 @@ class Parser:
             steps.append(tuple(token.text for token in self.tokens[first : self.at]))
             if not (self.accept("/") or self.accept("|")):
                 break
+        if "!" in self.keys[start : self.at]:
+            raise UnsupportedError  # Oxigraph counts its duplicates differently once both ends are bound
         if self.may_add_variables and "|" not in self.keys[start : self.at]:
             return steps
         return [tuple(token.text for token in self.tokens[start : self.at])]

@@ -99,6 +99,8 @@ class WorkerPool:
                 self.waiting -= 1
                 if not free:
                     raise BusyError("Too many queries are waiting. Try again shortly.")
+            while self.idle and self.idle[-1].process.poll() is not None:
+                self.idle.pop().close()
             worker = self.idle.pop() if self.idle else Worker()
             worker.since = time.monotonic()
             self.busy.add(worker)

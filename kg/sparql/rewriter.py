@@ -4,6 +4,8 @@ Oxigraph orders joins by their shape alone. Writing `A LATERAL { B }` in place o
 when B is a triple pattern, and makes it run them in the order that we chose.
 """
 
+import re
+
 from pyoxigraph import Store
 
 from kg.sparql.estimates import Bound, Estimator
@@ -22,6 +24,8 @@ def rewrite(query: str, base: str, store: Store, statistics: Statistics) -> str:
     tokens = tokenize(query)
     try:
         select = Parser(query, tokens).parse()
+        if not _is_safe([select]):
+            return query
         return Rewriter(Planner(Estimator(store, statistics, Prologue(tokens, base)))).select(select)
     except UnsupportedError:
         return query
@@ -122,6 +126,23 @@ def _stands_alone(element: Element) -> bool:
     if element.kind == "UNION":
         return all(len(branch) == 1 and _stands_alone(branch[0]) for branch in element.groups)
     return element.kind in ("VALUES", "SELECT", "SERVICE")
+
+
+def _is_safe(group: Group, within: frozenset[str] = frozenset()) -> bool:
+    """Oxigraph lets outer values into OPTIONAL and EXISTS, so some things in them answer differently in each order."""
+    in_exists = not within.isdisjoint({"EXISTS", "NOT EXISTS"})
+    for clause in (element for element in group if isinstance(element, Clause)):
+        if in_exists and clause.kind in ("BIND", "VALUES", "SELECT"):
+            return False
+        if (in_exists or "OPTIONAL" in within) and (
+            clause.kind == "MINUS"
+            or (clause.kind == "SELECT" and re.search("LIMIT|OFFSET", clause.tail.upper()))
+            or (clause.kind == "UNION" and not (_may_run_per_row(clause, group) or _stands_alone(clause)))
+        ):
+            return False
+        if not all(_is_safe(inner, within | {clause.kind}) for inner in clause.groups):
+            return False
+    return True
 
 
 def _output(element: Element) -> frozenset[str]:

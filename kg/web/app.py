@@ -13,12 +13,12 @@ from flask_compress import Compress
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from kg.settings import Settings, load_settings
+from kg.sparql.media_types import DOCUMENTS, TABLES
 from kg.web import context, routes
 from kg.web.editing import csrf_token, editor
 from kg.web.errors import handle_errors
 from kg.web.links import href
 from kg.web.monitoring import monitor
-from kg.web.negotiation import DOCUMENTS, TABLES
 from kg.web.security import secure
 from kg.web.service import Service
 from kg.workspace import Workspace

@@ -6,7 +6,8 @@ from flask import Response, abort, make_response, request
 from pyoxigraph import RdfFormat, serialize
 from werkzeug.urls import iri_to_uri
 
-from kg.web.negotiation import DOCUMENTS, GRAPHS, HTML, negotiate
+from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML
+from kg.web.negotiation import negotiate
 from kg.web.resources import Resource, render_page
 from ontologies.namespaces import PREFIXES
 

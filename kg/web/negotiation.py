@@ -4,22 +4,7 @@ from functools import lru_cache
 
 from werkzeug.http import parse_accept_header
 
-HTML = "text/html"
-# Each offer, best first, with the other media types and the short names that ask for it. The first is its extension.
-TABLES = {
-    "application/sparql-results+json": ("json", "srj", "application/json"),
-    "application/sparql-results+xml": ("xml", "srx", "application/xml", "text/xml"),
-    "text/csv": ("csv",),
-    "text/tab-separated-values": ("tsv",),
-}
-GRAPHS = {
-    "text/turtle": ("ttl", "turtle", "n3", "application/turtle", "application/x-turtle", "text/n3"),
-    "application/n-triples": ("nt", "ntriples", "n-triples", "text/plain"),
-    "application/ld+json": ("jsonld", "json-ld", "json", "application/json"),
-    "application/rdf+xml": ("rdf", "xml", "rdf+xml", "application/xml", "text/xml"),
-}
-DOCUMENTS = {**GRAPHS, HTML: ("html", "application/xhtml+xml")}
-OFFERS = {"table": TABLES, "graph": GRAPHS, "document": DOCUMENTS}
+from kg.sparql.media_types import OFFERS, named_type
 
 
 @lru_cache(maxsize=512)
@@ -27,9 +12,8 @@ def negotiate(kind: str, accept: str, formats: tuple[str, ...] = ()) -> str | No
     """None when nothing on offer is acceptable. A format that does not suit this kind of result is ignored."""
     offers = OFFERS[kind]
     for name in formats:
-        for offer, aliases in offers.items():
-            if name.lower().replace(" ", "+") in (offer, *aliases):
-                return offer
+        if offer := named_type(kind, name):
+            return offer
     ranges = parse_accept_header(accept.strip().lower() or "*/*")
     qualities = {value.partition(";")[0].strip(): quality for value, quality in reversed(ranges)}
 

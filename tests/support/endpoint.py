@@ -1,6 +1,13 @@
 """Small snapshots loaded from Turtle, and applications that serve them."""
 
+import re
+import subprocess
+import sys
+import tempfile
+import time
 from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 
 from pyoxigraph import RdfFormat, Store
 
@@ -57,3 +64,23 @@ def application(workspace, **settings):
         yield app
     finally:
         close_app(app)
+
+
+@contextmanager
+def serving(workspace, *options):
+    """Runs `enseigne serve`; yields its `url`, its `process` and `log()`."""
+    command = [sys.executable, "-m", "kg", "serve", "-w", workspace.root, "--offline", *options]
+    with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "log")).open("wb") as errors:
+        process = subprocess.Popen(command, stderr=errors)
+
+        def log():
+            return path.read_text(encoding="utf-8")
+
+        try:
+            while not (started := re.search(r"Serving on (\S+) ", log())):
+                assert process.poll() is None, log()
+                time.sleep(0.05)
+            yield SimpleNamespace(url=started[1], process=process, log=log)
+        finally:
+            process.terminate()
+            process.wait()

@@ -7,9 +7,10 @@ from flask import Blueprint, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
 from pyoxigraph import NamedNode, Triple
 
+from kg.sparql.media_types import DOCUMENTS, HTML
 from kg.web import context
 from kg.web.documents import document, wanted_type
-from kg.web.negotiation import DOCUMENTS, HTML
+from kg.web.links import site_root
 from kg.web.resources import Resource, describe
 from ontologies.namespaces import ENS, W3ID, expand
 
@@ -38,7 +39,7 @@ def description(name: str) -> Response:
     name = stem if extension in EXTENSIONS and stem else name
     resource = _described(f"{context.snapshot().base_uri}id/{name}")
     media_type = media_type or wanted_type()
-    if media_type != HTML and (asked := f"{request.url_root}id/{name}") != resource.iri:
+    if media_type != HTML and (asked := f"{site_root()}id/{name}") != resource.iri:
         # Served away from its base: a client still finds the URL that it followed.
         with suppress(ValueError):
             resource.triples.append(Triple(NamedNode(asked), NamedNode(expand("owl:sameAs")), NamedNode(resource.iri)))

@@ -15,6 +15,7 @@ from kg.web.negotiation import negotiate
 blueprint = Blueprint("sparql", __name__)
 FORM, DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
 MAX_PARAMETERS = 200
+NO_GRAPH = ("", "urn:x-rdflib:default")  # what forms and rdflib send to mean the default graph
 
 
 @blueprint.route("/sparql", methods=["GET", "POST"], strict_slashes=False)
@@ -36,7 +37,7 @@ def endpoint() -> Response:
         queries[0],
         negotiate("table", accept, formats),
         negotiate("graph", accept, formats),
-        tuple(filter(None, parameters.get("default-graph-uri", ()))),
+        tuple(iri for iri in parameters.get("default-graph-uri", ()) if iri not in NO_GRAPH),
         tuple(filter(None, parameters.get("named-graph-uri", ()))),
     )
     answer = context.service().pool.run(job)

@@ -1,0 +1,75 @@
+"""Runs a query on an external store, and answers as the embedded one would."""
+
+import re
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+
+from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse_query_results
+from SPARQLWrapper import JSON, POST, TURTLE, SPARQLWrapper
+from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
+
+from kg.sparql import guard
+from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
+from kg.sparql.jobs import Job
+from kg.sparql.tokens import Prologue, tokenize
+
+ESCAPED_ASCII = re.compile(r"\\(?:u|U0000)00[0-7]")
+PROCEDURES = ("bif:", "sql:")  # Virtuoso runs these as SQL
+# Virtuoso sends what it has with a 200 when it reaches a limit of its own, and says so in these headers only.
+CUT_HEADERS = ("X-SPARQL-MaxRows", "X-SQL-State")
+
+
+def ask_external(job: Job) -> Any:
+    """Solutions, a boolean or triples, ready to serialise."""
+    source = job.source
+    query, is_graph = portable(job)
+    client = SPARQLWrapper(source.store_url or "", returnFormat=TURTLE if is_graph else JSON, agent="Enseigne")
+    client.setMethod(POST)
+    client.setOnlyConneg(True)
+    client.setQuery(query)
+    client.queryType = "CONSTRUCT" if is_graph else "SELECT"  # its own guess is misled by a # in an IRI
+    own_graph = (source.store_graph,) if source.store_graph and not job.named_graphs else ()
+    for parameter, graphs in (("default", job.default_graphs or own_graph), ("named", job.named_graphs)):
+        for graph in graphs:
+            client.addParameter(f"{parameter}-graph-uri", graph)
+    try:
+        with client.query().response as reply:
+            if cut := next((name for name in CUT_HEADERS if name in reply.headers), None):
+                raise ResultTooLargeError(f"The store cut the result at a limit of its own ({cut}). Add a LIMIT.")
+            body = reply.read()
+        if not is_graph:
+            return parse_query_results(body, QueryResultsFormat.JSON)
+        triples = Store()
+        triples.load(body, RdfFormat.TURTLE, base_iri=source.base)
+        return triples.query("CONSTRUCT WHERE { ?s ?p ?o }")
+    except QueryBadFormed as error:
+        raise QuerySyntaxError(f"The store could not run the query: {_reason(error)}") from None
+    except (SPARQLWrapperException, HTTPError) as error:
+        raise RemoteStoreError(f"The store failed: {_reason(error)}") from None
+    except (OSError, HTTPException, ValueError) as error:
+        raise RemoteStoreError(f"The store could not be reached: {error}") from None
+
+
+def portable(job: Job) -> tuple[str, bool]:
+    """The query with its prefixes declared and nothing that parsers read differently; and whether it gives triples."""
+    tokens = tokenize(job.query)
+    prologue = Prologue(tokens, job.source.base)
+    body = tokens[prologue.length :]
+    used = {token.text.partition(":")[0] for token in body if token.kind == "name"} & prologue.prefixes.keys()
+    lines = [f"BASE <{prologue.base}>", *(f"PREFIX {name}: <{prologue.prefixes[name]}>" for name in sorted(used))]
+    ends = [0, *(token.end for token in body)]
+    lines.append("".join(" " * (token.start > end) + token.text for token, end in zip(body, ends, strict=False)))
+    query = "\n".join(lines)
+    if not job.trusted:
+        names = (prologue.resolve(token.text).lower() for token in body if token.kind in ("iri", "name"))
+        if any(name.startswith(PROCEDURES) for name in names):
+            raise QueryRefusedError("The store's own procedures may not be called.")
+        if ESCAPED_ASCII.search(query):
+            raise QueryRefusedError("Write ASCII characters as they are, not as \\u escapes.")
+        query = guard.check(query, job.source.base, job.source.services)
+    return query, body[0].key in ("CONSTRUCT", "DESCRIBE")
+
+
+def _reason(error: Exception) -> str:
+    return " ".join(str(error).rpartition("Response:")[2].partition("SPARQL query:")[0].split())[:400]

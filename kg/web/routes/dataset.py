@@ -1,0 +1,77 @@
+"""The dataset as a whole: its description, its dump, and the sitemap."""
+
+import threading
+import zlib
+from collections.abc import Iterable, Iterator
+from xml.sax.saxutils import escape
+
+from flask import Blueprint, Response, abort, request
+
+from kg.sparql.errors import BusyError
+from kg.web import context
+from kg.web.catalogue import DUMP_PATH, dataset_description
+from kg.web.documents import document
+from kg.web.links import site_root
+
+blueprint = Blueprint("dataset", __name__)
+SITEMAP_SIZE = 50_000  # the protocol's limit
+GZIP = 16 + zlib.MAX_WBITS
+dumps_in_progress = threading.BoundedSemaphore(2)
+
+
+@blueprint.get("/.well-known/void")
+def void() -> Response:
+    return document(dataset_description())
+
+
+@blueprint.get(f"/{DUMP_PATH}")
+def dump() -> Response:
+    """Rendered as it is sent. If that fails the gzip trailer is missing, so a cut dump never looks complete."""
+    from kg.graph import export
+
+    snapshot, personal = context.snapshot(), context.settings().publish_personal
+    response = Response(_gzipped(export.dump(snapshot, personal)), mimetype="application/gzip")
+    response.headers["Content-Disposition"] = f'attachment; filename="enseigne-{snapshot.id}.nt.gz"'
+    response.set_etag(f"{snapshot.id}-{personal:d}", weak=True)
+    if request.if_none_match.contains_weak(response.get_etag()[0] or ""):
+        response.status_code = 304
+    elif request.method == "GET":
+        if not dumps_in_progress.acquire(blocking=False):
+            raise BusyError("Other dumps are being downloaded. Try again shortly.")
+        response.call_on_close(dumps_in_progress.release)
+    return response
+
+
+@blueprint.get("/robots.txt")
+def robots() -> Response:
+    closed = "".join(f"Disallow: {request.script_root}/{path}\n" for path in ("sparql?", "search", "api/", "dumps/"))
+    return Response(f"User-agent: *\n{closed}\nSitemap: {site_root()}sitemap.xml\n", mimetype="text/plain")
+
+
+@blueprint.get("/sitemap.xml")
+def sitemap_index() -> Response:
+    pages = range(0, max(1, context.snapshot().manifest["counts"]["firms"]), SITEMAP_SIZE)
+    return _sitemap("sitemapindex", "sitemap", (f"sitemap-{start // SITEMAP_SIZE + 1}.xml" for start in pages))
+
+
+@blueprint.get("/sitemap-<int(min=1, max=100000):number>.xml")
+def sitemap(number: int) -> Response:
+    """Firms that asked not to be disclosed are not offered to search engines."""
+    table = context.snapshot().table("firms").select("siren", "restricted")
+    firms = table.slice((number - 1) * SITEMAP_SIZE, SITEMAP_SIZE).collect()
+    if firms.is_empty() and number > 1:
+        abort(404, "There is no such sitemap.")
+    return _sitemap("urlset", "url", (f"doc/company/{siren}" for siren, hidden in firms.iter_rows() if not hidden))
+
+
+def _sitemap(root: str, entry: str, paths: Iterable[str]) -> Response:
+    site, built = escape(site_root()), context.snapshot().manifest["built"][:10]
+    entries = "".join(f"<{entry}><loc>{site}{path}</loc><lastmod>{built}</lastmod></{entry}>\n" for path in paths)
+    opening = f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
+    return Response(f"{opening}\n{entries}</{root}>\n", mimetype="application/xml")
+
+
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(3, wbits=GZIP)
+    yield from map(compressor.compress, pieces)
+    yield compressor.flush()
