@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import defaultdict
 from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -48,6 +49,7 @@ class Fetcher:
         self.settings, self.forbidden = settings, forbidden
         self.token = settings.user_agent.replace("/", " ").partition(" ")[0]
         self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.crawl_delay))
+        self._dns = ThreadPoolExecutor(settings.dns_lookups)
         self._idle: dict[str, Line] = {}
         self._robots: dict[str, tuple[float, Protego | FetchError]] = {}
         self._robots_turn: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
@@ -56,6 +58,7 @@ class Fetcher:
         return self
 
     async def __aexit__(self, *failure: object) -> None:
+        self._dns.shutdown(wait=False)
         while self._idle:
             await self._idle.popitem()[1].transport.aclose()
 
@@ -141,7 +144,7 @@ class Fetcher:
         origin, parts = _origin(url), urlsplit(url)
         port = parts.port or (443 if parts.scheme == "https" else 80)
         line = self._idle.pop(origin, None) or Line(
-            await checked_endpoints(host_of(url), port, self.settings), self.settings
+            await checked_endpoints(host_of(url), port, self.settings, self._dns), self.settings
         )
         try:
             await asyncio.sleep(self.wait_for(url))
@@ -156,7 +159,7 @@ class Fetcher:
         pause = max(2 * host.delay, self.settings.service_backoff)
         if reply.status in (429, 503):
             host.delay = max(host.delay, min(pause, self.settings.crawl_max_wait))
-        with suppress(ValueError):
+        with suppress(ValueError, OverflowError):
             pause = Retry().parse_retry_after(reply.headers.get("retry-after", ""))
         host.closed_until = time.monotonic() + pause
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+from concurrent.futures import Executor
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal
 
@@ -84,7 +85,7 @@ def permitted(host: str, endpoints: list[tuple[str, int]], settings: Settings) -
     return endpoints
 
 
-async def checked_endpoints(host: str, port: int, settings: Settings) -> list[tuple[str, int]]:
+async def checked_endpoints(host: str, port: int, settings: Settings, threads: Executor) -> list[tuple[str, int]]:
     """The caller connects to these very addresses, so a second DNS answer cannot send it elsewhere."""
-    endpoints = _without_dns(host, port, settings) or await asyncio.to_thread(_ask_dns, host, port)
+    endpoints = _without_dns(host, port, settings) or await asyncio.wrap_future(threads.submit(_ask_dns, host, port))
     return permitted(host, endpoints, settings)

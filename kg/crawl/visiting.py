@@ -1,20 +1,22 @@
 """Brings the archive up to date with a batch of sites."""
 
 import asyncio
-from collections.abc import Callable, Collection, Coroutine, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Coroutine, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
 from extractors.findings import Page
-from kg.crawl.archive import Archive, DamagedArchiveError, Scrub, Status, Visit, digest_of, scrubbed, timestamp
+from kg.crawl.archive import Archive, DamagedArchiveError, Scrub, Status, Visit, digest_of, instant, scrubbed, timestamp
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
 from kg.crawl.local import read_local, stamp_of
 from kg.crawl.rendering import Renderer
-from kg.crawl.sites import is_local, is_under, site_key, site_name
+from kg.crawl.sites import bare_host, is_local, is_under, site_key, site_name
 from kg.crawl.spider import Crawl, crawl_site
 from kg.crawl.warc import Capture
 from kg.progress import log
@@ -67,7 +69,7 @@ def visit_sites(
     and `scrub` edits every body before it is stored.
     """
     visitor = _Visitor(archive, settings, frozenset(forbidden), scrub)
-    start = timestamp(datetime.fromisoformat(since) if isinstance(since, str) else since) if since else None
+    start = since and instant(since)
     keys = {site: site_key(site) for site in sites}
     visits, due = {}, []
     for key, site in {key: site for site, key in keys.items()}.items():
@@ -119,11 +121,13 @@ class _Visitor:
             return self.failed(site, before, FetchError("down", str(error).rstrip(".")))
         if is_under(captures[0].page.url, self.forbidden):
             return self.failed(site, None, FetchError("forgotten", "its domain was forgotten on request"))
-        visit = Visit(site, captures[0].page.url, "read", None, timestamp(), timestamp(), stamp=stamp)
+        visit = Visit(site, captures[0].page.url, "read", None, instant(), timestamp(), stamp=stamp)
         return self._keep(visit, captures, before, self._known(before))
 
     async def crawl_all(self, due: list[tuple[str, Visit | None]], advance: Callable[[int], None]) -> list[Visit]:
-        queue, visits = iter(due), []
+        # Hosts take turns, or a chain's many pages would keep every task waiting on one host.
+        turns: defaultdict[str, Iterator[int]] = defaultdict(count)
+        queue, visits = iter(sorted(due, key=lambda entry: next(turns[bare_host(entry[0])]))), []
 
         async def work(fetcher: Fetcher, renderer: Renderer) -> None:
             for site, before in queue:
@@ -142,7 +146,7 @@ class _Visitor:
             return await asyncio.to_thread(self.failed, site, before if known else None, error)
         status: Status = "script-only" if crawl.unrendered else "read"
         reason = "; ".join(filter(None, [crawl.unrendered, *crawl.skipped[:5]]))
-        visit = Visit(site, crawl.captures[0].page.url, status, None, timestamp(), timestamp(), reason)
+        visit = Visit(site, crawl.captures[0].page.url, status, None, instant(), timestamp(), reason)
         return await asyncio.to_thread(self._keep, visit, crawl.captures, before, known)
 
     def _known(self, before: Visit | None) -> list[Capture]:
@@ -166,13 +170,13 @@ class _Visitor:
         return self.archive.save(visit, kept)
 
     def failed(self, site: str, before: Visit | None, error: FetchError) -> Visit:
-        now, reason = timestamp(), str(error)
+        now, reason = instant(), str(error)
         if error.kind == "forgotten":
             self.archive.forget(site)
             return Visit(site, site, "refused", None, now, reason=reason, forgotten=True)
         if before and before.digest and error.kind != "robots":
             down_since = None if error.kind == "refused" else before.down_since or now
-            limit = timestamp(datetime.now(UTC) - timedelta(days=self.settings.crawl_grace_days))
+            limit = instant(datetime.now(UTC) - timedelta(days=self.settings.crawl_grace_days))
             if down_since is None or down_since > limit:
                 stale = replace(before, status="stale", checked=now, reason=reason, down_since=down_since)
                 return self.archive.save(stale)

@@ -44,7 +44,7 @@ class CrawlSettings(BaseModel):
     guesses: int = Field(30, ge=1, description="Domains guessed for one firm.")
     dns_lookups: int = Field(32, ge=1, description="DNS queries at once.")
     dns_witness: str = Field("www.insee.fr", description="A name that exists: if it fails to resolve, DNS is down.")
-    max_leads: int = Field(8, ge=1, description="Leads crawled for one firm.")
+    max_leads: int = Field(20, ge=1, description="Leads crawled for one firm.")
     proof: Literal["evidence", "paper"] = Field(
         "evidence", description="`paper` takes the first search result off the blacklist, unproven, for comparison."
     )

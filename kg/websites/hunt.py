@@ -74,6 +74,8 @@ class Hunt:
                 if lead.source != "search":
                     self.needed.add(site_key(lead.site))
                 return lead
+            else:
+                case.obstacles.append(("not-searched", f"only its first {self.max_leads} leads were tried (max_leads)"))
         return None
 
     def _try(self, case: Case, lead: Lead, sites: ReadSites) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from kg.crawl.archive import timestamp
+from kg.crawl.archive import instant
 from ontologies.errors import EnseigneError
 
 
@@ -23,10 +23,17 @@ class Memo:
         return row and json.loads(row[0])
 
     def put(self, kind: str, answers: Mapping[str, object]) -> None:
-        now = timestamp()
+        now = instant()
         with self.database:
             rows = ((kind, key, now, json.dumps(value)) for key, value in answers.items())
             self.database.executemany("REPLACE INTO answers VALUES (?, ?, ?, ?)", rows)
+
+    def take_keys(self, kind: str) -> list[str]:
+        """Every key of this kind, which is then emptied."""
+        with self.database:
+            keys = [key for (key,) in self.database.execute("SELECT key FROM answers WHERE kind = ?", (kind,))]
+            self.database.execute("DELETE FROM answers WHERE kind = ?", (kind,))
+        return keys
 
     def drop_old(self, kind: str) -> None:
         with self.database:

@@ -68,13 +68,14 @@ def name_words(text: str) -> list[str]:
 class Name:
     words: tuple[str, ...]  # without small words
     key_words: tuple[str, ...]  # those that tell this firm from others of its trade
+    joined: str  # every word, run together as in "GarageDuPont"
 
     @staticmethod
     @lru_cache(maxsize=4096)
     def of(text: str) -> "Name":
         every = name_words(text)
         kept = tuple(word for word in every if word not in SMALL_WORDS) or tuple(every)
-        return Name(kept, tuple(word for word in kept if word not in COMMON))
+        return Name(kept, tuple(word for word in kept if word not in COMMON), "".join(every))
 
 
 def name_parts(text: str) -> list[str]:

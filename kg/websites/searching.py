@@ -1,7 +1,7 @@
 """The web search stage: the paper's Algorithm 1, with proof in place of trust unless the settings say otherwise."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from kg.crawl.sites import is_under, site_key
 from kg.progress import log
@@ -24,11 +24,9 @@ class Searching:
     memo: Memo
     failures: int = 0
     stopped: tuple[Status, str] | None = None
-    crawled: set[str] = field(default_factory=set)  # to drop from the archive unless proven
 
     def __post_init__(self) -> None:
         self.search.spent = self.memo.get("search", "spent") or 0
-        self.crawled.update(self.memo.get("crawled", "sites", however_old=True) or ())
 
     def run(self, cases: Sequence[Case]) -> None:
         due = [case for case in cases if not case.found and not self._resume(case)]
@@ -91,8 +89,8 @@ class Searching:
         return urls
 
     def _try(self, offers: list[tuple[Case, list[Lead]]]) -> None:
-        self.crawled.update(lead.site for _, leads in offers for lead in leads)
-        self.memo.put("crawled", {"sites": sorted(self.crawled)})
+        # Noted only so that they leave the archive again, even after a kill.
+        self.memo.put("crawled", {lead.site: True for _, leads in offers for lead in leads})
         if self.search.settings.proof == "paper":
             self._trust_first(offers)
             return
@@ -117,5 +115,4 @@ class Searching:
 
     def unproven(self, kept: set[str]) -> list[str]:
         """The crawled results that no firm kept. They are struck from the memo."""
-        self.memo.put("crawled", {"sites": []})
-        return [site for site in sorted(self.crawled) if site_key(site) not in kept]
+        return [site for site in self.memo.take_keys("crawled") if site_key(site) not in kept]

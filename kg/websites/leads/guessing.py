@@ -3,17 +3,20 @@
 Each guess is a choice of words, separator and ending. Its weight is the product of how usual each choice is.
 """
 
-from collections import Counter
+import heapq
+from collections import defaultdict
 from collections.abc import Iterator
 
 from kg.websites.firms import Firm
 from kg.websites.names import SMALL_WORDS, name_parts, name_words
 from kg.websites.trades import COMMON, trade_words
+from ontologies.text import words as words_of
 
 Words = tuple[str, ...]
 Choices = list[tuple[Words, float]]
 
 ARTICLES = {"le", "la", "les", "l"}
+ROAMING = ("41", "42", "43", "49", "81")  # they go to their customers, and name their department more than their town
 MAX_LABEL, MAX_NAMES = 63, 4
 ENDINGS = {"fr": 1.0, "com": 1.0, "net": 0.03, "eu": 0.02}
 REGIONAL = {"2A": "corsica", "2B": "corsica", "75": "paris", "974": "re", "988": "nc", "987": "pf"}
@@ -27,12 +30,15 @@ def guess_hosts(firm: Firm, limit: int = 30) -> list[str]:
     town = tuple(name_words(premises.town_name)) if premises else ()
     department = commune.department if commune else ((premises and premises.postcode) or "")[:2]
     trades = trade_words(firm.activities[0]) if firm.activities else ()
-    labels: Counter[str] = Counter()
+    roams = any(code.startswith(ROAMING) for code in firm.activities[:1])
+    labels: defaultdict[str, float] = defaultdict(float)
     for rank, name in enumerate(firm.names[:MAX_NAMES]):
         for part in name_parts(name):
             worth = 0.6**rank * (1 if part == name else 0.5)
-            for label, weight in _labels(tuple(name_words(part)), trades, town, department.lower(), firm):
-                labels[label] += worth * weight  # type: ignore[assignment]
+            for label, weight in _labels(tuple(name_words(part)), trades, town, department.lower(), roams):
+                labels[label] += worth * weight
+        for label, weight in _initials(name, department.lower()):
+            labels[label] += 0.6**rank * weight
     endings = dict(ENDINGS)
     if department in REGIONAL:
         endings[REGIONAL[department]] = 0.5 if len(department) == 3 else 0.04
@@ -40,23 +46,29 @@ def guess_hosts(firm: Firm, limit: int = 30) -> list[str]:
         endings["org"] = 0.6
     hosts = [
         (-weight * worth, f"{label}.{ending}")
-        for label, weight in labels.most_common(2 * limit)
+        for label, weight in heapq.nlargest(2 * limit, labels.items(), key=lambda item: item[1])
         if 2 <= len(label) <= MAX_LABEL and label.isascii()
         for ending, worth in endings.items()
     ]
     return [host for _, host in sorted(hosts, key=lambda host: host[0])[:limit]]
 
 
-def _labels(name: Words, trades: Words, town: Words, department: str, firm: Firm) -> Iterator[tuple[str, float]]:
+def _labels(name: Words, trades: Words, town: Words, department: str, roams: bool) -> Iterator[tuple[str, float]]:
     if not name:
         return
     head, core, tail = _split(name)
     cores, has_town = _cores(core, town)
+    if len(name) == len(core) == 2 and not SMALL_WORDS & set(core):
+        # Perhaps a first name and a surname, which goes alone beside the trade.
+        for rank, trade in enumerate(trades[:2]):
+            for surname, weight in ((core[1], 0.3 * 0.5**rank), (core[0], 0.1 * 0.5**rank)):
+                yield from _spellings([(surname,), (trade,)], weight)
+                yield from _spellings([(trade,), (surname,)], weight)
     places: Choices = [((), 1.0)]
     if town:
-        places += [(words, weight * (0.5 if has_town else 0.17)) for words, weight in _short_towns(town)]
+        places += [(words, weight * (0.6 if has_town else 0.35)) for words, weight in _short_towns(town)]
     if department:
-        places.append(((department,), 0.07))
+        places.append(((department,), 0.25 if roams else 0.07))
     yield from _spellings([name], 0.25)
     for (before, after), framing in _frames(head, tail, trades):
         for words, weight in cores:
@@ -68,12 +80,16 @@ def _labels(name: Words, trades: Words, town: Words, department: str, firm: Firm
                     yield from _spellings([before, words, after, place], framing * weight * placing)
         if town and (before or after):
             for place, weight in _short_towns(town):
-                yield from _spellings([before or after, place], 0.09 * framing * weight)
-    significant = [word for word in name if word not in SMALL_WORDS]
-    if len(significant) >= 3 and not head:
-        initials = ("".join(word[0] for word in significant),)
-        yield from _spellings([initials], 0.12)
-        yield from _spellings([initials, (department,)], 0.05)
+                yield from _spellings([before or after, place], 0.14 * framing * weight)
+
+
+def _initials(name: str, department: str) -> Iterator[tuple[str, float]]:
+    """With the legal form, and without: the S of an acronym is often "société"."""
+    for spelling in (name_words(name), words_of(name)):
+        significant = [word for word in spelling if word not in SMALL_WORDS and len(word) > 1]
+        if len(significant) >= 3 and significant[0] not in COMMON:
+            initials = "".join(word[0] for word in significant)
+            yield from [(initials, 0.15), (initials + department, 0.04)]
 
 
 def _split(name: Words) -> tuple[Words, Words, Words]:
@@ -96,12 +112,12 @@ def _frames(head: Words, tail: Words, trades: Words) -> list[tuple[tuple[Words, 
     head, tail = (tuple(word for word in part if word not in SMALL_WORDS) for part in (head, tail))
     frames: list[tuple[tuple[Words, Words], float]] = [((head, tail), 1.0)]
     if head or tail:
-        frames.append((((), ()), 0.45))
+        frames.append((((), ()), 0.55))
         if len(head + tail) > 1:
             frames += [(((word,), ()), 0.7**rank * (1 if head else 0.2)) for rank, word in enumerate(head + tail)]
             frames += [(((), tail[:1]), 0.6)] if tail else []
         else:
-            frames.append(((tail, head), 0.1 if head else 0.25))
+            frames.append(((tail, head), 0.14 if head else 0.25))
     for rank, trade in enumerate(trade for trade in trades if trade not in head + tail):
         weight = (0.1 if head or tail else 0.55) * 0.5**rank
         frames += [((tuple(trade.split("-")), ()), weight), (((), tuple(trade.split("-"))), weight * 0.8)]
@@ -124,7 +140,7 @@ def _cores(core: Words, town: Words) -> tuple[Choices, bool]:
             if words[0] == "de" and words[1] in ARTICLES:
                 choices.append((words[1:], 0.3 * weight))
         if significant and significant != bare:
-            choices.append((significant, 0.3 * weight))
+            choices.append((significant, 0.4 * weight))
         if len(significant) > 1:
             choices += [(significant[:1], 0.1 * weight), (significant[-1:], 0.1 * weight)]
         if len(significant) > 2:

@@ -1,5 +1,6 @@
 """ADEME's list of building firms that hold an RGE qualification."""
 
+import csv
 import io
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -50,12 +51,16 @@ def download(sirens: Collection[str], settings: Settings) -> list[dict[str, str]
 
 def _parse(content: bytes) -> pl.DataFrame:
     try:
-        page = pl.read_csv(io.BytesIO(content), infer_schema=False)
-    except pl.exceptions.PolarsError:
+        header, *rows = filter(None, csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), strict=True))
+    except (csv.Error, ValueError):
         raise ServiceError("The RGE list sent an empty or cut reply.") from None
-    if not {"siret", "site_internet"} <= set(page.columns):
+    if not {"siret", "site_internet"} <= set(header):
         raise ServiceError("The RGE list sent a reply without its `siret` and `site_internet` columns.")
-    return page.select(pl.col(name) if name in page else pl.lit(None, pl.String).alias(name) for name in COLUMNS)
+    if any(len(row) != len(header) for row in rows):
+        raise ServiceError("The RGE list sent a cut reply.")
+    positions = {name: header.index(name) for name in COLUMNS if name in header}
+    records = [{name: row[position] or None for name, position in positions.items()} for row in rows]
+    return pl.DataFrame(records, schema=dict.fromkeys(COLUMNS, pl.String))
 
 
 def read_files(files: Sequence[Path], sirens: Collection[str]) -> list[dict[str, str]]:

@@ -21,6 +21,7 @@ NAMING = {
     Naming.WITHIN: (3.5, "the site's name is the firm's, give or take its trade or town: {}"),
     Naming.STATED: (3.0, "the site names the firm as its owner or publisher"),
     Naming.ALIKE: (2.5, "the site's name is like the firm's: {}"),
+    Naming.PROMINENT: (2.0, "the site often repeats the firm's name"),
     Naming.PARTLY: (1.5, "the site shares part of the firm's name: {}"),
     Naming.MENTIONED: (1.0, "the site mentions the firm's name"),
     Naming.NONE: (0.0, "the site does not bear the firm's name"),
@@ -31,7 +32,8 @@ PLACE = {
     Place.TOWN: (2.0, "it is in the firm's town, {}"),
     Place.OTHER_STREET: (1.0, "it is in the firm's town, on another street: {}"),
     Place.CITY_OTHER_STREET: (0.0, "it is in the firm's city, on another street: {}"),
-    Place.NAMED: (0.5, "it names the firm's town, {}"),
+    Place.NAMED: (1.0, "it names the firm's town, {}"),
+    Place.CLAIMED: (0.0, "it claims the firm's town, but is at {}"),
     Place.NEARBY: (-0.5, "it names the firm's town, but is at {}"),
     Place.UNKNOWN: (-1.0, "no place can be compared"),
     Place.DEPARTMENT: (-1.0, "it is in another town of the department: {}"),
@@ -43,6 +45,7 @@ SUPPLIERS = ("58.2", "61", "62", "63", "70.21", "73.1", "74.1")
 HOLDERS = ("64.20", "64.30", "66.30", "68.20", "68.32", "70.10")
 # The legal categories and activities whose sites are rightly of another kind than "company".
 AT_HOME = {"council": (("7",), ("84",)), "association": (("9",), ("94", "93", "88", "90")), "media": ((), ("58", "60"))}
+_LOWER_CASE_WORD = re.compile(r"(?<![\w-])[a-zà-ÿ]{5,}")  # "grand" and "tours" are not the towns
 _LEGAL_PAGE = re.compile(r"mention|legal|cg[uv]|conditions", re.IGNORECASE)
 
 Clue = tuple[float, str]
@@ -67,23 +70,23 @@ class Proof:
 
 def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str] = (), listed_by: str = "") -> Proof:
     """`listed_by` names an open list that gives this site for this very SIREN."""
-    text = f" {name_key(' '.join(reading.texts.values()))} "
+    text = f" {name_key(_LOWER_CASE_WORD.sub('0', ' '.join(reading.texts.values())))} "
     naming, their_name = best_naming(firm, reading, url)
     place, their_place = closest(firm, reading, text)
     own = {found.value for found in reading.identifiers if found.role == "own"}
     towns = {address.commune for address in reading.addresses if address.role == "own"}
-    # Only its shop name tells a franchisee from a predecessor or a relative at the same address.
+    # A chain's site gives the franchisor's SIREN, and the shop name and address of each franchisee.
     branch = (
         firm.siren not in own
         and place >= Place.STREET
         and naming >= Naming.ALIKE
-        and (len(towns) >= CHAIN_TOWNS or (bool(own) and bool(firm.trade_names) and len(towns) > 1))
+        and len(towns) >= (2 if own else CHAIN_TOWNS)
     )
     clues = [
         *_siren(firm, reading, own, naming, branch),
         (NAMING[naming][0], NAMING[naming][1].format(their_name)),
         (PLACE[place][0], PLACE[place][1].format(their_place)),
-        *_trade(firm, reading, firm.siren in own),
+        *_trade(firm, reading, firm.siren in own, place),
         *_kind(firm, reading, url, naming, blacklist),
     ]
     if any(same_person(manager, person) for manager in firm.managers for person in reading.people):
@@ -98,13 +101,13 @@ def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str]
 def _siren(firm: Firm, reading: SiteReading, own: set[str], naming: Naming, branch: bool) -> Iterator[Clue]:
     if not firm.siren:
         return
-    supplier = any(code.startswith(SUPPLIERS) for code in firm.activities) and naming < Naming.STATED
-    if firm.siren in own and supplier and (len(own) > 1 or _other_trade(firm, reading)):
+    supplier = any(code.startswith(SUPPLIERS) for code in firm.activities) and naming < Naming.ALIKE
+    if firm.siren in own and supplier and not any(code.startswith(SUPPLIERS) for code in _observed(reading)[:3]):
         yield -CERTAIN, "its SIREN is there, but as the site's host or maker"
     elif firm.siren in own:
         yield CERTAIN, f"the site gives the SIREN {firm.siren} as its own"
     elif own and branch:
-        yield 0, "the site is a chain's, and lists this branch"
+        yield -1.0, "the site gives another SIREN, but has several places, this firm's among them"
     elif own:
         yield -CERTAIN / 2, f"the site gives another SIREN as its own: {', '.join(sorted(own)[:3])}"
     elif any(found.value == firm.siren for found in reading.identifiers):
@@ -126,7 +129,7 @@ def _other_trade(firm: Firm, reading: SiteReading) -> bool:
     )
 
 
-def _trade(firm: Firm, reading: SiteReading, identified: bool) -> Iterator[Clue]:
+def _trade(firm: Firm, reading: SiteReading, identified: bool, place: Place) -> Iterator[Clue]:
     observed = _observed(reading)
     if same := [code for code in observed if any(code[:5] == ours[:5] for ours in firm.activities)]:
         yield 1.0, f"it shows the firm's trade, {same[0]}"
@@ -134,7 +137,7 @@ def _trade(firm: Firm, reading: SiteReading, identified: bool) -> Iterator[Clue]
         if not any(code.startswith(("68", "55", "64", "66", "70")) for code in observed):
             yield -3.0, "the firm only holds property or shares, and the site is a business's"
     elif _other_trade(firm, reading):
-        yield -1.5, f"it shows another trade, {observed[0]}"
+        yield -1.0 if place is Place.ADDRESS else -1.5, f"it shows another trade, {observed[0]}"
 
 
 def _kind(firm: Firm, reading: SiteReading, url: str, naming: Naming, blacklist: Collection[str]) -> Iterator[Clue]:

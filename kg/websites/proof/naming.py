@@ -10,14 +10,17 @@ from extractors.findings import SiteReading
 from kg.crawl.sites import domain_of, host_of, is_local
 from kg.websites.firms import Firm
 from kg.websites.names import Name, name_parts
+from kg.websites.trades import COMMON
 from ontologies.places import name_key
 
 MAX_FIRM_NAMES, MAX_SITE_NAMES = 30, 8
+OFTEN = 4  # lines
 SAME_WORD = 88  # of 100
 _OWNER = re.compile(
-    r"\b(?:editeur|editee? par|raison sociale|denomination|proprietaire|propriete de|exploitee? par|copyright|capital"
-    r"|tous droits|gerante?|responsable de (?:la )?publication|directeur de (?:la )?publication)\b"
+    r"\b(?:editeur|editee? par|raison sociale|denomination|proprietaire|propriete de|exploitee? par|copyright"
+    r"|capital|bienvenue|siege social|tous droits|gerante?|(?:responsable|directeur) de (?:la )?publication)\b"
 )
+_CAPITALISED = re.compile(r"\b[A-ZÀ-Ý\d]\w*")
 _SUPPLIER = re.compile(r"\b(?:heberg|realis|concept|concu|cree par|creation|design|developp|propulse|credit|photo)")
 
 
@@ -25,17 +28,19 @@ class Naming(IntEnum):
     NONE = 0
     MENTIONED = 1  # somewhere in its text
     PARTLY = 2  # a distinctive word in common, such as a surname
-    ALIKE = 3  # the same distinctive words, but other words differ
-    STATED = 4  # its legal lines give the name
-    WITHIN = 5  # the site's name is the firm's, with words for its trade or town
-    SAME = 6
+    PROMINENT = 3  # again and again in its text
+    ALIKE = 4  # the same distinctive words, but other words differ
+    STATED = 5  # its legal lines give the name
+    WITHIN = 6  # the site's name is the firm's, with words for its trade or town
+    SAME = 7
 
 
 def best_naming(firm: Firm, reading: SiteReading, url: str) -> tuple[Naming, str]:
     """The firmest match over the firm's names, with the site's words for it."""
     towns = {word for premises in firm.premises[:50] for word in name_key(premises.town_name).split()}
     streets = {word for premises in firm.premises[:50] for word in name_key(premises.street or "").split()}
-    theirs = [part for name in reading.names[:MAX_SITE_NAMES] for part in name_parts(name)]
+    title = next(iter(reading.texts.values()), "").partition("\n")[0]
+    theirs = [part for name in [*reading.names[:MAX_SITE_NAMES], title] for part in name_parts(name)]
     lines = [(line, name_key(line)) for text in reading.texts.values() for line in text.splitlines()]
     found = [(Naming.NONE, "")]
     for written in (part for name in firm.names[:MAX_FIRM_NAMES] for part in name_parts(name)):
@@ -48,8 +53,8 @@ def best_naming(firm: Firm, reading: SiteReading, url: str) -> tuple[Naming, str
         if keys:
             found += [(Naming.STATED, person) for person in reading.people if same_person(written, person)]
             found.append((_in_host(name, keys, url), "" if is_local(url) else host_of(url)))
-            if not set(keys) <= streets:
-                found += _in_lines(name, lines)
+        if not set(keys) <= streets if keys else len(name.words) > 1:
+            found += _in_lines(name, lines, distinctive=bool(keys))
     return max(found, key=lambda naming: naming[0])
 
 
@@ -65,14 +70,19 @@ def host_bears(firm: Firm, url: str) -> bool:
 
 
 def _has(word: str, others: Iterable[str]) -> bool:
-    """Plurals and slips pass in long words only: Martin is not Marin."""
-    return any(word == other or (len(word) >= 8 and fuzz.ratio(word, other) >= SAME_WORD) for other in others)
+    """Slips pass in long words only: Martin is not Marin."""
+    slack = SAME_WORD if len(word) >= 10 or word in COMMON else 100
+    return any(fuzz.ratio(word, other) >= slack for other in others)
 
 
 def _compare(name: Name, keys: list[str], other: Name, towns: set[str]) -> Naming:
     ours, theirs = name.words, other.words
     covered = all(_has(word, theirs) for word in ours)
-    if "".join(ours) == "".join(theirs) or (covered and all(_has(word, ours) for word in theirs)):
+    if (
+        name.joined == other.joined
+        or "".join(ours) == "".join(theirs)
+        or (covered and all(_has(word, ours) for word in theirs))
+    ):
         return Naming.SAME
     their_keys = [word for word in other.key_words if word not in towns and not word.isdigit()]
     if not keys:  # "Taxi Fontainebleau", "Garage du Centre": only the whole phrase counts
@@ -83,11 +93,14 @@ def _compare(name: Name, keys: list[str], other: Name, towns: set[str]) -> Namin
         if all(_has(word, ours) for word in their_keys) or "".join(keys) == "".join(their_keys):
             return Naming.WITHIN if covered or all(_has(word, ours) for word in theirs) else Naming.ALIKE
         return Naming.ALIKE if covered or len(keys) > 1 else Naming.PARTLY
-    initials = {"".join(word[0] for word in ours), "".join(word[0] for word in theirs)}
-    if any(len(word) >= 3 and word in initials for word in [*keys, *their_keys]):
+    if _initials(ours) in their_keys or _initials(theirs) in keys:
         return Naming.ALIKE
     # Paul Martin and Jean Martin share a word too, but each has one that the other lacks.
     return Naming.PARTLY if their_keys and len(shared) >= len(their_keys) and max(map(len, shared)) > 2 else Naming.NONE
+
+
+def _initials(words: tuple[str, ...]) -> str:
+    return "".join(word[0] for word in words) if len(words) >= 3 else ""
 
 
 def _in_host(name: Name, keys: list[str], url: str) -> Naming:
@@ -101,17 +114,25 @@ def _in_host(name: Name, keys: list[str], url: str) -> Naming:
     return Naming.NONE
 
 
-def _in_lines(name: Name, lines: list[tuple[str, str]]) -> list[tuple[Naming, str]]:
+def _either_number(word: str) -> str:
+    return f"{word.removesuffix('s')}s?" if word in COMMON else re.escape(word)
+
+
+def _in_lines(name: Name, lines: list[tuple[str, str]], distinctive: bool) -> list[tuple[Naming, str]]:
+    """A name made of a trade and a town is also everyday wording, so it counts only where an owner is stated."""
     gap = r"(?: (?:a|au|aux|d|de|des|du|en|et|l|la|le|les|sur))* ?"
     orders = [name.words, name.words[::-1]] if len(name.words) == 2 else [name.words]
-    phrase = re.compile(r"\b(?:" + "|".join(gap.join(map(re.escape, order)) for order in orders) + r")\b")
+    phrase = re.compile(r"\b(?:" + "|".join(gap.join(map(_either_number, order)) for order in orders) + r")\b")
     found = []
     for at, (line, key) in enumerate(lines):
         if match := phrase.search(key):
             before = f"{lines[at - 1][1][-40:] if at and len(lines[at - 1][1]) < 40 else ''} {key[: match.start()]}"
-            if _SUPPLIER.search(before[-60:]):
+            # A one-word name may be an everyday word: SCI du Soleil.
+            everyday = len(name.words) == 1 and match[0] not in name_key(" ".join(_CAPITALISED.findall(line))).split()
+            if everyday or _SUPPLIER.search(before[-60:]):
                 continue
             around = f"{before[-60:]} {key[match.end() : match.end() + 40]}"
             stated = _OWNER.search(around) or ("©" in line and match.start() < 30)
-            found.append((Naming.STATED if stated else Naming.MENTIONED, line[:120]))
-    return found
+            if stated or distinctive:
+                found.append((Naming.STATED if stated else Naming.MENTIONED, ""))
+    return [*found, (Naming.PROMINENT, "")] if len(found) >= OFTEN else found

@@ -72,12 +72,13 @@ class Place(IntEnum):
     UNKNOWN = 1
     DEPARTMENT = 2
     NEARBY = 3  # the same department, and the site names the firm's town
-    NAMED = 4  # the site gives no place of its own, but names the firm's town
+    CLAIMED = 4  # its address is elsewhere, but it presents itself as of the firm's town
     CITY_OTHER_STREET = 5
-    OTHER_STREET = 6
-    TOWN = 7
-    STREET = 8
-    ADDRESS = 9
+    NAMED = 6  # the site gives no address of its own, but names the firm's town
+    OTHER_STREET = 7
+    TOWN = 8
+    STREET = 9
+    ADDRESS = 10
 
 
 def street_key(name: str) -> str:
@@ -119,6 +120,8 @@ def _agreement(premises: Premises, own: list[Address], reading: SiteReading, tex
         return Place.CITY_OTHER_STREET if large else Place.OTHER_STREET, in_town[0].text
     if in_town or (claimed and not own):
         return Place.TOWN, town
+    if claimed:
+        return Place.CLAIMED, own[0].text
     theirs = [address.commune for address in own if address.commune] or ([] if own else reading.towns)
     departments = {found.department for code in theirs if (found := places().commune(code))}
     departments |= {address.postcode[:2] for address in own if address.postcode and not address.commune}

@@ -1,0 +1,37 @@
+"""How often a domain is guessed, and how well proof tells a firm's site from others.
+
+python benchmarks/websites.py hebergements_classes.csv.gz pairs.csv
+"""
+
+import sys
+from collections import Counter
+from pathlib import Path
+
+from kg.crawl.sites import host_of, typed_url
+from kg.settings import load_settings
+from kg.tabular import read_table
+from kg.websites.tables import check_table, guess_table
+
+
+def hosts_guessed(lodgings: Path) -> list[bool]:
+    """For each row of Atout France's list whose host no other row shares: is it among the 30 guesses?"""
+    sites = read_table(lodgings, ["site internet"])["site internet"]
+    hosts = [host_of(url).removeprefix("www.") if (url := typed_url(site or "")) else site for site in sites]
+    counts = Counter(hosts)
+    rows = zip(hosts, guess_table(lodgings), strict=True)
+    return [host in row["candidates"] for host, row in rows if counts[host] == 1]
+
+
+def pairs_checked(pairs: Path, strategy: str) -> tuple[float, float]:
+    """Precision and recall against the table's `expected` column."""
+    expected = [answer == "yes" for answer in read_table(pairs, ["expected"])["expected"]]
+    accepted = [row["accepted"] for row in check_table(pairs, load_settings(offline=True, proof=strategy))]
+    right = sum(wanted and given for wanted, given in zip(expected, accepted, strict=True))
+    return right / sum(accepted), right / sum(expected)
+
+
+if __name__ == "__main__":
+    guessed = hosts_guessed(Path(sys.argv[1]))
+    print(f"True host among 30 guesses: {sum(guessed) / len(guessed):.1%} of {len(guessed):,}")
+    for strategy in ("evidence", "paper"):
+        print("{}: precision {:.3f}, recall {:.3f}".format(strategy, *pairs_checked(Path(sys.argv[2]), strategy)))

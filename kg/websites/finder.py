@@ -1,0 +1,76 @@
+"""The order in which a firm's leads are tried: its last proven site, lists, guessed domains, then web search."""
+
+from dataclasses import dataclass
+
+from kg.crawl.sites import site_key
+from kg.progress import log, progress
+from kg.settings import Settings
+from kg.websites.firms import RegistryTables, firms_of
+from kg.websites.hunt import Case, Hunt, settle_namesakes
+from kg.websites.leads import Lead, dns
+from kg.websites.leads.guessing import guess_hosts
+from kg.websites.leads.lists import Lists
+from kg.websites.memo import Memo
+from kg.websites.searching import Searching
+from kg.websites.verdicts import Verdict
+from ontologies.errors import ServiceError
+
+BATCH = 2000  # firms
+
+
+@dataclass
+class Finder:
+    lists: Lists
+    before: dict[str, Lead]
+    hunt: Hunt
+    searching: Searching | None
+    settings: Settings
+    memo: Memo
+    dns_outage: str | None = None
+
+    def find(self, registry: RegistryTables, sirens: list[str], verdicts: dict[str, Verdict]) -> None:
+        guessing = "guess" in self.settings.lead_sources and dns.can_resolve(self.settings)
+        if not (guessing or self.searching or self.lists.consulted or self.lists.outages):
+            sirens = [siren for siren in sirens if siren in self.lists.leads or siren in self.before]
+        firm_ground = set(verdicts)
+        with progress("Looking for websites", len(sirens)) as advance:
+            for start in range(0, len(sirens), BATCH):
+                cases = [Case(firm) for firm in firms_of(registry, sirens[start : start + BATCH])]
+                if self.settings.proof != "paper":
+                    self._try_lists(cases)
+                    if guessing:
+                        self._try_guesses([case for case in cases if not case.found])
+                if self.searching:
+                    self.searching.run(cases)
+                verdicts.update((case.siren, case.verdict()) for case in cases)
+                firm_ground.update(case.siren for case in cases if case.firm_ground)
+                advance(len(cases))
+        settle_namesakes(verdicts, firm_ground)
+
+    def _try_lists(self, cases: list[Case]) -> None:
+        for case in cases:
+            leads = self.lists.leads.get(case.siren, [])
+            if earlier := self.before.get(case.siren):
+                again = (lead for lead in leads if site_key(lead.site) == site_key(earlier.site))
+                case.offer([next(again, earlier)])
+            case.offer(leads)
+            case.searched = self.lists.consulted
+            case.obstacles += [("unreachable", outage) for outage in self.lists.outages]
+        self.hunt.run(cases)
+
+    def _try_guesses(self, cases: list[Case]) -> None:
+        guesses = [guess_hosts(case.firm, self.settings.guesses) for case in cases if not self.dns_outage]
+        try:
+            exists = dns.existing((host for hosts in guesses for host in hosts), self.settings, self.memo)
+        except ServiceError as error:
+            log.warning("%s No domain is guessed in this build.", error)
+            self.dns_outage = str(error).rstrip(".")
+        if self.dns_outage:
+            for case in cases:
+                case.obstacles.append(("unreachable", self.dns_outage))
+            return
+        for case, hosts in zip(cases, guesses, strict=True):
+            case.searched = True
+            case.offer(Lead(f"https://{host}/", "guess") for host in hosts if exists[host])
+            case.obstacles += [("unreachable", f"DNS failed for {host}") for host in hosts if exists[host] is None]
+        self.hunt.run(cases)
