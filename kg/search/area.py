@@ -62,6 +62,7 @@ def areas(place: Place, inside: bool, radius: float | None, gazetteer: Gazetteer
     elif place.lon is None:
         yield Area(place, place.communes, note="no-point" if radius or not inside else None)
         yield Area(place, gazetteer.neighbours(place), note="neighbours")
+        yield Area(place, gazetteer.place("department", gazetteer.department(place)).communes, note="department")
     elif radius:
         yield Area(place, radius=radius)
     else:

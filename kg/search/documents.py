@@ -11,6 +11,7 @@ from kg.search.rows import Rows
 from ontologies.vocabulary import Vocabulary
 
 TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are gone
+_LEGAL_PAGE = r"(?i)/[^/]*(?:mentions?[-_]?l[eé]gal|confidentialit|privacy|\bcg[uv]\b|conditions-generales)[^/]*/?$"
 _FIRM = ("siren", "name", "legal_name", "active", "staff_band", "legal_category", "created", "head_office")
 _CARD = (*_FIRM, "activity_code", "activity_scheme", "names", "locations", "contacts", "codes", "facts", "pages")
 _TERMS = ("sirets", "communes", "streets", "declared", "certified", "observed", "main", "text")
@@ -67,7 +68,8 @@ def _concept_parts(rows: Rows, vocabulary: Vocabulary) -> Iterator[pl.DataFrame]
 
 
 def _pages(texts: pl.DataFrame) -> pl.DataFrame:
-    """Menus and footers count once per site, on the first page that shows them."""
+    """Menus and footers count once per site, on the first page that shows them. Legal notices tell of no trade."""
+    texts = texts.filter(~pl.col("page").str.contains(_LEGAL_PAGE) | pl.col("siren").is_first_distinct())
     lines = texts.with_columns(pl.col("text").str.normalize("NFC").str.split("\n")).explode("text")
     lines = lines.filter(pl.col("text") != "").unique(["siren", "text"], keep="first", maintain_order=True)
     size = pl.col("text").str.len_chars()

@@ -89,7 +89,12 @@ class Gazetteer:
 
     def covers(self, place: Place) -> bool:
         """Whether it has firms in the graph, or lies in a department that has."""
-        return bool(place.firms) or (not place.is_wide and self._department(place) in self._departments)
+        return bool(place.firms) or (
+            not place.is_wide and bool(place.communes) and self.department(place) in self._departments
+        )
+
+    def department(self, place: Place) -> str:
+        return self.known.communes[min(place.communes)].department
 
     def neighbours(self, place: Place) -> frozenset[str]:
         """The communes that share its postcode or its EPCI."""
@@ -107,9 +112,6 @@ class Gazetteer:
             or any(communes[code].department in self._departments for code in codes)
         ]
         return local + [name for name, found in self._areas.items() if found[0][0] != "epci"]
-
-    def _department(self, place: Place) -> str | None:
-        return next((self.known.communes[code].department for code in place.communes), None)
 
     def _best(self, found: Iterable[tuple[str, str]]) -> Place | None:
         def merit(place: Place) -> tuple[bool, bool, int, int]:
@@ -153,7 +155,7 @@ class Gazetteer:
             name, districts = f"{code} {own[0].name}" + "…" * (len(own) > 1), []
         else:
             own, districts = [known.communes[member] for member in self._members[kind, code]], []
-            name = {"epci": known.epcis, "department": known.departments, "region": known.regions}[kind][code]
+            name = {"epci": known.epcis, "department": known.departments, "region": known.regions}[kind].get(code, code)
         codes = frozenset(one.code for one in (*own, *districts))
         counts = sum(self._firms[member] for member in codes), sum(one.population for one in own)
         return Place(kind, code, name, codes, *counts, *self._centre(codes))

@@ -6,6 +6,7 @@ from typing import Any
 
 from tantivy import Document
 
+from extractors.concepts.words import SMALL_WORDS
 from kg.search.index import Card, SearchIndex, card_of
 from kg.search.results import ConceptRef, Hit, Reason
 from kg.search.schema import NOWHERE
@@ -92,12 +93,17 @@ def _hit(
     )
 
 
+def _spellings(part: Part, index: SearchIndex) -> list[list[str]]:
+    telling = [word for word in part.words if word not in SMALL_WORDS]
+    return [[*index.forms(word), *part.variants, *part.misspelt] for word in telling]
+
+
 class Explainer:
     def __init__(self, read: Understanding, index: SearchIndex, lang: str) -> None:
         self.concepts, self.lang = index.concepts, lang
-        self.parts = [(part, Highlighter([*part.words, *part.variants])) for part in read.parts if part.required]
-        words = [word for part, _ in self.parts for word in (*part.words, *part.variants, *part.misspelt)]
-        self.highlighter = Highlighter([*words, *read.doubtful.split()])
+        self.parts = [(part, Highlighter(_spellings(part, index))) for part in read.parts if part.required]
+        groups = [group for part, _ in self.parts for group in _spellings(part, index)]
+        self.highlighter = Highlighter([*groups, [word for word in read.doubtful.split() if word not in SMALL_WORDS]])
 
     def reasons(self, card: Card, document: Document) -> list[Reason]:
         """What its site says first, then the registry, then its name."""

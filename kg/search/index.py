@@ -1,6 +1,7 @@
 """A snapshot's search index, open for reading."""
 
 import json
+from collections import Counter
 from functools import cached_property, lru_cache
 from typing import Any
 from zipfile import BadZipFile
@@ -8,16 +9,18 @@ from zipfile import BadZipFile
 import numpy as np
 from tantivy import Document, Query
 
+from extractors.concepts.words import normalise
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.columns import Array, Columns
 from kg.search.concepts import Concepts
 from kg.search.gazetteer import Gazetteer
-from kg.search.schema import FRENCH, SCHEMA, open_tantivy
+from kg.search.schema import SCHEMA, open_tantivy
 from kg.search.thesaurus import Thesaurus
 
 FIRMS = "firms"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
+MOST_FORMS = 4
 
 Card = dict[str, Any]
 
@@ -27,6 +30,7 @@ class SearchIndex:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        self.forms = lru_cache(maxsize=20_000)(self._forms)
         snapshot.check_intact()
         try:
             self.searcher = open_tantivy(snapshot.index_path / FIRMS).searcher()
@@ -49,8 +53,17 @@ class SearchIndex:
 
     def frequency(self, word: str) -> int:
         """How many firms have this word in a name or on their site."""
-        on_sites = sum(self.searcher.doc_freq("text", stem) for stem in FRENCH.analyze(word))
-        return self.searcher.doc_freq("names", word) + on_sites
+        return sum(self.searcher.doc_freq(field, form) for field in ("names", "text") for form in self.forms(word))
+
+    def _forms(self, word: str) -> tuple[str, ...]:
+        """The word, then its commonest inflections in the index: "toits" for "toit", "coiffeuse" for "coiffeur"."""
+        key, counts = normalise(word), Counter[str]()
+        start = word.rstrip("sx")[: max(4, len(word) - 4)]
+        for field in ("names", "text") if key and len(start) > 2 and word.isalpha() else ():
+            for form, count in self.searcher.terms_with_prefix(field, start):
+                if form != word and len(form) <= len(word) + 4 and normalise(form) == key:
+                    counts[form] += count
+        return word, *(form for form, _ in counts.most_common(MOST_FORMS))
 
     def matches(self, query: Query) -> tuple[Array, Array]:
         """The row and the score of every firm that matches."""

@@ -5,12 +5,13 @@ import shutil
 from collections.abc import Iterator
 
 import polars as pl
+from tantivy import Query
 
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables
 from kg.search.documents import documents
 from kg.search.index import COLUMNS, FIRMS, THESAURUS
-from kg.search.schema import open_tantivy
+from kg.search.schema import SCHEMA, open_tantivy
 from kg.search.tabulation import tabulate
 from kg.search.thesaurus import Thesaurus
 from ontologies.errors import EnseigneError
@@ -38,8 +39,8 @@ def write_index(snapshot: Snapshot, source: Snapshot | None, changed: pl.Series)
 def _write_documents(snapshot: Snapshot, changed: pl.Series | None) -> None:
     try:
         writer = open_tantivy(snapshot.index_path / FIRMS, create=changed is None).writer(_HEAP, num_threads=2)
-        for siren in () if changed is None else changed:
-            writer.delete_documents_by_term("siren", int(siren))
+        if changed is not None:
+            writer.delete_documents_by_query(Query.term_set_query(SCHEMA, "siren", changed.cast(pl.Int64).to_list()))
         for sirens in _batches(snapshot.tables, changed):
             for document in documents(snapshot.tables, snapshot.vocabulary(), sirens):
                 writer.add_document(document)

@@ -1,6 +1,7 @@
 """How alike two names of firms are, from 0 to 1."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -23,6 +24,7 @@ class Spellings:
     with_links: str  # a slip in "de" or "la" makes a word that the key would keep
     whole: str
     numbers: tuple[str, ...]
+    forms: frozenset[str]
 
 
 @lru_cache(maxsize=20_000)
@@ -30,7 +32,8 @@ def spellings(name: str) -> Spellings:
     words, typed = name_words(name), typed_words(name)
     key = "".join(words)
     with_links = "".join(word for word in typed if word not in LEGAL_FORMS) or key
-    return Spellings(tuple(words), key, with_links, "".join(typed), tuple(re.findall("[0-9]+", key)))
+    numbers = tuple(re.findall("[0-9]+", key))
+    return Spellings(tuple(words), key, with_links, "".join(typed), numbers, LEGAL_FORMS.intersection(typed))
 
 
 def without_misspelt_form(name: Spellings) -> list[str]:
@@ -42,17 +45,25 @@ def without_misspelt_form(name: Spellings) -> list[str]:
 def likeness(typed: Spellings, shorter_keys: list[str], known: Spellings) -> float:
     if not typed.key or not known.key:
         return 0.0
-    similar = OSA.normalized_similarity
     found = max(
-        similar(typed.key, known.key),
-        similar(typed.with_links, known.with_links),
-        similar(typed.whole, known.whole) if typed.whole != typed.with_links else 0,
-        similar(typed.with_links, known.whole),
-        REORDERED * similar("".join(sorted(typed.words)), "".join(sorted(known.words))),
+        _similar(typed.key, known.key),
+        _similar(typed.with_links, known.with_links),
+        _similar(typed.whole, known.whole) if typed.whole != typed.with_links else 0,
+        _similar(typed.with_links, known.whole),
+        REORDERED * _similar("".join(sorted(typed.words)), "".join(sorted(known.words))),
         PARTIAL * _overlap(typed, known),
-        *(SLIP_IN_FORM * similar(key, known.key) for key in shorter_keys),
+        *(SLIP_IN_FORM * _similar(key, known.key) for key in shorter_keys),
     )
     return found if typed.numbers == known.numbers else min(found, OTHER_NUMBER + found / 100)
+
+
+def stray_letters(typed: Spellings, known: Spellings) -> int:
+    """Dropping or swapping a letter is a likelier slip than hitting one given wrong key."""
+    return (Counter(typed.key) - Counter(known.key)).total()
+
+
+def _similar(typed: str, known: str) -> float:
+    return max(0.0, 1 - OSA.distance(typed, known) / (len(typed) + 1))
 
 
 def _overlap(typed: Spellings, known: Spellings) -> float:

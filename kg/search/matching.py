@@ -4,19 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from rapidfuzz.distance import OSA
 from tantivy import Query
 
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
-from kg.search.likeness import Spellings, likeness, spellings, without_misspelt_form
+from kg.search.likeness import Spellings, likeness, spellings, stray_letters, without_misspelt_form
 from kg.search.request import LONGEST_TEXT
 from kg.search.understanding import identifier_in
 from ontologies.errors import InputError
 from ontologies.places import places
 
-SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, LEAD = 90, 95, 65, 4  # of scores out of 100
+SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, SHOWN, LEAD = 90, 95, 65, 40, 4  # of scores out of 100
 ELSEWHERE, CLOSED, OTHER_ACTIVITY = 0.8, 0.95, 0.95
 _RETRIEVED = 30
 _MOST_WORDS = 12
@@ -89,10 +88,12 @@ def judge(
         if activity and not _digits(firm.activity or "").startswith(_digits(activity)):
             alike *= OTHER_ACTIVITY
         score = round(100 * alike * (1 if firm.active else CLOSED), 1)
-        # Among equals: the name as it was written, legal form included, then a legal name before a shop's.
-        closeness = OSA.normalized_similarity(typed.whole, spellings(firm.names[-rank]).whole)
-        scored.append(((-score, -closeness, -rank, firm.siren), _candidate(firm, score, communes)))
-    ranked = [candidate for _, candidate in sorted(scored) if candidate.score >= PLAUSIBLE / 2]
+        # Among equals: the likelier slip, the same legal form, then a legal name before a shop's.
+        closest = spellings(firm.names[-rank])
+        order = (-score, stray_letters(typed, closest), typed.forms != closest.forms, -rank, firm.siren)
+        scored.append((order, firm))
+    scored.sort(key=lambda entry: entry[0])
+    ranked = [_candidate(firm, -order[0], communes) for order, firm in scored[: limit + 2] if -order[0] >= SHOWN]
     best, second = [*(candidate.score for candidate in ranked), 0, 0][:2]
     sure = best >= (SURE_ALONE if communes is None else SURE_WITH_PLACE) and best - second >= LEAD
     return Verdict("match" if sure else "ambiguous" if best >= PLAUSIBLE else "unknown", ranked[:limit])

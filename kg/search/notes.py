@@ -9,6 +9,10 @@ _NOTES = {
         "Aucun résultat à {place} : voici ceux des communes de même code postal ou de même intercommunalité.",
         "Nothing in {place}: these are in the communes that share its postcode or its EPCI.",
     ),
+    "department": (
+        "Aucun résultat à {place} ni alentour : voici ceux de son département.",
+        "Nothing in or around {place}: these are in its department.",
+    ),
     "widened": (
         "Aucun résultat plus près de {place} : le rayon est porté à {radius} km.",
         "Nothing closer to {place}: the radius was widened to {radius} km.",

@@ -32,8 +32,13 @@ class Span:
 
 
 def find_place(words: list[str], index: SearchIndex, marked_only: bool) -> tuple[Place, Span] | None:
-    for span in sorted(_spans(words), key=lambda span: (-span.marker, span.start - span.end, -span.start)):
+    spans = sorted(_spans(words), key=lambda span: (-span.marker, span.start - span.end, -span.start))
+    for span in spans:
         if (span.marker or not marked_only) and (place := _place_at(span, words, index)):
+            # The preposition may be part of a longer name: Pujols-sur-Ciron is not "sur Ciron".
+            for longer in spans if span.marker == Marker.IN else ():
+                if longer.start < span.lead and longer.end >= span.end and (whole := _place_at(longer, words, index)):
+                    return (whole, longer) if longer.marker or not marked_only else None
             return place, span
     return None
 

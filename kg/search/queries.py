@@ -8,14 +8,18 @@ from tantivy import Occur, Query
 
 from kg.search.index import SearchIndex
 from kg.search.names import name_words
-from kg.search.schema import FRENCH, SCHEMA
+from kg.search.schema import SCHEMA
 from kg.search.thesaurus import slips_allowed
 from kg.search.understanding import Part, Understanding
 
 # What each kind of evidence adds to a firm's score. Those of words are ceilings, which BM25 approaches.
 CONCEPT_WEIGHTS = {"declared": 2.0, "certified": 2.0, "observed": 2.0, "main": 1.0}
 RELATED_WEIGHTS = {"declared": 0.7, "observed": 0.5}
-TEXT, NAME, STREET, NAME_SLIP, TEXT_SLIP, WHOLE_NAME = 2.0, 3.0, 0.3, 1.0, 0.3, 5.0
+TEXT, NAME, STREET, WHOLE_NAME = 2.0, 3.0, 0.3, 5.0
+ADJACENT = 2.0  # all the words, close together on a page
+NAME_SLIP, TEXT_SLIP = 1.0, 0.3
+SAME_ROOT = 0.5  # of a word's weight
+SLOP = 3  # words between those of a phrase
 BM25_CEILING = 2.2  # k1 + 1
 
 
@@ -64,6 +68,9 @@ def ranking(read: Understanding, index: SearchIndex, relaxed: bool = False) -> Q
         return either(query for part, (_, query) in zip(read.parts, parts, strict=True) if part.required)
     if len(read.parts) == 1 and read.parts[0].concepts:  # being called "La Boulangerie" makes no better baker
         return parts[0][1]
+    words = [word for part in read.parts if part.required for word in part.words]
+    if len(words) > 1:
+        parts.append((Occur.Should, _phrase(words, SLOP, ADJACENT, index)))
     return either([Query.boolean_query(parts), Query.const_score_query(term("keys", read.name), WHOLE_NAME)])
 
 
@@ -79,41 +86,40 @@ def _concepts(concepts: tuple[str, ...], related: tuple[str, ...]) -> Query:
 
 def _part(part: Part, index: SearchIndex) -> Query:
     ways = [_concepts(part.concepts, part.related)] if part.concepts or part.related else []
-    if part.words:
-        ways += [_in_names(part, index), *_in_text(part, index)]
-    if len(part.words) == 1 and not part.concepts:
-        ways.append(Query.const_score_query(term("streets", part.words[0]), STREET))
-    if len(part.words) == 1 and part.misspelt:
-        ways.append(close_to("names", part.misspelt[0], NAME_SLIP))
+    if len(part.words) > 1:
+        telling = name_words(" ".join(part.words))
+        ways.append(each(_word("names", word, (), NAME / len(telling), index) for word in telling))
+        ways.append(_phrase(part.words, 0 if part.exact else SLOP, TEXT, index))
+    elif part.words:
+        word = part.words[0]
+        ways.append(_word("names", name_words(word)[0], part.variants, NAME, index))
+        ways.append(_word("text", word, part.variants, TEXT, index))
         if not part.concepts:
-            ways += [close_to("text", stem, TEXT_SLIP, min(slips_allowed(stem), 1)) for stem in _stems(part.misspelt)]
+            ways.append(Query.const_score_query(term("streets", word), STREET))
+        for typed in part.misspelt:
+            ways.append(close_to("names", typed, NAME_SLIP))
+            ways.append(close_to("text", typed, TEXT_SLIP, 0 if part.concepts else min(slips_allowed(typed), 1)))
     return either(ways)
 
 
-def _in_names(part: Part, index: SearchIndex) -> Query:
-    if len(part.words) > 1:
-        words = name_words(" ".join(part.words))
-        return each(_scaled("names", word, NAME / len(words), index) for word in words)
-    word = name_words(part.words[0])[0]
-    number = word.removesuffix("s") if word.endswith("s") else word + "s"
-    others = one_of("names", [number, *part.variants], NAME_SLIP)
-    return Query.disjunction_max_query([_scaled("names", word, NAME, index), others])
+def _word(field: str, word: str, variants: Sequence[str], weight: float, index: SearchIndex) -> Query:
+    inflected = weight * (SAME_ROOT if field == "names" else 1)  # "Martin" is not "Martine"
+    weights = dict.fromkeys(variants, weight * SAME_ROOT) | dict.fromkeys(index.forms(word), inflected) | {word: weight}
+    return Query.disjunction_max_query([_scaled(field, form, share, index) for form, share in weights.items()])
 
 
-def _in_text(part: Part, index: SearchIndex) -> list[Query]:
-    stems = _stems(part.words)
-    if part.exact and len(stems) > 1:
-        tokens = FRENCH.pre_tokenize(" ".join(part.words)).tokens
-        phrase = Query.phrase_query(SCHEMA, "text", [(token.position, token.text) for token in tokens])
-        return [Query.boost_query(phrase, TEXT / sum(_ceiling("text", stem, index) for stem in stems))]
-    if len(stems) > 1:
-        return [each(_scaled("text", stem, TEXT / len(stems), index) for stem in stems)]
-    spellings = dict.fromkeys([*stems, *_stems(part.variants)])
-    return [Query.disjunction_max_query([_scaled("text", stem, TEXT, index) for stem in spellings])] if stems else []
-
-
-def _stems(words: Sequence[str]) -> list[str]:
-    return FRENCH.analyze(" ".join(words))
+def _phrase(words: Sequence[str], slop: int, weight: float, index: SearchIndex) -> Query:
+    """As typed; unless it must be exact, also with each word in the form that sites use most."""
+    usual = [max(index.forms(word), key=lambda form: index.searcher.doc_freq("text", form)) for word in words]
+    return Query.disjunction_max_query(
+        [
+            Query.boost_query(
+                Query.phrase_query(SCHEMA, "text", list(forms), slop),
+                weight / sum(_ceiling("text", form, index) for form in forms),
+            )
+            for forms in dict.fromkeys([tuple(words), tuple(usual if slop else words)])
+        ]
+    )
 
 
 def _scaled(field: str, word: str, weight: float, index: SearchIndex) -> Query:

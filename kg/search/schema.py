@@ -2,25 +2,20 @@
 
 from pathlib import Path
 
-from tantivy import Filter, Index, SchemaBuilder, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
-
-from extractors.concepts.words import SMALL_WORDS
+from tantivy import Filter, Index, SchemaBuilder, TextAnalyzerBuilder, Tokenizer
 
 LONGEST_WORD = 40
 NOWHERE = "-"  # stands for the commune of an address that has none
 
 
-def _analyzer(stemmed: bool) -> TextAnalyzer:
-    builder = TextAnalyzerBuilder(Tokenizer.simple())
-    for step in (Filter.remove_long(LONGEST_WORD), Filter.lowercase(), Filter.ascii_fold()):
-        builder = builder.filter(step)
-    if stemmed:  # after folding, so that a word typed without its accents has the same stem
-        builder = builder.filter(Filter.custom_stopword(sorted(SMALL_WORDS))).filter(Filter.stemmer("french"))
-    return builder.build()
-
-
-FRENCH = _analyzer(stemmed=True)
-PLAIN = _analyzer(stemmed=False)
+# No stemmer: the French one takes "terrasse" for "terre". A query lists a word's inflections instead.
+PLAIN = (
+    TextAnalyzerBuilder(Tokenizer.simple())
+    .filter(Filter.remove_long(LONGEST_WORD))
+    .filter(Filter.lowercase())
+    .filter(Filter.ascii_fold())
+    .build()
+)
 
 SCHEMA = (
     SchemaBuilder()
@@ -35,7 +30,7 @@ SCHEMA = (
     .add_text_field("certified", tokenizer_name="raw", index_option="basic")
     .add_text_field("observed", tokenizer_name="raw", index_option="basic")
     .add_text_field("main", tokenizer_name="raw", index_option="basic")
-    .add_text_field("text", stored=True, tokenizer_name="french")  # one value per page
+    .add_text_field("text", stored=True, tokenizer_name="plain")  # one value per page
     .add_bytes_field("card", stored=True)  # JSON: what a result shows
     .build()
 )
@@ -43,7 +38,6 @@ SCHEMA = (
 
 def open_tantivy(folder: Path, create: bool = False) -> Index:
     index = Index(SCHEMA, str(folder), reuse=False) if create else Index.open(str(folder))
-    index.register_tokenizer("french", FRENCH)
     index.register_tokenizer("plain", PLAIN)
     index.config_reader("manual")  # a snapshot never changes, so no thread need watch it
     return index

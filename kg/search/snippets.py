@@ -1,49 +1,57 @@
 """Finds the searched words in a text, and cuts a quotation around them."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 
-from kg.search.schema import FRENCH
 from ontologies.text import fold
 
 BEFORE, LENGTH = 60, 180  # characters
+_PASSAGES_TRIED = 10  # per page
 # One byte per character, so that a position in the folded bytes is a position in the text.
+_LETTERS = (fold(chr(byte)) for byte in range(256))
 _FOLDING = bytes(
-    ord(fold(chr(byte))[0]) if chr(byte).isalnum() and fold(chr(byte)).isascii() else 32 for byte in range(256)
+    ord(letter) if len(letter) == 1 and letter.isascii() and letter.isalnum() else 32 for letter in _LETTERS
 )
-_LIGATURES = re.compile("oe|ae")
 
 
 def _folded(text: str) -> bytes:
-    return b" " + text.encode("latin-1", "replace").translate(_FOLDING) + b" "
+    return f" {text} ".replace("œ", "o").replace("Œ", "o").encode("latin-1", "replace").translate(_FOLDING)
 
 
 class Highlighter:
-    def __init__(self, words: Iterable[str]) -> None:
-        self.stems = set(FRENCH.analyze(" ".join(words)))
-        # The stemmer may alter a stem's last letter ("chevaux" gives "cheval"), and a ligature is one character.
-        starts = {stem[: max(len(stem) - 1, 3)] for stem in self.stems}
-        starts |= {_LIGATURES.sub(" ", start) for start in starts}
-        self.needles = [f" {start}".encode() for start in sorted(starts) if start.isascii() and start.strip()]
+    """Each group holds the folded spellings of one word."""
 
-    def marks(self, text: str, most: int = 10) -> list[tuple[int, int]]:
-        folded, found = _folded(text), set()
-        for needle in self.needles:
-            start, count = folded.find(needle), 0
-            while start >= 0 and count < most:
-                end = folded.find(b" ", start + len(needle)) - 1
-                if end > start and self.stems.intersection(FRENCH.analyze(text[start:end])):
-                    found.add((start, end))
-                    count += 1
-                start = folded.find(needle, start + 1)
-        return sorted(found)
+    def __init__(self, groups: Iterable[Iterable[str]]) -> None:
+        self.groups = [
+            {f" {one} ".encode() for word in group for one in (word, word.replace("oe", "o"))} for group in groups
+        ]
+        self.needles = set().union(*self.groups)
+
+    def marks(self, text: str) -> list[tuple[int, int]]:
+        return sorted(_found(_folded(text), self.needles))
 
     def quote(self, pages: Sequence[str]) -> tuple[int, str] | None:
-        """The first page that holds a word, and the passage around it."""
+        """A page's number and a passage of it: the first with all the words, or else the first with the most."""
+        best, most = None, 0
         for number, text in enumerate(pages):
-            if marks := self.marks(text, most=1):
-                return number, _around(text, *marks[0])
-        return None
+            folded = _folded(text)
+            for group in self.groups:
+                for start, end in islice(_found(folded, group), _PASSAGES_TRIED):
+                    near = folded[max(start - BEFORE, 0) : end + BEFORE]
+                    held = sum(any(needle in near for needle in needles) for needles in self.groups)
+                    if held == len(self.groups):
+                        return number, _around(text, start, end)
+                    if held > most:
+                        best, most = (number, _around(text, start, end)), held
+        return best
+
+
+def _found(folded: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+    for needle in sorted(needles):
+        start = folded.find(needle)
+        while start >= 0:
+            yield start, start + len(needle) - 2
+            start = folded.find(needle, start + 1)
 
 
 def _around(text: str, start: int, end: int) -> str:

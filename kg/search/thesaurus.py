@@ -1,6 +1,7 @@
 """The vocabulary's phrases, keyed the way a search is read. Kept with the index, so that a search starts quickly."""
 
 import json
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,8 @@ LONGEST_PHRASE = 12  # words
 MOST_SENSES = 8
 MOST_CUES = 3  # a word that goes with more trades than this says nothing
 _ROOT = 5  # letters
+# Nobody types "Commerce de gros, à l'exception des automobiles et des motocycles".
+_CLAUSES = re.compile(r" ?; |,? (?:à l['’]exception|à l['’]exclusion|sauf|hors|hormis|n\.c\.a)\b.*")
 
 
 def key_of(folded_words: Iterable[str]) -> str:
@@ -52,10 +55,13 @@ class Thesaurus:
                 found[key]["product or job" if inferred else term.kind].append(positions[term.concept])
                 if term.kind != "cue":
                     phrases[" ".join(folded)] = " ".join(term.text.split()), key
+            if term.origin == "official" and term.kind == "name" and len(heads := _CLAUSES.split(term.text)) > 1:
+                for head in filter(None, map(key_of, map(words, heads))):
+                    found[head]["head"].append(positions[term.concept])
         senses, hints = {}, {}
         for key, kinds in found.items():
             # A trade's name means the trade: its job and product follow from it, and are shared with other trades.
-            if named := kinds["name"] or kinds["ambiguous"] + kinds["product or job"]:
+            if named := kinds["name"] or kinds["ambiguous"] + kinds["product or job"] or kinds["head"]:
                 senses[key] = list(dict.fromkeys(named))[:MOST_SENSES]
             cues = kinds["cue"] if len(kinds["cue"]) <= MOST_CUES and not kinds["name"] else []
             if others := sorted({*kinds["ambiguous"], *kinds["product or job"], *cues}.difference(named)):

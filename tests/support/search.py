@@ -53,7 +53,7 @@ def firm(number, name, code="70.22Z", towns=(LANGON,), text=None, observed=(), f
 
 
 def snapshot_of(folder, firms, source=None, changed=(), words=None):
-    workspace = Workspace(folder)
+    workspace = Workspace.open(folder, create=True)
     snapshot = new_snapshot(workspace)
     for name, schema in SCHEMAS.items():
         snapshot.tables.write(name, pl.DataFrame([row for one in firms for row in one.get(name, ())], schema=schema))
@@ -85,3 +85,7 @@ def town():
         firm(13, "PLOMBERIE DU CIRON", "70.22Z", [PUJOLS]),
         firm(14, "SANS ADRESSE", "70.22Z", []),
     ]
+
+
+def numbers(results):
+    return [int(hit.siren[4:8]) for hit in results.hits]

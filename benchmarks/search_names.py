@@ -1,0 +1,67 @@
+"""How often reconciliation finds a Metz firm whose name has its case, its legal form and one letter changed.
+
+python -m benchmarks.search_names ../shared/data [--names 1000] [--seed 1]
+"""
+
+import argparse
+import json
+import random
+import string
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from kg import Enseigne, Snapshot
+from kg.search.reconciliation import reconcile
+
+FORMS = ("SARL", "SAS", "SA", "EURL", "SASU", "SNC", "SCI", "SELARL", "SCP", "SCM")
+METZ = "reference/sirene/metz_establishments.csv"
+
+
+def garbled(name: str, chance: random.Random) -> str:
+    """A legal form is dropped or replaced, or else one is added; the typo falls on any letter that is left."""
+    words = [word for word in name.split() if word not in FORMS] or name.split()
+    text = " ".join(words)
+    at = chance.choice([position for position, letter in enumerate(text) if letter.isalpha()] or [0])
+    letter = chance.choice(string.ascii_uppercase.replace(text[at], ""))
+    typos = ["", letter, text[at] + letter]
+    swapped = text[:at] + text[at : at + 2][::-1] + text[at + 2 :]
+    text = chance.choice([*(text[:at] + typo + text[at + 1 :] for typo in typos), swapped])
+    if len(words) == len(name.split()) or chance.random() < 0.5:
+        form = chance.choice([form for form in FORMS if form not in name.split()])
+        form = chance.choice([form, form, ".".join(form) + "."])
+        text = chance.choice([f"{form} {text}", f"{text} {form}"])
+    return chance.choice([str.lower, str.title])(text)
+
+
+def measure(snapshot: Snapshot, names: int, seed: int) -> Counter[str]:
+    """Every firm may be drawn, even one that shares its name with another: only its own SIREN is right."""
+    chance, counts = random.Random(seed), Counter[str]()
+    firms = snapshot.tables.read("firms").select("siren", "name").drop_nulls()
+    for siren, name in chance.sample(firms.rows(), names):
+        query = {"query": garbled(name, chance), "properties": [{"pid": "town", "v": "Metz"}]}
+        first = next(iter(reconcile(snapshot, json.dumps({"q": query}))["q"]["result"]), {})
+        right = first.get("id") == siren
+        counts.update(right=right, matched=first.get("match", False), wrongly=first.get("match", False) and not right)
+    return counts
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--names", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        snapshot = Enseigne(folder, offline=True).build(registry=arguments.data.resolve() / METZ)
+        started = time.process_time()
+        counts = measure(snapshot, arguments.names, arguments.seed)
+        seconds = time.process_time() - started
+    print(f"First candidate right: {counts['right'] / arguments.names:.1%} of {arguments.names} names")
+    print(f"Declared a match: {counts['matched']}, of which wrongly: {counts['wrongly']}")
+    print(f"{1000 * seconds / arguments.names:.1f} ms of CPU a name")
+
+
+if __name__ == "__main__":
+    main()

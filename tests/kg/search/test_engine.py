@@ -1,0 +1,229 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from pyproj import Geod
+
+from kg.search.engine import points, rank, search
+from kg.search.request import Request
+from kg.search.results import as_json
+from kg.search.suggestions import suggest
+from ontologies.errors import InputError
+from ontologies.vocabulary import concept_iri
+from tests.support.search import (
+    LANGON,
+    PAU,
+    POINTS,
+    PUJOLS,
+    ZINC,
+    firm,
+    numbers,
+    siren_of,
+    siret_of,
+    snapshot_of,
+    vocabulary,
+)
+
+
+@pytest.fixture
+def find(indexed):
+    return lambda text="", **options: search(indexed, Request(text, lang="en", **{"limit": 50} | options))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "zingueur près de Pujols-sur-Ciron",
+        "ZINGUEURS PRES DE PUJOLS SUR CIRON",
+        "zinguer autour de pujol-sur-ciron",
+        "je cherche un zingueur à côté de Pujols s/ Ciron",
+        "Pujols-sur-Ciron pose de gouttières",
+        "zingueur vers Pujols-sur-Ciron (33)",
+    ],
+)
+def test_a_trade_and_a_place_are_understood_and_shown(find, text):
+    results = find(text)
+    assert [concept.iri for theme in results.reading.themes for concept in theme.concepts] == [ZINC]
+    assert (results.reading.place.code, results.reading.place.radius_km, results.reading.words) == (PUJOLS, 20, [])
+    assert numbers(results)[0] == 1
+    assert 4 not in numbers(results)
+
+
+def test_a_speciality_also_finds_those_who_only_declared_its_trade(find):
+    hits = dict(zip(numbers(results := find("zingueur")), results.hits, strict=True))
+    assert set(numbers(results)[:2]) == {1, 4}
+    assert [reason.basis for reason in hits[2].why] == ["related"]
+
+
+def test_a_broad_concept_finds_what_is_under_it(find):
+    assert set(numbers(find("construction"))) == {1, 2, 3, 4, 5, 7, 10, 11}
+    assert numbers(find("NAF 43.22")) == numbers(find("4322a")) == [7]
+
+
+def test_evidence_from_both_site_and_registry_ranks_first_and_closed_firms_last(find):
+    assert numbers(find("couvreur à Langon")) == [5, 3, 2, 11]
+
+
+def test_a_firm_is_near_when_any_establishment_is(find):
+    hit = next(hit for hit in find("couvreur", near="Pujols-sur-Ciron", radius=10).hits if hit.siren == siren_of(5))
+    assert (hit.siret, hit.town) == (siret_of(5, 1), "Langon")
+    assert hit.distance_km == pytest.approx(Geod(ellps="WGS84").inv(*POINTS[PUJOLS], *POINTS[LANGON])[2] / 1000, 0.01)
+    assert hit.phone is None
+    assert find("groupe océan").hits[0].phone == "+33536490001"
+
+
+@pytest.mark.parametrize(("radius", "count"), [(8.3, 1), (8.5, 5), (200, 6)])
+def test_a_given_radius_is_exact(find, radius, count):
+    assert find("couvreur", near="44.562,-0.354", radius=radius).total == count
+    assert find(f"couvreur à moins de {radius} km de Pujols-sur-Ciron").total == count
+
+
+@pytest.mark.parametrize("near", ["Pau", "64000", "64445", "PAU CEDEX 9", "64000 Pau", "64", "Pyrénées-Atlantiques"])
+def test_a_place_is_taken_by_name_or_code(find, near):
+    assert numbers(find("couvreur", near=near)) == [4]
+
+
+def test_a_place_with_no_point_works_by_commune_and_says_so(find):
+    results = find("couvreur", near="Bazas", radius=5)
+    assert numbers(results) == [10]
+    assert "No point is known for Bazas" in results.reading.notes[0]
+    assert "share its postcode" in find("couvreur près de Preignac").reading.notes[0]
+
+
+def test_an_empty_town_is_widened_with_a_note_unless_a_radius_was_given(find):
+    results = find("boulanger à Pujols-sur-Ciron")
+    assert (numbers(results), "widened to 20 km" in results.reading.notes[0]) == ([6], True)
+    assert find("boulanger", near="Pujols-sur-Ciron", radius=2).total == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "first"),
+    [
+        ("dupond", 2),
+        ("S.A.R.L. Dupont et fils", 2),
+        ("au bon pain", 6),
+        ("martin pau", 7),
+        ("Café de Bordeaux", 9),
+        ("garonne energie", 3),
+        ("oeuf", 6),
+        ('"feu de bois"', 6),
+        ("sans adresse", 14),
+        (f"SIRET {siret_of(5, 1)}", 5),
+        ("000 900 027", 2),
+    ],
+)
+def test_names_words_and_identifiers_find_their_firm(find, text, first):
+    assert numbers(find(text))[0] == first
+
+
+def test_a_trade_is_found_in_names_of_the_same_root(find):
+    assert numbers(find("plombier")) == [7, 13]
+
+
+def test_quoted_words_must_follow_each_other(find):
+    assert find('"bois de feu"').total == 0
+
+
+def test_a_common_word_is_not_taken_for_a_village(find):
+    assert find("escalier en bois").reading.place is None
+
+
+def test_a_search_that_no_firm_meets_whole_is_relaxed_with_a_note(find):
+    results = find("boulanger xylophone")
+    assert (numbers(results), results.reading.notes) == ([6], ["No firm matches every word: these match some of them."])
+
+
+def test_reasons_quote_the_site_and_mark_the_words(find):
+    for text, marked in [("zingueur", "zinguerie"), ("cuits", "cuit"), ("oeufs", "Œufs")]:
+        reason = find(text).hits[0].why[0]
+        assert [reason.quote[start:end] for start, end in reason.marks] == [marked]
+        assert reason.page.endswith(".example/")
+
+
+def test_personal_data_is_neither_shown_nor_searchable(find, indexed):
+    assert "odile" not in as_json(find("lacoste"))
+    assert find("odile").total == 0
+    assert 8 not in numbers(find()) + numbers(find("couvreur")) + numbers(find("Langon"))
+    assert [(hit.name, hit.town) for hit in find(siren_of(8)).hits] == [(None, None)]
+
+
+def test_every_facet_count_is_what_choosing_it_finds(find):
+    facets = find("construction").facets
+    assert {value.value: value.count for value in facets["has_site"]} == {"true": 4, "false": 4}
+    for name, values in facets.items():
+        for value in values:
+            assert find("construction", filters={name: [value.value]}).total == value.count, (name, value)
+
+
+def test_values_of_a_facet_add_up_and_facets_narrow_each_other(find):
+    results = find(filters={"town": [PAU, "Pujols-sur-Ciron"], "activity": ["43"], "has_site": ["true"]})
+    assert sorted(numbers(results)) == [1, 4]
+    assert {value.value: value.selected for value in results.facets["town"]}.items() >= {(PAU, True), (LANGON, False)}
+
+
+def test_pages_rank_and_points_agree_with_the_whole_result(find, indexed):
+    whole = find("couvreur")
+    assert [numbers(find("couvreur", limit=1, offset=offset))[0] for offset in range(whole.total)] == numbers(whole)
+    assert find("couvreur", offset=10**30).hits == find("couvreur", limit=0).hits == []
+    assert rank(indexed, "couvreur", 3) == [(hit.siren, hit.score) for hit in whole.hits[:3]]
+    assert points(indexed, Request("couvreur")) == [(hit.siren, hit.lon, hit.lat) for hit in whole.hits if hit.lon]
+
+
+def test_either_edition_of_naf_finds_firms_of_the_other(tmp_path):
+    words = vocabulary().with_codes("naf2025", ["43.41H"])
+    old = words.by_code("naf", "43.91B")
+    recoded = old._replace(links=old.links | {"recodedAs": [concept_iri("naf2025", "43.41H")]})
+    firms = [firm(1, "A", "43.91B"), firm(2, "B", "43.41H", scheme="naf2025"), firm(3, "C")]
+    snapshot = snapshot_of(tmp_path, firms, words=replace(words, concepts=words.concepts | {old.iri: recoded}))
+    for text in ("couvreur", "43.91B", "43.41H"):
+        assert numbers(search(snapshot, Request(text))) == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"near": "Nullepart-les-Oies"}, "not a known place"),
+        ({"near": "95.5,2.1"}, "not on the globe"),
+        ({"radius": float("nan")}, "radius"),
+        ({"limit": -1}, "limit"),
+        ({"text": "a" * 301}, "300 characters"),
+        ({"text": "ab " * 40}, "32 words"),
+        ({"filters": {"activity": ["99.99X"]}}, "activity facet"),
+        ({"filters": {"town": ["Gironde"]}}, "town facet"),
+        ({"filters": {"colour": ["red"]}}, "no facet"),
+    ],
+)
+def test_a_bad_request_names_its_cause(find, options, cause):
+    with pytest.raises(InputError, match=cause):
+        find(**options)
+
+
+def test_suggestions_complete_trades_places_and_names(indexed):
+    def texts(typed):
+        return [(suggestion.kind, suggestion.text) for suggestion in suggest(indexed, typed)]
+
+    assert texts("zingu")[0] == ("concept", "zingueur")
+    assert ("place", "couvreur près de Pujols-sur-Ciron (33)") in texts("couvreur près de pujols-s")
+    assert ("firm", "TOITURES LACOSTE") in texts("lacos")
+    assert texts("z") == []
+
+
+PIECES = (
+    "près de d' à au en le la les autour 5 km 0km 2A 33 33210 975 98799 Pau St couvreur sarl 43.91B F1610 ß ½ 東 \0 ²"
+)
+texts = st.lists(st.sampled_from([*PIECES.split(), *'"«»()*:-+\\.', "\ud800"]) | st.text(max_size=6), max_size=8)
+
+
+@settings(max_examples=400)
+@given(texts, st.sampled_from(" -"), st.none() | texts.map(" ".join))
+@example(["près", "de"], " ", None)
+def test_any_text_gives_results_or_a_clear_refusal(indexed, pieces, joiner, near):
+    try:
+        results = search(indexed, Request(joiner.join(pieces), near))
+        suggest(indexed, joiner.join(pieces))
+    except InputError as error:
+        assert near or "at most" in str(error)
+        return
+    assert len({hit.siren for hit in results.hits}) == min(results.total, 10)
+    assert b"NaN" not in as_json(results).encode()
