@@ -13,6 +13,7 @@ THRESHOLD = 0.5
 ACCEPTED = 0.7  # the least confidence in a phrase that an ontologist accepted
 DOUBTFUL = 0.4
 HEADING = 2.0  # the weight of a heading or menu entry of the home page
+BILLED, TITLE_WEIGHT = 1.5, 4.0
 STATED = 0.6  # the least confidence in a neighbouring trade that the site names outright
 MOST_ACTIVITIES = 6
 
@@ -36,7 +37,7 @@ def rank_activities(
     share_out(supports)
     named = [support for support in supports if support.named or support.ambiguous]
     named = as_wholesaler(named, vocabulary)
-    scores = {s: s.strength * prior(s.sense.code) * math.sqrt(1 + s.topic) for s in named}
+    scores = {s: s.strength * prior(s.sense.code) * math.sqrt(1 + s.topic) * _billed(s) for s in named}
     named.sort(key=lambda support: (-scores[support], support.sense.code))
     if not named:
         return []
@@ -59,6 +60,12 @@ def rank_activities(
         if candidate.support.accepted_by_user:
             candidate.confidence = max(candidate.confidence, ACCEPTED)
     return sorted(candidates, key=lambda candidate: -candidate.confidence)
+
+
+def _billed(support: Support) -> float:
+    """ "Fabricant de portails" in the title outweighs pages about gates, which a fitter's site would have too."""
+    sure = (sighting for use in support.uses if use.sense.kind == "name" for sighting in use.sightings)
+    return BILLED if any(s.passage.headline and s.weight >= TITLE_WEIGHT for s in sure) else 1.0
 
 
 def _sideline(support: Support, main: Support, kinship: float) -> float:

@@ -3,11 +3,13 @@
 import re
 from bisect import bisect_right
 from dataclasses import dataclass
+from functools import lru_cache
 
-from extractors.concepts.matcher import Match, Scan
+from extractors.concepts.matcher import Match, Scan, matching_key
 from extractors.concepts.senses import Phrase
 from extractors.concepts.words import keys_of
 
+CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
 SCOPE = 220  # characters; a frame otherwise lasts until its clause ends
 
 _DOING = (
@@ -17,7 +19,8 @@ _DOING = (
 _NEGATION = (
     rf"n(?:e |['’])(?:nous |vous |me |m['’]|s['’])?{_DOING} (?:\w+ment |donc )?(?:pas|plus|jamais|aucune?|ni)\b"
     r"(?! (?:seulement|uniquement|que|qu['’]|une? simple|juste))"
-    r"|pas d(?:e |['’])|sauf |à l['’]exc(?:eption|lusion) d|contrairement (?:à|aux?) |(?:avons|a|ai) (?:arrêté|cessé) "
+    r"|pas d(?:e |['’])|sans |sauf |à l['’]exc(?:eption|lusion) d"
+    r"|contrairement (?:à|aux?) |(?:avons|a|ai) (?:arrêté|cessé) "
 )
 _OTHERS = (
     r"(?:nos|mes) (?:\w+ )?(?:clients|partenaires|fournisseurs|références|voisins|adhérents)"
@@ -35,8 +38,7 @@ _NEARBY = (
 _FRAME = re.compile(
     rf"\b(?=[acdefnpqrstuà])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
     r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
-    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))",
-    re.IGNORECASE,
+    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))"
 )
 _CLAUSE_END = re.compile(r"[.!?;|•]|\b(?:mais|nous|je|uniquement|seulement|en revanche)\b", re.IGNORECASE)
 _SHORT_END = re.compile(r"[,:(–—]|\s-\s|\b(?:et|notre|votre|pour|qui)\b")
@@ -47,14 +49,16 @@ _REASONS = {
     "nearby": "said of another business",
 }
 # The regular expression is slow beside a set: it only runs on a line that holds one of its words.
-_TRIGGERS = keys_of(
-    """pas plus jamais aucun ni sauf exception exclusion contrairement arrêté cessé clients clientèle partenaires
-    fournisseurs références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille
-    collaborons collabore destiné dédié réservé adresse adressent auprès proximité côté face proche près loin m km min
-    minutes mètres ancien prescrit recommandé êtes accompagnons accompagne aidons aide conseillons conseille assurons
-    assure retrouvez disponible vendu recrutons recherchons livrons équipons équipe fournissons"""
+_TRIGGERS = frozenset(
+    matching_key(
+        """ne n pas sans sauf exception exclusion contrairement arrêté cessé clients clientèle partenaires fournisseurs
+        références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille collaborons
+        collabore destiné dédié réservé adressent auprès proximité côté face proche près loin m km min minutes mètres
+        ancien prescrit recommandé êtes accompagnons accompagne aidons conseillons assurons retrouvez disponible vendu
+        recrutons recherchons livrons équipons fournissons"""
+    )
 )
-_SMALL_TRIGGERS = re.compile(r"(?:our [ld]es |our \w+s\b|hez |u service des)")
+_SMALL_TRIGGERS = re.compile(r"our \w+s\b|hez |u service des|adresse aux|(?:aide|conseille) les")
 
 _BOILERPLATE = re.compile(
     r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
@@ -76,7 +80,7 @@ _CREDIT_WORDS = keys_of(
 # Heads that turn a trade into a market: "produits de coiffure", "logiciel pour boulangeries".
 SUPPLIES = keys_of(
     """produits matériel matériaux fournitures équipement outillage outils accessoires mobilier logiciel assurance
-    décennale grossiste fournisseur formation école cap bts diplôme"""
+    décennale fournisseur formation école cap bts diplôme"""
 )
 _SUPPLIED = ("10.71", "10.13B", "41", "43", "47.22", "47.73", "55", "56", "49.32", "81", "86", "96")
 _SUPPLY_LINK = re.compile(r"\s+(?:(?:de|d['’]|en|pour)\s*(?:la |les |l['’])?)?", re.IGNORECASE)
@@ -103,14 +107,15 @@ class Frame:
     people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
 
 
-def frames(scan: Scan, short: bool) -> list[Frame]:
-    """The stretches of a line in which a phrase does not speak of the site's owner, in order."""
+def frames(scan: Scan, end: int) -> list[Frame]:
+    """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`."""
     text, keys = scan.text, scan.distinct
-    if not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
+    if len(text) < NOTICE_LENGTH and not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
         return [Frame(0, len(text), "in a privacy or cookie notice")]
     found = []
-    if not _TRIGGERS.isdisjoint(keys) or _SMALL_TRIGGERS.search(text):
-        found = [_scope(text, opening) for opening in _FRAME.finditer(text)]
+    if not _TRIGGERS.isdisjoint(keys) or _SMALL_TRIGGERS.search(text, 0, end + 30):
+        found = [_scope(text, opening) for opening in _FRAME.finditer(text[: end + 30].replace("İ", "I").lower())]
+    short = len(text) < CREDIT_LENGTH and (":" in text or " par" in text or " by" in text or "ite " in text)
     if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
         found = [frame for frame in found if frame.end <= credit.start()]
         found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
@@ -129,17 +134,16 @@ def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> s
 def voice(scan: Scan, match: Match[Phrase]) -> float:
     """Above 1 where the owner says "I am this"; below 1 for tradesmen in the plural, who are mostly other people."""
     text, start = scan.text, match.start
-    if not start:
-        return 1.0
     before = text[max(0, start - 24) : start].lower()
-    word = text[start : scan.spans[match.positions[0]][1]]
     if before.endswith(_OWN):
         return SELF_NAMED
-    if not _WHO.search(word):
-        return 1.0
-    if before.endswith(_OWN_PERSON):
-        return SELF_NAMED
-    return THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
+    force = SELF_NAMED if before.endswith(_OWN_PERSON) else THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
+    return force if force != 1 and _is_who(text[start : scan.spans[match.positions[0]][1]]) else 1.0
+
+
+@lru_cache(maxsize=4096)
+def _is_who(word: str) -> bool:
+    return bool(_WHO.search(word))
 
 
 def supplied_to(scan: Scan, first: int, phrase: Phrase) -> str:
@@ -152,7 +156,7 @@ def supplied_to(scan: Scan, first: int, phrase: Phrase) -> str:
 
 def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
     plural = text[end - 1] in "sS" or text[frame.start - 5 : frame.start].lower() == "êtes "
-    return plural and bool(_WHO.search(text[start:end]))
+    return plural and _is_who(text[start:end])
 
 
 def _scope(text: str, opening: re.Match[str]) -> Frame:
@@ -160,8 +164,8 @@ def _scope(text: str, opening: re.Match[str]) -> Frame:
     end = min(len(text), start + SCOPE)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()
-    brief = kind == "nearby" or opening[0].lower().startswith(("pas d", "notre part", "un part"))
+    brief = kind == "nearby" or opening[0].startswith(("pas d", "sans", "notre part", "un part"))
     if brief:
         stop = _SHORT_END.search(text, start, end)
-        end = min(stop.start() if stop else end, start + (3 if opening[0].lower().startswith("ancien") else 25))
+        end = min(stop.start() if stop else end, start + (2 if opening[0].startswith(("ancien", "sans")) else 25))
     return Frame(start, end, _REASONS[kind], kind == "addressed")

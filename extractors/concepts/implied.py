@@ -10,6 +10,7 @@ from ontologies.vocabulary import Vocabulary
 
 LINKS = {"cpf": ("mainProduct", "typicalProduct"), "rome": ("mainJob", "typicalJob")}
 OFFICIAL_LINKS = {"cpf": "associatedProduct", "rome": "associatedJob"}
+SAME_CLASS = 0.8  # the fit of a product that only shares its first four digits with an activity
 MOST = {"cpf": 7, "rome": 5}
 IMPLIED = 0.95  # how often a firm has the main product or job of its activity
 STEEPNESS = {"cpf": 0.5, "rome": 1.5}  # a sideline gives a product more surely than a job
@@ -69,7 +70,7 @@ def _named(
     for iri, support in supports.items():
         if support.sense.scheme != scheme or not support.sense.scored or not (naming := support.naming):
             continue
-        fit = fits.get(iri) or classes.get(support.sense.code[:5], 0.0)
+        fit = fits.get(iri) or SAME_CLASS * classes.get(support.sense.code[:5], 0.0)
         if curated and iri not in fits and all(use.sense.origin == "official" for use in naming):
             continue  # 13,000 job titles hold many everyday words: the lexicon must vouch for the link
         confidence = _confidence(support, fit)

@@ -19,6 +19,7 @@ EXACT, COORDINATED, STRETCHED, REORDERED = 1.0, 0.9, 0.75, 0.6
 _BREAK = re.compile(r"[.!?;:|•·()\[\]–—>»«\n]|\s-\s")
 _LIST = re.compile(r"[,&/+]|\b(?:et|ou)\b", re.IGNORECASE)
 _COMPLEMENT = re.compile(r"\s+(?:de|d|du|des|en|à|a|pour)\b", re.IGNORECASE)
+_PLAIN_GAPS = frozenset((" ", "-", "/", " de ", " d'", " d’", " en ", " à ", " des ", " du ", " de la ", " de votre "))
 _TIGHT = re.compile(r"\s*[-:/à]?\s*")
 _NOT_MODIFIERS = keys_of("sans pas non ni qui que est sont nous vous je il elle on mais comme")
 
@@ -67,14 +68,16 @@ class PhraseMatcher(Generic[Value]):
         self._literals: dict[str, list[tuple[str, Value]]] = {}
         for text, value in phrases:
             key = matching_key(text)
-            if len(key) == 1 and len(words := WORD.findall(text)) > 1 and not phrase_key(words[0]):
+            if len(key) == 1 and len(parts := WORD.findall(text)) > 1 and not phrase_key(parts[0]):
                 # "à emporter" says more than "emporter": its small word must be there.
-                self._literals.setdefault(key[0], []).append((fold(" ".join(words[:-1])), value))
+                self._literals.setdefault(key[0], []).append((fold(" ".join(parts[:-1])), value))
             elif key:
                 self._values.setdefault(key, []).append(value)
         counts = Counter(word for key in self._values for word in key)
         self._speller = Speller([*counts, *self._literals, *words])
-        self._singles = {key[0] for key in self._values if len(key) == 1} | self._literals.keys()
+        self._words = {key[0]: values for key, values in self._values.items() if len(key) == 1}
+        self._words |= {word: [] for word in self._literals}
+        self._singles = frozenset(self._words)
         self._pairs: dict[str, dict[str, list[tuple[str, ...]]]] = {}
         for key in self._values:
             if len(key) > 1:
@@ -99,8 +102,9 @@ class PhraseMatcher(Generic[Value]):
             return found
         for index in compress(count(), map(singles.union(anchors).__contains__, keys)):
             word = keys[index]
-            if word in singles and (values := self._single(scan, index)):
-                found.append(Match(*scan.spans[index], (word,), values, (index,), EXACT))
+            if word in singles and (values := self._words[word] or self._with_lead(scan, index)):
+                start, end = scan.spans[index]
+                found.append(Match(start, end, (word,), values, (index,), EXACT))
             if word in anchors:
                 window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
                 for partner in sorted(partners[word].intersection(window)):
@@ -111,11 +115,9 @@ class PhraseMatcher(Generic[Value]):
                             found.append(Match(start, end, key, self._values[key], positions, quality))
         return found
 
-    def _single(self, scan: Scan, index: int) -> list[Value]:
+    def _with_lead(self, scan: Scan, index: int) -> list[Value]:
         word = scan.keys[index]
         values = self._values.get((word,), [])
-        if word not in self._literals:
-            return values
         start = scan.spans[index][0]
         before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - 20) : start])))
         return values + [value for lead, value in self._literals[word] if before.endswith(" " + lead)]
@@ -137,14 +139,14 @@ def _place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ..
             positions.insert(0, positions[0] - 1 - keys[max(0, anchor - REACH) : positions[0]][::-1].index(word))
     except ValueError:
         return _reordered(key, scan, anchor)
-    quality = min(_link(scan, first, second) for first, second in pairwise(positions))
+    quality = _link(scan, *positions) if len(key) == 2 else min(_link(scan, *pair) for pair in pairwise(positions))
     return (tuple(positions), quality) if quality else _reordered(key, scan, anchor)
 
 
 def _link(scan: Scan, first: int, second: int) -> float:
     """How surely the second word completes the first; 0 if it does not."""
     gap = scan.between(first, second)
-    if len(gap) == 1 and gap != "\n":
+    if gap in _PLAIN_GAPS:
         return EXACT
     if _BREAK.search(gap):
         return 0.0

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from urllib.parse import unquote
 
-from extractors.document import Block, Document
+from extractors.document import Document
 from ontologies.text import fold
 
 TITLE, DESCRIPTION, KEYWORDS = 8.0, 3.0, 0.5
@@ -20,6 +20,9 @@ _SIDE_PAGE = re.compile(
     r"\b(?:blog|actualites?|actus?|news|articles?|references?|partenaires?|liens|clients|portfolio|temoignages?|avis"
     r"|recrutement|emplois?|tourisme|alentours|environs|a.visiter|a.voir|region|agenda|recettes?|histoire|historique)\b"
 )
+LISTED_LENGTH = 45
+
+_UNSEEN = ("title", "description", "keywords")
 _CAMEL_HUMP = re.compile(r"(?<=[a-zé])(?=[A-Z])")
 _SHOWCASE = re.compile(
     r"^\W*(?:nos|mes|les|quelques|parmi nos)?\s*(?:principaux |principales |derniers |dernieres )?"
@@ -44,41 +47,44 @@ def passages(documents: Sequence[Document]) -> list[Passage]:
     """A line that many pages repeat comes once, so that a menu does not outweigh the content."""
     found: dict[str, Passage] = {}
     for document in documents:
-        for passage in _lines(document) if document.role != "legal" else ():
-            known = found.setdefault(passage.text, passage)
-            if known is not passage and not passage.aside:
-                known.weight, known.listed = max(known.weight, passage.weight), known.listed or passage.listed
-                known.aside, known.displayed = "", known.displayed or passage.displayed
+        for text, weight, tag, aside in _lines(document) if document.role != "legal" else ():
+            known = found.get(text)
+            if known is None:
+                headline = document.role == "home" and tag in ("title", "description", "h1")
+                listed = tag in TAG_WEIGHTS or tag == "title" or len(text) < LISTED_LENGTH
+                found[text] = Passage(text, [document], weight, headline, listed, aside, tag not in _UNSEEN)
+            elif not aside:
+                if weight > known.weight:
+                    known.weight = weight
                 if known.documents[-1] is not document:
                     known.documents.append(document)
+                known.aside, known.displayed = "", known.displayed or tag not in _UNSEEN
     return list(found.values())
 
 
-def _lines(document: Document) -> Iterator[Passage]:
+def _lines(document: Document) -> Iterator[tuple[str, float, str, str]]:
+    """Text, weight, tag, and why it does not count."""
     home = document.role == "home"
     scale = 1.0 if home else SIDE_PAGE if _SIDE_PAGE.search(_path(document)) else INNER_PAGE
     head_scale, meta = 1.0 if home else scale * INNER_TITLE, document.meta
     title = document.title if " " in document.title else _CAMEL_HUMP.sub(" ", document.title)
-    description = meta.get("description") or meta.get("og:description", "")
-    yield Passage(title, [document], TITLE * head_scale, home, True, displayed=False)
-    yield Passage(description, [document], DESCRIPTION * head_scale, home, False, displayed=False)
-    yield Passage(meta.get("keywords", ""), [document], KEYWORDS * head_scale, False, False, displayed=False)
+    yield title, TITLE * head_scale, "title", ""
+    yield meta.get("description") or meta.get("og:description", ""), DESCRIPTION * head_scale, "description", ""
+    yield meta.get("keywords", ""), KEYWORDS * head_scale, "keywords", ""
     opening = OPENING_LINES if home else 0
     for block in document.blocks:
-        if len(block.text) > 2:
-            weight = scale * _weight(block)
-            if opening and block.zone in ("main", "header") and block.tag != "h1" and len(block.text) > 25:
+        text, zone, tag = block.text, block.zone, block.tag
+        if len(text) > 1:
+            weight = scale * _weight(zone, tag, block.heading)
+            if opening and zone in ("main", "header") and tag != "h1" and len(text) > 25:
                 weight, opening = weight * (1 + OPENING * opening / OPENING_LINES), opening - 1
-            aside = "in a cookie banner" if block.zone == "cookie" else ""
-            listed = block.tag in TAG_WEIGHTS or len(block.text) < 45
-            yield Passage(block.text, [document], weight, home and block.tag == "h1", listed, aside)
+            yield text, weight, tag, "in a cookie banner" if zone == "cookie" else ""
 
 
-def _weight(block: Block) -> float:
-    weight = ZONE_WEIGHTS.get(block.zone, 1.0)
-    if block.zone in ("main", "header"):
-        weight *= TAG_WEIGHTS.get(block.tag, 1.0)
-    return weight * SHOWCASE if block.heading and _is_showcase(block.heading) else weight
+@lru_cache(maxsize=1024)
+def _weight(zone: str, tag: str, heading: str) -> float:
+    weight = ZONE_WEIGHTS.get(zone, 1.0) * (TAG_WEIGHTS.get(tag, 1.0) if zone in ("main", "header") else 1.0)
+    return weight * SHOWCASE if _is_showcase(heading) else weight
 
 
 @lru_cache(maxsize=256)

@@ -22,6 +22,8 @@ MOST_REJECTIONS = 25
 LEAST_SPECIALITY = 0.4  # about one sentence on an inner page
 SIDELINE_REACH = 0.8  # a firm less often has the tradesmen of a trade that it hardly mentions
 DECLARED = 1.8
+# Subclasses whose specialities are separate professions: a lawyer who mentions notaries is none.
+MISCELLANIES = ("69.10Z", "86.22C", "86.90D", "86.90E")
 PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
 
 
@@ -62,7 +64,8 @@ class ConceptReader:
             amount, uses = amounts[concept], by_concept[concept]
             accepted = any(use.sense.origin == "user" and use.sense.kind == "name" for use in uses)
             share = amount / sum(amounts.values())
-            if amount >= LEAST_SPECIALITY or share > 0.5 or accepted:
+            apart = sense.code.startswith(MISCELLANIES) and share < 0.12
+            if (amount >= LEAST_SPECIALITY and not apart) or share > 0.5 or accepted:
                 confidence = max(THRESHOLD, candidate.confidence * min(1.0, 0.7 + 0.1 * amount + share))
                 weight = reach * min(1.0, 0.45 + 1.5 * share)
                 found.append((Verdict(concept, "naf", sense.code, confidence, best_sighting(uses)), weight))
@@ -74,7 +77,8 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
     for iri, support in supports.items():
         for use in support.naming:
             if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
-                yield from ((sighting, use.sense) for sighting in use.sightings)
+                bare = use.phrase.is_object and use.sense.kind != "name"  # a gutter is no work; fitting one is
+                yield from ((s, use.sense) for s in use.sightings if not bare or s.worked_on or s.passage.listed)
 
 
 def _prior(documents: Sequence[Document], seen: Survey) -> Callable[[str], float]:
@@ -83,7 +87,7 @@ def _prior(documents: Sequence[Document], seen: Survey) -> Callable[[str], float
 
 
 def _worth(use: Use) -> float:
-    return use.amount * use.share * (1.0 if use.sense.kind == "name" else 0.4)
+    return use.amount * use.share * (1.0 if use.sense.kind == "name" else 0.3)
 
 
 def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[Verdict]:

@@ -14,6 +14,7 @@ from ontologies.vocabulary import Concept, Vocabulary
 
 SCORED_SCHEMES = ("naf", "cpf", "rome")
 LONGEST_LABEL = 6  # words; nobody writes a longer official label
+_BEFORE_OBJECT = re.compile(r"^\S+ (?:de |du |des |d['’])")
 _KIND_RANK = {"excluding": 0, "name": 1, "ambiguous": 2, "cue": 3}
 _ORIGIN_RANK = {"user": 0, "lexicon": 1, "official": 2}
 
@@ -37,6 +38,7 @@ class Phrase:
     names: frozenset[str] = frozenset()  # official concepts that it names, surely or not
     excludes: frozenset[str] = frozenset()
     hides: frozenset[str] = frozenset()  # schemes in which it overrides the shorter phrases inside it
+    is_object: bool = False  # a thing that some trade works on: "gouttière"
     word: str = ""  # how it is spelt, if it is one word
 
 
@@ -73,7 +75,7 @@ def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phr
         texts.setdefault(key, text)
         senses[key].append(sense)
         if len(key) == 2 and key[0] in WORKS and key[1] and sense.scheme == "naf" and sense.kind == "name":
-            thing = re.split(r"[\s'’]", text)[-1]
+            thing = _BEFORE_OBJECT.sub("", text)
             if sense.origin != "official" and matching_key(thing) == key[1:]:
                 texts.setdefault(key[1:], thing)
                 cue = Sense(sense.official, sense.official, "naf", sense.code, "cue", "official", sense.scored)
@@ -101,10 +103,13 @@ def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]
 
 def _phrase(text: str, senses: list[Sense]) -> Phrase:
     """A user's word on a phrase overrides the lexicon's, which overrides the official label's."""
+    is_object = any(sense.kind == "cue" and sense.origin == "official" for sense in senses)
     if len(senses) > 1:
         best: dict[str, Sense] = {}
         for sense in sorted(senses, key=lambda sense: (_ORIGIN_RANK[sense.origin], _KIND_RANK[sense.kind])):
             best.setdefault(sense.concept, sense)
+        barred = {sense.concept for sense in best.values() if sense.kind == "excluding" and sense.origin == "user"}
+        best = {iri: s for iri, s in best.items() if s.official not in barred or s.origin == "user"}
         curated = {sense.scheme for sense in best.values() if sense.origin != "official" and sense.kind != "cue"}
         senses = [s for s in best.values() if s.origin != "official" or s.kind == "cue" or s.scheme not in curated]
     naming = [sense for sense in senses if sense.kind in ("name", "ambiguous")]
@@ -114,5 +119,6 @@ def _phrase(text: str, senses: list[Sense]) -> Phrase:
         frozenset([sense.official for sense in naming]),
         frozenset([sense.concept for sense in senses if sense.kind == "excluding"]),
         frozenset([sense.scheme for sense in naming if sense.origin != "official"]),
+        is_object,
         text if text.isalpha() else "",
     )

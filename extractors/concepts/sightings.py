@@ -3,16 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from extractors.concepts.frames import SUPPLIES, frames, framing, supplied_to, voice
-from extractors.concepts.matcher import Match, Scan
+from extractors.concepts.matcher import STRETCHED, Match, Scan
 from extractors.concepts.passages import Passage
 from extractors.concepts.senses import Lexis, Phrase, Sense
 from extractors.concepts.words import WORKS, accents_agree
 
 QUOTE_LENGTH = 240
-CREDIT_LENGTH = 200
 HEADLINE_DECAY = 0.75  # a title names the main trade first
 
 _SENTENCE_END = re.compile(r"[.!?]+\s+(?=[A-ZÀ-Ý«])")
@@ -26,8 +25,8 @@ class Sighting:
     scan: Scan
     match: Match[Phrase]
     weight: float
-    worked_on: bool = False  # it completes an action: "pose de ..."
     reason: str = ""  # why it does not count
+    worked_on: bool = False  # it completes an action: "pose de ..."
 
     @property
     def text(self) -> str:
@@ -66,67 +65,71 @@ def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
             _sort_out(passage, scan, matches, seen)
         if not passage.aside:
             seen.scans.append((passage, scan))
+            weight = passage.weight
             for word in scan.distinct:
-                weights[word] += passage.weight
+                weights[word] += weight
     return seen
 
 
 def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: Survey) -> None:
     around: dict[int, list[Match[Phrase]]] = {}
+    last_named = -1
     for match in matches:
-        if len(match.positions) > 1 or match.values[0].excludes:
+        phrase = match.values[0]
+        if phrase.names and match.start > last_named:
+            last_named = match.start
+        if len(matches) > 1 and (len(match.positions) > 1 or phrase.excludes):
             for position in match.positions:
                 around.setdefault(position, []).append(match)
-    naming = not passage.aside and any(match.values[0].names for match in matches)
-    found = frames(scan, len(passage.text) < CREDIT_LENGTH) if naming else []
+    found = frames(scan, last_named) if last_named >= 0 else []
     weight = passage.weight
     for match in sorted(matches, key=lambda match: match.start) if passage.headline else matches:
         first = match.positions[0]
-        reason = passage.aside or (found and framing(found, passage.text, match.start, scan.spans[first][1]))
-        if naming and not reason and first and scan.keys[first - 1] in SUPPLIES and match.values[0].names:
-            reason = supplied_to(scan, first, match.values[0])
+        previous = scan.keys[first - 1] if first else ""
         for phrase in match.values:
-            senses = phrase.senses
             if phrase.word and not accents_agree(passage.text[match.start : match.end], phrase.word):
                 continue
-            if reason:
-                if phrase.names:
-                    seen.refused.append(Sighting(phrase, senses, passage, scan, match, 0.0, reason=reason))
+            sighting = Sighting(phrase, phrase.senses, passage, scan, match, weight * match.quality, passage.aside)
+            if found and not sighting.reason:
+                sighting.reason = framing(found, passage.text, match.start, scan.spans[first][1])
+            if previous in SUPPLIES and not sighting.reason:
+                sighting.reason = supplied_to(scan, first, phrase)
+            if sighting.reason:
+                seen.refused.append(sighting)
                 continue
             if first in around:
-                senses, excluder = _open_senses(phrase, match, around[first])
-                if excluder is not None:
-                    why = f'part of "{passage.text[excluder.start : excluder.end]}", which means something else'
-                    lost = [sense for sense in phrase.senses if sense not in senses]
-                    seen.refused.append(Sighting(phrase, lost, passage, scan, match, 0.0, reason=why))
-            if senses:
-                worked_on = first > 0 and scan.keys[first - 1] in WORKS and _completes(scan, first)
-                force = weight * match.quality * (voice(scan, match) if phrase.names else 1.0)
-                seen.counted.append(Sighting(phrase, senses, passage, scan, match, force, worked_on))
-                if passage.headline and weight > 2 and any(s.scheme == "naf" and s.kind != "cue" for s in senses):
+                _yield_to_longer(sighting, around[first], seen)
+            if sighting.senses:
+                seen.counted.append(sighting)
+                if phrase.names and match.start:
+                    sighting.weight *= voice(scan, match)
+                    sighting.worked_on = previous in WORKS and _completes(scan, first)
+                if passage.headline and weight > 2 and _names_activity(sighting):
                     weight *= HEADLINE_DECAY
+
+
+def _names_activity(sighting: Sighting) -> bool:
+    return any(sense.scheme == "naf" and sense.kind != "cue" for sense in sighting.senses)
 
 
 def _completes(scan: Scan, index: int) -> bool:
     return scan.between(index - 1, index).lstrip()[:1] in ("d", "D", "")
 
 
-def _open_senses(
-    phrase: Phrase, match: Match[Phrase], others: list[Match[Phrase]]
-) -> tuple[list[Sense], Match[Phrase] | None]:
+def _yield_to_longer(sighting: Sighting, others: list[Match[Phrase]], seen: Survey) -> None:
     """The longer phrase wins: "peinture" in "peinture automobile" is no house painting."""
-    senses, excluder = phrase.senses, None
+    match = sighting.match
     for other in others:
-        longer = other.values[0]
-        if other is match or not set(match.positions).issubset(other.positions):
+        if other is match or (len(match.positions) > 1 and not set(match.positions).issubset(other.positions)):
             continue
-        if longer.excludes and other.quality > 0.7:
-            kept = [s for s in senses if s.concept not in longer.excludes and s.official not in longer.excludes]
-            if len(kept) < len(senses) and phrase.names:
-                excluder = other
-            senses = kept
+        longer, senses = other.values[0], sighting.senses
+        if longer.excludes and other.quality >= STRETCHED:
+            lost = [sense for sense in senses if not longer.excludes.isdisjoint((sense.concept, sense.official))]
+            why = f'part of "{sighting.passage.text[other.start : other.end]}", which means something else'
+            seen.refused += [replace(sighting, senses=lost, reason=why)] if lost else []
+            senses = [sense for sense in senses if sense not in lost]
         better = len(other.positions) > len(match.positions) or other.quality > match.quality
-        if longer.hides and better and other.quality >= min(0.75, match.quality):
+        if longer.hides and better and other.quality >= min(STRETCHED, match.quality):
             senses = [
                 sense
                 for sense in senses
@@ -135,4 +138,4 @@ def _open_senses(
                 or (sense.official in longer.names and sense.concept != sense.official)
                 or not sense.scored
             ]
-    return senses, excluder
+        sighting.senses = senses

@@ -22,7 +22,7 @@ SYNONYMS = {
     )
     for word in group.split()
 }
-SHORTEST_CORRECTED = 7
+SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
 REMEMBERED_WORDS = 200_000
 
@@ -38,6 +38,8 @@ class Speller(dict[str, str]):
                 self._alike[_ends(key)].append(key)
 
     def __missing__(self, word: str) -> str:
+        if len(word) > LONGEST_WORD:
+            return "?"
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
         key = normalise(word)

@@ -14,7 +14,8 @@ _WORDS = {
 _STANCES = {key: stance for stance, words in _WORDS.items() for key in matching_key(words)}
 # Bakers, pork butchers and the like are classed as makers, yet speak as shops.
 _CRAFT_SHOPS = ("10.13B", "10.71", "10.82Z", "10.52Z", "11.0", "18.", "32.50", "33.")
-SWAY = 0.45
+(_MAKING,) = matching_key("fabricant")
+SWAY, LEADING = 0.45, 5.0
 
 
 def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
@@ -22,6 +23,8 @@ def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
     totals = dict.fromkeys(_WORDS, 0.0)
     for key, stance in _STANCES.items():
         totals[stance] += math.log2(1 + word_weights.get(key, 0.0))
+    # Fitters and shops use these words too, but seldom lead with them.
+    totals["maker"] += LEADING * min(1.0, word_weights.get(_MAKING, 0.0) / 12)
     scale = max(totals.values()) + 4
     return {stance: total / scale for stance, total in totals.items()}
 

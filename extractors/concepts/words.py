@@ -84,20 +84,28 @@ _WHOLE = frozenset(
 )
 _FEMININE = re.compile(r"(?:(?<=t)rice|(?<=...)euse|(?<=..i)ve|(?<=[eo]n)ne|(?<=..el)le|(?<=...e)e)$")
 _MASCULINE = {"rice": "eur", "euse": "eur", "ve": "f"}
-_DOUBLED = re.compile(r"([a-z])\1")
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
+_UNACCENTED = [fold(chr(code)) if code >= 0xC0 else chr(code) for code in range(0x180)]  # quicker than fold
 _LONG = 7  # from this length on, a doubled letter no longer tells two words apart
 
 
 @lru_cache(maxsize=100_000)
 def normalise(word: str) -> str:
     """The key of one word: "Coiffeuses" and "coiffeur" share one. Small words have the empty key."""
-    key = fold(word).replace("\u00ad", "")
+    key = word.lower()
+    if not key.isascii():
+        key = key.translate(_UNACCENTED)
+        key = key if key.isascii() else fold(key)
     if key in SMALL_WORDS:
         return ""
-    key = _singular(_NOUN_OF.get(key, key))
-    if len(key) > 4 and key not in _WHOLE:
-        key = _FEMININE.sub(lambda ending: _MASCULINE.get(ending[0], ""), key).removesuffix("e")
-    return sys.intern(_DOUBLED.sub(r"\1", key) if len(key) >= _LONG else key)
+    key = _NOUN_OF.get(key, key)
+    if key.endswith(("s", "x")):
+        key = _singular(key)
+    if len(key) > 4 and key[-1] == "e" and key not in _WHOLE:
+        if key.endswith(("rice", "euse", "ive", "nne", "elle", "ee")):
+            key = _FEMININE.sub(lambda ending: _MASCULINE.get(ending[0], ""), key)
+        key = key.removesuffix("e")
+    return sys.intern(_DOUBLED.sub("", key) if len(key) >= _LONG else key)
 
 
 def phrase_key(text: str) -> tuple[str, ...]:
@@ -109,7 +117,9 @@ def phrase_key(text: str) -> tuple[str, ...]:
 def accents_agree(written: str, listed: str) -> bool:
     """Missing accents are forgiven; contrary ones are not: "Mâcon" is no "maçon", nor "projet" "projetée"."""
     written, listed = (unicodedata.normalize("NFC", word).lower().removesuffix("s") for word in (written, listed))
-    if any(letter in written and letter not in listed for letter in "âô"):
+    if listed.isascii() and len(listed) >= _LONG and fold(written) == listed:
+        return True  # listed without its accents
+    if not listed.isascii() and any(letter in written and letter not in listed for letter in "âô"):
         return False
     if listed.endswith(("é", "ée")):
         return written.endswith(("é", "ée")) or fold(written).removesuffix("e") == fold(listed)[:-1] != fold(written)
@@ -121,7 +131,7 @@ def keys_of(text: str) -> frozenset[str]:
 
 
 def _singular(word: str) -> str:
-    if len(word) < 4 or word in _WHOLE or word[-1] not in "sx":
+    if len(word) < 4 or word in _WHOLE:
         return word
     if word in _IRREGULAR:
         return _IRREGULAR[word]

@@ -10,7 +10,8 @@ from extractors.findings import Address, SiteReading
 from extractors.summary import asserted_codes
 from ontologies.text import words
 
-Found, Wanted = TypeVar("Found"), TypeVar("Wanted")
+Found = TypeVar("Found")
+Wanted = TypeVar("Wanted")
 
 SAME_PHRASE, SAME_PLACE = 0.6, 0.5  # shares of words in common
 _LINKING = frozenset(words("à au aux d de des du en et l la le les ou pour sur un une vos votre"))

@@ -65,7 +65,9 @@ def _code_of(scheme: str) -> AfterValidator:
 
 
 Phone = Annotated[Value, AfterValidator(_phone)]
-Naf, Cpf, Rome = Annotated[str, _code_of("naf")], Annotated[str, _code_of("cpf")], Annotated[str, _code_of("rome")]
+Naf = Annotated[str, _code_of("naf")]
+Cpf = Annotated[str, _code_of("cpf")]
+Rome = Annotated[str, _code_of("rome")]
 
 
 class Label(Model):
