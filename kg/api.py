@@ -123,9 +123,10 @@ class Enseigne:
         return explain(self.snapshot, Storage.of(self.workspace, self.settings), siren)
 
     def validate(self) -> Report:
-        from kg.graph.validation import validate_store
+        from kg.graph.validation import validate_concepts, validate_store
 
-        return validate_store(self.snapshot.store_path(personal=True))
+        snapshot = self.snapshot
+        return validate_store(snapshot.store_path(personal=True)) + validate_concepts(snapshot.vocabulary())
 
     def status(self) -> dict[str, Any]:
         from kg.build.summary import status

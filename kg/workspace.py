@@ -1,6 +1,7 @@
 """A workspace: one folder that keeps every stage's output and what people decided."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from ontologies.errors import EnseigneError, InputError
 
 FORMAT = 1
 DEFAULT_WORKSPACE = Path("enseigne-workspace")
+DISK_FULL = re.compile(r"No space left on device|not enough space on the disk|disk is full|quota exceeded", re.I)
 
 
 class WorkspaceBusyError(EnseigneError):
@@ -82,6 +84,13 @@ class Workspace:
             raise WorkspaceBusyError(f"Another build is running in {self.root}. Try again when it ends.") from None
         try:
             yield
+        except Exception as error:
+            # Each library has its own exception for it, but all quote the system's words.
+            if DISK_FULL.search(str(error)):
+                raise EnseigneError(
+                    f"The disk is full ({error}). The published graph is intact: free some space and run it again."
+                ) from error
+            raise
         finally:
             lock.release()
 

@@ -1,6 +1,5 @@
 """A build in progress. It outlives a kill, so that the next one resumes instead of fetching everything again."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -37,7 +36,7 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     else:
         recipe = saved_recipe(workspace).extended(more)
     recipe.check()
-    since = _resumed(started) or _start(started, workspace.root / "recipe.json")
+    since = _resumed(started) or _start(started)
     recipe.save(pending)
     try:
         yield Attempt(recipe, since)
@@ -60,10 +59,7 @@ def _resumed(started: Path) -> datetime | None:
     return since
 
 
-def _start(started: Path, last_written: Path) -> datetime:
-    # Visits are dated to the second: starting in the second that the last build ended would pass them for ours.
-    if last_written.exists() and int(last_written.stat().st_mtime) == int(time.time()):
-        time.sleep(1 - time.time() % 1)
-    since = datetime.now(UTC).replace(microsecond=0)
+def _start(started: Path) -> datetime:
+    since = datetime.now(UTC)
     write_text(started, since.isoformat())
     return since

@@ -37,7 +37,9 @@ class FirmFacts:
         return {found.text: (found, branch) for found, branch in matched if branch or not self.shared}
 
     def website(self, site: Row, fetched: str) -> Row:
-        evidence = Evidence(site["url"], "; ".join(site["reasons"] or ()), fetched, site["source"], site["score"])
+        evidence = Evidence(
+            site["url"], "; ".join(site["reasons"] or ()), fetched, site["source"], site["score"] or 1.0
+        )
         return self._fact("website", site["url"], evidence) | {"basis": "listed" if site["trusted"] else "observed"}
 
     def facts(self) -> Iterator[Row]:

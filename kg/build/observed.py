@@ -56,7 +56,8 @@ def confirmed(facts: pl.DataFrame, addresses: pl.DataFrame) -> Frames:
 
 
 def _inputs(frames: Frames) -> pl.DataFrame:
-    sites = frames["sites"].filter(status="found").drop("rejected")
+    on_trust = pl.col("trusted") & pl.col("url").str.starts_with("http")  # stands even when it cannot be read
+    sites = frames["sites"].filter((pl.col("status") == "found") | on_trust).drop("rejected")
     branches = (
         frames["establishments"]
         .join(sites, on="siren", how="semi")

@@ -14,7 +14,7 @@ from kg.build.recipe import Recipe
 from kg.build.registry_stage import FRAMES, file_version, registry_of
 from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
-from kg.crawl.archive import timestamp
+from kg.crawl.archive import instant
 from kg.geocode import BAN_SOURCE, geocode
 from kg.graph.concepts import declared_codes
 from kg.graph.snapshots import Snapshot, current_snapshot
@@ -24,16 +24,19 @@ from kg.registry import Registry
 from kg.rights.forgotten import Forgotten
 from kg.settings import Settings
 from kg.storage import Storage
-from kg.vocabularies import vocabulary_for
-from kg.websites import find_websites
+from kg.vocabularies import ensure_imported, vocabulary_for
+from kg.vocabularies.decisions import DecisionStore
+from kg.websites import Verdict, find_websites
 from kg.workspace import Workspace
+from ontologies.decisions import without_effect
 from ontologies.vocabulary import Vocabulary
 
 
 def build(workspace: Workspace, settings: Settings, more: Recipe | None = None, *, replace: bool = False) -> Snapshot:
     """Adds to the workspace's recipe, or replaces it, then builds and publishes a snapshot."""
     with workspace.building(), attempting(workspace, more or Recipe(), replace) as attempt:
-        edition = _Edition.start(workspace, settings, attempt.recipe, timestamp(attempt.since))
+        ensure_imported(settings, workspace)
+        edition = _Edition.start(workspace, settings, attempt.recipe, instant(attempt.since))
         edition.gather(attempt)
         return edition.publish()
 
@@ -68,6 +71,10 @@ class _Edition:
         with watch("vocabulary"):
             vocabulary = vocabulary_for(workspace, settings, recipe.lexicon is not False)
             readings = Readings.prepare(Storage.of(workspace, settings), vocabulary)
+        for decision in without_effect(vocabulary, DecisionStore(workspace).active()):
+            log.warning(
+                "The decision on “%s” is kept but has no effect: %s is withdrawn.", decision.phrase, decision.concept
+            )
         job = Job(readings, settings, Forgotten.of(workspace), since)
         return cls(workspace, settings, recipe, vocabulary, Sites(job), watch)
 
@@ -90,7 +97,8 @@ class _Edition:
                 self.sites.job.since,
                 self.recipe.rge,
             )
-        previous = sound_snapshot(self.workspace)
+        if previous := sound_snapshot(self.workspace):
+            self._drop_pages_of_restricted(previous, registry, found.verdicts)
         given = listed_addresses(registry.firm_addresses, self.recipe)
         links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
         self.frames = {
@@ -128,6 +136,13 @@ class _Edition:
             afresh=afresh,
             watch=self.watch,
         )
+
+    def _drop_pages_of_restricted(self, previous: Snapshot, registry: Registry, verdicts: list[Verdict]) -> None:
+        restricted = registry.firms.filter("restricted")["siren"]
+        theirs = set(previous.tables.read("sites", restricted)["site"].drop_nulls())
+        for site in theirs - {verdict.site for verdict in verdicts}:
+            self.sites.job.archive.forget(site)
+            self.sites.job.readings.forget(site)
 
     def _without_forgotten(self, registry: Registry) -> Registry:
         forgotten = self.sites.job.forgotten

@@ -27,7 +27,7 @@ from kg.graph.snapshots import (
 )
 from kg.graph.store import change_between, patch_store, write_store
 from kg.graph.tables import SCHEMAS, Frames, Tables
-from kg.graph.validation import validate_sample
+from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.progress import log
 from kg.search.indexing import write_index
 from kg.sparql.statistics import write_statistics
@@ -88,6 +88,7 @@ def publish_frames(
             write_index(snapshot, source, changed)
         with watch("validation"):
             _validate(snapshot, renderer, changed if source else renderer.sirens())
+            _validate_vocabulary(previous and previous.vocabulary(), vocabulary)
         manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
         statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
         snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows())})
@@ -128,6 +129,13 @@ def _validate(snapshot: Snapshot, renderer: Renderer, sirens: pl.Series) -> None
     report = validate_sample(snapshot.store_path(personal=True), firms, VALIDATED_FIRMS)
     if not report.conforms:
         raise InvalidGraphError(f"The new graph was not published, and the previous one stands. {report}")
+
+
+def _validate_vocabulary(before: Vocabulary | None, after: Vocabulary) -> None:
+    """A flaw in one concept is no reason to withhold every firm."""
+    report = validate_concepts(after, changed_concepts(before, after))
+    if not report.conforms:
+        log.warning("The vocabulary has faults; `enseigne vocab check` details them. %s", report)
 
 
 def _counts(tables: Tables) -> dict[str, int]:

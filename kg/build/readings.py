@@ -9,10 +9,10 @@ from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 
-from extractors.site import VERSION, SiteReader
 from pydantic import TypeAdapter
 
 from extractors.findings import Page, Rejection, SiteReading
+from extractors.site import VERSION, SiteReader
 from kg.crawl import Archive, Visit
 from kg.crawl.sites import site_key
 from kg.storage import Storage

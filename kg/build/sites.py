@@ -32,12 +32,17 @@ class Job:
 
     def visit(self, sites: list[str], advance: Callable[[int], None] = lambda steps: None) -> dict[str, Visit]:
         if self.since is None:
-            return {site: visit for site in sites if (visit := self.archive.visit(site))}
+            return {site: self._archived(site) for site in sites}
         scrub = self.forgotten.scrub if self.forgotten.has_contacts else None
         forbidden = self.forgotten.domains
         return visit_sites(
             sites, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
         )
+
+    def _archived(self, site: str) -> Visit:
+        if (visit := self.archive.visit(site)) is None:
+            raise DamagedArchiveError(f"The archive of {site} is missing or cut. `enseigne build` makes it again.")
+        return visit
 
     def is_read(self, visit: Visit) -> bool:
         if not visit.digest:
@@ -101,7 +106,7 @@ class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
             for batch in self._run(_tasks(due, self.job.settings.jobs)):
                 self.visits.update((visit.site, visit) for visit in batch)
                 advance(len(batch))
-        return Sites(self.job, {site: self.visits[site] for site in wanted if site in self.visits})
+        return Sites(self.job, {site: self.visits[site] for site in wanted})
 
     def _is_visited_here(self, site: str) -> bool:
         if self.job.since is None:

@@ -11,8 +11,8 @@ def snapshot_lines(snapshot: Snapshot) -> list[str]:
     counts = manifest["counts"]
     lines = [
         f"Snapshot {snapshot.id}, built in {sum(manifest['seconds'].values()):.1f} s",
-        f"  {counts['firms']:,} firms, {counts['establishments']:,} establishments ({counts['placed']:,} located)",
         f"  {counts['firms']:,} firms, {counts['establishments']:,} establishments, {counts['placed']:,} located",
+        f"  {counts['websites']:,} websites ({counts['websites_read']:,} read), {counts['facts']:,} evidenced facts",
         f"  {counts['triples']:,} triples under {snapshot.base_uri}",
     ]
     if others := {status: number for status, number in manifest["statuses"].items() if status != "found"}:

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
-from ontologies.core import core_ntriples
 
 from kg.graph.address_triples import address_triples, with_address_iris
 from kg.graph.columns import describe, joined, link, series, text
@@ -16,6 +15,7 @@ from kg.graph.legal_triples import legal_category_triples
 from kg.graph.place_triples import place_triples
 from kg.graph.registry_triples import establishment_triples, firm_triples, manager_triples
 from kg.graph.tables import Tables, disclosed
+from ontologies.core import core_ntriples
 from ontologies.vocabulary import Vocabulary
 
 FIRMS_PER_BATCH = 20_000  # bounds memory, here and in Oxigraph's loader

@@ -12,7 +12,9 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Store, serialize
 
 from kg.files import data_folder
 from kg.progress import progress
+from kg.vocabularies.checks import shape_problems
 from ontologies.namespaces import expand, shorten
+from ontologies.vocabulary import Vocabulary
 
 NODES_PER_BATCH = 1000
 EXAMPLES_SHOWN = 3
@@ -51,6 +53,9 @@ class Report:
     def conforms(self) -> bool:
         return not self.violations
 
+    def __add__(self, other: "Report") -> "Report":
+        return Report(self.checked + other.checked, self.violations | other.violations)
+
     def __str__(self) -> str:
         if self.conforms:
             return f"Valid: {self.checked:,} things checked against the shapes, no violation."
@@ -73,6 +78,21 @@ def validate_store(path: Path) -> Report:
 def validate_sample(path: Path, firms: list[str], size: int) -> Report:
     sample = random.Random(0).sample(firms, min(size, len(firms)))
     return _validate(Store.read_only(str(path)), map(NamedNode, sample))
+
+
+def validate_concepts(vocabulary: Vocabulary, iris: list[str] | None = None) -> Report:
+    violations = {Violation(problem.message, problem.concept) for problem in shape_problems(vocabulary, iris)}
+    return Report(len(vocabulary.concepts if iris is None else iris), violations)
+
+
+def changed_concepts(before: Vocabulary | None, after: Vocabulary) -> list[str]:
+    if before is None:
+        return list(after.concepts)
+    return [
+        iri
+        for iri, concept in after.concepts.items()
+        if before.concept(iri) != concept or before.terms_of(iri) != after.terms_of(iri)
+    ]
 
 
 def _instances(store: Store, kind: NamedNode) -> Iterator[NamedNode]:

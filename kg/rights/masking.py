@@ -10,7 +10,8 @@ MASK = "[…]"
 _AT = r"(?:@|\s?[\[({]\s?(?:at|arobase|@|a)\s?[\])}]\s?|\s(?:at|arobase|@)\s(?=[\w-]+(?:\.|\s?[\[({]?(?:dot|point))))"
 _DOT = r"(?:\.|\s?[\[({]\s?(?:dot|point|\.)\s?[\])}]\s?|\s(?:dot|point)\s)"
 MAILBOX = re.compile(
-    rf"(?<![\w.+-])[\w+-]{{1,64}}(?:{_DOT}[\w+-]{{1,64}}){{0,4}}{_AT}[\w-]{{1,63}}(?:{_DOT}[\w-]{{1,63}}){{1,4}}", re.I
+    rf"(?<![\w.+-])[\w+-]{{1,64}}(?:{_DOT}[\w+-]{{1,64}}){{0,4}}{_AT}[\w-]{{1,63}}(?:{_DOT}[\w-]{{1,63}}){{0,3}}{_DOT}[a-z]{{2,24}}",
+    re.I,
 )
 _MAILBOX_HINT = re.compile(r"@|\bat\b|arobase|[\[({]a[\])}]", re.I)
 _TITLE = r"(?:m|mr|mme|mlle|me|dr|monsieur|madame|maitre|docteur)\.?\s"

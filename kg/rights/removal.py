@@ -66,8 +66,8 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
             remember(workspace, kind, value)
         forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
         archived = _clean_archive(Storage.of(workspace, settings), forgotten, _sites_of(old, forgotten))
-        for stage in (workspace.observed, *([workspace.registry] if forgotten.sirens else [])):
-            shutil.rmtree(stage, ignore_errors=True)
+        for stage in (workspace.observed, workspace.websites, *([workspace.registry] if forgotten.sirens else [])):
+            shutil.rmtree(stage, ignore_errors=True)  # caches, which the next build makes again
         changes = republish(workspace, settings, afresh=True).manifest["changes"] if old else {}
         _clean_snapshots(workspace, forgotten)
     kinds = sorted({kind for kind, _ in identified})

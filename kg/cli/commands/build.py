@@ -1,5 +1,6 @@
 """`enseigne build`."""
 
+import logging
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -53,6 +54,7 @@ def build(
     jobs: Annotated[int | None, _option("--jobs", "N", "Processes that read pages; default: one a core.")] = None,
     scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "A Dask scheduler to spread the work.")] = None,
     storage: Annotated[str | None, _option("--storage", "URL", "A shared folder or s3:// URL for archives.")] = None,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name each stage as it starts.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
@@ -61,6 +63,8 @@ def build(
     from kg.api import Enseigne
     from kg.build.summary import snapshot_lines
 
+    if verbose:
+        logging.getLogger("enseigne").setLevel(logging.DEBUG)
     graph = Enseigne(
         workspace, offline=offline, allow_private=allow_private, jobs=jobs, scheduler=scheduler, storage=storage
     )
