@@ -1,16 +1,13 @@
 """One walk of the DOM that yields a page's lines of text and its links, each with where it stands."""
 
 import re
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Literal
+import unicodedata
+from dataclasses import dataclass, field, replace
 
 from selectolax.lexbor import LexborNode
 
 from extractors.limits import MAX_DEPTH, too_deep
-from extractors.obfuscation import cloudflare_email
-
-Zone = Literal["main", "nav", "header", "footer", "aside", "cookie", "form", "review"]
+from extractors.zones import CHROME, ZONE_TAGS, Zone, zone_of
 
 
 @dataclass(slots=True)
@@ -33,93 +30,34 @@ class Link:
     block: int  # index of the line it is in; for a link without text, of the next line
 
 
+@dataclass(slots=True)
+class Template:
+    """The menus, headers and footers met on a site's earlier pages, so that each is walked once."""
+
+    parts: dict[tuple[Zone, str], tuple[list[Block], list[Link], int]] = field(default_factory=dict)
+    paragraphs: int = 0
+
+
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_SKIPPED = frozenset(
-    [
-        "script",
-        "style",
-        "svg",
-        "template",
-        "noscript",
-        "iframe",
-        "canvas",
-        "video",
-        "audio",
-        "textarea",
-        "head",
-        "-comment",
-    ]
-)
-_BLOCK_TAGS = HEADINGS | frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "body",
-        "button",
-        "caption",
-        "center",
-        "dd",
-        "details",
-        "dialog",
-        "div",
-        "dl",
-        "dt",
-        "fieldset",
-        "figcaption",
-        "figure",
-        "footer",
-        "form",
-        "header",
-        "hr",
-        "label",
-        "legend",
-        "li",
-        "main",
-        "marquee",
-        "menu",
-        "nav",
-        "ol",
-        "option",
-        "p",
-        "pre",
-        "section",
-        "select",
-        "summary",
-        "table",
-        "td",
-        "th",
-        "tr",
-        "ul",
-    ]
-)
-_TAG_ZONES: dict[str, Zone] = {"nav": "nav", "footer": "footer", "header": "header", "aside": "aside", "form": "form"}
-_CONTAINERS = frozenset(["div", "section", "ul", "aside", "dialog", "td", "table", "article"])
-_ZONE_NAMES = re.compile(
-    r"(?<![a-z])(?:(?P<cookie>cookies?(?:banner|bar|notice|consent)?|tarteaucitron\w*|cmplz|axeptio|didomi|consent)"
-    r"|(?P<footer>footer|colophon|pied)|(?P<nav>nav|navbar|navigation|breadcrumbs?|(?:main|mobile|top|sub)[-_]?menu)"
-    r"|(?P<review>testimonials?|temoignages?|reviews?|avis|comments?)|(?P<aside>sidebar)"
-    r"|(?P<header>(?:site|main)[-_]header|masthead|top[-_]?bar))(?![a-z])"
-)
-_NOT_A_ZONE = re.compile(
-    r"(?:card|modal|entry|post|panel|box|item|has|with|no|is)[-_]+\S+|\S*(?:policy|page|layout)\S*"
-)
+_TEXT, _BLOCK, _CONTAINER, _BREAK, _ANCHOR, _SKIPPED, _INLINE = range(7)
+_TAGS = {
+    _TEXT: "-text",
+    _BLOCK: "h1 h2 h3 h4 h5 h6 address blockquote button caption center dd details dl dt fieldset figcaption figure hr"
+    " label legend li main marquee menu ol option p pre select summary th tr",
+    _CONTAINER: " ".join(ZONE_TAGS),
+    _BREAK: "br",
+    _ANCHOR: "a",
+    _SKIPPED: "script style svg template noscript iframe canvas video audio textarea img input picture -comment",
+}
+_TREATMENT = {tag: treatment for treatment, tags in _TAGS.items() for tag in tags.split()}
 _GLUED = re.compile(r"[a-zà-ÿ][A-ZÀ-Ý0-9]|\d[A-ZÀ-Ý]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff\x00-\x08\x0e-\x1b]")
-
-
-@lru_cache(maxsize=8192)
-def _named_zone(names: str) -> Zone | None:
-    match = _ZONE_NAMES.search(_NOT_A_ZONE.sub("", names.lower()))
-    return match.lastgroup if match else None  # type: ignore[return-value]
+_TEMPLATE_DEPTH = 25  # comparing text at every depth would be quadratic
 
 
 def _needs_space(left: str, right: str) -> bool:
     """Styling often parts two inline elements that the markup does not: "Hugo" and "38000", but not "B" and "ar"."""
     last, first = left[-1], right[0]
-    if not (last.isalnum() and first.isalnum()):
-        return False
     if last.isdigit() and first.isdigit():
         return left[-5:].rjust(5).isdigit() or right[:5].ljust(5).isdigit()
     if last.isdigit() and first.islower():
@@ -128,56 +66,71 @@ def _needs_space(left: str, right: str) -> bool:
 
 
 class Walker:
-    def __init__(self) -> None:
+    def __init__(self, template: Template) -> None:
         self.blocks: list[Block] = []
         self.links: list[Link] = []
+        self._template = template
         self._parts: list[str] = []
         self._unlinked = False
-        self._paragraph = 0
+        self._paragraph = template.paragraphs
         self._headings: dict[Zone, str] = {}
 
     def read(self, body: LexborNode) -> None:
         self._walk(body, "body", "main", 0, False)
         self._end_line("body", "main")
+        self._template.paragraphs = self._paragraph + 1
         self._promote_wrappers()
 
     def _walk(self, parent: LexborNode, block: str, zone: Zone, depth: int, linked: bool) -> None:
         if depth > MAX_DEPTH:
             raise too_deep()
         parts = self._parts
-        node = parent.first_child
-        while node is not None:
-            tag = node.tag
-            if tag == "-text":
+        for node in parent.iter(True):
+            tag = node.tag or ""
+            treatment = _TREATMENT.get(tag, _INLINE)
+            if treatment == _TEXT:
                 text = node.text_content
                 if text and not text.isspace():
-                    if parts and text[0] != " " and _needs_space(parts[-1], text):
+                    if parts and text[0].isalnum() and parts[-1][-1].isalnum() and _needs_space(parts[-1], text):
                         parts.append(" ")
                     parts.append(text)
                     if not linked:
                         self._unlinked = True
                 elif parts:
                     parts.append(" ")
-            elif tag in _BLOCK_TAGS:
+            elif treatment <= _CONTAINER:
                 if parts:
                     self._end_line(block, zone)
                 self._paragraph += 1
-                inner = self._zone(node, tag, zone) if tag in _CONTAINERS or tag in _TAG_ZONES else zone
-                self._walk(node, block if block in HEADINGS else tag, inner, depth + 1, linked)
-                if parts:
-                    self._end_line(block if block in HEADINGS else tag, inner)
-                self._paragraph += 1
-            elif tag == "br":
-                if parts:
-                    self._end_line(block, zone)
-            elif tag == "a":
-                self._anchor(node, block, zone, depth)
-            elif tag not in _SKIPPED:
-                if tag == "span" and (hidden := node.attrs.get("data-cfemail")):
-                    parts.append(f" {cloudflare_email(hidden)} ")
+                inner = zone if treatment == _BLOCK else zone_of(node, tag, zone)
+                if block in HEADINGS:
+                    tag = block
+                if inner != zone and inner in CHROME and depth < _TEMPLATE_DEPTH:
+                    self._template_part(node, tag, inner, depth, linked)
                 else:
-                    self._walk(node, block, zone, depth + 1, linked)
-            node = node.next
+                    self._walk(node, tag, inner, depth + 1, linked)
+                    if parts:
+                        self._end_line(tag, inner)
+                self._paragraph += 1
+            elif treatment == _INLINE:
+                self._walk(node, block, zone, depth + 1, linked)
+            elif treatment == _ANCHOR:
+                self._anchor(node, block, zone, depth)
+            elif treatment == _BREAK and parts:
+                self._end_line(block, zone)
+
+    def _template_part(self, node: LexborNode, tag: str, zone: Zone, depth: int, linked: bool) -> None:
+        key, line, first_link = (zone, node.text()), len(self.blocks), len(self.links)
+        if known := self._template.parts.get(key):
+            blocks, links, former_line = known
+            self.blocks += blocks
+            shift = line - former_line
+            self.links += [Link(a.href, a.text, a.zone, a.block + shift) for a in links] if shift else links
+            return
+        self._walk(node, tag, zone, depth + 1, linked)
+        self._end_line(tag, zone)
+        if len(self.blocks) > line:
+            self._template.parts[key] = (self.blocks[line:], self.links[first_link:], line)
 
     def _anchor(self, node: LexborNode, block: str, zone: Zone, depth: int) -> None:
         attributes, parts = node.attributes, self._parts
@@ -185,31 +138,22 @@ class Walker:
         if parts and parts[-1][-1].isalnum():
             parts.append(" ")
         line, start = len(self.blocks), len(parts)
-        if hidden := attributes.get("data-cfemail"):
-            parts.append(f" {cloudflare_email(hidden)} ")
-        else:
-            self._walk(node, block, zone, depth + 1, href is not None)
+        self._walk(node, block, zone, depth + 2, href is not None)  # two frames of Python's stack
         if href:
             text = self.blocks[line].text if len(self.blocks) > line else " ".join("".join(parts[start:]).split())
             self.links.append(Link(href.strip(), text or attributes.get("title") or "", zone, line))
 
-    @staticmethod
-    def _zone(node: LexborNode, tag: str, zone: Zone) -> Zone:
-        if zone in ("cookie", "footer", "review"):
-            return zone
-        attributes = node.attributes
-        names = attributes.get("class") or ""
-        if identifier := attributes.get("id"):
-            names = f"{names} {'masthead' if identifier == 'header' else identifier}"
-        return (_named_zone(names) if names else None) or _TAG_ZONES.get(tag, zone)
-
     def _end_line(self, tag: str, zone: Zone) -> None:
-        text = " ".join("".join(self._parts).split())
-        if not text.isprintable():
-            text = " ".join(_INVISIBLE.sub("", text).split())
+        text = "".join(self._parts).strip()
+        if not text.isprintable() or "  " in text:
+            text = " ".join(text.split())
+            if not text.isprintable():
+                text = " ".join(_INVISIBLE.sub("", text).split())
         if text:
-            heading = self._headings.get(zone, "")
-            self.blocks.append(Block(text, tag, zone, heading, self._paragraph, not self._unlinked))
+            text = unicodedata.normalize("NFC", text)
+            self.blocks.append(
+                Block(text, tag, zone, self._headings.get(zone, ""), self._paragraph, not self._unlinked)
+            )
             if tag in HEADINGS:
                 self._headings[zone] = text
         self._parts.clear()
@@ -217,8 +161,5 @@ class Walker:
 
     def _promote_wrappers(self) -> None:
         """Some builders wrap a whole page in a <form> or a "sidebar" element: what it holds is the main text."""
-        if any(block.zone == "main" for block in self.blocks):
-            return
-        for block in self.blocks:
-            if block.zone in ("form", "aside"):
-                block.zone = "main"
+        if not any(block.zone == "main" for block in self.blocks):
+            self.blocks = [replace(b, zone="main") if b.zone in ("form", "aside") else b for b in self.blocks]

@@ -46,11 +46,11 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     hits = [hit for hit in hits if not hit.fault]
     unify_addresses(hits)
     reading.kind, reading.kind_reason = site_kind(site.pages, names, domains, found[0], hits)
-    facts = decide(hits, site, owner, lists_others=reading.kind in ("directory", "council", "media"))
-    reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages))}.values())
-    reading.people = named_people(site.pages, [entity for page_entities in found for entity in page_entities])
+    facts = decide(hits, site, owner, reading.kind)
+    reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages, hits))}.values())
+    reading.people = named_people(site.pages, [entity for page_entities in found for entity in page_entities], owner)
     reading.towns = own_towns(facts, site.pages[0])
-    _file_facts(reading, facts, hits)
+    _file_facts(reading, facts, hits, owner)
     return reading
 
 
@@ -80,7 +80,7 @@ def _rejections(hits: Sequence[Hit]) -> list[Rejection]:
     ]
 
 
-def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]) -> None:
+def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit], owner: Owner) -> None:
     for fact in facts:
         address = fact.hits[0].address
         if address and address.has_street:
@@ -104,6 +104,6 @@ def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]
                 best.reason,
                 siret=next((hit.siret for hit in (best, *fact.hits) if hit.siret), None),
                 beside=beside.get(best.value) if best.role == "own" else None,
-                personal=best.kind == "email" and is_personal(best.value, reading.people),
+                personal=best.kind == "email" and is_personal(best.value, reading.people, owner),
             )
             lists[best.kind].append(contact)

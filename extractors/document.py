@@ -9,9 +9,11 @@ from urllib.parse import unquote
 from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from extractors.blocks import Block, Link, Walker, Zone
+from extractors.blocks import Block, Link, Template, Walker
 from extractors.findings import Page
 from extractors.limits import UnreadablePageError, check_markup, check_size
+from extractors.obfuscation import reveal
+from extractors.zones import Zone
 from ontologies.text import fold
 
 __all__ = ["Block", "Document", "Link", "PageRole", "UnreadablePageError", "Zone", "parse"]
@@ -20,11 +22,14 @@ PageRole = Literal["home", "legal", "contact", "other"]
 Item = dict[str, Any]
 
 _LEGAL = re.compile(
-    r"mentions?\b|mentions?.?legal|\blegale?s?\b|\bcg[uv]s?\b|conditions.?(?:generales|d.utilisation|de.vente)"
-    r"|confidentialite|privacy|\brgpd\b|donnees.?personnelles|vie.privee|\bcookies\b.*politique|politique.*\bcookies"
-    r"|imprint|impressum|\bterms\b|^credits\b"
+    r"\bmentions?\b|mentions?.?legal|(?:infos?|informations?|notices?).?legal|\blegal\b|\bcg[uv]s?\b"
+    r"|conditions.?(?:generales|d.utilisation|de.vente)|confidentialite|privacy|\brgpd\b|donnees.?personnelles"
+    r"|vie.privee|\bcookies\b.*politique|politique.*\bcookies|imprint|impressum|\bterms\b|^credits\b"
 )
-_CONTACT = re.compile(r"contact|coordonnees|nous.?(?:trouver|joindre|situer|ecrire)|\bacces\b|infos?.?pratiques")
+_CONTACT = re.compile(
+    r"(?<!de.)(?<!sans.)contact(?!eur)|(?:formulaire|page).de.contact|coordonnees|nous.?(?:trouver|joindre"
+    r"|situer|ecrire)|\bacces\b|infos?.?pratiques"
+)
 _MAX_ITEMS = 200
 
 
@@ -33,34 +38,37 @@ class Document:
     page: Page
     role: PageRole  # "legal" covers legal notices, terms and privacy policies
     title: str
-    meta: dict[str, str]  # lower-case name or property -> content: description, keywords, og:site_name, canonical...
+    meta: dict[
+        str, str
+    ]  # lower-case name or property -> content: description, keywords, og:site_name, canonical, logo...
     blocks: list[Block]
     links: list[Link]
     items: list[Item]  # top-level JSON-LD objects (@graph unpacked), then microdata in the same shape
     language: str
 
 
-def parse(page: Page, home: bool = False) -> Document:
-    """Raises `UnreadablePageError` past the limits in `extractors.limits`."""
+def parse(page: Page, home: bool = False, template: Template | None = None) -> Document:
+    """Raises `UnreadablePageError` past the limits in `extractors.limits`. A site's pages share one `template`."""
     check_size(page.body)
     html = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     check_markup(html)
     tree = LexborHTMLParser(html)
-    if "-fax" in html:
-        for icon in tree.css("i[class*=-fax], span[class*=-fax]:empty"):  # often a number's only label
-            icon.insert_after(" Fax ")
-    walker = Walker()
+    reveal(tree, page.body)
+    walker = Walker(template or Template())
     if tree.body is not None:
         walker.read(tree.body)
-    title, meta, items = _head(tree)
-    if "itemscope" in html:
+    title, meta = _head(tree)
+    if home:
+        meta |= _signature(tree)
+    items = _json_ld_items(tree) if b"ld+json" in page.body else []
+    if b"itemscope" in page.body:
         items += _microdata(tree)
     role = "home" if home else _role(page, title, walker.blocks)
     language = (tree.root.attrs.get("lang") or "") if tree.root else ""
     return Document(page, role, title, meta, walker.blocks, walker.links, items[:_MAX_ITEMS], language.lower()[:2])
 
 
-def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str], list[Item]]:
+def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str]]:
     titles = tree.tags("title")
     title = " ".join(titles[0].text().split()) if titles else ""
     meta = {}
@@ -69,10 +77,25 @@ def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str], list[Item]]:
         name, content = attributes.get("name") or attributes.get("property"), attributes.get("content")
         if name and content:
             meta[name.lower()] = " ".join(content.split())
-    if canonical := tree.head and tree.head.css_first("link[rel=canonical]"):
-        meta["canonical"] = canonical.attrs.get("href") or ""
+    return title, meta
+
+
+def _signature(tree: LexborHTMLParser) -> dict[str, str]:
+    canonical = tree.css_first("link[rel=canonical]")
+    logos = (node.attrs for node in tree.tags("img")[:3])
+    logo = next(
+        (image for image in logos if "logo" in f"{image.get('class')} {image.get('src')} {image.get('alt')}".lower()),
+        None,
+    )
+    return {
+        "canonical": (canonical.attrs.get("href") if canonical else "") or "",
+        "logo": (logo.get("alt") if logo else "") or "",
+    }
+
+
+def _json_ld_items(tree: LexborHTMLParser) -> list[Item]:
     scripts = [node for node in tree.tags("script") if "ld+json" in (node.attrs.get("type") or "").lower()]
-    return title, meta, [item for node in scripts for item in _json_ld(node.text())]
+    return [item for node in scripts for item in _json_ld(node.text())]
 
 
 def _json_ld(source: str) -> list[Item]:
@@ -90,10 +113,8 @@ def _json_ld(source: str) -> list[Item]:
 def _microdata(tree: LexborHTMLParser) -> list[Item]:
     items: list[Item] = []
     scopes: dict[int, Item] = {}
-    for node in tree.css("[itemscope], [itemprop]")[: _MAX_ITEMS * 5]:
+    for node in tree.css(":is([itemscope], [itemprop])")[: _MAX_ITEMS * 5]:
         attributes = node.attributes
-        if "itemscope" in attributes and node.mem_id in scopes:
-            continue
         name = attributes.get("itemprop")
         owner = _enclosing(node, scopes) if name else None
         value: Item | str

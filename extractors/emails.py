@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from extractors.limits import MAX_LEADS
 from extractors.obfuscation import cloudflare_email
 from extractors.pagetext import Hit, PageText
 
@@ -37,7 +38,7 @@ def email_fault(address: str) -> str:
 def find_emails(page: PageText) -> Iterator[Hit]:
     flat, shown, done = page.flat, set(), 0
     signs = [match.start() for match in _SIGN.finditer(flat)]
-    for offset in sorted([*signs, *page.find_all(" arobas", " arrobas", " at ")]):
+    for offset in sorted([*signs, *page.find_all("robas", " at ")])[:MAX_LEADS]:
         if offset < done:
             continue
         for match in _WRITTEN.finditer(flat, max(done, offset - 70), offset + 110):
@@ -69,7 +70,7 @@ def _read(page: PageText, match: re.Match[str]) -> str | None:
 
 def _linked(href: str) -> list[str]:
     if href[:7].lower() == "mailto:":
-        written = re.split("[,;]", unquote(href[7:500].partition("?")[0]))
+        written = re.split("[,;]", re.sub("[^,;<]*<|>", "", unquote(href[7:300].partition("?")[0])))
     elif "email-protection#" in href:
         written = [cloudflare_email(href.rpartition("#")[2]).partition("?")[0]]
     else:

@@ -22,11 +22,13 @@ _DAYS = re.compile(
     r"(?:[\s:,|.(-]|\b(?:de|from|matin|midi|soir|apres-midi|inclus|ouvert|non-stop|en continu"
     r"|et jours feries)\b){0,12}\Z"
 )
-_TIME = r"(\d\d?)(?: ?h(?:eures?)? ?([0-5]\d)?|:([0-5]\d)(?::00)?|(?= ?[ap]m))(?: ?([ap]m))?"
+_DAYS_AFTER = re.compile(rf"[ ,(]{{1,2}}(?:du )?(?P<days>{_EVERY_DAY}|{_DAY}(?: au |-){_DAY})(?! sauf| de \d| ?:)")
+_TIME = r"(\d\d?)(?: ?h(?:eures?)?(?: ?([0-5]\d)(?![\dh:]))?|:([0-5]\d)(?::00)?|(?= ?[ap]m))(?: ?([ap]m))?"
 _SPAN = rf"{_TIME} ?(?:-|a|to|/|\?|jusqu'a) ?{_TIME}"
 _ONE_SPAN = re.compile(_SPAN)
 _SPANS = re.compile(rf"(?=\d)(?<!\d){_SPAN}(?:(?:[\s,/|&;-]|\b(?:et|de|puis|and)\b){{1,8}}{_SPAN}){{0,2}}")
-_CLOCK = re.compile(r"\d(?: ?h|:\d| ?[ap]m)")
+_CLOSED = re.compile(r"\bfermee?s? (?:le |du )?\Z")
+_CLOCK = re.compile(r"[0-9](?: ?h|:\d| ?[ap]m)")
 
 
 def day_index(name: str) -> int | None:
@@ -54,16 +56,14 @@ def read_hours(flat: str) -> Iterator[tuple[str, int, int]]:
             continue
         days, spans = _DAYS.search(flat, max(done, start - 80), start), _spans(times[0])
         done = times.end()
-        if (
-            days is None
-            or not spans
-            or re.search(r"\bfermee?s? (?:le |du )?\Z", flat[max(0, days.start() - 12) : days.start()])
-        ):
+        if days is None and (days := _DAYS_AFTER.match(flat, done)):
+            done = days.end()
+        if days is None or not spans or _CLOSED.search(flat, max(0, days.start() - 12), days.start()):
             continue
         if rules and rules[-1][1] == spans and days.start() - rules[-1][3] < 4:
             rules[-1] = (rules[-1][0] | _days(days["days"]), spans, rules[-1][2], done)
         else:
-            rules.append((_days(days["days"]), spans, days.start(), done))
+            rules.append((_days(days["days"]), spans, min(start, days.start()), done))
     return ((format_hours(days, spans), start, end) for days, spans, start, end in rules if days)
 
 

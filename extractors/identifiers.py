@@ -7,7 +7,7 @@ from stdnum.fr import siren, siret
 
 from extractors.pagetext import Hit, PageText
 
-_DIGITS = re.compile(r"\d(?<!\d\d)(?:[ .-]?\d){8,15}+")
+_DIGITS = re.compile(r"[0-9](?<!\d\d)(?:(?:[ .-]| - (?=\d{5}\b))?\d){8,24}+")
 _LABEL = re.compile(
     r"\b(?:sire[nt]|r\.? ?c\.? ?s|r\.? ?m\b|rne\b|rsac|r\.c\b|immatricul|registre|repertoire|identifi|insee|inscri"
     r"|(?:numero|n°) d'entreprise|(?:company|registration) n|registered)"
@@ -37,12 +37,12 @@ def find_identifiers(page: PageText) -> Iterator[Hit]:
     flat = page.flat
     for match in _DIGITS.finditer(flat):
         start, end = match.span()
-        groups = re.split("[ .-]", match[0])
+        groups = re.split("[ .-]+", match[0])
         digits = "".join(groups)
         if (len(digits) == 10 and digits[0] == "0") or flat[start - 1] == "+":
             continue
         vat = _VAT_PREFIX.search(flat, max(0, start - 46), start)
-        if vat and (len(digits) in (11, 16) or (len(digits) == 9 and vat["key"])):
+        if vat and (len(digits) in (11, 16, 21) or (len(digits) == 9 and vat["key"])):
             written, labelled = digits[:11], True
         else:
             written = _registration(groups)

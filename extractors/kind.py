@@ -1,18 +1,23 @@
 """What kind of site it is. A site is a company's unless enough signs say otherwise."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from extractors.findings import SiteKind
-from extractors.kind_signs import COMPANY, EMPTY_SHELL, HOLDING_PAGE, SIGNS, Signs
+from extractors.kind_signs import COMPANY, EMPTY_SHELL, HOLDING_PAGE, RECURRING, SIGNS, Signs
 from extractors.pagetext import Hit, PageText, flatten
 from extractors.structured import Entity
 
 _ENOUGH = 4.0
 _SHORT_PAGE = 1500  # characters
-_TEXT_READ = 8000
+_TEXT_READ = 6000
+# Directories and newspapers are run by companies, and speak of quotes and trades too.
+_MOST_FOR_COMPANY = {"directory": 0, "media": 2}
+_OTHER_PARTIES = re.compile("mediat|heberge")
+_RECURRENCE = 2500  # once in so many characters
 _MANY_FIRMS = 12
+_PREMISES = {"phone", "address", "siren"}
 _DATED = re.compile(r"\b\d\d? (?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z.]* 20\d\d")
 
 
@@ -21,7 +26,7 @@ class _View(NamedTuple):
 
     identity: list[str]  # names, title and first heading
     description: str
-    menu: set[str]
+    menu: str
     text: str
     notice: str
     types: set[str]
@@ -39,20 +44,38 @@ def site_kind(
     own = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
     if reason := _no_site(view, pages, own):
         return "other", reason
-    company, _ = _score(COMPANY, view)
     scores = {kind: _score(signs, view) for kind, signs in SIGNS.items()}
-    if (dates := len(set(_DATED.findall(view.text)))) >= 4 and not own & {"phone", "hours"}:
-        scores["media"] = (scores["media"][0] + 2.5, [*scores["media"][1], f"{dates} dated articles"])
-    if (streets := len({hit.value for hit in hits if hit.kind == "address"})) >= _MANY_FIRMS:
-        scores["directory"] = (scores["directory"][0] + 2, [*scores["directory"][1], f"{streets} addresses"])
-    if not own & {"phone", "address", "siren"}:
-        company -= 1.5
+    for kind, points, sign in _circumstances(view, pages, own, hits):
+        scores[kind] = (scores[kind][0] + points, scores[kind][1] + sign)
     kind = max(scores, key=lambda kind: scores[kind][0])
     score, signs = scores[kind]
-    # Directories and newspapers are run by companies, and speak of quotes and prices too.
-    if score >= _ENOUGH + min(company, 2 if kind in ("directory", "media") else 4) and score >= 3:
-        return kind, ", ".join(signs[:5])
+    if score >= _ENOUGH - 1:
+        company = _score(COMPANY, view)[0] - (0 if own & _PREMISES else 1.5)
+        if score >= _ENOUGH + min(company, _MOST_FOR_COMPANY.get(kind, 4)):
+            return kind, ", ".join(signs[:5])
     return "company", "nothing shows it to be another kind of site"
+
+
+def _circumstances(
+    view: _View, pages: Sequence[PageText], own: set[str], hits: Sequence[Hit]
+) -> Iterator[tuple[SiteKind, float, list[str]]]:
+    if own & {"phone", "hours"}:
+        yield "media", -1, []
+    elif (dates := len(set(_DATED.findall(view.text)))) >= 4:
+        yield "media", 2.5, [f"{dates} dated articles"]
+    text = "".join([page.flat[:_TEXT_READ] for page in pages[:8] if page.document.role != "legal"])
+    for kind, words in RECURRING.items():
+        if (count := sum(map(text.count, words))) >= 5 and count * _RECURRENCE > len(text):
+            yield kind, 2, [f"“{words[0]}” and the like {count} times"]
+    articles = sum("article:published_time" in page.document.meta for page in pages[1:])
+    if not own & _PREMISES and (
+        articles >= 3 or sum(1 for page in pages[1:] if page.document.page.name.count("-") >= 4) >= 3
+    ):
+        yield "media", 1.5, ["articles, and no address or phone"]
+    if (streets := len({hit.value for hit in hits if hit.address and hit.address.has_street})) >= _MANY_FIRMS:
+        yield "directory", 2, [f"{streets} addresses"]
+    if (firms := len({hit.value for hit in hits if hit.kind == "siren"})) >= _MANY_FIRMS:
+        yield "directory", 4, [f"{firms} SIREN numbers"]
 
 
 def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str], found: Sequence[Entity]) -> _View:
@@ -62,12 +85,13 @@ def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str
     # A splash page or a frameset says little, so the next pages speak for it.
     text = pages[0].flat if len(pages[0].flat) > 600 else "".join(page.flat[:2000] for page in pages[:4])
     links = home.links if len(home.links) > 3 else [link for page in pages[:4] for link in page.document.links]
+    notice = "".join(_OTHER_PARTIES.split(page.flat[:2500], 1)[0] for page in pages if page.document.role == "legal")
     return _View(
         [flatten(part) for part in identity if part],
         flatten(home.meta.get("description", "")[:400]),
-        set(flatten("\n".join([link.text for link in links[:300] if len(link.text) < 45])).split("\n")),
+        flatten("".join([f"{link.text}\n" for link in links[:300] if len(link.text) < 45])),
         text if len(text) < _TEXT_READ else text[: _TEXT_READ - 1500] + text[-1500:],
-        "".join(page.flat[:2500] for page in pages if page.document.role == "legal")[:5000],
+        f"{notice[:4000]} {text[-1500:]}".replace("\n", " ").replace(" :", "").replace(":", ""),
         {name for entity in found if not entity.third_party for name in entity.types},
         domains[0] if domains else "",
     )
@@ -76,9 +100,9 @@ def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str
 def _no_site(view: _View, pages: Sequence[PageText], own: set[str]) -> str:
     title, length = "\n".join(view.identity), len(pages[0].flat)
     shell = EMPTY_SHELL.search(f"{title}\n{view.text}" if length < 2 * _SHORT_PAGE and len(pages) < 4 else title)
-    if shell and (not {"address", "siren"} <= own or length < _SHORT_PAGE):
+    if shell and not {"address", "phone"} <= own:
         return f"a parked, for-sale or default page (“{shell[0].strip()}”)"
-    if sum(len(page.flat) for page in pages) < _SHORT_PAGE and not own & {"phone", "address", "siren"}:
+    if sum(len(page.flat) for page in pages) < _SHORT_PAGE and not own & _PREMISES:
         if holding := HOLDING_PAGE.search(f"{title}\n{view.text}"):
             return f"a holding or error page (“{holding[0].strip()}”)"
         if len(view.text) < 20 and not view.description and not own and len(title) < 12:
@@ -92,13 +116,13 @@ def _score(signs: Signs, view: _View) -> tuple[float, list[str]]:
         score, seen = 4.0, [f"calls itself “{name[0].strip()}”"]
     elif name := signs.name.search(view.description):
         score, seen = 2.0, [f"describes itself as “{name[0].strip()}”"]
-    if status := signs.status.search(view.notice) or signs.status.search(view.text[-1500:]):
-        score, seen = score + 3.5, [*seen, f"gives its status as “{status[0].strip()}”"]
+    if status := next((phrase for phrase in signs.status if phrase in view.notice), None):
+        score, seen = score + _ENOUGH, [*seen, f"gives its status as “{status.strip()}”"]
     if types := view.types & signs.types:
         score, seen = score + 2.5, [*seen, f"is marked up as {min(types)}"]
-    if signs.domain and signs.domain.search(view.domain):
+    if signs.domain.search(view.domain):
         score, seen = score + 2.5, [*seen, f"is at {view.domain}"]
-    menu = "\n".join(view.menu)
-    phrases = [phrase for phrase in signs.phrases if phrase in view.text]
-    score += min(6.0, sum(1.25 if phrase in menu else 0.75 for phrase in phrases))
-    return score, seen + [f"“{phrase.strip()}”" for phrase in phrases]
+    telling = [phrase for phrase in signs.telling if phrase in view.text]
+    usual = [phrase for phrase in signs.usual if phrase in view.text]
+    score += 2 * min(3, len(telling)) + min(3.0, sum(1 if phrase in view.menu else 0.6 for phrase in usual))
+    return score, seen + [f"“{phrase.strip()}”" for phrase in telling + usual]

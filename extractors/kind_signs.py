@@ -1,4 +1,4 @@
-"""The signs of each kind of site, as flattened text."""
+"""The signs of each kind of site, as flattened text. Lists of phrases are parted by "|"."""
 
 import re
 from typing import NamedTuple
@@ -8,116 +8,137 @@ from extractors.findings import SiteKind
 
 class Signs(NamedTuple):
     name: re.Pattern[str]  # in the site's name, title or description
-    status: re.Pattern[str]  # in its legal notice or footer
+    status: list[str]  # in its legal notice or at the foot of its home page
+    telling: list[str]  # on its home page, and seldom on any other kind of site
+    usual: list[str]  # on its home page, but on other sites too
     types: frozenset[str]  # schema.org
-    domain: re.Pattern[str] | None
-    phrases: tuple[str, ...]  # on the home page, and weightier in a link
+    domain: re.Pattern[str]
 
 
-def _signs(name: str, status: str, types: str, domain: str, phrases: str) -> Signs:
+def _signs(*, name: str, status: str, telling: str, usual: str, types: str, domain: str) -> Signs:
+    phrases = (text.split("|") for text in (status, telling, usual))
     return Signs(
-        re.compile(name),
-        re.compile(status),
-        frozenset(types.split()),
-        re.compile(domain) if domain else None,
-        tuple(phrases.split("|")),
+        re.compile(name), next(phrases), next(phrases), next(phrases), frozenset(types.split()), re.compile(domain)
     )
 
 
 COMPANY = _signs(
-    r"\b(?:sarl|sasu?|eurl|entreprise|artisan|ets|cabinet|avocats?|notaires?|restaurant|hotel(?! de ville)|boutique"
-    r"|agence|garage|boulangerie|pharmacie|taxi|salon|traiteur|auto-ecole|gite|camping|discotheque|coach)\b",
-    r"au capital|capital social|entreprise individuelle|entrepreneur individuel|(?:auto|micro)-? ?entrepr|rcs ",
-    "LocalBusiness Store Restaurant ProfessionalService HomeAndConstructionBusiness HealthClub ExerciseGym Hotel",
-    "",
-    "devis|nos services|nos prestations|nos realisations|nos produits|savoir-faire|notre entreprise|nos clients|panier"
-    "|prendre rendez-vous|notre societe|nos tarifs|conditions generales de vente|seance d'essai",
+    name=r"\b(?:sarl|sasu?|eurl|entreprise|artisan|ets|cabinet|avocats?|notaires?|restaurant|hotel(?! de ville)"
+    r"|agence|garage|boulangerie|pharmacie|taxi|salon|traiteur|auto-ecole|gite|camping|boutique|coach|bar|tabac)\b",
+    status="au capital|capital social|entreprise individuelle|entrepreneur individuel|-entrepreneur|-entreprise|rcs ",
+    telling="devis gratuit|nos prestations|nos realisations|notre entreprise|nos clients|seance d'essai",
+    usual="devis|nos services|nos produits|savoir-faire|panier|prendre rendez-vous|nos tarifs",
+    types="LocalBusiness Store Restaurant ProfessionalService HomeAndConstructionBusiness HealthClub ExerciseGym Hotel",
+    domain=r"sarl|\.(?:pro|shop)$",
 )
-
+_COUNCIL = _signs(
+    name=r"^(?:bienvenue (?:a|sur|dans) (?:le site (?:officiel |internet )?de )?)?(?:la )?(?:mairie\b"
+    r"|(?:commune|ville) d[eu']|communaute (?:de communes|d'agglomeration|urbaine)|conseil (?:departemental|regional))"
+    r"|site (?:officiel |internet |web )?(?:de la )?(?:mairie|commune|ville|municipalite)\b",
+    status="qualite de maire|publication le maire|par la mairie d|par la commune d|par la ville d"
+    "|editeur mairie|editeur commune"
+    "|editeur ville d|site mairie d|site commune d|propriete de la commune|propriete de la mairie"
+    "|propriete de la ville",
+    telling="conseil municipal|conseils municipaux|mot du maire|bulletin municipal|vie municipale|les elus|vos elus"
+    "|ma mairie|votre mairie\n|horaires de la mairie|secretariat de mairie|conseil communautaire|equipe municipale"
+    "|services municipaux|listes electorales|arretes municipaux",
+    usual="etat civil|etat-civil|demarches|deliberations|ccas|salle des fetes|periscolaire|urbanisme|la mairie|cantine"
+    "|notre commune|vie associative|ordures menageres|intercommunal|habitants",
+    types="CityHall GovernmentOrganization GovernmentOffice",
+    domain=r"(?:^|\.)(?:mairie|ville-|commune-|agglo)",
+)
+_ASSOCIATION = _signs(
+    name=r"^(?:bienvenue (?:a|au|sur le site d[eu]) )?(?:l'|la |le |les |une )?(?:association|asso|amicale|federation"
+    r"|comite (?:des fetes|de|d'|departemental)|amis d[eu]|foyer rural|union sportive|fondation(?! et)|paroisse|ligue"
+    r"|collectif|chorale|syndicat|mjc|centre social|amap|ape|aappma|club (?:de|des|d'))\b"
+    r"|\b(?:football|tennis|judo|karate|rugby|basket|handball|volley|velo|cyclo|moto|aero|ski|photo|rotary"
+    r"|lions)[- ]?club\b|^(?:us|as|fc|es|asc|rc) .*\b(?:foot|hand|basket|rugby|volley)|\bdu club d"
+    r"|site (?:officiel )?(?:de l'association|du club)|\bassociation (?:loi|sportive|culturelle|de|d'|pour|qui)\b",
+    status="loi 1901|loi de 1901|juillet 1901|but non lucratif| rna |association declaree|association reconnue"
+    "|association regie|edite par l'association|editeur association|site association|propriete de l'association"
+    "|juridique association|raison sociale association",
+    telling="adherer\n|adhesion\n|adhesions\n|adherez|bulletin d'adhesion|faire un don|faites un don|devenir benevole"
+    "|nos benevoles|notre association|l'association\n|helloasso|devenir membre|nous soutenir|licencies"
+    "|association creee|association fondee|est une association|au centre social|vie du club|ecole de foot",
+    usual="adherent|benevol|assemblee generale|cotisation|l'association|statuts|conseil d'administration|le bureau\n"
+    "|le club|du club|nos actions|championnat|tresorier|mot du president|seniors|tournoi|sponsors|classement|membres"
+    "|licence|adhesion|saison 20",
+    types="NGO SportsOrganization SportsTeam Church",
+    domain=r"\.asso\.fr$|(?:^|\.)asso(?:ciation)?[-.]|clubeo|footeo|sportsregions|assoconnect",
+)
+_DIRECTORY = _signs(
+    name=r"\b(?:annuaires?|comparateur|pages jaunes|petites annonces|repertoire des|guide des|portail des"
+    r"|plateforme (?:de mise en relation|qui|pour trouver)|mise en relation|marketplace|directory)\b"
+    r"|\b(?:trouve[rz]|compare[rz]) (?:un|une|les?|des) (?:bons? |meilleure?s? )?(?:artisan|pros?\b|entreprise"
+    r"|commerce|devis)|\bles \d+ meilleure?s |^top \d+|^liste des|chiffre d'affaires, |bilans? gratuit",
+    status="de mise en relation|annuaire en ligne|annuaire de professionnels|annuaire gratuit|annuaire independant"
+    "|intermediaire technique",
+    telling="inscrire mon|inscrire votre e|inscrivez votre e|ajouter mon e|ajouter votre e|ajouter un etablissement"
+    "|ajouter une entreprise|referencer mon|referencer votre e|referencez votre|revendiquer|c'est votre entreprise"
+    "|vous etes artisan|etes-vous le proprietaire|afficher le numero|autour de moi|jusqu'a 3 devis|jusqu'a 4 devis"
+    "|jusqu'a 5 devis|mettons en relation|professionnels references|entreprises referencees|restaurants references"
+    "|professionnels verifies|artisans verifies|deposer une annonce|proposer un site|entreprises similaires"
+    "|creer ma fiche|notre annuaire|trouvez un artisan|trouver un artisan|trouvez un pro|trouver un pro",
+    usual="annuaire|vous etes un pro|voir la fiche|par departement|par ville|par region|par categorie|toutes les villes"
+    "|comparez|mise en relation|voir le profil|rechercher un|resultats pour|signaler une erreur|votre fiche"
+    "|commercants",
+    types="",
+    domain=r"annuaire",
+)
+_MEDIA = _signs(
+    name=r"^(?:le |la |l'|mon |un )?(?:blog|journal|magazine|webzine|gazette|quotidien|hebdo|media|podcast|radio|revue"
+    r"|carnet|chroniques?|actu)\b|\b(?:toute l'(?:actu|info)\w*|l'actualite (?:de|du|des|en|locale)|actualites? et"
+    r"|webzine|blog (?:de|d'|sur|perso|cuisine|voyage|lifestyle)|(?:media|magazine|journal) (?:en ligne|independant"
+    r"|local|de|d'|du|des)|site d'(?:information|actualite)s?|infos? en (?:direct|continu))",
+    status="cppap|commission paritaire| issn|service de presse en ligne|redacteur en chef|redactrice en chef"
+    "|blog personnel|a titre non professionnel",
+    telling="faits divers|faits-divers|la redaction\n|par la redaction|les plus lus|reserve aux abonnes"
+    "|articles populaires|ecouter le direct|notre media|notre magazine|dernier numero|dernier episode",
+    usual="a la une|derniers articles|articles recents|tous les articles|lire l'article|lire la suite|s'abonner"
+    "|abonnez-vous|publie le|poste le|min de lecture|commentaires|rubriques|archives|chronique|interview|podcast"
+    "|editorial|politique\n|economie\n|culture\n|sports\n|reportage|articles plus anciens|categories\n|episode"
+    "|flux rss",
+    types="NewsMediaOrganization Blog Periodical RadioStation PodcastSeries NewsArticle",
+    domain=r"blogspot|over-blog|canalblog|(?:^|[.-])(?:blog|actu|journal|mag\b|news)",
+)
+_OTHER = _signs(
+    name=r"^(?:l'|le |la )?(?:universite|lycee|college|ecole (?:primaire|maternelle|elementaire|publique)|ministere"
+    r"|prefecture|academie de (?!danse|musique)|centre hospitalier|chambre d(?:e commerce|e metiers|'agriculture)"
+    r"|forum d|wiki)|page perso|site perso|genealogie de|curriculum vitae|^cv\b",
+    status="etablissement public|site personnel",
+    telling="vie scolaire|pronote|services de l'etat|derniers messages|modifier le wikicode",
+    usual="parcoursup|republique francaise|mes loisirs",
+    types="CollegeOrUniversity HighSchool MiddleSchool ElementarySchool DiscussionForumPosting",
+    domain=r"\.gouv\.fr$|(?:^|\.)(?:univ|ac)-",
+)
 SIGNS: dict[SiteKind, Signs] = {
-    "council": _signs(
-        r"^(?:bienvenue (?:a|sur|dans) (?:le site (?:officiel |internet )?de )?)?(?:la )?(?:mairie\b|(?:commune"
-        r"|ville) d[eu']|communaute (?:de communes|d'agglomeration|urbaine)|conseil (?:departemental|regional)"
-        r"|hotel de ville)|site (?:officiel |internet |web )?(?:de la )?(?:mairie|commune|ville|municipalite)\b",
-        r"publication ?:?[^\n]{0,50}\bmaire\b|(?:edite par|editeur ?:?|propriete de)\s(?:la )?(?:mairie|commune"
-        r"|ville) d",
-        "CityHall GovernmentOrganization GovernmentOffice",
-        r"(?:^|\.)(?:mairie|ville-|commune-|cc-|agglo)",
-        "conseil municipal|conseils municipaux|mot du maire|etat civil|etat-civil|bulletin municipal|vie municipale"
-        "|demarches|les elus|vos elus|deliberations|arretes|ccas|salle des fetes|periscolaire|urbanisme|la mairie"
-        "|notre commune|vie associative|conseil communautaire|ordures menageres|intercommunal|equipe municipale"
-        "|services municipaux|listes electorales|cantine",
-    ),
-    "association": _signs(
-        r"^(?:bienvenue (?:a|au|sur le site d[eu]) )?(?:l'|la |le |les |une )?(?:association|asso|amicale|federation"
-        r"|comite (?:des fetes|de|d'|departemental)|amis d[eu]|foyer rural|union sportive|fondation|paroisse|ligue"
-        r"|collectif|chorale|syndicat|mjc|centre social|amap|ape|club (?:de|des|d'))\b"
-        r"|\b(?:football|tennis|judo|rugby|basket|handball|velo|cyclo|moto|aero|ski|photo|rotary|lions)[- ]?club\b"
-        r"|site (?:officiel )?(?:de l'association|du club)|\bassociation (?:loi|sportive|culturelle|de|d'|pour|qui)\b",
-        r"loi (?:de |du 1er juillet )?1901|but non lucratif|\brna\b|\bw\d{9}\b|association (?:declaree|reconnue|regie)"
-        r"|(?:edite par|editeur ?:?|propriete de)\s(?:l')?association",
-        "NGO SportsOrganization SportsTeam Church",
-        r"\.asso\.fr$|(?:^|\.)asso(?:ciation)?[-.]|clubeo|footeo|sportsregions|assoconnect",
-        "adherer|adhesion|adherent|benevol|faire un don|assemblee generale|cotisation|l'association|notre association"
-        "|helloasso|statuts|conseil d'administration|le bureau\n|devenir membre|nous soutenir|licencies|le club|du club"
-        "|nos actions|championnat|tresorier|mot du president|vie associative|seniors|tournoi|sponsors",
-    ),
-    "directory": _signs(
-        r"\b(?:annuaires?|comparateur|pages jaunes|petites annonces|repertoire des|guide des|portail des"
-        r"|plateforme (?:de mise en relation|qui|pour trouver)|mise en relation|marketplace|directory)\b"
-        r"|\b(?:trouve[rz]|compare[rz]) (?:un|une|les?|des) (?:bons? |meilleure?s? )?(?:artisan|pro|entreprise"
-        r"|commerce|devis)|\bles (?:\d+ )?meilleure?s \w+ (?:a|de|pres)\b|^top \d+|^liste des"
-        r"|chiffre d'affaires, |bilans? gratuit",
-        r"(?:service|plateforme) de mise en relation|annuaire (?:en ligne|de professionnels|gratuit|independant)",
-        "",
-        r"annuaire",
-        "annuaire|inscrire mon|inscrire votre|inscrivez votre|ajouter mon |ajouter votre |ajouter un etablissement"
-        "|ajouter une entreprise|referencer mon|referencer votre|referencez|revendiquer|c'est votre entreprise"
-        "|vous etes un pro|vous etes pro|vous etes artisan|etes-vous le proprietaire|voir la fiche|afficher le numero"
-        "|par departement|par ville|par region|par categorie|toutes les villes|autour de moi|comparez|jusqu'a 3 devis"
-        "|jusqu'a 5 devis|mise en relation|mettons en relation|professionnels references|entreprises referencees"
-        "|professionnels verifies|artisans verifies|deposer une annonce|proposer un site|entreprises similaires"
-        "|voir le profil|trouvez un|trouver un|rechercher un|resultats pour|signaler une erreur|creer ma fiche"
-        "|votre fiche",
-    ),
-    "media": _signs(
-        r"^(?:le |la |l'|mon |un )?(?:blog|journal|magazine|webzine|gazette|quotidien|hebdo|media|podcast|radio|revue"
-        r"|carnet|chroniques?|actu)\b|\b(?:toute l'(?:actu|info)\w*|l'actualite (?:de|du|des|en|locale)|actualites? et"
-        r"|webzine|blog (?:de|d'|sur|perso|cuisine|voyage|lifestyle)|(?:media|magazine|journal) (?:en ligne|independant"
-        r"|local|de|d'|du|des)|site d'(?:information|actualite)s?|infos? en (?:direct|continu))",
-        r"cppap|commission paritaire|\bissn\b|service de presse en ligne|redact(?:eur|rice) en chef|blog personnel"
-        r"|a titre non professionnel",
-        "NewsMediaOrganization Blog Periodical RadioStation PodcastSeries NewsArticle",
-        r"blogspot|over-blog|canalblog|(?:^|[.-])(?:blog|actu|journal|mag|news)",
-        "a la une|derniers articles|articles recents|tous les articles|lire l'article|lire la suite|la redaction"
-        "|faits divers|s'abonner|abonnez-vous|publie le|poste le|min de lecture|commentaires|rubriques|archives"
-        "|chronique|interview|podcast|les plus lus|articles populaires|editorial|politique\n|economie\n|culture\n"
-        "|sports\n|reportage|articles plus anciens|reserve aux abonnes|categories\n|episode|flux rss",
-    ),
-    "other": _signs(
-        r"^(?:l'|le |la )?(?:universite|lycee|college|ecole (?:primaire|maternelle|elementaire|publique)|ministere"
-        r"|prefecture|academie de|centre hospitalier|chambre d(?:e commerce|e metiers|'agriculture)|forum d|wiki)"
-        r"|page perso|site perso|genealogie de|curriculum vitae|^cv\b",
-        r"etablissement public|site personnel",
-        "CollegeOrUniversity HighSchool MiddleSchool ElementarySchool DiscussionForumPosting",
-        r"\.gouv\.fr$|(?:^|\.)(?:univ|ac)-",
-        "vie scolaire|pronote|parcoursup|services de l'etat|republique francaise|derniers messages|mes loisirs",
-    ),
+    "council": _COUNCIL,
+    "association": _ASSOCIATION,
+    "directory": _DIRECTORY,
+    "media": _MEDIA,
+    "other": _OTHER,
+}
+
+RECURRING: dict[SiteKind, tuple[str, ...]] = {
+    "council": ("mairie", "municipal"),
+    "association": ("l'association", "notre association", "adherent", "benevole"),
 }
 
 EMPTY_SHELL = re.compile(
-    r"(?:domaine?(?: name)?|\.(?:fr|com|net|org|eu|example))(?: \S+\.\w+)? (?:est|is|may be|peut etre|est peut-etre) "
-    r"(?:a vendre|en vente|for sale|parked|parque|gare|expire\w*|disponible a la vente|available for)"
-    r"|(?:ce|this) (?:nom de )?domaine?(?: name)?(?: \S+\.\w+)? (?:est|a ete|a bien ete|vient d'etre|is|has|was)"
-    r"(?: been| deja| bien| just| recently)? (?:enregistre|reserve|cree|registered|disponible|expire|suspend)"
-    r"|nom de domaine (?:a vendre|en vente|expire|reserve)|a expire\b.{0,40}domaine|domaine a expire"
-    r"|domain (?:for sale|parking)|(?:achete[rz]|acquerir) ce (?:nom de )?domaine\b(?! viticole)"
-    r"|buy this domain|parked (?:free|domain)|page (?:de )?parking|sedo\b|dan\.com|afternic|hugedomains"
-    r"|parkingcrew|dovendi|votre (?:nom de )?domaine a (?:bien )?ete|welcome to nginx"
-    r"|apache2? .{0,20}(?:default|test) page|^it works ?!|^index of /|iis windows|default (?:web ?site )?page"
-    r"|page par defaut|(?:account|site|website|compte) (?:has been |is |a ete |est )?suspend|site not (?:found"
-    r"|installed)|site non (?:installe|configure)|there isn't a github pages|bienvenue (?:chez|sur) (?:ovh"
-    r"|votre hebergement)|future home of|(?:ceci est|this is) (?:votre premier article|your first post)",
+    r"(?:domaine?(?: name)?|\.(?:fr|com|net|org|eu|example)) (?:est|is|may be|peut etre|est peut-etre) "
+    r"(?:a vendre|en vente(?! directe)|for sale|parked|parque|expire\w*|disponible a la vente|available for)"
+    r"|(?:(?:ce|this) domain|nom de domaine|(?:ce|le|votre) domaine(?= \S+\.\w+ ))(?: name)?(?: \S+\.\w+)? "
+    r"(?:est|a ete|a bien ete|vient d'etre|is|has|was)(?: been| deja| bien| just| recently)? "
+    r"(?:enregistre|reserve|cree|registered|disponible|expire|suspend)|ce domaine (?:est"
+    r"|a ete) (?:deja )?(?:enregistre|reserve)|nom de domaine (?:a vendre|en vente|expire|reserve)"
+    r"|domaine a expire|domain (?:for sale|parking)|(?:achete[rz]"
+    r"|acquerir) ce (?:nom de )?domaine\b(?! viticole)|buy this domain|parked (?:free|domain)"
+    r"|page (?:de )?parking|\bsedo\b|\bdan\.com|afternic|hugedomains|parkingcrew|dovendi"
+    r"|votre domaine a (?:bien )?ete|welcome to nginx|apache2? .{0,20}(?:default|test) page|^it works ?!"
+    r"|^index of /|iis windows|default (?:web ?site )?page|page par defaut|(?:account|site|website"
+    r"|compte) (?:has been |is |a ete |est )?suspend|site not (?:found|installed)|site non (?:installe"
+    r"|configure)|there isn't a github pages|future home of|bienvenue (?:chez|sur) (?:ovh|votre hebergement)"
+    r"|(?:ceci est|this is) (?:votre premier article|your first post)",
     re.M,
 )
 HOLDING_PAGE = re.compile(

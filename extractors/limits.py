@@ -4,80 +4,28 @@ import re
 from collections import Counter
 
 from ontologies.errors import InputError
+from ontologies.text import words
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 500
 MAX_ATTRIBUTES = 1_000
-_FEW_TAGS = 3_000  # too few to slow the parser however they nest; the tree's depth is checked afterwards
+MAX_LEADS = 5_000  # postcodes, street words or "@" signs examined on one page
+_SMALL_PAGE = 40_000  # characters
+_FEW_TAGS = 4_000  # too few to slow the parser however they nest; the tree's depth is checked afterwards
 
 _TAG = re.compile(
     r"<(?:!--.*?(?:-->|\Z)|(script|style|textarea)\b.*?(?:</\1|\Z)|(/?)([a-z][^\s/<>]*+)([^<>]*+))", re.I | re.S
 )
 _LONG_TAG = re.compile(r"<[a-zA-Z][^<>]{2000,}+")
 _QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
-_VOID = frozenset(
-    [
-        "area",
-        "base",
-        "br",
-        "col",
-        "embed",
-        "frame",
-        "hr",
-        "img",
-        "input",
-        "link",
-        "meta",
-        "param",
-        "source",
-        "track",
-        "wbr",
-        "html",
-        "head",
-        "body",
-    ]
+_VOID = frozenset(words("area base br col embed frame hr img input link meta param source track wbr html head body"))
+_SELF_CLOSING = frozenset(words("circle ellipse g image line path polygon polyline rect stop svg use"))
+_END_OPTIONAL = frozenset(words("p li dd dt td th tr tbody thead tfoot option optgroup colgroup caption"))
+_BLOCKS = _END_OPTIONAL.union(
+    words("address article aside blockquote button center details dir div dl fieldset figure footer form"),
+    words("h1 h2 h3 h4 h5 h6 header main menu nav ol pre section select table ul"),
 )
-_SELF_CLOSING = frozenset(
-    ["circle", "ellipse", "g", "image", "line", "path", "polygon", "polyline", "rect", "stop", "svg", "use"]
-)
-_END_OPTIONAL = frozenset(
-    ["p", "li", "dd", "dt", "td", "th", "tr", "tbody", "thead", "tfoot", "option", "optgroup", "colgroup", "caption"]
-)
-_BLOCKS = _END_OPTIONAL | frozenset(
-    [
-        "address",
-        "article",
-        "aside",
-        "blockquote",
-        "button",
-        "center",
-        "details",
-        "dir",
-        "div",
-        "dl",
-        "fieldset",
-        "figure",
-        "footer",
-        "form",
-        "h1",
-        "h2",
-        "h3",
-        "h4",
-        "h5",
-        "h6",
-        "header",
-        "main",
-        "menu",
-        "nav",
-        "ol",
-        "pre",
-        "section",
-        "select",
-        "table",
-        "ul",
-    ]
-)
-_FORMATTING = frozenset(["b", "big", "code", "em", "font", "i", "s", "small", "strike", "strong", "tt", "u"])
+_FORMATTING = frozenset(words("b big code em font i s small strike strong tt u"))
 
 
 class UnreadablePageError(InputError):
@@ -94,7 +42,7 @@ def check_size(body: bytes) -> None:
 
 
 def check_markup(html: str) -> None:
-    for tag in _LONG_TAG.findall(html):
+    for tag in _LONG_TAG.findall(html) if len(html) > _SMALL_PAGE else ():
         if len(_QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES and tag.count('"') % 2 == 0:
             raise UnreadablePageError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")
     if html.count("<") > _FEW_TAGS:

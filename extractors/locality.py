@@ -16,7 +16,8 @@ from ontologies.places import places
 _COMPARED = 50  # distinct addresses with one house number
 _BASED_IN = re.compile(r"(?:base|situe|installe|implante|etabli)e?s? (?:a|au cour de|sur la commune de) ")
 _IN_TOWN = re.compile(r"(?:^|\b(?:a|au|sur|de|in) |[|,-] )(?=[a-z])")
-_SMALL_COMMUNE = 8000
+_SMALL_COMMUNE = 15_000
+_MOST_BARE_TOWNS = 3
 
 
 def find_address_hits(page: PageText, owner: Owner) -> Iterator[Hit]:
@@ -31,7 +32,7 @@ def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Ow
     name, commune = address.street or "", places().commune(address.commune or "")
     if owner.is_called(name) or commune is None or page.block_at(start).tag in ("h1", "h2", "h3", "h4", "option"):
         return False
-    if places().by_name(name) and not looks_rural(name):
+    if any(not looks_rural(name) or town.department == commune.department for town in places().by_name(name)):
         return False
     after_name = owner.is_named_in(page.text[max(0, start - 50) : start])
     rural = commune.population < _SMALL_COMMUNE
@@ -79,7 +80,9 @@ def as_address(fact: Fact, address: PostalAddress) -> Address:
 def own_towns(facts: Sequence[Fact], home: PageText) -> list[str]:
     """INSEE codes: those of its addresses, then those that the home page's title or introduction names."""
     located = [address for fact in facts if fact.role == "own" and (address := fact.hits[0].address)]
-    codes = [address.commune for address in sorted(located, key=lambda address: not address.has_street)]
+    bare = {address.commune: None for address in located if not address.has_street}
+    codes = [address.commune for address in located if address.has_street]
+    codes += bare if len(bare) <= _MOST_BARE_TOWNS else ()  # a longer list is the area it serves
     document = home.document
     heading = next((block.text for block in document.blocks if block.tag == "h1"), "")
     places_named = [(home.text, home.flat, match.end()) for match in _based_in(home)]

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
 from extractors.document import Document
-from extractors.pagetext import PageText, flatten
+from extractors.pagetext import Hit, PageText, flatten
+from extractors.roles.context import UNSAID
 from extractors.roles.owner import squash
 from extractors.structured import Entity, texts
 from ontologies.places import places
@@ -15,11 +16,14 @@ _TITLE_BREAK = re.compile(r" [-–—|·•:/»>~]+ |\s?[|•·–—]\s?|: |, "
 _GENERIC = re.compile(
     r"(?:page d')?accueil$|home(?: ?page)?$|index$|bienvenue$|welcome$|(?:nous )?contact\w*(?:[- ]nous)?$|mentions"
     r"|sans titre|untitled|document$|site (?:officiel|web|internet)$|mon site|my (?:site|blog|wordpress)|tous droits"
-    r"|all rights|devis\b|a propos|\W*$|[\d\W]+$|.*a completer|copyright|le site|ce site|politique|conditions|blog$"
+    r"|all rights|devis\b|a propos|\W*$|[\d\W]+$|.*a completer|copyright|le site|ce site|politique|conditions"
+    r"|blog$|company$|informations?\b|logo$|your |votre |vos |nos |(?:decouvr|explor|trouv)ez "
 )
 _WELCOME = re.compile(
-    r"(?i)^(?:bienvenue (?:sur le site (?:officiel |internet )?(?:de la |de l.|du |de |d.)|chez |au |à (?:la |l.)?))"
+    r"(?i)^(?:(?:page d.accueil|site officiel|site internet) (?:de la société |de la |de l.|du |de |d.)"
+    r"|bienvenue (?:sur le site (?:officiel |internet )?(?:de la |de l.|du |de |d.)|chez |au |à (?:la |l.)?))"
 )
+_AFTER_NAME = re.compile(r" (?:à [A-ZÀ-Ý].*|dans l.*|\(.*|[Oo]fficiel)$")
 _COPYRIGHT = re.compile(
     r"(?:©|copyright)(?:[ ©,.-]|copyright|\(c\)|(?:19|20)\d\d|by\b){0,12}+(?P<name>[^|\n©]{2,70}?)"
     r"(?= [-|?] |[|,\n]|\. |\.?\n| ?tous droits| all rights| (?:19|20)\d\d| ©)"
@@ -27,12 +31,12 @@ _COPYRIGHT = re.compile(
 _FORMS = r"(?:sarl|sasu?|eurl|sa|sci|snc|scop|selarl|scp|earl|gaec|scea|eirl|ei)"
 _LEGAL_NAME = re.compile(
     r"(?:raison sociale|denomination(?: sociale)?|nom commercial|nom de (?:l'entreprise|la societe)|enseigne"
-    r"|proprietaire(?: du site)?|editeur(?: du site)?|\n(?:societe|entreprise)|company name)(?: ?:\s|\n)"
+    r"|proprietaire(?: du site)?|editeur(?: du site)?|\n(?:societe|entreprise)|company name)(?: ?:\s|(?<!editeur)\n)"
     r"|(?:edite|exploite) par ?:?\s|propriete (?:exclusive )?de |(?:published|owned|operated) by "
 )
 _LEGAL_NAME_END = re.compile(
-    rf"[\n,(|]| - |\.(?= |\n)| (?:au capital|dont|societe (?:a|par)|immatricul|situe|siret|siren|rcs|siege|sis"
-    rf"|et |{_FORMS} au)"
+    rf"[\n,(|]| - |\.(?= |\n)| (?:au capital|dont|societe (?:a|par)|immatricul|situe|siret|siren|rcs|siege|sis|ou "
+    rf"|et (?=d[eu]s? |ses? |est )|{_FORMS} au)"
 )
 _NOT_THE_OWNER = re.compile(r"Page$|^(?:Article|BlogPosting|NewsArticle|Product|Offer|Person|Place|City|Event|Brand)$")
 _PLATFORMS = ("github.io", "vercel.app", "netlify.app", "wixsite.com", "free.fr", "pagesperso-orange.fr", "google.com")
@@ -54,19 +58,20 @@ def site_domains(home: Document) -> list[str]:
 
 def site_names(pages: Sequence[PageText], found: Sequence[Entity], domains: Sequence[str]) -> list[str]:
     """The names it trades under, best first: those that several places give, and that resemble the domain."""
-    scores: Counter[str] = Counter()
+    scores: dict[str, float] = {}
     spelling: dict[str, str] = {}
     for name, weight in _candidates(pages, found):
-        name = _WELCOME.sub("", name).strip(' .-–—|!"')
+        name = _AFTER_NAME.sub("", _WELCOME.sub("", name[:150])).strip(' .-–—|!"')
         if _is_name(name):
             key = squash(name)
-            scores[key] += weight  # type: ignore[assignment]
+            scores[key] = scores.get(key, 0) + weight
             spelling.setdefault(key, name)
     hosts = squash(" ".join(domains))
     for key in scores:
         scores[key] += 2 * (len(key) > 3 and key in hosts) - 3 * bool(places().by_name(spelling[key]))
-    ranked = [(key, score) for key, score in scores.most_common(_MOST_NAMES) if score > 0]
-    return [spelling[key] for key, score in ranked if score >= min(2, ranked[0][1])]
+    ranked = sorted((item for item in scores.items() if item[1] > 0), key=lambda item: -item[1])[:_MOST_NAMES]
+    kept = [key for key, score in ranked if score >= min(2, ranked[0][1])]
+    return [spelling[key] for key in kept if key == kept[0] or " " in spelling[key] or key not in kept[0]]
 
 
 def _is_name(name: str) -> bool:
@@ -88,14 +93,21 @@ def _candidates(pages: Sequence[PageText], found: Sequence[Entity]) -> Iterator[
     yield from ((part, 1.2 if index == 0 else 1) for index, part in enumerate(parts))
     yield from ((part, 2.5 * count / len(pages)) for part, count in recurring.items() if count > 1 or part in parts)
     yield next((block.text for block in home.blocks if block.tag == "h1"), ""), 0.7
+    yield (
+        _TITLE_BREAK.split(re.sub(r"(?i)\blogo\b(?: d[eu])?", "", home.meta.get("logo", "")[:200]).strip(" -"))[0],
+        1.1,
+    )
     page = pages[0]
     for offset in list(page.find_all("©", "copyright"))[-2:]:
         if match := _COPYRIGHT.match(page.flat, offset):
-            yield page.text[match.start("name") : match.end("name")], 2.2
+            name = page.text[match.start("name") : match.end("name")]
+            # Agencies sign footers with a copyright and a link to themselves.
+            if not any("//" in link.href and squash(link.text) == squash(name) for link in home.links[-30:]):
+                yield name, 2.2
             break
 
 
-def legal_names(pages: Sequence[PageText]) -> Iterator[str]:
+def legal_names(pages: Sequence[PageText], hits: Sequence[Hit]) -> Iterator[str]:
     """The names that a legal notice gives its publisher, before it turns to the host."""
     for page in pages:
         if page.document.role != "legal":
@@ -104,6 +116,9 @@ def legal_names(pages: Sequence[PageText]) -> Iterator[str]:
             if re.search(r"heberg|realis|concept|mediat", page.flat[max(0, label.start() - 80) : label.start()]):
                 continue
             start = label.end()
+            following = (hit for hit in hits if hit.page is page and start <= hit.start < start + 300)
+            if (hit := next(following, None)) and hit.role == "other" and hit.weight == UNSAID:
+                continue
             if article := re.match(
                 r"(?:la societe|l'entreprise(?: individuelle)?|la(?= s[a-z]{1,3} )) ", page.flat[start : start + 30]
             ):

@@ -1,14 +1,16 @@
 """A page's lines as one string that patterns scan in a single pass, and the hits that they find in it."""
 
+import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import TYPE_CHECKING, Literal
 
 from extractors.document import Block, Document, Link
 from extractors.findings import Evidence, Role
+from extractors.zones import CHROME
 from ontologies.text import fold
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120
+_DETAILS = re.compile(r"@|\d\d[ .]?\d\d[ .]?\d")
 
 
 def _plain(byte: int) -> int:
@@ -37,10 +40,14 @@ class PageText:
     def __init__(self, document: Document, kept: Sequence[int]) -> None:
         self.document = document
         self.blocks = [document.blocks[index] for index in kept]
+        # On sites that scripts draw, the description may be the only text there is.
+        description = document.meta.get("description", "")[:500]
+        if _DETAILS.search(description) or not document.blocks:
+            self.blocks.append(Block(description, "meta", "aside", "", -1))
         lines = [block.text for block in self.blocks]
         self.text = "\n" + "\n".join(lines) + "\n"
         self.flat = flatten(self.text)
-        self.starts = list(accumulate((len(line) + 1 for line in lines), initial=1))
+        self.starts = list(accumulate([len(line) + 1 for line in lines], initial=1))
         self._kept = kept
 
     def line_at(self, offset: int) -> int:
@@ -54,6 +61,8 @@ class PageText:
 
     def locate(self, link: Link) -> tuple[int, int] | None:
         """Where a link's text stands; None if its line was read on an earlier page."""
+        if not self.document.blocks:
+            return 1, 1
         index = min(link.block, len(self.document.blocks) - 1)
         line = bisect_right(self._kept, index) - 1
         if line < 0 or self._kept[line] != index:
@@ -87,18 +96,30 @@ class SiteText:
         self.pages: list[PageText] = []
         self.pages_showing: Counter[str] = Counter()
         self.new_lines: dict[str, str] = {}
-        runs: set[tuple[str, ...]] = set()
         for document in documents:
             lines = [block.text for block in document.blocks]
-            distinct = dict.fromkeys(lines)
-            self.new_lines[document.page.url] = "\n".join([line for line in distinct if line not in self.pages_showing])
-            self.pages_showing.update(distinct.keys())
-            padded = ["", "", *lines, "", ""]
-            around = list(zip(padded, padded[1:], lines, padded[3:], padded[4:], strict=False))
-            whole = document.role in ("legal", "contact")
-            kept = [index for index, run in enumerate(around) if whole or run not in runs]
-            runs.update(around)
-            self.pages.append(PageText(document, kept))
+            shown = self.pages_showing
+            distinct = dict.fromkeys(lines).keys()
+            self.new_lines[document.page.url] = "\n".join(filterfalse(shown.__contains__, distinct))
+            if document.role in ("legal", "contact"):
+                repeated = bytes([block.zone in CHROME and block.text in shown for block in document.blocks])
+            else:
+                repeated = bytes(map(shown.__contains__, lines))
+            shown.update(distinct)
+            self.pages.append(PageText(document, _outside_runs(repeated)))
+
+
+def _outside_runs(repeated: bytes) -> list[int]:
+    """The indices to keep: new lines, and two on either side in case an address straddles them."""
+    kept: list[int] = []
+    start = 0
+    for run in re.finditer(rb"\x01{3,}", repeated):
+        first = run.start() + 2 if run.start() else 0
+        last = run.end() - 2 if run.end() < len(repeated) else run.end()
+        if first < last:
+            kept += range(start, first)
+            start = last
+    return [*kept, *range(start, len(repeated))]
 
 
 @dataclass(slots=True)
@@ -118,6 +139,7 @@ class Hit:
     role: Role = "own"
     weight: float = 0.0  # how strongly its context says so
     reason: str = ""
+    party: str = ""  # whose it is, if another's: "the host"
     card: int = -1  # hits of one page that are printed as one party's details share it
 
     def quotation(self) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from extractors.addresses.grammar import FIRST_NAMES
 from extractors.pagetext import PageText, flatten
+from extractors.roles import Owner
 from extractors.structured import Entity, texts
 
 _OFFICE = re.compile(
@@ -28,7 +29,7 @@ _ROLE_BOXES = re.compile(
 )
 
 
-def named_people(pages: Sequence[PageText], found: Sequence[Entity]) -> list[str]:
+def named_people(pages: Sequence[PageText], found: Sequence[Entity], owner: Owner) -> list[str]:
     names = [
         name
         for entity in found
@@ -37,7 +38,14 @@ def named_people(pages: Sequence[PageText], found: Sequence[Entity]) -> list[str
     ]
     for page in pages:
         names += _office_holders(page)
-    return list({flatten(name): name for name in names if len(name) < 60}.values())
+    # A firm is sometimes given as its own publication director.
+    names = [name for name in names if len(name) < 60 and (_looks_like_a_person(name) or not owner.is_called(name))]
+    return list({flatten(name): name for name in names}.values())
+
+
+def _looks_like_a_person(name: str) -> bool:
+    parts = re.split("[ -]", flatten(name))
+    return not FIRST_NAMES.isdisjoint(parts) and "saint" not in parts
 
 
 def _office_holders(page: PageText) -> Iterator[str]:
@@ -55,13 +63,12 @@ def _office_holders(page: PageText) -> Iterator[str]:
         name = person["name"]
         if stop := _NOT_A_PERSON.search(flatten(name).replace(" le ", " __ ")):
             name = name[: stop.start()].strip()
-        has_first_name = not FIRST_NAMES.isdisjoint(re.split("[ -]", flatten(name)))
         always_a_person = page.flat.startswith(("publication", "geran", "represent", "redaction"), offset)
-        if name and (person["civility"] or (" " in name and (has_first_name or always_a_person))):
+        if name and (person["civility"] or (" " in name and (_looks_like_a_person(name) or always_a_person))):
             yield name
 
 
-def is_personal(email: str, people: Sequence[str]) -> bool:
+def is_personal(email: str, people: Sequence[str], owner: Owner) -> bool:
     """In doubt it is: "j.martin@" and "lea@" are, "contact@" and "toiture33@" are not."""
     box = email.partition("@")[0]
     parts = re.findall("[a-z]+", box)
@@ -73,4 +80,4 @@ def is_personal(email: str, people: Sequence[str]) -> bool:
     glued = any(
         len(name) > 4 and (box.startswith(name) or box.rstrip("0123456789").endswith(name)) for name in FIRST_NAMES
     )
-    return glued or bool(re.fullmatch(r"[a-z-]+[._][a-z-]+\d{0,4}", box))
+    return glued or (not owner.is_called(box) and bool(re.fullmatch(r"[a-z-]+[._][a-z-]+\d{0,4}", box)))

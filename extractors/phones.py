@@ -9,13 +9,12 @@ import phonenumbers
 from extractors.pagetext import Hit, HitKind, PageText
 
 _NUMBER = re.compile(
-    r"[0+](?<![\w+/=,][0+])(?<!\d[.-][0+])(?:"
-    r"(?<=0)[1-9](?:\)?(?: ?[./-] ?| )?\d){8}"
+    r"[0+](?<![\d+=][0+])(?:(?<![a-z_/][0+])|(?<=(?:tel|fax|one)[0+])|(?<=\d/0))(?:"
+    r"(?<=0)(?:\)|(?= 8)\s)?[1-9](?:\)?(?: ?[./-] ?|[ |])?\d){8}"
     r"|(?:(?<=\+) ?|(?<=0)0 ?)(?:33|262|59[046])\)?[ .-]{0,2}(?:\( ?0 ?\)|0)?[ .-]?\(?[1-9](?:\)?[ .-]?\d){8}"
     r"|(?<=\+) ?(?!33)[1-9]\d{0,2}\)?[ .-]?(?:\(\d{1,3}\))?(?:[ .-]?\d){6,11}"
     r")(?![\d@]|[.,]\d(?!\d[ .]))"
 )
-_WITHOUT_PLUS = re.compile(r"33 ?\(0\) ?[1-9](?:[ .-]?\d){8}(?!\d)")
 _OVERSEAS = {
     **dict.fromkeys(("262", "263", "692", "693"), "RE"),
     **dict.fromkeys(("269", "639"), "YT"),
@@ -24,32 +23,36 @@ _OVERSEAS = {
     **dict.fromkeys(("596", "696", "697"), "MQ"),
     "508": "PM",
 }
+_FICTION = "63998"  # kept for films, within Mayotte's mobile prefix
 _PLACEHOLDER = re.compile(
     r"(?:(\d)\1{7}|(?:1234567|2345678|234567)\d\d?|0?1020304|02030405|11223344|12121212|98765432)$"
 )
 _DATE = re.compile(r"\d\d([./-])\d\d\1(?:19|20)\d\d\b(?![./-])")
 _OTHER_NUMBER = re.compile(
     r"(?:\b(?:siret|siren|rcs|tva|iban|rpps|adeli|finess|orias|isbn|ean|ref|reference|police|contrat|agrement|licence"
-    r"|cnil|declaration|commande)\b[^a-z\n]{0,5}(?:n[°o] ?:? ?)?|\bfr\d\d(?: \w{4}){0,5} )\Z"
+    r"|cnil|declaration)\b[ .:]{0,3}(?:n[°o] ?:? ?)?|\bfr\d\d(?: \w{4}){0,5} )\Z"
 )
-_FAX = r"(?:(?:tele)?fax|telecopi(?:e|eur)|telec\b|\bf(?= ?[.:]))"
+_PAIR = re.compile(r"[ \n](\d\d)[ \n]")
+_FAX = r"(?:(?:tele)?fax|telecopi(?:e|eur)|telec\b|\bf(?= ?[.:+]| 0|\b ?\Z))"
 _PHONE = r"(?:\btel(?:ephone)?\b|\bphone|\bt(?= ?[.:/])|\bfixe|\bbureau)"
 _LABEL = re.compile(
     rf"(?:(?P<both>{_PHONE}\.? ?(?:[/&+,-]|et|ou)? ?{_FAX}|{_FAX}\.? ?(?:[/&+-]|et) ?{_PHONE})|{_FAX})"
     r"(?: (?:au|n°|numero|number|atelier|bureau|siege|commandes?))?[^a-z0-9)]{0,8}\Z"
 )
 _LABEL_AFTER = re.compile(rf" ?\((?:(?P<both>{_PHONE}\.? ?(?:[/&+-]|et) ?{_FAX})|{_FAX})\)")
+_TWO_LABELS = re.compile(rf"{_PHONE}[ .:]*\n{_FAX}[ .:]*\n")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
 
 @lru_cache(maxsize=4096)
 def e164(written: str) -> str | None:
     """Overseas numbers are dialled like any French one, but have country codes of their own."""
-    digits = re.sub(r"\(0\)|[^\d+]", "", written.replace(" ", ""))
+    digits = re.sub(r"[^\d+]", "", re.sub(r"(?<=\d)\)?\(0\)", "", written.replace(" ", "")))
     national = re.sub(r"^(?:(?:\+|00)?330?(?=\d{9}$)|0(?=[1-9]\d{8}$))", "", digits)
     if national == digits and not digits.startswith(("+", "00")):
         return None
-    region = "FR" if national == digits else _OVERSEAS.get(national[:3], "FR")
+    overseas = national != digits and not national.startswith(_FICTION)
+    region = _OVERSEAS.get(national[:3], "FR") if overseas else "FR"
     try:
         number = phonenumbers.parse(digits if national == digits else f"0{national}", region)
     except phonenumbers.NumberParseException:
@@ -66,13 +69,13 @@ def phone_fault(number: str) -> str:
 
 def find_phones(page: PageText) -> Iterator[Hit]:
     flat, shown = page.flat, set()
-    for match in (*_NUMBER.finditer(flat), *(_WITHOUT_PLUS.finditer(flat) if "(0)" in flat else ())):
+    for match in _NUMBER.finditer(flat):
         start, end = match.span()
-        if _DATE.match(match[0]) or _OTHER_NUMBER.search(flat, max(0, start - 36), start):
+        if _is_another_number(flat, start, end):
             continue
         if number := e164(match[0]):
             shown.add(number)
-            for kind in _kinds(flat, start, end):
+            for kind in _kinds(page, start, end):
                 yield Hit(kind, number, page, start, end, fault=phone_fault(number))
     for link in page.document.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
@@ -83,8 +86,30 @@ def find_phones(page: PageText) -> Iterator[Hit]:
                 yield Hit("fax" if is_fax else "phone", number, page, *span, "link", quote, fault=phone_fault(number))
 
 
-def _kinds(flat: str, start: int, end: int) -> tuple[HitKind, ...]:
-    label = _LABEL_AFTER.match(flat, end) or _LABEL.search(flat, max(0, start - 40), start)
+def _is_another_number(flat: str, start: int, end: int) -> bool:
+    if _DATE.match(flat, start) or _OTHER_NUMBER.search(flat, max(0, start - 36), start):
+        return True
+    # Days of the month or department codes: rising pairs that go on beyond five.
+    pairs = flat[start:end].split()
+    if len(pairs) != 5 or pairs != sorted(set(pairs)):
+        return False
+    before, after = _PAIR.match(flat, max(0, start - 4)), _PAIR.match(flat, end)
+    return bool((before and before[1] < pairs[0]) or (after and after[1] > pairs[-1]))
+
+
+def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
+    label = _LABEL_AFTER.match(page.flat, end) or _LABEL.search(page.flat, max(0, start - 40), start)
+    if page.block_at(start).tag in ("td", "th") and (column := _column_label(page, start)):
+        return ("fax",) if re.match(_FAX, column) else ("phone",)
     if label is None:
-        return ("phone",)
+        return ("fax",) if "📠" in page.text[max(0, start - 3) : start] else ("phone",)
     return ("phone", "fax") if label["both"] else ("fax",)
+
+
+def _column_label(page: PageText, start: int) -> str | None:
+    """In a table with a row of labels over a row of numbers, the label is two cells back."""
+    line = page.line_at(start)
+    for first in (line - 2, line - 3):
+        if first >= 0 and _TWO_LABELS.match(page.flat, page.starts[first]):
+            return page.flat_line(line - 2)
+    return None

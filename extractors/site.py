@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 
+from extractors.blocks import Template
 from extractors.concepts import ConceptReader
 from extractors.contacts import read_contacts
 from extractors.document import Document, UnreadablePageError, parse
@@ -31,10 +32,10 @@ class SiteReader:
 
 
 def parse_pages(pages: Sequence[Page]) -> tuple[list[Document], list[Rejection]]:
-    documents, skipped = [], []
+    documents, skipped, template = [], [], Template()
     for index, page in enumerate(pages):
         try:
-            documents.append(parse(page, home=index == 0))
+            documents.append(parse(page, index == 0, template))
         except UnreadablePageError as error:
             skipped.append(Rejection("page", page.name, str(error), page.url))
         except Exception as error:  # the web holds anything, and one page must not cost a site

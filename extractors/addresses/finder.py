@@ -4,12 +4,14 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from extractors.addresses import grammar, towns
 from extractors.addresses.postal import PostalAddress
 from extractors.addresses.streets import Part, StreetLines, find_parts, last_word, opens_segment, read_street
 from extractors.addresses.towns import Town
+from extractors.limits import MAX_LEADS
 from extractors.pagetext import flatten
 from ontologies.places import places
 
@@ -27,6 +29,10 @@ _COUNTRY = re.compile(r"[ ,(\n|-]{1,4}france\b(?! ?[a-z])\)?")
 _DEPARTMENT_CODE = re.compile(r" ?\((\d{2,3}|2[ab])\)")
 _SHORT_POSTCODE = re.compile(r"[ ,\n-]{1,3}(?:[a-z]{1,2}-)?(\d{4}) (?=[a-z])")
 _MONTH = re.compile(r"\w+bre|janvier|fevrier|mars|avril|mai|juin|juillet|aout")
+_EVERYDAY_TYPES = re.compile(r"cours|passage|promenade|voie|cite|rond")
+_DISTRICT = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)")  # "Paris La Défense Cedex"
+_ANNOUNCED = re.compile(r".* a (?=[a-z])")
+_AFTER_TOWN = re.compile(r"(?: (?:cedex|france|\d{1,2} ?(?:er|eme|e)?))*\Z")
 _ABROAD = re.compile(r"[ ,(\n-]{1,4}(?:belgique|suisse|luxembourg|canada|quebec|qc|monaco|maroc|tunisie|algerie)\b")
 _END_OF_TOWN = re.compile(r" ?(?:[^a-z' ]|\Z)| (?:cedex|france|tel|en|et|est|pour|depuis|dans|du|au|vous|ou|de \d)\b")
 _EVERYDAY_NAMES = grammar.word_set(
@@ -50,19 +56,35 @@ def parse_address(text: str) -> PostalAddress | None:
     found = [item.address for item in find_addresses(line, flat, typed=True, caseless=lenient)]
     if found:
         return max(found, key=lambda address: (address.has_street, address.has_town))
-    town = towns.town_alone(line, flat, 1)
-    return _with_town(PostalAddress(), town, None) if town and town.end == len(line) - 1 else None
+    for town in towns.town_ending(line, flat, len(line) - 1):  # "Langon", "4 Les Charrons Poulaines"
+        lines = read_street(line[: town.start], flat[: town.start])
+        if town.start == 1 or (lines and (lines.number or opens_segment(flat, town.start))):
+            return _with_town(_street_address(lines), town, None)
+    return None
 
 
 def find_addresses(text: str, flat: str, typed: bool = False, caseless: bool = False) -> list[Found]:
     """Addresses, bare towns ("64000 Pau") and streets without a town. `typed` means the text is known to be one."""
     found = list(_around_postcodes(text, flat, typed))
-    return sorted([*found, *_around_streets(text, flat, found, typed, caseless)], key=lambda item: item.start)
+    found += list(_around_streets(text, flat, found, typed, caseless))
+    joined: list[Found] = []
+    for item in sorted(found, key=lambda item: item.start):
+        if joined and _town_then_street(flat, joined[-1], item):
+            town, street = joined.pop(), item.address
+            address = replace(town.address, number=street.number, street=street.street, supplement=street.supplement)
+            item = Found(address, town.start, item.end)
+        joined.append(item)
+    return joined
+
+
+def _town_then_street(flat: str, first: Found, second: Found) -> bool:
+    bare = not first.address.has_street and not second.address.has_town
+    return bare and flat[first.end : second.start].strip(" ,-:") == ""
 
 
 def _around_postcodes(text: str, flat: str, typed: bool) -> Iterator[Found]:
     floor = 0
-    for match in grammar.POSTCODE.finditer(flat):
+    for match in islice(grammar.POSTCODE.finditer(flat), MAX_LEADS):
         start, end = match.span()
         postcode = match[0][:2] + match[0][-3:]
         if start < floor or not "01000" <= postcode < "98900" or postcode[:2] == "96" or postcode[:3] == "980":
@@ -87,7 +109,7 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
         known = bool(places().by_postcode(postcode))
         if not lines or lines.guessed or _ABROAD.match(flat, end):
             return Found(_with_town(PostalAddress(), None, postcode), start, end) if typed and known else None
-        if "\n" not in flat[end:ahead]:
+        if not flat[end:ahead].strip(" ,-"):
             town = towns.unknown_town(text, flat, ahead, postcode)
         if not known and not (town and _is_french(text, flat, town, lines)):
             return None
@@ -109,7 +131,11 @@ def _is_french(text: str, flat: str, town: Town, lines: StreetLines) -> bool:
 
 def _town_before(text: str, flat: str, floor: int, start: int, postcode: str) -> Town | None:
     gap = _TO_POSTCODE.search(flat, max(floor, start - 20), start)
-    for town in towns.town_ending(text, flat, gap.start(), postcode) if gap else ():
+    if gap is None:
+        return None
+    comma = flat.rfind(", ", max(floor, gap.start() - 30), gap.start())
+    in_area = comma >= 0 and towns.is_area(flat[comma + 2 : gap.start()])  # "Langon, Gironde, 33210"
+    for town in towns.town_ending(text, flat, comma if in_area else gap.start(), postcode):
         word = "" if opens_segment(flat, town.start) else last_word(flat, town.start)
         in_street_name = word in grammar.TYPE_WORDS or (
             word in ("de", "d", "du") and grammar.STREET_WORD.search(flat, max(0, town.start - 16), town.start)
@@ -133,7 +159,7 @@ def _with_town(address: PostalAddress, town: Town | None, postcode: str | None) 
 
 def _with_tail(text: str, flat: str, address: PostalAddress, end: int) -> tuple[PostalAddress, int]:
     """CEDEX, department and country."""
-    district = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)").match(flat, end)  # "Paris La Défense Cedex"
+    district = _DISTRICT.match(flat, end)
     if cedex := grammar.CEDEX.match(flat, district.end() if district else end):
         address, end = replace(address, cedex=f"CEDEX {cedex[1] or cedex[2] or ''}".strip()), cedex.end()
     if flat[end : end + 1] == ")":
@@ -161,7 +187,7 @@ def _in_department(address: PostalAddress, code: str) -> PostalAddress | None:
 
 def _around_streets(text: str, flat: str, known: list[Found], typed: bool, caseless: bool) -> Iterator[Found]:
     starts, done = [item.start for item in known], 0
-    for match in (grammar.HEAD if typed else grammar.STREET_WORD).finditer(flat):
+    for match in islice((grammar.HEAD if typed else grammar.STREET_WORD).finditer(flat), MAX_LEADS):
         at = match.start() + (not typed)
         index = bisect_right(starts, at)
         floor = max(done, known[index - 1].end if index else 0)
@@ -204,8 +230,12 @@ def _without_postcode(
         town = _town_following(text, flat, end, caseless) or _town_within(text, flat, part, end, typed, caseless)
     if town and _ABROAD.match(flat, town.end):
         return None
-    named = not text[part.name_start + 1 : part.end].islower()
-    if not (typed or (town and (part.number or named)) or (part.number and (named or part.kind == "sure"))):
+    named = not text[part.name_start + 1 : min(part.end, town.start) if town else part.end].islower()
+    if _EVERYDAY_TYPES.match(flat, part.name_start):
+        credible = bool(part.number and named)
+    else:
+        credible = bool((town and (part.number or named)) or (part.number and (named or part.kind == "sure")))
+    if not (typed or credible):
         return None
     end = min(end, town.start) if town else end
     floor = max(floor, end - _REACH)
@@ -237,18 +267,19 @@ def _town_following(text: str, flat: str, end: int, caseless: bool) -> Town | No
 
 def _town_within(text: str, flat: str, part: Part, end: int, typed: bool, caseless: bool) -> Town | None:
     """A town that nothing parts from the street: "10 place de la Bourse Bordeaux", but not "8 rue Paul Bert"."""
-    if announced := re.compile(r".* a (?=[a-z])").match(flat, part.name_start, end):
+    if announced := _ANNOUNCED.match(flat, part.name_start, end):
         town = towns.town_alone(text, flat, announced.end())
         named = flat.count(" ", part.name_start, announced.end()) > 2 and "four a " not in announced[0][-7:]
         if town and named and (caseless or text[town.start].isupper()):
             return town
-    tail = re.compile(r"(?: (?:cedex|france|\d{1,2} ?(?:er|eme|e)?))*\Z").search(flat, part.name_start, end)
+    tail = _AFTER_TOWN.search(flat, part.name_start, end)
     for town in towns.town_ending(text, flat, tail.start() if tail else end):
         name = flat[part.name_start : town.start].split()[1:]
         if town.commune is None or flat[town.start - 1] != " " or not (name or part.kind == "whole"):
             continue
         word = last_word(flat, town.start)
-        if word in grammar.CONNECTORS or (word in grammar.NAME_OPENERS and len(name) < 3):
+        compound = flat.count("-", town.start, town.end) > 1
+        if word in grammar.CONNECTORS or (word in grammar.NAME_OPENERS and len(name) < 3 and not compound):
             continue
         large = town.commune.population >= 30_000 or town.end - town.start > 12
         if not large and word in grammar.FIRST_NAMES and set(name) <= grammar.FIRST_NAMES | grammar.CONNECTORS:

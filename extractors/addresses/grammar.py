@@ -11,10 +11,11 @@ def word_set(words: str) -> frozenset[str]:
 SURE_TYPES = "rue avenue av ave boulevard bd bld blvd boul bvd impasse imp allee allees quai ruelle rte faubourg fbg"
 # These are everyday words too ("mise en place", "cours de piano"), or rare.
 OTHER_TYPES = (
-    "route chemin place cours passage voie square chem ch che pl all r sq crs fg sentier sente venelle traverse montee"
+    "route chemin place cours passage voie square chem ch che pl all r sq crs fg prom trav mnt"
+    " rdpt sentier sente venelle traverse montee"
     " descente esplanade promenade parvis mail rond-point rd-pt rpt carrefour chaussee cour cite villa rampe rocade"
     " corniche digue berge levee liaison placette terrasse galerie cote boucle porte pont port plage mont voirie"
-    " autoroute hent straed karrer carrer cami camin carriere draille traboule vieille-route strasse via"
+    " autoroute hent straed karrer carrer cami camin carriere draille traboule strasse via"
 )
 PLACE_TYPES = (
     "lieu-dit lieudit ld hameau ham quartier qrt lotissement lot domaine clos mas ferme chateau moulin manoir village"
@@ -22,7 +23,7 @@ PLACE_TYPES = (
 )
 ZONE_TYPES = (
     "zone za zi zac zae zad zai zal zup parc pa pae pole technopole technoparc espace centre-commercial centre-cial cc"
-    " centre-d'affaires aeroport aerodrome marche halles campus min pepiniere-d'entreprises"
+    " centre-d'affaires aeroport aerodrome marche halles campus pepiniere-d'entreprises"
 )
 BUILDING_TYPES = "residence res immeuble imm batiment bat tour pavillon"
 TYPE_WORDS = frozenset(re.split("[ -]", f"{SURE_TYPES} {OTHER_TYPES} lieu-dit lieudit ld"))
@@ -59,11 +60,13 @@ def _dotted(words: str) -> str:
 
 HEAD = re.compile(
     r"(?<![a-z'@/])(?<![a-z][-.])(?:"
-    rf"(?P<whole>(?:grande?|petite|haute|basse)[-' ]{{1,2}}(?:rue|place|route)|grandrue|(?:le|au) bourg"
+    rf"(?P<whole>(?:(?:gr )?grande?|gde?|petite|haute|basse)[-' ]{{1,2}}(?:rue|place|route)|grandrue|(?:le|au"
+    rf"|centre)[- ]bourg"
     r"|[a-z]{3,20}(?:strasse|gasse|weg|straete|straat|bidea))"
     r"|(?P<road>(?:r\.? ?[nd]\.?|cd|nationale|departementale) ?\d{1,4}[a-z]?|[dn] ?\d{1,4}(?= ?[-,\n]| *$))"
     rf"|(?P<sure>{one_of(SURE_TYPES)})|(?P<zone>{_dotted('zac zae za zi pa cc')}|{one_of(ZONE_TYPES)})"
-    rf"|(?P<street>{one_of(OTHER_TYPES)})|(?P<place>{one_of(PLACE_TYPES)})|(?P<building>{one_of(BUILDING_TYPES)})"
+    rf"|(?P<street>(?:ancien(?:ne)?|vieux|vieille|nouvelle|petit|grand) (?:route|chemin|rue)|{one_of(OTHER_TYPES)})"
+    rf"|(?P<place>{one_of(PLACE_TYPES)})|(?P<building>{one_of(BUILDING_TYPES)})"
     r")(?![a-z0-9'@])(?!-[a-z])\.?"
 )
 # What is looked for across whole pages when no postcode points to an address.
@@ -79,7 +82,7 @@ BOX = re.compile(
 UNIT = re.compile(
     r"\b(?:(?:batiment|bat|bt|appartement|appt?|apt|etage|porte|local|lot|entree|escalier|esc|bureau|cellule|hall|box"
     r"|unite|pk)\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
-    r"|\d{1,2} ?(?:er|e|eme) etage|rdc|rez[- ]de[- ]chaussee)"
+    r"|\d{1,2} ?(?:er|e|eme) etage(?: gauche| droite)?|rdc|rez[- ]de[- ]chaussee)"
 )
 PHONE = re.compile(r"(?<!\d)(?:0|\+33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
 _REPEAT = r"(?:,? ?(?:bis|ter|quater)\b| ?[a-gt](?![\w']))"
@@ -90,13 +93,16 @@ NUMBER = (
 _NO_NUMBER_AFTER = r"(?<![\w/©])(?<!\d[ .,:h])(?<!depuis )(?<!\ben )(?<!© )"
 NUMBER_BEFORE = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:(?P<below>,?\n)|[ ,.]{{0,3}}| - )\Z")
 NUMBERED_NAME = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:, ?| )(?P<name>[a-z][a-z' .-]{{2,45}})\Z")
-SEPARATOR = re.compile(r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |(?<=[a-z]{4})\.(?= |$)|(?<=\d)\.(?= )")
+SEPARATOR = re.compile(
+    r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |(?<=[a-z]{4})(?<!prof)(?<!pres)(?<!gene)\.(?= |$)|(?<=\d)\.(?= )"
+)
 PROSE = re.compile(
-    r"(?<![\w'-])(?:est|sont|nous|vous|votre|vos|nos|notre(?![- ]dame)|pour|avec|dans|depuis|qui|que|ou|ont|sera|une?"
-    r"|ce|cette|ces|ses|par|plus|tous|toutes?|tel|telephone|fax|siret|siren|rcs|email|e-mail|afin|mais|il|elle|on"
-    r"|situee?s?|sise?|face|(?<!des )(?<!les )(?<!aux )(?<!grands )pres|proche|ouverte?|entre|jusqu|des que"
-    r"|derriere|devant|lundi|mardi|mercredi|jeudi|vendredi|samedi|dimanche|immatriculee?|in|is|the|and|at|near"
-    r"|of|to|\d{1,2} ?h(?:\d\d)?|\d+ ?(?:km|m2?|min))(?![\w-])"
+    r"(?<![\w'-])(?:(?<!l')est(?= [a-z])|sont|nous|vous|votre|vos|nos|notre(?![- ]dame)|pour|avec|dans|depuis"
+    r"|(?<!chat )qui|que|ou|ont|sera|une?|ce|cette|ces|ses|par|plus|tous|toutes?|tel|telephone|fax|siret|siren"
+    r"|rcs|email|e-mail|en plein|au coe?ur|afin|mais|il|elle|on|situee?s?|sise?|face"
+    r"|(?<!des )(?<!les )(?<!aux )(?<!grands )pres|proche|ouverte?|entre|jusqu|des que|derriere|devant|lundi"
+    r"|mardi|mercredi|jeudi|vendredi|samedi|dimanche|immatriculee?|in|is|the|and|at|near|of|to"
+    r"|\d{1,2} ?h(?:\d\d)?|\d+ ?(?:km|m2?|min))(?![\w-])"
 )
 # What may stand between two components, or between the street and its town.
 FILLER = re.compile(
@@ -106,5 +112,5 @@ FILLER = re.compile(
 ADDRESS_LABEL = re.compile(
     r"(?:adresse(?: postale)?|address|siege(?: social)?(?: est)?|situee?|sise?|domiciliee?)(?: au| a)?[\s:?]*\Z"
 )
-POSTCODE = re.compile(r"\d(?<![\d+]\d)(?:\d[ .]?\d{3})(?!\d)")
+POSTCODE = re.compile(r"[0-9](?<![\d+]\d)\d[ .]?\d{3}(?!\d)")
 CEDEX = re.compile(r"[ ,\n-]{0,3}c(?:edex|dx)\b(?: ?(\d{1,2})(?![\dh]|[ .]\d\d))?|[ ,]{0,2}cedex(\d{1,2})\b")

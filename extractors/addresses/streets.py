@@ -5,9 +5,14 @@ from dataclasses import dataclass
 
 from extractors.addresses import grammar
 from extractors.addresses.grammar import CONNECTORS, NAME_OPENERS
+from extractors.addresses.towns import department_names
+from ontologies.places import name_key
 
 _LAST_WORD = re.compile(r"([a-z]+)['. -]*\Z")
 _TRAILING = re.compile(r"(?:[\s.\"'/-]|\b(?:a|au|et|en|de|du|des|sur|le|la|f|fr)\b(?<![-'].))*+\Z")
+_ARTICLE = re.compile(r"\b(?:Les?|LES?|L[aA]) \Z")
+_AFTER_LABEL = re.compile(r" ?[:,]? ?\n?")
+_SITUATED = re.compile(r".*\b(?:situee?|sise?|domiciliee?)(?: au| a)? ")
 _PLACE_NAME = re.compile(r"\"?[a-z][a-z' .-]{2,40}\"?\Z")
 _RURAL_NAME = re.compile(r"\"?(?:(?:le|la|les|aux?|chez|en|saint|sainte|st|pen|croix|bois|beau|bel)[ -]|l'|ker)")
 _NOT_A_PLACE = re.compile(
@@ -15,7 +20,7 @@ _NOT_A_PLACE = re.compile(
     r"|adresse|address|coordonnees|siege|accueil|france|cedex|mairie|agence|cabinet|garage|atelier|boutique|magasin"
     r"|restaurant|hotel|boulangerie|salon|bureaux?|ans|avis|euros?|clients?|communes?|villes?|code|postal|horaires?"
     r"|janvier|fevrier|avril|juin|juillet|septembre|octobre|novembre|decembre|pieces?|chambres?|secteur|intervention"
-    r"|localisation|situation|acces|lieu|plan|capital|www|com|fr)\b"
+    r"|localisation|situation|acces|lieu|plan|artisans?|capital|www|com|fr)\b"
 )
 _NOT_AN_ADDRESS = re.compile(
     r"zones? (?:d'intervention|de (?:chalandise|livraison|deplacement)|couverte|desservie|geographique)"
@@ -23,6 +28,12 @@ _NOT_AN_ADDRESS = re.compile(
     r"|(?:chambre|ch) \d|ferme (?:le|du|les) (?:lun|mar|mer|jeu|ven|sam|dim)"
 )
 _RANK = {"sure": 0, "whole": 0, "street": 0, "road": 1, "place": 2, "zone": 3, "building": 5, "name": 4}
+_BEFORE_A_FIRM = grammar.word_set("la le notre gaec earl scea sarl sas sci restaurant hotel camping gite")
+_BRACKETED = re.compile(r"[ ,\n]?\([^()\n]{1,50}\)[\s,-]*")
+_REMARK = re.compile(r"(?!.*\d{3})(?! a |, a )[ ,-]*+\n?[^\n.:;@!]{1,50}\n?")
+# Products and shops bear these names as often as places do.
+_DOUBTFUL = re.compile(r"(?:espace|villa|terrasse|porte|pavillon|galerie|val|mont|pont|plage|cours?|tour|liaison)\b")
+_PLAIN = re.compile(r"route|rte|ch|place|lieu|hameau|quartier|lot|z|parc d|port d|centre|square|voie|cite|sentier")
 _LONGEST_NAME = 9
 
 
@@ -79,19 +90,21 @@ def _head(text: str, flat: str, match: re.Match[str], previous: Part | None) -> 
     if number and (not number["below"] or flat[max(0, number.start() - 1)] == "\n" or number.start() == 0):
         part.start, part.number = number.start(), _tidy_number(text[number.start("number") : number.end("number")])
         return part
+    if part.kind == "place" and (article := _ARTICLE.search(text, max(floor, start - 5), start)):
+        part.start = part.name_start = article.start() if text[start].isupper() else start
     if previous and not grammar.SEPARATOR.search(flat, floor, start) and not grammar.PROSE.search(flat, floor, start):
         word = last_word(flat, start)
         joined = word in CONNECTORS or word in NAME_OPENERS or not flat[floor:start].strip()
         if joined or not (part.kind in ("sure", "zone", "road") or match[0].startswith(("route", "chemin", "lieu"))):
             return None  # within the name of the one before: "rue du Moulin", "avenue Jean Moulin"
-    return part if len(match[0]) > 3 or match[0].rstrip(".") not in ("r", "ch", "all", "che", "min") else None
+    return part if len(match[0]) > 3 or match[0].rstrip(".") not in ("r", "ch", "all", "che") else None
 
 
 def _extend(text: str, flat: str, part: Part, limit: int) -> bool:
     """Runs a component to the end of its name, and tells whether it looks like one."""
     head_end = name_start = part.end
-    if part.kind == "place" and (label := re.compile(r" ?[:,]? ?\n?").match(flat, head_end)):
-        name_start = label.end() if flat.startswith("lieu", part.name_start) else head_end
+    if flat.startswith("lieu", part.name_start) and (label := _AFTER_LABEL.match(flat, head_end)):
+        name_start = label.end()
     stops = (pattern.search(flat, name_start, limit) for pattern in (grammar.SEPARATOR, grammar.PROSE))
     end = min((stop.start() for stop in stops if stop), default=limit)
     if end < limit and flat[end] == "\n" and last_word(flat, end) in ("de", "du", "des", "la", "rue", "avenue"):
@@ -102,14 +115,16 @@ def _extend(text: str, flat: str, part: Part, limit: int) -> bool:
     if text.count('"', part.name_start, part.end) + text.count("«", part.name_start, part.end) == 1:
         part.end += len(flat[part.end : end]) - len(flat[part.end : end].lstrip(' "'))
     name = text[name_start : part.end]
-    if len(name.split()) > _LONGEST_NAME or "@" in name:
+    if len(name.split()) > _LONGEST_NAME + (5 if part.number else 0) or "@" in name:
         return False
     if not name.strip():
         alone = part.kind == "zone" and text[part.name_start : head_end].isupper()
         return alone or part.kind in ("whole", "road") or (bool(part.number) and flat[part.name_start] != "r")
-    if part.kind in ("sure", "whole", "road") or part.number or not name.islower():
+    if part.kind in ("sure", "whole", "road") or part.number:
         return True
-    return text.islower() or opens_segment(flat, part.start)
+    if not name.islower() and (part.kind != "place" or last_word(flat, part.start) not in _BEFORE_A_FIRM):
+        return True
+    return text.islower() or (opens_segment(flat, part.start) and bool(_PLAIN.match(flat, part.name_start)))
 
 
 def opens_segment(flat: str, start: int) -> bool:
@@ -135,7 +150,7 @@ def _free_name(text: str, flat: str, floor: int, end: int) -> Part | None:
                 number = _tidy_number(text[numbered.start("number") : numbered.end("number")])
                 return Part("name", start, name_start, end, number)
     start = max((stop.end() for stop in grammar.SEPARATOR.finditer(flat, floor, end)), default=floor)
-    if label := re.compile(r".*\b(?:situee?|sise?|domiciliee?)(?: au| a)? ").match(flat, start, end):
+    if label := _SITUATED.match(flat, start, end):
         start = label.end()
     start += len(flat[start:end]) - len(flat[start:end].lstrip())
     if not (_PLACE_NAME.match(flat, start, end) and _is_name(flat, start, end)):
@@ -145,11 +160,18 @@ def _free_name(text: str, flat: str, floor: int, end: int) -> Part | None:
 
 def _is_name(flat: str, start: int, end: int) -> bool:
     name = flat[start:end]
-    return name.count(" ") < 5 and not any(p.search(name) for p in (grammar.PROSE, _NOT_A_PLACE, grammar.SEPARATOR))
+    if name.count(" ") >= 5 or any(p.search(name) for p in (grammar.PROSE, _NOT_A_PLACE, grammar.SEPARATOR)):
+        return False
+    return name_key(name) not in department_names()
 
 
 def _is_filler(flat: str, start: int, end: int) -> bool:
     return flat.count("\n", start, end) <= 2 and bool(grammar.FILLER.fullmatch(flat, start, end))
+
+
+def _is_aside(flat: str, street: Part, end: int) -> bool:
+    """Directions between a street and its town: "(face à la gare)", ", chez Vasseur,"."""
+    return bool((_REMARK if street.kind == "sure" and street.number else _BRACKETED).fullmatch(flat, street.end, end))
 
 
 def read_street(text: str, flat: str) -> StreetLines | None:
@@ -164,10 +186,9 @@ def read_street(text: str, flat: str) -> StreetLines | None:
             break
         if not _is_filler(flat, part.end, edge):
             between = None if streets else _free_name(text, flat, part.end, edge)
-            aside = re.compile(r" ?\([^()\n]{1,50}\)").match(flat, part.end, edge)
             if between and _is_filler(flat, part.end, between.start):
                 chain.append(between)
-            elif not (aside and _is_filler(flat, aside.end(), edge)):
+            elif not _is_aside(flat, part, edge):
                 break
         chain.append(part)
         edge = part.start
@@ -191,7 +212,8 @@ def _assemble(text: str, flat: str, chain: list[Part]) -> StreetLines | None:
     if main:
         lines.number, lines.street = main.number, written(main, main.name_start)
         labelled = grammar.ADDRESS_LABEL.search(flat, max(0, main.start - 30), main.start)
-        lines.guessed = main.kind == "name" and not (main.number or labelled or len(chain) > 1)
+        doubtful = main.kind == "name" or bool(_DOUBTFUL.match(flat, main.name_start))
+        lines.guessed = doubtful and not (main.number or labelled or len(chain) > 1)
     return lines
 
 

@@ -21,6 +21,7 @@ _NOT_A_NAME = re.compile(
 _CITIES_WITH_DISTRICTS = ("Paris", "Lyon", "Marseille")
 _ARTICLES = ("le", "la", "les", "l")
 _MISSPELT = 80
+_CEDEX_POPULATION = 8000
 
 
 class Town(NamedTuple):
@@ -83,6 +84,8 @@ def tidy_case(name: str) -> str:
 def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
     """The commune named at `start`, if it agrees with the postcode."""
     words = _words_ahead(text, flat, start)
+    if not words:
+        return None
     for length in range(len(words), 0, -1):
         if communes := _in_department(_bearing(words[:length]), postcode):
             closer = None if postcode in communes[0].postcodes else _approximate(text, flat, words, postcode, length)
@@ -93,7 +96,7 @@ def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
 def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shortest: int) -> Town | None:
     """A misspelt name, or the first words of a compound one, among the communes of the postcode."""
     best: tuple[float, int, Commune] | None = None
-    for commune in map(whole_commune, places().by_postcode(postcode)):
+    for commune in map(whole_commune, places().by_postcode(postcode) or _cedex_towns(postcode[:2])):
         official = _word_key(commune.name).split()
         bare = official[1:] if official[0] in _ARTICLES and words and words[0].key not in _ARTICLES else official
         for length in range(shortest, len(words) + 1):
@@ -104,6 +107,11 @@ def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shorte
             if score >= _MISSPELT - 1 and (best is None or (score, length) > best[:2]):
                 best = (score, length, commune)
     return best and _town(text, flat, words[: best[1]], best[2], official=best[0] >= _MISSPELT)
+
+
+@cache
+def _cedex_towns(department: str) -> list[Commune]:
+    return [c for c in places().communes.values() if c.department == department and c.population >= _CEDEX_POPULATION]
 
 
 def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> list[Town]:
@@ -164,6 +172,12 @@ def is_ambiguous(town: Town) -> bool:
 @cache
 def department_names() -> dict[str, str]:
     return {name_key(name): code for code, name in places().departments.items()}
+
+
+def is_area(name: str) -> bool:
+    """A department or a region, other than Paris, which is a town as well."""
+    key = _word_key(name)
+    return key != "paris" and (key in department_names() or key in map(_word_key, places().regions.values()))
 
 
 def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:

@@ -1,6 +1,5 @@
 """Judging one occurrence by the nearest wording before it, else by where it stands."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from extractors.pagetext import Hit, PageText, flatten
 from extractors.roles import cues
 from extractors.roles.cues import Cue
 from extractors.roles.owner import Owner
+from extractors.zones import CHROME
 
 # The heaviest occurrence of a value decides its role.
 EVERYWHERE = 4.0  # in the header or footer, or on the site's own domain
@@ -21,16 +21,17 @@ INHERITED = 1.5  # another party is named in the lines or heading above
 UNSAID = 1.0
 
 _LINE_REACH = 400
+_CHROME_REACH = 70
 _LINES_ABOVE = 12
 _PROSE_LENGTH = 140
-_CHROME = ("header", "footer", "nav")
-_NOTICE_IN_PAGE = re.compile(r"mentions legales|legal notice")
 
 
 class _Context(NamedTuple):
     role: Role | None  # None when nothing says
     reason: str = ""
     same_line: bool = False
+    party: str = ""
+    headed: bool = False  # said by a heading, or by a line that is only a label
 
 
 _SILENT = _Context(None)
@@ -51,7 +52,7 @@ def judge_page(page: PageText, hits: Sequence[Hit], owner: Owner) -> None:
             context, card = found, card + 1
         elif previous and page.line_at(previous.end) != page.line_at(hit.start):
             context = context._replace(same_line=False)
-        hit.card = card
+        hit.card, hit.party = card, context.party
         hit.role, hit.weight, hit.reason = _weigh(page, hit, context, owner, reader.is_legal(hit.start))
         previous = hit
 
@@ -62,7 +63,7 @@ def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: boo
         return "own", EVERYWHERE, "on the site's own domain"
     if context.role == "other":
         return "other", SAID if context.same_line else INHERITED, context.reason
-    if zone in _CHROME:
+    if zone in CHROME:
         return "own", EVERYWHERE, f"in the site's {'menu' if zone == 'nav' else zone}"
     if zone == "cookie":
         return "other", UNSAID, "in a cookie banner"
@@ -73,6 +74,11 @@ def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: boo
     return "own", UNSAID, "no other party is named near it"
 
 
+def _carries(context: _Context, legal: bool) -> bool:
+    """Whether a cue holds for the lines below it."""
+    return legal or context.role == "own" or context.party in cues.LISTED_PARTIES
+
+
 class _ContextReader:
     def __init__(self, page: PageText, owner: Owner) -> None:
         self._page, self._owner = page, owner
@@ -81,9 +87,9 @@ class _ContextReader:
     def _notice_start(self) -> int:
         """One-page sites keep their legal notice in a section or a dialog."""
         page = self._page
-        for offset in sorted(page.find_all("mentions legales", "legal notice")):
-            block = page.block_at(offset)
-            if not block.linked and len(block.text) < 50 and "heberg" in page.flat[offset : offset + 3000]:
+        for offset in sorted(page.find_all("mentions legales", "\nediteur", "\nhebergeur")):
+            block = page.block_at(offset + 1)
+            if not block.linked and block.zone not in CHROME and "heberg" in page.flat[offset : offset + 3000]:
                 return offset
         return len(page.flat)
 
@@ -95,18 +101,32 @@ class _ContextReader:
         page = self._page
         line = page.line_at(hit.start)
         block = page.blocks[line]
-        chrome = block.zone in _CHROME
+        chrome = block.zone in CHROME
         legal = self.is_legal(hit.start) and not chrome
         floor = previous.end if previous else 0
         heading = self._said(block.heading[:120], legal, None) if block.tag not in HEADINGS and not chrome else None
-        start = max(page.starts[line], floor, hit.start - (70 if chrome else _LINE_REACH))
+        start = max(page.starts[line], floor, hit.start - (_CHROME_REACH if chrome else _LINE_REACH))
+        if chrome:
+            start = max(start, page.flat.rfind("|", start, hit.start), page.flat.rfind("©", start, hit.start))
+        if heading:
+            heading = heading._replace(headed=True) if _carries(heading, legal) else None
         if said := self._said(page.text[start : hit.start], legal, heading):
             return said._replace(same_line=True)
         if floor >= page.starts[line]:
-            return None if hit.start - floor < (30 if chrome else _LINE_REACH) else heading or _SILENT
+            return None if hit.start - floor < (_CHROME_REACH if chrome else _LINE_REACH) else heading or _SILENT
         if chrome:
             return self._label_above(line)
-        return self._above(line, floor, legal, heading)
+        above = self._above(line, floor, legal, heading)
+        return _SILENT if above and self._resumes(hit, above, previous) else above
+
+    def _resumes(self, hit: Hit, context: _Context, previous: Hit | None) -> bool:
+        """Whether the owner's details go on after a passing mention of another party."""
+        if context.role != "other" or context.headed:
+            return False
+        before = self._page.flat[max(0, hit.start - 200) : hit.start]
+        if context.party in cues.CREDENTIALS:
+            return (previous is None and "aupres" not in before) or (hit.kind == "siren" and "\nsire" in before[-20:])
+        return hit.kind == "siren" and bool(cues.ABROAD.search(before))
 
     def _label_above(self, line: int) -> _Context:
         label = self._page.blocks[line - 1].text if line else ""
@@ -114,7 +134,7 @@ class _ContextReader:
 
     def _above(self, line: int, floor: int, legal: bool, heading: _Context | None) -> _Context | None:
         page, block = self._page, self._page.blocks[line]
-        reach = _LINES_ABOVE if legal else 3
+        reach = _LINES_ABOVE if legal else _LINES_ABOVE // 2
         for index in range(line - 1, max(-1, line - 1 - reach), -1):
             above, start = page.blocks[index], max(page.starts[index], floor)
             if above.zone != block.zone:
@@ -129,11 +149,11 @@ class _ContextReader:
                 return _SILENT
             if not above.linked or legal:
                 said = self._said(text[-_LINE_REACH:], legal, heading)
-                if said and (legal or introduces or len(text) < 60):
-                    return said
+                if said and (text.endswith(":") or (_carries(said, legal) and (legal or introduces or len(text) < 60))):
+                    return said._replace(headed=text.endswith(":") or (len(text) < 40 and ":" not in text))
             if floor >= page.starts[index]:
                 return None
-        return heading or _SILENT
+        return (legal and heading) or _SILENT
 
     def _above_heading(self, index: int, legal: bool) -> _Context | None:
         """A heading that only names a firm belongs to the one over it: "Hébergement", then "Gandi"."""
@@ -141,7 +161,7 @@ class _ContextReader:
         for above in reversed(blocks[max(0, index - 40) : index]):
             if above.tag in HEADINGS and above.tag < blocks[index].tag:
                 said = self._said(above.text[:120], legal, None) if above.tag != "h1" else None
-                return said
+                return said._replace(headed=True) if said and _carries(said, legal) else None
         return None
 
     def _said(self, text: str, legal: bool, heading: _Context | None) -> _Context | None:
@@ -150,6 +170,8 @@ class _ContextReader:
             return None
         flat = flatten(text)
         found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat)]
+        if cues.OWN_LINE.match(flat):
+            found = [cue for cue in found if cue.role == "own" or cue.start > 80]
         foreign = heading is not None and heading.role == "other"
         if foreign:
             found = [cue for cue in found if not cue.weak]
@@ -160,7 +182,8 @@ class _ContextReader:
         if cue.role == "other" and len(found) > 1 and flat[found[-2].end : cue.start].strip(" ,") in ("et", "&", "/"):
             cue = found[-2]  # "Éditeur et hébergeur"
         words = text[cue.start : cue.end].strip(" .:-–|")[-50:]
-        return _Context(cue.role, f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”")
+        reason = f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”"
+        return _Context(cue.role, reason, party=cue.party)
 
     def _describes_owner(self, cue: Cue, flat: str) -> bool:
         """An insurance broker's or a town hall's own name holds a cue word."""

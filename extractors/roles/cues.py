@@ -19,7 +19,7 @@ _MADE = r"(?:realise|concu|cree|developpe|propulse|designe|imagine|maintenu|refe
 
 _ANYWHERE = {
     "the host": rf"hebergeur (?:{_SITE}|web)|hebergement (?:{_SITE}|web|internet)|sites?\b.{{0,60}}?\bheberges?\b"
-    r"|heberge (?:par|chez)|hosted (?:by|on|with)|hosting|web ?host",
+    r"|hebergeur ?:|heberge (?:par|chez)|hosted (?:by|on|with)|hosting|web ?host",
     "the web agency": rf"(?:sites?|web)\b.{{0,50}}?\b{_MADE}\b.{{0,40}}?\b(?:par|avec)\b|{_START}{_MADE} (?:par|avec)\b"
     rf"|{_MAKING}(?: et \w+)? (?:{_SITE}|web|graphique|technique|internet)|web ?master|web ?design\w*"
     r"|agence (?:web|digitale|de com\w*)|(?:designed|developed|powered|built|made|created|website|site) by"
@@ -37,7 +37,10 @@ _LEGAL = {
     rf"|stockage direct|{_START}host{_LABEL_END}|(?:{HOSTS})\b",
     "the web agency": rf"{_START}(?:{_MAKING}|credits?|createur|concepteur|developpeur|realisateur|graphiste|agence)"
     rf"{_LABEL_END}|(?:createur|concepteur|developpeur|realisateur) (?:{_SITE}|web)|{_MADE} par\b|prestataires?\b"
-    rf"|sous-traitants?\b|responsable technique|{_MAKING}\b.{{0,50}}?\b(?:assuree?s?|confiee?s?) (?:par|a)\b",
+    rf"|sous-traitants?\b|responsable technique|{_MAKING}\b.{{0,50}}?\b(?:assuree?s?|confiee?s?) (?:par|a)\b"
+    rf"|{_MAKING} de (?:son|leur) site|(?:est )?une {_MAKING} d[eu']|{_START}{_MAKING} \w+(?: (?:et|&) \w+)?$",
+    "a network": r"carte (?:professionnelle )?.{0,40}?detenue par|(?:du|au) reseau\b|mandataire (?:independant )?de"
+    r"|agent (?:commercial|general) (?:independant )?de|titulaire de la carte.{0,20} ?:|franchiseur|filiale d[eu]",
     "an insurer": r"assureur|assurances?\b|assuree? (?:aupres|chez)|decennale|rc ?pro|responsabilite civile|insure[rd]"
     r"|insurance|garant(?:ie financiere)?\b|(?:axa|allianz|maaf|mma|generali|groupama|smabtp|macsf|hiscox|galian)\b",
     "a mediator": r"mediation|reglement (?:amiable|extrajudiciaire|en ligne)",
@@ -46,7 +49,8 @@ _LEGAL = {
     r"|conseil superieur|orias ?[,(-]|tribunal\b(?! de commerce de [\w -]+ sous)|direction (?:departementale"
     r"|generale|regionale) de",
     "a service provider": r"(?:stripe|paypal|payplug|sumup|doctolib|brevo|sendinblue|mailjet|mailchimp|planity)\b"
-    rf"|{_START}(?:banque|transporteur|franchiseur){_LABEL_END}",
+    rf"|{_START}(?:banque|transporteur){_LABEL_END}"
+    r"|(?:paiements?|livraisons?)\b.{0,40}?(?:assure|gere|traite|securise)e?s? par",
 }
 _ELSEWHERE = {
     "a partner": rf"{_START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
@@ -55,24 +59,34 @@ _ELSEWHERE = {
     rf"|voisin)|en partenariat avec|nous (?:vous )?recommandons|ou (?:dormir|manger)|aux alentours ?:|a proximite ?:",
     "a client": rf"{_START}(?:client|maitre d'ouvrage|maitrise d'ouvrage|chantier|architecte){_LABEL_END}"
     r"|chantiers? (?:realise|situe|au|a)\b",
-    "a venue": rf"{_START}(?:salle (?:des fetes|polyvalente|municipale)|parc des expo\w*|gymnase|stade|parking|gare"
-    r"|aeroport|station|arret|metro)\b|(?:aura lieu|se tiendra|se deroulera)",
+    "a venue": rf"{_START}(?:salle (?:des fetes|polyvalente|municipale)|parc des expo\w*|gymnase|stade)\b"
+    rf"|{_START}parking\b[^,.:]{{0,30}}:"
+    r"|(?:aura lieu|se tiendra|se deroulera)",
     "a public service": rf"{_START}(?:l'|la |le )?(?:mairie|office d[eu] tourisme|(?:sous-)?prefecture"
     rf"|gendarmerie|police|commissariat|hopital|centre hospitalier|chu|cpam|caf|urssaf|decheterie|dechetterie)\b",
 }
 _OWN = (
     r"editeur|editrice|edition (?:du|de ce) site|editee?s? par|proprietaire|propriete (?:exclusive )?d[eu]|appartient a"
     r"|exploitee? par|exploitant|identification|identite|informations? (?:legales|generales|sur l'entreprise)"
-    r"|presentation du site|responsable d[ue] traitement|delegue a la protection|dpo\b|vos droits|ces droits|ce droit"
-    r"|droit d'acces|nous (?:contacter|joindre|ecrire|appeler|trouver|rendre visite)|(?:contactez|appelez|ecrivez"
-    r"|retrouvez|joignez)[- ](?:nous|moi)|me (?:contacter|joindre)|(?:nos|mes) coordonnees|service clients?|le vendeur"
-    r"|(?:notre|nos) (?:siege|adresse|atelier|boutique|magasin|agence|bureau|cabinet|showroom|etablissement|locaux)"
-    r"|publisher|published by|owned (?:and operated )?by|operated by|(?:site|website) owner|(?:contact|call|email) us"
+    r"|pour le compte d[eu]|presentation du site|responsable d[ue] traitement|delegue a la protection|dpo\b"
+    r"|vos droits|ces droits|ce droit|droit d'acces|nous (?:contacter|joindre|ecrire|appeler|trouver"
+    r"|rendre visite)|(?:contactez|appelez|ecrivez|retrouvez|joignez)[- ](?:nous|moi)|me (?:contacter|joindre)"
+    r"|(?:nos|mes) coordonnees|service clients?|le vendeur|(?:notre|nos) (?:siege|adresse|atelier|boutique"
+    r"|magasin|agence|bureau|cabinet|showroom|etablissement|locaux)|publisher|published by"
+    r"|owned (?:and operated )?by|operated by|(?:site|website) owner|(?:contact|call|email) us"
 )
 _WEAKLY_OWN = (
     r"(?:direct(?:eur|rice|ion)|responsable) (?:de (?:la )?)?(?:publication|redaction|editorial)"
     r"|gerante?\b|^[\d\W]{0,6}(?:contact|l'entreprise|la societe|mentions legales)$"
 )
+# These introduce the lines below them on any page. Other parties are also trades: a mediator has a site too.
+LISTED_PARTIES = ("a partner", "a client", "a public service", "an emergency service")
+# A firm states these among its own details: "inscrit à l'Ordre des...", "assurance décennale n°...".
+CREDENTIALS = ("an insurer", "an authority", "a network")
+OWN_LINE = re.compile(
+    r"(?:activites?(?: principale)?|code (?:ape|naf)|ape|naf|objet|profession) ?:|.{0,40}publication (?:et|&|/) "
+)
+ABROAD = re.compile(r"\b(?:inc|llc|ltd|gmbh|usa|etats-unis|united states|suisse|allemagne|irlande|chypre|lituanie)\b")
 NEW_TOPIC = re.compile(
     r"[\d\W]{0,6}(?:article \d|propriete intellectuelle|donnees|protection|cookies|responsabilite|limitation|liens"
     r"|droit|horaires|conditions|confidentialite|politique)"

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from extractors.findings import Role
+from extractors.findings import Role, SiteKind
 from extractors.pagetext import Hit, PageText, SiteText, flatten
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
 from extractors.roles.owner import FREE_MAIL, Owner
+from extractors.zones import CHROME
 
 _CONFIDENCE = {EVERYWHERE: 0.97, DISPLAYED: 0.95, SAID: 0.95, CLAIMED: 0.9, INHERITED: 0.85, UNSAID: 0.7}
 _HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-]*|gouv)\.\w+$")
@@ -39,25 +40,30 @@ class Fact:
         return _CONFIDENCE[self.best.weight]
 
 
-def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, lists_others: bool) -> list[Fact]:
-    """`lists_others`: the site is a directory, a town hall's or a newspaper, whose pages are about other people."""
+def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) -> list[Fact]:
+    """Own facts first, the surest at the head."""
     by_value: dict[tuple[str, str], list[Hit]] = defaultdict(list)
     by_page: dict[PageText, list[Hit]] = defaultdict(list)
     for hit in hits:
         _weigh_in_site(hit, site, owner)
         by_value[hit.kind, hit.value].append(hit)
-        if hit.start >= 0 and hit.weight < EVERYWHERE:
+        if hit.start >= 0 and hit.page.block_at(hit.start).zone not in CHROME:
             by_page[hit.page].append(hit)
-    sure = {hit.value for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED}
+    if kind == "directory":
+        listed = (hit for hit in hits if hit.page is site.pages[0] and hit.start >= 0 and hit.weight < EVERYWHERE)
+        _disown(listed, "listed by a directory")
+    certain = [hit for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED and hit.kind != "profile"]
+    sure = {hit.value for hit in certain}
     for page, page_hits in by_page.items():
         cards: dict[int, list[Hit]] = defaultdict(list)
         for hit in page_hits:
             cards[hit.card].append(hit)
-        vouched = {hit.card for hit in hits if hit.page is page and hit.value in sure and hit.kind != "profile"}
+        vouched = {hit.card for hit in page_hits if hit.value in sure}
         if page.document.role == "legal":
             _find_strangers(page, list(cards.values()), vouched, owner)
         elif page.document.role == "other":
-            _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], lists_others)
+            _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], kind, certain)
+    _find_foreign_mailboxes(hits, certain)
     facts = [Fact(occurrences) for occurrences in by_value.values()]
     _keep_one_firm([fact for fact in facts if fact.hits[0].kind == "siren"])
     return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -len(fact.hits)))
@@ -65,7 +71,7 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, lists_others: bool
 
 def _disown(hits: Iterable[Hit], reason: str) -> None:
     for hit in hits:
-        if hit.role == "own":
+        if hit.role == "own" and hit.weight < EVERYWHERE:
             hit.role, hit.weight, hit.reason = "other", UNSAID, reason
 
 
@@ -76,10 +82,10 @@ def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
         hit.reason = "in the site's structured data" if own else "another party's, in structured data"
     elif hit.kind == "email" and _HOST_DOMAIN.search(hit.value) and not owner.has_mailbox(hit.value):
         hit.role, hit.weight, hit.reason = "other", SAID, "on the domain of a host, mediator or authority"
-    elif hit.role == "own" and hit.weight < DISPLAYED:
+    elif hit.weight < SAID and (hit.role == "own" or hit.party in cues.LISTED_PARTIES):
         showing = site.pages_showing[hit.page.block_at(hit.start).text]
         if showing >= 3 and showing >= 0.6 * len(site.pages):
-            hit.weight, hit.reason = DISPLAYED, "on most of the site's pages"
+            hit.role, hit.weight, hit.reason = "own", DISPLAYED, "on most of the site's pages"
 
 
 def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], owner: Owner) -> None:
@@ -88,10 +94,11 @@ def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], o
     known = [card for card in firms if card[0].card in vouched or owner.is_named_in(_introduction(page, card))]
     first = (known or firms or [[]])[0]
     registered = {hit.value for card in known or firms[:1] for hit in card if hit.kind == "siren"}
+    known_cards = {card[0].card for card in known}
     owned = _OWNER_PRESENTED.search(page.flat)
     for card in firms:
         sirens = {hit.value for hit in card if hit.kind == "siren"}
-        if any(card is other for other in known):
+        if card[0].card in known_cards:
             continue
         if owned and card[0].start > owned.end() and "diteur" in card[0].reason.lower():
             _disown(card, "given for the publisher, which the notice tells from the owner")
@@ -107,17 +114,20 @@ def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], o
 
 
 def _introduction(page: PageText, card: list[Hit]) -> str:
-    """A card's heading and lines, from the one before it, less the site's address, which any card may quote."""
+    """A card's heading and lines, with the line above if that is short enough to be a name."""
     line = page.line_at(card[0].start)
-    start = max(page.starts[max(0, line - 1)], card[0].start - 300)
-    return f"{page.blocks[line].heading[:100]} {page.text[start : min(card[-1].end, start + 800)]}"
+    block = page.blocks[line]
+    above = line > 0 and len(page.blocks[line - 1].text) < 60
+    start = max(page.starts[line - above], card[0].start - 300)
+    return f"{block.heading[:100]} {page.text[start : min(card[-1].end, start + 800)]}"
 
 
-def _find_listed(page: PageText, hits: list[Hit], lists_others: bool) -> None:
+def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[Hit]) -> None:
     """Inner pages list partners, stockists, sites and sights, seldom saying so beside each."""
     unsaid = [hit for hit in hits if hit.weight == UNSAID and hit.role == "own"]
     if not unsaid:
         return
+    lists_others = kind in ("directory", "council", "media")
     heading = next((block.text for block in page.blocks if block.tag == "h1"), "")
     subject = flatten(f"{page.document.page.name.rstrip('/').rpartition('/')[2]} {heading}")
     if cues.BRANCHES_PAGE.search(subject) and not lists_others and "bonnes" not in subject:
@@ -133,6 +143,21 @@ def _find_listed(page: PageText, hits: list[Hit], lists_others: bool) -> None:
         or len(mailboxes) >= _LIST_LENGTH - 1
     ):
         _disown(unsaid, "one of a list that appears nowhere else on the site")
+    elif departments := {department for hit in certain if (department := _department(hit))}:
+        distant = {hit.card for hit in unsaid if _department(hit) not in (*departments, None)}
+        _disown((hit for hit in unsaid if hit.card in distant), "mentioned in passing, far from the site's own address")
+
+
+def _department(hit: Hit) -> str | None:
+    return hit.address.commune[:2] if hit.address and hit.address.commune else None
+
+
+def _find_foreign_mailboxes(hits: Sequence[Hit], certain: list[Hit]) -> None:
+    domains = {hit.value.partition("@")[2] for hit in certain if hit.kind == "email"}
+    for hit in hits:
+        stray = hit.kind == "email" and hit.weight == UNSAID and not FREE_MAIL.search(hit.value)
+        if stray and domains and hit.value.partition("@")[2] not in domains:
+            _disown([hit], "on another domain than the site's mailboxes")
 
 
 def _keep_one_firm(sirens: list[Fact]) -> None:
