@@ -36,7 +36,7 @@ _NEARBY = (
     r" d(?:e l|es |u |['’]un)|face (?:à l|au )|ancien(?:ne)?s? |chez (?:votre|vos|un|le) |(?:prescri|recommand)\w+ par "
 )
 _FRAME = re.compile(
-    rf"\b(?=[acdefnpqrstuà])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
+    rf"\b(?=[acdeflmnpqrstuvàé])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
     r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
     r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))"
 )

@@ -64,7 +64,8 @@ class ConceptReader:
             amount, uses = amounts[concept], by_concept[concept]
             accepted = any(use.sense.origin == "user" and use.sense.kind == "name" for use in uses)
             share = amount / sum(amounts.values())
-            apart = sense.code.startswith(MISCELLANIES) and share < 0.12
+            named = any(use.sense.kind == "name" for use in uses)
+            apart = sense.code.startswith(MISCELLANIES) and (share < 0.12 or not named)
             if (amount >= LEAST_SPECIALITY and not apart) or share > 0.5 or accepted:
                 confidence = max(THRESHOLD, candidate.confidence * min(1.0, 0.7 + 0.1 * amount + share))
                 weight = reach * min(1.0, 0.45 + 1.5 * share)

@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from extractors.concepts.matcher import STRETCHED
 from extractors.concepts.sightings import Sighting
 from extractors.concepts.tally import Use
 
 SHORTEST_SENTENCE = 30
+RECURRENT = 2.5  # the amount from which an ambiguous phrase is as telling as a name
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +27,7 @@ def best_sighting(uses: Iterable[Use]) -> Sighting:
     def merit(pair: tuple[Use, Sighting]) -> tuple[bool, bool, bool, float]:
         use, sighting = pair
         passage = sighting.passage
-        sure = use.sense.kind == "name" and sighting.match.quality > 0.7
+        sure = (use.sense.kind == "name" or use.amount >= RECURRENT) and sighting.match.quality >= STRETCHED
         return (
             sure,
             sighting.weight > 0.3,

@@ -56,6 +56,8 @@ def test_an_avocado_on_a_menu_is_no_lawyer():
         ("Tous travaux sauf la zinguerie.", "does not do"),
         ("Nos clients sont des architectes et des zingueurs.", "client"),
         ("Nous taillons des fermes pour les zingueurs du canton.", "client"),
+        ("Vous êtes zingueur ? Parlons-en.", "client"),
+        ("Nous livrons les zingueurs du canton.", "client"),
         ("Notre partenaire zingueur prend le relais.", "partner"),
         ("L'atelier est en face de la zinguerie Dupont.", "another business"),
         ('<div class="cookie-banner"><p>Zinguerie et traceurs</p></div>', "cookie"),
