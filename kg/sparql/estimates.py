@@ -15,7 +15,7 @@ RARE = PropertyStatistics(20, 20, 20, {})  # a property that the sample missed
 CLOSURE_DEPTH = 3
 FEW = 3
 
-# Each bound variable, with the size of the set that its values are drawn from.
+# Each bound variable, with the size of the set that its values are drawn from, or 1 if unknown.
 Bound = Mapping[str, float]
 
 
@@ -36,9 +36,7 @@ class Estimator:
             if variable not in bound:
                 return count
             peers = known.objects if variable == target else known.subjects
-            # Users name a class to be explicit, not to select.
-            is_class = self.prologue.resolve(path[0]) == RDF_TYPE
-            return min(1, count / max(bound[variable], 1 if is_class else peers))
+            return min(1, count / (bound[variable] if bound[variable] > 1 else peers))
         if subject in bound:
             rows = known.triples / max(known.subjects, bound[subject])
             return min(1, rows / max(known.objects, bound[target])) if target in bound else rows

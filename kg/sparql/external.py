@@ -13,17 +13,36 @@ from kg.sparql import guard
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
 from kg.sparql.jobs import Job
 from kg.sparql.tokens import Prologue, tokenize
+from ontologies.namespaces import PREFIXES, expand
 
 ESCAPED_ASCII = re.compile(r"\\(?:u|U0000)00[0-7]")
 PROCEDURES = ("bif:", "sql:")  # Virtuoso runs these as SQL
 # Virtuoso sends what it has with a 200 when it reaches a limit of its own, and says so in these headers only.
 CUT_HEADERS = ("X-SPARQL-MaxRows", "X-SQL-State")
+# It also gives points a datatype of its own, and booleans as digits.
+GEOMETRY = "http://www.openlinksw.com/schemas/virtrdf#Geometry"
+WKT_DATATYPE = b'"datatype": "%b"' % expand("geo:wktLiteral").encode()
+DIGIT_BOOLEAN = re.compile(rb'(XMLSchema#boolean", "value": )"([01])"')
+WITH_STANDARD_POINTS = f"""CONSTRUCT {{ ?s ?p ?standard }} WHERE {{
+  ?s ?p ?o BIND (IF(isLiteral(?o) && DATATYPE(?o) = <{GEOMETRY}>, STRDT(STR(?o), geo:wktLiteral), ?o) AS ?standard)
+}}"""
 
 
 def ask_external(job: Job) -> Any:
     """Solutions, a boolean or triples, ready to serialise."""
+    query, form = portable(job)
+    if form not in ("CONSTRUCT", "DESCRIBE"):
+        body = _send(query, job, is_graph=False).replace(b'"datatype": "%b"' % GEOMETRY.encode(), WKT_DATATYPE)
+        return parse_query_results(DIGIT_BOOLEAN.sub(_spell_boolean, body), QueryResultsFormat.JSON)
+    if not job.trusted and (rows := _as_select(query)):
+        _send(rows, job, is_graph=False)  # Virtuoso admits to cutting a SELECT, but not a CONSTRUCT
+    triples = Store()
+    triples.load(_send(query, job, is_graph=True), RdfFormat.TURTLE, base_iri=job.source.base)
+    return triples.query(WITH_STANDARD_POINTS, prefixes=PREFIXES)
+
+
+def _send(query: str, job: Job, *, is_graph: bool) -> bytes:
     source = job.source
-    query, is_graph = portable(job)
     client = SPARQLWrapper(source.store_url or "", returnFormat=TURTLE if is_graph else JSON, agent="Enseigne")
     client.setMethod(POST)
     client.setOnlyConneg(True)
@@ -37,12 +56,7 @@ def ask_external(job: Job) -> Any:
         with client.query().response as reply:
             if cut := next((name for name in CUT_HEADERS if name in reply.headers), None):
                 raise ResultTooLargeError(f"The store cut the result at a limit of its own ({cut}). Add a LIMIT.")
-            body = reply.read()
-        if not is_graph:
-            return parse_query_results(body, QueryResultsFormat.JSON)
-        triples = Store()
-        triples.load(body, RdfFormat.TURTLE, base_iri=source.base)
-        return triples.query("CONSTRUCT WHERE { ?s ?p ?o }")
+            return bytes(reply.read())
     except QueryBadFormed as error:
         raise QuerySyntaxError(f"The store could not run the query: {_reason(error)}") from None
     except (SPARQLWrapperException, HTTPError) as error:
@@ -51,8 +65,8 @@ def ask_external(job: Job) -> Any:
         raise RemoteStoreError(f"The store could not be reached: {error}") from None
 
 
-def portable(job: Job) -> tuple[str, bool]:
-    """The query with its prefixes declared and nothing that parsers read differently; and whether it gives triples."""
+def portable(job: Job) -> tuple[str, str]:
+    """The query with its prefixes declared and nothing that parsers read differently; and its form."""
     tokens = tokenize(job.query)
     prologue = Prologue(tokens, job.source.base)
     body = tokens[prologue.length :]
@@ -68,7 +82,23 @@ def portable(job: Job) -> tuple[str, bool]:
         if ESCAPED_ASCII.search(query):
             raise QueryRefusedError("Write ASCII characters as they are, not as \\u escapes.")
         query = guard.check(query, job.source.base, job.source.services)
-    return query, body[0].key in ("CONSTRUCT", "DESCRIBE")
+    return query, body[0].key
+
+
+def _as_select(query: str) -> str | None:
+    """A SELECT with as many rows as this CONSTRUCT or DESCRIBE has solutions."""
+    tokens = tokenize(query)
+    form = Prologue(tokens, "").length
+    keys = [token.key for token in tokens]
+    after = keys.index("}", form) + 1 if keys[form : form + 2] == ["CONSTRUCT", "{"] else form
+    rest = next((token for token in tokens[after:] if token.key in ("FROM", "WHERE", "{")), None)
+    if rest is None or "{" not in keys[after:]:
+        return None
+    return f"{query[: tokens[form].start]} SELECT (1 AS ?_row) {query[rest.start :]}"
+
+
+def _spell_boolean(found: re.Match[bytes]) -> bytes:
+    return found[1] + (b'"true"' if found[2] == b"1" else b'"false"')
 
 
 def _reason(error: Exception) -> str:

@@ -10,6 +10,8 @@ from kg.sparql.syntax import Clause, Element, Group, Triple
 LOOKUP = 6  # opening an index costs as much as reading this many triples from it
 FILTER_KEEPS = 0.2
 STARTS = 6
+ONE_FOR_ONE = 1.2
+MARGIN = 2  # estimates are rough: a step moves only for a clear gain
 
 
 class Plan(NamedTuple):
@@ -39,7 +41,22 @@ class Planner:
                 plan = self.extend(plan, left.pop(urgencies.index(min(urgencies))), filters)
             if best is empty or (not left and plan.cost < best.cost):
                 best = plan
-        return best
+        return self.fetch_early(best, filters, empty)
+
+    def fetch_early(self, plan: Plan, filters: Sequence[Element], empty: Plan) -> Plan:
+        """Moves each one-for-one step to where rows are fewest: a town's name before its thousand addresses."""
+        stages = [empty]
+        for step in plan.order:
+            last = stages[-1]
+            inputs = step.variables & last.bound.keys()
+            possible = [at for at, stage in enumerate(stages) if at and stage.bound.keys() >= inputs]
+            at = len(stages) - 1
+            if inputs and possible and self.fanout(step, last.bound) < ONE_FOR_ONE:
+                at = min(reversed(possible), key=lambda at: stages[at].rows * (1 if stages[at] is last else MARGIN))
+            del stages[at + 1 :]
+            for moved in (step, *last.order[at:]):
+                stages.append(self.extend(stages[-1], moved, filters))
+        return stages[-1]
 
     def urgency(self, step: Element, bound: Bound, uses: Counter[str]) -> tuple[int, float]:
         """Steps that select or lead somewhere, then those that only fetch a value, then cross products."""

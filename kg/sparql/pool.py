@@ -15,7 +15,7 @@ from kg.sparql.jobs import Answer, Job
 from ontologies.errors import EnseigneError
 
 TICK = 0.05
-SLOW_AFTER = 1.0  # seconds, after which a query gives way to the others
+SLOW_CPU, SLOW_WALL = 2.0, 5.0  # seconds, after either of which a query gives way to the others
 IDLE_LIFE = 120.0
 LONGEST_WAIT = 10.0
 RESERVED = 2  # further workers, for the application's own queries
@@ -29,6 +29,7 @@ class Worker:
         self.process = psutil.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
         self.ready = False
         self.since = time.monotonic()
+        self.cpu_mark: float | None = None
         self.slow = False
         self.verdict: EnseigneError | None = None
 
@@ -47,6 +48,12 @@ class Worker:
     def family(self) -> list[psutil.Process]:
         """On Windows a virtual environment's Python is a launcher, whose child does the work."""
         return [self.process, *(self.process.children() if os.name == "nt" else ())]
+
+    def cpu_spent(self) -> float:
+        """Since the watchdog first looked at this query."""
+        total: float = sum(sum(process.cpu_times()[:2]) for process in self.family())
+        self.cpu_mark = self.cpu_mark or total
+        return total - self.cpu_mark
 
     def kill(self, verdict: EnseigneError | None = None) -> None:
         self.verdict = self.verdict or verdict
@@ -102,7 +109,7 @@ class WorkerPool:
             while self.idle and self.idle[-1].process.poll() is not None:
                 self.idle.pop().close()
             worker = self.idle.pop() if self.idle else Worker()
-            worker.since = time.monotonic()
+            worker.since, worker.cpu_mark = time.monotonic(), None
             self.busy.add(worker)
             return worker
 
@@ -133,7 +140,7 @@ class WorkerPool:
             worker.kill(QueryTimeoutError(f"The query was stopped at the time limit of {self.timeout:g} s."))
         elif sum(process.memory_info().rss for process in worker.family()) > self.megabytes * 2**20:
             worker.kill(QueryMemoryError(f"The query was stopped at the memory limit of {self.megabytes} MB."))
-        elif seconds > SLOW_AFTER and not worker.slow:
+        elif not worker.slow and (worker.cpu_spent() > SLOW_CPU or seconds > SLOW_WALL):
             if sum(other.slow for other in self.busy) >= self.size * 3 // 4:
                 worker.kill(BusyError("Too many long queries are running, so this one was stopped. Try again later."))
             else:

@@ -59,7 +59,10 @@ class Rewriter:
                 lines.append(f"LATERAL {{ {text} }}" if lines else text)
                 bound = self.planner.binding(step, bound)
             if barrier:
-                lines.append(self.clause(barrier, bound))
+                text = self.clause(barrier, bound)
+                per_row = barrier.kind == "OPTIONAL" and _is_plain(barrier.groups[0])
+                # Left alone, Oxigraph would evaluate an ordered OPTIONAL over the whole graph.
+                lines.append(f"LATERAL {{ {text} }}" if per_row and barrier.variables & bound.keys() else text)
                 bound = {**dict.fromkeys(barrier.binds, 1.0), **bound}
         return _braces([*lines, *(self.clause(test, bound) for test in filters)])
 
@@ -69,6 +72,8 @@ class Rewriter:
         if clause.kind == "UNION":
             return " UNION ".join(self.group(group, bound) for group in clause.groups)
         if not clause.groups:
+            return clause.text
+        if clause.kind == "OPTIONAL" and not _is_plain(clause.groups[0]) and not _stands_alone(clause):
             return clause.text
         keyword = f"FILTER {clause.kind}" if clause.is_filter else clause.kind
         return f"{keyword} {self.group(clause.groups[0], {} if clause.kind == 'MINUS' else bound)}"
@@ -123,9 +128,13 @@ def _stands_alone(element: Element) -> bool:
     """Whether it is evaluated once, whatever it is joined with."""
     if isinstance(element, Triple):
         return False
-    if element.kind == "UNION":
+    if element.kind in ("UNION", "OPTIONAL"):
         return all(len(branch) == 1 and _stands_alone(branch[0]) for branch in element.groups)
     return element.kind in ("VALUES", "SELECT", "SERVICE")
+
+
+def _is_plain(group: Group) -> bool:
+    return all(isinstance(element, Triple) or element.kind == "FILTER" for element in group)
 
 
 def _is_safe(group: Group, within: frozenset[str] = frozenset()) -> bool:

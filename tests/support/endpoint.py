@@ -1,5 +1,6 @@
 """Small snapshots loaded from Turtle, and applications that serve them."""
 
+import os
 import re
 import subprocess
 import sys
@@ -67,11 +68,11 @@ def application(workspace, **settings):
 
 
 @contextmanager
-def serving(workspace, *options):
+def serving(workspace, *options, **environment):
     """Runs `enseigne serve`; yields its `url`, its `process` and `log()`."""
     command = [sys.executable, "-m", "kg", "serve", "-w", workspace.root, "--offline", *options]
     with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "log")).open("wb") as errors:
-        process = subprocess.Popen(command, stderr=errors)
+        process = subprocess.Popen(command, stderr=errors, env=os.environ | environment)
 
         def log():
             return path.read_text(encoding="utf-8")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import rdflib
 from rdflib.compare import isomorphic
@@ -15,6 +17,11 @@ MAX_ROWS = 5000
 
 def ask(client, query):
     return client.post("/sparql", data={"query": query, "format": "csv"})
+
+
+def without_zeros(text):
+    """Virtuoso drops the trailing zeros of coordinates."""
+    return re.sub(r"POINT\((\S+) (\S+)\)", lambda point: f"POINT({float(point[1])} {float(point[2])})", text)
 
 
 @pytest.fixture(scope="module")
@@ -36,12 +43,15 @@ def test_virtuoso_gives_the_same_answers(clients):
     for name in ("zinc-work-in-pujols", "building-trades-by-activity", "roofers-without-a-website", "is-there-a-vet"):
         external, embedded = (ask(client, example_files()[name].read_text(encoding="utf-8")) for client in clients)
         assert (external.status_code, sorted(external.text.splitlines())) == (200, sorted(embedded.text.splitlines()))
+    head_office = "SELECT ?is { <id/establishment/00090001900019> ens:headOffice ?is }"
+    assert ask(clients[0], head_office).text.split() == ["is", "true"]
+    assert "Pujols" in ask(clients[0], "DESCRIBE ?town { ?town skos:notation '33343' }").text
     assert "000900019" in ask(clients[0], "SELECT ?s { ?f ens:search 'zingueur' ; ens:siren ?s } # any").text
 
 
-@pytest.mark.parametrize("path", [CARPENTER, "/doc/establishment/00090001900012", "/def", "/.well-known/void"])
+@pytest.mark.parametrize("path", [CARPENTER, "/doc/establishment/00090001900019", "/def", "/.well-known/void"])
 def test_virtuoso_gives_the_same_documents(clients, path):
-    external, embedded = (rdflib.Graph().parse(data=client.get(path).data, format="turtle") for client in clients)
+    external, embedded = (rdflib.Graph().parse(data=without_zeros(client.get(path).text)) for client in clients)
     for graph in (external, embedded):
         graph.remove((None, rdflib.VOID.exampleResource, None))
     assert isomorphic(external, embedded), (set(external - embedded), set(embedded - external))

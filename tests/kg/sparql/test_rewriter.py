@@ -142,6 +142,11 @@ def test_an_optional_starts_from_what_is_already_bound(firms):
     assert order(firms, pattern) == ["ens:activity", "OPTIONAL", "org:hasSite", "ens:commune"]
 
 
+def test_a_towns_name_is_fetched_before_its_many_sites(firms):
+    pattern = "?s ens:commune ?town . ?town rdfs:label ?name . VALUES ?town { <town1> } ?f org:hasSite ?s"
+    assert order(firms, pattern) == ["VALUES", "rdfs:label", "ens:commune", "org:hasSite"]
+
+
 def test_values_run_first(firms):
     assert order(firms, "?f rdfs:label ?name VALUES ?f { <f1> }") == ["VALUES", "rdfs:label"]
 
