@@ -9,11 +9,23 @@ from ontologies.statements import CLASS, OWL, RDF, RDFS, TYPE, Node, Statement, 
 
 _DEEPEST = 40
 _SETS = {OWL + name for name in ("intersectionOf", "unionOf", "oneOf", "members", "distinctMembers", "disjointUnionOf")}
+_SYMMETRIC = {
+    OWL + name
+    for name in (
+        "disjointWith",
+        "equivalentClass",
+        "equivalentProperty",
+        "propertyDisjointWith",
+        "inverseOf",
+        "sameAs",
+        "differentFrom",
+    )
+}
 _ROUTINE = (DECLARATIONS - {CLASS}) | {RDFS + "Datatype"}
 
 
 def readable_changes(added: set[Statement], removed: set[Statement]) -> list[str]:
-    """Leaves out what a tool does by itself on saving: declaring what is used, and reordering `and` and `or`."""
+    """Leaves out what a tool does by itself on saving: declaring what is used, and reordering what has no order."""
     plus, minus = Counter(_sentences(added)), Counter(_sentences(removed))
     signed = [(text, "+") for text in plus - minus] + [(text, "-") for text in minus - plus]
     return [f"{sign} {text}" for text, sign in sorted(signed)]
@@ -50,7 +62,10 @@ def _sentences(statements: set[Statement]) -> Iterator[str]:
 
     for subject, predicate, value in statements:
         if not is_blank(subject) and not (predicate == TYPE and value in _ROUTINE):
-            yield f"{show(subject)} {show(predicate)} {show(value, 0, predicate in _SETS)}"
+            sides = [show(subject), show(value, 0, predicate in _SETS)]
+            yield f" {show(predicate)} ".join(
+                sorted(sides) if predicate in _SYMMETRIC and not is_blank(value) else sides
+            )
     for subject in sorted(filter(is_blank, about), key=values.__contains__):
         if subject not in shown:
             yield show(subject)

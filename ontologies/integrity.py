@@ -87,7 +87,8 @@ class Integrity:
                     is_top or above or concept.parents or self._vocabulary.children(iri)
                 ):
                     yield Problem("warning", "orphan", iri, "has no parent and no child, and is not a top concept")
-                for other in set(concept.links.get("related", ())).intersection(self._vocabulary.ancestors(iri)):
+                related = set(concept.links.get("related", ()))
+                for other in related and related.intersection(self._vocabulary.ancestors(iri)):
                     yield Problem("error", "clash", iri, f"is both related to and under {shorten(other)}")
             elif not above and not official_code(iri) and about.keys() & TERM_PROPERTIES.values():
                 yield Problem("error", "orphan", iri, "has phrases but is not a concept: give it a parent or a type")
@@ -118,20 +119,21 @@ class Integrity:
     def _shared_phrases(self) -> Iterator[Problem]:
         vocabulary = self._vocabulary
         bearers: dict[tuple[str, str], list[Term]] = defaultdict(list)
-        for term in vocabulary.own_terms:
-            if term.kind == "name":
-                bearers[vocabulary.concepts[term.concept].scheme, fold(term.text)].append(term)
-        for terms in bearers.values():
-            if len(terms) > 1 and (term := next((each for each in terms if each.origin == "user"), None)):
-                for other in (each for each in terms if each is not term):
+        for name in (each for each in vocabulary.own_terms if each.kind == "name"):
+            bearers[vocabulary.concepts[name.concept].scheme, fold(name.text)].append(name)
+        for terms in (found for found in bearers.values() if len(found) > 1):
+            if term := next((each for each in terms if each.origin == "user"), None):
+                kin = {*vocabulary.ancestors(term.concept), *vocabulary.descendants(term.concept)}
+                for other in (each for each in terms if each is not term and each.concept not in kin):
                     message = f'shares "{term.text}" with {shorten(other.concept)}'
-                    is_kin = other.concept in vocabulary.ancestors(term.concept) + vocabulary.descendants(term.concept)
-                    if not is_kin and vocabulary.is_label(term) and vocabulary.is_label(other):
+                    if vocabulary.is_label(term) and vocabulary.is_label(other):
                         yield Problem("error", "duplicate", term.concept, f"{message}, as their preferred label")
-                    elif not is_kin:
+                    else:
                         yield Problem("warning", "duplicate", term.concept, f"{message}: is it ambiguous?")
 
     def _definitions(self) -> Iterator[Problem]:
+        if not any(each.level == "defined" for each in self._vocabulary.concepts.values()):
+            return
         for iri, reason in Interpretation(self._layers).unsupported.items():
             yield Problem("warning", "definition", iri, f"classifies no firm: {reason}")
         for iri, expression in self._vocabulary.definitions.items():

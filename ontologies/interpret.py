@@ -52,7 +52,10 @@ class Interpretation:
         self.unsupported: dict[str, str] = {}  # defined class -> why it classifies nothing
         self._layers = layers
         self._about = index(layers.in_effect())
-        self._file_of = {s: key for key, added in layers.added.items() for s, p, _ in added if p in (TYPE, *_KINDS)}
+        # A concept belongs to the file that declares it, even if others add to it.
+        written = ((key, statement) for key, added in layers.added.items() for statement in added)
+        by_weight = sorted(written, key=lambda pair: pair[1][1:] in ((TYPE, CLASS), (TYPE, CONCEPT)))
+        self._file_of = {statement[0]: key for key, statement in by_weight}
         self._read_other_spellings()
         self._add_official()
         self._add_unofficial()
@@ -136,13 +139,15 @@ class Interpretation:
         return schemes
 
     def _define(self, name: str) -> bool:
-        expressions = list(filter(is_blank, self._values(name, OWL + "equivalentClass")))
+        """Whether an expression defines the class. One that merely equals an official code keeps its phrases."""
+        equivalents = self._values(name, OWL + "equivalentClass")
+        expressions = [each for each in equivalents if is_blank(each) or official_code(str(each))]
         try:
             if expressions:
                 self.definitions[name] = ["any", *map(DefinitionReader(self._about).read, expressions)]
         except UnsupportedDefinitionError as reason:
             self.unsupported[name] = str(reason)
-        return bool(expressions)
+        return any(map(is_blank, expressions))
 
     def _described(self, concept: Concept) -> Concept:
         name = concept.iri

@@ -1,5 +1,6 @@
 """Reads vocabulary files. Nothing that a file names is ever fetched or opened."""
 
+import json
 from pathlib import Path
 from typing import Any
 from xml.parsers import expat
@@ -12,8 +13,9 @@ from ontologies.namespaces import W3ID
 from ontologies.statements import XSD, Node, Statement, Text
 
 MAX_BYTES = 200_000_000
-MAX_XML_DEPTH = 200
+MAX_DEPTH = 200
 _BASE = W3ID + "local/"  # for relative IRIs, which would otherwise tell where the file lay
+_RDF_12 = "it uses RDF 1.2, which OWL tools do not read"
 _XML_STARTS = (b"<?xml", b"<!", b"<rdf:RDF", b"<RDF", b"<Ontology")
 
 
@@ -31,11 +33,17 @@ def read_statements(path: Path) -> list[Statement]:
             syntax, content = RdfFormat.RDF_XML, _checked_xml(content.lstrip())
         elif start.startswith((b"Prefix(", b"Prefix:", b"Ontology(", b"Ontology:")):
             raise SyntaxError("it is in OWL's functional or Manchester syntax; save it as RDF/XML or Turtle")
+        elif start.startswith(b"{") or path.suffix.lower() in (".jsonld", ".json"):
+            syntax = RdfFormat.JSON_LD
+            json.loads(content)  # gives up at once on a nesting that would keep the RDF parser busy for minutes
+        elif content.count(b"<<(") > MAX_DEPTH:  # enough nested triple terms would crash the parser
+            raise SyntaxError(_RDF_12)
         else:
-            is_json = start.startswith(b"{") or path.suffix.lower() in (".jsonld", ".json")
-            syntax = RdfFormat.JSON_LD if is_json else RdfFormat.TRIG
+            syntax = RdfFormat.TRIG
         quads = parse(content, syntax, base_iri=_BASE)
         statements = [(str(_node(quad.subject)), quad.predicate.value, _node(quad.object)) for quad in quads]
+    except RecursionError:
+        raise InputError(f"{path} nests too deep for a vocabulary.") from None
     except (SyntaxError, ValueError, LookupError, expat.ExpatError) as error:
         raise InputError(f"{path} cannot be read as a vocabulary: {error}") from None
     return with_stable_blank_nodes(list(dict.fromkeys(statements)))
@@ -47,7 +55,7 @@ def _node(term: Any) -> Node:
     if isinstance(term, BlankNode):
         return f"_:{term.value}"
     if not isinstance(term, Literal) or term.direction:
-        raise SyntaxError("it uses RDF 1.2, which OWL tools do not read")
+        raise SyntaxError(_RDF_12)
     datatype = term.datatype.value
     return Text(term.value, term.language or "", "" if term.language or datatype == XSD + "string" else datatype)
 
@@ -72,8 +80,8 @@ def _checked_xml(content: bytes) -> bytes:
         depth += 1
         if depth == 1 and name == "Ontology":
             raise SyntaxError("it is in OWL/XML; save it as RDF/XML or Turtle")
-        if depth > MAX_XML_DEPTH:
-            raise SyntaxError(f"its elements nest more than {MAX_XML_DEPTH} deep")
+        if depth > MAX_DEPTH:
+            raise SyntaxError(f"its elements nest more than {MAX_DEPTH} deep")
 
     def leave(name: str) -> None:
         nonlocal depth

@@ -4,7 +4,7 @@ import hashlib
 import json
 import uuid
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -53,13 +53,17 @@ class Vocabulary:
 
     def ancestors(self, iri: str) -> list[str]:
         """Nearest first."""
-        return _reachable(iri, lambda name: self.concepts[name].parents if name in self.concepts else [])
+        return _reachable([iri], self._parents)[1:]
 
     def children(self, iri: str) -> list[str]:
         return list(self._children.get(iri, ()))
 
     def descendants(self, iri: str) -> list[str]:
-        return _reachable(iri, self.children)
+        return _reachable([iri], self.children)[1:]
+
+    def lineages(self, iris: Collection[str]) -> set[str]:
+        """These concepts, with all that is above or below them."""
+        return {*_reachable(iris, self._parents), *_reachable(iris, self.children)}
 
     def equivalents(self, iri: str) -> list[str]:
         """The subclasses that INSEE's table gives for this one in the other edition of NAF."""
@@ -140,9 +144,11 @@ class Vocabulary:
         return cls(**content)
 
     def _within(self, iris: Iterable[str]) -> set[str]:
-        found = {name for iri in iris for name in (iri, *self.ancestors(iri))}
-        others = {other for name in found for other in self.equivalents(name)}
-        return found | others | {name for other in others for name in self.ancestors(other)}
+        found = _reachable(iris, self._parents)
+        return {*found, *_reachable((other for name in found for other in self.equivalents(name)), self._parents)}
+
+    def _parents(self, iri: str) -> list[str]:
+        return self.concepts[iri].parents if iri in self.concepts else []
 
     @cached_property
     def _codes(self) -> dict[tuple[str, str], Concept]:
@@ -196,12 +202,13 @@ def load_vocabulary(
     return vocabulary
 
 
-def _reachable(start: str, step: Callable[[str], list[str]]) -> list[str]:
-    """Breadth first, and safe from cycles."""
-    found, seen = [start], {start}
+def _reachable(starts: Iterable[str], step: Callable[[str], list[str]]) -> list[str]:
+    """The starts, then the rest breadth first. Safe from cycles."""
+    found = list(dict.fromkeys(starts))
+    seen = set(found)
     for name in found:
         for other in step(name):
             if other not in seen:
                 seen.add(other)
                 found.append(other)
-    return found[1:]
+    return found

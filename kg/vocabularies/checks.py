@@ -53,7 +53,7 @@ def check_vocabularies(
     if reasoned := bool(shutil.which("java")):
         # Codes that no axiom of the user's touches form a plain tree, which cannot contradict anything.
         mentioned = vocabulary.concepts.keys() & {node for statement in users for node in statement}
-        tree = {name for iri in mentioned for name in (iri, *vocabulary.ancestors(iri), *vocabulary.descendants(iri))}
+        tree = vocabulary.lineages(mentioned)
         classes = [statement for iri in tree for statement in vocabulary.concepts[iri].owl_statements()]
         problems += logical_problems(classes + users, settings)
     return CheckReport(sorted(set(problems)), len(vocabulary.concepts), reasoned)

@@ -1,12 +1,14 @@
 """Reads the publishers' files: one, a zip, or a folder that may hold other things too."""
 
-import json
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from pydantic import BaseModel, ValidationError
 
 from kg.tabular import read_sheet
 from ontologies.converters.harvest import Harvest
@@ -18,6 +20,16 @@ LARGEST_UNZIPPED = 500_000_000
 _TABLE = re.compile(r"\.(csv|tsv|xls|xlsx|ods|jsonl|zip)(\.gz)?$", re.IGNORECASE)
 _PUBLISHERS_NAME = re.compile(r"naf|cpf|^unix_|^rome|int_eng", re.IGNORECASE)
 _ROME_VERSION = re.compile(r"^unix_.*_v4(\d+)")
+
+
+class _Notes(BaseModel):
+    code: str
+    label: str
+    text: list[str] = []
+    includes: list[str] = []
+    also_includes: list[str] = []
+    excludes: list[str] = []
+    associated_cpf: list[str] = []
 
 
 def read_official(path: Path, harvest: Harvest) -> list[str]:
@@ -63,12 +75,12 @@ def _table(path: Path) -> Table:
 
 def _notes(path: Path) -> Table:
     rows = []
-    for number, line in enumerate(path.read_bytes().splitlines(), 1):
+    for number, line in enumerate(path.read_bytes().removeprefix(BOM_UTF8).splitlines(), 1):
         try:
-            rows += [{**json.loads(line), "row": number}] if line.strip() else []
-        except (ValueError, TypeError):
-            raise InputError(f"{path}, line {number}: this is not a JSON object.") from None
-    return Table(path.name, frozenset(rows[0] if rows else ()), rows)
+            rows += [{**_Notes.model_validate_json(line).model_dump(), "row": number}] if line.strip() else []
+        except ValidationError:
+            raise InputError(f"{path}, line {number}: expected a code, a label and lists of notes, in JSON.") from None
+    return Table(path.name, frozenset(_Notes.model_fields), rows)
 
 
 def _unzip(path: Path, folder: Path) -> None:

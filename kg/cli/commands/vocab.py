@@ -127,7 +127,7 @@ def export(
     workspace, settings = _open(folder)
     content = export_scheme(scheme.lower(), settings, workspace, output, syntax)
     if output:
-        log.info("Wrote %s. Bring your edits back with `enseigne vocab import %s`.", output, output)
+        log.info("Wrote %s. Bring your edits back with `enseigne vocab import`.", output)
     else:
         typer.echo(content, nl=False)
 
