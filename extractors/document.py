@@ -7,7 +7,7 @@ from typing import Any, Literal
 from urllib.parse import unquote
 
 from bs4.dammit import UnicodeDammit
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from extractors.blocks import Block, Link, Template, Walker
 from extractors.findings import Page
@@ -30,6 +30,7 @@ _CONTACT = re.compile(
     r"(?<!de.)(?<!sans.)contact(?!eur)|(?:formulaire|page).de.contact|coordonnees|nous.?(?:trouver|joindre"
     r"|situer|ecrire)|\bacces\b|infos?.?pratiques"
 )
+_NOT_ITS_NAME = re.compile(r"^\w+://[^/]*|/?index\.\w+$")
 _MAX_ITEMS = 200
 
 
@@ -52,7 +53,7 @@ def parse(page: Page, home: bool = False, template: Template | None = None) -> D
     check_size(page.body)
     html = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     check_markup(html)
-    tree = LexborHTMLParser(html)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     reveal(tree, page.body)
     walker = Walker(template or Template())
     if tree.body is not None:
@@ -140,7 +141,7 @@ def _enclosing(node: LexborNode, scopes: dict[int, Item]) -> Item | None:
 
 
 def _role(page: Page, title: str, blocks: list[Block]) -> PageRole:
-    path = re.sub(r"^\w+://[^/]*|/?index\.\w+$", "", unquote(page.name)).rstrip("/").rpartition("/")[2]
+    path = _NOT_ITS_NAME.sub("", unquote(page.name)).rstrip("/").rpartition("/")[2]
     heading = next((block.text for block in blocks if block.tag == "h1"), "")
     for label in (path.replace("_", "-"), heading if len(heading) < 60 else "", title[:80]):
         folded = fold(label)

@@ -41,7 +41,7 @@ def site_kind(
     hits: Sequence[Hit],
 ) -> tuple[SiteKind, str]:
     view = _view(pages, names, domains, found)
-    own = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
+    own: set[str] = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
     if reason := _no_site(view, pages, own):
         return "other", reason
     scores = {kind: _score(signs, view) for kind, signs in SIGNS.items()}

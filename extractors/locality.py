@@ -58,7 +58,7 @@ def unify_addresses(hits: Sequence[Hit]) -> None:
         if fullest[address] is address:
             for key in {house, ""}:
                 known[key].append(address)
-    communes = {address.commune for hit in hits if (address := hit.address) and address.commune}
+    communes = {hit.address.commune for hit in hits if hit.address and hit.address.commune}
     for hit, address in located:
         hit.address = _among(fullest[address], communes)
         hit.value = hit.address.text

@@ -1,13 +1,16 @@
 """Reading a whole site: every extractor over its pages, then one verdict on each value."""
 
+import gc
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from extractors.blocks import Template
 from extractors.concepts import ConceptReader
 from extractors.contacts import read_contacts
 from extractors.document import Document, UnreadablePageError, parse
 from extractors.findings import Page, Rejection, SiteReading
+from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
 VERSION = "1"  # raise it when a change alters what is read, so that builds read their archived sites again
@@ -15,10 +18,24 @@ VERSION = "1"  # raise it when a change alters what is read, so that builds read
 log = logging.getLogger(__name__)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A site makes many short-lived objects and no cycles; collecting would only walk the vocabulary again."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 class SiteReader:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._concepts = ConceptReader(vocabulary)
+        places().by_postcode("")  # loads the gazetteer now, so that the first site takes no longer than the others
 
+    @_collector_paused()
     def read(self, pages: Sequence[Page]) -> SiteReading:
         """The first page is the home page. One that cannot be read is skipped, and listed among the rejections."""
         documents, skipped = parse_pages(pages)

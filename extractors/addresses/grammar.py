@@ -59,10 +59,10 @@ def _dotted(words: str) -> str:
 
 
 HEAD = re.compile(
-    r"(?<![a-z'@/])(?<![a-z][-.])(?:"
+    r"(?<![a-z'@/])(?=[a-z])(?<![a-z][-.])(?:"
     rf"(?P<whole>(?:(?:gr )?grande?|gde?|petite|haute|basse)[-' ]{{1,2}}(?:rue|place|route)|grandrue|(?:le|au"
     rf"|centre)[- ]bourg"
-    r"|[a-z]{3,20}(?:strasse|gasse|weg|straete|straat|bidea))"
+    r"|[a-z]{6,24}+(?:(?<=strasse|straete)|(?<=gasse|bidea)|(?<=weg)|(?<=straat)))"
     r"|(?P<road>(?:r\.? ?[nd]\.?|cd|nationale|departementale) ?\d{1,4}[a-z]?|[dn] ?\d{1,4}(?= ?[-,\n]| *$))"
     rf"|(?P<sure>{one_of(SURE_TYPES)})|(?P<zone>{_dotted('zac zae za zi pa cc')}|{one_of(ZONE_TYPES)})"
     rf"|(?P<street>(?:ancien(?:ne)?|vieux|vieille|nouvelle|petit|grand) (?:route|chemin|rue)|{one_of(OTHER_TYPES)})"

@@ -45,6 +45,9 @@ class Part:
     end: int
     number: str | None = None
 
+    def shifted(self, offset: int) -> "Part":
+        return Part(self.kind, self.start + offset, self.name_start + offset, self.end + offset, self.number)
+
 
 @dataclass(slots=True)
 class StreetLines:

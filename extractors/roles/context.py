@@ -82,11 +82,14 @@ def _carries(context: _Context, legal: bool) -> bool:
 class _ContextReader:
     def __init__(self, page: PageText, owner: Owner) -> None:
         self._page, self._owner = page, owner
+        self._headings: dict[tuple[str, bool], _Context | None] = {}
         self._legal_from = 0 if page.document.role == "legal" else self._notice_start()
 
     def _notice_start(self) -> int:
         """One-page sites keep their legal notice in a section or a dialog."""
         page = self._page
+        if "heberg" not in page.flat:
+            return len(page.flat)
         for offset in sorted(page.find_all("mentions legales", "\nediteur", "\nhebergeur")):
             block = page.block_at(offset + 1)
             if not block.linked and block.zone not in CHROME and "heberg" in page.flat[offset : offset + 3000]:
@@ -104,12 +107,10 @@ class _ContextReader:
         chrome = block.zone in CHROME
         legal = self.is_legal(hit.start) and not chrome
         floor = previous.end if previous else 0
-        heading = self._said(block.heading[:120], legal, None) if block.tag not in HEADINGS and not chrome else None
+        heading = None if chrome or block.tag in HEADINGS else self._heading(block.heading, legal)
         start = max(page.starts[line], floor, hit.start - (_CHROME_REACH if chrome else _LINE_REACH))
         if chrome:
             start = max(start, page.flat.rfind("|", start, hit.start), page.flat.rfind("©", start, hit.start))
-        if heading:
-            heading = heading._replace(headed=True) if _carries(heading, legal) else None
         if said := self._said(page.text[start : hit.start], legal, heading):
             return said._replace(same_line=True)
         if floor >= page.starts[line]:
@@ -118,6 +119,12 @@ class _ContextReader:
             return self._label_above(line)
         above = self._above(line, floor, legal, heading)
         return _SILENT if above and self._resumes(hit, above, previous) else above
+
+    def _heading(self, text: str, legal: bool) -> _Context | None:
+        if (text, legal) not in self._headings:
+            said = self._said(text[:120], legal, None)
+            self._headings[text, legal] = said._replace(headed=True) if said and _carries(said, legal) else None
+        return self._headings[text, legal]
 
     def _resumes(self, hit: Hit, context: _Context, previous: Hit | None) -> bool:
         """Whether the owner's details go on after a passing mention of another party."""
@@ -160,8 +167,7 @@ class _ContextReader:
         blocks = self._page.blocks
         for above in reversed(blocks[max(0, index - 40) : index]):
             if above.tag in HEADINGS and above.tag < blocks[index].tag:
-                said = self._said(above.text[:120], legal, None) if above.tag != "h1" else None
-                return said._replace(headed=True) if said and _carries(said, legal) else None
+                return self._heading(above.text, legal) if above.tag != "h1" else None
         return None
 
     def _said(self, text: str, legal: bool, heading: _Context | None) -> _Context | None:

@@ -11,8 +11,11 @@ FREE_MAIL = re.compile(
 )
 
 
+_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+
+
 def squash(text: str) -> str:
-    return re.sub(r"[^a-z0-9]", "", flatten(text))
+    return flatten(text).encode("ascii", "ignore").translate(None, _PUNCTUATION).decode()
 
 
 class Owner:

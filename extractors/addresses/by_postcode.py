@@ -1,0 +1,92 @@
+"""Addresses found from their postcode, the surest sign of one."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from extractors.addresses import grammar, towns
+from extractors.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
+from extractors.addresses.postal import PostalAddress
+from extractors.addresses.streets import StreetLines, last_word, opens_segment, read_street
+from extractors.addresses.towns import Town
+from extractors.limits import MAX_LEADS
+from extractors.pagetext import flatten
+from ontologies.places import places
+
+_TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
+_TO_POSTCODE = re.compile(r"[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")
+_NOT_A_POSTCODE = re.compile(
+    r"(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
+    r"|\d{3} \d{3} ?)\Z"
+)
+_QUANTITY = re.compile(r" ?(?:[$%]|(?:euros?|eur|km|m2?|kg|ans|h)\b)|[.,]\d")
+
+
+def around_postcodes(text: str, flat: str, typed: bool) -> Iterator[Found]:
+    floor = 0
+    for match in islice(grammar.POSTCODE.finditer(flat), MAX_LEADS):
+        start, end = match.span()
+        postcode = match[0][:2] + match[0][-3:]
+        if start < floor or not "01000" <= postcode < "98900" or postcode[:2] == "96" or postcode[:3] == "980":
+            continue
+        if _QUANTITY.match(flat, end) or _NOT_A_POSTCODE.search(flat, max(0, start - 24), start):
+            continue
+        if found := _at_postcode(text, flat, max(floor, start - REACH), start, end, postcode, typed):
+            floor = found.end
+            yield found
+
+
+def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcode: str, typed: bool) -> Found | None:
+    gap = _TO_TOWN.match(flat, end)
+    ahead = gap.end() if gap else end
+    town = towns.town_after(text, flat, ahead, postcode) or _town_before(text, flat, floor, start, postcode)
+    if town:
+        start, end = min(start, town.start), max(end, town.end)
+    elif not flat[start:end].isdigit() and not text[ahead : ahead + 1].isupper():
+        return None
+    floor = _first_street_line(flat, floor, start)
+    lines = read_street(text[floor:start], flat[floor:start]) if start > floor else None
+    if not town:
+        known = bool(places().by_postcode(postcode))
+        if not lines or lines.guessed or ABROAD.match(flat, end):
+            return Found(with_town(PostalAddress(), None, postcode), start, end) if typed and known else None
+        if not flat[end:ahead].strip(" ,-"):
+            town = towns.unknown_town(text, flat, ahead, postcode)
+        if not known and not (town and _is_french(text, flat, town, lines)):
+            return None
+        end = town.end if town else end
+    address, end = with_tail(text, flat, with_town(street_address(lines), town, postcode), end)
+    if lines and lines.guessed and town and flatten(lines.street or "") == flatten(town.name):
+        return Found(replace(address, street=None), start, end)
+    return Found(address, floor + lines.start if lines else start, end, bool(lines and lines.guessed))
+
+
+def _first_street_line(flat: str, floor: int, end: int) -> int:
+    """No address goes back beyond an e-mail or its own label."""
+    return max(floor, flat.rfind("@", floor, end) + 1, flat.rfind("\nadresse", floor, end))
+
+
+def _is_french(text: str, flat: str, town: Town, lines: StreetLines) -> bool:
+    """For a postcode that no commune has: a CEDEX code, or a slip."""
+    if grammar.CEDEX.match(flat, town.end) or towns.town_alone(text, flat, town.start):
+        return True
+    return bool(lines.box or grammar.STREET_WORD.match(flatten(f" {lines.street} "))) and not ABROAD.match(
+        flat, town.end
+    )
+
+
+def _town_before(text: str, flat: str, floor: int, start: int, postcode: str) -> Town | None:
+    gap = _TO_POSTCODE.search(flat, max(floor, start - 20), start)
+    if gap is None:
+        return None
+    comma = flat.rfind(", ", max(floor, gap.start() - 30), gap.start())
+    in_area = comma >= 0 and towns.is_area(flat[comma + 2 : gap.start()])  # "Langon, Gironde, 33210"
+    for town in towns.town_ending(text, flat, comma if in_area else gap.start(), postcode):
+        word = "" if opens_segment(flat, town.start) else last_word(flat, town.start)
+        in_street_name = word in grammar.TYPE_WORDS or (
+            word in ("de", "d", "du") and grammar.STREET_WORD.search(flat, max(0, town.start - 16), town.start)
+        )
+        if town.start >= floor and not in_street_name:
+            return town
+    return None
