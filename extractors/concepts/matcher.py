@@ -35,25 +35,24 @@ class Match(Generic[Value]):
 
 
 class Scan:
-    """A text with the keys of its words, small words left out. Offsets are worked out only when asked for."""
+    """A text with the keys of its words, small words left out. `spans` is empty until a word must be located."""
 
     __slots__ = ("_all", "distinct", "keys", "spans", "text")
-    spans: list[tuple[int, int]]
 
     def __init__(self, text: str, speller: Speller) -> None:
         self.text = text
         self._all = list(map(speller.__getitem__, WORD.findall(text)))
         self.keys = list(filter(None, self._all))
         self.distinct = set(self.keys)
+        self.spans: list[tuple[int, int]] = []
 
-    def __getattr__(self, name: str) -> list[tuple[int, int]]:
-        if name != "spans":
-            raise AttributeError(name)
-        self.spans = list(map(re.Match.span, compress(WORD.finditer(self.text), self._all)))
+    def locate(self) -> list[tuple[int, int]]:
+        if not self.spans:
+            self.spans = list(map(re.Match.span, compress(WORD.finditer(self.text), self._all)))
         return self.spans
 
     def between(self, first: int, second: int) -> str:
-        spans = self.spans
+        spans = self.spans or self.locate()
         return self.text[spans[first][1] : spans[second][0]]
 
 
@@ -103,11 +102,12 @@ class PhraseMatcher(Generic[Value]):
         for index in compress(count(), map(singles.union(anchors).__contains__, keys)):
             word = keys[index]
             if word in singles and (values := self._words[word] or self._with_lead(scan, index)):
-                start, end = scan.spans[index]
+                start, end = (scan.spans or scan.locate())[index]
                 found.append(Match(start, end, (word,), values, (index,), EXACT))
             if word in anchors:
                 window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
-                for partner in sorted(partners[word].intersection(window)):
+                near = partners[word].intersection(window)
+                for partner in sorted(near) if len(near) > 1 else near:
                     for key in self._pairs[word][partner]:
                         if (len(key) == 2 or set(key).issubset(window)) and (placed := _place(key, scan, index)):
                             positions, quality = placed
@@ -118,7 +118,7 @@ class PhraseMatcher(Generic[Value]):
     def _with_lead(self, scan: Scan, index: int) -> list[Value]:
         word = scan.keys[index]
         values = self._values.get((word,), [])
-        start = scan.spans[index][0]
+        start = scan.locate()[index][0]
         before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - 20) : start])))
         return values + [value for lead, value in self._literals[word] if before.endswith(" " + lead)]
 

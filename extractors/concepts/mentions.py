@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import compress, count
 
 from extractors.concepts.matcher import Scan, matching_key
 from extractors.concepts.passages import Passage
@@ -16,7 +16,7 @@ Span = tuple[int, int, Sense]  # first and last word
 
 # In a contractor's list of services these need no complement: it is the firm's trade.
 _BARE_WORKS = keys_of("rénovation réparation entretien dépannage nettoyage extension agrandissement surélévation")
-_VAGUE_WORKS = keys_of("travaux réalisation intervention recherche conception finition")
+_WORKS = WORKS - keys_of("travaux réalisation intervention recherche conception finition")
 _VAGUE_THINGS = keys_of("travaux projet devis chantier qualité site compte type gamme confiance")
 _QUALIFIERS = keys_of(
     """traditionnel neuf complet total partiel fin ornemental souple urgent intérieur extérieur général industriel
@@ -45,8 +45,10 @@ def mentions(
     found: dict[tuple[str, str, str], Mention] = {}
     for passage, scan in scans:
         own = spans.get(passage, [])
-        if passage.weight > 0.2 and not WORKS.isdisjoint(scan.distinct):
+        if passage.weight > 0.2 and not _WORKS.isdisjoint(scan.distinct):
             own += _unlisted_works(scan, own, things, contractor if passage.listed else None)
+        if not own:
+            continue
         for first, last, sense in _outermost(_without_tradesmen(own, scan)) if len(own) > 1 else own:
             text = passage.text[scan.spans[first][0] : scan.spans[last][1]]
             for document in passage.documents:
@@ -78,13 +80,15 @@ def _qualified(scan: Scan, last: int) -> int:
 
 def _unlisted_works(scan: Scan, taken: list[Span], things: dict[str, Sense], trade: Sense | None) -> list[Span]:
     """Work on a thing of the firm's trade ("reprise de solin"); in a contractor's list of services, any work."""
-    covered = {index for first, last, _ in taken for index in range(first, last + 1)}
-    spans = []
-    for index, (key, following) in enumerate(pairwise([*scan.keys, ""])):
-        if key not in WORKS or key in _VAGUE_WORKS or index in covered or following in _VAGUE_THINGS:
-            continue
+    covered: set[int] = set()
+    spans, keys = [], [*scan.keys, ""]
+    for index in compress(count(), map(_WORKS.__contains__, keys)):
+        key, following = keys[index : index + 2]
         sense = things.get(following, trade)
-        if sense is None or _VERB.search(scan.text[slice(*scan.spans[index])].lower()):
+        if sense is None or following in _VAGUE_THINGS:
+            continue
+        covered = covered or {word for first, last, _ in taken for word in range(first, last + 1)}
+        if index in covered or _VERB.search(scan.text[slice(*scan.locate()[index])].lower()):
             continue
         if following and _OF.fullmatch(scan.between(index, index + 1)):
             spans.append((index, _qualified(scan, index + 1), sense))
@@ -101,6 +105,8 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
         if sense.scheme == "rome" and sense.origin != "official" and _TRADESMAN.search(scan.text, *scan.spans[first])
         for index in range(first, last + 1)
     }
+    if not jobs:
+        return spans
     return [
         (first, last, sense)
         for first, last, sense in spans

@@ -31,7 +31,7 @@ class Speller(dict[str, str]):
     """`speller[word]` is the word's key, corrected if it is one slip away from a known key."""
 
     def __init__(self, known: Iterable[str]) -> None:
-        self._known = frozenset(known)
+        self._known = frozenset(known).union(SYNONYMS)
         self._alike: dict[str, list[str]] = defaultdict(list)
         for key in sorted(self._known):
             if len(key) >= SHORTEST_CORRECTED:
@@ -42,14 +42,16 @@ class Speller(dict[str, str]):
             return "?"
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
-        key = normalise(word)
-        key = SYNONYMS.get(key, key)
+        lower = word.lower()
+        key = self[word] = self[lower] if lower != word else self._corrected(normalise(word))
+        return key
+
+    def _corrected(self, key: str) -> str:
         if len(key) >= SHORTEST_CORRECTED and key not in self._known and (alike := self._alike.get(_ends(key))):
             near = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=1)
             if near and _is_slip(key, near[0]):
                 key = near[0]
-        self[word] = key
-        return key
+        return SYNONYMS.get(key, key)
 
 
 def _ends(key: str) -> str:

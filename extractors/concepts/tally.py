@@ -63,11 +63,13 @@ class Support:
             self.billing = BILLING
 
     def add_up(self) -> None:
-        amounts: dict[str, list[float]] = {"name": [], "ambiguous": [], "cue": []}
-        for use in self.uses:
-            amounts[use.sense.kind].append(use.amount * use.share)
-        self.named, self.ambiguous, self.cues = map(_diminishing, amounts.values())
-        others = self.ambiguous - max(amounts["ambiguous"], default=0.0)
+        totals = {"name": 0.0, "ambiguous": 0.0, "cue": 0.0}
+        strongest = 0.0
+        for amount, kind in sorted([(use.amount * use.share, use.sense.kind) for use in self.uses]):
+            totals[kind] = amount + DIMINISHING * totals[kind]
+            strongest = amount if kind == "ambiguous" else strongest
+        self.named, self.ambiguous, self.cues = totals.values()
+        others = self.ambiguous - strongest
         backing = 1 - math.exp(-(self.named + 0.6 * others + 0.4 * self.cues + self.billing) / 2)
         direct = self.named + self.ambiguous * (AMBIGUOUS_ALONE + (AMBIGUOUS_BACKED - AMBIGUOUS_ALONE) * backing)
         self.strength = direct + min(CUE_WEIGHT * self.cues, 0.5 * direct + 0.1 * self.cues)
@@ -112,10 +114,3 @@ def share_out(supports: list[Support]) -> None:
 
 
 _BIDS = {"name": 1.0, "ambiguous": 0.6, "cue": 0.2}
-
-
-def _diminishing(amounts: list[float]) -> float:
-    total = 0.0
-    for amount in sorted(amounts):
-        total = amount + DIMINISHING * total
-    return total
