@@ -46,7 +46,7 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
                 .with_columns(commune=cells.code(pl.col("code_insee"), 5))
                 .with_columns(city=pl.col("commune").replace(whole))
                 .filter(pl.col("city").is_in(wanted))
-                .with_columns(cells.decimal(pl.col("lon", "lat")))
+                .with_columns(cells.decimal(pl.col("lon", "lat")), cells.trimmed(pl.col("id", "rep")))
                 .with_columns(sound=sound.fill_null(False))
             )
             unreadable += rows.filter(~pl.col("sound"))[ROW].to_list()

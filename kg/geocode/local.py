@@ -38,7 +38,7 @@ def match_files(queries: pl.DataFrame, paths: Sequence[Path]) -> pl.DataFrame:
 
 
 def repetition(suffix: pl.Expr) -> pl.Expr:
-    return suffix.str.to_lowercase().replace(ORDINALS).fill_null("")
+    return suffix.str.to_lowercase().str.strip_chars(".").replace(ORDINALS).fill_null("")
 
 
 def with_street_keys(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,16 +1,27 @@
 """Declared activity codes, each with its nomenclature."""
 
+import re
+from functools import cache
+
 import polars as pl
 
+from ontologies.places import PLACES_FILE
+
 # A subclass's last letter tells the editions apart: rev.2 has A to F and Z, 2025 has G to Y.
-DIVISION = "(?:0[1-9]|[1-9][0-9])"
-REV2 = rf"^{DIVISION}\.[0-9]{{2}}[A-FZ]$"
-NAF_2025 = rf"^{DIVISION}\.[0-9]{{2}}[G-Y]$"
+NAF_2025 = r"^(?:0[1-9]|[1-9][0-9])\.[0-9]{2}[G-Y]$"
+
+
+@cache
+def rev2_subclasses() -> list[str]:
+    """Picked out of the shipped scheme: loading the whole vocabulary would take longer than reading a small file."""
+    return sorted(
+        set(re.findall(r"sousClasse/(\d\d\.\d\d[A-Z])", PLACES_FILE.with_name("naf.owl").read_text(encoding="utf-8")))
+    )
 
 
 def subclass(cell: pl.Expr) -> pl.Expr:
     """ "4391b", "43.91 B" and "43.91B - Travaux de couverture" give "43.91B"."""
-    parts = cell.str.to_uppercase().str.extract_groups(r"^([0-9]{2})[., ]?([0-9]{2})[. ]?([A-Z])\b")
+    parts = cell.str.to_uppercase().str.extract_groups(r"^\s*([0-9]{2})[., ]?([0-9]{2})[. ]?([A-Z])\b")
     return parts.struct[0] + "." + parts.struct[1] + parts.struct[2]
 
 
@@ -22,7 +33,7 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     found_scheme = (
         pl.when(older & given.str.contains(r"^[0-9]{2}[.,]?[0-9][0-9A-Za-z]?$") & ~given.str.starts_with("00"))
         .then(label)
-        .when(pl.col(code).str.contains(REV2))
+        .when(pl.col(code).is_in(rev2_subclasses()))
         .then(pl.lit("naf"))
         .when(pl.col(code).str.contains(NAF_2025))
         .then(pl.lit("naf2025"))

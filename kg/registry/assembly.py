@@ -48,6 +48,8 @@ def assemble(
     summary.account_for(with_fates(rows, firms, places), folder)
 
     firms, places = firms.filter(fate="kept"), places.filter(fate="kept")
+    if firms.is_empty():
+        summary.notes.append("No firm was kept. Check the area and the activity codes.")
     managers = sound.select("siren", "manager_siren", name="manager", role="manager_role").drop_nulls("name")
     places = finish_places(places)
     establishments = places.drop_nulls("siret").select(ESTABLISHMENTS.names()).sort("siret")

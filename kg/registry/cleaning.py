@@ -45,7 +45,8 @@ OUTCOMES = {field: field for field in [*READERS, "head_siret", "activity_2025", 
 }
 NAMES = ["name", "last_name", "birth_name", "first_name"]
 WHEREABOUTS = ["address", "street", "postcode"]
-PLACEHOLDER = r"^(?:-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None)$"
+PLACEHOLDER = r"-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None"
+SOIL = rf"{MARKER}|\x1f(?:{PLACEHOLDER})\x1f|  |[\s\p{{Cc}}\p{{Mn}}--[ \x1f]]"
 
 
 def with_every_field(cells: pl.DataFrame) -> pl.DataFrame:
@@ -97,11 +98,18 @@ def without_markers(rows: pl.DataFrame, fields: list[str]) -> pl.DataFrame:
         marked = pl.any_horizontal(False, *(pl.col(field).str.contains(MARKER) for field in telling if field in fields))
         return pl.when(marked).then(True).otherwise(per_distinct(rows[status], values.is_restricted))
 
-    no_value = f"{MARKER}|{PLACEHOLDER}"
+    def tidied(cell: pl.Expr) -> pl.Expr:
+        text = cell.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars().str.normalize("NFC")
+        return pl.when(~text.str.contains(f"{MARKER}|^(?:{PLACEHOLDER})?$")).then(text)
+
     # One search through a whole column is far quicker than one in each cell, and most columns are clean.
-    soiled = [field for field in fields if rows[field].str.join("\n").str.contains(f"(?m){no_value}").item()]
+    soiled = [
+        field
+        for field in fields
+        if (NAME_SEPARATOR + rows[field].str.join(NAME_SEPARATOR) + NAME_SEPARATOR).str.contains(SOIL).item()
+    ]
     return rows.with_columns(
-        *(pl.when(~pl.col(field).str.contains(no_value)).then(pl.col(field)).alias(field) for field in soiled),
+        *(tidied(pl.col(field)).alias(field) for field in soiled),
         firm_restricted=restricted("firm_diffusion", NAMES),
         restricted=restricted("diffusion", WHEREABOUTS),
     )

@@ -7,10 +7,11 @@ import polars as pl
 
 from kg.geocode.communes import arrondissements
 from kg.progress import progress
+from kg.registry.activities import rev2_subclasses
 from kg.registry.search_client import NAME, PER_PAGE, Query, SearchClient
 from kg.registry.selection import SECTIONS, Selection, activity_prefixes
 from kg.registry.values import STAFF_BANDS
-from ontologies.errors import InputError, ServiceError
+from ontologies.errors import ServiceError
 from ontologies.places import places
 
 CODES_PER_QUERY = 100
@@ -39,15 +40,8 @@ def lists(name: str, codes: Sequence[str], size: int = CODES_PER_QUERY) -> list[
 
 def subclasses(prefixes: Sequence[str]) -> list[str]:
     """The service takes whole codes only."""
-    from ontologies.vocabulary import load_vocabulary
-
-    whole = [prefix for prefix in prefixes if prefix[-1].isalpha()]
-    if partial := tuple(prefix for prefix in prefixes if prefix not in whole):
-        concepts = load_vocabulary(lexicon=False).concepts.values()
-        whole += [c.code for c in concepts if c.scheme == "naf" and c.is_leaf and c.code.startswith(partial)]
-    if not whole:
-        raise InputError(f"No NAF code begins with {' or '.join(prefixes)}.")
-    return sorted(set(whole))
+    whole = {prefix for prefix in prefixes if prefix[-1].isalpha()}
+    return sorted(whole | {code for code in rev2_subclasses() if code.startswith(tuple(prefixes))})
 
 
 def split(query: Query) -> tuple[list[Query], str | None]:

@@ -11,6 +11,7 @@ from kg.registry.cleaning import clean
 from kg.registry.columns import HEADERS, headers_with, mapped_fields
 from kg.registry.summary import FileSummary
 from kg.tabular import ROW, find_columns, stream_table
+from kg.tabular.cells import trimmed
 from ontologies.errors import InputError
 
 CLEANED_AT_ONCE = 100_000
@@ -56,13 +57,15 @@ def read_rows(file: RegistryFile, summary: FileSummary, sift: Sift | None) -> It
     """Clean rows. Those to which `sift` gives a fate are counted and let go."""
     held: list[pl.DataFrame] = []
     for cells in file.batches("Reading"):
-        cells = cells.filter(pl.any_horizontal(pl.exclude(ROW).is_not_null()))
         summary.read += cells.height
         if sift:
             fates = sift(cells, file)
             summary.count(fates)
             cells = cells.filter(fates.is_null())
-        held.append(cells)
+        blank = pl.all_horizontal(pl.exclude(ROW).is_null())
+        cells = cells.with_columns(trimmed(pl.exclude(ROW)))
+        summary.read -= cells.select(blank.sum()).item()
+        held.append(cells.filter(~blank))
         if sum(part.height for part in held) >= CLEANED_AT_ONCE:
             yield clean(pl.concat(held, rechunk=True))
             held = []

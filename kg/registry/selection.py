@@ -7,6 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
+from kg.registry.activities import NAF_2025, rev2_subclasses
 from kg.registry.areas import find_area, find_commune
 from ontologies.errors import InputError
 from ontologies.places import places
@@ -85,6 +86,9 @@ def activity_prefixes(given: str) -> list[str]:
     code = re.sub(r"[\s.]", "", given).upper()
     if code in SECTIONS:
         return [f"{division:02}" for division in SECTIONS[code]]
-    if not re.fullmatch(r"(0[1-9]|[1-9][0-9])([0-9]{1,2}|[0-9]{2}[A-Z])?", code):
+    prefix = f"{code[:2]}.{code[2:]}".rstrip(".")
+    if len(prefix) < 2 or not (
+        re.match(NAF_2025, prefix) or any(known.startswith(prefix) for known in rev2_subclasses())
+    ):
         raise InputError(f"{given!r} is not a NAF code. Give a section or a code such as F, 43, 43.9, 43.91 or 43.91B.")
-    return [f"{code[:2]}.{code[2:]}".rstrip(".")]
+    return [prefix]

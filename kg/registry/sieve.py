@@ -87,13 +87,11 @@ class Sieve:
             of_the_firm = per_distinct(rows["head_office"], values.flag).fill_null(not file.only_points)
             of_the_firm |= per_distinct(rows["diffusion"], values.is_restricted).fill_null(False)
             wanted &= among(rows["place"], self.sirets) | rows["place"].is_null() | of_the_firm
-        nearby = pl.col("nearby")
         unreadable = pl.col("firm").is_null() | pl.col(FAULT).is_not_null()
-        may_be_here = nearby | (not file.fields & PLACE_FIELDS)
         fate = (
-            pl.when(pl.lit(wanted) | pl.col("firm").is_in(self.listed) | (unreadable & may_be_here))
+            pl.when(pl.lit(wanted) | pl.col("firm").is_in(self.listed) | unreadable)
             .then(None)
-            .when(pl.col("closed") & nearby & (not self.selection.only_listed))
+            .when(pl.col("closed") & pl.col("nearby") & (not self.selection.only_listed))
             .then(pl.lit("closed"))
             .otherwise(pl.lit("outside"))
         )

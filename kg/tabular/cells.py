@@ -5,6 +5,11 @@ from collections.abc import Callable
 import polars as pl
 
 
+def trimmed(cell: pl.Expr) -> pl.Expr:
+    text = cell.str.strip_chars()
+    return pl.when(text != "").then(text)
+
+
 def per_distinct(cells: pl.Series, read: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
     """Reads each distinct cell once: a column of codes has a few hundred in a million rows."""
     distinct = cells.drop_nulls().unique()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.tabular.cells import trimmed
 from kg.tabular.formats import open_table
 from kg.tabular.headers import FAULT, ROW, Headers, Layout, Spellings
 from ontologies.errors import InputError
@@ -42,7 +43,7 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
         raise InputError(f"{path}, row {row}: {fault}.")
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
-    table = table.with_columns(pl.exclude(ROW).str.replace(KEPT_AS_TEXT, "${1}${2}"))
+    table = table.with_columns(trimmed(pl.exclude(ROW)).str.replace(KEPT_AS_TEXT, "${1}${2}"))
     return Sheet(layout.header, cells.select(positions), table, frozenset(layout.positions))
 
 
@@ -60,7 +61,7 @@ def stream_table(
 ) -> Iterator[pl.DataFrame]:
     """Batches of `row`, `fault` (why a row cannot be trusted) and the known columns that the file has, or `only` those.
 
-    There is at least one batch, and rows that are empty are left in.
+    There is at least one batch. Cells are not trimmed, nor empty rows left out: callers do that on what they keep.
     """
     spellings = Spellings(known_headers, only)
     with open_table(Path(path), spellings, everything=False) as (layout, batches):
@@ -74,14 +75,11 @@ def no_rows(layout: Layout) -> pl.DataFrame:
     return pl.DataFrame(schema=dict.fromkeys(names, pl.String)).with_row_index(ROW)
 
 
-def trimmed(cell: pl.Expr) -> pl.Expr:
-    text = cell.str.strip_chars()
-    return pl.when(text != "").then(text)
-
-
 def known_columns(layout: Layout) -> Iterator[pl.Expr]:
+    """Where several columns stand for one name, the first that is filled."""
     for name, positions in layout.positions.items():
-        yield pl.coalesce(trimmed(pl.col(str(position))) for position in positions).alias(name)
+        *preferred, last = (pl.col(str(position)) for position in positions)
+        yield (pl.coalesce(*map(trimmed, preferred), last) if preferred else last).alias(name)
 
 
 def check_header(path: Path | str, layout: Layout, spellings: Spellings, required: Required) -> None:

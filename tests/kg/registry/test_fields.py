@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum.fr import siret as reference
 
+from kg.registry.activities import rev2_subclasses
 from kg.registry.identifiers import valid_siren, valid_siret
 from kg.registry.values import dates
 from ontologies.errors import InputError
@@ -59,13 +60,17 @@ def test_a_bad_field_costs_that_field_and_is_counted(load):
     assert found.summary.files[0].dropped_fields == {"activity": 1, "created": 1, "head_siret": 1}
 
 
+def test_the_shipped_subclasses_are_all_known():
+    assert len(rev2_subclasses()) == 732
+
+
 def test_every_activity_carries_its_nomenclature(load):
     cells = [
         ("68.20A", "NAFRev2"),
         ("6820g", ""),
         ("45.2J", "NAFRev1"),
         ("43.91B - Couverture", ""),
-        ("45.2J", "NAFRev2"),
+        ("43.98Z", "NAFRev2"),
     ]
     found = load(
         [
@@ -132,6 +137,11 @@ def test_swapped_or_null_island_points_are_dropped(load):
     found = load(rows("géolocalisation", ["44.56, -0.35", "-0.35, 44.56", "0, 0"], cp="33210"))
     assert found.establishments["lat"].to_list() == [44.56, None, None]
     assert found.summary.files[0].dropped_fields == {"coordinates": 2}
+
+
+def test_odd_spaces_and_placeholders_are_tidied(load):
+    found = load(rows("enseigne", ["AU\u00a0BON\nCAFE\u0301", "N/A", "A - B"]))
+    assert found.establishments["shop_names"].to_list() == [["AU BON CAFÉ"], [], ["A - B"]]
 
 
 def test_unusual_headers_are_mapped(load):

@@ -125,6 +125,18 @@ def test_a_restriction_in_any_file_masks_what_the_others_tell(load, objection, o
     assert found.managers.is_empty()
 
 
+def test_padded_cells_and_blank_rows_do_not_upset_a_selection(load, tmp_path):
+    lines = [
+        "siret;naf;insee;état",
+        f" {siret(A)} ; 43.91B ; 33343 ; A ",
+        " ; ; ; ",
+        f" {siret(B)} ; 43.91B ; 64445 ; A ",
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(lines), encoding="utf-8")
+    found = load(tmp_path / "a.csv", communes=["33343"], naf=["43"])
+    assert (found.summary.total("read"), fates(found)) == (2, [(1, 0, 1, 0)])
+
+
 def test_a_row_with_too_many_cells_is_rejected_and_not_misread(load, tmp_path):
     (tmp_path / "a.csv").write_text(f"siren,nom,ville\n{A},PIN, FILS,Pau\n\n{B},PIN,Pau\n", encoding="utf-8")
     found = load(tmp_path / "a.csv", communes=["Pau"])

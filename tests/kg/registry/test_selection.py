@@ -37,6 +37,7 @@ def test_larger_areas_are_found_by_name_or_code():
         (Selection(communes=["Pujol-sur-Ciron"]), "Did you mean Pujols-sur-Ciron"),
         (Selection(departments=["Atlantide"]), "No department"),
         (Selection(naf=["couvreur"]), "not a NAF code"),
+        (Selection(naf=["43.98"]), "not a NAF code"),
         (Selection(sirens=["12"]), "neither"),
     ],
 )

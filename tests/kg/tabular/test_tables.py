@@ -87,4 +87,4 @@ def test_batches_of_any_size_give_the_rows_that_were_written(tmp_path_factory, r
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(delimited, "BATCH_CHARACTERS", size)
         table = pl.concat(stream_table(path, KNOWN))
-    assert table.drop("fault").rows() == [(n, *(cell.strip() or None for cell in row)) for n, row in enumerate(rows, 2)]
+    assert table.drop("fault").rows() == [(n, *(cell or None for cell in row)) for n, row in enumerate(rows, 2)]
