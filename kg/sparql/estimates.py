@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 
-from pyoxigraph import NamedNode, QuerySolutions, Store
+from pyoxigraph import Literal, NamedNode, QuerySolution, QuerySolutions, Store
 
 from kg.sparql.statistics import FREQUENT, PropertyStatistics, Statistics
 from kg.sparql.syntax import Triple, is_variable
@@ -11,6 +11,7 @@ from kg.sparql.tokens import Prologue
 from ontologies.namespaces import expand
 
 RDF_TYPE = expand("rdf:type")
+TEXT_TYPES = (expand("xsd:string"), expand("rdf:langString"))
 RARE = PropertyStatistics(20, 20, 20, {})  # a property that the sample missed
 CLOSURE_DEPTH = 3
 FEW = 3
@@ -54,6 +55,17 @@ class Estimator:
         sizes = {triple.path[0]: 1.0, triple.object: known.objects, triple.subject: subjects}
         return {**{variable: max(1, sizes[variable]) for variable in triple.variables}, **bound}
 
+    def is_text(self, path: tuple[str, ...]) -> bool:
+        """Whether the property's values are strings, judging by one."""
+        probe = f"SELECT ?o {{ ?s {' '.join(path)} ?o }} LIMIT 1"
+        values = [row["o"] for row in self._ask(probe)] if len(path) == 1 and not is_variable(path[0]) else []
+        return any(isinstance(value, Literal) and value.datatype.value in TEXT_TYPES for value in values)
+
+    def _ask(self, probe: str) -> list[QuerySolution]:
+        solutions = self.store.query(probe, base_iri=self.prologue.base, prefixes=self.prologue.prefixes)
+        assert isinstance(solutions, QuerySolutions)
+        return list(solutions)
+
     def _of_path(self, path: tuple[str, ...]) -> PropertyStatistics:
         if is_variable(path[0]):
             parts = list(self.statistics.values()) or [RARE]
@@ -73,10 +85,7 @@ class Estimator:
         value = target.split('"')[1] if target.startswith('"') else self.prologue.resolve(target)
         if is_variable(subject) and value in known.frequent:
             return known.frequent[value]
-        probe = f"SELECT * {{ {Triple(subject, path, target).text} }} LIMIT {FREQUENT}"
-        solutions = self.store.query(probe, base_iri=self.prologue.base, prefixes=self.prologue.prefixes)
-        assert isinstance(solutions, QuerySolutions)
-        rows = list(solutions)
+        rows = self._ask(f"SELECT * {{ {Triple(subject, path, target).text} }} LIMIT {FREQUENT}")
         if len(rows) == FREQUENT:
             return FREQUENT * 2 if len(path) == 1 else max(FREQUENT, known.triples / 10)
         if is_variable(subject) and len(rows) <= FEW:

@@ -84,6 +84,8 @@ def _fault(query: str, base: str) -> tuple[int, int, str] | None:
     except SyntaxError as error:
         found = POSITION.search(str(error))
         return (int(found[1]), int(found[2]), found[3]) if found else (1, 1, str(error))
+    except UnicodeError:
+        raise QuerySyntaxError("The query is not valid Unicode text.") from None
     except RuntimeError as error:
         raise QuerySyntaxError(f"{error}.") from None
     return None

@@ -31,7 +31,7 @@ def query(
 
 
 def query_text(given: str | Path) -> str:
-    if isinstance(given, str) and QUERY_LIKE.search(given):
+    if isinstance(given, str) and QUERY_LIKE.search(given) and not given.endswith(".rq"):
         return given
     path, examples = Path(given), example_files()
     if not path.is_file():

@@ -11,6 +11,7 @@ from pyoxigraph import Store
 from kg.sparql.estimates import Bound, Estimator
 from kg.sparql.parser import Parser, UnsupportedError
 from kg.sparql.planner import Planner
+from kg.sparql.sort_keys import sort_variable, with_sort_key
 from kg.sparql.statistics import Statistics
 from kg.sparql.syntax import Clause, Element, Group, Triple
 from kg.sparql.tokens import Prologue, tokenize
@@ -22,21 +23,31 @@ BARRIERS = ("OPTIONAL", "MINUS", "BIND")
 def rewrite(query: str, base: str, store: Store, statistics: Statistics) -> str:
     """An equivalent of a valid query."""
     tokens = tokenize(query)
+    parser = Parser(query, tokens)
     try:
-        select = Parser(query, tokens).parse()
+        select = parser.parse()
         if not _is_safe([select]):
             return query
-        return Rewriter(Planner(Estimator(store, statistics, Prologue(tokens, base)))).select(select)
+        planner = Planner(Estimator(store, statistics, Prologue(tokens, base)))
+        return Rewriter(planner, parser.may_add_variables).select(select)
     except UnsupportedError:
         return query
 
 
 class Rewriter:
-    def __init__(self, planner: Planner) -> None:
-        self.planner = planner
+    def __init__(self, planner: Planner, may_add_variables: bool) -> None:
+        self.planner, self.may_add_variables = planner, may_add_variables
 
     def select(self, clause: Clause) -> str:
-        return f"{clause.head} {self.group(clause.groups[0], {})} {clause.tail}"
+        group = self.group(clause.groups[0], {})
+        if self.may_add_variables and self.sorts_text(clause):
+            return with_sort_key(clause, group)
+        return f"{clause.head} {group} {clause.tail}"
+
+    def sorts_text(self, select: Clause) -> bool:
+        variable = sort_variable(select)
+        triples = [element for element in select.groups[0] if isinstance(element, Triple)]
+        return any(triple.object == variable and self.planner.estimator.is_text(triple.path) for triple in triples)
 
     def group(self, group: Group, bound: Bound) -> str:
         """`bound` guides the order only: the result is equivalent whatever it holds."""

@@ -8,7 +8,8 @@ import zlib
 from collections.abc import Iterable
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import Flask, Response, request
+from flask import Flask, Request, Response, request
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_compress import Compress
 from werkzeug.middleware.proxy_fix import ProxyFix
 
@@ -27,12 +28,20 @@ from ontologies.namespaces import shorten
 MAX_UPLOAD = 16_000_000
 
 
+class LazySessions(SecureCookieSessionInterface):
+    """Spares the many requests that carry no cookie the making of a signer."""
+
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        return super().open_session(app, request) if "HTTP_COOKIE" in request.environ else self.session_class()
+
+
 def create_app(workspace: Workspace, settings: Settings | None = None) -> Flask:
     """A WSGI application for one threaded process. `close_app` ends its query workers."""
     settings = settings or load_settings(workspace.root)
     service = Service(workspace, settings)
     app = Flask(__name__)
     app.extensions["enseigne"] = service
+    app.session_interface = LazySessions()
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
         EDIT_TOKEN=settings.edit_token or secrets.token_urlsafe(18),

@@ -75,6 +75,7 @@ def test_updates_are_refused(update):
         ("SELECT ?service { ?service ?p ?o", "line 1, column"),
         ("SELECT *\n{ ?s foaf:name ?o }", "line 2, column 6: the prefix foaf: is not declared"),
         ("SELECT * { FILTER(<x:f>(1)) }", "x:f"),
+        ("ASK { ?s ?p '\udce9' }", "Unicode"),
         (" # nothing", "empty"),
         ("ASK " + "{" * 5000 + "}" * 5000, "deep"),
     ],

@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
-from pyoxigraph import Store
+from pyoxigraph import Literal, Store
 
 from kg.sparql.guard import check
 from kg.sparql.rewriter import rewrite
@@ -145,6 +145,15 @@ def test_an_optional_starts_from_what_is_already_bound(firms):
 def test_a_towns_name_is_fetched_before_its_many_sites(firms):
     pattern = "?s ens:commune ?town . ?town rdfs:label ?name . VALUES ?town { <town1> } ?f org:hasSite ?s"
     assert order(firms, pattern) == ["VALUES", "rdfs:label", "ens:commune", "org:hasSite"]
+
+
+@given(st.lists(st.text("ab \0é", max_size=3), min_size=1), st.sampled_from(["?name ?f", "DESC($name) ?f LIMIT 3"]))
+def test_sorting_on_text_keeps_its_order(names, ordering):
+    store = load(Store(), "".join(f"<f{number}> <name> {Literal(name)} ." for number, name in enumerate(names)))
+    query = f"SELECT ?f ?name {{ ?f <name> ?name }} ORDER BY {ordering}"
+    rewritten = rewrite(query, BASE, store, measure(store))
+    assert "CONCAT" in rewritten
+    assert list(store.query(rewritten, base_iri=BASE)) == list(store.query(query, base_iri=BASE))
 
 
 def test_values_run_first(firms):
