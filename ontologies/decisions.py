@@ -10,7 +10,7 @@ from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 from ontologies.schemes import official_code
 from ontologies.statements import local_name
-from ontologies.text import fold, words
+from ontologies.text import fold, tidy, words
 from ontologies.vocabulary import Vocabulary
 
 Action = Literal["accept", "edit", "move", "speciality", "ambiguous", "cue", "excluding", "reject"]
@@ -37,7 +37,7 @@ class Decision:
         if self.action not in ACTIONS:
             raise InputError(f"{self.action!r} is not a decision. Choose among: {', '.join(ACTIONS)}.")
         for name in ("phrase", "suggested", "label", "author"):
-            object.__setattr__(self, name, " ".join(getattr(self, name).split()))
+            object.__setattr__(self, name, tidy(getattr(self, name)))
             if len(getattr(self, name)) > LONGEST_PHRASE:
                 raise InputError(f"A decision's {name} has at most {LONGEST_PHRASE} characters.")
         if not words(self.phrase) or not words(self.label or self.phrase):

@@ -40,6 +40,10 @@ class Stack:
     added: dict[str, list[Statement]] = field(default_factory=dict)  # by the key of the user's file
     removed: set[Statement] = field(default_factory=set)
 
+    def add(self, key: str, statements: list[Statement]) -> None:
+        self.added.setdefault(key, []).extend(statements)
+        self.origins |= dict.fromkeys(statements, "user")
+
     def in_effect(self) -> list[Statement]:
         """A label or parent replaced in an OWL tool replaces its SKOS twin too, and the reverse."""
         replaced = {statement[:2] for statements in self.added.values() for statement in statements}
@@ -65,6 +69,5 @@ def stack(sources: Sources) -> Stack:
         if file.name.endswith(REMOVED):
             layers.removed.update(statements)
         else:
-            layers.added.setdefault(file_key(file), []).extend(statements)
-            layers.origins |= dict.fromkeys(statements, "user")
+            layers.add(file_key(file), statements)
     return layers

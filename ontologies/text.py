@@ -8,6 +8,7 @@ _UNDECOMPOSED = str.maketrans(
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")  # combining accents
     | dict.fromkeys("\u00ad\u200b\ufeff", "")  # soft hyphen and zero-width spaces
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -16,6 +17,11 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKD", text).lower().translate(_UNDECOMPOSED)
+
+
+def tidy(text: str) -> str:
+    """On one line, with single spaces and no control character."""
+    return " ".join(_CONTROL.sub(" ", text).split())
 
 
 def words(text: str) -> list[str]:

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from xml.parsers import expat
 
 from pyoxigraph import RdfFormat, parse, serialize
 
+from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES, shorten
 from ontologies.ntriples import literal
 from ontologies.statements import TYPE, Node, Statement, Text, index, line, spell
@@ -34,4 +36,10 @@ def turtle(statements: Iterable[Statement]) -> str:
 def rdf_xml(statements: Iterable[Statement]) -> bytes:
     triples = parse("".join(sorted(map(line, set(statements)))), RdfFormat.N_TRIPLES)
     prefixes = {name: PREFIXES[name] for name in ("rdfs", "owl", "skos", "xkos", "dct", "ens")}
-    return serialize(triples, format=RdfFormat.RDF_XML, prefixes=prefixes) or b""
+    content = serialize(triples, format=RdfFormat.RDF_XML, prefixes=prefixes) or b""
+    try:
+        expat.ParserCreate(namespace_separator=" ").Parse(content, True)
+    except expat.ExpatError as error:
+        culprit = content.splitlines()[error.lineno - 1].decode().strip()[:120]
+        raise InputError(f"RDF/XML cannot hold the character or property name in {culprit!r}. Use Turtle.") from None
+    return content.replace(b"\r", b"&#13;")  # XML readers turn a bare carriage return into a line feed

@@ -11,6 +11,7 @@ from kg.files import data_folder
 from kg.settings import Settings
 from kg.vocabularies.current import current_layers
 from kg.vocabularies.decisions import DecisionStore
+from kg.vocabularies.edits import read_edit
 from kg.vocabularies.reasoner import logical_problems
 from kg.workspace import Workspace
 from ontologies.decisions import with_decisions
@@ -71,7 +72,10 @@ def shape_problems(vocabulary: Vocabulary, iris: Iterable[str] | None = None) ->
 def _load(
     workspace: Workspace | None, settings: Settings, files: Sequence[Path]
 ) -> tuple[Stack, Vocabulary, list[Problem]]:
-    layers = current_layers(workspace, settings, files)
+    layers = current_layers(workspace, settings)
+    for edit in (read_edit(file, workspace, settings) for file in files):
+        layers.add(edit.key, sorted(edit.added, key=line))
+        layers.removed = (layers.removed - edit.added) | edit.removed
     decisions = DecisionStore(workspace).active() if workspace else []
     vocabulary = with_decisions(Vocabulary.of(layers), decisions)
     return layers, vocabulary, Integrity(layers, vocabulary, decisions).problems()

@@ -1,6 +1,5 @@
 """Where the vocabularies' files lie, and the vocabulary that they add up to."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from kg.settings import Settings
@@ -25,9 +24,9 @@ def edit_files(workspace: Workspace | None) -> list[Path]:
     return sorted(edits_folder(workspace).glob("[!.]*.ttl")) if workspace else []
 
 
-def current_layers(workspace: Workspace | None, settings: Settings, files: Sequence[Path] = ()) -> Stack:
+def current_layers(workspace: Workspace | None, settings: Settings) -> Stack:
     """Every statement as its file has it, for the jobs that must lose none."""
-    return stack(Sources.find(imported_folders(workspace, settings), [*edit_files(workspace), *files], lexicon=True))
+    return stack(Sources.find(imported_folders(workspace, settings), edit_files(workspace), lexicon=True))
 
 
 def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:

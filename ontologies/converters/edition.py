@@ -7,6 +7,7 @@ from ontologies.converters.genders import whole_titles
 from ontologies.namespaces import W3ID
 from ontologies.schemes import Scheme
 from ontologies.statements import ALT_LABEL, DCT, LABEL, ONTOLOGY, OWL, PREF_LABEL, SKOS, TYPE, Statement, Text
+from ontologies.text import tidy
 from ontologies.vocabulary import Vocabulary
 
 LICENCE = "https://www.etalab.gouv.fr/licence-ouverte-open-licence"
@@ -29,15 +30,15 @@ class Edition:
 
     def label(self, code: str, text: str, lang: str = "fr") -> None:
         """The first label given stands."""
-        if text := _tidy(text):
+        if text := tidy(text):
             self.concept(code).labels.setdefault(lang, text.capitalize() if text.isupper() and len(text) > 5 else text)
 
     def note(self, code: str, kind: str, notes: Iterable[str]) -> None:
-        for note in filter(None, map(_tidy, notes)):
+        for note in filter(None, map(tidy, notes)):
             self._notes.setdefault(code, {}).setdefault(kind, {})[note] = None
 
     def title(self, code: str, text: str) -> None:
-        if text := _tidy(text):
+        if text := tidy(text):
             self.titles.setdefault(code, {})[text] = None
 
     @property
@@ -96,7 +97,3 @@ def header(key: str, title: str, publisher: str, version: str = "") -> Iterator[
     yield ontology, DCT + "license", LICENCE
     if version:
         yield ontology, OWL + "versionInfo", Text(version)
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())

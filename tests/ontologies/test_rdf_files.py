@@ -78,3 +78,9 @@ def test_any_value_is_written_as_it_was_read(tmp_path_factory, text):
     for content in (turtle(statements).encode(), rdf_xml(statements)):
         path.write_bytes(content)
         assert set(read_statements(path)) == statements
+
+
+@pytest.mark.parametrize("statement", [(EX + "a", LABEL, Text("\x1b")), (EX + "a", EX + "1", Text("x"))])
+def test_what_rdf_xml_cannot_hold_is_refused_rather_than_written_broken(statement):
+    with pytest.raises(InputError, match="Use Turtle"):
+        rdf_xml([statement])

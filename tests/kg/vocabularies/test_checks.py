@@ -26,7 +26,7 @@ def check(tmp_path, monkeypatch):
         if not java:
             monkeypatch.setenv("PATH", "")
         DecisionStore(workspace).record(decisions)
-        files = [turtle_file(tmp_path / "mine.ttl", body)]
+        files = [turtle_file(tmp_path / "mine.ttl", body)] if body else []
         report = checks.check_vocabularies(settings.model_copy(update=overrides), workspace, files)
         assert report.reasoned == java
         return report.problems

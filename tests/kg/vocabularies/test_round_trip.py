@@ -7,6 +7,7 @@ import pytest
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
 from kg.vocabularies import vocabulary_for
+from kg.vocabularies.checks import check_vocabularies
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.edits import apply_edit, read_edit, remove_scheme
 from kg.vocabularies.exporting import export_scheme
@@ -133,6 +134,14 @@ def test_renaming_and_moving_in_the_class_tree_takes_effect(desk):
     moved = 'spec:zinguerie rdfs:label "zingueur"@fr ; rdfs:subClassOf naf:43.91A .'
     desk.bring(desk.edited(moved, [(zinc, RDFS.label, french("zinguerie")), (zinc, RDFS.subClassOf, URIRef(ROOFING))]))
     assert (desk.vocabulary.concept(ZINC).label, desk.vocabulary.concept(ZINC).parents) == ("zingueur", [FRAMING])
+
+
+def test_an_edited_export_is_checked_as_a_change_and_not_as_an_addition(desk, monkeypatch):
+    monkeypatch.setenv("PATH", "")  # no reasoner
+    renamed = desk.edited(
+        'spec:zinguerie skos:prefLabel "zingueur"@fr .', [(URIRef(ZINC), SKOS.prefLabel, french("zinguerie"))]
+    )
+    assert check_vocabularies(desk.settings, desk.workspace, [renamed]).problems == []
 
 
 def test_decisions_taken_since_the_export_are_kept(desk):
