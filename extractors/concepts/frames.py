@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
-from extractors.concepts.matcher import Match, Scan, matching_key
-from extractors.concepts.senses import Phrase
+from extractors.concepts.matcher import Scan, matching_key
+from extractors.concepts.voice import is_who
 from extractors.concepts.words import keys_of
 
 CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
@@ -34,12 +34,19 @@ _OTHERS = (
 _NEARBY = (
     r"(?:à (?:proximité|côté|deux pas)|en face|proches?|près|non loin|à \d+ ?(?:m|km|min\w*|mètres)(?: à pied)?)"
     r" d(?:e l|es |u |['’]un)|face (?:à l|au )|ancien(?:ne)?s? |chez (?:votre|vos|un|le) |(?:prescri|recommand)\w+ par "
+    r"|(?:recommand|conseill)\w+ (?=une? )|(?:orient|dirig)\w+ vers |(?:pro)?vien(?:nen)?t d(?:e l|es |u |e chez )"
+    r"|fournie?s? par |(?:intervenons|interviens) après "
 )
 _FRAME = re.compile(
-    rf"\b(?=[acdeflmnpqrstuvàé])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
+    rf"\b(?=[acdefilmnopqrstuvàé])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
     r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
     r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))"
 )
+_DENIAL = re.compile(
+    r" n(?:e (?:fait|font|sont)|['’]est) p(?:as|lus) "
+    r"(?:partie d|(?:de )?(?:notre|mon) (?:métier|domaine|ressort|activité)|(?:assur|propos|réalis|pratiqu)é)"
+)
+_SUBJECT = re.compile(r"[^.!?;:]+$")
 _CLAUSE_END = re.compile(r"[.!?;|•]|\b(?:mais|nous|je|uniquement|seulement|en revanche)\b", re.IGNORECASE)
 _SHORT_END = re.compile(r"[,:(–—]|\s-\s|\b(?:et|notre|votre|pour|qui)\b")
 _REASONS = {
@@ -55,7 +62,8 @@ _TRIGGERS = frozenset(
         références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille collaborons
         collabore destiné dédié réservé adressent auprès proximité côté face proche près loin m km min minutes mètres
         ancien prescrit recommandé êtes accompagnons accompagne aidons conseillons assurons retrouvez disponible vendu
-        recrutons recherchons livrons équipons fournissons"""
+        recrutons recherchons livrons équipons fournissons recommandons vers vient viennent provient proviennent fourni
+        après"""
     )
 )
 _SMALL_TRIGGERS = re.compile(r"our \w+s\b|hez |u service des|adresse aux|(?:aide|conseille) les")
@@ -77,27 +85,6 @@ _CREDIT_WORDS = keys_of(
     "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
 )
 
-# Heads that turn a trade into a market: "produits de coiffure", "logiciel pour boulangeries".
-SUPPLIES = keys_of(
-    """produits matériel matériaux fournitures équipement outillage outils accessoires mobilier logiciel assurance
-    décennale fournisseur formation école cap bts diplôme"""
-)
-_SUPPLIED = ("10.71", "10.13B", "41", "43", "47.22", "47.73", "55", "56", "49.32", "81", "86", "96")
-_SUPPLY_LINK = re.compile(r"\s+(?:(?:de|d['’]|en|pour)\s*(?:la |les |l['’])?)?", re.IGNORECASE)
-
-SELF_NAMED, THIRD_PARTY = 1.8, 0.4
-_OWN = (
-    "je suis ", "nous sommes ", "sommes un ", "sommes une ", "est un ", "est une ", "spécialisé en ", "spécialisée en ",
-    "spécialiste de la ", "spécialiste du ", "spécialiste en ", "entreprise de ", "société de ", "artisan ",
-)  # fmt: skip
-_OWN_PERSON = ("votre ", "notre ", "nos ", "en tant que ")
-_SOMEONE = ("des ", "les ", "aux ", "chez ", "du ", "par ", "par un ", "d'un ", "d’un ", "avec un ", "au ")
-_WHO = re.compile(
-    r"(?:eur|euse|rice|ier|i[èe]re|ien(?:ne)?|iste|erie|ogue|peute|pathe|aire|ant|tecte|cat|cin|er|çon|ron|tre|tel"
-    r"|garage|marché|net|lon|acie|ique|ing|ence|ole|ic|bar|caf[ée]|g[îi]te|[èe]che|ad)s?$",
-    re.IGNORECASE,
-)
-
 
 @dataclass(frozen=True, slots=True)
 class Frame:
@@ -115,11 +102,21 @@ def frames(scan: Scan, end: int) -> list[Frame]:
     found = []
     if not _TRIGGERS.isdisjoint(keys) or _SMALL_TRIGGERS.search(text, 0, end + 30):
         found = [_scope(text, opening) for opening in _FRAME.finditer(text[: end + 30].replace("İ", "I").lower())]
+    if "ne" in keys or "n" in keys:
+        found += [Frame(denial.start(), denial.end(), _REASONS["negated"]) for denial in _denials(text)]
+        found.sort(key=lambda frame: frame.start)
     short = len(text) < CREDIT_LENGTH and (":" in text or " par" in text or " by" in text or "ite " in text)
     if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
         found = [frame for frame in found if frame.end <= credit.start()]
         found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
     return found
+
+
+def _denials(text: str) -> Iterator[re.Match[str]]:
+    """Subjects of sentences such as "La maçonnerie ne fait pas partie de nos prestations"."""
+    for denial in _DENIAL.finditer(text):
+        if subject := _SUBJECT.search(text, max(0, denial.start() - 60), denial.start()):
+            yield subject
 
 
 def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> str:
@@ -131,32 +128,9 @@ def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> s
     return ""
 
 
-def voice(scan: Scan, match: Match[Phrase]) -> float:
-    """Above 1 where the owner says "I am this"; below 1 for tradesmen in the plural, who are mostly other people."""
-    text, start = scan.text, match.start
-    before = text[max(0, start - 24) : start].lower()
-    if before.endswith(_OWN):
-        return SELF_NAMED
-    force = SELF_NAMED if before.endswith(_OWN_PERSON) else THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
-    return force if force != 1 and _is_who(text[start : scan.spans[match.positions[0]][1]]) else 1.0
-
-
-@lru_cache(maxsize=4096)
-def _is_who(word: str) -> bool:
-    return bool(_WHO.search(word))
-
-
-def supplied_to(scan: Scan, first: int, phrase: Phrase) -> str:
-    """Why a trade named right after one of `SUPPLIES` does not count, or ""."""
-    service = all(sense.scheme == "naf" and sense.code.startswith(_SUPPLIED) for sense in phrase.senses[:1])
-    if service and phrase.senses[0].origin != "user" and _SUPPLY_LINK.fullmatch(scan.between(first - 1, first)):
-        return "names the trade that something is supplied to or taught for"
-    return ""
-
-
 def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
     plural = text[end - 1] in "sS" or text[frame.start - 5 : frame.start].lower() == "êtes "
-    return plural and _is_who(text[start:end])
+    return plural and is_who(text[start:end])
 
 
 def _scope(text: str, opening: re.Match[str]) -> Frame:
@@ -164,7 +138,9 @@ def _scope(text: str, opening: re.Match[str]) -> Frame:
     end = min(len(text), start + SCOPE)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()
-    brief = kind == "nearby" or opening[0].startswith(("pas d", "sans", "notre part", "un part"))
+    brief = (kind == "nearby" and "après" not in opening[0]) or opening[0].startswith(
+        ("pas d", "sans", "notre part", "un part")
+    )
     if brief:
         stop = _SHORT_END.search(text, start, end)
         end = min(stop.start() if stop else end, start + (2 if opening[0].startswith(("ancien", "sans")) else 25))

@@ -5,10 +5,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from extractors.concepts.frames import SUPPLIES, frames, framing, supplied_to, voice
+from extractors.concepts.frames import frames, framing
 from extractors.concepts.matcher import STRETCHED, Match, Scan
 from extractors.concepts.passages import Passage
 from extractors.concepts.senses import Lexis, Phrase, Sense
+from extractors.concepts.voice import SUPPLIES, supplied_to, voice
 from extractors.concepts.words import WORKS, accents_agree
 
 QUOTE_LENGTH = 240

@@ -113,4 +113,4 @@ def share_out(supports: list[Support]) -> None:
         support.add_up()
 
 
-_BIDS = {"name": 1.0, "ambiguous": 0.6, "cue": 0.2}
+_BIDS = {"name": 1.0, "ambiguous": 0.6, "cue": 0.35}

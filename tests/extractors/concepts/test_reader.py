@@ -43,6 +43,11 @@ def test_cover_on_an_insurers_site_is_no_roofing():
     assert not [mention for mention in reading.mentions if mention.code == "43.91B"]
 
 
+def test_a_surname_or_a_street_is_no_trade():
+    page = html("Garage Charpentier", "Mécanique et carrosserie. Pierre Charpentier vous attend rue des Tanneurs.")
+    assert codes(read(page)) == ["45.20A"]
+
+
 def test_an_avocado_on_a_menu_is_no_lawyer():
     menu = html("Restaurant Le Ciron", "<h3>Avocat aux crevettes</h3>", "Tartare d'avocat", "Plat du jour, dessert")
     assert codes(read(menu)) == ["56.10A"]
@@ -58,6 +63,8 @@ def test_an_avocado_on_a_menu_is_no_lawyer():
         ("Nous taillons des fermes pour les zingueurs du canton.", "client"),
         ("Vous êtes zingueur ? Parlons-en.", "client"),
         ("Nous livrons les zingueurs du canton.", "client"),
+        ("La zinguerie ne fait pas partie de nos prestations.", "does not do"),
+        ("Nous vous recommandons un zingueur de confiance.", "another business"),
         ("Notre partenaire zingueur prend le relais.", "partner"),
         ("L'atelier est en face de la zinguerie Dupont.", "another business"),
         ('<div class="cookie-banner"><p>Zinguerie et traceurs</p></div>', "cookie"),
