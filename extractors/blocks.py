@@ -1,8 +1,8 @@
 """One walk of the DOM that yields a page's lines of text and its links, each with where it stands."""
 
 import re
-import unicodedata
 from dataclasses import dataclass, field, replace
+from unicodedata import normalize
 
 from selectolax.lexbor import LexborNode
 
@@ -81,11 +81,12 @@ class Walker:
         self._template.paragraphs = self._paragraph + 1
         self._promote_wrappers()
 
-    def _walk(self, parent: LexborNode, block: str, zone: Zone, depth: int, linked: bool) -> None:
+    def _walk(self, parent: LexborNode, block: str, zone: Zone, depth: int, linked: bool, whole: bool = True) -> None:
+        """Indentation is nearly half the nodes. In a `whole` line it is skipped, and looked at only between inlines."""
         if depth > MAX_DEPTH:
             raise too_deep()
         parts = self._parts
-        for node in parent.iter(True):
+        for node in parent.iter(True, whole):
             tag = node.tag or ""
             treatment = _TREATMENT.get(tag, _INLINE)
             if treatment == _TEXT:
@@ -112,12 +113,16 @@ class Walker:
                     if parts:
                         self._end_line(tag, inner)
                 self._paragraph += 1
-            elif treatment == _INLINE:
-                self._walk(node, block, zone, depth + 1, linked)
-            elif treatment == _ANCHOR:
-                self._anchor(node, block, zone, depth)
-            elif treatment == _BREAK and parts:
-                self._end_line(block, zone)
+            elif treatment == _BREAK:
+                if parts:
+                    self._end_line(block, zone)
+            else:
+                if whole and parts and parts[-1][-1] != " " and (before := node.prev) and before.is_empty_text_node:
+                    parts.append(" ")
+                if treatment == _INLINE:
+                    self._walk(node, block, zone, depth + 1, linked, False)
+                elif treatment == _ANCHOR:
+                    self._anchor(node, block, zone, depth)
 
     def _template_part(self, node: LexborNode, tag: str, zone: Zone, depth: int, linked: bool) -> None:
         key, line, first_link = (zone, node.text()), len(self.blocks), len(self.links)
@@ -138,7 +143,7 @@ class Walker:
         if parts and parts[-1][-1].isalnum():
             parts.append(" ")
         line, start = len(self.blocks), len(parts)
-        self._walk(node, block, zone, depth + 2, href is not None)  # two frames of Python's stack
+        self._walk(node, block, zone, depth + 2, href is not None, False)  # two frames of the stack
         if href:
             text = self.blocks[line].text if len(self.blocks) > line else " ".join("".join(parts[start:]).split())
             self.links.append(Link(href.strip(), text or attributes.get("title") or "", zone, line))
@@ -150,7 +155,7 @@ class Walker:
             if not text.isprintable():
                 text = " ".join(_INVISIBLE.sub("", text).split())
         if text:
-            text = unicodedata.normalize("NFC", text)
+            text = normalize("NFC", text)
             self.blocks.append(
                 Block(text, tag, zone, self._headings.get(zone, ""), self._paragraph, not self._unlinked)
             )

@@ -47,7 +47,7 @@ def find_emails(page: PageText) -> Iterator[Hit]:
                 shown.add(address)
                 yield Hit("email", address, page, *match.span(), fault=email_fault(address))
                 break
-    for link in page.document.links:
+    for link in page.links:
         for address in _linked(link.href):
             if address not in shown and (span := page.locate(link)):
                 quote = f"{link.text} (mailto:{address})".strip()

@@ -5,6 +5,7 @@ from typing import Literal
 
 Role = Literal["own", "other"]
 SiteKind = Literal["company", "directory", "council", "association", "media", "other"]
+LISTING_KINDS: tuple[SiteKind, ...] = ("directory", "council", "media")  # sites that are mostly about other people
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ def outward_links(documents: Sequence[Document], domains: Sequence[str]) -> list
     links: dict[str, str] = {}
     for document in documents:
         for link in document.links:
-            host = _HOST.match(link.href)
+            host = _HOST.match(link.href) if "//" in link.href else None
             if host is None or host[1].lower() in own or len(links) >= MAX_LINKS:
                 continue
             url = f"https:{link.href}" if link.href.startswith("//") else link.href

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from extractors.addresses import PostalAddress, find_addresses
 from extractors.addresses.streets import looks_rural
@@ -74,7 +74,13 @@ def _among(address: PostalAddress, communes: set[str]) -> PostalAddress:
 def as_address(fact: Fact, address: PostalAddress) -> Address:
     best = fact.best
     confidence = fact.confidence * (1 if address.postcode and address.commune else 0.85)
-    return Address(address.text, best.role, best.evidence(round(confidence, 2)), best.reason, **asdict(address))
+    return Address(
+        address.text,
+        best.role,
+        best.evidence(round(confidence, 2)),
+        best.reason,
+        **{name: getattr(address, name) for name in address.__slots__},
+    )
 
 
 def own_towns(facts: Sequence[Fact], home: PageText) -> list[str]:

@@ -33,6 +33,8 @@ _PLAIN = bytes(map(_plain, range(256)))
 
 def flatten(text: str) -> str:
     """Lower case without accents, character for character, so that offsets hold. Pictograms become "?"."""
+    if text.isascii():
+        return text.lower()
     return text.replace("‑", "-").encode("cp1252", "replace").translate(_PLAIN).decode("latin-1")
 
 
@@ -49,9 +51,13 @@ class PageText:
         self.flat = flatten(self.text)
         self.starts = list(accumulate([len(line) + 1 for line in lines], initial=1))
         self._kept = kept
+        # Relative links give no contact, Cloudflare's apart.
+        self.links = [
+            link for link in document.links if ":" in link.href or "email-protection" in link.href or "//" in link.href
+        ]
 
     def line_at(self, offset: int) -> int:
-        return max(0, min(bisect_right(self.starts, offset), len(self.blocks)) - 1)
+        return bisect_right(self.starts, offset, 1, len(self.blocks)) - 1
 
     def block_at(self, offset: int) -> Block:
         return self.blocks[self.line_at(offset)]

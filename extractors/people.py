@@ -77,7 +77,6 @@ def is_personal(email: str, people: Sequence[str], owner: Owner) -> bool:
         return not _ROLE_BOXES.match(box)
     if _ROLE_BOXES.search(box):
         return False
-    glued = any(
-        len(name) > 4 and (box.startswith(name) or box.rstrip("0123456789").endswith(name)) for name in FIRST_NAMES
-    )
+    letters = box.rstrip("0123456789")
+    glued = any(letters[:length] in FIRST_NAMES or letters[-length:] in FIRST_NAMES for length in range(5, 11))
     return glued or (not owner.is_called(box) and bool(re.fullmatch(r"[a-z-]+[._][a-z-]+\d{0,4}", box)))

@@ -77,7 +77,7 @@ def find_phones(page: PageText) -> Iterator[Hit]:
             shown.add(number)
             for kind in _kinds(page, start, end):
                 yield Hit(kind, number, page, start, end, fault=phone_fault(number))
-    for link in page.document.links:
+    for link in page.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
             number = e164(re.split("[?;,]", link.href.replace("%20", "").replace("%2B", "+"))[0][:40])
             if number and number not in shown:

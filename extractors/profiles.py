@@ -41,6 +41,6 @@ def profile_url(href: str) -> str | None:
 
 
 def find_profiles(page: PageText) -> Iterator[Hit]:
-    for link in page.document.links:
+    for link in page.links:
         if "//" in link.href and (url := profile_url(link.href)) and (span := page.locate(link)):
             yield Hit("profile", url, page, *span, "link", f"{link.text} ({link.href})".strip())

@@ -9,7 +9,7 @@ from extractors.blocks import Template
 from extractors.concepts import ConceptReader
 from extractors.contacts import read_contacts
 from extractors.document import Document, UnreadablePageError, parse
-from extractors.findings import Page, Rejection, SiteReading
+from extractors.findings import LISTING_KINDS, Page, Rejection, SiteReading
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
@@ -42,7 +42,8 @@ class SiteReader:
         reading = read_contacts(documents)
         reading.rejections[:0] = skipped
         if documents:
-            assertions, mentions, rejections = self._concepts.read(documents)
+            about_others = reading.kind in LISTING_KINDS  # their inner pages name other people's trades
+            assertions, mentions, rejections = self._concepts.read(documents[:1] if about_others else documents)
             reading.assertions, reading.mentions = list(assertions), list(mentions)
             reading.rejections += rejections
         return reading

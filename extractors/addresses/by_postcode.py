@@ -40,7 +40,10 @@ def around_postcodes(text: str, flat: str, typed: bool) -> Iterator[Found]:
 def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcode: str, typed: bool) -> Found | None:
     gap = _TO_TOWN.match(flat, end)
     ahead = gap.end() if gap else end
-    town = towns.town_after(text, flat, ahead, postcode) or _town_before(text, flat, floor, start, postcode)
+    bracketed = flat[start - 1] == "(" and _town_before(text, flat, floor, start, postcode)  # "Langon (33210), Bazas"
+    town = (
+        bracketed or towns.town_after(text, flat, ahead, postcode) or _town_before(text, flat, floor, start, postcode)
+    )
     if town:
         start, end = min(start, town.start), max(end, town.end)
     elif not flat[start:end].isdigit() and not text[ahead : ahead + 1].isupper():

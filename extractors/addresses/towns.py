@@ -41,7 +41,8 @@ _word_key = lru_cache(maxsize=8192)(name_key)
 
 
 def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
-    return [_Word(_word_key(text[m.start() : m.end()]), *m.span()) for m in _WORD.finditer(flat, start, end)]
+    spans = [match.span() for match in _WORD.finditer(flat, start, end)]
+    return [_Word(_word_key(text[first:last]), first, last) for first, last in spans]
 
 
 def _words_ahead(text: str, flat: str, start: int) -> list[_Word]:
@@ -68,7 +69,7 @@ def whole_commune(commune: Commune) -> Commune:
 def _town(text: str, flat: str, words: list[_Word], commune: Commune, official: bool = False) -> Town:
     """A former or shortened name is kept as written; any other takes its official spelling."""
     commune, start, end = whole_commune(commune), words[0].start, words[-1].end
-    official = official or name_key(commune.name) == " ".join(word.key for word in words)
+    official = official or _word_key(commune.name) == " ".join(word.key for word in words)
     name = commune.name if official else tidy_case(text[start:end])
     if commune.name in _CITIES_WITH_DISTRICTS and (district := _ARRONDISSEMENT.match(flat, end)):
         end = district.end()
@@ -96,7 +97,8 @@ def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
 def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shortest: int) -> Town | None:
     """A misspelt name, or the first words of a compound one, among the communes of the postcode."""
     best: tuple[float, int, Commune] | None = None
-    for commune in map(whole_commune, places().by_postcode(postcode) or _cedex_towns(postcode[:2])):
+    communes = places().by_postcode(postcode) or [town for town in _large_towns() if town.department == postcode[:2]]
+    for commune in map(whole_commune, communes):
         official = _word_key(commune.name).split()
         bare = official[1:] if official[0] in _ARTICLES and words and words[0].key not in _ARTICLES else official
         for length in range(shortest, len(words) + 1):
@@ -110,8 +112,8 @@ def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shorte
 
 
 @cache
-def _cedex_towns(department: str) -> list[Commune]:
-    return [c for c in places().communes.values() if c.department == department and c.population >= _CEDEX_POPULATION]
+def _large_towns() -> list[Commune]:
+    return [commune for commune in places().communes.values() if commune.population >= _CEDEX_POPULATION]
 
 
 def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> list[Town]:
@@ -174,6 +176,11 @@ def department_names() -> dict[str, str]:
     return {name_key(name): code for code, name in places().departments.items()}
 
 
+@cache
+def _department_openers() -> set[str]:
+    return {name.split()[0] for name in department_names()}
+
+
 def is_area(name: str) -> bool:
     """A department or a region, other than Paris, which is a town as well."""
     key = _word_key(name)
@@ -182,6 +189,9 @@ def is_area(name: str) -> bool:
 
 def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:
     """The code of the department named at `start`, and where its name ends."""
+    first = _WORD.match(flat, start)
+    if first is None or first[0] not in _department_openers():
+        return None
     words = _words_ahead(text, flat, start)[:5]
     for length in range(len(words), 0, -1):
         if code := department_names().get(" ".join(word.key for word in words[:length])):

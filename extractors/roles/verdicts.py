@@ -3,9 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from extractors.findings import Role, SiteKind
+from extractors.findings import LISTING_KINDS, Role, SiteKind
 from extractors.pagetext import Hit, PageText, SiteText, flatten
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
@@ -25,11 +25,11 @@ class Fact:
     """A value and all its occurrences."""
 
     hits: list[Hit]
+    best: Hit = field(init=False)
 
-    @property
-    def best(self) -> Hit:
-        """Visible text makes a better quotation than a link or structured data."""
-        return max(self.hits, key=lambda hit: (hit.weight, hit.source == "text"))
+    def __post_init__(self) -> None:
+        # Visible text makes a better quotation than a link or structured data.
+        self.best = max(self.hits, key=lambda hit: (hit.weight, hit.source == "text"))
 
     @property
     def role(self) -> Role:
@@ -64,8 +64,8 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
         elif page.document.role == "other":
             _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], kind, certain)
     _find_foreign_mailboxes(hits, certain)
-    facts = [Fact(occurrences) for occurrences in by_value.values()]
-    _keep_one_firm([fact for fact in facts if fact.hits[0].kind == "siren"])
+    _keep_one_firm([Fact(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
+    facts = map(Fact, by_value.values())
     return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -len(fact.hits)))
 
 
@@ -127,7 +127,7 @@ def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[
     unsaid = [hit for hit in hits if hit.weight == UNSAID and hit.role == "own"]
     if not unsaid:
         return
-    lists_others = kind in ("directory", "council", "media")
+    lists_others = kind in LISTING_KINDS
     heading = next((block.text for block in page.blocks if block.tag == "h1"), "")
     subject = flatten(f"{page.document.page.name.rstrip('/').rpartition('/')[2]} {heading}")
     if cues.BRANCHES_PAGE.search(subject) and not lists_others and "bonnes" not in subject:
