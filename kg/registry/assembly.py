@@ -1,5 +1,6 @@
 """From clean rows to the registry's tables: mask, merge, select, and give each row its fate."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from kg.graph.tables import ADDRESS, ESTABLISHMENTS, FIRMS, MANAGERS, POSITION
 from kg.registry.cleaning import NAME_SEPARATOR
 from kg.registry.masking import mask
 from kg.registry.merging import merge_firms, merge_places, with_declared_activity
+from kg.registry.parts import in_parts
 from kg.registry.selection import Selection
 from kg.registry.summary import Summary
 from kg.tabular import FAULT, ROW
@@ -29,9 +31,26 @@ class Registry:
 
 
 def assemble(
-    rows: pl.DataFrame, selection: Selection, summary: Summary, folder: Path, sources: list[dict[str, str]]
+    batches: Iterable[pl.DataFrame], selection: Selection, summary: Summary, folder: Path, sources: list[dict[str, str]]
 ) -> Registry:
-    """`rows` are clean, in order, with their `file`; `addition` marks those that only add to another row's record."""
+    """Rows are clean, in order, with their `file`; `addition` marks those that only add to another row's record."""
+    parts = [tables_of(rows, selection) for rows in in_parts(batches)]
+    fates, firms, places, managers = (pl.concat(tables) for tables in zip(*parts, strict=True))
+    summary.account_for(fates, folder)
+    if firms.is_empty():
+        summary.notes.append("No firm was kept. Check the area and the activity codes.")
+    return Registry(
+        firms.sort("siren"),
+        places.drop_nulls("siret").sort("siret"),
+        managers.sort(MANAGERS.names()),
+        summary,
+        sources,
+        places.filter(pl.col("siret").is_null()).select(FIRM_ADDRESSES.names()).sort("siren"),
+    )
+
+
+def tables_of(rows: pl.DataFrame, selection: Selection) -> tuple[pl.DataFrame, ...]:
+    """The rows' fates, then the firms, places and managers that are kept."""
     sound = rows.filter(pl.col(FAULT).is_null()) if rows[FAULT].null_count() < rows.height else rows
     if sound["addition"].any():
         founded = (~pl.col("addition")).any().over(pl.coalesce("siret", "siren"))
@@ -45,22 +64,12 @@ def assemble(
     places = judge_places(places, selection)
     alone = sound.filter(pl.col("siret").is_null(), ~pl.col("addition"))["siren"]
     firms = judge_firms(firms, places, alone, selection)
-    summary.account_for(with_fates(rows, firms, places), folder)
+    fates = with_fates(rows, firms, places)
 
-    firms, places = firms.filter(fate="kept"), places.filter(fate="kept")
-    if firms.is_empty():
-        summary.notes.append("No firm was kept. Check the area and the activity codes.")
+    firms, places = firms.filter(fate="kept"), finish_places(places.filter(fate="kept"))
     managers = sound.select("siren", "manager_siren", name="manager", role="manager_role").drop_nulls("name")
-    places = finish_places(places)
-    establishments = places.drop_nulls("siret").select(ESTABLISHMENTS.names()).sort("siret")
-    return Registry(
-        finish_firms(firms, establishments),
-        establishments,
-        managers.join(firms, on="siren", how="semi").select(MANAGERS.names()).unique().sort(MANAGERS.names()),
-        summary,
-        sources,
-        places.filter(pl.col("siret").is_null()).select(FIRM_ADDRESSES.names()).sort("siren"),
-    )
+    managers = managers.join(firms, on="siren", how="semi").select(MANAGERS.names()).unique()
+    return fates, finish_firms(firms, places), places.select(ESTABLISHMENTS.names()), managers
 
 
 def in_trade(selection: Selection) -> pl.Expr:
@@ -123,6 +132,7 @@ def with_fates(rows: pl.DataFrame, firms: pl.DataFrame, places: pl.DataFrame) ->
             .then(pl.lit("duplicate"))
             .otherwise(pl.col("fate").fill_null("outside"))
         )
+        .drop("key", "addition")
     )
 
 
@@ -142,11 +152,11 @@ def finish_places(places: pl.DataFrame) -> pl.DataFrame:
 
 def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFrame:
     signs = (
-        establishments.select("siren", "head_office", sign=pl.col("shop_names").list.first())
+        establishments.select("siren", "siret", "head_office", sign=pl.col("shop_names").list.first())
         .drop_nulls()
-        .sort("head_office", descending=True, maintain_order=True)
+        .sort(~pl.col("head_office"), "siret")
         .unique("siren", keep="first")
-        .drop("head_office")
+        .select("siren", "sign")
     )
     restricted = pl.col("firm_restricted").fill_null(False)
     return (
@@ -162,5 +172,4 @@ def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFr
             restricted=restricted,
         )
         .select(FIRMS.names())
-        .sort("siren")
     )

@@ -92,7 +92,7 @@ def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, 
         pl.when(counted).then(counted.cum_sum()).alias(ROW), file=pl.lit(0, pl.UInt32), addition=~counted
     )
     summary = Summary([FileSummary(NAME, read=rows[ROW].count())], notes)
-    return assemble(rows, selection, summary, folder, [SIRENE, RECHERCHE])
+    return assemble([rows], selection, summary, folder, [SIRENE, RECHERCHE])
 
 
 def from_files(paths: Sequence[Path], selection: Selection, folder: Path, columns: Mapping[str, str]) -> Registry:
@@ -101,9 +101,9 @@ def from_files(paths: Sequence[Path], selection: Selection, folder: Path, column
     has_establishments = any("siret" in file.fields and not file.only_points for file in files)
     names = [path.name for path in paths]
     summary = Summary([FileSummary(path.name if names.count(path.name) == 1 else str(path)) for path in paths])
-    parts = [
+    batches = (
         rows.with_columns(file=pl.lit(number, pl.UInt32), addition=file.only_points and has_establishments)
         for number, file in enumerate(files)
         for rows in read_rows(file, summary.files[number], sift)
-    ]
-    return assemble(pl.concat(parts), selection, summary, folder, [SIRENE])
+    )
+    return assemble(batches, selection, summary, folder, [SIRENE])

@@ -49,7 +49,10 @@ def open_files(paths: Sequence[Path], columns: Mapping[str, str]) -> list[Regist
     files = []
     for path in paths:
         headers = headers_with({field: header for field, header in mapped.items() if header in present[path]})
-        files.append(RegistryFile(path, headers, find_columns(path, headers, required=[("siren", "siret")])))
+        fields = find_columns(path, headers)
+        if not fields & {"siren", "siret"}:
+            raise InputError(f"{path} has no column named siren or siret. Name it with --column siret=HEADER.")
+        files.append(RegistryFile(path, headers, fields))
     return files
 
 

@@ -60,16 +60,16 @@ class Summary:
 
     def account_for(self, rows: pl.DataFrame, folder: Path) -> None:
         """Counts the rows' fates, and lists what was lost by file and row. No name or address is written."""
-        rows = rows.drop_nulls(ROW).select("file", ROW, FAULT, "fate", "dropped")
         lost = (
             rows.filter(pl.col("fate").is_in(["kept", "duplicate"]), pl.col("dropped") != "")
             .select("file", ROW, field=pl.col("dropped").str.split(" "))
+            .sort("file", ROW)
             .explode("field")
         )
         for number, file in enumerate(self.files):
             file.count(rows.filter(file=number)["fate"])
             file.dropped_fields = dict(sorted(lost.filter(file=number)["field"].value_counts().iter_rows()))
-        rejects = rows.filter(fate="rejected").select("file", ROW, reason=FAULT)
+        rejects = rows.filter(fate="rejected").select("file", ROW, reason=FAULT).sort("file", ROW)
         names = pl.col("file").replace_strict(dict(enumerate(file.file for file in self.files)), return_dtype=pl.String)
         for name, table, what in ((REJECTS, rejects, "Rejected rows"), (DROPPED_FIELDS, lost, "Dropped fields")):
             with replacing(folder / name) as scratch:

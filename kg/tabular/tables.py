@@ -1,5 +1,6 @@
 """A table's known columns under our names, or its original cells."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.progress import log
 from kg.tabular.cells import trimmed
 from kg.tabular.formats import open_table
 from kg.tabular.headers import FAULT, ROW, Headers, Layout, Spellings
@@ -35,7 +37,8 @@ def read_table(path: Path | str, known_headers: Headers, required: Required = ()
 def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()) -> Sheet:
     spellings = Spellings(known_headers)
     with open_table(Path(path), spellings, everything=True) as (layout, batches):
-        check_header(path, layout, spellings, required)
+        check_header(path, layout, required or [tuple(spellings.names)])
+        warn_of_repeats(path, layout)
         cells = pl.concat([no_rows(layout), *batches])
     positions = [str(position) for position in range(len(layout.header))]
     cells = cells.filter(pl.any_horizontal(FAULT_FOUND, *(trimmed(pl.col(name)).is_not_null() for name in positions)))
@@ -51,8 +54,7 @@ def find_columns(path: Path | str, known_headers: Headers, required: Required = 
     """The known columns that a file has. Its rows are not read."""
     spellings = Spellings(known_headers)
     with open_table(Path(path), spellings, everything=False) as (layout, _):
-        if required:
-            check_header(path, layout, spellings, required)
+        check_header(path, layout, required)
         return frozenset(layout.positions)
 
 
@@ -65,7 +67,8 @@ def stream_table(
     """
     spellings = Spellings(known_headers, only)
     with open_table(Path(path), spellings, everything=False) as (layout, batches):
-        check_header(path, layout, spellings, required)
+        check_header(path, layout, required or [tuple(spellings.names)])
+        warn_of_repeats(path, layout)
         for batch in chain([next(batches, no_rows(layout))], batches):
             yield batch.select(ROW, FAULT, *known_columns(layout))
 
@@ -82,10 +85,17 @@ def known_columns(layout: Layout) -> Iterator[pl.Expr]:
         yield (pl.coalesce(*map(trimmed, preferred), last) if preferred else last).alias(name)
 
 
-def check_header(path: Path | str, layout: Layout, spellings: Spellings, required: Required) -> None:
+def warn_of_repeats(path: Path | str, layout: Layout) -> None:
+    for positions in layout.positions.values():
+        for header, times in Counter(layout.header[position].strip().lower() for position in positions).items():
+            if times > 1:
+                log.warning("%s has %d columns headed %r; the first that is filled is read.", path, times, header)
+
+
+def check_header(path: Path | str, layout: Layout, required: Required) -> None:
     if not any(cell.strip() for cell in layout.header):
         raise InputError(f"{path} is empty.")
-    for need in required or [tuple(spellings.names)]:
+    for need in required:
         names = (need,) if isinstance(need, str) else need
         if names and not layout.positions.keys() & names:
             seen = ", ".join(cell[:40] for cell in layout.header[:30] if cell.strip())

@@ -74,6 +74,16 @@ def test_format_and_order_do_not_matter(load, tmp_path):
         assert found.establishments.equals(expected.establishments)
 
 
+def test_a_registry_too_large_to_unpack_at_once_gives_the_same_tables(load, tmp_path, monkeypatch):
+    files = *write_stock(tmp_path, town()), [{"siren": B, "statut diffusion": "P"}, {"siren": "12"}]
+    whole = load(*files)
+    monkeypatch.setattr("kg.registry.parts.UNPACKED_ROWS", 0)
+    cut = load(*files)
+    assert cut.firms.equals(whole.firms)
+    assert cut.establishments.equals(whole.establishments)
+    assert cut.summary == whole.summary
+
+
 def test_a_later_file_closes_and_moves_what_an_earlier_one_lists(load, tmp_path):
     update = [{"siren": B, "état": "Cessée"}, {"siret": siret(A, 2), "code commune": "64445"}]
     assert load(*write_stock(tmp_path, town()), update, communes=["33343"]).firms.is_empty()

@@ -52,6 +52,11 @@ def test_a_workbook_is_read_from_the_sheet_that_has_the_table(tmp_path):
     assert read_table(tmp_path / "a.xlsx", KNOWN).rows() == [(4, "35600000000048", None)]
 
 
+def test_a_repeated_header_is_pointed_out(saved, caplog):
+    assert read_table(saved("siren,SIREN\n1,2\n,3\n"), KNOWN)["siren"].to_list() == ["1", "3"]
+    assert "2 columns headed 'siren'" in caplog.text
+
+
 def test_original_columns_and_cells_are_untouched(saved):
     sheet = read_sheet(saved('Note;SIREN;Note;\n a ; 1;"x;\ny";5" z\n'), KNOWN)
     assert (sheet.header, sheet.found) == (["Note", "SIREN", "Note", ""], {"siren"})
