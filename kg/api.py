@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.graph.snapshots import Snapshot, current_snapshot, pin
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from ontologies.errors import InputError
 
 if TYPE_CHECKING:
     from kg.extraction import Extraction
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from kg.rights.removal import Removal
     from kg.search.results import Results
     from kg.settings import Settings
+    from kg.territory.searches import Listing
 
 Texts = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -109,6 +111,49 @@ class Enseigne:
         from kg.search.request import Request
 
         return search(self.snapshot, Request(text=text, near=near, radius=radius, limit=limit))
+
+    def establishments(
+        self,
+        where: str = "",
+        *,
+        communes: Texts = (),
+        epcis: Texts = (),
+        departments: Texts = (),
+        save: str | None = None,
+        saved: str | None = None,
+    ) -> Listing:
+        """The complete set that passes a filter: `.rows` (a Polars frame), `.notes` and `.write(path)`."""
+        from kg.territory.searches import Search, run_search
+
+        search = Search(where=where, communes=_listed(communes), epcis=_listed(epcis), departments=_listed(departments))
+        if saved and search != Search():
+            raise InputError("A saved search has its own filter and area: give one or the other.")
+        search, snapshot = Search.saved(self.workspace, saved) if saved else search, self.snapshot
+        listing = run_search(snapshot, search, self.settings.publish_personal)
+        if save:
+            search.save(self.workspace, save, snapshot)
+        return listing
+
+    def diff(self, search: str | None = None, *, since: str | None = None) -> Listing:
+        """What changed in a saved search, or in the whole graph, since its pin or the snapshot named."""
+        from kg.territory.differences import differences
+
+        return differences(self.workspace, self.settings, search, since)
+
+    def pin(self, name: str, *, remove: bool = False) -> None:
+        pin(self.workspace, name, None if remove else self.snapshot)
+
+    def correct(self, siren: str, action: str, kind: str, value: str, *, author: str) -> None:
+        """Records a correction; `apply` or the next build publishes it. `action` is confirm, reject or add."""
+        from kg.corrections import Correction, record
+
+        record(self.workspace, [Correction(siren, action, kind, value, author)])
+
+    def correct_from(self, path: str | Path, *, author: str) -> int:
+        """Records a table of corrections, and returns their number."""
+        from kg.corrections import record_file
+
+        return len(record_file(self.workspace, Path(path), author))
 
     def extract(self, *sites: str | Path, lexicon: bool = True) -> Iterator[Extraction]:
         """Reads sites outside any build. It needs no workspace, and uses the vocabulary of one that exists."""

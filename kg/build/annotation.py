@@ -9,6 +9,8 @@ from kg.build.observed import confirmed, observe
 from kg.build.recipe import Recipe
 from kg.build.sites import Sites
 from kg.build.timing import Stopwatch
+from kg.corrections import corrections
+from kg.corrections.applying import corrected, without_rejected_sites
 from kg.geocode import geocode
 from kg.graph.concepts import declared_concepts
 from kg.graph.tables import FACTS, Frames, conformed
@@ -20,15 +22,16 @@ def annotate(
     frames: Frames, sites: Sites, vocabulary: Vocabulary, workspace: Workspace, recipe: Recipe, watch: Stopwatch
 ) -> None:
     """`frames` holds the registry, the verdicts and the given facts; it is completed in place."""
-    forgotten = sites.job.forgotten
+    forgotten, decided = sites.job.forgotten, corrections(workspace, vocabulary)
     frames.update({name: forgotten.removed_from(name, rows) for name, rows in frames.items()})
     with watch("websites"):
-        frames["sites"] = _with_digests(frames["sites"], sites)
+        frames["sites"] = _with_digests(without_rejected_sites(frames["sites"], decided), sites)
     with watch("facts"):
         observed = observe(frames, sites.job.readings, vocabulary, workspace.observed)
         frames["texts"] = observed["texts"]
         for name in ("facts", "addresses"):
             frames[name] = pl.concat([frames[name], observed[name]])
+        frames.update(corrected(frames, decided, vocabulary))
     with watch("geocode"):
         addresses = frames["addresses"].unique(["siren", "value"], keep="first", maintain_order=True)
         known = frames["establishments"].select("commune", "lon", "lat")

@@ -14,6 +14,7 @@ from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import disclosed
 from kg.storage import Storage
+from kg.territory.filters import concept_name
 from ontologies.errors import InputError
 from ontologies.vocabulary import Vocabulary
 
@@ -43,9 +44,7 @@ def explain(snapshot: Snapshot, storage: Storage, identifier: str) -> dict[str, 
 
 def _label(value: str, vocabulary: Vocabulary) -> str:
     concept = vocabulary.concept(value)
-    if concept is None:
-        return value
-    return f"{concept.code} {concept.label}" if concept.is_official else concept.label
+    return concept_name(concept) if concept else value
 
 
 def _rejected(reading: SiteReading, facts: list[dict[str, Any]], vocabulary: Vocabulary) -> Iterator[dict[str, str]]:

@@ -1,12 +1,14 @@
 """A build, stage by stage. Each stage keeps its output, so a rerun redoes only what changed."""
 
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import Any
 
 import polars as pl
 
 from kg.build.annotation import annotate
 from kg.build.attempt import Attempt, attempting, saved_recipe
+from kg.build.certified import certified_facts
 from kg.build.given import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
 from kg.build.publishing import publish_frames, sound_snapshot
 from kg.build.readings import Readings
@@ -101,12 +103,13 @@ class _Edition:
             self._drop_pages_of_restricted(previous, registry, found.verdicts)
         given = listed_addresses(registry.firm_addresses, self.recipe)
         links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
+        certified = certified_facts(found.rge, registry.establishments["siret"], self.vocabulary, date.today())
         self.frames = {
             "firms": registry.firms,
             "establishments": registry.establishments,
             "managers": registry.managers,
             "sites": verdict_rows(found.verdicts),
-            "facts": pl.concat([given["facts"], links]),
+            "facts": pl.concat([given["facts"], links, certified]),
             "addresses": given["addresses"],
         }
         self.manifest = {

@@ -13,3 +13,6 @@ AllowPrivate = Annotated[
     bool | None, typer.Option("--allow-private", help="Let the crawler visit loopback and private addresses.")
 ]
 NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels and your own additions only.")]
+PublishPersonal = Annotated[
+    bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
+]

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import WorkspaceOption
+from kg.cli.options import PublishPersonal, WorkspaceOption
 from kg.workspace import DEFAULT_WORKSPACE
 
 
@@ -19,9 +19,7 @@ def export(
         typer.Option("--format", help="RDF comes in gzipped shards, Parquet as one file a table."),
     ] = "nquads",
     shard_size: Annotated[int, typer.Option(min=1, metavar="FIRMS", help="Firms in each RDF shard.")] = 100_000,
-    publish_personal: Annotated[
-        bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
-    ] = None,
+    publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Dump the graph for another store, or as tables for analysts."""

@@ -1,0 +1,97 @@
+"""Corrections laid over a build's tables."""
+
+from dataclasses import asdict
+from typing import Any
+
+import polars as pl
+
+from extractors.addresses import parse_address
+from extractors.triples import CONCEPT_KINDS
+from kg.corrections.store import Correction
+from kg.crawl.sites import site_key
+from kg.graph.tables import ADDRESSES, FACTS, Frames
+from kg.progress import log
+from ontologies.text import words
+from ontologies.vocabulary import Vocabulary
+
+Row = dict[str, Any]
+
+
+def without_rejected_sites(sites: pl.DataFrame, corrections: list[Correction]) -> pl.DataFrame:
+    """A wrong site takes all its facts with it, without waiting for the next crawl."""
+    latest = {(each.siren, site_key(each.value)): each.action for each in corrections if each.kind == "website"}
+    concerned = sites.filter(pl.col("siren").is_in([siren for siren, _ in latest])).drop_nulls("url")
+    wrong = [
+        siren
+        for siren, url in concerned.select("siren", "url").iter_rows()
+        if latest.get((siren, site_key(url))) == "reject"
+    ]
+    cleared = pl.DataFrame([{"siren": siren, "status": "none-found"} for siren in wrong], schema=sites.schema)
+    return pl.concat([sites.filter(~pl.col("siren").is_in(wrong)), cleared])
+
+
+def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabulary) -> Frames:
+    """The `facts` and `addresses` tables. A correction on a firm that is absent or restricted waits in its file."""
+    concerned = pl.col("siren").is_in([correction.siren for correction in corrections])
+    facts: dict[str, list[Row]] = {
+        siren: [] for siren in frames["firms"].filter(concerned, ~pl.col("restricted"))["siren"]
+    }
+    for fact in frames["facts"].filter(pl.col("siren").is_in(list(facts))).iter_rows(named=True):
+        facts[fact["siren"]].append(fact)
+    sirets = set(frames["establishments"].filter(concerned)["siret"])
+    for correction in corrections:
+        if correction.kind in CONCEPT_KINDS and not vocabulary.concept(correction.value):
+            log.warning(
+                "A correction of %s is kept but has no effect: %s is unknown.", correction.siren, correction.value
+            )
+        elif correction.siren in facts:
+            branch = correction.siret if correction.siret in sirets else None
+            facts[correction.siren] = _after(correction, branch, facts[correction.siren], vocabulary)
+    rows = [fact for kept in facts.values() for fact in kept]
+    table = pl.concat([frames["facts"].filter(~pl.col("siren").is_in(list(facts))), pl.DataFrame(rows, schema=FACTS)])
+    added = [
+        _address(fact)
+        for fact in rows
+        if (fact["kind"], fact["basis"], fact["siret"]) == ("address", "corrected", None)
+    ]
+    addresses = pl.concat([frames["addresses"], pl.DataFrame(added, schema=ADDRESSES)])
+    return {
+        "facts": table,
+        "addresses": addresses.join(table, on=["siren", "value"], how="semi", maintain_order="left"),
+    }
+
+
+def _after(correction: Correction, branch: str | None, facts: list[Row], vocabulary: Vocabulary) -> list[Row]:
+    same = [fact for fact in facts if fact["kind"] == correction.kind and _same(correction, fact["value"])]
+    if correction.action == "reject":
+        narrower = vocabulary.descendants(correction.value) if correction.kind in CONCEPT_KINDS else []
+        return [fact for fact in facts if fact not in same and fact["value"] not in narrower]
+    same = [fact for fact in same if fact["basis"] != "certified"]  # a certificate stands by itself
+    # Nobody has judged whether an added mailbox names a person, so it is treated as if it did.
+    fact = same[0] if same else {"value": correction.value, "siret": None, "personal": correction.kind == "email"}
+    signed = {
+        "siren": correction.siren,
+        "siret": branch or fact["siret"],
+        "kind": correction.kind,
+        "basis": "corrected",
+        "date": f"{correction.date}T00:00:00Z",
+        "extractor": "correction",
+        "confidence": 1.0,
+        "author": correction.author,
+    }
+    return [*(other for other in facts if other not in same), fact | signed]
+
+
+def _same(correction: Correction, value: str) -> bool:
+    if correction.kind == "address":
+        return words(correction.value) == words(value)
+    return site_key(correction.value) == site_key(value) if correction.kind == "website" else correction.value == value
+
+
+def _address(fact: Row) -> Row:
+    parsed = parse_address(fact["value"])
+    parts = asdict(parsed) if parsed else {}
+    return {name: parts.get("city" if name == "town" else name) for name in ADDRESSES} | {
+        "siren": fact["siren"],
+        "value": fact["value"],
+    }

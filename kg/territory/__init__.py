@@ -1,0 +1,1 @@
+"""Complete lists of a territory's establishments, saved searches, and what changed in them."""

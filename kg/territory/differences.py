@@ -1,0 +1,139 @@
+"""Arrivals, departures and changes between two snapshots, each with its cause."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from extractors.site import SiteReader
+from kg.corrections import corrections
+from kg.crawl import Archive
+from kg.graph.snapshots import all_snapshots, current_snapshot, find_snapshot
+from kg.settings import Settings
+from kg.storage import Storage
+from kg.territory.filters import Does, Filter, terms
+from kg.territory.listing import Area, under
+from kg.territory.searches import Listing, Search
+from kg.workspace import Workspace
+from ontologies.errors import InputError
+
+Row = dict[str, Any]
+# The columns compared, and what a change in each comes from.
+SOURCES = {
+    **dict.fromkeys(("name", "shop_name", "address", "declared_naf", "staff_band"), "registry"),
+    **dict.fromkeys(("website", "phone", "email", "firm_phone", "firm_email"), "website"),
+}
+BASIS_SOURCES = {"declared": "registry", "certified": "certification", "corrected": "correction"}
+NOT_REAL = {"vocabulary", "correction"}
+_TEXT = ("change", "cause", "siret", "siren", "name", "town", "details")
+SCHEMA = pl.Schema(
+    {"real": pl.Boolean(), **dict.fromkeys(_TEXT, pl.String()), "lon": pl.Float64(), "lat": pl.Float64()}
+)
+
+
+def differences(workspace: Workspace, settings: Settings, name: str | None, since: str | None) -> Listing:
+    search, new = Search.saved(workspace, name) if name else Search(), current_snapshot(workspace)
+    earlier = [snapshot.id for snapshot in all_snapshots(workspace) if snapshot.id < new.id]
+    if not (start := since or name or next(reversed(earlier), None)):
+        raise InputError("There is no earlier snapshot to compare with. Pin this one, and come back after a build.")
+    old, archive = find_snapshot(workspace, start), Archive(Storage.of(workspace, settings))
+    recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
+    corrected, personal = {correction.siren for correction in recent}, settings.publish_personal
+    condition, communes = search.condition(new.vocabulary()), search.commune_codes()
+    before, after = (Area.of(snapshot, communes, personal) for snapshot in (old, new))
+    comparison = _Comparison(before, after, condition, archive, corrected)
+    was, now = ({row["siret"]: row for row in area.rows(condition).iter_rows(named=True)} for area in (before, after))
+    changes = (comparison.change(was.get(siret), now.get(siret)) for siret in was | now)
+    rows = pl.DataFrame([change for change in changes if change], schema=SCHEMA)
+    rows = rows.sort(~pl.col("real"), "change", "town", "name", "siret").select(
+        "change", "real", *_TEXT[1:], "lon", "lat"
+    )
+    notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
+    for title, part in (("Real", rows.filter("real")), ("From the vocabulary or corrections", rows.filter(real=False))):
+        counts = Counter(part["change"])
+        notes.append(
+            f"{title}: " + ", ".join(f"{counts[kind]:,} {kind}s" for kind in ("arrival", "departure", "change")) + "."
+        )
+    return Listing(rows, notes)
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    before: Area
+    after: Area
+    condition: Filter | None
+    archive: Archive
+    corrected: set[str]
+
+    def change(self, was: Row | None, now: Row | None) -> Row | None:
+        row = now or was or {}
+        siret = row["siret"]
+        if was and now:
+            kind, columns = "change", [name for name in (*SOURCES, "match") if was[name] != now[name]]
+            if not columns:
+                return None
+            details = "; ".join(f"{name}: {_shown(was[name])} → {_shown(now[name])}" for name in columns)
+        else:
+            kind, columns, details = (
+                "arrival" if now else "departure",
+                ["match"],
+                _shown(row["match"] + row["quotation"]),
+            )
+        causes = self._causes(siret, columns) if all(siret in known for known in self._sites) else {"registry"}
+        told = {"change": kind, "real": bool(causes - NOT_REAL), "cause": ", ".join(sorted(causes)), "details": details}
+        return {name: row.get(name) for name in SCHEMA} | told
+
+    def _causes(self, siret: str, columns: list[str]) -> set[str]:
+        was, now = (known[siret] for known in self._sites)
+        edited = was["digest"] != now["digest"]
+        by_hand = now["siren"] in self.corrected
+        # With the same pages and no correction, only Enseigne's own reading can have changed.
+        reading = (
+            "correction" if by_hand and (not edited or not now["digest"]) else "website" if edited else "vocabulary"
+        )
+        causes = {reading if SOURCES[name] == "website" else SOURCES[name] for name in columns if name in SOURCES}
+        if "match" in columns:
+            old, new = (grounds.get(siret, set()) for grounds in self._matches)
+            bases = {basis for basis, _ in old ^ new}
+            causes |= {BASIS_SOURCES[basis] for basis in bases - {"observed"}}
+            if "observed" in bases:
+                causes |= self._observed_causes(now, old, new) if reading == "website" else {reading}
+        return causes or {reading}
+
+    def _observed_causes(self, site: Row, old: set[tuple[str, str]], new: set[tuple[str, str]]) -> set[str]:
+        """Where the pages and the vocabulary both changed, today's pages are read with the old vocabulary."""
+        if not site["digest"] or self.before.vocabulary.fingerprint == self.after.vocabulary.fingerprint:
+            return {"website"}
+        found = self._old_reader.read(self.archive.pages(site["site"])).assertions
+        concepts = pl.Series([assertion.concept for assertion in found], dtype=pl.String)
+        between = {concept for term in self._terms for concept in under(term, concepts, self.before.vocabulary)}
+        was, now = ({concept for basis, concept in grounds if basis == "observed"} for grounds in (old, new))
+        return {cause for cause, differs in (("website", was != between), ("vocabulary", between != now)) if differs}
+
+    @cached_property
+    def _old_reader(self) -> SiteReader:
+        return SiteReader(self.before.vocabulary)
+
+    @cached_property
+    def _terms(self) -> list[Does]:
+        return [term for term, _ in terms(self.condition) if isinstance(term, Does)]
+
+    @cached_property
+    def _sites(self) -> list[dict[str, Row]]:
+        tables = (area.establishments.select("siret", "siren", "site", "digest") for area in (self.before, self.after))
+        return [{row["siret"]: row for row in table.iter_rows(named=True)} for table in tables]
+
+    @cached_property
+    def _matches(self) -> list[dict[str, set[tuple[str, str]]]]:
+        matches: list[dict[str, set[tuple[str, str]]]] = [{}, {}]
+        for found, area in zip(matches, (self.before, self.after), strict=True):
+            for term in self._terms:
+                for siret, basis, concept in area.matching(term).select("siret", "basis", "concept").iter_rows():
+                    found.setdefault(siret, set()).add((basis, concept))
+        return matches
+
+
+def _shown(value: str | list[str] | None) -> str:
+    return (" | ".join(value) if isinstance(value, list) else value) or "none"
