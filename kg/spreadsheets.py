@@ -27,12 +27,18 @@ def write_table(
     *,
     excel: bool = True,
     untouched: Collection[str] = (),
+    notes: Sequence[str] = (),
 ) -> None:
-    """XLSX or CSV, by the path's suffix. `header` replaces the column names, and may hold blanks and repeats."""
+    """XLSX or CSV, by the path's suffix. `header` replaces the column names, and may hold blanks and repeats.
+
+    `notes` go on a workbook's second sheet; CSV has no place for them.
+    """
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{path} should end in .xlsx or .csv.")
     is_csv = path.suffix.lower() == ".csv"
-    content = csv_bytes(table, header, excel=excel, untouched=untouched) if is_csv else xlsx_bytes(table, header)
+    content = (
+        csv_bytes(table, header, excel=excel, untouched=untouched) if is_csv else xlsx_bytes(table, header, notes=notes)
+    )
     try:
         with replacing(path) as scratch:
             scratch.write_bytes(content)
@@ -66,7 +72,7 @@ def inert(text: pl.Expr, excel: bool) -> pl.Expr:
     return pl.when(plain_number).then(numeral).when(text.str.contains(FORMULA)).then("'" + text).otherwise(text)
 
 
-def xlsx_bytes(table: pl.DataFrame, header: Sequence[str] | None = None) -> bytes:
+def xlsx_bytes(table: pl.DataFrame, header: Sequence[str] | None = None, *, notes: Sequence[str] = ()) -> bytes:
     if table.height >= EXCEL_ROWS:
         raise InputError(f"{table.height:,} rows do not fit in an Excel sheet. Write CSV instead.")
     table, titles = flattened(table), list(header or table.columns)
@@ -91,6 +97,10 @@ def xlsx_bytes(table: pl.DataFrame, header: Sequence[str] | None = None) -> byte
                     sheet.write(number, place, value, as_date if isinstance(value, date) else None)
         sheet.freeze_panes(1, 0)
         sheet.autofilter(0, 0, table.height, table.width - 1)
+        if notes:
+            sheet = book.add_worksheet("Notes")
+            for number, line in enumerate(notes):
+                sheet.write_string(number, 0, line)
     return content.getvalue()
 
 

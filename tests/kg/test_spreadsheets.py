@@ -45,3 +45,9 @@ def test_a_workbook_has_no_formula_and_real_numbers_and_dates(tmp_path):
 def test_what_cannot_be_written_whole_is_refused(tmp_path, name, text, message):
     with pytest.raises(InputError, match=message):
         write_table(tmp_path / name, pl.DataFrame({"text": [text]}))
+
+
+def test_notes_are_text_on_a_second_sheet(tmp_path):
+    write_table(tmp_path / "out.xlsx", pl.DataFrame({"text": ["a"]}), notes=["Coverage", "=1+1"])
+    notes = openpyxl.load_workbook(tmp_path / "out.xlsx")["Notes"]["A"]
+    assert [(cell.value, cell.data_type) for cell in notes] == [("Coverage", "s"), ("=1+1", "s")]
