@@ -1,6 +1,6 @@
 """How often reconciliation finds a Metz firm whose name has its case, its legal form and one letter changed.
 
-python -m benchmarks.search_names ../shared/data [--names 1000] [--seed 1]
+python -m benchmarks.search_names ../shared/data [--seed 1]
 """
 
 import argparse
@@ -35,32 +35,33 @@ def garbled(name: str, chance: random.Random) -> str:
     return chance.choice([str.lower, str.title])(text)
 
 
-def measure(snapshot: Snapshot, names: int, seed: int) -> Counter[str]:
-    """Every firm may be drawn, even one that shares its name with another: only its own SIREN is right."""
+def measure(snapshot: Snapshot, seed: int) -> Counter[str]:
+    """Every firm is tried, even one that shares its name with another: only its own SIREN is right."""
     chance, counts = random.Random(seed), Counter[str]()
     firms = snapshot.tables.read("firms").select("siren", "name").drop_nulls()
-    for siren, name in chance.sample(firms.rows(), names):
+    for siren, name in firms.iter_rows():
         query = {"query": garbled(name, chance), "properties": [{"pid": "town", "v": "Metz"}]}
         first = next(iter(reconcile(snapshot, json.dumps({"q": query}))["q"]["result"]), {})
         right = first.get("id") == siren
-        counts.update(right=right, matched=first.get("match", False), wrongly=first.get("match", False) and not right)
+        counts.update(
+            names=1, right=right, matched=first.get("match", False), wrongly=first.get("match", False) and not right
+        )
     return counts
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--names", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         snapshot = Enseigne(folder, offline=True).build(registry=arguments.data.resolve() / METZ)
         started = time.process_time()
-        counts = measure(snapshot, arguments.names, arguments.seed)
+        counts = measure(snapshot, arguments.seed)
         seconds = time.process_time() - started
-    print(f"First candidate right: {counts['right'] / arguments.names:.1%} of {arguments.names} names")
+    print(f"First candidate right: {counts['right'] / counts['names']:.1%} of {counts['names']} names")
     print(f"Declared a match: {counts['matched']}, of which wrongly: {counts['wrongly']}")
-    print(f"{1000 * seconds / arguments.names:.1f} ms of CPU a name")
+    print(f"{1000 * seconds / counts['names']:.1f} ms of CPU a name")
 
 
 if __name__ == "__main__":

@@ -108,7 +108,7 @@ class Facets:
 
     def _others(self, facet: str) -> Array:
         masks = [mask for other, mask in self.masks.items() if other != facet]
-        return np.logical_and.reduce([np.ones(len(self.whole), dtype=bool), *masks])
+        return np.asarray(np.logical_and.reduce([np.ones(len(self.whole), dtype=bool), *masks]))
 
     def _town_counts(self, selection: Selection) -> dict[str, int]:
         placed, width = selection.locations >= 0, max(len(self.columns.communes), 1)

@@ -13,6 +13,7 @@ from kg.search.schema import NOWHERE
 from kg.search.selection import Selection
 from kg.search.snippets import Highlighter
 from kg.search.understanding import Part, Understanding
+from ontologies.namespaces import PREFIXES
 
 _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
@@ -37,8 +38,7 @@ def hits(page: Selection, read: Understanding, index: SearchIndex, lang: str) ->
 
 def declared_activity(card: Card, index: SearchIndex, lang: str) -> ConceptRef | None:
     scheme, code = card["activity_scheme"], card["activity_code"]
-    concept = index.concepts.vocabulary.by_code(scheme, code) if scheme in ("naf", "naf2025") and code else None
-    return index.concepts.reference(concept.iri, lang) if concept else None
+    return index.concepts.reference(PREFIXES[scheme] + code, lang) if scheme in ("naf", "naf2025") and code else None
 
 
 def contacts_at(card: Card, location: dict[str, Any]) -> dict[str, str]:
@@ -120,7 +120,7 @@ class Explainer:
         return list(found.values())
 
     def _concept_reasons(self, part: Part, card: Card) -> Iterator[Reason]:
-        known = [*(card["facts"] or ()), *([code, "declared", None, None] for code in card["codes"] or ())]
+        known: list[Any] = [*(card["facts"] or ()), *([code, "declared", None, None] for code in card["codes"] or ())]
         for wanted in filter(None, (part.concepts, part.related)):
             bases = set()
             for concept, basis, quote, page in known:

@@ -11,7 +11,6 @@ from rapidfuzz.distance import OSA
 from kg.search.names import LEGAL_FORMS, name_words, typed_words
 
 REORDERED = 0.98
-SLIP_IN_FORM = 0.95  # a word that is one slip from a legal form may be one, or may tell two firms apart
 PARTIAL = 0.88  # below a match: "Dupont" is part of too many names
 OTHER_NUMBER = 0.85
 _FORMS = sorted(LEGAL_FORMS)
@@ -21,7 +20,7 @@ _FORMS = sorted(LEGAL_FORMS)
 class Spellings:
     words: tuple[str, ...]
     key: str
-    with_links: str  # a slip in "de" or "la" makes a word that the key would keep
+    spaced: str  # with its small words: a slip in "de" or "la" makes a word that the key would keep
     whole: str
     numbers: tuple[str, ...]
     forms: frozenset[str]
@@ -31,39 +30,43 @@ class Spellings:
 def spellings(name: str) -> Spellings:
     words, typed = name_words(name), typed_words(name)
     key = "".join(words)
-    with_links = "".join(word for word in typed if word not in LEGAL_FORMS) or key
+    spaced = " ".join(word for word in typed if word not in LEGAL_FORMS) or key
     numbers = tuple(re.findall("[0-9]+", key))
-    return Spellings(tuple(words), key, with_links, "".join(typed), numbers, LEGAL_FORMS.intersection(typed))
+    return Spellings(tuple(words), key, spaced, " ".join(typed), numbers, LEGAL_FORMS.intersection(typed))
 
 
 def without_misspelt_form(name: Spellings) -> list[str]:
     """Its keys if the first or last word were a legal form with a slip."""
-    ends = ((name.words[0], name.words[1:]), (name.words[-1], name.words[:-1])) if len(name.words) > 1 else ()
+    if name.forms or len(name.words) < 2:
+        return []
+    ends = ((name.words[0], name.words[1:]), (name.words[-1], name.words[:-1]))
     return ["".join(rest) for end, rest in ends if process.extractOne(end, _FORMS, scorer=OSA.distance, score_cutoff=1)]
 
 
 def likeness(typed: Spellings, shorter_keys: list[str], known: Spellings) -> float:
+    """Each slip costs one letter's share of the typed name."""
     if not typed.key or not known.key:
         return 0.0
+    slip = 1 / (len(typed.key) + 1)
+    slips = min(
+        OSA.distance(typed.key, known.key),
+        OSA.distance(typed.spaced, known.spaced),
+        OSA.distance(typed.spaced, known.whole),
+        OSA.distance(typed.whole, known.whole),
+        *(1 + OSA.distance(key, known.key) for key in shorter_keys),
+    )
+    reordered = OSA.distance("".join(sorted(typed.words)), "".join(sorted(known.words)))
     found = max(
-        _similar(typed.key, known.key),
-        _similar(typed.with_links, known.with_links),
-        _similar(typed.whole, known.whole) if typed.whole != typed.with_links else 0,
-        _similar(typed.with_links, known.whole),
-        REORDERED * _similar("".join(sorted(typed.words)), "".join(sorted(known.words))),
-        PARTIAL * _overlap(typed, known),
-        *(SLIP_IN_FORM * _similar(key, known.key) for key in shorter_keys),
+        1 - slip * slips,
+        REORDERED * (1 - slip * reordered),
+        min(PARTIAL * _overlap(typed, known), 1 - 1.5 * slip),
     )
     return found if typed.numbers == known.numbers else min(found, OTHER_NUMBER + found / 100)
 
 
-def stray_letters(typed: Spellings, known: Spellings) -> int:
-    """Dropping or swapping a letter is a likelier slip than hitting one given wrong key."""
-    return (Counter(typed.key) - Counter(known.key)).total()
-
-
-def _similar(typed: str, known: str) -> float:
-    return max(0.0, 1 - OSA.distance(typed, known) / (len(typed) + 1))
+def strangeness(typed: Spellings, known: Spellings) -> tuple[int, int]:
+    """Parts names that are equally alike: by spacing, then because a letter is sooner lost or swapped than made up."""
+    return OSA.distance(typed.spaced, known.spaced), (Counter(typed.key) - Counter(known.key)).total()
 
 
 def _overlap(typed: Spellings, known: Spellings) -> float:

@@ -9,7 +9,7 @@ from tantivy import Query
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
-from kg.search.likeness import Spellings, likeness, spellings, stray_letters, without_misspelt_form
+from kg.search.likeness import Spellings, likeness, spellings, strangeness, without_misspelt_form
 from kg.search.request import LONGEST_TEXT
 from kg.search.understanding import identifier_in
 from ontologies.errors import InputError
@@ -88,9 +88,9 @@ def judge(
         if activity and not _digits(firm.activity or "").startswith(_digits(activity)):
             alike *= OTHER_ACTIVITY
         score = round(100 * alike * (1 if firm.active else CLOSED), 1)
-        # Among equals: the likelier slip, the same legal form, then a legal name before a shop's.
+        # Among equals: the likelier slip, a legal name before a shop's, then the same legal form.
         closest = spellings(firm.names[-rank])
-        order = (-score, stray_letters(typed, closest), typed.forms != closest.forms, -rank, firm.siren)
+        order = (-score, strangeness(typed, closest), -rank, typed.forms != closest.forms, firm.siren)
         scored.append((order, firm))
     scored.sort(key=lambda entry: entry[0])
     ranked = [_candidate(firm, -order[0], communes) for order, firm in scored[: limit + 2] if -order[0] >= SHOWN]

@@ -65,21 +65,26 @@ def _communes(locations: pl.DataFrame) -> pl.DataFrame:
 def _facet_concepts(rows: Rows, vocabulary: Vocabulary) -> pl.DataFrame:
     """Each firm's concepts of the finest official level; in NAF 2025 only where it has none in rev. 2."""
     direct = pl.concat([rows.declared(), rows.concept_facts().select("siren", "concept")])
+    # Most firms have the same concepts as many others, so one firm is worked out for all that are alike.
+    profiles = direct.group_by("siren").agg(profile=pl.col("concept").sort().str.join(" ").hash())
+    alike = profiles.select("siren", model=pl.col("siren").first().over("profile"))
     leaves = [(iri, concept.scheme) for iri, concept in vocabulary.concepts.items() if concept.is_leaf]
     schemes = pl.DataFrame(leaves, schema={"concept": pl.String, "scheme": pl.String}, orient="row")
-    found = within(direct, vocabulary).join(schemes, on="concept")
-    scheme = pl.col("scheme")
+    models = direct.join(alike, left_on="siren", right_on="model", how="semi")
+    found, scheme = within(models, vocabulary).join(schemes, on="concept"), pl.col("scheme")
     found = found.filter((scheme != "naf2025") | ~(scheme == "naf").any().over("siren"))
-    return found.select("siren", "concept", facet=scheme.replace(_FACETS)).sort("siren")
+    found = found.select("concept", model="siren", facet=scheme.replace(_FACETS))
+    return alike.join(found, on="model").sort("siren")
 
 
 def _starts(sirens: pl.Series, items: pl.DataFrame) -> Array:
-    return np.append(items["siren"].search_sorted(sirens).to_numpy(), len(items)).astype(np.int64)
+    starts = np.searchsorted(items["siren"].cast(pl.Int64).to_numpy(), sirens.cast(pl.Int64).to_numpy())
+    return np.append(starts, len(items))
 
 
 def _positions(values: pl.Series) -> Array:
     """Of each value among the sorted distinct ones."""
-    return (values.rank("dense") - 1).cast(pl.Int32).to_numpy()
+    return values.cast(pl.Enum(values.unique().sort())).to_physical().cast(pl.Int32).to_numpy()
 
 
 def _texts(values: pl.Series) -> Array:

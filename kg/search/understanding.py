@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from extractors.concepts.words import SMALL_WORDS
+from extractors.concepts.words import SMALL_WORDS, WORKS, normalise
 from kg.search.gazetteer import Place
 from kg.search.index import SearchIndex
 from kg.search.names import LEGAL_FORMS, name_key, typed_words
@@ -127,17 +127,28 @@ def _parts(typed: list[str], read: Understanding, index: SearchIndex) -> Iterato
     typed = [word for word in typed if word not in SMALL_WORDS] or ([] if read.place or read.parts else typed)
     words = [_corrected(word, index) for word in typed]
     read.corrections = {before: after for before, after in zip(typed, words, strict=True) if before != after}
-    some_telling = bool(read.parts or read.place) or any(map(_is_telling, words))
-    start = 0
-    while start < len(words):
-        ends = range(min(start + LONGEST_PHRASE, len(words)), start, -1)
-        end = next((end for end in ends if index.thesaurus.named(words[start:end])), start + 1)
+    phrases = _phrases(words, index)
+    optional = {(start, end) for start, end in phrases if end - start == 1 and _is_vague(words[start], index)}
+    if len(optional) == len(phrases) and not read.parts:
+        optional = {(start, end) for start, end in optional if read.place and not _is_telling(words[start])}
+    for start, end in phrases:
         own = tuple(words[start:end])
-        if some_telling and len(own) == 1 and not _is_telling(own[0]):
-            yield Part(own, required=False)
-        else:
-            yield _part(own, typed[start:end], index)
-        start = end
+        yield Part(own, required=False) if (start, end) in optional else _part(own, typed[start:end], index)
+
+
+def _phrases(words: list[str], index: SearchIndex) -> list[tuple[int, int]]:
+    """The cut into the fewest phrases: "réparer | fuite de toiture" rather than "réparer une fuite | toiture"."""
+    best: list[tuple[float, list[tuple[int, int]]]] = [(0, [])]
+    for end in range(1, len(words) + 1):
+        starts = [at for at in range(max(end - LONGEST_PHRASE, 0), end - 1) if index.thesaurus.named(words[at:end])]
+        costs = {end - 1: 0.5 if _is_vague(words[end - 1], index) else 1} | dict.fromkeys(starts, 1)
+        best.append(min((best[start][0] + cost, [*best[start][1], (start, end)]) for start, cost in costs.items()))
+    return best[-1][1]
+
+
+def _is_vague(word: str, index: SearchIndex) -> bool:
+    """It raises a firm that uses it, but rules out none: "artisan", "réparer"."""
+    return not _is_telling(word) or (normalise(word) in WORKS and not index.thesaurus.named([word]))
 
 
 def _is_telling(word: str) -> bool:

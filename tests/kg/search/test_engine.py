@@ -121,6 +121,16 @@ def test_a_trade_is_found_in_names_of_the_same_root(find):
     assert numbers(find("plombier")) == [7, 13]
 
 
+def test_a_verb_of_work_neither_splits_a_phrase_nor_rules_firms_out(find):
+    results = find("réparer une fuite de toiture")
+    assert [theme.text for theme in results.reading.themes] == ["fuite toiture"]
+    assert (results.total, results.reading.notes) == (find("couvreur").total, [])
+
+
+def test_the_head_of_a_long_official_label_names_its_concept(find):
+    assert "46" in [concept.code for concept in find("commerce de gros").reading.themes[0].concepts]
+
+
 def test_quoted_words_must_follow_each_other(find):
     assert find('"bois de feu"').total == 0
 

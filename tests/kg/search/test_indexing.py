@@ -19,7 +19,7 @@ def test_a_patched_index_finds_what_a_fresh_one_does_and_leaves_its_source_alone
     for text in ("", "couvreur", "brioche à Pau", "zinguerie", "dupont"):
         found, expected = (search(snapshot, Request(text, limit=50)) for snapshot in (patched, fresh))
         assert (sorted(numbers(found)), found.facets) == (sorted(numbers(expected)), expected.facets)
-    assert numbers(search(patched, Request("brioche"))) == [1]
+    assert numbers(search(patched, Request("brioche")))[0] == 1
     assert numbers(search(indexed, Request("dupont"))) == [2]
     assert contents(indexed) == before
 

@@ -54,8 +54,13 @@ def test_another_number_is_another_firm_and_an_open_firm_beats_its_closed_namesa
     assert judge("Alpha", [Known("1", ["ALPHA"], here, active=False), Known("2", ["ALPHA"], here)]).siren == "2"
 
 
+def test_a_short_word_is_not_dropped_as_a_misspelt_legal_form():
+    firms = [Known("1", ["SCI REN"]), Known("2", ["RENO EST"])]
+    assert judge("sci ren est", firms).candidates[0].siren == "2"
+
+
 def test_garbled_metz_names_are_found_first(shared, tmp_path):
     snapshot = Enseigne(tmp_path).build(registry=shared / "data" / search_names.METZ)
-    counts = search_names.measure(snapshot, names=1000, seed=1)
-    assert counts["right"] >= 950
+    counts = search_names.measure(snapshot, seed=1)
+    assert counts["right"] >= 0.95 * counts["names"]
     assert counts["wrongly"] <= 0.01 * counts["matched"]
