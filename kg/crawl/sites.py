@@ -53,6 +53,8 @@ def typed_url(text: str) -> str | None:
     if "@" in text.partition("/")[0] or not (url := clean_url(f"https://{text}")):
         return None
     host = host_of(url)
+    if urlsplit(url).port:
+        url = url.replace("https", "http", 1)
     return url if is_domain(host) or host == "localhost" or _split_host(host).ipv4 else None
 
 

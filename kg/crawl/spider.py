@@ -1,7 +1,6 @@
 """One site's crawl: its home page and first-level pages, the most telling first."""
 
 import heapq
-import re
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from kg.crawl.guard import Failure, FetchError
 from kg.crawl.outline import Outline, outline, sitemap_entries
 from kg.crawl.priority import CONTACT, LEGAL, ORDINARY, priority
 from kg.crawl.rendering import Renderer, RenderError
+from kg.crawl.scope import folder_of, variants
 from kg.crawl.sites import bare_host, clean_url, host_of, is_domain, site_key
 from kg.crawl.warc import Capture
 
@@ -25,10 +25,6 @@ SMALL_PAGE = 2000  # bytes; it may only forward to the real page
 MAX_FAILURES_IN_A_ROW = 3
 # Of the ways in which a site's variants failed, the one that says most about the site.
 TELLING: list[Failure] = ["refused", "down", "absent"]
-_WHOLE_SITE = re.compile(
-    r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/)?(?:(?:accueil|home|index\.php|pages?|contact|mentions-legales|web|wp)/.*)?",
-    re.IGNORECASE,
-)
 
 
 @dataclass
@@ -41,24 +37,6 @@ class Crawl:
 async def crawl_site(site: str, fetcher: Fetcher, renderer: Renderer, known: Sequence[Capture] = ()) -> Crawl:
     """Raises `FetchError` if the home page cannot be read. `known` pages are asked for conditionally."""
     return await _Spider(site, fetcher, renderer, known).run()
-
-
-def variants(url: str) -> list[str]:
-    """The URL, then with or without `www`, then both on the other scheme."""
-    parts, host = urlsplit(url), host_of(url)
-    hosts = [parts.netloc]
-    if is_domain(host):
-        hosts.append(parts.netloc.removeprefix("www.") if host.startswith("www.") else f"www.{parts.netloc}")
-    schemes = dict.fromkeys([parts.scheme, "https", "http"])
-    return [parts._replace(scheme=scheme, netloc=netloc).geturl() for scheme in schemes for netloc in hosts]
-
-
-def folder_of(url: str) -> str:
-    """The path below which a site lives: on a shared host or in a chain, its neighbours are other firms."""
-    path = urlsplit(url).path
-    folder, _, last = path.rpartition("/")
-    path = f"{folder}/" if "." in last or not last else f"{path}/"
-    return "/" if _WHOLE_SITE.fullmatch(path) else path
 
 
 class _Spider:

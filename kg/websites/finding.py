@@ -66,7 +66,7 @@ def find_websites(
         if lists.unowned:
             for siren, lead in possible_owners(lists.unowned, registry, read):
                 lists.leads[siren].append(lead)
-        searching = search and Searching(search, hunt, memo)
+        searching = Searching(search, hunt, memo) if search else None
         Finder(lists, before, hunt, searching, settings, memo).find(registry, sorted(public - set(verdicts)), verdicts)
         if searching:
             kept = hunt.needed | {site_key(verdict.site) for verdict in verdicts.values() if verdict.site}

@@ -9,8 +9,10 @@ from extractors.concepts.kinship import FAMILIES
 from extractors.findings import SiteReading
 from kg.crawl.sites import is_under
 from kg.websites.firms import Firm
+from kg.websites.names import Name
 from kg.websites.proof.naming import Naming, best_naming, host_bears, same_person
 from kg.websites.proof.place import Place, closest
+from kg.websites.trades import trade_words
 from ontologies.places import name_key
 
 ENOUGH = 5.0
@@ -129,6 +131,11 @@ def _other_trade(firm: Firm, reading: SiteReading) -> bool:
     )
 
 
+def _named_after(firm: Firm, activity: str) -> bool:
+    """Activity codes go out of date, but "Laborde Paysages" does gardens."""
+    return any(word.removesuffix("s") in trade_words(activity) for name in firm.names for word in Name.of(name).words)
+
+
 def _trade(firm: Firm, reading: SiteReading, identified: bool, place: Place) -> Iterator[Clue]:
     observed = _observed(reading)
     if same := [code for code in observed if any(code[:5] == ours[:5] for ours in firm.activities)]:
@@ -136,6 +143,8 @@ def _trade(firm: Firm, reading: SiteReading, identified: bool, place: Place) -> 
     elif not identified and firm.activities and all(code.startswith(HOLDERS) for code in firm.activities):
         if not any(code.startswith(("68", "55", "64", "66", "70")) for code in observed):
             yield -3.0, "the firm only holds property or shares, and the site is a business's"
+    elif observed and _named_after(firm, observed[0]) and place not in (Place.OTHER_STREET, Place.CITY_OTHER_STREET):
+        yield 0.5, f"it shows the trade that the firm is named after, {observed[0]}"
     elif _other_trade(firm, reading):
         yield -1.0 if place is Place.ADDRESS else -1.5, f"it shows another trade, {observed[0]}"
 

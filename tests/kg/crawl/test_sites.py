@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kg.crawl.scope import folder_of
 from kg.crawl.sites import clean_url, domain_of, is_under, site_key, site_name, typed_url
-from kg.crawl.spider import folder_of
 from ontologies.errors import InputError
 
 
@@ -15,6 +15,7 @@ from ontologies.errors import InputError
         ("http://https://dupont.example/a", "https://dupont.example/a"),
         ("café-crème.example", "https://xn--caf-crme-60ag.example/"),
         ("http://me:secret@dupont.example:80/a b?utm_source=x&p=2#top", "http://dupont.example/a%20b?p=2"),
+        ("127.0.0.1:8000/a", "http://127.0.0.1:8000/a"),
         ("contact@dupont.example", None),
         ("ftp://dupont.example", None),
         ("javascript:alert(1)", None),

@@ -48,6 +48,7 @@ ACCEPTED = {
     ),
     "a legal name in the legal notice": (firm("JMB"), site(text="Éditeur : SARL JMB, au capital de 500 €")),
     "its manager at its address": (firm("JMB", managers=("JEAN LABORDE",)), site(people=["Jean Laborde"])),
+    "a trade that only its name gives": (firm(naf="71.11Z"), site(addresses=[], text="À Pujols-sur-Ciron")),
     "a move within a small town": (firm(at=OTHER_STREET), site()),
     "a site that gives only its town": (firm(), site(addresses=[], text="Couvreur à Pujols-sur-Ciron")),
     "a franchisee whose address the chain gives": (firm("JMB", sign="TOITEO"), CHAIN),
