@@ -21,7 +21,7 @@ def sort_variable(select: Clause) -> str | None:
     """The first variable of a plain ORDER BY, in a query that does not group."""
     if not PLAIN_ORDER.fullmatch(select.tail) or any(token.key in AGGREGATES for token in tokenize(select.head)):
         return None
-    return "?" + VARIABLE.findall(select.tail)[0]
+    return f"?{VARIABLE.findall(select.tail)[0]}"
 
 
 def with_sort_key(select: Clause, group: str) -> str:

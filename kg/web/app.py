@@ -65,7 +65,7 @@ def create_app(workspace: Workspace, settings: Settings | None = None) -> Flask:
         if blueprint := getattr(importlib.import_module(f"{routes.__name__}.{module.name}"), "blueprint", None):
             app.register_blueprint(blueprint)
     mounted, hops = _mount(app.wsgi_app, service), settings.proxies
-    app.wsgi_app = ProxyFix(mounted, hops, 1, 1, 1, 1) if hops else mounted  # type: ignore[method-assign]
+    app.wsgi_app = ProxyFix(mounted, hops, 1, 1, 1, 1) if hops else mounted  # type: ignore[method-assign, assignment]
     return app
 
 

@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from pyoxigraph import Store
 
 from kg.graph.snapshots import current_snapshot
 from kg.search.engine import rank
+from kg.sparql import local
 from kg.sparql.errors import QuerySyntaxError
 from kg.sparql.fulltext import expand_searches
 from kg.sparql.guard import check
@@ -53,3 +55,10 @@ def test_the_endpoint_ranks_as_the_search_engine_does(demo_workspace):
     expected = [siren for siren, _ in rank(current_snapshot(demo_workspace), "zingueur", 5)]
     assert [row["siren"]["value"] for row in rows] == expected
     assert "000900019" in expected
+
+
+def test_the_documented_queries_have_answers(demo_workspace, pytestconfig):
+    page = (pytestconfig.rootpath / "docs/sparql.md").read_text(encoding="utf-8")
+    answers = [json.loads(local.query(demo_workspace, query).body) for query in re.findall("```sparql([^`]+)", page)]
+    assert answers
+    assert all(answer["results"]["bindings"] for answer in answers)
