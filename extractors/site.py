@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from extractors.blocks import Template
-from extractors.concepts import ConceptReader
+from extractors.concepts.reader import ConceptReader
 from extractors.contacts import read_contacts
 from extractors.document import Document, UnreadablePageError, parse
 from extractors.findings import LISTING_KINDS, Page, Rejection, SiteReading

@@ -1,5 +1,1 @@
-"""Activities, products and jobs: what a site says its owner does."""
-
-from extractors.concepts.reader import ConceptReader
-
-__all__ = ["ConceptReader"]
+"""Activities, products and jobs: what a site says its owner does. Start at `reader`."""

@@ -3,7 +3,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from extractors.concepts import ConceptReader
+from extractors.concepts.reader import ConceptReader
 from extractors.document import parse
 from extractors.findings import Page, SiteReading
 from extractors.summary import asserted_codes
