@@ -57,7 +57,7 @@ def _best(index: SearchIndex, request: Request, limit: int) -> Selection:
 def _reading(read: Understanding, outcome: Outcome, index: SearchIndex, lang: str) -> Reading:
     themes, words = [], [read.identifier] if read.identifier else []
     for part in read.parts:
-        if concepts := [index.concepts.reference(iri, lang) for iri in part.concepts or part.related]:
+        if concepts := [index.concepts.reference(iri, lang) for iri in part.concepts]:
             themes.append(Theme(" ".join(part.words) or concepts[0].code, concepts))
         elif part.required:
             words.append(" ".join(part.words))

@@ -32,7 +32,7 @@ def suggest(snapshot: Snapshot, text: str, lang: str = "fr", limit: int = 10) ->
     firms = [
         Suggestion("firm", name, name, town_of((card["locations"] or [{}])[0], index), card["siren"])
         for card in firms_starting(text, index, 4)
-        if (name := card["name"] or next(iter(card["names"] or ()), None))
+        if (name := _name_holding(text, card))
     ]
     concepts = _concepts(text, index, lang)[: max(limit - len(places) - len(firms), limit // 2)]
     return [*concepts, *places, *firms][:limit]
@@ -46,6 +46,12 @@ def firms_starting(text: str, index: SearchIndex, limit: int) -> list[Card]:
     holding = queries.each([*(queries.term("names", word) for word in whole), _starting("names", last)])
     key = "".join([*whole, last])
     return index.best(queries.either([holding, _starting("keys", key), queries.term("keys", key)]), limit)
+
+
+def _name_holding(text: str, card: Card) -> str | None:
+    """A firm may be found by its shop's name."""
+    names: list[str] = card["names"] or []
+    return max(names, key=lambda name: sum(word in "".join(words(name)) for word in name_words(text)), default=None)
 
 
 def _starting(field: str, prefix: str) -> Query:

@@ -105,7 +105,10 @@ def _take_code(found: re.Match[str], read: Understanding, index: SearchIndex) ->
 
 
 def _take_place(words: list[str], request: Request, read: Understanding, index: SearchIndex) -> list[str]:
-    if found := find_place(words, index, marked_only=bool(request.near)):
+    found = find_place(words, index, marked_only=bool(request.near))
+    if found and not found[0].firms and index.searcher.doc_freq("keys", name_key(" ".join(words))):
+        found = None  # "Orange" is a firm of the graph, and a town outside it
+    if found:
         read.place, span = found
         rest = words[: span.lead] + words[span.end :]
         read.inside = span.marker == Marker.IN or (span.marker == Marker.NONE and not rest and not read.parts)

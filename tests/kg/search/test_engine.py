@@ -139,6 +139,11 @@ def test_a_common_word_is_not_taken_for_a_village(find):
     assert find("escalier en bois").reading.place is None
 
 
+def test_a_firm_named_after_a_town_outside_the_graph_is_a_name(tmp_path):
+    results = search(snapshot_of(tmp_path, [firm(1, "ORANGE"), firm(2, "B")]), Request("Orange"))
+    assert (numbers(results), results.reading.place) == ([1], None)
+
+
 def test_a_search_that_no_firm_meets_whole_is_relaxed_with_a_note(find):
     results = find("boulanger xylophone")
     assert (numbers(results), results.reading.notes) == ([6], ["No firm matches every word: these match some of them."])
@@ -216,6 +221,7 @@ def test_suggestions_complete_trades_places_and_names(indexed):
     assert texts("zingu")[0] == ("concept", "zingueur")
     assert ("place", "couvreur près de Pujols-sur-Ciron (33)") in texts("couvreur près de pujols-s")
     assert ("firm", "TOITURES LACOSTE") in texts("lacos")
+    assert ("firm", "AU BON PAIN") in texts("bon pa")
     assert texts("z") == []
 
 
