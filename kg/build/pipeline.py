@@ -145,7 +145,6 @@ class _Edition:
         theirs = set(previous.tables.read("sites", restricted)["site"].drop_nulls())
         for site in theirs - {verdict.site for verdict in verdicts}:
             self.sites.job.archive.forget(site)
-            self.sites.job.readings.forget(site)
 
     def _without_forgotten(self, registry: Registry) -> Registry:
         forgotten = self.sites.job.forgotten

@@ -1,7 +1,6 @@
 """What the extractors made of each archived site, kept until its pages or the vocabulary change."""
 
 import gzip
-import hashlib
 import tempfile
 import zlib
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from pydantic import TypeAdapter
 from extractors.findings import Page, Rejection, SiteReading
 from extractors.site import VERSION, SiteReader
 from kg.crawl import Archive, Visit
-from kg.crawl.sites import site_key
+from kg.crawl.archive import reading_name
 from kg.storage import Storage
 from ontologies.vocabulary import Vocabulary
 
@@ -71,16 +70,16 @@ class Readings:
         kept = replace(reading, mentions=[], texts=_capped(reading.texts))
         content = gzip.compress(_JSON.dump_json(Stored(kept, pages[0].fetched)), compresslevel=1)
         header = f"{self.key(visit.digest)} {zlib.crc32(content)}\n"
-        self.storage.write(_name(visit.site), header.encode() + content)
+        self.storage.write(reading_name(visit.site), header.encode() + content)
 
     def read(self, pages: list[Page]) -> SiteReading:
         return _reader(self).read(pages) if pages else SiteReading()
 
     def forget(self, site: str) -> None:
-        self.storage.delete(_name(site))
+        self.storage.delete(reading_name(site))
 
     def _split(self, site: str) -> tuple[str, bytes]:
-        header, _, content = (self.storage.read(_name(site)) or b"").partition(b"\n")
+        header, _, content = (self.storage.read(reading_name(site)) or b"").partition(b"\n")
         return header.decode(errors="replace"), content
 
 
@@ -94,11 +93,6 @@ def _reader(readings: Readings) -> SiteReader:
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, "vocabulary.json")).write_bytes(readings.storage.read(f"{FOLDER}/vocabulary.json") or b"")
         return SiteReader(Vocabulary.load(copy))
-
-
-def _name(site: str) -> str:
-    code = hashlib.sha256(site_key(site).encode(errors="replace")).hexdigest()[:20]
-    return f"{FOLDER}/{code[:2]}/{code}.reading"
 
 
 def _capped(texts: dict[str, str]) -> dict[str, str]:

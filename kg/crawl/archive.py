@@ -113,8 +113,8 @@ class Archive:
         return visit
 
     def forget(self, site: str) -> None:
-        self.storage.delete(f"{_stem(site)}.warc.gz")
-        self.storage.delete(f"{_stem(site)}.json")
+        for name in (reading_name(site), f"{_stem(site)}.warc.gz", f"{_stem(site)}.json"):
+            self.storage.delete(name)
 
     def rewrite(self, site: str, scrub: Scrub) -> bool:
         """Passes each page's body through `scrub`, and tells whether anything changed."""
@@ -133,6 +133,11 @@ class Archive:
             return Visit(**json.loads(self.storage.read(name) or b""))
         except (ValueError, TypeError):
             return None
+
+
+def reading_name(site: str) -> str:
+    """Where what was read from a site is kept. It quotes the pages, so it is forgotten with them."""
+    return f"readings{_stem(site).removeprefix(FOLDER)}.reading"
 
 
 def _stem(site: str) -> str:

@@ -14,6 +14,7 @@ from kg.build.pipeline import republish
 from kg.build.readings import Readings
 from kg.crawl import Archive
 from kg.crawl.sites import host_of, is_under, site_key, typed_url
+from kg.discover.forgetting import forget_discovered
 from kg.graph.snapshots import Snapshot, all_snapshots, current_snapshot, pins
 from kg.graph.tables import SCHEMAS
 from kg.progress import progress
@@ -65,7 +66,10 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
         for kind, value in identified:
             remember(workspace, kind, value)
         forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
-        archived = _clean_archive(Storage.of(workspace, settings), forgotten, _sites_of(old, forgotten))
+        doomed = _sites_of(old, forgotten)
+        archived = _clean_archive(Storage.of(workspace, settings), forgotten, doomed)
+        if workspace.discovery.exists():
+            forget_discovered(workspace, settings, doomed)
         for stage in (workspace.observed, workspace.websites, *([workspace.registry] if forgotten.sirens else [])):
             shutil.rmtree(stage, ignore_errors=True)  # caches, which the next build makes again
         changes = republish(workspace, settings, afresh=True).manifest["changes"] if old else {}
@@ -90,7 +94,6 @@ def _clean_archive(storage: Storage, forgotten: Forgotten, doomed: set[str]) -> 
             if site_key(visit.site) in doomed or any(
                 is_under(url, forgotten.domains) for url in (visit.site, visit.url)
             ):
-                readings.forget(visit.site)
                 archive.forget(visit.site)
                 touched += 1
             elif forgotten.has_contacts and archive.rewrite(visit.site, forgotten.scrub):
