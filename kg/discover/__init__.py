@@ -1,0 +1,1 @@
+"""Source discovery: example pages become a profile, which steers a crawl towards more like them."""

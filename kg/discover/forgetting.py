@@ -1,0 +1,66 @@
+"""Removal on request, in what discovery keeps outside the archive."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from kg.crawl import Archive
+from kg.crawl.sites import is_under, site_key
+from kg.discover.alerts import write_feed
+from kg.discover.inquiry import FEED_FILE, Inquiry, names_in
+from kg.discover.journal import Entry
+from kg.discover.leads import read_leads, write_leads
+from kg.discover.visiting import archived_as
+from kg.rights.forgotten import Forgotten
+from kg.settings import Settings
+from kg.storage import Storage
+from kg.workspace import Workspace
+
+
+def forget_discovered(workspace: Workspace, settings: Settings, sites: Collection[str] = ()) -> None:
+    """Applies the workspace's forgotten list. `sites` are the `site_key`s of forgotten firms' websites."""
+    forgotten = Forgotten.of(workspace)
+    with workspace.deciding():
+        leads = read_leads(workspace)
+        theirs = {*sites, *(site_key(site) for siren, site, _ in leads if site and siren in forgotten.sirens)}
+        removal = _Removal(forgotten, theirs, Archive(Storage.of(workspace, settings)))
+        write_leads(workspace, [row for row in leads if not removal.covers(row[1] or "")])
+    for name in names_in(workspace):
+        with Inquiry(workspace, settings, name) as inquiry:
+            removal.clean(inquiry)
+
+
+class _Removal:
+    def __init__(self, forgotten: Forgotten, sites: Collection[str], archive: Archive) -> None:
+        self.forgotten, self.sites, self.archive = forgotten, tuple(f"{site}/" for site in sites), archive
+
+    def covers(self, url: str) -> bool:
+        return is_under(url, self.forgotten.domains) or f"{site_key(url)}/".startswith(self.sites)
+
+    def clean(self, inquiry: Inquiry) -> None:
+        journal = inquiry.journal
+        for url in [entry.url for entry in journal.entries()]:
+            if not (entry := journal.entry(url)):
+                continue
+            if self.covers(url) or self.covers(entry.example or ""):
+                journal.delete(url)
+                self.archive.forget(archived_as(url))
+            elif (cleaned := self._cleaned(entry)) != entry:
+                journal.record(cleaned)
+        for site, alert in journal.alerts().items():
+            kept = alert | {"title": self.forgotten.clean(alert["title"])}
+            journal.replace_alert(site, None if self.covers(alert["url"]) else kept)
+        journal.put("search", None)
+        journal.put("companies", None)
+        inquiry.update(examples=[example for example in inquiry.profile.examples if not self.covers(example)])
+        journal.compact()
+        if (inquiry.folder / FEED_FILE).exists():
+            write_feed(inquiry)
+
+    def _cleaned(self, entry: Entry) -> Entry:
+        reading = entry.reading and replace(
+            entry.reading,
+            title=self.forgotten.clean(entry.reading.title),
+            links=[link for link in entry.reading.links if not self.covers(link.url)],
+        )
+        parent = None if self.covers(entry.parent or "") else entry.parent
+        return replace(entry, reading=reading, parent=parent, reason="" if self.covers(entry.reason) else entry.reason)

@@ -1,0 +1,79 @@
+"""Profiles and their sources as RDF. They enter the graph only if their profile says `publish = true`."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+
+from kg.crawl.sites import bare_host, is_local
+from kg.discover.inquiry import Inquiry, names_in
+from kg.discover.results import FoundSite, Results, results_of
+from kg.progress import log
+from kg.settings import Settings
+from kg.workspace import Workspace
+from ontologies.errors import InputError
+from ontologies.namespaces import expand
+from ontologies.statements import XSD, Node, Text, line
+
+Facts = list[tuple[str, Node]]
+
+
+def published_lines(
+    workspace: Workspace, settings: Settings, base: str, firms: Mapping[str, str] | None = None
+) -> list[str]:
+    """N-Triples, each line once. `firms` leads from the URL of a proven site to its firm's SIREN."""
+    lines: list[str] = []
+    for name in names_in(workspace):
+        try:
+            with Inquiry(workspace, settings, name) as inquiry:
+                lines += result_lines(results_of(inquiry), base, firms) if inquiry.profile.publish else []
+        except InputError as error:
+            log.warning("%s The profile %s is not published.", error, name)
+    return list(dict.fromkeys(lines))
+
+
+def result_lines(results: Results, base: str, firms: Mapping[str, str] | None = None) -> Iterator[str]:
+    """The profile, the terms in use, and its relevant sites. Paths of local files are left out."""
+    profile, node = results.profile, f"{base}id/profile/{results.name}"
+    owners = {bare_host(url): f"{base}id/company/{siren}" for url, siren in (firms or {}).items() if not is_local(url)}
+    facts: Facts = [("rdfs:label", Text(profile.title or results.name)), ("ens:delta", _decimal(profile.delta))]
+    facts += [("ens:example", example) for example in profile.examples if example.startswith(("http://", "https://"))]
+    keywords = profile.heaviest(profile.keywords)[: profile.keyword_count]
+    concepts = [item for item in profile.heaviest(profile.concepts) if item[0] in results.concept_labels]
+    for term, weight in [*keywords, *concepts[: profile.concept_count]]:
+        label = results.concept_labels.get(term)
+        details: Facts = [("rdfs:label", Text(label or term)), ("ens:weight", _decimal(weight))]
+        facts.append(("ens:interest", interest := f"{base}id/interest/{_hash(results.name, term)}"))
+        yield from _lines(interest, "ens:Interest", [*details, *([("dct:subject", term)] if label else [])])
+    yield from _lines(node, "ens:Profile", facts)
+    for site in results.sites:
+        if site.relevant_pages:
+            owner: Facts = [("schema:about", owners[site.site])] if site.site in owners else []
+            source = f"{base}id/source/{_hash(results.name, site.site)}"
+            yield from _lines(source, "ens:Source", [("ens:foundFor", node), *_source(site), *owner])
+
+
+def _source(site: FoundSite) -> Facts:
+    page = site.best
+    facts: Facts = [
+        ("rdfs:label", Text(site.site)),
+        ("ens:homePage", site.home),
+        ("ens:bestPage", page.url),
+        ("ens:relevance", _decimal(site.score)),
+        ("prov:generatedAtTime", Text(page.fetched, datatype=XSD + "dateTime")),
+        *(("schema:keywords", Text(label)) for label, _ in page.terms),
+        *(("ens:reachedThrough", url) for url in page.path[:-1] if not is_local(url)),
+    ]
+    if site.absent_from_search is not None:
+        facts.append(("ens:absentFromSearch", Text(str(site.absent_from_search).lower(), datatype=XSD + "boolean")))
+    return facts
+
+
+def _lines(subject: str, kind: str, facts: Facts) -> Iterator[str]:
+    return (line((subject, expand(name), value)) for name, value in [("rdf:type", expand(kind)), *facts])
+
+
+def _decimal(value: float) -> Text:
+    return Text(f"{value:.4f}".rstrip("0").rstrip("."), datatype=XSD + "decimal")
+
+
+def _hash(*parts: str) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]

@@ -1,0 +1,52 @@
+"""Words of French and English: their language, their stem and their rarity."""
+
+import math
+import re
+import threading
+from functools import cache, lru_cache
+from itertools import pairwise
+
+import Stemmer
+import wordfreq
+
+from ontologies.text import fold
+
+LANGUAGES = {"fr": "french", "en": "english"}
+WORD = re.compile(r"[^\W_]+")
+# They join two nouns into one phrase: "pose de gouttières", "bird of prey".
+JOINING = frozenset(["de", "d", "du", "des", "à", "a", "au", "aux", "en", "la", "l", "of", "the"])
+_PAGE_WORDS = 500
+_UNLISTED = 1e-6  # the frequency at which the word lists stop
+_STEMMERS = {language: Stemmer.Stemmer(name) for language, name in LANGUAGES.items()}
+_stemming = threading.Lock()
+
+
+@cache
+def _commonest(language: str) -> frozenset[str]:
+    return frozenset(wordfreq.top_n_list(language, 40, "small"))
+
+
+def language_of(text: str, declared: str = "") -> str:
+    """By its commonest words, since templates often declare the wrong one. The declaration settles a tie."""
+    sample = WORD.findall(text[:3000].lower())
+    return max(LANGUAGES, key=lambda name: (sum(map(_commonest(name).__contains__, sample)), name == declared))
+
+
+@lru_cache(maxsize=200_000)
+def stem(word: str, language: str) -> str:
+    with _stemming:
+        return str(_STEMMERS[language].stemWord(fold(word)))
+
+
+@lru_cache(maxsize=200_000)
+def rarity(word: str, language: str) -> float:
+    """The IDF that a word has in the language at large: five examples are too few to tell."""
+    frequency = wordfreq.get_frequency_dict(language, "small").get(word, _UNLISTED)
+    return math.log(1 + 1 / (_PAGE_WORDS * frequency))
+
+
+@lru_cache(maxsize=20_000)
+def keys_of(phrase: str, language: str) -> tuple[str, ...]:
+    """The keys under which pages hold a phrase: its stem, or each pair of neighbouring stems."""
+    stems = [stem(word, language) for word in WORD.findall(phrase.lower()) if word not in JOINING and len(word) > 1]
+    return tuple(stems if len(stems) == 1 else map(" ".join, pairwise(stems)))
