@@ -4,6 +4,8 @@ import uuid
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
+import httpx
+
 from kg.crawl.archive import timestamp
 from kg.crawl.sites import bare_host
 from kg.discover.inquiry import FEED_FILE, Inquiry
@@ -54,7 +56,7 @@ class Alerts:
                     url = webhook.get_secret_value()
                     client.post(url, json=alert, headers=headers, follow_redirects=False).raise_for_status()
                     self.journal.delivered(site)
-        except ServiceError as error:
+        except (ServiceError, httpx.InvalidURL) as error:
             log.warning("%s The alert is kept for the next try.", error)
 
 

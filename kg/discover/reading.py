@@ -87,9 +87,7 @@ def main_text(page: Page) -> str:
 def _outlinks(document: Document, words: Chunker) -> Iterator[Outlink]:
     url = document.page.url
     found = outline(url, document.page.body)
-    placed = {}
-    for link in reversed(document.links[: 2 * len(found.links) + 1000]):
-        placed[link.text[:200]] = link
+    placed = {link.text[:200]: link for link in reversed(document.links)}
     targets = found.links | dict.fromkeys(filter(None, [found.forward, *found.frames]), document.title)
     for target, text in targets.items():
         link = placed.get(text) if text else None

@@ -48,6 +48,8 @@ def discover(
             inquiry.mark(url, relevant)
         _describe(inquiry)
         if max_pages != 0:
+            if not inquiry.is_running:
+                inquiry.journal.put("stop", None)
             crawl(inquiry, max_pages, max_seconds, monitor=monitor)
         return conclude(inquiry)
 
@@ -73,7 +75,9 @@ def prepare(
     folder = folder_of(workspace, name)
     if is_new := bool(given) and not (folder / PROFILE_FILE).exists():
         skos = str(settings.discovery_skos.resolve()) if settings.discovery_skos else ""
-        profile = Profile(examples=[], title=title or "", linker=settings.discovery_linker, skos=skos)
+        profile = Profile.checked(
+            {"examples": [], "title": title or "", "linker": settings.discovery_linker, "skos": skos}
+        )
         profile.changed(**changes).save(folder / PROFILE_FILE, {})
     elif fresh and folder.exists():
         _clear(workspace, settings, name)
@@ -100,7 +104,6 @@ def crawl(
             await (going.monitor(budget, lambda: conclude(inquiry)) if monitor else going.run(budget))
 
     with crawling(inquiry.folder):
-        inquiry.journal.put("stop", False)
         if monitor:
             log.info("Monitoring until interrupted. Alerts go to %s", inquiry.folder / FEED_FILE)
         run(work())

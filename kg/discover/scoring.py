@@ -78,7 +78,7 @@ class Scorer:
             terms.update({self._known[iri].label: self._delta * share})
         for key, share in keywords.items():
             terms.update({self._labels[key]: (1 - self._delta) * share})
-        shown = [(label, round(share, 4)) for label, share in terms.most_common(SHOWN_TERMS) if share]
+        shown = [(label, round(float(share), 4)) for label, share in terms.most_common(SHOWN_TERMS) if share]
         return Score(similarity(concepts, keywords, self._delta), shown)
 
     def bar(self, examples: Iterable[Reading]) -> float:

@@ -82,9 +82,10 @@ def over_skos(path: Path) -> EmbeddedLinker:
     if not path.is_file():
         raise InputError(f"The SKOS file {path} does not exist.")
     things = index(read_statements(path))
-    parents = defaultdict(list)
+    parents: defaultdict[str, list[str]] = defaultdict(list)
     phrases: list[Phrase] = []
-    labels, codes = {}, {}
+    labels: dict[str, str] = {}
+    codes: dict[str, str] = {}
     for iri, values in things.items():
         parents[iri] += iris(values.get(BROADER, []))
         for child in iris(values.get(SKOS + "narrower", [])):

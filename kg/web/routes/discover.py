@@ -1,0 +1,180 @@
+"""Source discovery in the browser: profiles, live progress, results and feedback. All of it is for editors only."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from kg.web import context
+from kg.web.editing import editing
+from kg.web.language import gettext
+from kg.web.navigation import add_entry
+from kg.workspace import WorkspaceBusyError
+from ontologies.errors import InputError
+
+if TYPE_CHECKING:
+    from kg.discover.inquiry import Inquiry
+
+blueprint = Blueprint("discover", __name__, url_prefix="/discover")
+add_entry("discover.index", "Discover", editing=True)
+
+MAX_EXAMPLES = 50
+SHOWN = 50
+LATEST = 5
+MARKS = {"relevant": True, "irrelevant": False, "none": None}
+
+
+def _inquiry(name: str) -> Inquiry:
+    from kg.discover.inquiry import Inquiry, names_in
+
+    if name not in names_in(context.workspace()):
+        abort(404, gettext("There is no such profile."))
+    return Inquiry(context.workspace(), context.settings(), name)
+
+
+@blueprint.route("", methods=["GET", "POST"])
+@editing
+def index() -> ResponseReturnValue:
+    from kg.discover.inquiry import names_in
+
+    status = 200
+    if request.method == "POST":
+        try:
+            return redirect(url_for(".profile", name=_create()), 303)
+        except InputError as error:
+            flash(str(error), "error")
+            status = 400
+    return render_template("discover/index.html", profiles=list(map(_summary, names_in(context.workspace())))), status
+
+
+def _create() -> str:
+    from kg.crawl.sites import typed_url
+    from kg.discover.running import prepare
+
+    typed = request.form.get("examples", "").split()
+    if len(typed) > MAX_EXAMPLES:
+        raise InputError(gettext("Give at most {n} examples.", n=MAX_EXAMPLES))
+    # Only addresses: a path would name a file of the server.
+    urls = {text: typed_url(text) for text in typed}
+    if wrong := [text for text, url in urls.items() if not url]:
+        raise InputError(gettext("This is not a web address: {text}", text=wrong[0][:100]))
+    firm, title = request.form.get("firm", "").strip(), request.form.get("title", "").strip()[:100]
+    return prepare(
+        context.workspace(), context.settings(), list(filter(None, urls.values())), firm=firm, title=title or None
+    )
+
+
+def _summary(name: str) -> dict[str, Any]:
+    try:
+        with _inquiry(name) as inquiry:
+            return {"name": name, "profile": inquiry.profile, **_progress(inquiry)}
+    except InputError as error:
+        return {"name": name, "error": str(error)}
+
+
+def _progress(inquiry: Inquiry) -> dict[str, Any]:
+    from kg.discover.background import is_busy
+
+    journal = inquiry.journal
+    return {
+        "running": is_busy(inquiry),
+        "counts": journal.counts(),
+        "budget": journal.get("run", {}).get("budget", 0),
+        "error": journal.get("error"),
+        "latest": journal.latest(LATEST),
+        **journal.get("progress", {"spent": 0, "waiting": None}),
+    }
+
+
+@blueprint.route("/<name>/profile", methods=["GET", "POST"])
+@editing
+def profile(name: str) -> ResponseReturnValue:
+    from kg.discover.forms import changes_from
+    from kg.discover.profile import OFFERED
+
+    with _inquiry(name) as inquiry:
+        if request.method == "POST":
+            try:
+                inquiry.update(**changes_from(request.form, inquiry))
+                flash(gettext("The profile is saved."), "success")
+            except InputError as error:
+                flash(str(error), "error")
+            return redirect(url_for(".profile", name=name), 303)
+        labels = {iri: concept.label for iri, concept in inquiry.journal.concepts().items()}
+        read = {entry.example for entry, _ in inquiry.journal.pages("example IS NOT NULL")}
+        return render_template(
+            "discover/profile.html", name=name, profile=inquiry.profile, labels=labels, offered=OFFERED, read=read
+        )
+
+
+@blueprint.get("/<name>")
+@editing
+def results(name: str) -> ResponseReturnValue:
+    from kg.discover.results import results_of
+
+    with _inquiry(name) as inquiry:
+        state, found = _progress(inquiry), results_of(inquiry)
+        return render_template(
+            "discover/results.html",
+            name=name,
+            profile=found.profile,
+            results=found,
+            view=request.args.get("view") or ("sites" if found.sites or not found.pages else "pages"),
+            shown=max(request.args.get("shown", SHOWN, int), 1),
+            search=inquiry.journal.get("search"),
+            **state,
+        )
+
+
+@blueprint.get("/<name>/progress")
+@editing
+def progress(name: str) -> ResponseReturnValue:
+    with _inquiry(name) as inquiry:
+        return render_template("discover/progress.html", name=name, **_progress(inquiry))
+
+
+@blueprint.post("/<name>/crawl")
+@editing
+def crawl(name: str) -> ResponseReturnValue:
+    from kg.discover.background import start
+    from kg.discover.forms import number
+
+    with _inquiry(name) as inquiry:
+        if "stop" in request.form:
+            inquiry.stop()
+        else:
+            try:
+                pages, minutes = (number(request.form.get(field, "")) for field in ("pages", "minutes"))
+                budget = context.settings().discovery_max_pages if pages is None else int(pages)
+                start(inquiry, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
+            except (InputError, WorkspaceBusyError) as error:
+                flash(str(error), "error")
+    return redirect(url_for(".results", name=name), 303)
+
+
+@blueprint.post("/<name>/mark")
+@editing
+def mark(name: str) -> ResponseReturnValue:
+    from kg.discover.leads import offer_leads
+    from kg.discover.results import results_of
+
+    form = request.form
+    if form.get("mark") not in MARKS:
+        abort(400, f"`mark` is one of {', '.join(MARKS)}.")
+    relevant, view = MARKS[form["mark"]], form.get("view")
+    with _inquiry(name) as inquiry:
+        # A site is liked for its best page, and not for its legal notice too.
+        inquiry.mark(form.get("url", ""), relevant, whole_site=view == "sites" and relevant is False)
+        offer_leads(inquiry, results_of(inquiry))
+    return redirect(url_for(".results", name=name, view=view), 303)
+
+
+@blueprint.get("/<name>/alerts.atom")
+@editing
+def alerts(name: str) -> ResponseReturnValue:
+    from kg.discover.alerts import feed
+
+    with _inquiry(name) as inquiry:
+        return Response(feed(inquiry), mimetype="application/atom+xml")
