@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from kg.build.annotation import annotate
-from kg.build.attempt import Attempt, attempting, saved_recipe
+from kg.build.attempt import attempting, saved_recipe
 from kg.build.certified import certified_facts
 from kg.build.given import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
 from kg.build.publishing import publish_frames, sound_snapshot
@@ -38,8 +38,12 @@ def build(workspace: Workspace, settings: Settings, more: Recipe | None = None, 
     """Adds to the workspace's recipe, or replaces it, then builds and publishes a snapshot."""
     with workspace.building(), attempting(workspace, more or Recipe(), replace) as attempt:
         ensure_imported(settings, workspace)
-        edition = _Edition.start(workspace, settings, attempt.recipe, instant(attempt.since))
-        edition.gather(attempt)
+        edition = Edition.start(workspace, settings, attempt.recipe, instant(attempt.since))
+        with edition.watch("registry"):
+            registry = registry_of(attempt.recipe, workspace.registry, settings, attempt.since)
+        for line in registry.summary.lines():
+            log.info("%s", line)
+        edition.gather(registry)
         return edition.publish()
 
 
@@ -51,13 +55,13 @@ def republish(workspace: Workspace, settings: Settings, *, afresh: bool = False)
     with workspace.building():
         previous = current_snapshot(workspace)
         previous.check_intact()
-        edition = _Edition.start(workspace, settings, saved_recipe(workspace), since=None)
+        edition = Edition.start(workspace, settings, saved_recipe(workspace), since=None)
         edition.take_over(previous)
         return edition.publish(afresh)
 
 
 @dataclass
-class _Edition:
+class Edition:
     workspace: Workspace
     settings: Settings
     recipe: Recipe
@@ -68,7 +72,7 @@ class _Edition:
     manifest: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def start(cls, workspace: Workspace, settings: Settings, recipe: Recipe, since: str | None) -> "_Edition":
+    def start(cls, workspace: Workspace, settings: Settings, recipe: Recipe, since: str | None) -> "Edition":
         watch = Stopwatch()
         with watch("vocabulary"):
             vocabulary = vocabulary_for(workspace, settings, recipe.lexicon is not False)
@@ -80,12 +84,8 @@ class _Edition:
         job = Job(readings, settings, Forgotten.of(workspace), since)
         return cls(workspace, settings, recipe, vocabulary, Sites(job), watch)
 
-    def gather(self, attempt: Attempt) -> None:
-        with self.watch("registry"):
-            registry = registry_of(self.recipe, self.workspace.registry, self.settings, attempt.since)
-            registry = self._without_forgotten(registry)
-        for line in registry.summary.lines():
-            log.info("%s", line)
+    def gather(self, registry: Registry) -> None:
+        registry = self._without_forgotten(registry)
         with self.watch("geocode"):
             placed = geocode(registry.establishments, self.recipe.ban, self.workspace.geocode, self.settings)
             registry = replace(registry, establishments=placed)
@@ -135,7 +135,7 @@ class _Edition:
             self.frames,
             self._with_declared_codes(),
             manifest,
-            keep=self.settings.keep_snapshots,
+            settings=self.settings,
             afresh=afresh,
             watch=self.watch,
         )

@@ -8,10 +8,10 @@ from importlib.metadata import version
 from typing import Any
 
 import polars as pl
-from pyoxigraph import Store
 
 from kg.build.timing import Stopwatch
 from kg.crawl.archive import timestamp
+from kg.files import write_text
 from kg.graph.changes import changed_firms, count_changes
 from kg.graph.export import renderer_of
 from kg.graph.render import Renderer
@@ -30,7 +30,8 @@ from kg.graph.tables import SCHEMAS, Frames, Tables
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.progress import log
 from kg.search.indexing import write_index
-from kg.sparql.statistics import write_statistics
+from kg.settings import Settings
+from kg.sparql.statistics import FILE_NAME as STATISTICS_FILE
 from kg.workspace import Workspace
 from ontologies.errors import EnseigneError
 from ontologies.vocabulary import Vocabulary
@@ -62,17 +63,18 @@ def publish_frames(
     vocabulary: Vocabulary,
     manifest: dict[str, Any],
     *,
-    keep: int,
+    settings: Settings,
     afresh: bool,
     watch: Stopwatch,
 ) -> Snapshot:
     """Empties `frames`, so that their memory is free while the store loads."""
     previous = sound_snapshot(workspace)
     manifest = manifest | {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "built": timestamp()}
-    with _drafting(workspace, keep) as snapshot:
+    with _drafting(workspace, settings.keep_snapshots) as snapshot:
         with watch("tables"):
             for name in SCHEMAS:
                 snapshot.tables.write(name, frames.pop(name))
+            _write_discovered(workspace, settings, snapshot.tables, manifest["base_uri"])
             vocabulary.save(snapshot.vocabulary_path)
             counts = _counts(snapshot.tables)
             changed = changed_firms(previous.tables, snapshot.tables) if previous else pl.Series(dtype=pl.String)
@@ -83,7 +85,7 @@ def publish_frames(
         source = previous if alike and not afresh and len(changed) <= PATCHED_SHARE * counts["firms"] else None
         renderer = Renderer(snapshot.tables, vocabulary, manifest["base_uri"])
         with watch("store"):
-            counts["triples"] = _write_stores(snapshot, renderer, source, changed)
+            counts["triples"] = _write_stores(snapshot, renderer, source, changed, settings.jobs)
         with watch("index"):
             write_index(snapshot, source, changed)
         with watch("validation"):
@@ -108,16 +110,28 @@ def _drafting(workspace: Workspace, keep: int) -> Iterator[Snapshot]:
     prune(workspace, keep)
 
 
-def _write_stores(snapshot: Snapshot, renderer: Renderer, source: Snapshot | None, changed: pl.Series) -> int:
+def _write_discovered(workspace: Workspace, settings: Settings, tables: Tables, base: str) -> None:
+    if not workspace.discovery.exists():
+        return
+    from kg.discover.triples import published_lines  # slow to load, and most workspaces have no use for it
+
+    owners = dict(tables.read("sites").filter(status="found").select("url", "siren").iter_rows())
+    if lines := published_lines(workspace, settings, base, owners):
+        write_text(tables.discovered, "".join(lines))
+
+
+def _write_stores(
+    snapshot: Snapshot, renderer: Renderer, source: Snapshot | None, changed: pl.Series, jobs: int
+) -> int:
     """Returns the number of public triples."""
     public = snapshot.store_path()
     if source is None:
-        triples = write_store(public, renderer)
+        triples = write_store(public, renderer, jobs)
     else:
         removed, added = change_between(renderer_of(source), renderer, changed)
         patch_store(public, source.store_path(), removed, added)
         triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
-    write_statistics(Store.read_only(str(public)), snapshot.folder)
+        shutil.copy(source.folder / STATISTICS_FILE, snapshot.folder)  # estimates, which a small patch leaves true
     removed, added = renderer.personal_change()
     if len(added):
         patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)

@@ -5,11 +5,26 @@ import io
 import logging
 import pkgutil
 import sys
+from typing import Annotated
 
 import typer
 
 from kg.cli import commands
 from ontologies.errors import EnseigneError
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(f"enseigne {version('enseigne')}")
+        raise typer.Exit
+
+
+def _common_options(
+    version: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    pass
 
 
 def make_app() -> typer.Typer:
@@ -19,9 +34,9 @@ def make_app() -> typer.Typer:
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 130},
     )
-    app.callback()(lambda: None)
+    app.callback()(_common_options)
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
     return app

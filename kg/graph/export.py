@@ -28,7 +28,7 @@ def renderer_of(snapshot: Snapshot) -> Renderer:
 def dump(snapshot: Snapshot, personal: bool = False) -> Iterator[bytes]:
     """The whole graph in pieces, as N-Triples. All of it is in the default graph, so this is N-Quads too."""
     for lines in renderer_of(snapshot).everything(personal):
-        yield document(lines.unique(maintain_order=True)).encode()
+        yield document(lines.unique(maintain_order=True))
 
 
 def export(
@@ -57,7 +57,7 @@ def export(
     return written
 
 
-def _write_shard(path: Path, pieces: Iterable[str], format: str) -> Path:
+def _write_shard(path: Path, pieces: Iterable[bytes], format: str) -> Path:
     with replacing(path) as scratch, gzip.open(scratch, "wb", compresslevel=4) as output:
         for piece in pieces:
             if format == "turtle":
@@ -65,7 +65,7 @@ def _write_shard(path: Path, pieces: Iterable[str], format: str) -> Path:
                     serialize(parse(piece, RdfFormat.N_TRIPLES), format=RdfFormat.TURTLE, prefixes=PREFIXES) or b""
                 )
             else:
-                output.write(piece.encode())
+                output.write(piece)
     return path
 
 

@@ -31,9 +31,11 @@ class Renderer:
         return self.tables.scan("firms").select("siren").collect().to_series()
 
     def shared(self) -> pl.Series:
-        """The ontology, the vocabularies and the places."""
+        """The ontology, the vocabularies, the places, and the discovered sources that were published."""
         legal_categories = self.tables.scan("firms").select("legal_category").drop_nulls().unique().collect()
         described = [core_ntriples(), self.vocabulary.ntriples(), legal_category_triples(legal_categories.to_series())]
+        if self.tables.discovered.exists():
+            described.append(iter(self.tables.discovered.read_text(encoding="utf-8").split("\n")[:-1]))
         return joined([*(series(line.rstrip() for line in lines) for lines in described), self.places()])
 
     def places(self) -> pl.Series:

@@ -128,6 +128,11 @@ class Tables:
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.parquet"
 
+    @property
+    def discovered(self) -> Path:
+        """N-Triples of the discovery profiles that their owners publish, if any."""
+        return self.folder / "discovered.nt"
+
     def scan(self, name: str) -> pl.LazyFrame:
         return pl.scan_parquet(self.path(name), glob=False)
 

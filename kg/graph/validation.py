@@ -16,6 +16,7 @@ from kg.vocabularies.checks import shape_problems
 from ontologies.namespaces import expand, shorten
 from ontologies.vocabulary import Vocabulary
 
+SHAPES = ("graph.ttl", "discovery.ttl")
 NODES_PER_BATCH = 1000
 EXAMPLES_SHOWN = 3
 
@@ -27,14 +28,14 @@ def _nodes(*names: str) -> list[NamedNode]:
 _TYPE, _ABOUT, _FIRM = _nodes("rdf:type", "ens:about", "rov:RegisteredOrganization")
 _OWNED = set(
     _nodes("org:hasSite", "org:siteOf", "org:siteAddress", "schema:address", "geo:hasGeometry", "ens:manager")
-    + _nodes("ens:commune", "ens:within", "ens:about")
+    + _nodes("ens:commune", "ens:within", "ens:about", "ens:interest", "ens:foundFor", "schema:about")
 )
 _CONCEPT_LINKS = set(
     _nodes("rov:orgActivity", "ens:declaredActivity", "ens:activity", "ens:certifiedActivity", "ens:product", "ens:job")
 )
 _OTHER_CLASSES = _nodes(
     "org:Site", "locn:Address", "ens:Evidence", "ens:Manager", "ens:Commune", "ens:EPCI", "ens:Department", "ens:Region"
-)
+) + _nodes("ens:Profile", "ens:Interest", "ens:Source")
 
 
 @dataclass(frozen=True, order=True)
@@ -100,7 +101,7 @@ def _instances(store: Store, kind: NamedNode) -> Iterator[NamedNode]:
 
 
 def _validate(store: Store, nodes: Iterable[NamedNode]) -> Report:
-    shapes = (data_folder("shapes") / "graph.ttl").read_text(encoding="utf-8")
+    shapes = "".join((data_folder("shapes") / name).read_text(encoding="utf-8") for name in SHAPES)
     report, checked = Report(), set[int]()
     unchecked = (node for node in nodes if hash(node) not in checked)
     with progress("Validating") as advance:

@@ -115,7 +115,8 @@ def _clean_snapshots(workspace: Workspace, forgotten: Forgotten) -> None:
         for folder in snapshot.folder.glob("*/"):
             if folder != snapshot.tables.folder:
                 shutil.rmtree(folder)
-        (snapshot.folder / STATISTICS_FILE).unlink(missing_ok=True)
+        for derived in (snapshot.folder / STATISTICS_FILE, snapshot.tables.discovered):
+            derived.unlink(missing_ok=True)
         for name in SCHEMAS:
             snapshot.tables.write(name, forgotten.removed_from(name, snapshot.tables.read(name)))
         snapshot.seal(snapshot.manifest)
