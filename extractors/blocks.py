@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from unicodedata import normalize
 
-from selectolax.lexbor import LexborNode
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extractors.limits import MAX_DEPTH, too_deep
 from extractors.zones import CHROME, ZONE_TAGS, Zone, zone_of
@@ -49,7 +49,17 @@ _TAGS = {
     _ANCHOR: "a",
     _SKIPPED: "script style svg template noscript iframe canvas video audio textarea img input picture -comment",
 }
-_TREATMENT = {tag: treatment for treatment, tags in _TAGS.items() for tag in tags.split()}
+
+
+def _tag_id(tag: str) -> int:
+    parser = LexborHTMLParser("<p>text<!--comment-->")
+    node = next((node for node in parser.tags("p")[0].iter(True) if node.tag == tag), None)
+    return (node or parser.create_node(tag)).tag_id
+
+
+# A node's number is read several times faster than its name.
+_TREATMENT = {_tag_id(tag): (treatment, tag) for treatment, tags in _TAGS.items() for tag in tags.split()}
+_UNLISTED = (_INLINE, "")
 _GLUED = re.compile(r"[a-zà-ÿ][A-ZÀ-Ý0-9]|\d[A-ZÀ-Ý]")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff\x00-\x08\x0e-\x1b]")
 _TEMPLATE_DEPTH = 25  # comparing text at every depth would be quadratic
@@ -87,8 +97,7 @@ class Walker:
             raise too_deep()
         parts = self._parts
         for node in parent.iter(True, whole):
-            tag = node.tag or ""
-            treatment = _TREATMENT.get(tag, _INLINE)
+            treatment, tag = _TREATMENT.get(node.tag_id, _UNLISTED)
             if treatment == _TEXT:
                 text = node.text_content
                 if text and not text.isspace():
@@ -150,7 +159,7 @@ class Walker:
 
     def _end_line(self, tag: str, zone: Zone) -> None:
         text = "".join(self._parts).strip()
-        if not text.isprintable() or "  " in text:
+        if "\n" in text or "  " in text or not text.isprintable():
             text = " ".join(text.split())
             if not text.isprintable():
                 text = " ".join(_INVISIBLE.sub("", text).split())

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Literal
 from urllib.parse import unquote
 
@@ -22,13 +23,13 @@ PageRole = Literal["home", "legal", "contact", "other"]
 Item = dict[str, Any]
 
 _LEGAL = re.compile(
-    r"\bmentions?\b|mentions?.?legal|(?:infos?|informations?|notices?).?legal|\blegal\b|\bcg[uv]s?\b"
-    r"|conditions.?(?:generales|d.utilisation|de.vente)|confidentialite|privacy|\brgpd\b|donnees.?personnelles"
-    r"|vie.privee|\bcookies\b.*politique|politique.*\bcookies|imprint|impressum|\bterms\b|^credits\b"
+    r"(?=[cdilmnprtv])(?:\b(?:mentions?|legal|cg[uv]s?|rgpd|terms)\b|(?:mention|info|information|notice)s?.?legal"
+    r"|conditions.?(?:generales|d.utilisation|de.vente)|confidentialite|privacy|donnees.?personnelles"
+    r"|vie.privee|\bcookies\b.*politique|politique.*\bcookies|imprint|impressum|^credits\b)"
 )
 _CONTACT = re.compile(
-    r"(?<!de.)(?<!sans.)contact(?!eur)|(?:formulaire|page).de.contact|coordonnees|nous.?(?:trouver|joindre"
-    r"|situer|ecrire)|\bacces\b|infos?.?pratiques"
+    r"(?=[acfinp])(?:(?<!de.)(?<!sans.)contact(?!eur)|(?:formulaire|page).de.contact|coordonnees|nous.?(?:trouver|joindre"
+    r"|situer|ecrire)|\bacces\b|infos?.?pratiques)"
 )
 _NOT_ITS_NAME = re.compile(r"^\w+://[^/]*|/?index\.\w+$")
 _MAX_ITEMS = 200
@@ -143,10 +144,10 @@ def _enclosing(node: LexborNode, scopes: dict[int, Item]) -> Item | None:
 def _role(page: Page, title: str, blocks: list[Block]) -> PageRole:
     path = _NOT_ITS_NAME.sub("", unquote(page.name)).rstrip("/").rpartition("/")[2]
     heading = next((block.text for block in blocks if block.tag == "h1"), "")
-    for label in (path.replace("_", "-"), heading if len(heading) < 60 else "", title[:80]):
-        folded = fold(label)
-        if _LEGAL.search(folded):
-            return "legal"
-        if _CONTACT.search(folded):
-            return "contact"
-    return "other"
+    return _named(path.replace("_", "-")) or (len(heading) < 60 and _named(heading)) or _named(title[:80]) or "other"
+
+
+@lru_cache(maxsize=1024)
+def _named(label: str) -> PageRole | None:
+    folded = fold(label)
+    return "legal" if _LEGAL.search(folded) else "contact" if _CONTACT.search(folded) else None

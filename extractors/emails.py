@@ -37,7 +37,7 @@ def email_fault(address: str) -> str:
 
 def find_emails(page: PageText) -> Iterator[Hit]:
     flat, shown, done = page.flat, set(), 0
-    signs = [match.start() for match in _SIGN.finditer(flat)]
+    signs = [offset for offset in page.find_all(*"@[({<") if _SIGN.match(flat, offset)]
     for offset in sorted([*signs, *page.find_all("robas", " at ")])[:MAX_LEADS]:
         if offset < done:
             continue

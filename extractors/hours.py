@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from extractors.pagetext import Hit, PageText
+from extractors.pagetext import Hit, PageText, find_numbers
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 _DAY_INDEX = {
@@ -49,7 +49,7 @@ def read_hours(flat: str) -> Iterator[tuple[str, int, int]]:
     """Each rule of a flattened text, with its span. Days that follow each other with the same times are one rule."""
     rules: list[tuple[set[int], str, int, int]] = []
     done = 0
-    for clock in _CLOCK.finditer(flat):
+    for clock in find_numbers(_CLOCK, flat, 1):
         start = clock.start() - flat[max(0, clock.start() - 1) : clock.start()].isdigit()
         times = _SPANS.match(flat, start) if start >= done else None
         if times is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from stdnum.fr import siren, siret
 
-from extractors.pagetext import Hit, PageText
+from extractors.pagetext import Hit, PageText, find_numbers
 
 _DIGITS = re.compile(r"[0-9](?<!\d\d)(?:(?:[ .-]| - (?=\d{5}\b))?\d){8,24}+")
 _LABEL = re.compile(
@@ -35,7 +35,7 @@ def read_identifier(written: str) -> tuple[str, str | None, str] | None:
 
 def find_identifiers(page: PageText) -> Iterator[Hit]:
     flat = page.flat
-    for match in _DIGITS.finditer(flat):
+    for match in find_numbers(_DIGITS, flat, 9):
         start, end = match.span()
         groups = re.split("[ .-]+", match[0])
         digits = "".join(groups)

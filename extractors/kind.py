@@ -122,7 +122,6 @@ def _score(signs: Signs, view: _View) -> tuple[float, list[str]]:
         score, seen = score + 2.5, [*seen, f"is marked up as {min(types)}"]
     if signs.domain.search(view.domain):
         score, seen = score + 2.5, [*seen, f"is at {view.domain}"]
-    telling = [phrase for phrase in signs.telling if phrase in view.text]
-    usual = [phrase for phrase in signs.usual if phrase in view.text]
+    telling, usual = (list(filter(view.text.__contains__, phrases)) for phrases in (signs.telling, signs.usual))
     score += 2 * min(3, len(telling)) + min(3.0, sum(1 if phrase in view.menu else 0.6 for phrase in usual))
     return score, seen + [f"“{phrase.strip()}”" for phrase in telling + usual]

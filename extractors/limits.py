@@ -42,6 +42,8 @@ def check_size(body: bytes) -> None:
 
 
 def check_markup(html: str) -> None:
+    if len(html) < 3 * _FEW_TAGS:
+        return
     for tag in _LONG_TAG.findall(html) if len(html) > _SMALL_PAGE else ():
         if len(_QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES and tag.count('"') % 2 == 0:
             raise UnreadablePageError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")

@@ -30,9 +30,10 @@ _COPYRIGHT = re.compile(
 )
 _FORMS = r"(?:sarl|sasu?|eurl|sa|sci|snc|scop|selarl|scp|earl|gaec|scea|eirl|ei)"
 _LEGAL_NAME = re.compile(
-    r"(?:raison sociale|denomination(?: sociale)?|nom commercial|nom de (?:l'entreprise|la societe)|enseigne"
+    r"(?=[\ncdenopr])(?:(?:raison sociale|denomination(?: sociale)?|nom commercial|nom de (?:l'entreprise"
+    r"|la societe)|enseigne"
     r"|proprietaire(?: du site)?|editeur(?: du site)?|\n(?:societe|entreprise)|company name)(?: ?:\s|(?<!editeur)\n)"
-    r"|(?:edite|exploite) par ?:?\s|propriete (?:exclusive )?de |(?:published|owned|operated) by "
+    r"|(?:edite|exploite) par ?:?\s|propriete (?:exclusive )?de |(?:published|owned|operated) by )"
 )
 _LEGAL_NAME_END = re.compile(
     rf"[\n,(|]| - |\.(?= |\n)| (?:au capital|dont|societe (?:a|par)|immatricul|situe|siret|siren|rcs|siege|sis|ou "

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, filterfalse
 from typing import TYPE_CHECKING, Literal
 
@@ -29,6 +30,8 @@ def _plain(byte: int) -> int:
 
 
 _PLAIN = bytes(map(_plain, range(256)))
+_ZEROED = bytes.maketrans(b"123456789+", b"0" * 10)
+_DIGITS_NEARBY = re.compile(rb"0(?:[^0]{0,12}+0)*+")
 
 
 def flatten(text: str) -> str:
@@ -36,6 +39,17 @@ def flatten(text: str) -> str:
     if text.isascii():
         return text.lower()
     return text.replace("‑", "-").encode("cp1252", "replace").translate(_PLAIN).decode("latin-1")
+
+
+@lru_cache(maxsize=2)
+def _digit_runs(flat: str) -> list[tuple[int, int]]:
+    return list(map(re.Match.span, _DIGITS_NEARBY.finditer(flat.encode("latin-1", "replace").translate(_ZEROED))))
+
+
+def find_numbers(pattern: re.Pattern[str], flat: str, shortest: int) -> list[re.Match[str]]:
+    """Matches of a pattern of digits and punctuation, sought only where digits stand close together."""
+    runs = _digit_runs(flat)
+    return [match for start, end in runs if end - start >= shortest for match in pattern.finditer(flat, start, end + 6)]
 
 
 class PageText:

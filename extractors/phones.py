@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import phonenumbers
 
-from extractors.pagetext import Hit, HitKind, PageText
+from extractors.pagetext import Hit, HitKind, PageText, find_numbers
 
 _NUMBER = re.compile(
     r"[0+](?<![\d+=][0+])(?:(?<![a-z_/][0+])|(?<=(?:tel|fax|one)[0+])|(?<=\d/0))(?:"
@@ -69,7 +69,7 @@ def phone_fault(number: str) -> str:
 
 def find_phones(page: PageText) -> Iterator[Hit]:
     flat, shown = page.flat, set()
-    for match in _NUMBER.finditer(flat):
+    for match in find_numbers(_NUMBER, flat, 8):
         start, end = match.span()
         if _is_another_number(flat, start, end):
             continue

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from extractors.addresses.towns import large_towns
 from extractors.blocks import Template
 from extractors.concepts.reader import ConceptReader
 from extractors.contacts import read_contacts
@@ -20,7 +21,7 @@ log = logging.getLogger(__name__)
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A site makes many short-lived objects and no cycles; collecting would only walk the vocabulary again."""
+    """Indexing and reading make many objects and no cycles; collecting would only walk the vocabulary again."""
     was_on = gc.isenabled()
     gc.disable()
     try:
@@ -31,9 +32,11 @@ def _collector_paused() -> Iterator[None]:
 
 
 class SiteReader:
+    @_collector_paused()
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._concepts = ConceptReader(vocabulary)
         places().by_postcode("")  # loads the gazetteer now, so that the first site takes no longer than the others
+        large_towns()
 
     @_collector_paused()
     def read(self, pages: Sequence[Page]) -> SiteReading:

@@ -31,10 +31,13 @@ _MISLEADING = re.compile(
 _LONGEST_NAMES = 300
 
 
+_may_name_a_zone = lru_cache(maxsize=16384)(_NAMES.search)  # single classes recur far more than lists of them
+
+
 @lru_cache(maxsize=16384)
 def _named_zone(names: str) -> Zone | None:
     names = names[:_LONGEST_NAMES].lower()
-    match = _NAMES.search(names) and _NAMES.search(_MISLEADING.sub("", names))
+    match = any(map(_may_name_a_zone, names.split())) and _NAMES.search(_MISLEADING.sub("", names))
     return cast(Zone, match.lastgroup) if match else None
 
 

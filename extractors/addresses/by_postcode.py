@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 
 from extractors.addresses import grammar, towns
 from extractors.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
@@ -11,7 +10,7 @@ from extractors.addresses.postal import PostalAddress
 from extractors.addresses.streets import StreetLines, last_word, opens_segment, read_street
 from extractors.addresses.towns import Town
 from extractors.limits import MAX_LEADS
-from extractors.pagetext import flatten
+from extractors.pagetext import find_numbers, flatten
 from ontologies.places import places
 
 _TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
@@ -25,7 +24,7 @@ _QUANTITY = re.compile(r" ?(?:[$%]|(?:euros?|eur|km|m2?|kg|ans|h)\b)|[.,]\d")
 
 def around_postcodes(text: str, flat: str, typed: bool) -> Iterator[Found]:
     floor = 0
-    for match in islice(grammar.POSTCODE.finditer(flat), MAX_LEADS):
+    for match in find_numbers(grammar.POSTCODE, flat, 5)[:MAX_LEADS]:
         start, end = match.span()
         postcode = match[0][:2] + match[0][-3:]
         if start < floor or not "01000" <= postcode < "98900" or postcode[:2] == "96" or postcode[:3] == "980":

@@ -1,6 +1,7 @@
 """Finding addresses: from each postcode outwards, then from each street word that no postcode explains."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 from extractors.addresses import towns
 from extractors.addresses.assembly import Found, street_address, with_town
@@ -13,6 +14,7 @@ from extractors.pagetext import flatten
 _LONGEST_LINE = 1000
 
 
+@lru_cache(maxsize=256)
 def parse_address(text: str) -> PostalAddress | None:
     """The components of one typed address; None if it has neither street nor town."""
     line = "\n".join(" ".join(row.split()) for row in text[:_LONGEST_LINE].splitlines() if row.strip())

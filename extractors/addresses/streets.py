@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from extractors.addresses import grammar
 from extractors.addresses.grammar import CONNECTORS, NAME_OPENERS
@@ -177,6 +178,7 @@ def _is_aside(flat: str, street: Part, end: int) -> bool:
     return bool((_REMARK if street.kind == "sure" and street.number else _BRACKETED).fullmatch(flat, street.end, end))
 
 
+@lru_cache(maxsize=256)
 def read_street(text: str, flat: str) -> StreetLines | None:
     """The street lines that run up to the end of the text, where the town begins."""
     chain: list[Part] = []

@@ -41,7 +41,7 @@ _word_key = lru_cache(maxsize=8192)(name_key)
 
 
 def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
-    spans = [match.span() for match in _WORD.finditer(flat, start, end)]
+    spans = map(re.Match.span, _WORD.finditer(flat, start, end))
     return [_Word(_word_key(text[first:last]), first, last) for first, last in spans]
 
 
@@ -97,7 +97,7 @@ def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
 def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shortest: int) -> Town | None:
     """A misspelt name, or the first words of a compound one, among the communes of the postcode."""
     best: tuple[float, int, Commune] | None = None
-    communes = places().by_postcode(postcode) or [town for town in _large_towns() if town.department == postcode[:2]]
+    communes = places().by_postcode(postcode) or large_towns().get(postcode[:2], [])
     for commune in map(whole_commune, communes):
         official = _word_key(commune.name).split()
         bare = official[1:] if official[0] in _ARTICLES and words and words[0].key not in _ARTICLES else official
@@ -112,8 +112,13 @@ def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shorte
 
 
 @cache
-def _large_towns() -> list[Commune]:
-    return [commune for commune in places().communes.values() if commune.population >= _CEDEX_POPULATION]
+def large_towns() -> dict[str, list[Commune]]:
+    """By department, the communes that may have CEDEX codes."""
+    towns: dict[str, list[Commune]] = {}
+    for commune in places().communes.values():
+        if commune.population >= _CEDEX_POPULATION:
+            towns.setdefault(commune.department, []).append(commune)
+    return towns
 
 
 def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> list[Town]:

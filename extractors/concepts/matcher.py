@@ -4,11 +4,11 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress, count, pairwise
+from itertools import accumulate, compress, count, pairwise
 from typing import Generic, TypeVar
 
 from extractors.concepts.spelling import SYNONYMS, Speller
-from extractors.concepts.words import ACTIONS, WORD, keys_of, phrase_key
+from extractors.concepts.words import ACTIONS, WORD, keys_of, phrase_key, spaced
 from ontologies.text import fold
 
 Value = TypeVar("Value")
@@ -35,25 +35,31 @@ class Match(Generic[Value]):
 
 
 class Scan:
-    """A text with the keys of its words, small words left out. `spans` is empty until a word must be located."""
+    """A text with the keys of its words, small words left out. Words are located only when one must be."""
 
-    __slots__ = ("_all", "distinct", "keys", "spans", "text")
+    __slots__ = ("_all", "_ends", "_pieces", "_places", "distinct", "keys", "text")
 
     def __init__(self, text: str, speller: Speller) -> None:
         self.text = text
-        self._all = list(map(speller.__getitem__, WORD.findall(text)))
+        self._pieces = spaced(text).split(" ")
+        self._all = list(map(speller.__getitem__, self._pieces))
         self.keys = list(filter(None, self._all))
         self.distinct = set(self.keys)
-        self.spans: list[tuple[int, int]] = []
+        self._places: list[int] | None = None
 
-    def locate(self) -> list[tuple[int, int]]:
-        if not self.spans:
-            self.spans = list(map(re.Match.span, compress(WORD.finditer(self.text), self._all)))
-        return self.spans
+    def span(self, index: int) -> tuple[int, int]:
+        place = (self._places or self._locate())[index]
+        return self._ends[place] + place, self._ends[place + 1] + place
 
     def between(self, first: int, second: int) -> str:
-        spans = self.spans or self.locate()
-        return self.text[spans[first][1] : spans[second][0]]
+        places = self._places or self._locate()
+        first, second = places[first], places[second]
+        return self.text[self._ends[first + 1] + first : self._ends[second] + second]
+
+    def _locate(self) -> list[int]:
+        self._ends = list(accumulate(map(len, self._pieces), initial=0))  # were the pieces joined with no space
+        self._places = list(compress(count(), self._all))
+        return self._places
 
 
 class PhraseMatcher(Generic[Value]):
@@ -96,13 +102,15 @@ class PhraseMatcher(Generic[Value]):
         found: list[Match[Value]] = []
         keys, distinct, partners = scan.keys, scan.distinct, self._partners
         singles = distinct & self._singles
-        anchors = {word for word in distinct & self._anchors if not partners[word].isdisjoint(distinct)}
+        anchors = distinct & self._anchors if len(keys) > 1 else set()
+        if anchors:
+            anchors = {word for word in anchors if not partners[word].isdisjoint(distinct)}
         if not singles and not anchors:
             return found
         for index in compress(count(), map(singles.union(anchors).__contains__, keys)):
             word = keys[index]
             if word in singles and (values := self._words[word] or self._with_lead(scan, index)):
-                start, end = (scan.spans or scan.locate())[index]
+                start, end = scan.span(index)
                 found.append(Match(start, end, (word,), values, (index,), EXACT))
             if word in anchors:
                 window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
@@ -111,14 +119,14 @@ class PhraseMatcher(Generic[Value]):
                     for key in self._pairs[word][partner]:
                         if (len(key) == 2 or set(key).issubset(window)) and (placed := _place(key, scan, index)):
                             positions, quality = placed
-                            start, end = scan.spans[positions[0]][0], scan.spans[positions[-1]][1]
+                            start, end = scan.span(positions[0])[0], scan.span(positions[-1])[1]
                             found.append(Match(start, end, key, self._values[key], positions, quality))
         return found
 
     def _with_lead(self, scan: Scan, index: int) -> list[Value]:
         word = scan.keys[index]
         values = self._values.get((word,), [])
-        start = scan.locate()[index][0]
+        start = scan.span(index)[0]
         before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - 20) : start])))
         return values + [value for lead, value in self._literals[word] if before.endswith(" " + lead)]
 

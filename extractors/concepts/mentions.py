@@ -50,7 +50,7 @@ def mentions(
         if not own:
             continue
         for first, last, sense in _outermost(_without_tradesmen(own, scan)) if len(own) > 1 else own:
-            text = passage.text[scan.spans[first][0] : scan.spans[last][1]]
+            text = passage.text[scan.span(first)[0] : scan.span(last)[1]]
             for document in passage.documents:
                 page = document.page.name
                 if (key := (page, text.lower(), sense.concept)) not in found:
@@ -88,7 +88,7 @@ def _unlisted_works(scan: Scan, taken: list[Span], things: dict[str, Sense], tra
         if sense is None or following in _VAGUE_THINGS:
             continue
         covered = covered or {word for first, last, _ in taken for word in range(first, last + 1)}
-        if index in covered or _VERB.search(scan.text[slice(*scan.locate()[index])].lower()):
+        if index in covered or _VERB.search(scan.text[slice(*scan.span(index))].lower()):
             continue
         if following and _OF.fullmatch(scan.between(index, index + 1)):
             spans.append((index, _qualified(scan, index + 1), sense))
@@ -102,7 +102,7 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
     jobs = {
         index
         for first, last, sense in spans
-        if sense.scheme == "rome" and sense.origin != "official" and _TRADESMAN.search(scan.text, *scan.spans[first])
+        if sense.scheme == "rome" and sense.origin != "official" and _TRADESMAN.search(scan.text, *scan.span(first))
         for index in range(first, last + 1)
     }
     if not jobs:

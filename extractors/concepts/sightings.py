@@ -92,7 +92,7 @@ def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: 
                 continue
             sighting = Sighting(phrase, phrase.senses, passage, scan, match, weight * match.quality, passage.aside)
             if found and not sighting.reason:
-                sighting.reason = framing(found, passage.text, match.start, scan.spans[first][1])
+                sighting.reason = framing(found, passage.text, match.start, scan.span(first)[1])
             if previous in SUPPLIES and not sighting.reason:
                 sighting.reason = supplied_to(scan, first, phrase)
             if sighting.reason:

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
-from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from extractors.concepts.words import normalise
@@ -32,10 +31,11 @@ class Speller(dict[str, str]):
 
     def __init__(self, known: Iterable[str]) -> None:
         self._known = frozenset(known).union(SYNONYMS)
-        self._alike: dict[str, list[str]] = defaultdict(list)
+        self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
         for key in sorted(self._known):
             if len(key) >= SHORTEST_CORRECTED:
-                self._alike[_ends(key)].append(key)
+                for length in (len(key) - 1, len(key), len(key) + 1):
+                    self._alike[_ends(key), length].append(key)
 
     def __missing__(self, word: str) -> str:
         if len(word) > LONGEST_WORD:
@@ -47,10 +47,12 @@ class Speller(dict[str, str]):
         return key
 
     def _corrected(self, key: str) -> str:
-        if len(key) >= SHORTEST_CORRECTED and key not in self._known and (alike := self._alike.get(_ends(key))):
-            near = process.extractOne(key, alike, scorer=OSA.distance, score_cutoff=1)
-            if near and _is_slip(key, near[0]):
-                key = near[0]
+        if len(key) >= SHORTEST_CORRECTED and key not in self._known:
+            for known in self._alike.get((_ends(key), len(key)), ()):
+                # One slip spoils the third letter or the last but one, never both.
+                if (known[2] == key[2] or known[-2] == key[-2]) and OSA.distance(key, known) == 1:
+                    key = known if _is_slip(key, known) else key
+                    break
         return SYNONYMS.get(key, key)
 
 

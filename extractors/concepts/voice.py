@@ -42,7 +42,7 @@ def voice(scan: Scan, match: Match[Phrase]) -> float:
     if text[start].isupper() and _is_proper_name(before, text[start - 1 : match.end]):
         return PROPER_NAME
     force = SELF_NAMED if before.endswith(_OWN_PERSON) else THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
-    return force if force != 1 and is_who(text[start : scan.spans[match.positions[0]][1]]) else 1.0
+    return force if force != 1 and is_who(text[start : scan.span(match.positions[0])[1]]) else 1.0
 
 
 def _is_proper_name(before: str, written: str) -> bool:

@@ -8,6 +8,8 @@ from functools import lru_cache
 from ontologies.text import fold, words
 
 WORD = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f\u00ad\ufb00-\ufb04]+")
+_BEYOND_LATIN_1 = frozenset(filter(WORD.match, map(chr, (*range(0x100, 0x370), *range(0xFB00, 0xFB05)))))
+_SPACED = bytes(ord(chr(byte).lower()) if WORD.match(chr(byte)) else 32 for byte in range(256))
 
 SMALL_WORDS = frozenset(
     words(
@@ -106,6 +108,23 @@ def normalise(word: str) -> str:
             key = _FEMININE.sub(lambda ending: _MASCULINE.get(ending[0], ""), key)
         key = key.removesuffix("e")
     return sys.intern(_DOUBLED.sub("", key) if len(key) >= _LONG else key)
+
+
+def spaced(text: str) -> str:
+    """Each character outside a `WORD` becomes a space. Splitting that is several times quicker than the pattern."""
+    plain = text.encode("latin-1", "replace")
+    result = plain.translate(_SPACED).decode("latin-1")
+    offset = plain.find(b"?")
+    if offset < 0:
+        return result
+    pieces: list[str] = []
+    done = 0
+    while offset >= 0:
+        if text[offset] in _BEYOND_LATIN_1:
+            pieces += result[done:offset], text[offset]
+            done = offset + 1
+        offset = plain.find(b"?", offset + 1)
+    return "".join(pieces) + result[done:]
 
 
 def phrase_key(text: str) -> tuple[str, ...]:

@@ -112,7 +112,11 @@ class CueFinder:
     def __init__(self, others: dict[str, str]) -> None:
         self._parties = [*_ANYWHERE, *others, "", ""]
         patterns = [*_ANYWHERE.values(), *others.values(), _OWN, _WEAKLY_OWN]
-        self._pattern = re.compile(r"(?<![a-z])(?:" + "|".join(f"({pattern})" for pattern in patterns) + ")")
+        self._pattern = re.compile(
+            r"(?<![a-z])(?:(?=[a-z])|^|(?<=[.|;-] )|(?=1 ?[&a]))(?:"
+            + "|".join(f"({pattern})" for pattern in patterns)
+            + ")"
+        )
 
     def cues(self, flat: str) -> list[Cue]:
         found = []
