@@ -7,9 +7,12 @@ triples that follow from a row alone; ours also cleans the rows, projects their 
 """
 
 import argparse
+import os
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
 
 from pyoxigraph import RdfFormat, Store
@@ -101,13 +104,14 @@ def rml(registry: Path) -> str:
 def rows_to_triples(registry_file: Path, folder: Path, morph: str | None) -> None:
     vocabulary, tables, triples = load_vocabulary(), Tables(folder / "tables"), 0
     places()
+    import_module("pyproj")  # imports are left out on both sides
     start = time.perf_counter()
     registry = load_registry([registry_file], Selection(), folder / "registry", load_settings(offline=True))
     for name in SCHEMAS:
         tables.write(name, getattr(registry, name, empty(name)))
     renderer = Renderer(tables, vocabulary, BASE)
-    with (folder / "ours.nt").open("wb") as output:
-        for lines in map(renderer.firms, batches(renderer.sirens())):
+    with (folder / "ours.nt").open("wb") as output, ThreadPoolExecutor(os.cpu_count()) as threads:  # as a build does
+        for lines in threads.map(renderer.firms, batches(renderer.sirens())):
             output.write(document(lines))
             triples += len(lines)
     ours, rows = time.perf_counter() - start, registry.summary.total("read")

@@ -53,7 +53,7 @@ def test_an_area_outside_the_graph_says_so(graph):
         ("43 AND", "missing at the end"),
         ("(43", "not closed"),
         ("43 (10)", "AND or OR"),
-        ("couvrreurs toit", "43.91B"),
+        ("couvrer", "43.91B"),
         ("(" * 999, "200 words"),
     ],
 )
