@@ -12,6 +12,8 @@ from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
+    from kg.audit import Audit, Sample
+    from kg.enrich import Enrichment
     from kg.extraction import Extraction
     from kg.graph.validation import Report
     from kg.rights.removal import Removal
@@ -154,6 +156,30 @@ class Enseigne:
         from kg.corrections import record_file
 
         return len(record_file(self.workspace, Path(path), author))
+
+    def enrich(
+        self, path: str | Path, output: str | Path | None = None, *, columns: Mapping[str, str] | None = None
+    ) -> Enrichment:
+        """Answers every row of a list of SIRENs, SIRETs or names. Its active firms join the graph."""
+        from kg.enrich import enrich
+
+        return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {})
+
+    def sample(
+        self, sheet: str | Path, *, enriched: str | Path | None = None, size: int = 200, seed: int = 1
+    ) -> Sample:
+        """Writes a stratified sample of the graph, or of an enriched file, as a sheet to review."""
+        from kg.audit import draw
+
+        return draw(
+            Path(enriched) if enriched else self.snapshot, Path(sheet), size, seed, self.settings.publish_personal
+        )
+
+    def audit(self, sheet: str | Path, *, correct_as: str | None = None) -> Audit:
+        """Precision and recall from a reviewed sheet. `correct_as` also records its verdicts, signed by that name."""
+        from kg.audit import score
+
+        return score(Path(sheet), (self.workspace, correct_as) if correct_as else None)
 
     def extract(self, *sites: str | Path, lexicon: bool = True) -> Iterator[Extraction]:
         """Reads sites outside any build. It needs no workspace, and uses the vocabulary of one that exists."""

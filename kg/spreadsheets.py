@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -27,18 +27,27 @@ def write_table(
     *,
     excel: bool = True,
     untouched: Collection[str] = (),
+    separator: str | None = None,
     notes: Sequence[str] = (),
+    choices: Mapping[str, Sequence[str]] | None = None,
 ) -> None:
     """XLSX or CSV, by the path's suffix. `header` replaces the column names, and may hold blanks and repeats.
 
-    `notes` go on a workbook's second sheet; CSV has no place for them.
+    `notes` go on a workbook's second sheet, and `choices` make drop-down lists; CSV has no place for them.
     """
+    if table_format(path) == "csv":
+        write_file(path, csv_bytes(table, header, excel=excel, untouched=untouched, separator=separator))
+    else:
+        write_file(path, xlsx_bytes(table, header, notes=notes, choices=choices))
+
+
+def table_format(path: Path) -> str:
     if path.suffix.lower() not in (".xlsx", ".csv"):
         raise InputError(f"{path} should end in .xlsx or .csv.")
-    is_csv = path.suffix.lower() == ".csv"
-    content = (
-        csv_bytes(table, header, excel=excel, untouched=untouched) if is_csv else xlsx_bytes(table, header, notes=notes)
-    )
+    return path.suffix.lower()[1:]
+
+
+def write_file(path: Path, content: bytes) -> None:
     try:
         with replacing(path) as scratch:
             scratch.write_bytes(content)
@@ -47,13 +56,18 @@ def write_table(
 
 
 def csv_bytes(
-    table: pl.DataFrame, header: Sequence[str] | None = None, *, excel: bool = True, untouched: Collection[str] = ()
+    table: pl.DataFrame,
+    header: Sequence[str] | None = None,
+    *,
+    excel: bool = True,
+    untouched: Collection[str] = (),
+    separator: str | None = None,
 ) -> bytes:
     """For Excel: semicolons, decimal commas and `="01400"`. Otherwise commas, decimal points and bare codes.
 
     Either way an apostrophe goes before what would be a formula, except in the user's own `untouched` columns.
     """
-    separator = ";" if excel else ","
+    separator = separator or (";" if excel else ",")
     table = flattened(table)
     texts = [name for name, kind in table.schema.items() if kind == pl.String and name not in untouched]
     table = table.with_columns(inert(pl.nth(table.columns.index(name)), excel).alias(name) for name in texts)
@@ -63,7 +77,7 @@ def csv_bytes(
     first_line = io.StringIO()
     csv.writer(first_line, delimiter=separator).writerow(titles.to_series())
     rows = table.write_csv(include_header=False, separator=separator, line_terminator="\r\n", decimal_comma=excel)
-    return (first_line.getvalue() + rows).encode("utf-8-sig" if excel else "utf-8")
+    return (first_line.getvalue() + rows).encode("utf-8-sig" if separator == ";" else "utf-8")
 
 
 def inert(text: pl.Expr, excel: bool) -> pl.Expr:
@@ -72,7 +86,13 @@ def inert(text: pl.Expr, excel: bool) -> pl.Expr:
     return pl.when(plain_number).then(numeral).when(text.str.contains(FORMULA)).then("'" + text).otherwise(text)
 
 
-def xlsx_bytes(table: pl.DataFrame, header: Sequence[str] | None = None, *, notes: Sequence[str] = ()) -> bytes:
+def xlsx_bytes(
+    table: pl.DataFrame,
+    header: Sequence[str] | None = None,
+    *,
+    notes: Sequence[str] = (),
+    choices: Mapping[str, Sequence[str]] | None = None,
+) -> bytes:
     if table.height >= EXCEL_ROWS:
         raise InputError(f"{table.height:,} rows do not fit in an Excel sheet. Write CSV instead.")
     table, titles = flattened(table), list(header or table.columns)
@@ -89,6 +109,9 @@ def xlsx_bytes(table: pl.DataFrame, header: Sequence[str] | None = None, *, note
             width = min(max(longest, len(title)) + 3, WIDEST_COLUMN)
             sheet.set_column(place, place, width, as_text if column.dtype == pl.String else None)
             sheet.write_string(0, place, title, bold)
+            if offered := (choices or {}).get(column.name):
+                rule = {"validate": "list", "source": list(offered), "show_error": False}
+                sheet.data_validation(1, place, table.height, place, rule)
         for number, row in enumerate(table.iter_rows(), 1):
             for place, value in enumerate(row):
                 if isinstance(value, str):

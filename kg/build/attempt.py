@@ -36,7 +36,7 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     else:
         recipe = saved_recipe(workspace).extended(more)
     recipe.check()
-    since = _resumed(started) or _start(started)
+    since = started_at(started)
     recipe.save(pending)
     try:
         yield Attempt(recipe, since)
@@ -46,6 +46,11 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     recipe.save(workspace.root / "recipe.json")
     pending.unlink()
     started.unlink()
+
+
+def started_at(marker: Path) -> datetime:
+    """When the interrupted work that left this marker began; else now."""
+    return _resumed(marker) or _start(marker)
 
 
 def _resumed(started: Path) -> datetime | None:

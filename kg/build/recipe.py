@@ -24,7 +24,7 @@ class Recipe(BaseModel):
     departments: tuple[str, ...] = ()
     regions: tuple[str, ...] = ()
     naf: tuple[str, ...] = ()
-    sirens: tuple[str, ...] = ()  # taken whatever their place and activity
+    sirens: tuple[str, ...] = ()  # or SIRETs: added by `enrich`, whatever their place and activity
     registry: tuple[Path, ...] = ()
     websites: tuple[Path, ...] = ()
     ban: tuple[Path, ...] = ()
@@ -109,4 +109,5 @@ class Recipe(BaseModel):
 
 def _appended(old: tuple[object, ...], new: tuple[object, ...]) -> tuple[object, ...]:
     """What is given again moves to the end, since a later registry file updates an earlier one."""
-    return tuple(dict.fromkeys([*(item for item in old if item not in new), *new]))
+    again = set(new)
+    return tuple(dict.fromkeys([*(item for item in old if item not in again), *new]))

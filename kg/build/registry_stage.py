@@ -1,6 +1,7 @@
 """The registry of a recipe. Files are read again only when they or the selection changed."""
 
 import json
+from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
 from importlib.metadata import version
@@ -9,11 +10,17 @@ from typing import Any
 
 import polars as pl
 
+from kg.build.publishing import sound_snapshot
 from kg.build.recipe import AREA, Recipe
 from kg.files import replacing, write_text
+from kg.graph.snapshots import Snapshot
+from kg.graph.tables import empty
 from kg.registry import Registry, Selection, load_registry
 from kg.registry.summary import FileSummary, Summary
+from kg.rights.forgotten import Forgotten
+from kg.services import reachable
 from kg.settings import Settings
+from kg.workspace import Workspace
 
 FRAMES = ("firms", "establishments", "managers", "firm_addresses")
 
@@ -24,16 +31,91 @@ def file_version(path: Path) -> dict[str, Any]:
 
 
 def registry_of(recipe: Recipe, folder: Path, settings: Settings, since: datetime) -> Registry:
-    selection = Selection(
-        **recipe.model_dump(include={*AREA, "naf", "sirens"}), include_closed=bool(recipe.include_closed)
-    )
+    """`folder` is the workspace's `registry`. Listed firms only ever add to the selected ones."""
+    selected, workspace = _selected(recipe, folder, settings, since), Workspace(folder.parent)
+    if not recipe.sirens:
+        return selected
+    forgotten = Forgotten.of(workspace).sirens
+    others = [number for number in absent(recipe.sirens, selected) if number[:9] not in forgotten]
+    listed = listed_in_files(recipe, others, folder / "listed", settings)
+    asked = others if recipe.live else absent(others, listed)
+    if services_reachable(settings):
+        listed = joined(listed_by_services(asked, folder / "listed", settings, since), listed)
+    elif asked and (snapshot := sound_snapshot(workspace)):
+        listed = joined(listed, published(snapshot, {number[:9] for number in asked}))
+    # Their counts are left out: the rows of a file are accounted for once.
+    return joined(selected, replace(listed if recipe.include_closed else still_open(listed), summary=Summary()))
+
+
+def selection_of(recipe: Recipe) -> Selection:
+    return Selection(**recipe.model_dump(include={*AREA, "naf"}), include_closed=bool(recipe.include_closed))
+
+
+def services_reachable(settings: Settings) -> bool:
+    by_stock = settings.registry_route == "stock"
+    return reachable(settings.stock_units_url if by_stock else settings.registry_search_url, settings)
+
+
+def no_firms() -> Registry:
+    return Registry(empty("firms"), empty("establishments"), empty("managers"))
+
+
+def listed_in_files(recipe: Recipe, numbers: Sequence[str], folder: Path, settings: Settings) -> Registry:
+    if not (recipe.registry and numbers):
+        return no_firms()
+    return _from_files(recipe, Selection(sirens=numbers), folder / "files", settings)
+
+
+def listed_by_services(numbers: Sequence[str], folder: Path, settings: Settings, since: datetime) -> Registry:
+    return load_registry([], Selection(sirens=numbers), folder, settings, since=since) if numbers else no_firms()
+
+
+def published(snapshot: Snapshot, sirens: Collection[str]) -> Registry:
+    wanted = pl.Series(list(sirens), dtype=pl.String)
+    firms, establishments, managers = (snapshot.tables.read(name, wanted) for name in FRAMES[:3])
+    return Registry(firms, establishments, managers, sources=snapshot.manifest["sources"])
+
+
+def absent(numbers: Sequence[str], registry: Registry) -> list[str]:
+    """Those of the SIRENs and SIRETs that the registry does not hold."""
+    wanted = pl.Series(numbers, dtype=pl.String)
+    held = pl.concat([registry.firms["siren"], registry.establishments["siret"]])
+    return wanted.filter(~wanted.is_in(held.implode())).to_list()
+
+
+def only(registry: Registry, sirens: Collection[str]) -> Registry:
+    kept = pl.col("siren").is_in(list(sirens))
+    return replace(registry, **{name: getattr(registry, name).filter(kept) for name in FRAMES})
+
+
+def still_open(registry: Registry) -> Registry:
+    registry = only(registry, registry.firms.filter("active")["siren"])
+    return replace(registry, establishments=registry.establishments.filter("active"))
+
+
+def joined(first: Registry, second: Registry, establishment_key: str = "siret") -> Registry:
+    """The first, with the firms and establishments that only the second has."""
+    frames = {}
+    for name in FRAMES:
+        ours, key = getattr(first, name), establishment_key if name == "establishments" else "siren"
+        others = getattr(second, name).join(ours if key == "siret" else first.firms, on=key, how="anti")
+        frames[name] = pl.concat([ours, others]).sort("siret" if key == "siret" else "siren", maintain_order=True)
+    summary = Summary(first.summary.files + second.summary.files, first.summary.notes + second.summary.notes)
+    sources = first.sources + [source for source in second.sources if source not in first.sources]
+    return replace(first, **frames, summary=summary, sources=sources)
+
+
+def _selected(recipe: Recipe, folder: Path, settings: Settings, since: datetime) -> Registry:
+    selection = selection_of(recipe)
     selection.check()
     if not recipe.registry:
-        return load_registry([], selection, folder, settings, since=since)
+        selects = recipe.has_area or recipe.naf
+        return load_registry([], selection, folder, settings, since=since) if selects else no_firms()
     from_files = _from_files(recipe, selection, folder, settings)
     if not recipe.live:
         return from_files
-    return _merged(load_registry([], selection, folder / "live", settings, since=since), from_files)
+    # The services are the more recent, so a firm that they know is taken from them alone.
+    return joined(load_registry([], selection, folder / "live", settings, since=since), from_files, "siren")
 
 
 def _from_files(recipe: Recipe, selection: Selection, folder: Path, settings: Settings) -> Registry:
@@ -54,16 +136,3 @@ def _from_files(recipe: Recipe, selection: Selection, folder: Path, settings: Se
             getattr(registry, name).write_parquet(scratch)
     write_text(record, json.dumps({"key": key, **asdict(registry.summary), "sources": registry.sources}))
     return registry
-
-
-def _merged(live: Registry, files: Registry) -> Registry:
-    """The services are the more recent, so a firm that they know is taken from them alone."""
-    frames = {
-        name: pl.concat([getattr(live, name), getattr(files, name).join(live.firms, on="siren", how="anti")]).sort(
-            "siren"
-        )
-        for name in FRAMES
-    }
-    summary = Summary(live.summary.files + files.summary.files, live.summary.notes + files.summary.notes)
-    sources = live.sources + [source for source in files.sources if source not in live.sources]
-    return replace(live, **frames, summary=summary, sources=sources)

@@ -1,6 +1,6 @@
 """The fields read from a registry file, with their headers: SIRENE's first, then those of exports and of people."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from kg.tabular import header_key
 from ontologies.errors import InputError
@@ -101,9 +101,8 @@ def mapped_fields(columns: Mapping[str, str]) -> dict[str, str]:
     return mapped
 
 
-def headers_with(mapped: Mapping[str, str]) -> dict[str, list[str]]:
+def headers_with(mapped: Mapping[str, str], known: Mapping[str, list[str]] = HEADERS) -> dict[str, Sequence[str]]:
     """A mapped header stands alone for its field, and for no other."""
-    chosen = {field: [header] for field, header in mapped.items()}
-    taken = {header_key(header) for [header] in chosen.values()}
-    usual = {field: [name for name in names if header_key(name) not in taken] for field, names in HEADERS.items()}
-    return usual | chosen
+    taken = set(map(header_key, mapped.values()))
+    usual = {field: [name for name in names if header_key(name) not in taken] for field, names in known.items()}
+    return {**usual, **mapped}

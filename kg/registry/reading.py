@@ -20,7 +20,7 @@ CLEANED_AT_ONCE = 100_000
 @dataclass(frozen=True)
 class RegistryFile:
     path: Path
-    headers: dict[str, list[str]]
+    headers: dict[str, Sequence[str]]
     fields: frozenset[str]
 
     @property

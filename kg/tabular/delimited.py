@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain, islice
 from typing import IO
 
@@ -36,7 +37,7 @@ def read_delimited(
     head = list(islice(io.StringIO(str(match), newline=None), HEADER_DEPTH * 4))
     layouts = {mark: spellings.best(islice(csv.reader(head, delimiter=mark), HEADER_DEPTH)) for mark in SEPARATORS}
     separator = max(layouts, key=lambda mark: (rank(layouts[mark]), len(layouts[mark].header)))
-    layout = layouts[separator]
+    layout = replace(layouts[separator], separator=separator)
     text = io.TextIOWrapper(data, encoding=encoding)
     for _ in islice(csv.reader(text, delimiter=separator), layout.row):
         pass

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
 
@@ -86,7 +87,10 @@ def read_workbook(data: IO[bytes], spellings: Spellings, everything: bool) -> Op
     sheets = [
         book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string").to_polars() for name in book.sheet_names
     ]
-    layouts = [(spellings.best(sheet.head(HEADER_DEPTH).iter_rows()), sheet) for sheet in sheets]
+    layouts = [
+        (replace(spellings.best(sheet.head(HEADER_DEPTH).iter_rows()), worksheet=name), sheet)
+        for name, sheet in zip(book.sheet_names, sheets, strict=True)
+    ]
     layout, sheet = max(layouts, key=lambda pair: rank(pair[0]))
     cells = (pl.nth(position).alias(str(position)) for position in layout.wanted(everything))
     return layout, iter([sheet.select(*cells, NO_FAULT).with_row_index(ROW, 1).slice(layout.row)])

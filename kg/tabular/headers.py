@@ -12,6 +12,7 @@ FAULT = "fault"
 HEADER_DEPTH = 50
 
 # Names alone, or each name with its other spellings, best first. A final `*` stands for any ending.
+# One text instead of a list is the only header for that name, which then does not stand for itself.
 Headers = Mapping[str, Iterable[str]] | Iterable[str]
 
 
@@ -30,6 +31,8 @@ class Layout:
     header: list[str]
     positions: dict[str, list[int]]  # the columns that stand for each known name, best first
     merit: int = 0  # how many known names it has, asked for or not
+    separator: str | None = None  # of delimited text
+    worksheet: str | None = None  # of a workbook
 
     def wanted(self, everything: bool) -> list[int]:
         known = {position for positions in self.positions.values() for position in positions}
@@ -42,10 +45,12 @@ class Spellings:
         self.names = [name for name in aliases if only is None or name in only]
         self.meanings: dict[str, list[tuple[str, int]]] = {}  # each key's names, with its rank among their spellings
         for name, spellings in aliases.items():
-            for order, key in enumerate(dict.fromkeys(map(spelling_key, spellings)), 1):
+            keys = [header_key(spellings)] if isinstance(spellings, str) else map(spelling_key, spellings)
+            for order, key in enumerate(dict.fromkeys(keys), 1):
                 self.meanings.setdefault(key, []).append((name, order))
-        for name in aliases:
-            self.meanings.setdefault(header_key(name), [(name, 0)])
+        for name, spellings in aliases.items():
+            if not isinstance(spellings, str):
+                self.meanings.setdefault(header_key(name), [(name, 0)])
         self.prefixes = [key for key in self.meanings if key.endswith("*")]
 
     def layout(self, row: int, cells: Sequence[str | None]) -> Layout:

@@ -27,6 +27,7 @@ class Sheet:
     cells: pl.DataFrame  # untouched, in columns named "0", "1"...; an empty cell is null
     table: pl.DataFrame  # what `read_table` gives, row for row with `cells`
     found: frozenset[str]  # the known columns that the file has
+    layout: Layout
 
 
 def read_table(path: Path | str, known_headers: Headers, required: Required = ()) -> pl.DataFrame:
@@ -47,7 +48,7 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
     table = table.with_columns(trimmed(pl.exclude(ROW)).str.replace(KEPT_AS_TEXT, "${1}${2}"))
-    return Sheet(layout.header, cells.select(positions), table, frozenset(layout.positions))
+    return Sheet(layout.header, cells.select(positions), table, frozenset(layout.positions), layout)
 
 
 def find_columns(path: Path | str, known_headers: Headers, required: Required = ()) -> frozenset[str]:

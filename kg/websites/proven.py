@@ -1,6 +1,7 @@
 """The sites that the last build proved, which the next one tries first."""
 
 import json
+from collections.abc import Iterable
 
 from kg.files import write_text
 from kg.settings import Settings
@@ -26,4 +27,14 @@ def remember_proven(workspace: Workspace, verdicts: dict[str, Verdict], before: 
             proven[siren] = [verdict.site, verdict.source]
         elif siren in before and verdict.status in ("unreachable", "robots", "not-searched"):
             proven[siren] = [before[siren].site, before[siren].source]
+    _save(workspace, proven)
+
+
+def add_proven(workspace: Workspace, settings: Settings, found: Iterable[tuple[str, str, str]]) -> None:
+    """Each is a SIREN, its site and the lead's source, proven between two builds."""
+    proven = {siren: [lead.site, lead.source] for siren, lead in proven_before(workspace, settings).items()}
+    _save(workspace, proven | {siren: [site, source] for siren, site, source in found if source not in ON_TRUST})
+
+
+def _save(workspace: Workspace, proven: dict[str, list[str]]) -> None:
     write_text(workspace.websites / "proven.json", json.dumps(proven, indent=0, sort_keys=True))

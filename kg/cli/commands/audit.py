@@ -1,0 +1,60 @@
+"""`enseigne audit`."""
+
+import getpass
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from kg.api import Enseigne
+from kg.cli.options import Offline, PublishPersonal, WorkspaceOption
+from kg.workspace import DEFAULT_WORKSPACE
+from ontologies.errors import InputError
+
+
+def audit(
+    file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[FILE]", help="An enriched file to sample (default: the graph), or a reviewed sheet."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="SHEET", help="The .xlsx or .csv sheet to review.")
+    ] = None,
+    size: Annotated[int, typer.Option(min=1, metavar="N", help="Firms to draw.")] = 200,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same firms.")] = 1,
+    correct: Annotated[
+        bool, typer.Option("--correct", help="Turn a reviewed sheet's verdicts into corrections.")
+    ] = False,
+    author: Annotated[str | None, typer.Option(metavar="NAME", help="Who signs them; default: your login.")] = None,
+    format: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the figures.")] = "text",
+    publish_personal: PublishPersonal = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    offline: Offline = None,
+) -> None:
+    """Measure error rates: draw a sample to review with -o, then give the filled sheet to get precision and recall."""
+    from kg.audit import is_review_sheet
+
+    graph = Enseigne(workspace, offline=offline, publish_personal=publish_personal)
+    if not (file and is_review_sheet(file)):
+        if correct or not output:
+            raise InputError("Draw a sheet first, with -o review.xlsx. Once it is filled: enseigne audit review.xlsx")
+        sample = graph.sample(output, enriched=file, size=size, seed=seed)
+        typer.echo(
+            json.dumps(asdict(sample))
+            if format == "json"
+            else f"Wrote {output}: {sample}\nWrite yes or no in its _ok columns, then run: enseigne audit {output}"
+        )
+        return
+    if output:
+        raise InputError(f"{file} is a review sheet. Leave -o out to get its figures.")
+    result = graph.audit(file, correct_as=(author or getpass.getuser()) if correct else None)
+    typer.echo(json.dumps(asdict(result), ensure_ascii=False) if format == "json" else str(result))
+    if correct:
+        graph.apply()
+        typer.echo(f"Corrections recorded and published: {result.corrections:,}.", err=format == "json")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(audit)

@@ -1,0 +1,104 @@
+"""Firms that the graph lacks, on the loopback town."""
+
+import pytest
+from werkzeug import Response
+
+from kg import Enseigne
+from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, inputs
+from tests.support.enrich import write_lines
+from tests.support.registry import Branch, Firm, siren, siret
+from tests.support.town import Town
+
+
+@pytest.fixture
+def town(loopback):
+    return Town(loopback)
+
+
+@pytest.fixture
+def graph(town, tmp_path):
+    return Enseigne(tmp_path / "workspace", service_retries=0, jobs=1, **town.settings)
+
+
+@pytest.fixture
+def ask(graph, tmp_path):
+    return lambda *lines: graph.enrich(write_lines(tmp_path / "in.csv", *lines)).rows.to_dicts()
+
+
+def sirens(graph):
+    return set(graph.snapshot.table("firms").collect()["siren"])
+
+
+def test_a_few_firms_join_an_area_without_its_sites_being_visited_again(town, graph, ask):
+    graph.build(communes="Pujols-sur-Ciron")
+    area, closed = sirens(graph), town.demo["Scierie du Moulin Neuf"]
+    facts = graph.snapshot.table("facts").collect()
+    town.web.hits.clear()
+    rows = ask("siren", CARPENTER.siren, ROOFER.siren, closed.siren)
+    assert [row["status"] for row in rows] == ["found", "found", "closed"]
+    assert {hit.host for hit in town.web.hits} == {ROOFER.domain}
+    assert sirens(graph) == area | {ROOFER.siren}
+    assert graph.snapshot.tables.read("facts", facts["siren"].unique()).equals(facts)
+
+    graph.build()
+    assert sirens(graph) == area | {ROOFER.siren}
+    town.entry(ROOFER).active = False
+    graph.build()
+    assert sirens(graph) == area
+
+
+def test_a_workspace_of_whole_files_only_grows_even_when_rebuilt_offline(town, graph, ask, tmp_path):
+    town.firms.append(Firm(siren(700), "VITRAUX DU BÉARN", "23.19Z", [Branch(siret=siret(siren(700), 1))]))
+    graph.build(registry=inputs(tmp_path, ())["registry"])
+    whole = sirens(graph)
+    assert ask("siren", siren(700))[0]["registry_name"] == "VITRAUX DU BÉARN"
+    Enseigne(graph.root).build()
+    assert sirens(graph) == whole | {siren(700)}
+
+
+def test_offline_a_firm_outside_the_area_comes_from_the_files_with_its_listed_site(tmp_path, caplog):
+    graph = Enseigne(tmp_path / "workspace", jobs=1)
+    graph.build(**inputs(tmp_path), communes="Pujols-sur-Ciron")
+    caplog.clear()
+    [row] = graph.enrich(write_lines(tmp_path / "in.csv", "siret", ELECTRICIAN.shops[1].siret)).rows.to_dicts()
+    assert (row["status"], row["phone"]) == ("found", "+33536490502")
+    assert "set aside" not in caplog.text
+
+
+def test_an_outage_is_unreachable_and_the_next_run_goes_on(town, ask):
+    town.registry.faults += [None, Response(status=503)]
+    lines = ("siren,nom,ville", f"{CARPENTER.siren},,", f"{BAKER.siren},,")
+    rows = ask(*lines)
+    assert [row["status"] for row in rows] == ["unreachable"] * 2 and "503" in rows[0]["note"]
+    assert [row["status"] for row in ask(*lines)] == ["found", "found"]
+    assert sum(f"q={CARPENTER.siren}" in request for request in town.registry.requests) == 1
+
+    town.registry.faults.append(Response(status=503))
+    assert ask("nom,ville", f"{ROOFER.name},Preignac")[0]["status"] == "unreachable"
+
+
+def test_a_site_that_was_down_is_tried_again(town, graph, tmp_path):
+    source = write_lines(tmp_path / "in.csv", "siren", BAKER.siren)
+    town.web.site(BAKER.domain, 503)
+    assert graph.enrich(source).rows["status"][0] == "unreachable"
+    town.publish(BAKER)
+    assert graph.enrich(source).rows["status"][0] == "found"
+
+
+def test_the_files_own_websites_are_leads_that_must_be_proven(town, graph, tmp_path):
+    town.leads.osm.clear()
+    town.leads.wikidata.clear()
+    lines = (f"{BAKER.siren},{BAKER.domain}", f"{ROOFER.siren},{CARPENTER.domain}", f"{ELECTRICIAN.siren},/")
+    source = write_lines(tmp_path / "in.csv", "siren,Site web", *lines)
+    assert graph.enrich(source).rows["status"].to_list() == ["found", "none-found", "none-found"]
+    assert graph.build().manifest["counts"]["websites"] == 1
+
+
+def test_namesakes_and_closed_branches_are_told_apart(town, ask):
+    twins = [Firm(siren(n), "MARTIN", "43.22A", [Branch(siret=siret(siren(n), 1))]) for n in (701, 702)]
+    twins[0].branches.append(Branch(siret=siret(siren(701), 2), active=False))
+    town.firms += twins
+    named, closed, nobody = ask("siret,nom", ",Martin", f"{siret(siren(701), 2)},", f"{siren(703)},")
+    assert named["status"] == "ambiguous" and siren(701) in named["note"] and siren(702) in named["note"]
+    assert (closed["status"], nobody["status"]) == ("closed", "unknown")
+    assert "firm is active" in closed["note"] and "does not list" in nobody["note"]
