@@ -1,0 +1,128 @@
+"""The ontologist's screens: what needs work, suggestions to review, the NAF 2025 queue, and publishing."""
+
+from typing import TYPE_CHECKING, Any, get_args
+
+from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from kg.web import context
+from kg.web.editing import editing
+from kg.web.navigation import add_entry
+from kg.workbench.tasks import Task, Tasks
+
+if TYPE_CHECKING:
+    from kg.workbench.bench import Bench
+    from kg.workbench.effects import Applied
+    from kg.workbench.suggestions import Mined
+
+blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
+add_entry("workbench.index", "Workbench", editing=True)
+
+PATIENCE = 3.0  # seconds that a request waits for a task, before it shows its progress
+SHOWN, SHOWN_EFFECTS, SHOWN_CONCEPTS = 100, 500, 15
+_mining: "Tasks[Mined]" = Tasks(kept=2)
+_applying: "Tasks[Applied]" = Tasks(kept=1)
+
+
+def open_bench() -> "Bench":
+    from kg.workbench.bench import Bench
+
+    return Bench.open(context.workspace(), context.settings(), snapshot=context.snapshot())
+
+
+def show(name: str, **values: Any) -> str:
+    from kg.workbench.bench import reference
+
+    return render_template(f"workbench/{name}.html", reference=reference, section="workbench", **values)
+
+
+@blueprint.get("")
+@editing
+def index() -> ResponseReturnValue:
+    from kg.workbench.needs import needs
+
+    bench = open_bench()
+    unpublished = bench.vocabulary.fingerprint != bench.snapshot.vocabulary().fingerprint
+    return show("index", needs=needs(bench)[:SHOWN], unpublished=unpublished)
+
+
+@blueprint.get("/concept")
+@editing
+def concept() -> ResponseReturnValue:
+    from kg.workbench import sheets, suggestions
+    from kg.workbench.ranking import Kind
+
+    bench, asked = open_bench(), request.args.get("kind")
+    subject = bench.concept(request.args.get("iri", ""))
+    if asked not in (None, *get_args(Kind)):
+        abort(400, "The kind is activity, product or job.")
+    kind = suggestions.kind_of(subject, asked)  # type: ignore[arg-type]
+    shown = {"subject": subject, "kind": kind, "terms": bench.vocabulary.terms_of(subject.iri)}
+    try:
+        sources = suggestions.corpus(bench, subject)
+    except suggestions.TooFewSitesError:
+        return show("concept", **shown, suggestions=[], sites=0)
+    key = (bench.workspace, subject.iri, tuple(sources))
+    task = _mining.start(key, lambda advance: suggestions.mine(bench, subject, sources, advance))
+    if not task.finished_within(PATIENCE):
+        return _waiting(task, len(sources))
+    found = suggestions.select(bench, subject, task.future.result(), kind, SHOWN)
+    if "csv" in request.args:
+        return _download(sheets.suggestion_sheet(found))
+    return show("concept", **shown, suggestions=found, sites=len(sources))
+
+
+@blueprint.get("/queue")
+@editing
+def queue() -> ResponseReturnValue:
+    from kg.workbench.sheets import queue_sheet
+    from ontologies.recoding import pending_terms
+
+    bench = open_bench()
+    if "csv" in request.args:
+        return _download(queue_sheet(bench))
+    return show("queue", pending=pending_terms(bench.vocabulary)[:SHOWN], concepts=bench.vocabulary.concepts)
+
+
+@blueprint.get("/concepts")
+@editing
+def concepts() -> ResponseReturnValue:
+    """For the field that moves a phrase."""
+    from kg.workbench.bench import reference
+    from ontologies.lookup import find_concepts
+
+    exact, others = find_concepts(open_bench().vocabulary, request.args.get("q", "")[:200])
+    fit = [each for each in (*exact, *others) if each.is_leaf or not each.is_official]
+    return jsonify([{"code": reference(each), "label": each.label} for each in fit[:SHOWN_CONCEPTS]])
+
+
+@blueprint.post("/apply")
+@editing
+def apply() -> ResponseReturnValue:
+    from kg.workbench import effects
+
+    workspace, settings = context.workspace(), context.settings()
+    _applying.start(workspace, lambda advance: effects.apply(workspace, settings), again=True)
+    return redirect(url_for(".applied"), 303)
+
+
+@blueprint.get("/apply")
+@editing
+def applied() -> ResponseReturnValue:
+    if (task := _applying.get(context.workspace())) is None:
+        return redirect(url_for(".index"))
+    if not task.finished_within(PATIENCE):
+        return _waiting(task, None)
+    done = task.future.result()
+    return show("applied", applied=done, effects=done.effects[:SHOWN_EFFECTS])
+
+
+def _waiting(task: Task[Any], total: int | None) -> ResponseReturnValue:
+    return show("waiting", steps=task.steps, total=total), 202, {"Refresh": "1"}
+
+
+def _download(sheet: Any) -> Response:
+    from kg.spreadsheets import csv_bytes
+
+    headers = {"Content-Disposition": "attachment; filename=review.csv"}
+    return Response(csv_bytes(sheet), mimetype="text/csv", headers=headers)
