@@ -51,6 +51,11 @@ class Scan:
         place = (self._places or self._locate())[index]
         return self._ends[place] + place, self._ends[place + 1] + place
 
+    def stretch(self, first: int, last: int) -> tuple[int, int]:
+        places = self._places or self._locate()
+        first, last = places[first], places[last]
+        return self._ends[first] + first, self._ends[last + 1] + last
+
     def between(self, first: int, second: int) -> str:
         places = self._places or self._locate()
         first, second = places[first], places[second]
@@ -80,16 +85,22 @@ class PhraseMatcher(Generic[Value]):
                 self._values.setdefault(key, []).append(value)
         counts = Counter(word for key in self._values for word in key)
         self._speller = Speller([*counts, *self._literals, *words])
-        self._words = {key[0]: values for key, values in self._values.items() if len(key) == 1}
-        self._words |= {word: [] for word in self._literals}
-        self._singles = frozenset(self._words)
-        self._pairs: dict[str, dict[str, list[tuple[str, ...]]]] = {}
-        for key in self._values:
+        singles = {key[0]: values for key, values in self._values.items() if len(key) == 1}
+        singles |= {word: [] for word in self._literals}
+        # A phrase is filed under its two rarest words, with the set of its other words.
+        longer: dict[str, dict[str, list[tuple[tuple[str, ...], frozenset[str] | None, list[Value]]]]] = {}
+        for key, values in self._values.items():
             if len(key) > 1:
-                rarest, second = sorted(key, key=counts.__getitem__)[:2]
-                self._pairs.setdefault(rarest, {}).setdefault(second, []).append(key)
-        self._partners = {word: frozenset(partners) for word, partners in self._pairs.items()}
-        self._anchors = frozenset(self._pairs)
+                rarest, second, *others = sorted(key, key=counts.__getitem__)
+                filed = key, frozenset(others) if others else None, values
+                longer.setdefault(rarest, {}).setdefault(second, []).append(filed)
+        self._entries = {
+            word: ((word,), singles.get(word), frozenset(longer.get(word, ())) or None, longer.get(word, {}))
+            for word in (*singles, *longer)
+        }
+
+    def learn(self, texts: Iterable[str]) -> None:
+        self._speller.learn(texts)
 
     def find(self, text: str) -> list[Match[Value]]:
         """Every match, nested ones included, in the order of their rarest words."""
@@ -100,27 +111,26 @@ class PhraseMatcher(Generic[Value]):
 
     def matches(self, scan: Scan) -> list[Match[Value]]:
         found: list[Match[Value]] = []
-        keys, distinct, partners = scan.keys, scan.distinct, self._partners
-        singles = distinct & self._singles
-        anchors = distinct & self._anchors if len(keys) > 1 else set()
-        if anchors:
-            anchors = {word for word in anchors if not partners[word].isdisjoint(distinct)}
-        if not singles and not anchors:
-            return found
-        for index in compress(count(), map(singles.union(anchors).__contains__, keys)):
-            word = keys[index]
-            if word in singles and (values := self._words[word] or self._with_lead(scan, index)):
+        keys, distinct, entries = scan.keys, scan.distinct, self._entries
+        for index, entry in enumerate(map(entries.get, keys)):
+            if entry is None:
+                continue
+            alone, values, partners, phrases = entry
+            if values is not None and (values := values or self._with_lead(scan, index)):
                 start, end = scan.span(index)
-                found.append(Match(start, end, (word,), values, (index,), EXACT))
-            if word in anchors:
-                window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
-                near = partners[word].intersection(window)
-                for partner in sorted(near) if len(near) > 1 else near:
-                    for key in self._pairs[word][partner]:
-                        if (len(key) == 2 or set(key).issubset(window)) and (placed := _place(key, scan, index)):
-                            positions, quality = placed
-                            start, end = scan.span(positions[0])[0], scan.span(positions[-1])[1]
-                            found.append(Match(start, end, key, self._values[key], positions, quality))
+                found.append(Match(start, end, alone, values, (index,), EXACT))
+            if partners is None or partners.isdisjoint(distinct):
+                continue
+            window = keys[index - REACH if index > REACH else 0 : index + REACH + 1]
+            near = partners.intersection(window)
+            for partner in sorted(near) if len(near) > 1 else near:
+                for key, others, meanings in phrases[partner]:
+                    if others and not (others <= distinct and others.issubset(window)):
+                        continue
+                    if placed := _place(key, scan, index):
+                        positions, quality = placed
+                        start, end = scan.stretch(positions[0], positions[-1])
+                        found.append(Match(start, end, key, meanings, positions, quality))
         return found
 
     def _with_lead(self, scan: Scan, index: int) -> list[Value]:
@@ -139,6 +149,10 @@ def matching_key(text: str) -> tuple[str, ...]:
 def _place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...], float] | None:
     """Where the phrase's words stand around the anchor, and how well they hold together."""
     keys, pivot = scan.keys, key.index(scan.keys[anchor])
+    first = anchor - pivot
+    if len(key) == 2 and first >= 0 and tuple(keys[first : first + 2]) == key:  # by far the commonest case
+        quality = _link(scan, first, first + 1)
+        return ((first, first + 1), quality) if quality else _reordered(key, scan, anchor)
     positions = [anchor]
     try:
         for word in key[pivot + 1 :]:

@@ -42,7 +42,8 @@ def mentions(
         for use in support.uses
         if not use.sightings
     }
-    found: dict[tuple[str, str, str], Mention] = {}
+    found: list[Mention] = []
+    shown_on: dict[tuple[str, str], set[str]] = {}
     for passage, scan in scans:
         own = spans.get(passage, [])
         if passage.weight > 0.2 and not _WORKS.isdisjoint(scan.distinct):
@@ -50,12 +51,14 @@ def mentions(
         if not own:
             continue
         for first, last, sense in _outermost(_without_tradesmen(own, scan)) if len(own) > 1 else own:
-            text = passage.text[scan.span(first)[0] : scan.span(last)[1]]
+            start, end = scan.stretch(first, last)
+            text = passage.text[start:end]
+            pages = shown_on.setdefault((text.lower(), sense.concept), set())
             for document in passage.documents:
-                page = document.page.name
-                if (key := (page, text.lower(), sense.concept)) not in found:
-                    found[key] = Mention(text, sense.scheme, sense.code, sense.concept, page)
-    return list(found.values())
+                if (page := document.page.name) not in pages:
+                    pages.add(page)
+                    found.append(Mention(text, sense.scheme, sense.code, sense.concept, page))
+    return found
 
 
 def _extent(sighting: Sighting, sense: Sense) -> tuple[int, int]:

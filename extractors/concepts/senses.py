@@ -61,6 +61,7 @@ class Lexis:
         )
         located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
         self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), self.cues)
+        self.matcher.learn(phrase.text for phrase in phrases.values())
 
 
 def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phrase]:

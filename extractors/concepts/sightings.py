@@ -74,12 +74,12 @@ def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
 
 def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: Survey) -> None:
     around: dict[int, list[Match[Phrase]]] = {}
-    last_named = -1
+    last_named, several = -1, len(matches) > 1
     for match in matches:
         phrase = match.values[0]
         if phrase.names and match.start > last_named:
             last_named = match.start
-        if len(matches) > 1 and (len(match.positions) > 1 or phrase.excludes):
+        if several and (len(match.positions) > 1 or phrase.excludes):
             for position in match.positions:
                 around.setdefault(position, []).append(match)
     found = frames(scan, last_named) if last_named >= 0 else []
@@ -98,7 +98,7 @@ def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: 
             if sighting.reason:
                 seen.refused.append(sighting)
                 continue
-            if first in around:
+            if first in around and (len(around[first]) > 1 or around[first][0] is not match):
                 _yield_to_longer(sighting, around[first], seen)
             if sighting.senses:
                 seen.counted.append(sighting)

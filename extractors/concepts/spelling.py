@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import OSA
 
-from extractors.concepts.words import normalise
+from extractors.concepts.words import normalise, spaced, word_key
 
 SYNONYMS = {
     normalise(word): normalise(group.split()[0])
@@ -42,18 +42,28 @@ class Speller(dict[str, str]):
             return "?"
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
-        lower = word.lower()
-        key = self[word] = self[lower] if lower != word else self._corrected(normalise(word))
+        if (lower := word.lower()) != word:
+            key = self[lower]
+        else:
+            key = word_key(word)
+            if len(key) >= SHORTEST_CORRECTED and key not in self._known:
+                key = self._corrected(key)
+            key = SYNONYMS.get(key, key)
+        self[word] = key
         return key
 
+    def learn(self, texts: Iterable[str]) -> None:
+        """Works out the keys of these texts' words now: pages are sure to use them, in the plural too."""
+        for word in set(spaced(" ".join(texts)).lower().split()):
+            self.__missing__(word)
+            self.__missing__(word.removesuffix("s") if word.endswith("s") else word + "s")
+
     def _corrected(self, key: str) -> str:
-        if len(key) >= SHORTEST_CORRECTED and key not in self._known:
-            for known in self._alike.get((_ends(key), len(key)), ()):
-                # One slip spoils the third letter or the last but one, never both.
-                if (known[2] == key[2] or known[-2] == key[-2]) and OSA.distance(key, known) == 1:
-                    key = known if _is_slip(key, known) else key
-                    break
-        return SYNONYMS.get(key, key)
+        for known in self._alike.get((_ends(key), len(key)), ()):
+            # One slip spoils the third letter or the last but one, never both.
+            if (known[2] == key[2] or known[-2] == key[-2]) and OSA.distance(key, known) == 1:
+                return known if _is_slip(key, known) else key
+        return key
 
 
 def _ends(key: str) -> str:

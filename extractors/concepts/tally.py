@@ -63,12 +63,15 @@ class Support:
             self.billing = BILLING
 
     def add_up(self) -> None:
-        totals = {"name": 0.0, "ambiguous": 0.0, "cue": 0.0}
-        strongest = 0.0
+        named = ambiguous = cues = strongest = 0.0
         for amount, kind in sorted([(use.amount * use.share, use.sense.kind) for use in self.uses]):
-            totals[kind] = amount + DIMINISHING * totals[kind]
-            strongest = amount if kind == "ambiguous" else strongest
-        self.named, self.ambiguous, self.cues = totals.values()
+            if kind == "cue":
+                cues = amount + DIMINISHING * cues
+            elif kind == "name":
+                named = amount + DIMINISHING * named
+            else:
+                ambiguous, strongest = amount + DIMINISHING * ambiguous, amount
+        self.named, self.ambiguous, self.cues = named, ambiguous, cues
         others = self.ambiguous - strongest
         backing = 1 - math.exp(-(self.named + 0.6 * others + 0.4 * self.cues + self.billing) / 2)
         direct = self.named + self.ambiguous * (AMBIGUOUS_ALONE + (AMBIGUOUS_BACKED - AMBIGUOUS_ALONE) * backing)
@@ -93,7 +96,8 @@ def tally(seen: Survey, lexis: Lexis) -> dict[str, Support]:
             if support := supports.get(sense.official):
                 support.take(Use(sense, lexis.cues[word], []), seen.word_weights[word])
     for iri, support in supports.items():
-        support.topic = lexis.topics.resemblance(iri, seen.word_weights)
+        if support.sense.scheme == "naf":
+            support.topic = lexis.topics.resemblance(iri, seen.word_weights)
         support.add_up()
     return supports
 
@@ -110,7 +114,8 @@ def share_out(supports: list[Support]) -> None:
             for (use, _), bid in zip(claims, bids, strict=True):
                 use.share = bid / (max(bids) or 1.0)
     for support in supports:
-        support.add_up()
+        if any(use.share != 1 for use in support.uses):
+            support.add_up()
 
 
 _BIDS = {"name": 1.0, "ambiguous": 0.6, "cue": 0.35}

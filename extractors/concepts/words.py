@@ -91,8 +91,7 @@ _UNACCENTED = [fold(chr(code)) if code >= 0xC0 else chr(code) for code in range(
 _LONG = 7  # from this length on, a doubled letter no longer tells two words apart
 
 
-@lru_cache(maxsize=100_000)
-def normalise(word: str) -> str:
+def word_key(word: str) -> str:
     """The key of one word: "Coiffeuses" and "coiffeur" share one. Small words have the empty key."""
     key = word.lower()
     if not key.isascii():
@@ -108,6 +107,9 @@ def normalise(word: str) -> str:
             key = _FEMININE.sub(lambda ending: _MASCULINE.get(ending[0], ""), key)
         key = key.removesuffix("e")
     return sys.intern(_DOUBLED.sub("", key) if len(key) >= _LONG else key)
+
+
+normalise = lru_cache(maxsize=100_000)(word_key)
 
 
 def spaced(text: str) -> str:
