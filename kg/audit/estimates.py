@@ -70,7 +70,7 @@ def _parts(stratum: Stratum, measure: str) -> list[tuple[tuple[Outcome, ...], in
 
 def _bounds(strata: Sequence[Stratum], measure: str, draws: int) -> tuple[float, float]:
     random = np.random.default_rng(0)
-    plain, worse, better = [], [], []
+    plain, worse, better = list[Numbers](), list[Numbers](), list[Numbers]()
     for stratum in strata:
         undrawn = stratum.firms - stratum.given - stratum.blank
         share = random.dirichlet([stratum.given, stratum.blank], draws)[:, 0]

@@ -52,7 +52,7 @@ def of_graph(snapshot: Snapshot) -> pl.DataFrame:
 
 def of_enriched(path: Path) -> pl.DataFrame:
     """The added columns are the last of their names, since the user's own may be called the same."""
-    sheet = read_sheet(path, [prefix + name for name in COLUMNS for prefix in ("", PREFIX)], required=[()])
+    sheet = read_sheet(path, [name for name in COLUMNS if name.endswith("_confidence")], required=[()])
     positions = {title.strip().lower().replace(PREFIX, ""): str(place) for place, title in enumerate(sheet.header)}
     if missing := [name for name in COLUMNS if name not in positions]:
         raise InputError(f"{path} is neither a review sheet nor a file from `enrich`: it has no column {missing[0]}.")

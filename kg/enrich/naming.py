@@ -73,7 +73,8 @@ def _closed_namesakes(names: list[Name], sources: Sources) -> dict[Name, list[Kn
 
 
 def _known(registry: Registry) -> dict[str, Known]:
-    shops, locations = defaultdict(list), defaultdict(list)
+    shops: defaultdict[str, list[str]] = defaultdict(list)
+    locations = defaultdict(list)
     addresses = pl.concat([registry.establishments, registry.firm_addresses], how="diagonal")
     for siren, siret, commune, signs in addresses.select("siren", "siret", "commune", "shop_names").iter_rows():
         shops[siren] += signs or ()

@@ -62,7 +62,7 @@ def _mapped(path: Path, columns: Mapping[str, str]) -> dict[str, str]:
 def every_row(sheet: Sheet, filled: pl.DataFrame) -> pl.DataFrame:
     """With the empty rows put back, so that the answers line up with the file. `filled` has the sheet's other rows."""
     first = sheet.layout.row + 1
-    numbers = pl.int_range(first, max(sheet.table[ROW], default=0) + 1, dtype=sheet.table[ROW].dtype, eager=True)
+    numbers = pl.int_range(first, max(sheet.table[ROW], default=0) + 1, dtype=pl.UInt32, eager=True)
     numbered = filled.with_columns(sheet.table[ROW])
     return numbers.to_frame(ROW).join(numbered, on=ROW, how="left", maintain_order="left").drop(ROW)
 
@@ -84,11 +84,11 @@ def questions_of(sheet: Sheet) -> list[Question]:
         website="website",
     )
     questions = []
-    for *readings, others in zip(both, siret_alone, siren_alone, rest.iter_rows(), strict=True):
+    for *readings, others in zip(both, siret_alone, siren_alone, rest.iter_rows(named=True), strict=True):
         sound = [(siren, siret) for siren, siret, fault in readings if not fault]
         siren, siret = sound[0] if len({siren for siren, _ in sound}) == 1 else (None, None)
         fault = readings[0][2]
-        questions.append(Question(siren, siret, *others, fault=None if fault == NO_IDENTIFIER else fault))
+        questions.append(Question(siren, siret, **others, fault=None if fault == NO_IDENTIFIER else fault))
     return questions
 
 

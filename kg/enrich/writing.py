@@ -8,6 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from kg.enrich.questions import every_row
+from kg.progress import log
 from kg.spreadsheets import table_format, write_file, write_table
 from kg.tabular import Sheet
 
@@ -21,8 +22,10 @@ def free_title(name: str, taken: Collection[str]) -> str:
 def write_enriched(source: Path, sheet: Sheet, added: pl.DataFrame, output: Path) -> None:
     titles = [free_title(name, {title.strip() for title in sheet.header}) for name in added.columns]
     if table_format(output) == "xlsx" and _is_xlsx(source):
-        write_file(output, _appended_to_workbook(source, sheet, added, titles))
-        return
+        try:
+            return write_file(output, _appended_to_workbook(source, sheet, added, titles))
+        except (KeyError, TypeError, ValueError) as error:  # openpyxl is stricter than Excel and than our reader
+            log.warning("%s cannot be edited (%s), so its cells come back as text.", source, error)
     table = every_row(sheet, sheet.cells).hstack(added)
     header, own = [*sheet.header, *titles], sheet.cells.columns
     write_table(output, table, header, excel=False, untouched=own, separator=sheet.layout.separator)

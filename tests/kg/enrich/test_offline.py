@@ -2,6 +2,7 @@
 
 import csv
 import shutil
+import zipfile
 from datetime import datetime
 
 import openpyxl
@@ -122,6 +123,22 @@ def test_a_workbook_keeps_its_types_formats_and_other_sheets(graph, tmp_path):
     assert (last[0], last[-2]) == (BAKER.siren, BAKER.siren)
     assert (book["Liste"]["D5"].number_format, book["Liste"]["B2"].value) == ("dd/mm/yyyy", "Enquête")
     assert book["Lisez-moi"]["A1"].value == "Vague 3"
+
+
+def test_a_workbook_with_faulty_styles_comes_back_as_text(graph, tmp_path, caplog):
+    with xlsxwriter.Workbook(tmp_path / "sound.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["SIREN", BAKER.siren])
+    with zipfile.ZipFile(tmp_path / "sound.xlsx") as sound, zipfile.ZipFile(tmp_path / "in.xlsx", "w") as faulty:
+        for name in sound.namelist():
+            faulty.writestr(name, sound.read(name).replace(b'patternType="none"', b'patternType="odd"'))
+    graph.enrich(tmp_path / "in.xlsx", tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["C2"].value == "found"
+    assert "come back as text" in caplog.text
+
+
+def test_a_list_with_no_rows_gets_its_header(graph, tmp_path):
+    graph.enrich(write_lines(tmp_path / "in.csv", "siren"), tmp_path / "out.csv")
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8").startswith("siren,enseigne_siren,status,")
 
 
 def test_personal_mailboxes_and_forgotten_firms_stay_out(demo_copy, tmp_path):
