@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from ontologies.errors import InputError
+
 WorkspaceOption = Annotated[
     Path, typer.Option("--workspace", "-w", envvar="ENSEIGNE_WORKSPACE", metavar="DIR", help="The workspace folder.")
 ]
@@ -16,3 +18,14 @@ NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels a
 PublishPersonal = Annotated[
     bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
 ]
+
+
+def column_mapping(options: list[str] | None) -> dict[str, str]:
+    """The values of `--column FIELD=HEADER`."""
+    mapping = {}
+    for given in options or ():
+        field, _, header = given.partition("=")
+        if not header:
+            raise InputError(f'--column takes FIELD=HEADER, as in siret="N° client"; {given!r} has no header.')
+        mapping[field.strip()] = header
+    return mapping

@@ -6,9 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
+from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, column_mapping
 from kg.workspace import DEFAULT_WORKSPACE
-from ontologies.errors import InputError
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -75,7 +74,7 @@ def build(
         regions=region or (),
         naf=naf or (),
         registry=registry or (),
-        columns=dict(map(_mapping, column or ())),
+        columns=column_mapping(column),
         websites=websites or (),
         ban=ban or (),
         rge=rge or (),
@@ -85,13 +84,6 @@ def build(
         replace=replace,
     )
     typer.echo("\n".join(snapshot_lines(snapshot)))
-
-
-def _mapping(given: str) -> tuple[str, str]:
-    field, _, header = given.partition("=")
-    if not header:
-        raise InputError(f'--column takes FIELD=HEADER, as in siret="N° client"; {given!r} has no header.')
-    return field.strip(), header
 
 
 def register(app: typer.Typer) -> None:

@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from kg.api import Enseigne
-from kg.cli.commands.build import _mapping
-from kg.cli.options import AllowPrivate, Offline, PublishPersonal, WorkspaceOption
+from kg.cli.options import AllowPrivate, Offline, PublishPersonal, WorkspaceOption, column_mapping
 from kg.workspace import DEFAULT_WORKSPACE
 
 
@@ -25,7 +24,7 @@ def enrich(
 ) -> None:
     """Return every row of a list with its firm's website, contacts and observed activities. It resumes if stopped."""
     graph = Enseigne(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
-    enrichment = graph.enrich(file, output, columns=dict(map(_mapping, column or ())))
+    enrichment = graph.enrich(file, output, columns=column_mapping(column))
     typer.echo(f"Wrote {output}: {enrichment}")
 
 
