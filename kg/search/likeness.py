@@ -8,7 +8,8 @@ from functools import lru_cache
 from rapidfuzz import fuzz, process
 from rapidfuzz.distance import OSA
 
-from kg.search.names import LEGAL_FORMS, name_words, typed_words
+from kg.search.names import name_words, typed_words
+from ontologies.legal_forms import LEGAL_FORMS
 
 REORDERED = 0.98
 PARTIAL = 0.88  # below a match: "Dupont" is part of too many names

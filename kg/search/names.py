@@ -2,55 +2,9 @@
 
 import re
 
+from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold, words
 
-LEGAL_FORMS = frozenset(
-    [
-        "sa",
-        "sarl",
-        "sarlu",
-        "sas",
-        "sasu",
-        "eurl",
-        "ei",
-        "eirl",
-        "snc",
-        "sci",
-        "sc",
-        "scp",
-        "scm",
-        "scs",
-        "sca",
-        "scop",
-        "scic",
-        "sccv",
-        "sel",
-        "selarl",
-        "selarlu",
-        "selas",
-        "selasu",
-        "selafa",
-        "selca",
-        "spfpl",
-        "gie",
-        "gaec",
-        "earl",
-        "scea",
-        "gfa",
-        "sem",
-        "saem",
-        "ste",
-        "societe",
-        "ets",
-        "etablissement",
-        "etablissements",
-        "entreprise",
-        "monsieur",
-        "madame",
-        "mr",
-        "mme",
-    ]
-)
 _LINKS = frozenset(["et", "de", "du", "des", "d", "la", "le", "les", "l"])
 _SPELT_OUT = re.compile(
     r"\b(?:societe|ste|entreprise) (?:(?:unipersonnelle )?a responsabilite limitee|par actions? simplifiee?s?"

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from extractors.concepts.words import SMALL_WORDS, WORKS, normalise
 from kg.search.gazetteer import Place
 from kg.search.index import SearchIndex
-from kg.search.names import LEGAL_FORMS, name_key, typed_words
+from kg.search.names import name_key, typed_words
 from kg.search.notes import note
 from kg.search.placing import NEAR_WORDS, Marker, find_place
 from kg.search.request import LARGEST_RADIUS, Request
 from kg.search.schema import LONGEST_WORD
 from kg.search.thesaurus import LONGEST_PHRASE
 from ontologies.errors import InputError
+from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold
 
 MOST_WORDS = 32

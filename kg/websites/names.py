@@ -5,47 +5,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from kg.websites.trades import COMMON
+from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.places import name_key
 from ontologies.text import fold
 
-LEGAL_FORMS = frozenset(
-    [
-        "sarl",
-        "sarlu",
-        "sas",
-        "sasu",
-        "sa",
-        "eurl",
-        "ei",
-        "eirl",
-        "snc",
-        "sci",
-        "scp",
-        "scm",
-        "scop",
-        "selarl",
-        "selarlu",
-        "selas",
-        "selasu",
-        "earl",
-        "gaec",
-        "scea",
-        "gie",
-        "soc",
-        "ste",
-        "societe",
-        "ets",
-        "etablissement",
-        "etablissements",
-        "entreprise",
-        "ent",
-        "cie",
-        "monsieur",
-        "madame",
-        "mme",
-        "mr",
-    ]
-)
+_UNTELLING = LEGAL_FORMS | {"soc", "ent", "cie"}
 SMALL_WORDS = frozenset(
     ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "sur", "and", "the"]
 )
@@ -61,7 +25,7 @@ def name_words(text: str) -> list[str]:
     text = _LONG_FORM.sub(" ", _DOTTED.sub(lambda found: found[0].replace(".", ""), fold(text[:MAX_NAME])))
     text = re.sub(r"^ste (?=d[eu ']|[a-z]+ [a-z])", "", text.replace("&", " et "))
     every = name_key(text).split()
-    return [word for word in every if word not in LEGAL_FORMS] or every
+    return [word for word in every if word not in _UNTELLING] or every
 
 
 @dataclass(frozen=True, slots=True)
