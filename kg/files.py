@@ -6,11 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ontologies.errors import InputError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a scratch path that takes `path`'s place once the block has succeeded."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except FileExistsError:
+        raise InputError(f"{path.parent} is a file, where a folder is needed.") from None
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
     try:
         yield scratch

@@ -10,7 +10,7 @@ import httpx
 from httpx_retries import Retry, RetryTransport
 
 from kg.settings import Settings
-from ontologies.errors import ServiceError
+from ontologies.errors import OfflineError, ServiceError
 
 
 def is_loopback(host: str) -> bool:
@@ -33,7 +33,7 @@ def service_client(name: str, settings: Settings) -> Iterator[httpx.Client]:
 
     def guard(request: httpx.Request) -> None:
         if not reachable(str(request.url), settings):
-            raise ServiceError(f"{name} is at {request.url.host}, which --offline forbids.")
+            raise OfflineError(f"{name} is at {request.url.host}, which --offline forbids.")
 
     retry = Retry(
         total=settings.service_retries,

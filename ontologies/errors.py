@@ -11,3 +11,7 @@ class InputError(EnseigneError):
 
 class ServiceError(EnseigneError):
     """An outside service failed, or may not be reached."""
+
+
+class OfflineError(ServiceError):
+    """The work needs a service that `--offline` forbids: trying it again as it is cannot help."""

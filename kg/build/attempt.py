@@ -10,9 +10,10 @@ from kg.build.recipe import Recipe
 from kg.files import write_text
 from kg.progress import log
 from kg.workspace import Workspace
-from ontologies.errors import InputError
+from ontologies.errors import InputError, OfflineError
 
 RESUMABLE_FOR = timedelta(days=7)
+WORTH_RESUMING = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
@@ -36,12 +37,15 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     else:
         recipe = saved_recipe(workspace).extended(more)
     recipe.check()
-    since = started_at(started)
+    resumed = _resumed(started)
+    since = resumed or _start(started)
     recipe.save(pending)
     try:
         yield Attempt(recipe, since)
-    except InputError:
+    except (InputError, OfflineError):
         pending.unlink()
+        if not resumed and datetime.now(UTC) - since < WORTH_RESUMING:
+            started.unlink()  # or the next build would take itself for this one, and skip the sites seen since
         raise
     recipe.save(workspace.root / "recipe.json")
     pending.unlink()

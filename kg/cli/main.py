@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from kg.cli import commands
+from kg.cli.everywhere import accept_everywhere
 from ontologies.errors import EnseigneError
 
 
@@ -48,7 +49,13 @@ def main() -> None:
     log = logging.getLogger("enseigne")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
+    command = typer.main.get_command(make_app())
+    accept_everywhere(command)
     try:
-        make_app()(prog_name="enseigne")
-    except (EnseigneError, OSError) as error:
+        command(prog_name="enseigne")
+    except EnseigneError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(
+            f"Error: {error.filename2 or error.filename}: {error.strerror}." if error.filename else f"Error: {error}"
+        )

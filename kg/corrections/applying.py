@@ -11,7 +11,6 @@ from kg.corrections.store import Correction
 from kg.crawl.sites import site_key
 from kg.graph.tables import ADDRESSES, FACTS, Frames
 from kg.progress import log
-from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
@@ -62,11 +61,10 @@ def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabul
 
 
 def _after(correction: Correction, branch: str | None, facts: list[Row], vocabulary: Vocabulary) -> list[Row]:
-    same = [fact for fact in facts if fact["kind"] == correction.kind and _same(correction, fact["value"])]
     if correction.action == "reject":
-        narrower = vocabulary.descendants(correction.value) if correction.kind in CONCEPT_KINDS else []
-        return [fact for fact in facts if fact not in same and fact["value"] not in narrower]
-    same = [fact for fact in same if fact["basis"] != "certified"]  # a certificate stands by itself
+        return correction.spared(facts, vocabulary)
+    # A certificate stands by itself.
+    same = [fact for fact in facts if correction.names(fact) and fact["basis"] != "certified"]
     # Nobody has judged whether an added mailbox names a person, so it is treated as if it did.
     fact = same[0] if same else {"value": correction.value, "siret": None, "personal": correction.kind == "email"}
     signed = {
@@ -80,12 +78,6 @@ def _after(correction: Correction, branch: str | None, facts: list[Row], vocabul
         "author": correction.author,
     }
     return [*(other for other in facts if other not in same), fact | signed]
-
-
-def _same(correction: Correction, value: str) -> bool:
-    if correction.kind == "address":
-        return words(correction.value) == words(value)
-    return site_key(correction.value) == site_key(value) if correction.kind == "website" else correction.value == value
 
 
 def _address(fact: Row) -> Row:

@@ -4,12 +4,15 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields, replace
 from datetime import date
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from extractors.triples import CONCEPT_KINDS
 from kg.corrections.values import ACTIONS, KINDS, chosen, spelled
-from kg.graph.snapshots import current_snapshot
+from kg.crawl.sites import site_key
+from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.progress import log
 from kg.registry.values import dates
 from kg.spreadsheets import write_table
 from kg.tabular import read_table
@@ -17,6 +20,7 @@ from kg.websites import decide
 from kg.websites.links import siren_of
 from kg.workspace import Workspace
 from ontologies.errors import InputError
+from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
 
 HEADERS = {
@@ -59,6 +63,20 @@ class Correction:
             date=self.date or date.today().isoformat(),
         )
 
+    def names(self, fact: dict[str, Any]) -> bool:
+        if fact["kind"] != self.kind:
+            return False
+        if self.kind == "address":
+            return words(self.value) == words(fact["value"])
+        return (
+            site_key(self.value) == site_key(fact["value"]) if self.kind == "website" else self.value == fact["value"]
+        )
+
+    def spared(self, facts: list[dict[str, Any]], vocabulary: Vocabulary) -> list[dict[str, Any]]:
+        """The facts that a rejection leaves. A concept takes the narrower ones with it."""
+        narrower = vocabulary.descendants(self.value) if self.kind in CONCEPT_KINDS else []
+        return [fact for fact in facts if not self.names(fact) and fact["value"] not in narrower]
+
 
 def corrections(workspace: Workspace, vocabulary: Vocabulary) -> list[Correction]:
     """In the file's order: on one fact, the last row stands."""
@@ -78,6 +96,7 @@ def record(workspace: Workspace, given: Iterable[Correction]) -> list[Correction
             raise InputError(f"{number} is not in the graph, so nothing was recorded.")
         if "://" in correction.value and correction.kind in CONCEPT_KINDS and not vocabulary.concept(correction.value):
             raise InputError(f"{correction.value} is not a known concept, so nothing was recorded.")
+    _warn_of_idle(checked, snapshot, sirens, vocabulary)
     with workspace.deciding():
         rows = [*(row for row in corrections(workspace, vocabulary) if row not in checked), *checked]
         table = pl.DataFrame(map(asdict, rows), schema={field.name: pl.String for field in fields(Correction)})
@@ -88,6 +107,24 @@ def record(workspace: Workspace, given: Iterable[Correction]) -> list[Correction
                     workspace, correction.siren, correction.value, "reject" if correction.action == "reject" else "pin"
                 )
     return checked
+
+
+def _warn_of_idle(checked: list[Correction], snapshot: Snapshot, sirens: pl.Series, vocabulary: Vocabulary) -> None:
+    """They are kept, since the fact may come later; but a mistyped value must not pass for a correction made."""
+    restricted = set(snapshot.tables.read("firms", sirens).filter("restricted")["siren"])
+    facts = snapshot.tables.read("facts", sirens).rows_by_key("siren", named=True, include_key=True)
+    for correction in checked:
+        own = facts.get(correction.siren, [])
+        if correction.siren in restricted:
+            log.warning("%s is restricted in SIRENE: its correction waits until it no longer is.", correction.siren)
+        elif correction.action == "reject" and correction.spared(own, vocabulary) == own:
+            log.warning(
+                "%s has no %s %s to reject today; what it declares in SIRENE is never corrected. "
+                "The rejection is kept, and `enseigne explain` lists the firm's facts.",
+                correction.siren,
+                correction.kind,
+                correction.value,
+            )
 
 
 def record_file(workspace: Workspace, path: Path, author: str) -> list[Correction]:

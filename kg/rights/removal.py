@@ -54,7 +54,7 @@ def identify(given: str) -> tuple[str, str]:
     # Nine bare digits that fail their check are a mistyped SIREN, not a number without its zero.
     if re.fullmatch(r"[+0(][\d()/-]{9,}", digits) and phonenumbers.is_possible_number_string(value, "FR"):
         return "phone", digits
-    if re.search(r"[^\W\d]", value) and (url := typed_url(value)):
+    if re.search(r"[^\W\d]|^[1-9]\d*(\.\d+){3}(:|$)", value) and (url := typed_url(value)):
         return "domain", host_of(url).removeprefix("www.")
     raise InputError(f"{given!r} is not a valid SIREN, domain, e-mail or phone number.")
 
@@ -63,6 +63,9 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
     """Safe to run again after an interruption: the request is recorded first, and every step repeats harmlessly."""
     identified = [identify(value) for value in values]
     with workspace.building():
+        for given, (kind, value) in zip(values, identified, strict=True):
+            if kind == "domain":
+                _refuse_page_of_shared_host(workspace, given, value)
         for kind, value in identified:
             remember(workspace, kind, value)
         forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
@@ -76,6 +79,20 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
         _clean_snapshots(workspace, forgotten)
     kinds = sorted({kind for kind, _ in identified})
     return Removal(kinds, changes.get("firms_removed", 0), changes.get("facts_removed", 0), archived, len(old))
+
+
+def _refuse_page_of_shared_host(workspace: Workspace, given: str, domain: str) -> None:
+    """One firm's page on a social network or a chain's site must not take every other firm's with it."""
+    snapshots = all_snapshots(workspace)
+    if not snapshots or not re.search(r"[/?:]", site_key(typed_url(given) or "")):
+        return
+    links = snapshots[-1].table("facts").filter(pl.col("kind").is_in(["website", "profile"]))
+    firms = {siren for siren, url in links.select("siren", "value").collect().iter_rows() if is_under(url, {domain})}
+    if len(firms) > 1:
+        raise InputError(
+            f"{given} is one part of {domain}, which {len(firms):,} firms use, so nothing was forgotten. Give the "
+            f"firm's SIREN, or reject the link with `enseigne correct`; to forget it all, give {domain} alone."
+        )
 
 
 def _sites_of(snapshots: list[Snapshot], forgotten: Forgotten) -> set[str]:

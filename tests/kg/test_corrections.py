@@ -50,3 +50,12 @@ def test_a_bad_correction_is_refused_and_nothing_is_written(demo_workspace, corr
     with pytest.raises(InputError, match=cause):
         Enseigne(demo_workspace.root).correct(*correction, author="clerk")
     assert not (demo_workspace.decisions / "corrections.csv").exists()
+
+
+def test_a_rejection_that_matches_nothing_says_so(demo_copy, caplog):
+    graph = Enseigne(demo_copy.root)
+    graph.correct(CARPENTER.siren, "reject", "phone", "05 36 49 01 01", author="clerk")
+    graph.correct(CARPENTER.siren, "reject", "activity", "43", author="clerk")
+    assert not caplog.text
+    graph.correct(CARPENTER.siren, "reject", "phone", "05 36 49 10 10", author="clerk")
+    assert "has no phone +33536491010 to reject" in caplog.text

@@ -46,7 +46,7 @@ def search(
     from kg.search.printing import rendered, summary
     from kg.search.request import MOST_RESULTS, Request
 
-    kind = kind or Format.__members__.get(output.suffix.lower()[1:] if output else "", Format.text)
+    kind = kind or _format_of(output)
     if kind == Format.xlsx and not output and sys.stdout.isatty():
         raise InputError("A spreadsheet cannot be shown here. Name a file with -o.")
     sites = None if has_site is None else [str(has_site)]
@@ -68,6 +68,15 @@ def search(
             scratch.write_bytes(rendered(results, kind))
     else:
         typer.echo(rendered(results, kind), nl=False)
+
+
+def _format_of(output: Path | None) -> Format:
+    suffix = output.suffix.lower()[1:] if output else ""
+    if suffix in ("", "txt"):
+        return Format.text
+    if suffix not in Format.__members__:
+        raise InputError(f"{output} should end in .xlsx, .csv, .geojson, .json, .jsonl or .txt; or give --format.")
+    return Format(suffix)
 
 
 def register(app: typer.Typer) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.progress import log
 from kg.services import service_client
 from kg.settings import Settings
 from kg.tabular import read_table
@@ -32,6 +33,13 @@ COLUMNS = [
     "lien_date_debut",
     "lien_date_fin",
 ]
+# An end date under a header that is not recognised would make an expired qualification count.
+HEADERS: dict[str, list[str]] = {name: [] for name in COLUMNS} | {
+    "site_internet": ["site", "site web"],
+    "nom_qualification": ["qualification"],
+    "lien_date_debut": ["date début", "date de début", "début"],
+    "lien_date_fin": ["date fin", "date de fin", "fin"],
+}
 
 
 def download(sirens: Collection[str], settings: Settings) -> list[dict[str, str]]:
@@ -64,8 +72,21 @@ def _parse(content: bytes) -> pl.DataFrame:
 
 
 def read_files(files: Sequence[Path], sirens: Collection[str]) -> list[dict[str, str]]:
-    tables = (read_table(path, COLUMNS, required=["siret"]).select(COLUMNS) for path in files)
-    return [row for table in tables for row in _of_firms(table, sirens)]
+    return [row for path in files for row in _of_firms(_read_file(path), sirens)]
+
+
+def _read_file(path: Path) -> pl.DataFrame:
+    table = read_table(path, HEADERS, required=["siret", ("domaine", "nom_qualification", "site_internet")])
+    table = table.with_columns(pl.col("siret").str.replace_all(r"""[.,]00?$|[\s.'"=-]""", ""))
+    usable = pl.col("siret").str.contains(r"^[0-9]{11,14}$").fill_null(False)
+    if unusable := table.filter(~usable)["row"].to_list():
+        log.warning(
+            "%s: %d rows are set aside, from row %d: their SIRET is missing, or damaged by a spreadsheet.",
+            path.name,
+            len(unusable),
+            unusable[0],
+        )
+    return table.filter(usable).select(COLUMNS)
 
 
 def _of_firms(table: pl.DataFrame, sirens: Collection[str]) -> list[dict[str, str]]:

@@ -66,3 +66,16 @@ def test_the_kind_of_a_value_is_recognised(given, kind):
 def test_a_mistyped_value_forgets_nothing(given):
     with pytest.raises(InputError, match="not a valid"):
         identify(given)
+
+
+def test_one_page_of_a_shared_host_does_not_take_the_other_firms_with_it(graph):
+    for firm in (CARPENTER, ROOFER):
+        graph.correct(firm.siren, "add", "profile", f"https://social.example/{firm.siren}", author="clerk")
+    graph.apply()
+    with pytest.raises(InputError, match="2 firms use"):
+        graph.forget(ELECTRICIAN.siren, f"https://social.example/{ROOFER.siren}")
+    assert not (graph.workspace.decisions / "forgotten.csv").exists()
+
+
+def test_a_site_with_no_name_is_known_by_its_address():
+    assert identify("127.0.0.1:8080") == identify("127.0.0.1") == ("domain", "127.0.0.1")

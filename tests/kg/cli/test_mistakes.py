@@ -1,0 +1,64 @@
+import pytest
+import typer
+from typer.core import TyperGroup
+
+from kg import Enseigne, InputError
+from kg.cli.everywhere import accept_everywhere
+from kg.cli.main import make_app
+from kg.websites.leads import rge
+from ontologies.errors import ServiceError
+from tests.support.build import CARPENTER, write_csv
+
+
+def leaves(command):
+    if not isinstance(command, TyperGroup):
+        return [command]
+    return [leaf for child in command.commands.values() for leaf in leaves(child)]
+
+
+def test_every_command_takes_the_shared_options_once():
+    root = typer.main.get_command(make_app())
+    accept_everywhere(root)
+    for command in leaves(root):
+        names = [name for parameter in command.params for name in parameter.opts]
+        assert [names.count(name) for name in ("-w", "--offline", "--allow-private")] == [1, 1, 1], command.name
+
+
+def test_a_command_runs_with_options_that_it_has_no_use_for(cli, demo_workspace):
+    assert "40 firms" in cli("status", "--offline", "--allow-private", "-w", demo_workspace.root).stdout
+
+
+def test_a_search_is_not_saved_as_text_under_a_spreadsheet_name(cli, demo_workspace, tmp_path):
+    done = cli("search", "couvreur", "-o", tmp_path / "roofs.ods", "-w", demo_workspace.root, ok=False)
+    assert "should end in .xlsx" in done.stderr and not list(tmp_path.iterdir())
+
+
+def test_a_file_given_for_a_folder_is_named(tmp_path):
+    registry = write_csv(tmp_path / "firms.csv", [{"siren": CARPENTER.siren}])
+    with pytest.raises(InputError, match=r"firms\.csv is a file, where a folder is needed"):
+        Enseigne(registry).build(registry=registry)
+
+
+@pytest.mark.parametrize("commune, error", [("Pujol", InputError), ("Pujols-sur-Ciron", ServiceError)])
+def test_a_refused_build_leaves_nothing_to_resume(tmp_path, commune, error):
+    graph = Enseigne(tmp_path, offline=True)
+    with pytest.raises(error):
+        graph.build(communes=commune)
+    assert not graph.status()["interrupted"]
+    with pytest.raises(InputError, match="Nothing to build from"):
+        graph.build()
+
+
+def test_a_registry_file_is_not_taken_for_a_list_of_qualifications(tmp_path):
+    with pytest.raises(InputError, match="domaine"):
+        rge.read_files([write_csv(tmp_path / "firms.csv", [{"siret": "00090001900019", "nom": "A"}])], ["000900019"])
+
+
+def test_qualifications_retyped_in_a_spreadsheet_keep_their_end_date(tmp_path, caplog):
+    rows = [
+        {"SIRET": siret, "Domaine": "Isolation", "Date de fin": "01/02/2020"}
+        for siret in ("000.900.019.00019", "90001900019.0", "9,00E+10")
+    ]
+    read = rge.read_files([write_csv(tmp_path / "rge.csv", rows)], ["000900019"])
+    assert [(row["siret"], row["lien_date_fin"]) for row in read] == [("00090001900019", "01/02/2020")] * 2
+    assert "1 rows are set aside, from row 4" in caplog.text
