@@ -1,6 +1,7 @@
 """A reviewer's decisions about phrases, and the vocabulary that results from them."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
@@ -37,7 +38,7 @@ class Decision:
         if self.action not in ACTIONS:
             raise InputError(f"{self.action!r} is not a decision. Choose among: {', '.join(ACTIONS)}.")
         for name in ("phrase", "suggested", "label", "author"):
-            object.__setattr__(self, name, tidy(getattr(self, name)))
+            object.__setattr__(self, name, unicodedata.normalize("NFC", tidy(getattr(self, name))))
             if len(getattr(self, name)) > LONGEST_PHRASE:
                 raise InputError(f"A decision's {name} has at most {LONGEST_PHRASE} characters.")
         if not words(self.phrase) or not words(self.label or self.phrase):

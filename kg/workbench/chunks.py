@@ -72,7 +72,8 @@ def chunks(words: list[Word], longest: int, barred: Callable[[list[Word], int], 
         for run, skipped in runs:
             ends = [place for place, index in enumerate(run) if tags[index] in "NHA"]
             for end in ends[skipped:longest]:
-                closes = end == ends[-1] or tags[run[end] + 1] == "p"
+                awaits = not end and normalise(words[head].lower) in french.LIGHT_NOUNS
+                closes = end == ends[-1] or (tags[run[end] + 1] == "p" and not awaits)
                 yield Chunk(_spelt([words[index] for index in run[: end + 1]]), words[head].start, opens, closes)
 
 
@@ -97,8 +98,18 @@ def _open_class(words: list[Word], index: int, previous: str) -> str:
         return "x" if has_subject or following in ("t", "d") else "N"
     if tag == "A" and previous in ("o", "p", "t", "d") and (following or index + 1 == len(words)):
         return "N"  # an adjective with nothing to qualify: "en neuf"
+    if (
+        tag == "A"
+        and not index
+        and (following == "o" or len(words) == 1)
+        and not words[0].lower.rstrip("es").endswith("é")
+    ):
+        return "N"  # a heading: "Signalétique"
     if tag == "N" and previous in ("N", "H", "A") and _starts_afresh(words[index].lower, words[index - 1].lower):
-        return "H"
+        qualifies = words[index].text.islower() and words[index].lower.removesuffix("s").endswith(
+            ("ien", "ienne", "ier")
+        )
+        return "A" if qualifies else "H"  # "lissage brésilien", "transport routier"
     return "x" if tag == "V" else tag
 
 

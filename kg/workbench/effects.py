@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from extractors.concepts import ConceptReader
 from extractors.concepts.matcher import PhraseMatcher
+from extractors.concepts.reader import ConceptReader
 from extractors.concepts.spelling import SYNONYMS
 from extractors.concepts.words import ACTIONS, WORD, normalise
 from extractors.triples import CONCEPT_KINDS

@@ -56,7 +56,8 @@ _NOUNS_LIKE_VERBS = keys_of("plancher déjeuner dîner goûter clocher rocher lo
 _ADJECTIVE = re.compile(r"..(?:ique|able|ible|el|elle|al|ale|if|ive|eux|aire|ieure?|ée?|ète|anche)s?$")
 _NOUNS_LIKE_ADJECTIVES = keys_of(
     """mécanique informatique électronique plastique céramique esthétique boutique clinique musique logistique brique
-    logiciel matériel hôtel appel cheval métal animal local dalle vaisselle nacelle câble planche café marché pavé"""
+    logiciel matériel hôtel appel cheval métal animal local dalle vaisselle nacelle câble planche café marché pavé
+    affaire salaire séminaire anniversaire luminaire inventaire permis semis"""
 )
 _INFINITIVE = re.compile(r"(?:er|ir|re)$")
 _PARTICIPLE = re.compile(r"(?:é|i|u|is|ert|int|uit)e?s?$")
@@ -66,7 +67,7 @@ _PARTICIPLE = re.compile(r"(?:é|i|u|is|ert|int|uit)e?s?$")
 def tokeniser() -> "Tokenizer":
     import spacy  # it takes seconds to load
 
-    return spacy.blank("fr").tokenizer  # type: ignore[return-value]
+    return spacy.blank("fr").tokenizer
 
 
 @lru_cache(maxsize=100_000)
@@ -85,7 +86,8 @@ def word_class(word: str) -> str:
         return "N"
     if word.endswith(("té", "tés")) and not simplemma.is_known(word.removesuffix("s") + "e", "fr"):
         return "N"  # "étanchéité"
-    agrees = lemma.lower() not in (word, word[:-1]) or simplemma.lemmatize(word + "e", "fr") == word
+    has_feminine = not word.endswith("u") and simplemma.lemmatize(word + "e", "fr") == word
+    agrees = has_feminine or lemma.lower() not in (word, word[:-1])
     return "A" if _ADJECTIVE.search(word) or (agrees and not word.endswith("aux")) else "N"
 
 
