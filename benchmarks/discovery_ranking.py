@@ -74,7 +74,7 @@ def cranfield(folder):
 
 
 def cost(pages, reader):
-    """Both start with empty caches of words."""
+    """Milliseconds of CPU a page, starting with empty caches of words."""
     started = time.process_time()
     for page in pages:
         trafilatura.extract(page.body)

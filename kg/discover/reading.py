@@ -1,6 +1,7 @@
 """A page reduced to what scoring and steering need."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -70,7 +71,7 @@ class Reader:
         return reading
 
     def read_text(self, text: str, title: str = "", declared_language: str = "") -> Reading:
-        text, title = text[:MAX_TEXT], title[:200]
+        text, title = (unicodedata.normalize("NFC", part) for part in (text[:MAX_TEXT], title[:200]))
         language = language_of(text, declared_language)
         found = self._chunker(language).keywords(text, title)
         concepts = self.concepts(f"{title}\n{text}", language)

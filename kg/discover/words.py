@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
 
@@ -48,5 +49,6 @@ def rarity(word: str, language: str) -> float:
 @lru_cache(maxsize=20_000)
 def keys_of(phrase: str, language: str) -> tuple[str, ...]:
     """The keys under which pages hold a phrase: its stem, or each pair of neighbouring stems."""
-    stems = [stem(word, language) for word in WORD.findall(phrase.lower()) if word not in JOINING and len(word) > 1]
+    words = WORD.findall(unicodedata.normalize("NFC", phrase).lower())
+    stems = [stem(word, language) for word in words if word not in JOINING and len(word) > 1]
     return tuple(stems if len(stems) == 1 else map(" ".join, pairwise(stems)))

@@ -29,7 +29,8 @@ def test_mailboxes_numbers_and_addresses_are_never_keywords():
 
 def test_a_typed_phrase_has_the_keys_of_the_text_that_says_it():
     keys = chunker("fr", None).keywords("Poses de gouttière en zinc").weights
-    assert set(keys_of("pose de GOUTTIERES en zinc", "fr")) <= keys.keys()
+    for typed in ("pose de GOUTTIERES en zinc", "pose de gouttie\u0300res"):
+        assert set(keys_of(typed, "fr")) <= keys.keys()
 
 
 def test_the_text_decides_the_language_before_the_declaration():
