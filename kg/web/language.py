@@ -37,7 +37,8 @@ def gettext(message: str, /, **values: object) -> str:
 
 def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
     """`{n}` stands for the count."""
-    return gettext(singular if _locale().plural_form(count) == "one" else plural, n=number(count), **values)
+    message = singular if _locale().plural_form(count) == "one" else plural
+    return gettext(message, n=number(count), **values)
 
 
 def number(value: float, digits: int = 1) -> str:

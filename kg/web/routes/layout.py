@@ -5,7 +5,8 @@ from typing import Any
 from flask import Blueprint, Response, request
 from flask.blueprints import BlueprintSetupState
 
-from kg.web import language
+from kg.web import display, language
+from kg.web.links import site_root
 from kg.web.navigation import menu, varied
 
 blueprint = Blueprint("layout", __name__)
@@ -22,7 +23,10 @@ def equip_templates(state: BlueprintSetupState) -> None:
         ngettext=language.ngettext,
         language=language.language,
         languages=language.LANGUAGES,
+        display=display,
+        endpoints=state.app.view_functions.keys,
         menu=menu,
+        site_root=site_root,
         varied=varied,
     )
 

@@ -1,0 +1,91 @@
+"""Values as pages show them. Templates reach this module as `display`."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import ceil
+from urllib.parse import unquote, urlsplit
+
+from flask import request
+
+from kg.services import is_loopback
+from kg.web import context
+from kg.web.language import language
+from kg.web.links import WEB_SCHEMES
+
+
+@dataclass(frozen=True)
+class Paging:
+    total: int
+    size: int
+    number: int
+
+    @classmethod
+    def asked(cls, total: int, size: int) -> "Paging":
+        """The page of `?page=`, or the nearest that exists."""
+        return cls(total, size, max(1, min(request.args.get("page", 1, type=int), ceil(total / size))))
+
+    @property
+    def last(self) -> int:
+        return ceil(self.total / self.size)
+
+    @property
+    def rows(self) -> slice:
+        return slice((self.number - 1) * self.size, self.number * self.size)
+
+
+def web_link(url: str | None) -> str | None:
+    """An address from a site, if it is safe to follow."""
+    return url if url and url.lower().startswith(WEB_SCHEMES) else None
+
+
+def short_url(url: str) -> str:
+    """The host stays as it is written, so that it cannot pass for another."""
+    if not web_link(url):
+        return url.rpartition("/")[2] if url.startswith("file:") else url
+    host, slash, path = url.partition("://")[2].partition("/")
+    return (host.removeprefix("www.") + slash + unquote(path)).rstrip("/")
+
+
+def phone(number: str) -> str:
+    import phonenumbers
+
+    return str(phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(number, "FR"), "FR"))
+
+
+def identifier(digits: str) -> str:
+    """A SIREN or a SIRET, in its usual groups."""
+    return " ".join(filter(None, (digits[:3], digits[3:6], digits[6:9], digits[9:])))
+
+
+def town(code: str) -> str:
+    from ontologies.places import places
+
+    return commune.name if (commune := places().commune(code)) else code
+
+
+def registry_label(column: str, code: str | None) -> str | None:
+    from ontologies import registry_labels as labels
+
+    named = {
+        "legal_category": labels.legal_category_label,
+        "staff_band": labels.staff_band_label,
+        "size_category": labels.size_category_label,
+    }
+    return named[column](code, language()) if code else None
+
+
+def pieces(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, bool]]:
+    """The text cut at its marks, each piece with whether it is marked."""
+    done = 0
+    for start, end in sorted(marks):
+        if start >= done:
+            yield from ((text[done:start], False), (text[start:end], True))
+            done = end
+    yield text[done:], False
+
+
+def map_tiles() -> str:
+    """Offline, the browser is not sent beyond loopback either."""
+    settings = context.settings()
+    host = urlsplit(settings.map_tiles).hostname
+    return "" if settings.offline and host and not is_loopback(host) else settings.map_tiles

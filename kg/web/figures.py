@@ -1,0 +1,132 @@
+"""Counts over a whole snapshot, each worked out once."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import polars as pl
+
+from extractors.triples import CONCEPT_KINDS
+from kg.graph.concepts import declared_concepts, within
+from kg.graph.snapshots import Snapshot
+from kg.graph.tables import ACTIVITY
+from ontologies.places import places
+from ontologies.schemes import official_code
+from ontologies.vocabulary import Concept
+
+AGREEMENTS = ("same", "wider", "different")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    key: str  # a commune's code, or a concept's IRI
+    firms: int
+    with_site: int
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A firm's declared activity beside those of its site."""
+
+    siren: str
+    name: str | None
+    agreement: str  # the site shows the declared one alone (same), with others (wider), or only others (different)
+    declared: str
+    other: str | None = None  # the surest of the others
+    quote: str | None = None
+
+
+class Figures:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot, self.vocabulary = snapshot, snapshot.vocabulary()
+
+    @cached_property
+    def firms_by_concept(self) -> dict[str, dict[str, int]]:
+        """By basis, then by concept: the same counts as `ens:declaredWithin` and its siblings give."""
+        facts = self._facts.filter(pl.col("kind").is_in(CONCEPT_KINDS))
+        facts = facts.select("siren", concept="value", certified=pl.col("basis") == "certified")
+        counts = {"declared": {row.key: row.firms for row in self._declared}}
+        for basis in ("observed", "certified"):
+            rows = facts.filter(certified=basis == "certified").collect()
+            counts[basis] = dict(within(rows, self.vocabulary).group_by("concept").len().iter_rows())
+        return counts
+
+    @cached_property
+    def trades(self) -> list[Coverage]:
+        """Divisions of the edition of NAF in which more firms are declared, largest first."""
+        editions = defaultdict(list)
+        for row in self._declared:
+            if (concept := self.vocabulary.concept(row.key)) and concept.level == "division":
+                editions[concept.scheme].append(row)
+        return max(editions["naf"], editions["naf2025"], key=lambda rows: sum(row.firms for row in rows))
+
+    @cached_property
+    def towns(self) -> list[Coverage]:
+        """A firm counts once in each commune where it has an establishment. Largest first."""
+        present = self.snapshot.table("establishments").select("siren", key="commune").drop_nulls().unique()
+        return _coverage(present.join(self._firms, on="siren").group_by("key").agg(pl.len(), pl.sum("with_site")))
+
+    @cached_property
+    def town_points(self) -> list[tuple[str, float, float]]:
+        """Name, longitude and latitude, largest first."""
+        located = self.snapshot.table("establishments").select("commune", "lon", "lat").drop_nulls()
+        centres = located.group_by("commune").agg(pl.col("lon", "lat").median().round(4), pl.len())
+        rows = centres.sort("len", "commune", descending=True).collect().iter_rows()
+        return [(commune.name, lon, lat) for code, lon, lat, _ in rows if (commune := places().commune(code))]
+
+    @cached_property
+    def site_statuses(self) -> dict[str, int]:
+        counts = self.snapshot.table("sites").group_by("status").len().sort("len", "status", descending=True)
+        return dict(counts.collect().iter_rows())
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        """For each firm that has both a declared and an observed activity in one edition of NAF, by name."""
+        seen = self._facts.filter(pl.col("kind") == "activity", pl.col("basis") != "certified")
+        seen = seen.sort("confidence", "value", descending=True).group_by("siren").agg("value", "quote")
+        firms = self.snapshot.table("firms").select("siren", "name", *ACTIVITY).join(seen, on="siren").collect()
+        declared = declared_concepts(firms, "siren")
+        enclosing = dict(within(declared, self.vocabulary).group_by("siren").agg("concept").iter_rows())
+        firms = firms.join(declared.group_by("siren").agg(pl.max("concept")), on="siren").sort("name", "siren")
+        found = []
+        for siren, name, own, values, quotes in firms.select("siren", "name", "concept", "value", "quote").iter_rows():
+            schemes = {code[0].key for iri in enclosing[siren] if (code := official_code(iri))}
+            observed = [
+                (concept.iri, quote)
+                for value, quote in zip(values, quotes, strict=True)
+                if (concept := self._official(value)) and concept.scheme in schemes
+            ]
+            if others := [pair for pair in observed if pair[0] not in enclosing[siren]]:
+                agreement = "wider" if len(others) < len(observed) else "different"
+                found.append(Comparison(siren, name, agreement, own, *others[0]))
+            elif observed:
+                found.append(Comparison(siren, name, "same", own))
+        return found
+
+    def _official(self, iri: str) -> Concept | None:
+        return self.vocabulary.official(iri) if iri in self.vocabulary.concepts else None
+
+    @property
+    def _facts(self) -> pl.LazyFrame:
+        return self.snapshot.table("facts").filter(personal=False)
+
+    @property
+    def _firms(self) -> pl.LazyFrame:
+        sites = self._facts.filter(kind="website").select("siren", with_site=True).unique()
+        return self.snapshot.table("firms").select("siren", *ACTIVITY).join(sites, on="siren", how="left")
+
+    @cached_property
+    def _declared(self) -> list[Coverage]:
+        # Firms with the same codes climb the hierarchy together, under one number.
+        groups = self._firms.group_by(*ACTIVITY).agg(pl.len(), pl.sum("with_site")).with_row_index("siren").collect()
+        climbed = within(declared_concepts(groups, "siren"), self.vocabulary).join(groups, on="siren")
+        return _coverage(climbed.lazy().group_by(key="concept").agg(pl.sum("len", "with_site")))
+
+
+@lru_cache(maxsize=2)
+def figures(snapshot: Snapshot) -> Figures:
+    return Figures(snapshot)
+
+
+def _coverage(rows: pl.LazyFrame) -> list[Coverage]:
+    return [Coverage(*row) for row in rows.sort("len", "key", descending=[True, False]).collect().iter_rows()]

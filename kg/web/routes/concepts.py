@@ -1,0 +1,88 @@
+"""The vocabulary browser: each scheme as a tree, and a page for each concept."""
+
+from flask import Blueprint, abort, render_template, request
+
+from kg.search.request import Request
+from kg.web import context
+from kg.web.display import Paging
+from kg.web.language import language
+from kg.web.navigation import add_entry
+from kg.web.resources import Resource, page_for
+from ontologies.concept import scheme_iri
+from ontologies.schemes import SCHEMES
+
+blueprint = Blueprint("concepts", __name__)
+add_entry("concepts.browse", "Vocabularies", 20)
+FACETS = {"cpf": "product", "rome": "job"}
+PAGE_SIZE = 100
+FIRMS_SHOWN = 8
+
+
+@blueprint.get("/vocabularies")
+def browse() -> str:
+    return _browser(request.args.get("scheme", "naf"))
+
+
+@blueprint.get("/vocabularies/children")
+def children() -> str:
+    """A branch of the tree, as a fragment."""
+    vocabulary = context.snapshot().vocabulary()
+    concept = vocabulary.concept(request.args.get("iri", "")) or abort(404, "There is no such concept.")
+    return _render("concepts/branch.html", concept.scheme, iris=vocabulary.children(concept.iri))
+
+
+@page_for("skos:ConceptScheme")
+def scheme_page(resource: Resource) -> str:
+    key = next((key for key in _schemes() if scheme_iri(key) == resource.iri), None)
+    return _browser(key) if key else render_template("resource.html", resource=resource)
+
+
+@page_for("skos:Concept")
+def concept_page(resource: Resource) -> str:
+    from kg.search import engine
+
+    snapshot = context.snapshot()
+    if not (concept := snapshot.vocabulary().concept(resource.iri)):
+        return render_template("resource.html", resource=resource)
+    facet = FACETS.get(concept.scheme, "activity")
+    asked = Request(filters={facet: [concept.iri]}, limit=FIRMS_SHOWN, facets=False, lang=language())
+    firms = engine.search(snapshot, asked)
+    return _render(
+        "concepts/concept.html", concept.scheme, resource=resource, concept=concept, facet=facet, firms=firms
+    )
+
+
+def _browser(scheme: str) -> str:
+    from ontologies.lookup import find_concepts
+
+    vocabulary = context.snapshot().vocabulary()
+    if scheme not in _schemes():
+        abort(404, f"There is no vocabulary called {scheme}.")
+    if text := Request(request.args.get("q", "").strip()).text:
+        exact, matching = find_concepts(vocabulary, text)
+        found = exact or matching
+    else:
+        tops = (concept for concept in vocabulary.concepts.values() if not concept.parents and concept.scheme == scheme)
+        found = sorted(tops, key=lambda concept: concept.code)
+    paging = Paging.asked(len(found), PAGE_SIZE)
+    iris = [concept.iri for concept in found[paging.rows]]
+    return _render("concepts/browser.html", scheme, iris=iris, text=text, paging=paging)
+
+
+def _schemes() -> dict[str, str]:
+    """Titles by key, the official ones first."""
+    present = {concept.scheme for concept in context.snapshot().vocabulary().concepts.values()}
+    official = {key: scheme.title for key, scheme in SCHEMES.items() if key in present}
+    return official | {key: key for key in sorted(present.difference(official))}
+
+
+def _render(template: str, scheme: str, **values: object) -> str:
+    from kg.web.figures import figures
+
+    known = figures(context.snapshot())
+    counts = {basis: firms for basis, firms in known.firms_by_concept.items() if firms or basis == "observed"}
+    if scheme not in ("naf", "naf2025") and not values.get("text"):
+        counts = {"observed": counts["observed"]}
+    return render_template(
+        template, vocabulary=known.vocabulary, counts=counts, scheme=scheme, schemes=_schemes(), **values
+    )

@@ -1,0 +1,42 @@
+"""Confirms, rejects or adds a fact from a firm's page."""
+
+from flask import Blueprint, flash, redirect, request, session, url_for
+from flask.typing import ResponseReturnValue
+
+from kg.web import context
+from kg.web.editing import editing, editor
+from kg.web.language import gettext
+from kg.workspace import WorkspaceBusyError
+from ontologies.errors import EnseigneError, InputError
+
+blueprint = Blueprint("corrections", __name__)
+LONGEST_MESSAGE = 600  # it travels in a cookie
+
+
+@blueprint.post("/corrections/<string(length=9):siren>")
+@editing
+def correct(siren: str) -> ResponseReturnValue:
+    from kg.corrections import Correction, record
+
+    given = {name: request.form.get(name, "") for name in ("action", "kind", "value", "siret", "note")}
+    try:
+        record(context.workspace(), [Correction(siren, author=editor() or "", **given)])
+    except InputError as error:
+        if "editor" not in session:
+            raise
+        flash(gettext("Nothing was recorded. {reason}", reason=str(error)[:LONGEST_MESSAGE]), "error")
+    else:
+        flash(*_publish())
+    return redirect(url_for("linked_data.description", name=f"company/{siren}"), 303)
+
+
+def _publish() -> tuple[str, str]:
+    from kg.build.pipeline import republish
+
+    try:
+        republish(context.workspace(), context.settings())
+    except WorkspaceBusyError:
+        return gettext("Recorded. It will show after the build that is running, or the next one."), "warning"
+    except EnseigneError as error:
+        return gettext("Recorded, but not published. {reason}", reason=str(error)[:LONGEST_MESSAGE]), "warning"
+    return gettext("Recorded and published."), "success"

@@ -1,0 +1,21 @@
+"""The front page."""
+
+from flask import Blueprint, render_template
+
+from kg.web import context
+from kg.web.navigation import add_entry
+
+blueprint = Blueprint("home", __name__)
+add_entry("home.index", "Search", 10)
+IDEAS = 5
+
+
+@blueprint.get("/")
+def index() -> str:
+    from kg.web.figures import figures
+
+    known = figures(context.snapshot())
+    observed = known.firms_by_concept["observed"]
+    concepts = filter(None, map(known.vocabulary.concept, sorted(observed, key=lambda iri: (-observed[iri], iri))))
+    specialities = [concept for concept in concepts if concept.level == "speciality"]
+    return render_template("home.html", specialities=specialities[:IDEAS], towns=known.towns[:IDEAS])

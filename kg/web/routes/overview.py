@@ -1,0 +1,46 @@
+"""What the graph covers, and where sites and the registry disagree."""
+
+from collections import Counter
+
+from flask import Blueprint, abort, render_template, request
+
+from kg.web import context
+from kg.web.display import Paging
+from kg.web.navigation import add_entry
+
+blueprint = Blueprint("overview", __name__)
+add_entry("overview.index", "Overview", 30)
+BARS = 12
+PAGE_SIZE = 15
+
+
+@blueprint.get("/overview")
+def index() -> str:
+    from kg.web.figures import AGREEMENTS, figures
+
+    known = figures(context.snapshot())
+    agreements = Counter(firm.agreement for firm in known.comparisons)
+    shown = request.args.get("agreement", "different" if agreements["different"] else "wider")
+    if shown not in AGREEMENTS[1:]:
+        abort(400, f"The agreement should be {' or '.join(AGREEMENTS[1:])}.")
+    firms = [firm for firm in known.comparisons if firm.agreement == shown]
+    paging = Paging.asked(len(firms), PAGE_SIZE)
+    return render_template(
+        "overview.html",
+        figures=known,
+        bars=BARS,
+        agreements={name: agreements[name] for name in AGREEMENTS},
+        shown=shown,
+        pairs=[pair for pair in Counter((firm.declared, firm.other) for firm in firms).most_common(8) if pair[1] > 1],
+        firms=firms[paging.rows],
+        paging=paging,
+    )
+
+
+@blueprint.get("/overview/<any(towns, trades):by>")
+def coverage(by: str) -> str:
+    from kg.web.figures import figures
+
+    rows = getattr(figures(context.snapshot()), by)
+    paging = Paging.asked(len(rows), 100)
+    return render_template("coverage.html", by=by, rows=rows[paging.rows], paging=paging)

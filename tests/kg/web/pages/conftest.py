@@ -1,0 +1,38 @@
+import polars as pl
+import pytest
+from pyoxigraph import RdfFormat, Store
+
+from kg.graph.export import dump
+from kg.graph.tables import MANAGERS
+from kg.sparql.statistics import write_statistics
+from kg.workspace import Workspace
+from tests.support.browser import chromium, page  # noqa: F401
+from tests.support.endpoint import application
+from tests.support.pages import firms
+from tests.support.search import siren_of, snapshot_of
+
+
+@pytest.fixture(scope="session")
+def workspace(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("pages")
+    snapshot = snapshot_of(folder, firms())
+    managers = [(siren_of(1), "Odile Lacoste", "Gérante", None), (siren_of(2), "LACOSTE", "Président", siren_of(1))]
+    snapshot.tables.write("managers", pl.DataFrame(managers, schema=MANAGERS, orient="row"))
+    store = Store(snapshot.store_path())
+    store.bulk_load(b"".join(dump(snapshot, personal=False)), RdfFormat.N_TRIPLES)
+    store.flush()
+    write_statistics(store, snapshot.folder)
+    del store
+    snapshot.seal(snapshot.manifest | {"counts": {"firms": len(firms())}})
+    return Workspace.open(folder)
+
+
+@pytest.fixture(scope="module")
+def app(workspace):
+    with application(workspace, map_tiles="", removal_contact="retrait@enseigne.example") as served:
+        yield served
+
+
+@pytest.fixture
+def site(app, loopback):
+    return loopback(app)
