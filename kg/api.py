@@ -12,7 +12,9 @@ from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
+    from extractors.evaluation import Evaluation
     from kg.audit import Audit, Sample
+    from kg.discover.results import Results as Discoveries
     from kg.enrich import Enrichment
     from kg.extraction import Extraction
     from kg.graph.validation import Report
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from kg.search.results import Results
     from kg.settings import Settings
     from kg.territory.searches import Listing
+    from kg.vocabularies.importing import ImportSummary
+    from kg.workbench.suggestions import Suggestion
 
 Texts = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -41,6 +45,10 @@ class Enseigne:
     @property
     def workspace(self) -> Workspace:
         return Workspace.open(self.root)
+
+    @property
+    def _existing(self) -> Workspace | None:
+        return self.workspace if self.root.exists() else None
 
     @property
     def snapshot(self) -> Snapshot:
@@ -185,7 +193,36 @@ class Enseigne:
         """Reads sites outside any build. It needs no workspace, and uses the vocabulary of one that exists."""
         from kg.extraction import extract
 
-        return extract(sites, self.workspace if self.root.exists() else None, self.settings, lexicon)
+        return extract(sites, self._existing, self.settings, lexicon)
+
+    def evaluate(self, labels: str | Path, *, lexicon: bool = True) -> Evaluation:
+        """Scores the extractors on a file of labelled sites or pages."""
+        from kg.extraction import evaluate
+
+        return evaluate(labels, self._existing, self.settings, lexicon)
+
+    def import_vocabularies(self, source: str | Path | None = None) -> ImportSummary:
+        """Completes NAF, CPF and ROME in this workspace, from their publishers or from a folder."""
+        from kg.vocabularies.importing import import_vocabularies
+
+        return import_vocabularies(
+            self.settings, Path(source) if source else None, Workspace.open(self.root, create=True)
+        )
+
+    def suggest(self, code: str, *, limit: int = 100, lexicon: bool = True) -> list[Suggestion]:
+        """Phrases that this trade's sites use and the vocabulary lacks, best first."""
+        from kg.workbench.bench import Bench
+        from kg.workbench.suggestions import suggest
+
+        bench = Bench.open(self.workspace, self.settings, lexicon)
+        return suggest(bench, bench.concept(code), limit=limit)
+
+    def discover(self, *examples: str | Path, strategy: str = "best", max_pages: int | None = None) -> Discoveries:
+        """Finds pages and sites like the examples. The same examples resume the same crawl."""
+        from kg.discover.running import discover
+
+        workspace = Workspace.open(self.root, create=True)
+        return discover(workspace, self.settings, examples, strategy=strategy, max_pages=max_pages)
 
     def explain(self, siren: str) -> dict[str, Any]:
         from kg.build.explanation import explain

@@ -148,7 +148,8 @@ class Edition:
 
     def _without_forgotten(self, registry: Registry) -> Registry:
         forgotten = self.sites.job.forgotten
-        return replace(registry, **{name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES})
+        kept: dict[str, Any] = {name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES}
+        return replace(registry, **kept)
 
     def _with_declared_codes(self) -> Vocabulary:
         """The registry may use codes of a scheme that is not imported yet."""

@@ -90,7 +90,7 @@ def publish_frames(
             write_index(snapshot, source, changed)
         with watch("validation"):
             _validate(snapshot, renderer, changed if source else renderer.sirens())
-            _validate_vocabulary(previous and previous.vocabulary(), vocabulary)
+            _validate_vocabulary(previous.vocabulary() if previous else None, vocabulary)
         manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
         statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
         snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows())})
