@@ -126,6 +126,6 @@ def _is_verb(lemma: str) -> bool:
 
 def _is_adverb(word: str) -> bool:
     """A noun in -ment has a plural, or comes from a verb."""
-    if not word.endswith("ment") or simplemma.is_known(word + "s", "fr"):
+    if not word[1:].endswith("ment") or simplemma.is_known(word + "s", "fr"):
         return False
     return not _is_verb(word.removesuffix("ment") + "r") and simplemma.is_known(word.removesuffix("ment"), "fr")

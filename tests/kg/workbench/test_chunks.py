@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from kg.workbench.chunks import chunks, words_of
 
@@ -28,3 +30,11 @@ def whole_phrases(line):
 )
 def test_a_line_is_cut_into_noun_phrases(line, phrases):
     assert whole_phrases(line) == phrases
+
+
+@given(st.lists(st.sampled_from(["pose", "de", "d'", "et", "la", "zinc", "er", "-", "Œ", "İl"]) | st.text(max_size=5)))
+@example(["il", "ment"])
+def test_any_text_gives_phrases_that_start_where_they_say(parts):
+    line = " ".join(parts)
+    for chunk in chunks(words_of(line), 4, lambda words, index: False):
+        assert line[chunk.start].lower()[0] == chunk.text[0]
