@@ -12,6 +12,8 @@ from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
+    import rdflib
+
     from extractors.evaluation import Evaluation
     from kg.audit import Audit, Sample
     from kg.discover.results import Results as Discoveries
@@ -104,13 +106,15 @@ class Enseigne:
 
         return republish(self.workspace, self.settings)
 
-    def query(self, query: str | Path) -> list[dict[str, str]] | bool | str:
-        """Rows for SELECT, a boolean for ASK, Turtle otherwise. It takes a query, a file or an example's name."""
+    def query(self, query: str | Path) -> list[dict[str, str]] | bool | rdflib.Graph:
+        """Rows for SELECT, a boolean for ASK, else a graph. It takes a query, a file or an example's name."""
         from kg.sparql import local
 
         answer = local.query(self.workspace, query, self.settings)
         if "json" not in answer.media_type:
-            return answer.body.decode()
+            import rdflib
+
+            return rdflib.Graph().parse(data=answer.body, format="turtle")
         results = json.loads(answer.body)
         if "boolean" in results:
             return bool(results["boolean"])

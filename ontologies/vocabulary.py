@@ -9,14 +9,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ontologies.concept import Concept, Term, lineage, scheme_iri
 from ontologies.definitions import Expression, holds
 from ontologies.interpret import Interpretation
 from ontologies.layers import Sources, Stack, stack
+from ontologies.namespaces import PREFIXES
 from ontologies.schemes import SCHEMES, concept_iri, normalise_naf
 from ontologies.statements import PREF_LABEL, SKOS, TYPE, Statement, Text, line
 from ontologies.text import fold
+
+if TYPE_CHECKING:
+    import rdflib
 
 __all__ = ["Concept", "Term", "Vocabulary", "concept_iri", "load_vocabulary", "normalise_naf"]
 
@@ -131,6 +136,16 @@ class Vocabulary:
     def ntriples(self) -> Iterator[str]:
         """What is published, a line at a time."""
         return map(line, self.statements())
+
+    def graph(self) -> "rdflib.Graph":
+        """The concepts as OWL classes with their SKOS labels and phrases, for RDF tools in Python."""
+        import rdflib  # slow to load, and reading sites has no use for it
+
+        classes = (statement for concept in self.concepts.values() for statement in concept.owl_statements())
+        graph = rdflib.Graph().parse(data="".join(map(line, {*self.statements(), *classes})), format="nt")
+        for prefix, namespace in PREFIXES.items():
+            graph.bind(prefix, namespace, replace=True)
+        return graph
 
     def save(self, path: Path) -> None:
         content = {part.name: getattr(self, part.name) for part in fields(self)}

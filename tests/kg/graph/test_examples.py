@@ -62,7 +62,7 @@ def test_an_open_ended_example_holds_its_row(graph, example):
 
 def test_the_ask_and_construct_examples(graph):
     assert graph.query("is-there-a-vet") is True
-    assert "meche-rebelle.example" in graph.query("schema-org-cards")
+    assert "https://meche-rebelle.example/" in map(str, graph.query("schema-org-cards").objects())
 
 
 def test_every_example_is_tested_and_runs_on_a_bare_store(demo_workspace):
