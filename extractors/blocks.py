@@ -61,6 +61,7 @@ def _tag_id(tag: str) -> int:
 _TREATMENT = {_tag_id(tag): (treatment, tag) for treatment, tags in _TAGS.items() for tag in tags.split()}
 _UNLISTED = (_INLINE, "")
 _GLUED = re.compile(r"[a-zà-ÿ][A-ZÀ-Ý0-9]|\d[A-ZÀ-Ý]")
+_MAILBOX = re.compile(r"[\w.+-]+@[\w.-]+\.[a-z]{2,}\s*$")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff\x00-\x08\x0e-\x1b]")
 _TEMPLATE_DEPTH = 25  # comparing text at every depth would be quadratic
 
@@ -68,6 +69,8 @@ _TEMPLATE_DEPTH = 25  # comparing text at every depth would be quadratic
 def _needs_space(left: str, right: str) -> bool:
     """Styling often parts two inline elements that the markup does not: "Hugo" and "38000", but not "B" and "ar"."""
     last, first = left[-1], right[0]
+    if ("@" in left and _MAILBOX.search(left[-80:])) or ("@" in right and len(left) > 2 and _MAILBOX.match(right)):
+        return True
     if last.isdigit() and first.isdigit():
         return left[-5:].rjust(5).isdigit() or right[:5].ljust(5).isdigit()
     if last.isdigit() and first.islower():

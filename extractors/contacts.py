@@ -32,7 +32,7 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     found = _entities_by_page(documents)
     domains = site_domains(documents[0])
     names = site_names(site.pages, found[0], domains)
-    owner = Owner(names, domains)
+    owner = Owner(names, domains, documents[0].title[:200])
     reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
     hits: list[Hit] = []
     for page, page_entities in zip(site.pages, found, strict=True):

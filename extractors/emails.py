@@ -9,7 +9,7 @@ from extractors.obfuscation import cloudflare_email
 from extractors.pagetext import Hit, PageText
 
 _AT = r"(?: ?[\[({<] ?(?:at|a|@|arr?obase?|chez) ?[\])}>] ?| ?@ ?| (?:arr?obase?|at) |[_-]at[_-])"
-_DOT = r"(?: ?[\[({] ?(?:dot|point|\.) ?[\])}] ?| (?:dot|point) |\.)"
+_DOT = r"(?: ?[\[({] ?(?:dot|point|\.) ?[\])}] ?| (?:dot|point) | \. (?=(?:fr|com|net|org)\b)|\.)"
 _SIGN = re.compile(r"[@\[({<](?:(?<=@)| ?(?:at|a|arr?obase?|chez) ?[\])}>])")
 _WRITTEN = re.compile(
     rf"(?<![\w.+-])(?P<box>[a-z0-9][\w+-]{{0,40}}+(?:{_DOT}[\w+-]{{1,40}}+){{0,4}})(?P<at>{_AT})"
@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
     r"|domaine?|site|website|company|entreprise|societe|test|x{2,}|email|adresse|sentry[\w.-]*"
     r"|wixpress)\.(?!example$)\w+$|^(?:(?:votre|ton|your|mon)[._-]?(?:nom|e?mail|adresse|name)?|vous|you|nom"
     r"|name|prenom[._-]?nom|nom[._-]?prenom|ex[ae]mple|x{2,}|j(?:ohn|ane)[._-]?doe|no-?reply|ne-?pas-?repondre)@"
+    r"|^(?:jean|marie)[._-]?dupont@(?:e?mail|gmail)\."
 )
 _COMMON_ENDINGS = (".fr", ".com", ".net", ".org", ".eu", ".bzh", ".info", ".pro", ".example")
 
@@ -45,7 +46,9 @@ def find_emails(page: PageText) -> Iterator[Hit]:
             if match.end() > offset >= match.start() and (address := _read(page, match)):
                 done = match.end()
                 shown.add(address)
-                yield Hit("email", address, page, *match.span(), fault=email_fault(address))
+                yield Hit(
+                    "email", address, page, *match.span(), fault=page.example(match.start()) or email_fault(address)
+                )
                 break
     for link in page.links:
         for address in _linked(link.href):

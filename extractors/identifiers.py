@@ -10,13 +10,16 @@ from extractors.pagetext import Hit, PageText, find_numbers
 _DIGITS = re.compile(r"[0-9](?<!\d\d)(?:(?:[ .-]| - (?=\d{5}\b))?\d){8,24}+")
 _LABEL = re.compile(
     r"\b(?:sire[nt]|r\.? ?c\.? ?s|r\.? ?m\b|rne\b|rsac|r\.c\b|immatricul|registre|repertoire|identifi|insee|inscri"
-    r"|(?:numero|n°) d'entreprise|(?:company|registration) n|registered)"
+    r"|(?:numero|n°) d'entreprise|(?:company|registration) n|register)"
 )
 _LABEL_AFTER = re.compile(r"[ ,(-]{0,3}(?:au )?(?:r\.? ?c\.? ?s|r\.? ?m\b|sire[nt]\)|registre d)")
 _VAT_PREFIX = re.compile(r"\bfr[ .:-]{0,2}(?P<key>[a-z][a-z0-9] ?|\d[a-z] ?)?\Z|(?:tva|vat)\b[^\d\n]{0,40}\n?\Z")
 _OTHER_NUMBER = re.compile(
-    r"\b(?:tel|telephone|fax|iban|rpps|adeli|finess|orias|police|contrat|capital|cnil|rna|formation)\b[^\d\n]{0,12}\Z"
+    r"\b(?:tel|telephone|fax|iban|rpps|adeli|finess|orias|police|contrat|capital|cnil|rna)\b(?:(?!sire|rcs)[^\d\n]){0,12}\Z"
+    r"|\b(?:adeli|finess|rpps|rna)\b(?:(?!sire|rcs)[^\d]){0,40}\Z"
 )
+_NUMBERED = re.compile(r"(?:n°|numero|\bsap)[ :/]{0,3}\Z")  # a home-help licence is "SAP" and the SIREN
+_SIRET_GROUPS = ([14], [3, 3, 3, 5], [9, 5], [3, 3, 3, 3, 2], [3, 3, 3, 2, 3])
 _PLACEHOLDER = re.compile(r"(\d)\1{7}|1234567|9876543|111222333|123123123")
 
 
@@ -48,11 +51,14 @@ def find_identifiers(page: PageText) -> Iterator[Hit]:
             written = _registration(groups)
             labelled = bool(_LABEL.search(flat, max(0, start - 90), start) or _LABEL_AFTER.match(flat, end))
         reading = read_identifier(written)
-        if reading is None or _OTHER_NUMBER.search(flat, max(0, start - 24), start):
+        if reading is None or _OTHER_NUMBER.search(flat, max(0, start - 50), start):
             continue
         number, establishment, fault = reading
-        # Unlabelled, only a SIRET in its usual groups is safe: both its check digits must hold.
-        if labelled or (establishment and [len(group) for group in groups] in ([3, 3, 3, 5], [9, 5], [3, 3, 3, 3, 2])):
+        # Unlabelled, only the usual groups of digits are safe, and every check digit must hold.
+        shape = [len(group) for group in groups]
+        prefix = None if fault or len(digits) != 9 else _NUMBERED.search(flat, max(0, start - 10), start)
+        numbered = prefix and (shape == [3, 3, 3] or prefix[0].startswith("sap"))
+        if labelled or numbered or (establishment and shape in _SIRET_GROUPS):
             yield Hit("siren", number, page, start, end, siret=establishment, fault=fault)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from extractors.findings import SiteKind
-from extractors.kind_signs import COMPANY, EMPTY_SHELL, HOLDING_PAGE, RECURRING, SIGNS, Signs
+from extractors.kind_signs import COMMERCE, COMPANY, EMPTY_SHELL, HOLDING_PAGE, RECURRING, SIGNS, Signs
 from extractors.pagetext import Hit, PageText, flatten
 from extractors.structured import Entity
 
@@ -18,6 +18,7 @@ _OTHER_PARTIES = re.compile("mediat|heberge")
 _RECURRENCE = 2500  # once in so many characters
 _MANY_FIRMS = 12
 _PREMISES = {"phone", "address", "siren"}
+_UNCOMMERCIAL = (2.5, 2.0, 1.0)  # points allowed to a site with no, one or two words of commerce
 _DATED = re.compile(r"\b\d\d? (?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z.]* 20\d\d")
 
 
@@ -28,6 +29,7 @@ class _View(NamedTuple):
     description: str
     menu: str
     text: str
+    pages: str  # the start of its first pages
     notice: str
     types: set[str]
     domain: str
@@ -49,11 +51,19 @@ def site_kind(
         scores[kind] = (scores[kind][0] + points, scores[kind][1] + sign)
     kind = max(scores, key=lambda kind: scores[kind][0])
     score, signs = scores[kind]
-    if score >= _ENOUGH - 1:
-        company = _score(COMPANY, view)[0] - (0 if own & _PREMISES else 1.5)
-        if score >= _ENOUGH + min(company, _MOST_FOR_COMPANY.get(kind, 4)):
+    if score >= _ENOUGH - max(_UNCOMMERCIAL):
+        company = _score(COMPANY, view)[0]
+        allowance = max(_uncommercial(view, own), 1.5 if score >= _ENOUGH - 1 and not own & _PREMISES else 0.0)
+        if score >= _ENOUGH + min(company - allowance, _MOST_FOR_COMPANY.get(kind, 4)):
             return kind, ", ".join(signs[:5])
     return "company", "nothing shows it to be another kind of site"
+
+
+def _uncommercial(view: _View, own: set[str]) -> float:
+    """A firm's site nearly always has something to sell. Where nothing is sold, fewer signs tell another kind."""
+    text = " ".join([*view.identity, view.pages])
+    selling = sum(word in text for word in COMMERCE) + ("siren" in own) + ({"address", "phone"} <= own)
+    return _UNCOMMERCIAL[selling] if selling < len(_UNCOMMERCIAL) else 0.0
 
 
 def _circumstances(
@@ -63,9 +73,10 @@ def _circumstances(
         yield "media", -1, []
     elif (dates := len(set(_DATED.findall(view.text)))) >= 4:
         yield "media", 2.5, [f"{dates} dated articles"]
-    text = "".join([page.flat[:_TEXT_READ] for page in pages[:8] if page.document.role != "legal"])
+    if any(hit.kind == "siren" and hit.role == "own" and hit.value.startswith("21") for hit in hits):
+        yield "council", 2.5, ["has a commune's SIREN"]
     for kind, words in RECURRING.items():
-        if (count := sum(map(text.count, words))) >= 5 and count * _RECURRENCE > len(text):
+        if (count := sum(map(view.pages.count, words))) >= 5 and count * _RECURRENCE > len(view.pages):
             yield kind, 2, [f"“{words[0]}” and the like {count} times"]
     articles = sum("article:published_time" in page.document.meta for page in pages[1:])
     if not own & _PREMISES and (
@@ -91,6 +102,7 @@ def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str
         flatten(home.meta.get("description", "")[:400]),
         flatten("".join([f"{link.text}\n" for link in links[:300] if len(link.text) < 45])),
         text if len(text) < _TEXT_READ else text[: _TEXT_READ - 1500] + text[-1500:],
+        "".join([page.flat[:_TEXT_READ] for page in pages[:8] if page.document.role != "legal"]),
         f"{notice[:4000]} {text[-1500:]}".replace("\n", " ").replace(" :", "").replace(":", ""),
         {name for entity in found if not entity.third_party for name in entity.types},
         domains[0] if domains else "",

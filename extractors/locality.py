@@ -16,15 +16,20 @@ from ontologies.places import places
 _COMPARED = 50  # distinct addresses with one house number
 _BASED_IN = re.compile(r"(?:base|situe|installe|implante|etabli)e?s? (?:a|au cour de|sur la commune de) ")
 _IN_TOWN = re.compile(r"(?:^|\b(?:a|au|sur|de|in) |[|,-] )(?=[a-z])")
+_STOCK_ADDRESS = re.compile(r" (?:75000|75001|12345)$|rue de la paix|rue principale|champs.elysees")
+_NEXT_POSTCODE = re.compile(r" \(?\d{5}\b")
 _SMALL_COMMUNE = 15_000
 _MOST_BARE_TOWNS = 3
 
 
 def find_address_hits(page: PageText, owner: Owner) -> Iterator[Hit]:
     for address, start, end, guessed in find_addresses(page.text, page.flat):
-        if guessed and not _is_place_name(page, address, start, owner):
+        listed = _NEXT_POSTCODE.match(page.flat, end)  # "La Baule 44500, Le Croisic 44490"
+        if guessed and (listed or not _is_place_name(page, address, start, owner)):
             address = replace(address, street=None)
-        yield Hit("address", address.text, page, start, end, address=address, fault=_fault(address))
+        yield Hit(
+            "address", address.text, page, start, end, address=address, fault=page.example(start) or _fault(address)
+        )
 
 
 def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Owner) -> bool:
@@ -42,7 +47,9 @@ def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Ow
 def _fault(address: PostalAddress) -> str:
     street = flatten(f"{address.number or ''} {address.street or ''}")
     invented = re.search(r"\b(?:ex[ae]mple|lorem|ipsum|xx+|nom de (?:la )?rue|votre|adresse|fictive)\b", street)
-    stock = address.number == "123" and (not address.commune or address.postcode in ("75000", "12345"))
+    stock = address.number == "123" and (
+        not address.commune or bool(_STOCK_ADDRESS.search(f"{street} {address.postcode}"))
+    )
     return "a placeholder" if invented or stock or flatten(address.city or "") in ("ville", "votre ville") else ""
 
 

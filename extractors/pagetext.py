@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120
+_EXAMPLE = re.compile(r"\b(?:ex|(?<!par )exemple|format|e\.g)[ .:]{1,4}\Z")
 _DETAILS = re.compile(r"@|\d\d[ .]?\d\d[ .]?\d")
 
 
@@ -99,6 +100,10 @@ class PageText:
         if last - end > _QUOTE_MARGIN:
             last = max(end, self.text.rfind(" ", end, end + _QUOTE_MARGIN))
         return self.text[first:last].replace("\n", " ")
+
+    def example(self, offset: int) -> str:
+        """The fault of a value that a form shows as a model."""
+        return "given as an example" if _EXAMPLE.search(self.flat, max(0, offset - 14), offset) else ""
 
     def find_all(self, *needles: str) -> Iterator[int]:
         """Offsets of plain strings in the flat text: far quicker than a pattern with many first letters."""

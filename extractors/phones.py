@@ -37,10 +37,11 @@ _FAX = r"(?:(?:tele)?fax|telecopi(?:e|eur)|telec\b|\bf(?= ?[.:+]| 0|\b ?\Z))"
 _PHONE = r"(?:\btel(?:ephone)?\b|\bphone|\bt(?= ?[.:/])|\bfixe|\bbureau)"
 _LABEL = re.compile(
     rf"(?:(?P<both>{_PHONE}\.? ?(?:[/&+,-]|et|ou)? ?{_FAX}|{_FAX}\.? ?(?:[/&+-]|et) ?{_PHONE})|{_FAX})"
-    r"(?: (?:au|n°|numero|number|atelier|bureau|siege|commandes?))?[^a-z0-9)]{0,8}\Z"
+    r"(?: (?:au|n°|numero|number|atelier|bureau|siege|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?)?\Z"
 )
 _LABEL_AFTER = re.compile(rf" ?\((?:(?P<both>{_PHONE}\.? ?(?:[/&+-]|et) ?{_FAX})|{_FAX})\)")
 _TWO_LABELS = re.compile(rf"{_PHONE}[ .:]*\n{_FAX}[ .:]*\n")
+_FAX_ICON = re.compile("[📠🖷🖨℻]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
 
@@ -76,7 +77,7 @@ def find_phones(page: PageText) -> Iterator[Hit]:
         if number := e164(match[0]):
             shown.add(number)
             for kind in _kinds(page, start, end):
-                yield Hit(kind, number, page, start, end, fault=phone_fault(number))
+                yield Hit(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
     for link in page.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
             number = e164(re.split("[?;,]", link.href.replace("%20", "").replace("%2B", "+"))[0][:40])
@@ -89,6 +90,8 @@ def find_phones(page: PageText) -> Iterator[Hit]:
 def _is_another_number(flat: str, start: int, end: int) -> bool:
     if _DATE.match(flat, start) or _OTHER_NUMBER.search(flat, max(0, start - 36), start):
         return True
+    if " - " in flat[start:end] and flat.count(" ", start, end) > 2 * flat.count(" - ", start, end) + 1:
+        return True  # the end of one number and the start of the next
     # Days of the month or department codes: rising pairs that go on beyond five.
     pairs = flat[start:end].split()
     if len(pairs) != 5 or pairs != sorted(set(pairs)):
@@ -102,7 +105,7 @@ def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
     if page.block_at(start).tag in ("td", "th") and (column := _column_label(page, start)):
         return ("fax",) if re.match(_FAX, column) else ("phone",)
     if label is None:
-        return ("fax",) if "📠" in page.text[max(0, start - 3) : start] else ("phone",)
+        return ("fax",) if _FAX_ICON.search(page.text, max(0, start - 4), start) else ("phone",)
     return ("phone", "fax") if label["both"] else ("fax",)
 
 

@@ -21,7 +21,8 @@ _NOT_A_PLACE = re.compile(
     r"|adresse|address|coordonnees|siege|accueil|france|cedex|mairie|agence|cabinet|garage|atelier|boutique|magasin"
     r"|restaurant|hotel|boulangerie|salon|bureaux?|ans|avis|euros?|clients?|communes?|villes?|code|postal|horaires?"
     r"|janvier|fevrier|avril|juin|juillet|septembre|octobre|novembre|decembre|pieces?|chambres?|secteur|intervention"
-    r"|localisation|situation|acces|lieu|plan|artisans?|capital|www|com|fr)\b"
+    r"|localisation|situation|acces|lieu|plan|artisans?|capital|www|com|fr"
+    r"|mediat\w+|assurances?|services?)\b"
 )
 _NOT_AN_ADDRESS = re.compile(
     r"zones? (?:d'intervention|de (?:chalandise|livraison|deplacement)|couverte|desservie|geographique)"

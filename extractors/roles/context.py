@@ -1,15 +1,17 @@
 """Judging one occurrence by the nearest wording before it, else by where it stands."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from extractors.addresses.grammar import POSTCODE
 from extractors.blocks import HEADINGS
 from extractors.findings import Role
 from extractors.pagetext import Hit, PageText, flatten
 from extractors.roles import cues
 from extractors.roles.cues import Cue
-from extractors.roles.owner import Owner
+from extractors.roles.owner import FREE_MAIL, Owner, squash
 from extractors.zones import CHROME
 
 # The heaviest occurrence of a value decides its role.
@@ -22,8 +24,10 @@ UNSAID = 1.0
 
 _LINE_REACH = 400
 _CHROME_REACH = 70
+_CARD_REACH = 200
 _LINES_ABOVE = 12
 _PROSE_LENGTH = 140
+_LABEL = re.compile(r"(?!.*\d{4})[^:]{0,39}")
 
 
 class _Context(NamedTuple):
@@ -45,33 +49,53 @@ def _cues(flat: str, legal: bool) -> list[Cue]:
 def judge_page(page: PageText, hits: Sequence[Hit], owner: Owner) -> None:
     """Sets each hit's role, weight, reason and card. `hits` are in the order of the text."""
     reader = _ContextReader(page, owner)
-    previous, context, card = None, _SILENT, 0
+    previous, context, card, siren = None, _SILENT, 0, ""
     for hit in hits:
         found = reader.context(hit, previous)
+        if found is None and hit.kind == "siren" and context.role == "own" and siren not in ("", hit.value):
+            found = _SILENT  # a second SIREN is a second firm
         if found is not None:
-            context, card = found, card + 1
+            context, card, siren = found, card + 1, ""
         elif previous and page.line_at(previous.end) != page.line_at(hit.start):
             context = context._replace(same_line=False)
         hit.card, hit.party = card, context.party
         hit.role, hit.weight, hit.reason = _weigh(page, hit, context, owner, reader.is_legal(hit.start))
-        previous = hit
+        previous, siren = hit, hit.value if hit.kind == "siren" and not hit.fault else siren
 
 
 def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: bool) -> tuple[Role, float, str]:
     zone, role = page.block_at(hit.start).zone, page.document.role
     if hit.kind == "email" and owner.has_mailbox(hit.value):
         return "own", EVERYWHERE, "on the site's own domain"
-    if context.role == "other":
+    if context.role == "other" and _could_be_theirs(hit, context, owner):
         return "other", SAID if context.same_line else INHERITED, context.reason
     if zone in CHROME:
         return "own", EVERYWHERE, f"in the site's {'menu' if zone == 'nav' else zone}"
     if zone == "cookie":
         return "other", UNSAID, "in a cookie banner"
+    if zone == "review" and hit.kind == "address":
+        return "other", UNSAID, "in a customer's review"
     if role in ("home", "contact") and not legal:
         return "own", DISPLAYED, f"on the {role} page"
     if context.role == "own":
         return "own", CLAIMED, context.reason
     return "own", UNSAID, "no other party is named near it"
+
+
+def _could_be_theirs(hit: Hit, context: _Context, owner: Owner) -> bool:
+    if context.party == cues.TOLD_PLACE:
+        return hit.kind == "address"
+    before = hit.page.flat[max(0, hit.start - _CARD_REACH) : hit.start]
+    if hit.kind == "siren":
+        if context.party == "an insurer":
+            return bool(cues.INSURER_DETAILS.search(before)) or not context.headed
+        return context.party != "an authority" and not (context.party == "the host" and cues.ABROAD.search(before))
+    if hit.kind == "email" and FREE_MAIL.search(hit.value):
+        return context.party not in cues.INSTITUTIONS and not owner.is_named_in(hit.value.partition("@")[0])
+    if hit.kind == "email" and context.party in cues.INSTITUTIONS:  # theirs follows their name or address
+        labels = re.findall(r"[a-z0-9]{3,}(?=.*\.)", hit.value.partition("@")[2])
+        return bool(POSTCODE.search(before)) or any(label in squash(before) for label in labels)
+    return not (hit.kind == "phone" and hit.value.startswith(("+336", "+337")) and context.party in cues.INSTITUTIONS)
 
 
 def _carries(context: _Context, legal: bool) -> bool:
@@ -114,6 +138,8 @@ class _ContextReader:
         if said := self._said(page.text[start : hit.start], legal, heading):
             return said._replace(same_line=True)
         if floor >= page.starts[line]:
+            if chrome and "|" in page.flat[floor : hit.start] and hit.kind == "siren":
+                return _SILENT
             return None if hit.start - floor < (_CHROME_REACH if chrome else _LINE_REACH) else heading or _SILENT
         if chrome:
             return self._label_above(line)
@@ -130,10 +156,19 @@ class _ContextReader:
         """Whether the owner's details go on after a passing mention of another party."""
         if context.role != "other" or context.headed:
             return False
-        before = self._page.flat[max(0, hit.start - 200) : hit.start]
+        before = self._page.flat[max(0, hit.start - _CARD_REACH) : hit.start]
+        if context.party in cues.PASSING:
+            line = self._page.line_at(hit.start)
+            return self._page.blocks[line - 1].paragraph != self._page.blocks[line].paragraph
         if context.party in cues.CREDENTIALS:
-            return (previous is None and "aupres" not in before) or (hit.kind == "siren" and "\nsire" in before[-20:])
+            after_address = previous and previous.kind == "address" and self._opens_line(previous)
+            return (previous is None and "aupres" not in before) or (
+                hit.kind == "siren" and bool(cues.REGISTRATION_LINE.search(before)) and not after_address
+            )
         return hit.kind == "siren" and bool(cues.ABROAD.search(before))
+
+    def _opens_line(self, hit: Hit) -> bool:
+        return hit.start - self._page.starts[self._page.line_at(hit.start)] < 20
 
     def _label_above(self, line: int) -> _Context:
         label = self._page.blocks[line - 1].text if line else ""
@@ -157,7 +192,7 @@ class _ContextReader:
             if not above.linked or legal:
                 said = self._said(text[-_LINE_REACH:], legal, heading)
                 if said and (text.endswith(":") or (_carries(said, legal) and (legal or introduces or len(text) < 60))):
-                    return said._replace(headed=text.endswith(":") or (len(text) < 40 and ":" not in text))
+                    return said._replace(headed=text.endswith(":") or bool(_LABEL.fullmatch(text)))
             if floor >= page.starts[index]:
                 return None
         return (legal and heading) or _SILENT
@@ -175,7 +210,7 @@ class _ContextReader:
         if len(text) < 3:
             return None
         flat = flatten(text)
-        found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat)]
+        found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat, legal)]
         if cues.OWN_LINE.match(flat):
             found = [cue for cue in found if cue.role == "own" or cue.start > 80]
         foreign = heading is not None and heading.role == "other"
@@ -187,10 +222,14 @@ class _ContextReader:
         cue = found[-1]
         if cue.role == "other" and len(found) > 1 and flat[found[-2].end : cue.start].strip(" ,") in ("et", "&", "/"):
             cue = found[-2]  # "Éditeur et hébergeur"
+        if cue.role == "other" and self._owner.is_named_last(text[cue.end :]):
+            return _Context("own", "follows the site's name")
         words = text[cue.start : cue.end].strip(" .:-–|")[-50:]
         reason = f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”"
         return _Context(cue.role, reason, party=cue.party)
 
-    def _describes_owner(self, cue: Cue, flat: str) -> bool:
+    def _describes_owner(self, cue: Cue, flat: str, legal: bool) -> bool:
         """An insurance broker's or a town hall's own name holds a cue word."""
+        if not legal and cue.party in self._owner.trades:
+            return True
         return cue.role == "other" and flat[cue.start : cue.end].strip(" .-|") in self._owner.words

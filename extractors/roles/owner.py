@@ -4,13 +4,14 @@ import re
 from collections.abc import Sequence
 
 from extractors.pagetext import flatten
+from extractors.roles.cues import TRADES
 
 FREE_MAIL = re.compile(
     r"(?:gmail|googlemail|orange|wanadoo|free|sfr|neuf|laposte|hotmail|outlook|live|msn|yahoo|ymail|icloud|me|bbox|aol"
     r"|gmx|mailo|proton|protonmail|club-internet|cegetel|numericable|aliceadsl|nordnet|orange-business)\.\w+$"
 )
 
-
+_ATTRIBUTION = re.compile(r"\b(?:est|par|chez|aupres|pour(?= ))\b|: ")
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
@@ -19,11 +20,18 @@ def squash(text: str) -> str:
 
 
 class Owner:
-    def __init__(self, names: Sequence[str], domains: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], domains: Sequence[str], headline: str = "") -> None:
         self.domains = [domain.removeprefix("www.") for domain in domains]
         self.words = " ".join(flatten(name) for name in names)
         labels = (domain.rpartition(".")[0] for domain in self.domains)
         self._keys = {key for name in (*names, *labels) if len(key := squash(name)) >= 4}
+        flat = flatten(headline)
+        self.trades = {party for party, wording in TRADES.items() if wording.search(flat)}
+
+    def is_named_last(self, text: str) -> bool:
+        """Whether the text comes back to the owner, and names no one else afterwards."""
+        *_, last = _ATTRIBUTION.split(flatten(text))
+        return self.is_named_in(last) and "site" not in last
 
     def is_named_in(self, text: str) -> bool:
         squashed = squash(text)

@@ -59,11 +59,14 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
         for hit in page_hits:
             cards[hit.card].append(hit)
         vouched = {hit.card for hit in page_hits if hit.value in sure}
+        for card in cards.values():
+            _reclaim(card, sure)
         if page.document.role == "legal":
             _find_strangers(page, list(cards.values()), vouched, owner)
         elif page.document.role == "other":
             _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], kind, certain)
-    _find_foreign_mailboxes(hits, certain)
+    _find_foreign_mailboxes(hits, certain, owner)
+    _find_helplines(hits, certain)
     _keep_one_firm([Fact(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
     facts = map(Fact, by_value.values())
     return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -len(fact.hits)))
@@ -88,12 +91,30 @@ def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
             hit.role, hit.weight, hit.reason = "own", DISPLAYED, "on most of the site's pages"
 
 
+def _reclaim(card: list[Hit], sure: set[str]) -> None:
+    """A firm may be its own agency or photographer. It is then the one whose address is given with the SIREN."""
+    addresses = {hit.value for hit in card if hit.address and hit.address.has_street}
+    if addresses and addresses <= sure and len({hit.value for hit in card if hit.kind == "siren"}) == 1:
+        for hit in card:
+            if hit.kind == "siren" and hit.role == "other":
+                hit.role, hit.weight, hit.reason = "own", UNSAID, "given with the site's own address"
+
+
+def _find_helplines(hits: Sequence[Hit], certain: list[Hit]) -> None:
+    """Beside an ordinary number, a free one that the text gives once is a maker's or a public helpline."""
+    free = [hit for hit in hits if hit.kind == "phone" and hit.value.startswith("+3380")]
+    if len(free) == len({hit.value for hit in free}) and any(h.kind == "phone" and h not in free for h in certain):
+        passing = (hit for hit in free if hit.start >= 0 and hit.page.document.role != "contact")
+        _disown((hit for hit in passing if hit.weight != CLAIMED), "a free number, mentioned in passing")
+
+
 def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], owner: Owner) -> None:
     """A legal notice may present a second firm without saying what it does. The owner is the one seen elsewhere."""
     firms = [card for card in cards if card[0].role == "own" and any(hit.kind in ("siren", "address") for hit in card)]
     known = [card for card in firms if card[0].card in vouched or owner.is_named_in(_introduction(page, card))]
     first = (known or firms or [[]])[0]
     registered = {hit.value for card in known or firms[:1] for hit in card if hit.kind == "siren"}
+    registered = registered or {h.value for card in firms if len(card) == 1 for h in card if h.kind == "siren"}
     known_cards = {card[0].card for card in known}
     owned = _OWNER_PRESENTED.search(page.flat)
     for card in firms:
@@ -135,12 +156,15 @@ def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[
     if lists_others or cues.LISTING_PAGE.search(subject):
         _disown(unsaid, "on a page about other people or places")
         return
+    sure = {hit.value for hit in certain}
     mailboxes = {
         hit.value.partition("@")[2] for hit in unsaid if hit.kind == "email" and not FREE_MAIL.search(hit.value)
     }
     if (
         len({hit.value for hit in unsaid if hit.kind == "address"}) >= _LIST_LENGTH
         or len(mailboxes) >= _LIST_LENGTH - 1
+        or len({page.block_at(hit.start).heading for hit in unsaid if hit.value not in sure and hit.kind == "phone"})
+        >= _LIST_LENGTH - 1
     ):
         _disown(unsaid, "one of a list that appears nowhere else on the site")
     elif departments := {department for hit in certain if (department := _department(hit))}:
@@ -152,12 +176,21 @@ def _department(hit: Hit) -> str | None:
     return hit.address.commune[:2] if hit.address and hit.address.commune else None
 
 
-def _find_foreign_mailboxes(hits: Sequence[Hit], certain: list[Hit]) -> None:
-    domains = {hit.value.partition("@")[2] for hit in certain if hit.kind == "email"}
+def _find_foreign_mailboxes(hits: Sequence[Hit], certain: list[Hit], owner: Owner) -> None:
+    """A firm that shows a free mailbox may still give one on its own domain in its terms."""
+    mailboxes = [hit.value for hit in certain if hit.kind == "email"]
+    domains = {_domain_name(mailbox) for mailbox in mailboxes}
+    all_free = all(map(FREE_MAIL.search, mailboxes))
     for hit in hits:
         stray = hit.kind == "email" and hit.weight == UNSAID and not FREE_MAIL.search(hit.value)
-        if stray and domains and hit.value.partition("@")[2] not in domains:
+        if not stray or not domains or (name := _domain_name(hit.value)) in domains or owner.is_called(name):
+            continue
+        if not (all_free and hit.page.document.role == "legal" and hit.page.flat.count(name[:5]) > 1):
             _disown([hit], "on another domain than the site's mailboxes")
+
+
+def _domain_name(mailbox: str) -> str:
+    return mailbox.partition("@")[2].rpartition(".")[0].replace("-", "")
 
 
 def _keep_one_firm(sirens: list[Fact]) -> None:

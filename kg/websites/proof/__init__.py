@@ -35,7 +35,7 @@ PLACE = {
     Place.OTHER_STREET: (1.0, "it is in the firm's town, on another street: {}"),
     Place.CITY_OTHER_STREET: (0.0, "it is in the firm's city, on another street: {}"),
     Place.NAMED: (1.0, "it names the firm's town, {}"),
-    Place.CLAIMED: (0.0, "it claims the firm's town, but is at {}"),
+    Place.CLAIMED: (0.5, "it claims the firm's town, but is at {}"),
     Place.NEARBY: (-0.5, "it names the firm's town, but is at {}"),
     Place.UNKNOWN: (-1.0, "no place can be compared"),
     Place.DEPARTMENT: (-1.0, "it is in another town of the department: {}"),
@@ -72,7 +72,7 @@ class Proof:
 
 def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str] = (), listed_by: str = "") -> Proof:
     """`listed_by` names an open list that gives this site for this very SIREN."""
-    text = f" {name_key(_LOWER_CASE_WORD.sub('0', ' '.join(reading.texts.values())))} "
+    text = _place_names(reading)
     naming, their_name = best_naming(firm, reading, url)
     place, their_place = closest(firm, reading, text)
     own = {found.value for found in reading.identifiers if found.role == "own"}
@@ -98,6 +98,14 @@ def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str]
     reasons = tuple(f"{reason} ({points:+g})" for points, reason in sorted(clues, key=lambda clue: -abs(clue[0])))
     shared = branch and (bool(own) or len(towns) > len(firm.premises))
     return Proof(sum(points for points, _ in clues), reasons, firm.siren in own or place >= Place.STREET, shared)
+
+
+def _place_names(reading: SiteReading) -> str:
+    """The text in which a town may be sought, less the towns of the host, the mediator and other parties."""
+    text = name_key(_LOWER_CASE_WORD.sub("0", " ".join(reading.texts.values())))
+    for town in {f"{a.postcode} {name_key(a.city)}" for a in reading.addresses if a.role == "other" and a.city}:
+        text = text.replace(town, "0")
+    return f" {text} "
 
 
 def _siren(firm: Firm, reading: SiteReading, own: set[str], naming: Naming, branch: bool) -> Iterator[Clue]:

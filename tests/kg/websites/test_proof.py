@@ -57,6 +57,13 @@ ACCEPTED = {
 REFUSED = {
     "a namesake far away": (firm(at=FAR), site()),
     "a namesake in a town that the site serves": (firm(at=NEXT_TOWN), site(text="Nous intervenons à Barsac")),
+    "a namesake in the town of the site's host": (
+        firm(at=FAR),
+        site(
+            addresses=[Address("its host's", "other", SEEN, postcode="64000", city="Pau")],
+            text="Hébergeur : Nuagerie, 64000 Pau",
+        ),
+    ),
     "a namesake when the site gives no place": (firm(), site(addresses=[])),
     "a town that is an everyday word": (firm(at=Premises(town="GRAND")), site(addresses=[], text="un grand choix")),
     "a namesake in town with another SIREN": (firm(at=OTHER_STREET), site(own=[THEIRS])),

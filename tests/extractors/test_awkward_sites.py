@@ -1,0 +1,96 @@
+# One case a line, however long.
+import pytest
+
+from tests.support.webpages import read, values
+
+ADDRESS, PHONE, SIREN = "12 rue Ampère, 33210 Langon", "+33536491234", "000912345"
+FOOTER = f"<footer>{ADDRESS} - 05 36 49 12 34</footer>"
+ELSEWHERE = "3 rue Haute, 33430 Bazas"
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<p>Vasseur, société de courtage en assurances, immatriculée au RCS sous le n° 000 912 345.</p>",
+        "<p>Société inscrite au tableau de l'Ordre des experts-comptables, RCS Bordeaux 000 912 345.</p>",
+        "<p>Entre le client et le Prestataire, Octave Vasseur, SIREN 000 912 345.</p>",
+        "<dl><dt>Assurance<dd>AXA n° 10458877204<dt>Numéro d'immatriculation<dd>000 912 345</dl>",
+        "<h2>Assurance</h2><p>Le client répond des dommages.</p><p>SARL Vasseur - RCS Bordeaux 000 912 345</p>",
+        "<p>Hébergement : GitHub Pages</p><p>Auto-entrepreneur : Octave Vasseur</p><p>SIREN : 000 912 345</p>",
+        "<p>Site réalisé par Nuagerie pour l'EARL Vasseur, SIREN 000 912 345.</p><p>Nuagerie : SIREN 000 956 789</p>",
+        f"<h2>Conception et réalisation</h2><p>Vasseur, {ADDRESS}, RCS 000 912 345</p>",
+        "<p>Crédits photos : Nuagerie</p><p>SIREN 000 912 345</p>",
+        "<p>Société : Vasseur EURL, n° 000 912 345</p>",
+        "<p>Déclaration SAP000912345</p>",
+        "<p>SIREN 000 912 345. Inscrit au répertoire ADELI de Gironde sous le numéro 000956789.</p>",
+    ],
+)  # fmt: skip
+def test_the_owner_keeps_its_siren_beside_words_for_other_parties(notice):
+    assert values(read(FOOTER, mentions_legales=notice).identifiers) == [SIREN]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "<h2>Hébergeur</h2><p>Nuagerie SAS, RCS Lille 000 956 789</p>",
+        "<h2>Assurance</h2><p>Mutuelle Nuagerie, RCS Niort 000 956 789</p>",
+    ],
+)
+def test_another_partys_siren_is_not_taken_for_want_of_the_owners(notice):
+    assert values(read(FOOTER, mentions_legales=notice).identifiers) == []
+
+
+@pytest.mark.parametrize(
+    "passage",
+    [
+        f"<h2>Nos biens à la une</h2><h3>Maison de bourg</h3><p>{ELSEWHERE}</p>",
+        f"<p>Parking des Halles, {ELSEWHERE}, à cinq minutes.</p>",
+        f"<div class=testimonials><p>Parfait ! {ELSEWHERE}</p></div>",
+        f"<footer><p>Assurance décennale : SMABTP, {ELSEWHERE}</p></footer>",
+        f"<footer><p>Mandataire de la SAS Nuagerie, {ELSEWHERE}, RCS 000 956 789</p></footer>",
+        f"<form>Départ (ex : {ELSEWHERE}) Téléphone (ex. 05 36 49 56 78) Mail (ex : lea@courrier.example)</form>",
+        "<p>Livraison à Guérande 44350, La Baule 44500, Le Croisic 44490.</p>",
+        "<p>Une panne ? Le fabricant répond au 0 800 49 56 78.</p>",
+        "<p>123 rue de la Paix, 75002 Paris</p>",
+        "<p>Agrément n° E 18 062 0012 0 - 31 places</p>",
+    ],
+)
+def test_what_a_home_page_only_tells_of_is_not_the_owners(passage):
+    reading = read(passage + FOOTER)
+    assert values(reading.addresses + reading.phones + reading.emails + reading.identifiers) == [ADDRESS, PHONE]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        {"home": "<p><span>Mail</span><span>atelier@courrier.example</span><span>du lundi au samedi</span></p>"},
+        {"home": "<p>Photos : atelier@courrier.example</p>", "title": "Léa Vasseur, photographe"},
+        {"mentions_legales": "<p>Vous pouvez saisir la CNIL ou écrire à atelier@courrier.example.</p>"},
+        {"mentions_legales": "<p>Avant de saisir le médiateur, adressez votre réclamation à atelier@courrier.example.</p>"},
+    ],
+)  # fmt: skip
+def test_the_owners_mailbox_is_read_in_awkward_places(page):
+    assert values(read(**page).emails) == ["atelier@courrier.example"]
+
+
+@pytest.mark.parametrize("label", ["Fax : (33) ", "🖷 "])
+def test_a_fax_is_told_past_a_country_code_or_by_a_pictogram(label):
+    assert values(read(f"<p>{label}05 36 49 12 34</p>").faxes) == [PHONE]
+
+
+@pytest.mark.parametrize(
+    ("kind", "title", "text"),
+    [
+        ("association", "Valbrune Badminton", "Créneaux et compétitions. Club affilié, inscrit aux interclubs."),
+        ("association", "Notre-Dame du Val", "Horaires des messes et catéchisme."),
+        ("association", "Échiquier de Valbrune", "Cotisation annuelle : 60 €. Assemblée générale le 5 septembre."),
+        ("council", "Valbrune", "Le maire et ses adjoints vous reçoivent. Salle communale, recensement."),
+        ("media", "Sous les Radars", "Un podcast qui raconte les métiers oubliés. Épisode 14."),
+        ("other", "Léa et Octave", "Nous nous marions ! Merci de confirmer votre présence."),
+        ("company", "Collectif Bois", "Charpente traditionnelle."),
+        ("company", "Secours Informatique", "Dépannage à domicile."),
+        ("company", "Écuries du Parc", "Le club, licence, adhésion, championnat, tarifs. La EARL du Parc vous accueille."),
+    ],
+)  # fmt: skip
+def test_a_site_that_sells_nothing_needs_fewer_signs_of_another_kind(kind, title, text):
+    assert read(f"<p>{text}</p><footer>05 36 49 12 34</footer>", title=title).kind == kind
