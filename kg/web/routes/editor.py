@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import islice, takewhile
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request
+from pyoxigraph import NamedNode
 
 from kg.graph.snapshots import Snapshot
 from kg.sparql.library import example_files
@@ -57,7 +58,8 @@ def _names(snapshot: Snapshot, lang: str) -> dict[str, list[tuple[str, str, str,
     terms = Resource(ENS, context.construct("ontology", namespace=ENS))
     labels = dict.fromkeys([*OTHER_NAMES, *map(shorten, read_statistics(snapshot.folder) or ())], "")
     labels |= dict.fromkeys(("rov:RegisteredOrganization", "org:Site", "locn:Address", "skos:Concept"), "")
-    labels |= {shorten(iri): terms.label(iri, lang) for iri in {triple.subject.value for triple in terms.triples}}
+    own = {triple.subject.value for triple in terms.triples if isinstance(triple.subject, NamedNode)}
+    labels |= {shorten(iri): terms.label(iri, lang) for iri in own}
     labels |= {shorten(iri): concept.label_in(lang) for iri, concept in snapshot.vocabulary().concepts.items()}
     found: dict[str, list[tuple[str, str, str, str]]] = {prefix: [] for prefix in PREFIXES}
     for name, label in labels.items():

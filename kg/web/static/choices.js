@@ -25,7 +25,7 @@ export function offerChoices(control, { find, pick, onOpen = () => {} }) {
     list.replaceChildren(...found.map(({ label, detail, kind }, index) => element(
       "li",
       { id: `${list.id}-${index}`, role: "option", className: kind ?? "", onclick: () => choose(index) },
-      element("span", {}, label), element("small", {}, detail ?? ""),
+      element("span", {}, label), element("small", {}, detail && detail !== label ? detail : ""),
     )));
     list.hidden = !found.length;
     if (control.role) control.ariaExpanded = !list.hidden;

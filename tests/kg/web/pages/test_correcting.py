@@ -1,3 +1,4 @@
+import httpx
 import pytest
 
 from kg.corrections import corrections
@@ -16,12 +17,15 @@ def test_nothing_can_be_corrected_unless_editing_is_on(app):
     assert app.test_client().post(f"/corrections/{siren_of(1)}", data=PHONE, headers=SIGNED).status_code == 403
 
 
-def test_a_correction_made_during_a_build_is_kept(demo_copy):
-    with application(demo_copy, edit=True, edit_token=TOKEN) as app, demo_copy.building():
-        client = app.test_client()
+def test_a_correction_made_during_a_build_is_kept(demo_copy, loopback):
+    with (
+        application(demo_copy, edit=True, edit_token=TOKEN) as app,
+        httpx.Client(base_url=loopback(app), timeout=60) as client,  # another thread than the lock's
+        demo_copy.building(),
+    ):
         assert client.post("/corrections/000900019", data=PHONE).status_code == 401
         assert client.post("/corrections/000900019", data=PHONE | {"value": "x"}, headers=SIGNED).status_code == 400
-        page = client.post("/corrections/000900019?lang=en", data=PHONE, headers=SIGNED).location
+        page = client.post("/corrections/000900019?lang=en", data=PHONE, headers=SIGNED).headers["Location"]
         assert "after the build that is running" in client.get(f"{page}.html").text
     [kept] = corrections(demo_copy, current_snapshot(demo_copy).vocabulary())
     assert (kept.value, kept.author) == ("+33536499999", "Camille")
