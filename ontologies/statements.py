@@ -26,7 +26,6 @@ TYPE, LABEL, SUBCLASS_OF = RDF + "type", RDFS + "label", RDFS + "subClassOf"
 PREF_LABEL, ALT_LABEL, BROADER = SKOS + "prefLabel", SKOS + "altLabel", SKOS + "broader"
 NOTATION, IN_SCHEME = SKOS + "notation", SKOS + "inScheme"
 CLASS, CONCEPT, ONTOLOGY = OWL + "Class", SKOS + "Concept", OWL + "Ontology"
-RECODED_AS = ENS + "recodedAs"
 
 TERM_PROPERTIES = {
     "name": ALT_LABEL,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
@@ -47,7 +48,7 @@ def is_domain(name: str) -> bool:
 
 def typed_url(text: str) -> str | None:
     """A web address as people type it: `www.Café.fr`, `http//a.fr`, `127.0.0.1:8000/a`."""
-    text = _MISTYPED_SCHEME.sub(r"\1://", text.strip())
+    text = _MISTYPED_SCHEME.sub(r"\1://", unicodedata.normalize("NFC", text.strip()))
     if not is_local(text):
         return clean_url(text)
     if "@" in text.partition("/")[0] or not (url := clean_url(f"https://{text}")):

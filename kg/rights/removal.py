@@ -13,7 +13,7 @@ from stdnum.fr import siret as sirets
 from kg.build.pipeline import republish
 from kg.build.readings import Readings
 from kg.crawl import Archive
-from kg.crawl.sites import host_of, is_under, site_key, typed_url
+from kg.crawl.sites import host_of, is_local, is_under, site_key, typed_url
 from kg.discover.forgetting import forget_discovered
 from kg.graph.snapshots import Snapshot, all_snapshots, current_snapshot, pins
 from kg.graph.tables import SCHEMAS
@@ -69,8 +69,8 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
         for kind, value in identified:
             remember(workspace, kind, value)
         forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
-        doomed = _sites_of(old, forgotten)
-        archived = _clean_archive(Storage.of(workspace, settings), forgotten, doomed)
+        doomed, in_use = _sites_of(old, forgotten)
+        archived = _clean_archive(Storage.of(workspace, settings), forgotten, doomed, in_use)
         if workspace.discovery.exists():
             forget_discovered(workspace, settings, doomed)
         for stage in (workspace.observed, workspace.websites, *([workspace.registry] if forgotten.sirens else [])):
@@ -95,21 +95,26 @@ def _refuse_page_of_shared_host(workspace: Workspace, given: str, domain: str) -
         )
 
 
-def _sites_of(snapshots: list[Snapshot], forgotten: Forgotten) -> set[str]:
-    """The sites of forgotten firms, less those that another firm still has."""
+def _sites_of(snapshots: list[Snapshot], forgotten: Forgotten) -> tuple[set[str], set[str]]:
+    """The sites that only forgotten firms have or had, and those that other firms still have."""
     theirs = pl.col("siren").is_in(list(forgotten.sirens))
-    found = [snapshot.tables.read("sites").filter(status="found").drop_nulls("site") for snapshot in snapshots]
+    found = [snapshot.tables.read("sites").drop_nulls("site") for snapshot in snapshots]
     kept = set(map(site_key, found[-1].filter(~theirs)["site"])) if found else set()
-    return {site_key(site) for rows in found for site in rows.filter(theirs)["site"]} - kept
+    return {site_key(site) for rows in found for site in rows.filter(theirs)["site"]} - kept, kept
 
 
-def _clean_archive(storage: Storage, forgotten: Forgotten, doomed: set[str]) -> int:
+def _clean_archive(storage: Storage, forgotten: Forgotten, doomed: set[str], in_use: set[str]) -> int:
     archive, readings = Archive(storage), Readings(storage, "")
+    for folder in ("archive", "readings"):
+        storage.sweep(folder)  # a killed build leaves half-written copies of pages
     visits, touched = list(archive.visits()), 0
     with progress("Cleaning the archive", len(visits)) as advance:
         for visit in visits:
-            if site_key(visit.site) in doomed or any(
-                is_under(url, forgotten.domains) for url in (visit.site, visit.url)
+            key = site_key(visit.site)
+            if (
+                key in doomed
+                or any(is_under(url, forgotten.domains) for url in (visit.site, visit.url))
+                or (forgotten.sirens and key not in in_use and _may_be_theirs(visit.site, readings, forgotten))
             ):
                 archive.forget(visit.site)
                 touched += 1
@@ -118,6 +123,14 @@ def _clean_archive(storage: Storage, forgotten: Forgotten, doomed: set[str]) -> 
                 touched += 1
             advance(1)
     return touched
+
+
+def _may_be_theirs(site: str, readings: Readings, forgotten: Forgotten) -> bool:
+    """A former site or a lead, which no snapshot ties to a firm. The copy of a folder costs nothing to make again."""
+    if is_local(site):
+        return True
+    stored = readings.get(site)
+    return stored is not None and any(found.value[:9] in forgotten.sirens for found in stored.reading.identifiers)
 
 
 def _clean_snapshots(workspace: Workspace, forgotten: Forgotten) -> None:

@@ -12,6 +12,7 @@ from kg.sparql import guard
 from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
 from kg.sparql.fulltext import expand_searches
 from kg.sparql.jobs import Answer, Job, Source
+from kg.sparql.media_types import well_formed
 from kg.sparql.rewriter import rewrite
 from kg.sparql.statistics import Statistics, read_statistics
 from ontologies.namespaces import PREFIXES
@@ -89,7 +90,7 @@ def serialise(result: Any, job: Job) -> Answer:
         raise FormatError(f"This query's result comes as {offered}; none of them was asked for.")
     buffer = LimitedBuffer(job.source.max_bytes)
     result.serialize(buffer, (RdfFormat if is_graph else QueryResultsFormat).from_media_type(media_type))
-    return Answer(media_type, buffer.getvalue())
+    return Answer(media_type, well_formed(buffer.getvalue(), media_type))
 
 
 def _find(source: Source, text: str, limit: int) -> list[tuple[str, float]]:

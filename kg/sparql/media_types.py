@@ -15,6 +15,7 @@ GRAPHS = {
     "application/rdf+xml": ("rdf", "xml", "rdf+xml", "application/xml", "text/xml"),
 }
 DOCUMENTS = {**GRAPHS, HTML: ("html", "application/xhtml+xml")}
+_NOT_IN_XML = bytes(code for code in range(32) if code not in b"\t\n\r")
 OFFERS = {"table": TABLES, "graph": GRAPHS, "document": DOCUMENTS}
 
 
@@ -22,3 +23,10 @@ def named_type(kind: str, name: str) -> str | None:
     """None when the name does not suit this kind of result."""
     name = name.lower().replace(" ", "+")  # an unescaped + in a URL
     return next((offer for offer, aliases in OFFERS[kind].items() if name in (offer, *aliases)), None)
+
+
+def well_formed(body: bytes, media_type: str) -> bytes:
+    """XML cannot hold a few characters, even escaped, and one of them in a name would spoil the whole answer."""
+    if not media_type.endswith("+xml"):
+        return body
+    return body.translate(None, _NOT_IN_XML).replace("\ufffe".encode(), b"").replace("\uffff".encode(), b"")

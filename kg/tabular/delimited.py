@@ -28,9 +28,9 @@ def read_delimited(
     data.seek(0)
     if len(sample) == SAMPLE_BYTES:  # end on a whole character, whatever the encoding
         sample = sample[: next((end for end in range(len(sample), 0, -2) if sample[end - 1] < 128), 0)]
-    match = charset_normalizer.from_bytes(
-        sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False
-    ).best()
+    matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    # Bytes are not valid UTF-8 by chance, whereas the library's ranking can prefer their mojibake.
+    match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
     if match is None or "\0" in str(match):
         raise InputError(f"{name} is not a table: expected CSV, XLSX, XLS, ODS or Parquet.")
     encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding

@@ -95,7 +95,18 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
         if isinstance(term, Does):
             names = " or ".join(concept_name(area.vocabulary.concepts[iri]) for iri in term.concepts)
             notes.append(f"“{term.text}” is read as {names}; {', '.join(term.bases)}.")
+            notes += _unlinked_edition(term, area.vocabulary)
     return Listing(rows, [*notes, *_coverage(snapshot, area, communes)])
+
+
+def _unlinked_edition(term: Does, vocabulary: Vocabulary) -> list[str]:
+    newer = [iri for iri in term.concepts if vocabulary.concepts[iri].scheme == "naf2025"]
+    if not newer or any(vocabulary.equivalents(iri) for top in newer for iri in (top, *vocabulary.descendants(top))):
+        return []
+    return [
+        f"“{term.text}” is in NAF 2025, and INSEE's table between the editions is not imported: only firms that "
+        "declare a 2025 code can match. Give the rev. 2 code, or run `enseigne vocab import`."
+    ]
 
 
 def _coverage(snapshot: Snapshot, area: Area, communes: list[str]) -> list[str]:

@@ -30,6 +30,7 @@ class ImportSummary:
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # by part
     withdrawn: dict[str, list[str]] = field(default_factory=dict)  # codes that the previous edition had
     failures: dict[str, str] = field(default_factory=dict)
+    absent: list[str] = field(default_factory=list)  # parts that no import has brought yet
 
     def lines(self) -> list[str]:
         lines = [
@@ -39,6 +40,8 @@ class ImportSummary:
         for part, codes in self.withdrawn.items():
             sample = ", ".join(codes[:10]) + (", …" if len(codes) > 10 else "")
             lines.append(f"{part_title(part)}: {len(codes):,} withdrawn since the previous edition ({sample})")
+        if self.absent:
+            lines.append(f"Not imported yet: {'; '.join(map(part_title, self.absent))}")
         return [*lines, f"Saved in {self.folder}"]
 
 
@@ -62,7 +65,7 @@ def import_vocabularies(
 def import_missing(settings: Settings, workspace: Workspace | None = None) -> None:
     """Into the cache. A publisher that failed is left alone for a day, so that it does not slow every build."""
     folders = imported_folders(workspace, settings)
-    missing = [part for part in PARTS if not any((folder / f"{part}.owl").exists() for folder in folders)]
+    missing = _absent(folders)
     failed = folders[0] / "last-failure"
     if not missing or not any(reachable(url, settings) for url in (settings.insee_sparql_url, settings.rome_url)):
         return
@@ -93,4 +96,9 @@ def _save(harvest: Harvest, folders: list[Path], failures: dict[str, str]) -> Im
                 summary.counts[part] = {"links": len(harvest.links[part])}
             with replacing(summary.folder / f"{part}.owl") as scratch:
                 scratch.write_bytes(rdf_xml(declared(statements)))
+    summary.absent = _absent(folders)
     return summary
+
+
+def _absent(folders: list[Path]) -> list[str]:
+    return [part for part in PARTS if not any((folder / f"{part}.owl").exists() for folder in folders)]

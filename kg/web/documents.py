@@ -6,7 +6,7 @@ from flask import Response, abort, make_response, request
 from pyoxigraph import RdfFormat, serialize
 from werkzeug.urls import iri_to_uri
 
-from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML
+from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, well_formed
 from kg.web.negotiation import negotiate
 from kg.web.resources import Resource, render_page
 from ontologies.namespaces import PREFIXES
@@ -25,7 +25,7 @@ def document(resource: Resource, media_type: str | None = None) -> Response:
         text = "".join(map(str, resource.triples))
         used = {prefix: namespace for prefix, namespace in PREFIXES.items() if f"<{namespace}" in text}
         body = serialize(resource.triples, format=RdfFormat.from_media_type(media_type), prefixes=used)
-        response = Response(body, mimetype=media_type)
+        response = Response(well_formed(body or b"", media_type), mimetype=media_type)
     response.vary.add("Accept")
     asked = {"iri": request.args["iri"]} if "iri" in request.args else {}
     links = [

@@ -9,7 +9,8 @@ from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.places import name_key
 from ontologies.text import fold
 
-_UNTELLING = LEGAL_FORMS | {"soc", "ent", "cie"}
+# Rare forms that are more often a word or the initials in a domain ("Fleur de sel") stay in the name.
+_UNTELLING = LEGAL_FORMS - {"sc", "sca", "scs", "sel", "sem", "gfa"} | {"soc", "ent", "cie"}
 SMALL_WORDS = frozenset(
     ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "sur", "and", "the"]
 )

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import pytest
 import typer
 from typer.core import TyperGroup
@@ -5,6 +7,11 @@ from typer.core import TyperGroup
 from kg import Enseigne, InputError
 from kg.cli.everywhere import accept_everywhere
 from kg.cli.main import make_app
+from kg.crawl.sites import typed_url
+from kg.settings import load_settings
+from kg.sparql import local
+from kg.tabular import read_table
+from kg.vocabularies.importing import ImportSummary
 from kg.websites.leads import rge
 from ontologies.errors import ServiceError
 from tests.support.build import CARPENTER, write_csv
@@ -62,3 +69,34 @@ def test_qualifications_retyped_in_a_spreadsheet_keep_their_end_date(tmp_path, c
     read = rge.read_files([write_csv(tmp_path / "rge.csv", rows)], ["000900019"])
     assert [(row["siret"], row["lien_date_fin"]) for row in read] == [("00090001900019", "01/02/2020")] * 2
     assert "1 rows are set aside, from row 4" in caplog.text
+
+
+@pytest.mark.parametrize("query", ["SELECT ?text", "CONSTRUCT { <urn:a> rdfs:label ?text }"])
+def test_a_character_that_xml_forbids_does_not_spoil_an_answer(demo_workspace, query):
+    where = r' WHERE { BIND("a\uFFFE\u0001é" AS ?text) }'
+    types = "application/sparql-results+xml", "application/rdf+xml"
+    _, body = local.query(demo_workspace, query + where, load_settings(demo_workspace.root), *types)
+    assert "".join(ElementTree.fromstring(body).itertext()).strip() == "aé"
+
+
+def test_a_domain_with_a_decomposed_accent_is_the_same_domain():
+    assert typed_url("cafe\u0301.example") == typed_url("café.example") == "https://xn--caf-dma.example/"
+
+
+def test_a_list_by_a_2025_code_says_when_the_editions_are_not_linked(tmp_path):
+    row = {"siren": CARPENTER.siren, "activitePrincipaleNAF25UniteLegale": "43.41G", "nom": "A"}
+    graph = Enseigne(tmp_path / "workspace", jobs=1)
+    graph.build(registry=write_csv(tmp_path / "firms.csv", [row]))
+    assert "between the editions is not imported" in " ".join(graph.establishments("naf2025:43.41G").notes)
+    assert "editions" not in " ".join(graph.establishments("43.91A").notes)
+
+
+@pytest.mark.parametrize("name", ["狄敖痪场" * 6, "Ça ira 🥖", "ООО Ромашка"])
+def test_a_foreign_name_does_not_garble_a_file_in_utf_8(tmp_path, name):
+    rows = [{"nom": name, "ville": "Pujols-sur-Ciron"}, {"nom": "COUVERTURE SAUTERNAISE", "ville": "Châtillon"}]
+    table = read_table(write_csv(tmp_path / "firms.csv", rows), ["nom", "ville"])
+    assert table.drop("row").to_dicts() == rows
+
+
+def test_an_import_names_what_it_has_not_brought(tmp_path):
+    assert ImportSummary(tmp_path, absent=["naf-naf2025"]).lines()[0] == "Not imported yet: NAF rév. 2 – NAF 2025"

@@ -5,7 +5,8 @@ import pytest
 from kg import InputError
 from kg.graph.snapshots import all_snapshots, pin
 from kg.rights.removal import identify
-from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, files_holding, triples, values
+from kg.storage import SCRATCH
+from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, files_holding, inputs, triples, values
 
 MAILBOX = f"{CARPENTER.mailbox}@{CARPENTER.domain}"
 
@@ -79,3 +80,14 @@ def test_one_page_of_a_shared_host_does_not_take_the_other_firms_with_it(graph):
 
 def test_a_site_with_no_name_is_known_by_its_address():
     assert identify("127.0.0.1:8080") == identify("127.0.0.1") == ("domain", "127.0.0.1")
+
+
+def test_a_firm_takes_with_it_a_former_site_that_no_snapshot_remembers(tmp_path):
+    graph = built(tmp_path, [CARPENTER, ROOFER], keep_snapshots=2)
+    graph.build(**inputs(tmp_path, [ROOFER]))
+    graph.build()
+    assert files_holding(graph.root / "archive", "Larrivet")
+    (graph.root / "archive" / f"killed{SCRATCH}").write_text("Larrivet", encoding="utf-8")
+    graph.forget(CARPENTER.siren)
+    assert files_holding(graph.root, "Larrivet") == []
+    assert values(graph, ROOFER, "schema:telephone")
