@@ -12,10 +12,12 @@ from ontologies.vocabulary import Vocabulary
 THRESHOLD = 0.5
 ACCEPTED = 0.7  # the least confidence in a phrase that an ontologist accepted
 DOUBTFUL = 0.4
+GUESSED = 0.8  # the most confidence in a trade that the site never names
 HEADING = 2.0  # the weight of a heading or menu entry of the home page
 BILLED, TITLE_WEIGHT = 1.5, 4.0
 STATED = 0.6  # the least confidence in a neighbouring trade that the site names outright
 MOST_ACTIVITIES = 6
+WORDING = 0.7  # how much the resemblance of the whole wording weighs against the phrases
 
 
 @dataclass(slots=True)
@@ -37,18 +39,19 @@ def rank_activities(
     share_out(supports)
     named = [support for support in supports if support.named or support.ambiguous]
     named = as_wholesaler(named, vocabulary)
-    scores = {s: s.strength * prior(s.sense.code) * math.sqrt(1 + s.topic) * _billed(s) for s in named}
+    scores = {s: s.strength * prior(s.sense.code) * (1 + s.likeness) ** WORDING * _billed(s) for s in named}
     named.sort(key=lambda support: (-scores[support], support.sense.code))
     if not named:
         return []
     main = named[0]
-    ceiling = logistic(-0.7 + 0.9 * math.log(scores[main]) + 0.5 * min(1.0, main.named))
+    rival = max((scores[s] for s in named[1:] if not kinship.between(main.sense, s.sense)), default=0.0)
+    ceiling = _leading(main, scores[main], rival)
     candidates = [Candidate(main, ceiling, 1.0, 1.0)]
     for support in named[1:]:
         ratio, kin = scores[support] / scores[main], kinship.between(main.sense, support.sense)
         confidence = max(_sideline(support, main, kin), ceiling * ratio)
         supplier = kinship.supplies(support.sense, main.sense) and support.prominence < HEADING
-        if supplier or support.market or _is_thin(support):
+        if supplier or support.market or support.guessed or _is_thin(support):
             confidence = min(confidence, DOUBTFUL)
         elif _is_stated(support) and kinship.goes_with(main.sense, support.sense):
             confidence = max(confidence, STATED)
@@ -68,6 +71,13 @@ def _billed(support: Support) -> float:
     return BILLED if any(s.passage.headline and s.weight >= TITLE_WEIGHT for s in sure) else 1.0
 
 
+def _leading(main: Support, score: float, rival: float) -> float:
+    """The chance that the firm does what scores highest, given the best score of an unrelated trade."""
+    wording = math.log(1 + min(main.likeness, 8.0))
+    chance = logistic(-0.6 + 0.6 * math.log(score) + 0.5 * min(1.0, main.named) + 0.8 * wording - 0.7 * rival / score)
+    return min(chance, GUESSED) if main.guessed else chance
+
+
 def _sideline(support: Support, main: Support, kinship: float) -> float:
     """The chance that the firm also does this. The weights are a logistic regression's: see docs/extraction.md."""
     topic = math.log((1 + support.topic) / (1 + main.topic))
@@ -77,8 +87,8 @@ def _sideline(support: Support, main: Support, kinship: float) -> float:
 
 
 def _is_thin(support: Support) -> bool:
-    """One ambiguous phrase, in passing."""
-    return not support.named and support.ambiguous < 1.9
+    """One ambiguous phrase in passing, or a name in a corner of the site."""
+    return support.named < 0.25 and support.ambiguous < 1.9 and not _is_stated(support)
 
 
 def _is_stated(support: Support) -> bool:

@@ -13,6 +13,8 @@ OFFICIAL_LINKS = {"cpf": "associatedProduct", "rome": "associatedJob"}
 SAME_CLASS = 0.8  # the fit of a product that only shares its first four digits with an activity
 MOST = {"cpf": 7, "rome": 5}
 IMPLIED = 0.95  # how often a firm has the main product or job of its activity
+# In these subclasses a specialist is no generalist as well: a copywriter is no novelist, a pizzeria is a restaurant.
+VARIED, SPECIALISED = ("62.02", "70.22", "71.12B", "73.11", "74.90", "81.29", "85.5", "90.0", "93"), 0.75
 STEEPNESS = {"cpf": 0.5, "rome": 1.5}  # a sideline gives a product more surely than a job
 
 
@@ -42,7 +44,14 @@ def products_or_jobs(
 
 
 def _implied(scheme: str, activities: list[tuple[Verdict, float]], vocabulary: Vocabulary) -> Iterator[Verdict]:
+    specialised = {
+        activity.code
+        for activity, _ in activities
+        if activity.share > SPECIALISED and vocabulary.links(activity.concept, LINKS[scheme][0])
+    }
     for activity, weight in activities:
+        if not activity.share and activity.code in specialised and activity.code.startswith(VARIED):
+            continue
         official = vocabulary.links(activity.concept, OFFICIAL_LINKS[scheme])
         for iri in vocabulary.links(activity.concept, LINKS[scheme][0]) or (official if len(official) == 1 else []):
             code = vocabulary.concepts[iri].code

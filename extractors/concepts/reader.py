@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from extractors.concepts.activities import ACCEPTED, THRESHOLD, Candidate, rank_activities
 from extractors.concepts.hints import declared_prefixes
 from extractors.concepts.implied import products_or_jobs
+from extractors.concepts.inference import guesses
 from extractors.concepts.kinship import Kinship
 from extractors.concepts.mentions import mentions
 from extractors.concepts.passages import passages
@@ -22,6 +23,7 @@ MOST_REJECTIONS = 25
 LEAST_SPECIALITY = 0.4  # about one sentence on an inner page
 SIDELINE_REACH = 0.8  # a firm less often has the tradesmen of a trade that it hardly mentions
 DECLARED = 1.8
+SURE = 0.85  # below this confidence in the main activity, trades that the site does not name compete too
 # Subclasses whose specialities are separate professions: a lawyer who mentions notaries is none.
 MISCELLANIES = ("69.10Z", "86.22C", "86.90D", "86.90E")
 PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
@@ -35,9 +37,13 @@ class ConceptReader:
 
     def read(self, documents: Sequence[Document]) -> tuple[list[Assertion], list[Mention], list[Rejection]]:
         seen = survey(passages(documents), self._lexis)
-        supports = tally(seen, self._lexis)
-        subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
-        candidates = rank_activities(subclasses, _prior(documents, seen), self._kinship, self._vocabulary)
+        prior = _prior(documents, seen)
+        supports, candidates = self._weigh(seen, prior)
+        if self._lexis.curated and (not candidates or candidates[0].confidence < SURE):
+            counted = len(seen.counted)
+            seen.counted += list(guesses(seen, self._lexis))
+            if len(seen.counted) > counted:
+                supports, candidates = self._weigh(seen, prior)
         activities = [pair for candidate in candidates if candidate.asserted for pair in self._activity(candidate)]
         verdicts = [verdict for verdict, _ in activities]
         for scheme in ("cpf", "rome"):
@@ -50,6 +56,11 @@ class ConceptReader:
             mentions(_recognised(supports, plausible), seen.scans, [c.support for c in candidates if c.asserted]),
             _rejections(candidates, seen.refused, asserted) + _legal_pages(documents),
         )
+
+    def _weigh(self, seen: Survey, prior: Callable[[str], float]) -> tuple[dict[str, Support], list[Candidate]]:
+        supports = tally(seen, self._lexis)
+        subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
+        return supports, rank_activities(subclasses, prior, self._kinship, self._vocabulary)
 
     def _activity(self, candidate: Candidate) -> list[tuple[Verdict, float]]:
         """The subclass, then its specialities, each with how far its main products and jobs apply."""
@@ -69,7 +80,8 @@ class ConceptReader:
             if (amount >= LEAST_SPECIALITY and not apart) or share > 0.5 or accepted:
                 confidence = max(THRESHOLD, candidate.confidence * min(1.0, 0.7 + 0.1 * amount + share))
                 weight = reach * min(1.0, 0.45 + 1.5 * share)
-                found.append((Verdict(concept, "naf", sense.code, confidence, best_sighting(uses)), weight))
+                verdict = Verdict(concept, "naf", sense.code, confidence, best_sighting(uses), share=share)
+                found.append((verdict, weight))
         return found
 
 
@@ -77,7 +89,7 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
     """The sightings whose sense the rest of the site bears out."""
     for iri, support in supports.items():
         for use in support.naming:
-            if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
+            if not use.phrase.guessed and (iri in plausible or (use.sense.kind == "name" and use.share >= 0.5)):
                 bare = use.phrase.is_object and use.sense.kind != "name"  # a gutter is no work; fitting one is
                 yield from ((s, use.sense) for s in use.sightings if not bare or s.worked_on or s.passage.listed)
 
@@ -122,7 +134,7 @@ def _rejections(candidates: list[Candidate], refused: list[Sighting], asserted: 
     doubted = {
         candidate.support.sense.code: (best_sighting(candidate.support.naming), _doubt(candidate))
         for candidate in candidates[:MOST_REJECTIONS]
-        if not candidate.asserted and candidate.support.sense.code not in reasons
+        if not (candidate.asserted or candidate.support.guessed or candidate.support.sense.code in reasons)
     }
     ordered = sorted(
         (doubted | reasons).items(), key=lambda item: (bool(item[1][0].passage.aside), not item[1][0].reason)

@@ -40,6 +40,7 @@ class Phrase:
     hides: frozenset[str] = frozenset()  # schemes in which it overrides the shorter phrases inside it
     is_object: bool = False  # a thing that some trade works on: "gouttière"
     word: str = ""  # how it is spelt, if it is one word
+    guessed: bool = False  # no phrase of the vocabulary, only a word that suggests a trade
 
 
 class Lexis:
@@ -54,11 +55,17 @@ class Lexis:
             if len(key) == 1 and not phrase.names and not phrase.excludes
         }
         self.topics = Topics(
-            (sense.official, key)
+            (sense.official, sense.concept, key)
             for key, phrase in phrases.items()
             for sense in phrase.senses
             if sense.scheme == "naf" and sense.kind != "excluding" and (sense.origin != "official" or not self.curated)
         )
+        senses = (sense for phrase in phrases.values() for sense in phrase.senses if sense.scheme == "naf")
+        self.guessed = {  # the sense in which a mere word is taken, when many point to one concept
+            concept: Sense(concept, sense.official, "naf", sense.code, "ambiguous", "lexicon", sense.scored)
+            for sense in {sense.concept: sense for sense in senses}.values()
+            for concept in (sense.concept, sense.official)
+        }
         located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
         self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), self.cues)
         self.matcher.learn(phrase.text for phrase in phrases.values())

@@ -35,6 +35,7 @@ class Support:
     cues: float = 0.0
     strength: float = 0.0
     topic: float = 0.0  # how much the site's words resemble the concept's
+    likeness: float = 0.0  # the same, or more if they resemble one of its specialities more
     market: bool = False  # the trade that a wholesaler supplies
     billing: float = 0.0  # being named in the home page's title or main heading backs an ambiguous phrase
 
@@ -45,6 +46,10 @@ class Support:
     @property
     def accepted_by_user(self) -> bool:
         return any(use.sense.origin == "user" and use.sense.kind == "name" for use in self.uses)
+
+    @property
+    def guessed(self) -> bool:
+        return all(use.phrase.guessed for use in self.naming)
 
     @property
     def prominence(self) -> float:
@@ -97,7 +102,9 @@ def tally(seen: Survey, lexis: Lexis) -> dict[str, Support]:
                 support.take(Use(sense, lexis.cues[word], []), seen.word_weights[word])
     for iri, support in supports.items():
         if support.sense.scheme == "naf":
-            support.topic = lexis.topics.resemblance(iri, seen.word_weights)
+            support.likeness = support.topic = lexis.topics.resemblance(iri, seen.word_weights)
+            for speciality in {use.sense.concept for use in support.uses} - {iri}:
+                support.likeness = max(support.likeness, lexis.topics.resemblance(speciality, seen.word_weights))
         support.add_up()
     return supports
 

@@ -19,6 +19,7 @@ class Verdict:
     confidence: float
     sighting: Sighting
     extractor: str = "phrase"  # or "implied": a product or job that goes with an activity
+    share: float = 0.0  # a speciality's part in the evidence for its subclass
 
 
 def best_sighting(uses: Iterable[Use]) -> Sighting:

@@ -56,6 +56,7 @@ def as_wholesaler(named: list[Support], vocabulary: Vocabulary) -> list[Support]
         supplier.add_up()
     supplier.strength += leading.strength
     supplier.topic = max(supplier.topic, leading.topic)
+    supplier.likeness = max(supplier.likeness, leading.likeness)
     for support in by_code.values():
         if _supplier_of(support.sense.code) == code and not support.sense.code.startswith("47"):
             support.strength *= DEMOTION

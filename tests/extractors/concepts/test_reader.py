@@ -160,3 +160,18 @@ def test_invented_home_pages_of_many_trades_get_their_main_activity():
     defensible = [code in site.defensible for site, found in results for code in found]
     assert len(missed) <= 0.04 * len(results), missed
     assert sum(defensible) >= 0.92 * len(defensible)
+
+
+def test_a_trade_that_is_never_named_is_guessed_from_the_wording():
+    line = "Bols, tasses et vases en argile, avec un engobe blanc."
+    reading = read(html("Terre d'Anna", line))
+    assert codes(reading) == ["23.41Z"] and concepts(reading)["naf:23.41Z"].quote == line
+    assert concepts(reading)["naf:23.41Z"].confidence < 0.9 and not reading.mentions
+
+
+def test_wording_alone_gives_no_second_activity():
+    assert codes(read(carpenter("Bols, tasses et vases en argile, avec un engobe blanc."))) == ["43.91A"]
+
+
+def test_a_specialist_does_not_get_the_job_of_the_whole_subclass():
+    assert codes(read(html("Léa", "<h1>Ghostwriter et rédactrice freelance</h1>")), "rome") == ["E1119"]
