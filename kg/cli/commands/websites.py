@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -71,16 +71,26 @@ def check(
 
 def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Take this site as the firm's own, without proof, in every later build."""
-    from kg.websites.links import decide
-
-    print(f"Pinned {decide(Workspace.open(workspace), siren, site, 'pin')}. Run `enseigne build` to apply it.")
+    _decide(Workspace.open(workspace), siren, site, "pin")
 
 
 def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Never attach this site to the firm."""
-    from kg.websites.links import decide
+    _decide(Workspace.open(workspace), siren, site, "reject")
 
-    print(f"Rejected {decide(Workspace.open(workspace), siren, site, 'reject')}. Run `enseigne build` to apply it.")
+
+def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin", "reject"]) -> None:
+    import polars as pl
+
+    from kg.graph.snapshots import all_snapshots
+    from kg.progress import log
+    from kg.websites.links import decide, siren_of
+
+    name = decide(workspace, siren, site, decision)
+    print(f"{'Pinned' if decision == 'pin' else 'Rejected'} {name}. Run `enseigne build` to apply it.")
+    snapshots = all_snapshots(workspace)
+    if snapshots and snapshots[-1].tables.read("firms", pl.Series([siren_of(siren)])).is_empty():
+        log.warning("%s is not in the graph: this has no effect until a build takes that firm in.", siren)
 
 
 def _print(rows: Iterable[dict[str, Any]], output: Format, line: Callable[[dict[str, Any]], str]) -> None:

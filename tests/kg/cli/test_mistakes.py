@@ -100,3 +100,8 @@ def test_a_foreign_name_does_not_garble_a_file_in_utf_8(tmp_path, name):
 
 def test_an_import_names_what_it_has_not_brought(tmp_path):
     assert ImportSummary(tmp_path, absent=["naf-naf2025"]).lines()[0] == "Not imported yet: NAF rév. 2 – NAF 2025"
+
+
+def test_a_pin_on_a_firm_outside_the_graph_says_so(cli, demo_copy):
+    assert "not in the graph" in cli("websites", "pin", "000999995", "a.example", "-w", demo_copy.root).stderr
+    assert not cli("websites", "reject", CARPENTER.siren, "a.example", "-w", demo_copy.root).stderr
