@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urljoin
 
-from extractors.site import SiteReader
 from loky import ProcessPoolExecutor
 
 from extractors.evaluation import Evaluation, Label, read_labels, score
 from extractors.findings import SiteReading
+from extractors.site import SiteReader
 from kg.crawl import load_site
 from kg.crawl.sites import domain_of, is_local, site_name
 from kg.progress import log, progress

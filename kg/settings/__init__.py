@@ -27,7 +27,7 @@ def load_settings(workspace: Path | None = None, **overrides: Any) -> Settings:
     if unknown := given.keys() - Settings.model_fields.keys():
         raise InputError(f"Unknown setting: {', '.join(sorted(unknown))}.")
     try:
-        return Settings(_env_file=workspace / "settings.env" if workspace else None, **given)
+        return Settings(**given | {"_env_file": workspace / "settings.env" if workspace else None})
     except ValidationError as error:
         faults = (f"ENSEIGNE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
         raise InputError("Bad setting. " + "; ".join(faults)) from None

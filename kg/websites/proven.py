@@ -23,7 +23,7 @@ def remember_proven(workspace: Workspace, verdicts: dict[str, Verdict], before: 
     """A site that is only out of reach is remembered too, and tried first next time."""
     proven = {}
     for siren, verdict in verdicts.items():
-        if verdict.site and verdict.source not in ON_TRUST:
+        if verdict.site and verdict.source and verdict.source not in ON_TRUST:
             proven[siren] = [verdict.site, verdict.source]
         elif siren in before and verdict.status in ("unreachable", "robots", "not-searched"):
             proven[siren] = [before[siren].site, before[siren].source]
