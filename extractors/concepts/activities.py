@@ -45,7 +45,7 @@ def rank_activities(
         return []
     main = named[0]
     rival = max((scores[s] for s in named[1:] if not kinship.between(main.sense, s.sense)), default=0.0)
-    ceiling = _leading(main, scores[main], rival)
+    ceiling = _leading(main, scores[main], rival, prior(main.sense.code))
     candidates = [Candidate(main, ceiling, 1.0, 1.0)]
     for support in named[1:]:
         ratio, kin = scores[support] / scores[main], kinship.between(main.sense, support.sense)
@@ -71,10 +71,11 @@ def _billed(support: Support) -> float:
     return BILLED if any(s.passage.headline and s.weight >= TITLE_WEIGHT for s in sure) else 1.0
 
 
-def _leading(main: Support, score: float, rival: float) -> float:
+def _leading(main: Support, score: float, rival: float, prior: float) -> float:
     """The chance that the firm does what scores highest, given the best score of an unrelated trade."""
     wording = math.log(1 + min(main.likeness, 8.0))
-    chance = logistic(-0.6 + 0.6 * math.log(score) + 0.5 * min(1.0, main.named) + 0.8 * wording - 0.7 * rival / score)
+    sure = min(1.0, main.named) + 2 * math.log(max(1.0, prior))  # a schema.org type or an APE code is as good as a name
+    chance = logistic(-0.6 + 0.6 * math.log(score) + 0.5 * sure + 0.8 * wording - 0.7 * rival / score)
     return min(chance, GUESSED) if main.guessed else chance
 
 
