@@ -1,25 +1,38 @@
-"""What kind of site it is. A site is a company's unless enough signs say otherwise."""
+"""What kind of site it is: the evidence of each other kind, weighed against the evidence of trading."""
 
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from extractors.blocks import HEADINGS
 from extractors.findings import SiteKind
-from extractors.kind_signs import COMMERCE, COMPANY, EMPTY_SHELL, HOLDING_PAGE, RECURRING, SIGNS, Signs
+from extractors.kind_signs import EMPTY_SHELL, HOLDING_PAGE, SIGNS
+from extractors.kind_words import VOCABULARY
 from extractors.pagetext import Hit, PageText, flatten
 from extractors.structured import Entity
 
-_ENOUGH = 4.0
+# Points by which another kind must outweigh trading: few where no address, phone or SIREN is given, as firms give one.
+_MARGIN, _MARGIN_WITH_PREMISES = 2.5, 4.0
+_STRAY_POINT = 1500  # characters in which a stray word earns one point
+# The weight of trading against each kind. Directories and newspapers speak of other people's trades.
+_TRADING: dict[SiteKind, float] = {"council": 1.0, "association": 1.0, "directory": 0.55, "media": 0.9, "other": 1.2}
+_RUNNER_UP = 0.3  # a club's news or a festival's volunteers also show that a site is no firm's
+_DECLARED = 9.0
 _SHORT_PAGE = 1500  # characters
-_TEXT_READ = 6000
-# Directories and newspapers are run by companies, and speak of quotes and trades too.
-_MOST_FOR_COMPANY = {"directory": 0, "media": 2}
-_OTHER_PARTIES = re.compile("mediat|heberge")
-_RECURRENCE = 2500  # once in so many characters
+_TEXT_READ = 5000
 _MANY_FIRMS = 12
 _PREMISES = {"phone", "address", "siren"}
-_UNCOMMERCIAL = (2.5, 2.0, 1.0)  # points allowed to a site with no, one or two words of commerce
-_DATED = re.compile(r"\b\d\d? (?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z.]* 20\d\d")
+_OTHER_PARTIES = re.compile("mediat|heberge")
+_DATED = re.compile(
+    r" (?:\d\d? (?:(?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z]*|\d\d) 20\d\d|20\d\d \d\d \d\d)\b"
+)
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+
+
+class _Sign(NamedTuple):
+    kind: SiteKind
+    points: float
+    wording: str
 
 
 class _View(NamedTuple):
@@ -27,12 +40,27 @@ class _View(NamedTuple):
 
     identity: list[str]  # names, title and first heading
     description: str
-    menu: str
+    outline: str  # the menu and the home page's headings
     text: str
-    pages: str  # the start of its first pages
+    inner: str  # the start of its next pages
     notice: str
     types: set[str]
     domain: str
+
+
+def _index_terms() -> dict[str, list[tuple[str, _Sign]]]:
+    """Each spelling of a term under its longest word, so that few phrases need be sought in a text."""
+    index: dict[str, list[tuple[str, _Sign]]] = {}
+    for kind, tiers in VOCABULARY.items():
+        for points, terms in tiers.items():
+            for term in terms.split():
+                phrase = term.rstrip("!").replace("_", " ")
+                for form in [phrase] if term.endswith(("!", "s")) else [phrase, f"{phrase}s"]:
+                    index.setdefault(max(form.split(), key=len), []).append((form, _Sign(kind, points, f"“{phrase}”")))
+    return index
+
+
+_TERMS = _index_terms()
 
 
 def site_kind(
@@ -46,47 +74,75 @@ def site_kind(
     own: set[str] = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
     if reason := _no_site(view, pages, own):
         return "other", reason
-    scores = {kind: _score(signs, view) for kind, signs in SIGNS.items()}
-    for kind, points, sign in _circumstances(view, pages, own, hits):
-        scores[kind] = (scores[kind][0] + points, scores[kind][1] + sign)
-    kind = max(scores, key=lambda kind: scores[kind][0])
-    score, signs = scores[kind]
-    if score >= _ENOUGH - max(_UNCOMMERCIAL):
-        company = _score(COMPANY, view)[0]
-        allowance = max(_uncommercial(view, own), 1.5 if score >= _ENOUGH - 1 and not own & _PREMISES else 0.0)
-        if score >= _ENOUGH + min(company - allowance, _MOST_FOR_COMPANY.get(kind, 4)):
-            return kind, ", ".join(signs[:5])
+    signs = [*_declarations(view), *_vocabulary(view), *_structure(view, pages, own, hits)]
+    signs.sort(key=lambda sign: (-sign.points, sign.wording))
+    scores = dict.fromkeys(SIGNS, 0.0)
+    for sign in signs:
+        scores[sign.kind] += sign.points
+    trading = scores.pop("company")
+    kind, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    margin = (_MARGIN_WITH_PREMISES if own & _PREMISES else _MARGIN) + len(view.text) / _STRAY_POINT
+    if scores[kind] + _RUNNER_UP * scores[second] >= margin + _TRADING[kind] * trading:
+        return kind, ", ".join([sign.wording for sign in signs if sign.kind == kind][:5])
     return "company", "nothing shows it to be another kind of site"
 
 
-def _uncommercial(view: _View, own: set[str]) -> float:
-    """A firm's site nearly always has something to sell. Where nothing is sold, fewer signs tell another kind."""
-    text = " ".join([*view.identity, view.pages])
-    selling = sum(word in text for word in COMMERCE) + ("siren" in own) + ({"address", "phone"} <= own)
-    return _UNCOMMERCIAL[selling] if selling < len(_UNCOMMERCIAL) else 0.0
+def _declarations(view: _View) -> Iterator[_Sign]:
+    for kind, signs in SIGNS.items():
+        if name := next(filter(None, map(signs.name.search, view.identity)), None):
+            yield _Sign(kind, _DECLARED - 3 * (kind == "company"), f"calls itself “{name[0].strip()}”")
+        elif name := signs.name.search(view.description):
+            yield _Sign(kind, 3, f"describes itself as “{name[0].strip()}”")
+        if status := next(filter(view.notice.__contains__, signs.status), None):
+            yield _Sign(kind, _DECLARED, f"gives its status as “{status.strip()}”")
+        if types := view.types & signs.types:
+            yield _Sign(kind, 4, f"is marked up as {min(types)}")
+        if signs.domain.search(view.domain):
+            yield _Sign(kind, 5, f"is at {view.domain}")
 
 
-def _circumstances(
-    view: _View, pages: Sequence[PageText], own: set[str], hits: Sequence[Hit]
-) -> Iterator[tuple[SiteKind, float, list[str]]]:
+def _vocabulary(view: _View) -> Iterator[_Sign]:
+    """A term counts once, for the most prominent place that it stands in."""
+    places = (
+        (0.4, view.inner),
+        (1.0, view.text),
+        (1.5, view.outline),
+        (1.5, view.description),
+        (2.0, " ".join(view.identity)),
+    )
+    prominence: dict[_Sign, float] = {}
+    for weight, text in places:
+        words = _words(text)
+        line = f" {' '.join(words)} "
+        for word in _TERMS.keys() & words:
+            for form, sign in _TERMS[word]:
+                if form == word or f" {form} " in line:
+                    prominence[sign] = weight
+    return (_Sign(sign.kind, sign.points * weight, sign.wording) for sign, weight in prominence.items())
+
+
+def _words(flat: str) -> list[str]:
+    return flat.encode("ascii", "replace").translate(_WORDS_ONLY).decode().split()
+
+
+def _structure(view: _View, pages: Sequence[PageText], own: set[str], hits: Sequence[Hit]) -> Iterator[_Sign]:
     if own & {"phone", "hours"}:
-        yield "media", -1, []
-    elif (dates := len(set(_DATED.findall(view.text)))) >= 4:
-        yield "media", 2.5, [f"{dates} dated articles"]
-    if any(hit.kind == "siren" and hit.role == "own" and hit.value.startswith("21") for hit in hits):
-        yield "council", 2.5, ["has a commune's SIREN"]
-    for kind, words in RECURRING.items():
-        if (count := sum(map(view.pages.count, words))) >= 5 and count * _RECURRENCE > len(view.pages):
-            yield kind, 2, [f"“{words[0]}” and the like {count} times"]
-    articles = sum("article:published_time" in page.document.meta for page in pages[1:])
-    if not own & _PREMISES and (
-        articles >= 3 or sum(1 for page in pages[1:] if page.document.page.name.count("-") >= 4) >= 3
-    ):
-        yield "media", 1.5, ["articles, and no address or phone"]
+        yield _Sign("media", -1.5, "takes calls or visits")
+    elif (dates := len(set(_DATED.findall(" ".join(["", *_words(view.text)]))))) >= 3:
+        yield _Sign("media", min(dates, 6) + 1, f"{dates} dated articles")
+    if not own & _PREMISES:
+        articles = sum(
+            "article:published_time" in p.document.meta or p.document.page.name.count("-") >= 4 for p in pages[1:]
+        )
+        if articles >= 3:
+            yield _Sign("media", 5, "articles, and no address or phone")
+    sirens = [hit for hit in hits if hit.kind == "siren"]
+    if any(hit.role == "own" and hit.value.startswith("21") for hit in sirens):
+        yield _Sign("council", _DECLARED, "has a commune's SIREN")
+    if (firms := len({hit.value for hit in sirens})) >= _MANY_FIRMS:
+        yield _Sign("directory", 2 * _DECLARED, f"{firms} SIREN numbers")
     if (streets := len({hit.value for hit in hits if hit.address and hit.address.has_street})) >= _MANY_FIRMS:
-        yield "directory", 2, [f"{streets} addresses"]
-    if (firms := len({hit.value for hit in hits if hit.kind == "siren"})) >= _MANY_FIRMS:
-        yield "directory", 4, [f"{firms} SIREN numbers"]
+        yield _Sign("directory", 5, f"{streets} addresses")
 
 
 def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str], found: Sequence[Entity]) -> _View:
@@ -96,13 +152,15 @@ def _view(pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str
     # A splash page or a frameset says little, so the next pages speak for it.
     text = pages[0].flat if len(pages[0].flat) > 600 else "".join(page.flat[:2000] for page in pages[:4])
     links = home.links if len(home.links) > 3 else [link for page in pages[:4] for link in page.document.links]
+    outline = [link.text for link in links[:200] if link.zone in ("nav", "header") and len(link.text) < 45]
+    outline += [block.text[:80] for block in home.blocks[:300] if block.tag in HEADINGS]
     notice = "".join(_OTHER_PARTIES.split(page.flat[:2500], 1)[0] for page in pages if page.document.role == "legal")
     return _View(
         [flatten(part) for part in identity if part],
         flatten(home.meta.get("description", "")[:400]),
-        flatten("".join([f"{link.text}\n" for link in links[:300] if len(link.text) < 45])),
+        flatten("\n".join(outline)),
         text if len(text) < _TEXT_READ else text[: _TEXT_READ - 1500] + text[-1500:],
-        "".join([page.flat[:_TEXT_READ] for page in pages[:8] if page.document.role != "legal"]),
+        "".join([page.flat[:1000] for page in pages[1:7] if page.document.role != "legal"]),
         f"{notice[:4000]} {text[-1500:]}".replace("\n", " ").replace(" :", "").replace(":", ""),
         {name for entity in found if not entity.third_party for name in entity.types},
         domains[0] if domains else "",
@@ -120,20 +178,3 @@ def _no_site(view: _View, pages: Sequence[PageText], own: set[str]) -> str:
         if len(view.text) < 20 and not view.description and not own and len(title) < 12:
             return "it shows no text"
     return ""
-
-
-def _score(signs: Signs, view: _View) -> tuple[float, list[str]]:
-    score, seen = 0.0, []
-    if name := next(filter(None, map(signs.name.search, view.identity)), None):
-        score, seen = 4.0, [f"calls itself “{name[0].strip()}”"]
-    elif name := signs.name.search(view.description):
-        score, seen = 2.0, [f"describes itself as “{name[0].strip()}”"]
-    if status := next((phrase for phrase in signs.status if phrase in view.notice), None):
-        score, seen = score + _ENOUGH, [*seen, f"gives its status as “{status.strip()}”"]
-    if types := view.types & signs.types:
-        score, seen = score + 2.5, [*seen, f"is marked up as {min(types)}"]
-    if signs.domain.search(view.domain):
-        score, seen = score + 2.5, [*seen, f"is at {view.domain}"]
-    telling, usual = (list(filter(view.text.__contains__, phrases)) for phrases in (signs.telling, signs.usual))
-    score += 2 * min(3, len(telling)) + min(3.0, sum(1 if phrase in view.menu else 0.6 for phrase in usual))
-    return score, seen + [f"“{phrase.strip()}”" for phrase in telling + usual]
