@@ -53,9 +53,16 @@ def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.S
     return joined(parts)
 
 
+def with_firm(establishments: pl.DataFrame, firms: pl.DataFrame) -> pl.DataFrame:
+    """Adds the firm's name and activity. Where no source names a head office, none is said not to be one."""
+    owners = firms.select("siren", "name", firm_activity="activity_code", seat="head_office")
+    known = pl.col("head_office") | pl.col("seat").is_not_null()
+    return establishments.join(owners, on="siren").with_columns(pl.when(known).then("head_office")).drop("seat")
+
+
 def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, base: str) -> pl.Series:
     firm, site = link("siren", f"{base}id/company/"), link("siret", f"{base}id/establishment/")
-    rows = establishments.join(firms.select("siren", "name"), on="siren", how="left").with_columns(value=address_line())
+    rows = with_firm(establishments, firms).with_columns(value=address_line())
     rows = with_address_iris(rows, "siret", base)
     name = pl.coalesce(pl.col("shop_names").list.first(), "name", pl.format("SIRET {}", "siret"))
     parts = [

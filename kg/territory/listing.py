@@ -7,6 +7,7 @@ import polars as pl
 from extractors.triples import CONCEPT_KINDS
 from kg.graph.address_triples import address_line
 from kg.graph.concepts import declared_concepts, within
+from kg.graph.registry_triples import with_firm
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import disclosed
 from kg.territory.filters import Does, Filter, Has, concept_name, terms
@@ -32,7 +33,7 @@ class Area:
         firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
         facts = disclosed("facts", snapshot.tables.read("facts", sirens), personal)
         grounds = _grounds(rows, firms, facts)
-        rows = rows.join(firms.select("siren", "name", firm_activity="activity_code"), on="siren")
+        rows = with_firm(rows, firms)
         rows = rows.join(sites.select("siren", "site", "digest", website_status="status"), on="siren", how="left")
         return cls(snapshot.vocabulary(), rows, facts, grounds)
 
@@ -89,7 +90,7 @@ class Area:
         """A contact tied to no branch is the head office's; for any other branch it is only the firm's."""
         given = self.facts.filter(kind=kind).select("siren", "value", branch="siret")
         pairs = rows.select("siren", "siret", "head_office").join(given, on="siren").sort("value")
-        own = (pl.col("branch") == pl.col("siret")).fill_null(pl.col("head_office"))
+        own = (pl.col("branch") == pl.col("siret")).fill_null(pl.col("head_office")).fill_null(False)
         values = {kind: pl.col("value").filter(own), f"firm_{kind}": pl.col("value").filter(~own)}
         return pairs.group_by("siret").agg(
             **{name: found.unique(maintain_order=True) for name, found in values.items()}

@@ -63,3 +63,16 @@ def test_each_activity_code_keeps_its_nomenclature(tmp_path):
     }
     assert graph.query('ASK { ?f ens:activityCode "45.2J"; ens:activityNomenclature "NAFRev1" }')
     assert not graph.query('ASK { ?f ens:siren "000900027"; rov:orgActivity ?activity }')
+
+
+def test_an_establishment_is_no_branch_for_want_of_a_column(tmp_path):
+    graph = Enseigne(tmp_path / "workspace")
+    rows = [
+        {"siret": "00090001900019"},
+        {"siret": "00090005000014", "etablissementSiege": "true"},
+        {"siret": "00090005000022"},
+    ]
+    graph.build(registry=write_csv(tmp_path / "list.csv", rows))
+    found = graph.query("SELECT * { ?site ens:siret ?siret; ens:headOffice ?head }")
+    assert {row["siret"]: row["head"] for row in found} == {"00090005000014": "true", "00090005000022": "false"}
+    assert graph.establishments().rows.sort("siret")["head_office"].to_list() == [None, True, False]
