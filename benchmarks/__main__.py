@@ -49,6 +49,7 @@ def main() -> None:
         print(f"Ten times the input took {whole / tenth:.1f} times as long.")
     measure("query_orders", workspace.root)
     measure("search_speed", workspace.root)
+    measure("pages", workspace.root)
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from benchmarks import generator
 from kg import Enseigne
 from kg.graph.export import dump
 from kg.graph.render import Renderer, batches
-from kg.graph.store import document
+from kg.graph.store import write_lines
 from kg.graph.tables import SCHEMAS, Tables, empty
 from kg.registry import Selection, load_registry
 from kg.settings import load_settings
@@ -112,7 +112,7 @@ def rows_to_triples(registry_file: Path, folder: Path, morph: str | None) -> Non
     renderer = Renderer(tables, vocabulary, BASE)
     with (folder / "ours.nt").open("wb") as output, ThreadPoolExecutor(os.cpu_count()) as threads:  # as a build does
         for lines in threads.map(renderer.firms, batches(renderer.sirens())):
-            output.write(document(lines))
+            write_lines(lines, output)
             triples += len(lines)
     ours, rows = time.perf_counter() - start, registry.summary.total("read")
     print(f"Rows to triples, {rows:,} rows\n  Enseigne   {rows / ours:9,.0f} rows/s, {triples:,} triples")

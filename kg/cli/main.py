@@ -5,6 +5,7 @@ import io
 import logging
 import pkgutil
 import sys
+import warnings
 from typing import Annotated
 
 import typer
@@ -46,6 +47,7 @@ def make_app() -> typer.Typer:
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
+    warnings.filterwarnings("ignore", message="SOCKS support")  # trafilatura probes for a proxy type that we never use
     log = logging.getLogger("enseigne")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)

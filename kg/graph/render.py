@@ -18,7 +18,7 @@ from kg.graph.tables import Tables, disclosed
 from ontologies.core import core_ntriples
 from ontologies.vocabulary import Vocabulary
 
-FIRMS_PER_BATCH = 20_000  # bounds memory, here and in Oxigraph's loader
+FIRMS_PER_BATCH = 12_500  # bounds memory, here and in Oxigraph's loader
 
 
 @dataclass(frozen=True)

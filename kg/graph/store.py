@@ -1,8 +1,11 @@
 """Writes a snapshot's Oxigraph stores, whole or by patching a copy of the previous one."""
 
 import io
+import math
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import IO
 
 import polars as pl
 from pyoxigraph import RdfFormat, Store, parse
@@ -15,9 +18,12 @@ from kg.sparql.statistics import write_statistics
 MAX_LOADERS = 4  # each holds a batch in memory
 
 
-def document(lines: pl.Series) -> bytes:
-    output = io.BytesIO()
+def write_lines(lines: pl.Series, output: Path | IO[bytes]) -> None:
     lines.to_frame().write_csv(output, include_header=False, quote_style="never")
+
+
+def document(lines: pl.Series) -> bytes:
+    write_lines(lines, output := io.BytesIO())
     return output.getvalue()
 
 
@@ -25,19 +31,22 @@ def write_store(path: Path, renderer: Renderer, jobs: int) -> int:
     """Also writes its statistics beside it, and returns the number of triples."""
     store, sirens = Store(path), renderer.sirens()
     loaders = min(jobs, MAX_LOADERS)
-    size = min(FIRMS_PER_BATCH, len(sirens) // loaders + 1)
+    rounds = math.ceil((len(sirens) + 1) / (FIRMS_PER_BATCH * loaders))
+    size = len(sirens) // (rounds * loaders) + 1  # equal shares, so that no core waits for the last batch
 
     def load(batch: pl.Series | None) -> int:
         lines = renderer.shared() if batch is None else renderer.firms(batch)
-        triples, content = lines.hash().n_unique(), document(lines)
+        triples, scratch = lines.hash().n_unique(), path.with_name(f"{threading.get_ident()}.nt")
+        write_lines(lines, scratch)  # a file takes less memory than bytes, and less time to fill
         del lines
-        store.bulk_load(content, RdfFormat.N_TRIPLES, lenient=True)
+        store.bulk_load(path=scratch, format=RdfFormat.N_TRIPLES, lenient=True)
+        scratch.unlink()
         advance(0 if batch is None else len(batch))
         return triples
 
     # Polars and Oxigraph both release the interpreter's lock, so threads use every core.
     with progress("Loading firms into the store", len(sirens)) as advance, ThreadPoolExecutor(loaders) as threads:
-        triples = sum(threads.map(load, [*batches(sirens, size), None]))
+        triples = sum(threads.map(load, [None, *batches(sirens, size)]))
         # Each batch leaves its own files, and every look-up would visit them all.
         merging = threads.submit(store.optimize)
         write_statistics(store, path.parent)
