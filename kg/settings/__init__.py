@@ -26,8 +26,9 @@ def load_settings(workspace: Path | None = None, **overrides: Any) -> Settings:
     given = {name: value for name, value in overrides.items() if value is not None}
     if unknown := given.keys() - Settings.model_fields.keys():
         raise InputError(f"Unknown setting: {', '.join(sorted(unknown))}.")
+    given["_env_file"] = workspace / "settings.env" if workspace else None
     try:
-        return Settings(**given | {"_env_file": workspace / "settings.env" if workspace else None})
+        return Settings(**given)
     except ValidationError as error:
         faults = (f"ENSEIGNE_{str(fault['loc'][0]).upper()}: {fault['msg']}" for fault in error.errors())
         raise InputError("Bad setting. " + "; ".join(faults)) from None
