@@ -86,14 +86,7 @@ def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]
         if address and address.has_street:
             (reading.addresses if address.has_town else reading.address_candidates).append(as_address(fact, address))
     beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
-    lists = {
-        "siren": reading.identifiers,
-        "phone": reading.phones,
-        "fax": reading.faxes,
-        "email": reading.emails,
-        "profile": reading.profiles,
-        "hours": reading.hours,
-    }
+    lists = reading.contacts_by_kind()
     for fact in facts:
         best = fact.best
         if best.kind in lists:

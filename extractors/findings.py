@@ -111,3 +111,14 @@ class SiteReading:
     rejections: list[Rejection] = field(default_factory=list)  # skipped pages too, with kind "page"
     links: list[tuple[str, str]] = field(default_factory=list)  # (URL, anchor and context) towards other sites
     texts: dict[str, str] = field(default_factory=dict)  # page URL -> its lines, less those of earlier pages
+
+    def contacts_by_kind(self) -> dict[str, list[Contact]]:
+        """The reading's own lists, not copies."""
+        return {
+            "siren": self.identifiers,
+            "phone": self.phones,
+            "fax": self.faxes,
+            "email": self.emails,
+            "profile": self.profiles,
+            "hours": self.hours,
+        }

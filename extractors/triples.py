@@ -77,15 +77,7 @@ def evidence_triples(
 
 def findings(reading: SiteReading) -> Iterator[tuple[str, str, Contact | Address | Assertion]]:
     """Kind, value and finding, for all that a site shows: its owner's and other people's."""
-    contacts = {
-        "siren": reading.identifiers,
-        "phone": reading.phones,
-        "fax": reading.faxes,
-        "email": reading.emails,
-        "profile": reading.profiles,
-        "hours": reading.hours,
-    }
-    for kind, found in contacts.items():
+    for kind, found in reading.contacts_by_kind().items():
         yield from ((kind, contact.value, contact) for contact in found)
     yield from (("address", address.text, address) for address in reading.addresses)
     yield from ((concept_kind(found.scheme), found.concept, found) for found in reading.assertions)

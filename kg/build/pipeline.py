@@ -18,7 +18,7 @@ from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
 from kg.crawl.archive import instant
 from kg.geocode import BAN_SOURCE, geocode
-from kg.graph.concepts import declared_codes
+from kg.graph.concepts import with_declared_codes
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.graph.tables import Frames, empty
 from kg.progress import log
@@ -133,7 +133,7 @@ class Edition:
         return publish_frames(
             self.workspace,
             self.frames,
-            self._with_declared_codes(),
+            with_declared_codes(self.vocabulary, self.frames["firms"], self.frames["establishments"]),
             manifest,
             settings=self.settings,
             afresh=afresh,
@@ -150,11 +150,3 @@ class Edition:
         forgotten = self.sites.job.forgotten
         kept: dict[str, Any] = {name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES}
         return replace(registry, **kept)
-
-    def _with_declared_codes(self) -> Vocabulary:
-        """The registry may use codes of a scheme that is not imported yet."""
-        declared = pl.concat(declared_codes(self.frames[name], "siren") for name in ("firms", "establishments"))
-        vocabulary = self.vocabulary
-        for scheme in ("naf", "naf2025"):
-            vocabulary = vocabulary.with_codes(scheme, declared.filter(scheme=scheme)["code"].unique())
-        return vocabulary

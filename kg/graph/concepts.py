@@ -20,6 +20,14 @@ def declared_concepts(rows: pl.DataFrame, key: str) -> pl.DataFrame:
     return declared_codes(rows, key).select(key, concept=namespace + pl.col("code"))
 
 
+def with_declared_codes(vocabulary: Vocabulary, *tables: pl.DataFrame) -> Vocabulary:
+    """The registry may use codes of a scheme that is not imported yet."""
+    declared = pl.concat(declared_codes(rows, "siren") for rows in tables)
+    for scheme in ("naf", "naf2025"):
+        vocabulary = vocabulary.with_codes(scheme, declared.filter(scheme=scheme)["code"].unique())
+    return vocabulary
+
+
 def within(rows: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """Each firm's concepts, their counterparts in the other edition of NAF, and the ancestors of both.
 

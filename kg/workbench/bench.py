@@ -12,7 +12,7 @@ from extractors.site import parse_pages
 from kg.build.attempt import saved_recipe
 from kg.build.readings import Readings
 from kg.crawl import Archive
-from kg.graph.concepts import declared_codes, declared_concepts, within
+from kg.graph.concepts import declared_concepts, with_declared_codes, within
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.rights.forgotten import Forgotten
 from kg.rights.masking import Masker
@@ -75,9 +75,7 @@ class Bench:
         snapshot = snapshot or current_snapshot(workspace)
         snapshot.check_intact()
         vocabulary = vocabulary_for(workspace, settings, lexicon and saved_recipe(workspace).lexicon is not False)
-        declared = declared_codes(snapshot.tables.read("firms"), "siren")
-        for scheme in ("naf", "naf2025"):
-            vocabulary = vocabulary.with_codes(scheme, declared.filter(scheme=scheme)["code"].unique())
+        vocabulary = with_declared_codes(vocabulary, snapshot.tables.read("firms"))
         return cls(workspace, settings, snapshot, vocabulary)
 
     def concept(self, text: str) -> Concept:
