@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from typing import get_args
 from unicodedata import normalize
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -39,9 +40,8 @@ class Template:
 
 
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
-_TEXT, _BLOCK, _CONTAINER, _BREAK, _ANCHOR, _SKIPPED, _INLINE = range(7)
+_BLOCK, _CONTAINER, _BREAK, _ANCHOR, _SKIPPED = range(5)  # any other element is inline
 _TAGS = {
-    _TEXT: "-text",
     _BLOCK: "h1 h2 h3 h4 h5 h6 address blockquote button caption center dd details dl dt fieldset figcaption figure hr"
     " label legend li main marquee menu ol option p pre select summary th tr",
     _CONTAINER: " ".join(ZONE_TAGS),
@@ -59,7 +59,8 @@ def _tag_id(tag: str) -> int:
 
 # A node's number is read several times faster than its name.
 _TREATMENT = {_tag_id(tag): (treatment, tag) for treatment, tags in _TAGS.items() for tag in tags.split()}
-_UNLISTED = (_INLINE, "")
+_TEXT_NODE = _tag_id("-text")
+_NO_HEADINGS: dict[Zone, str] = dict.fromkeys(get_args(Zone), "")
 _GLUED = re.compile(r"[a-zà-ÿ][A-ZÀ-Ý0-9]|\d[A-ZÀ-Ý]")
 _MAILBOX = re.compile(r"[\w.+-]+@[\w.-]+\.[a-z]{2,}\s*$")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff\x00-\x08\x0e-\x1b]")
@@ -86,55 +87,54 @@ class Walker:
         self._parts: list[str] = []
         self._unlinked = False
         self._paragraph = template.paragraphs
-        self._headings: dict[Zone, str] = {}
+        self._headings = _NO_HEADINGS.copy()
 
     def read(self, body: LexborNode) -> None:
-        self._walk(body, "body", "main", 0, False)
+        self._walk(body.first_child, "body", "main", 0, False)
         self._end_line("body", "main")
         self._template.paragraphs = self._paragraph + 1
         self._promote_wrappers()
 
-    def _walk(self, parent: LexborNode, block: str, zone: Zone, depth: int, linked: bool, whole: bool = True) -> None:
-        """Indentation is nearly half the nodes. In a `whole` line it is skipped, and looked at only between inlines."""
+    def _walk(self, node: LexborNode | None, block: str, zone: Zone, depth: int, linked: bool) -> None:
+        """A node and its next siblings. Following them is quicker than the parser's iterators."""
         if depth > MAX_DEPTH:
             raise too_deep()
         parts = self._parts
-        for node in parent.iter(True, whole):
-            treatment, tag = _TREATMENT.get(node.tag_id, _UNLISTED)
-            if treatment == _TEXT:
-                text = node.text_content
-                if text and not text.isspace():
-                    if parts and text[0].isalnum() and parts[-1][-1].isalnum() and _needs_space(parts[-1], text):
-                        parts.append(" ")
-                    parts.append(text)
-                    if not linked:
-                        self._unlinked = True
-                elif parts:
+        while node is not None:
+            if node.is_empty_text_node:  # indentation, which is nearly half the nodes
+                if parts:
                     parts.append(" ")
-            elif treatment <= _CONTAINER:
-                if parts:
-                    self._end_line(block, zone)
-                self._paragraph += 1
-                inner = zone if treatment == _BLOCK else zone_of(node, tag, zone)
-                if block in HEADINGS:
-                    tag = block
-                if inner != zone and inner in CHROME and depth < _TEMPLATE_DEPTH:
-                    self._template_part(node, tag, inner, depth, linked)
-                else:
-                    self._walk(node, tag, inner, depth + 1, linked)
-                    if parts:
-                        self._end_line(tag, inner)
-                self._paragraph += 1
-            elif treatment == _BREAK:
-                if parts:
-                    self._end_line(block, zone)
+            elif (number := node.tag_id) == _TEXT_NODE:
+                text = node.text_content or " "
+                if parts and text[0].isalnum() and parts[-1][-1].isalnum() and _needs_space(parts[-1], text):
+                    parts.append(" ")
+                parts.append(text)
+                if not (linked or text.isspace()):
+                    self._unlinked = True
+            elif number not in _TREATMENT:
+                self._walk(node.first_child, block, zone, depth + 1, linked)
             else:
-                if whole and parts and parts[-1][-1] != " " and (before := node.prev) and before.is_empty_text_node:
-                    parts.append(" ")
-                if treatment == _INLINE:
-                    self._walk(node, block, zone, depth + 1, linked, False)
+                treatment, tag = _TREATMENT[number]
+                if treatment <= _CONTAINER:
+                    if parts:
+                        self._end_line(block, zone)
+                    self._paragraph += 1
+                    if (child := node.first_child) is not None:
+                        inner = zone if treatment == _BLOCK else zone_of(node, tag, zone)
+                        if block in HEADINGS:
+                            tag = block
+                        if inner != zone and inner in CHROME and depth < _TEMPLATE_DEPTH:
+                            self._template_part(node, tag, inner, depth, linked)
+                        else:
+                            self._walk(child, tag, inner, depth + 1, linked)
+                            if parts:
+                                self._end_line(tag, inner)
+                        self._paragraph += 1
                 elif treatment == _ANCHOR:
                     self._anchor(node, block, zone, depth)
+                elif treatment == _BREAK and parts:
+                    self._end_line(block, zone)
+            node = node.next
 
     def _template_part(self, node: LexborNode, tag: str, zone: Zone, depth: int, linked: bool) -> None:
         key, line, first_link = (zone, node.text()), len(self.blocks), len(self.links)
@@ -144,7 +144,7 @@ class Walker:
             shift = line - former_line
             self.links += [Link(a.href, a.text, a.zone, a.block + shift) for a in links] if shift else links
             return
-        self._walk(node, tag, zone, depth + 1, linked)
+        self._walk(node.first_child, tag, zone, depth + 1, linked)
         self._end_line(tag, zone)
         if len(self.blocks) > line:
             self._template.parts[key] = (self.blocks[line:], self.links[first_link:], line)
@@ -155,25 +155,25 @@ class Walker:
         if parts and parts[-1][-1].isalnum():
             parts.append(" ")
         line, start = len(self.blocks), len(parts)
-        self._walk(node, block, zone, depth + 2, href is not None, False)  # two frames of the stack
+        self._walk(node.first_child, block, zone, depth + 2, href is not None)  # two frames of the stack
         if href:
             text = self.blocks[line].text if len(self.blocks) > line else " ".join("".join(parts[start:]).split())
             self.links.append(Link(href.strip(), text or attributes.get("title") or "", zone, line))
 
     def _end_line(self, tag: str, zone: Zone) -> None:
-        text = "".join(self._parts).strip()
-        if "\n" in text or "  " in text or not text.isprintable():
+        parts = self._parts
+        text = "".join(parts).strip()
+        parts.clear()
+        if not text.isprintable() or "  " in text:
             text = " ".join(text.split())
             if not text.isprintable():
                 text = " ".join(_INVISIBLE.sub("", text).split())
         if text:
-            text = normalize("NFC", text)
-            self.blocks.append(
-                Block(text, tag, zone, self._headings.get(zone, ""), self._paragraph, not self._unlinked)
-            )
+            if not text.isascii():
+                text = normalize("NFC", text)
+            self.blocks.append(Block(text, tag, zone, self._headings[zone], self._paragraph, not self._unlinked))
             if tag in HEADINGS:
                 self._headings[zone] = text
-        self._parts.clear()
         self._unlinked = False
 
     def _promote_wrappers(self) -> None:

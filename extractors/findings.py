@@ -59,7 +59,7 @@ class Address:
     commune: str | None = None  # INSEE code
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # not frozen: a site has hundreds, and frozen ones take four times as long to make
 class Mention:
     text: str
     scheme: str

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from extractors.pagetext import Hit, PageText, find_numbers
+from extractors.pagetext import Hit, PageText, zeroed
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 _DAY_INDEX = {
@@ -16,6 +16,7 @@ _DAY = (
     r"|lun|mar|mer|jeu|ven|sam|dim|mon|tue|wed|thu|fri|sat|sun|mo|tu|we|th|fr|sa|su)\b\.?"
 )
 _EVERY_DAY = r"tous les jours|7 ?j(?:ours)? ?(?:/|sur) ?7|every day|daily"
+_ONE_DAY, _ALL_WEEK = re.compile(_DAY), re.compile(_EVERY_DAY)
 _DAYS = re.compile(
     rf"(?P<days>(?:{_EVERY_DAY})(?: sauf(?: le)? {_DAY}(?:(?:,| et)(?: le)? {_DAY})?)?"
     rf"|{_DAY}(?:[ ,]{{0,2}}(?:(?:au|a|to|et|and|&|-|/|\?)(?: le)? ?)?{_DAY}){{0,6}})"
@@ -28,7 +29,7 @@ _SPAN = rf"{_TIME} ?(?:-|a|to|/|\?|jusqu'a) ?{_TIME}"
 _ONE_SPAN = re.compile(_SPAN)
 _SPANS = re.compile(rf"(?=\d)(?<!\d){_SPAN}(?:(?:[\s,/|&;-]|\b(?:et|de|puis|and)\b){{1,8}}{_SPAN}){{0,2}}")
 _CLOSED = re.compile(r"\bfermee?s? (?:le |du )?\Z")
-_CLOCK = re.compile(r"[0-9](?: ?h|:\d| ?[ap]m)")
+_CLOCK = re.compile(rb"0(?: ?h|:0| ?[ap]m)")
 
 
 def day_index(name: str) -> int | None:
@@ -49,7 +50,7 @@ def read_hours(flat: str) -> Iterator[tuple[str, int, int]]:
     """Each rule of a flattened text, with its span. Days that follow each other with the same times are one rule."""
     rules: list[tuple[set[int], str, int, int]] = []
     done = 0
-    for clock in find_numbers(_CLOCK, flat, 1):
+    for clock in _CLOCK.finditer(zeroed(flat)):
         start = clock.start() - flat[max(0, clock.start() - 1) : clock.start()].isdigit()
         times = _SPANS.match(flat, start) if start >= done else None
         if times is None:
@@ -70,13 +71,13 @@ def read_hours(flat: str) -> Iterator[tuple[str, int, int]]:
 def _days(written: str) -> set[int]:
     days: set[int] = set()
     previous, previous_end = None, 0
-    for match in re.finditer(_DAY, written):
+    for match in _ONE_DAY.finditer(written):
         day = day_index(match[0]) or 0
         if previous is not None and written[previous_end : match.start()].strip() in ("au", "a", "to", "-", "?"):
             days.update((previous + step) % 7 for step in range((day - previous) % 7))
         days.add(day)
         previous, previous_end = day, match.end()
-    return set(range(7)) - days if re.match(_EVERY_DAY, written) else days
+    return set(range(7)) - days if _ALL_WEEK.match(written) else days
 
 
 def _spans(written: str) -> str:

@@ -24,7 +24,7 @@ _MANY_FIRMS = 12
 _PREMISES = {"phone", "address", "siren"}
 _OTHER_PARTIES = re.compile("mediat|heberge")
 _DATED = re.compile(
-    r" (?:\d\d? (?:(?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z]*|\d\d) 20\d\d|20\d\d \d\d \d\d)\b"
+    rb" (?:\d\d? (?:(?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z]*|\d\d) 20\d\d|20\d\d \d\d \d\d)\b"
 )
 _WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 
@@ -48,19 +48,25 @@ class _View(NamedTuple):
     domain: str
 
 
-def _index_terms() -> dict[str, list[tuple[str, _Sign]]]:
-    """Each spelling of a term under its longest word, so that few phrases need be sought in a text."""
-    index: dict[str, list[tuple[str, _Sign]]] = {}
+def _index_terms() -> tuple[dict[bytes, list[_Sign]], dict[bytes, list[tuple[bytes, _Sign]]]]:
+    """Single words; then phrases under their longest word, so that few need be sought in a text."""
+    single: dict[bytes, list[_Sign]] = {}
+    phrases: dict[bytes, list[tuple[bytes, _Sign]]] = {}
     for kind, tiers in VOCABULARY.items():
         for points, terms in tiers.items():
             for term in terms.split():
                 phrase = term.rstrip("!").replace("_", " ")
-                for form in [phrase] if term.endswith(("!", "s")) else [phrase, f"{phrase}s"]:
-                    index.setdefault(max(form.split(), key=len), []).append((form, _Sign(kind, points, f"“{phrase}”")))
-    return index
+                sign = _Sign(kind, points, f"“{phrase}”")
+                for form in map(str.encode, [phrase] if term.endswith(("!", "s")) else [phrase, f"{phrase}s"]):
+                    if b" " in form:
+                        phrases.setdefault(max(form.split(), key=len), []).append((b" %b " % form, sign))
+                    else:
+                        single.setdefault(form, []).append(sign)
+    return single, phrases
 
 
-_TERMS = _index_terms()
+_SINGLE_WORDS, _PHRASES = _index_terms()
+_TERM_WORDS = frozenset((*_SINGLE_WORDS, *_PHRASES))
 
 
 def site_kind(
@@ -104,31 +110,32 @@ def _declarations(view: _View) -> Iterator[_Sign]:
 def _vocabulary(view: _View) -> Iterator[_Sign]:
     """A term counts once, for the most prominent place that it stands in."""
     places = (
-        (0.4, view.inner),
-        (1.0, view.text),
-        (1.5, view.outline),
-        (1.5, view.description),
         (2.0, " ".join(view.identity)),
+        (1.5, f"{view.outline} . {view.description}"),
+        (1.0, view.text),
+        (0.4, view.inner),
     )
     prominence: dict[_Sign, float] = {}
     for weight, text in places:
         words = _words(text)
-        line = f" {' '.join(words)} "
-        for word in _TERMS.keys() & words:
-            for form, sign in _TERMS[word]:
-                if form == word or f" {form} " in line:
+        line = b" %b " % b" ".join(words)
+        for word in _TERM_WORDS.intersection(words):
+            for sign in _SINGLE_WORDS.get(word, ()):
+                prominence.setdefault(sign, weight)
+            for form, sign in _PHRASES.get(word, ()):
+                if sign not in prominence and form in line:
                     prominence[sign] = weight
     return (_Sign(sign.kind, sign.points * weight, sign.wording) for sign, weight in prominence.items())
 
 
-def _words(flat: str) -> list[str]:
-    return flat.encode("ascii", "replace").translate(_WORDS_ONLY).decode().split()
+def _words(flat: str) -> list[bytes]:
+    return flat.encode("latin-1").translate(_WORDS_ONLY).split()
 
 
 def _structure(view: _View, pages: Sequence[PageText], own: set[str], hits: Sequence[Hit]) -> Iterator[_Sign]:
     if own & {"phone", "hours"}:
         yield _Sign("media", -1.5, "takes calls or visits")
-    elif (dates := len(set(_DATED.findall(" ".join(["", *_words(view.text)]))))) >= 3:
+    elif (dates := len(set(_DATED.findall(b" ".join([b"", *_words(view.text)]))))) >= 3:
         yield _Sign("media", min(dates, 6) + 1, f"{dates} dated articles")
     if not own & _PREMISES:
         articles = sum(

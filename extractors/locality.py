@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from extractors.addresses import PostalAddress, find_addresses
 from extractors.addresses.streets import looks_rural
@@ -26,7 +25,7 @@ def find_address_hits(page: PageText, owner: Owner) -> Iterator[Hit]:
     for address, start, end, guessed in find_addresses(page.text, page.flat):
         listed = _NEXT_POSTCODE.match(page.flat, end)  # "La Baule 44500, Le Croisic 44490"
         if guessed and (listed or not _is_place_name(page, address, start, owner)):
-            address = replace(address, street=None)
+            address = address._replace(street=None)
         yield Hit(
             "address", address.text, page, start, end, address=address, fault=page.example(start) or _fault(address)
         )
@@ -75,7 +74,7 @@ def _among(address: PostalAddress, communes: set[str]) -> PostalAddress:
     """Of several communes with its town's name, the one that the site mentions elsewhere."""
     if address.commune or not address.city:
         return address
-    return replace(address, commune=next((c.code for c in places().by_name(address.city) if c.code in communes), None))
+    return address._replace(commune=next((c.code for c in places().by_name(address.city) if c.code in communes), None))
 
 
 def as_address(fact: Fact, address: PostalAddress) -> Address:
@@ -86,7 +85,7 @@ def as_address(fact: Fact, address: PostalAddress) -> Address:
         best.role,
         best.evidence(round(confidence, 2)),
         best.reason,
-        **{name: getattr(address, name) for name in address.__slots__},
+        **address._asdict(),
     )
 
 

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
 from urllib.parse import urlsplit
 
 from extractors.document import Document
@@ -30,11 +32,15 @@ _COPYRIGHT = re.compile(
 )
 _FORMS = r"(?:sarl|sasu?|eurl|sa|sci|snc|scop|selarl|scp|earl|gaec|scea|eirl|ei)"
 _LEGAL_NAME = re.compile(
-    r"(?=[\ncdenopr])(?:(?:raison sociale|denomination(?: sociale)?|nom commercial|nom de (?:l'entreprise"
+    r"(?:(?:raison sociale|denomination(?: sociale)?|nom commercial|nom de (?:l'entreprise"
     r"|la societe)|enseigne"
     r"|proprietaire(?: du site)?|editeur(?: du site)?|\n(?:societe|entreprise)|company name)(?: ?:\s|(?<!editeur)\n)"
     r"|(?:edite|exploite) par ?:?\s|propriete (?:exclusive )?de |(?:published|owned|operated) by )"
 )
+_LEGAL_NAME_WORDS = (
+    "raison s|denomination|nom commercial|nom de l|enseigne|propriet|edite|exploite|\nsociete|\nentreprise|company n"
+    "|published|owned|operated"
+).split("|")
 _LEGAL_NAME_END = re.compile(
     rf"[\n,(|]| - |\.(?= |\n)| (?:au capital|dont|societe (?:a|par)|immatricul|situe|siret|siren|rcs|siege|sis|ou "
     rf"|et (?=d[eu]s? |ses? |est )|{_FORMS} au)"
@@ -113,7 +119,8 @@ def legal_names(pages: Sequence[PageText], hits: Sequence[Hit]) -> Iterator[str]
     for page in pages:
         if page.document.role != "legal":
             continue
-        for label in list(_LEGAL_NAME.finditer(page.flat, 0, 5000))[:4]:
+        offsets = sorted(offset for offset in page.find_all(*_LEGAL_NAME_WORDS) if offset < 5000)
+        for label in islice(filter(None, map(partial(_LEGAL_NAME.match, page.flat), offsets)), 4):
             if re.search(r"heberg|realis|concept|mediat", page.flat[max(0, label.start() - 80) : label.start()]):
                 continue
             start = label.end()

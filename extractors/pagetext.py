@@ -1,5 +1,6 @@
 """A page's lines as one string that patterns scan in a single pass, and the hits that they find in it."""
 
+import codecs
 import re
 from bisect import bisect_right
 from collections import Counter
@@ -31,26 +32,33 @@ def _plain(byte: int) -> int:
 
 
 _PLAIN = bytes(map(_plain, range(256)))
+_to_bytes = codecs.getencoder("cp1252")  # `str.encode` would look it up at every call
 _ZEROED = bytes.maketrans(b"123456789+", b"0" * 10)
-_DIGITS_NEARBY = re.compile(rb"0(?:[^0]{0,12}+0)*+")
+_DIGITS_NEARBY = re.compile(rb"0(?:[^0]{0,6}+0){4,}+")
 
 
 def flatten(text: str) -> str:
     """Lower case without accents, character for character, so that offsets hold. Pictograms become "?"."""
     if text.isascii():
         return text.lower()
-    return text.replace("‑", "-").encode("cp1252", "replace").translate(_PLAIN).decode("latin-1")
+    return _to_bytes(text.replace("‑", "-"), "replace")[0].translate(_PLAIN).decode("latin-1")
 
 
 @lru_cache(maxsize=2)
-def _digit_runs(flat: str) -> list[tuple[int, int]]:
-    return list(map(re.Match.span, _DIGITS_NEARBY.finditer(flat.encode("latin-1", "replace").translate(_ZEROED))))
+def zeroed(flat: str) -> bytes:
+    """With every digit and "+" as "0". A pattern that starts with one known byte skips ahead ten times faster."""
+    return flat.encode("latin-1", "replace").translate(_ZEROED)
 
 
-def find_numbers(pattern: re.Pattern[str], flat: str, shortest: int) -> list[re.Match[str]]:
-    """Matches of a pattern of digits and punctuation, sought only where digits stand close together."""
+@lru_cache(maxsize=2)
+def _digit_runs(flat: str) -> list[tuple[int, int, int]]:
+    return [(*run.span(), run[0].count(b"0")) for run in _DIGITS_NEARBY.finditer(zeroed(flat))]
+
+
+def find_numbers(pattern: re.Pattern[str], flat: str, digits: int) -> list[re.Match[str]]:
+    """Matches of a pattern of at least so many digits (five or more), sought only where they stand close together."""
     runs = _digit_runs(flat)
-    return [match for start, end in runs if end - start >= shortest for match in pattern.finditer(flat, start, end + 6)]
+    return [match for start, end, held in runs if held >= digits for match in pattern.finditer(flat, start, end + 6)]
 
 
 class PageText:
@@ -107,11 +115,12 @@ class PageText:
 
     def find_all(self, *needles: str) -> Iterator[int]:
         """Offsets of plain strings in the flat text: far quicker than a pattern with many first letters."""
+        find = self.flat.find
         for needle in needles:
-            offset = self.flat.find(needle)
+            offset = find(needle)
             while offset >= 0:
                 yield offset
-                offset = self.flat.find(needle, offset + len(needle))
+                offset = find(needle, offset + len(needle))
 
 
 class SiteText:

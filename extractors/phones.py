@@ -23,6 +23,8 @@ _OVERSEAS = {
     **dict.fromkeys(("596", "696", "697"), "MQ"),
     "508": "PM",
 }
+_NOT_DIALLED = re.compile(r"(?<=\d)\)?\(0\)|[^\d+]")
+_FRENCH_PREFIX = re.compile(r"^(?:\+|00)?330?(?=\d{9}$)")
 _FICTION = "63998"  # kept for films, within Mayotte's mobile prefix
 _PLACEHOLDER = re.compile(
     r"(?:(\d)\1{7}|(?:1234567|2345678|234567)\d\d?|0?1020304|02030405|11223344|12121212|98765432)$"
@@ -39,27 +41,30 @@ _LABEL = re.compile(
     rf"(?:(?P<both>{_PHONE}\.? ?(?:[/&+,-]|et|ou)? ?{_FAX}|{_FAX}\.? ?(?:[/&+-]|et) ?{_PHONE})|{_FAX})"
     r"(?: (?:au|n°|numero|number|atelier|bureau|siege|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?)?\Z"
 )
+_FAX_SIGN = re.compile(r"f(?:ax|\b)|telec")  # a quick first test
 _LABEL_AFTER = re.compile(rf" ?\((?:(?P<both>{_PHONE}\.? ?(?:[/&+-]|et) ?{_FAX})|{_FAX})\)")
 _TWO_LABELS = re.compile(rf"{_PHONE}[ .:]*\n{_FAX}[ .:]*\n")
 _FAX_ICON = re.compile("[📠🖷🖨℻]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
 
-@lru_cache(maxsize=4096)
 def e164(written: str) -> str | None:
+    return _dialled(_FRENCH_PREFIX.sub("0", _NOT_DIALLED.sub("", written.replace(" ", ""))))
+
+
+@lru_cache(maxsize=4096)
+def _dialled(digits: str) -> str | None:
     """Overseas numbers are dialled like any French one, but have country codes of their own."""
-    digits = re.sub(r"[^\d+]", "", re.sub(r"(?<=\d)\)?\(0\)", "", written.replace(" ", "")))
-    national = re.sub(r"^(?:(?:\+|00)?330?(?=\d{9}$)|0(?=[1-9]\d{8}$))", "", digits)
-    if national == digits and not digits.startswith(("+", "00")):
+    foreign = digits.startswith(("+", "00"))
+    if not foreign and not (len(digits) == 10 and digits[0] == "0"):
         return None
-    overseas = national != digits and not national.startswith(_FICTION)
-    region = _OVERSEAS.get(national[:3], "FR") if overseas else "FR"
+    region = "FR" if foreign or digits.startswith(_FICTION, 1) else _OVERSEAS.get(digits[1:4], "FR")
     try:
-        number = phonenumbers.parse(digits if national == digits else f"0{national}", region)
+        number = phonenumbers.parse(digits, region)
     except phonenumbers.NumberParseException:
         return None
     # French ranges open faster than the library learns them, so their length is enough.
-    if national == digits and not phonenumbers.is_valid_number(number):
+    if foreign and not phonenumbers.is_valid_number(number):
         return None
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
@@ -101,7 +106,10 @@ def _is_another_number(flat: str, start: int, end: int) -> bool:
 
 
 def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
-    label = _LABEL_AFTER.match(page.flat, end) or _LABEL.search(page.flat, max(0, start - 40), start)
+    floor = max(0, start - 40)
+    label = _LABEL_AFTER.match(page.flat, end)
+    if label is None and _FAX_SIGN.search(page.flat, floor, start):
+        label = _LABEL.search(page.flat, floor, start)
     if page.block_at(start).tag in ("td", "th") and (column := _column_label(page, start)):
         return ("fax",) if re.match(_FAX, column) else ("phone",)
     if label is None:

@@ -17,12 +17,27 @@ ZONE_TAGS: dict[str, Zone | None] = {
     **dict.fromkeys(("div", "section", "ul", "dialog", "td", "table", "article")),
 }
 _FINAL = frozenset(("cookie", "footer", "review"))
+_NAMED: dict[Zone, str] = {
+    "cookie": "cookie cookies cookiebanner cookiesbanner cookiebar cookiesbar cookienotice cookieconsent tarteaucitron"
+    " tarteaucitronroot cmplz axeptio didomi consent",
+    "footer": "footer colophon pied",
+    "nav": "nav navbar navigation breadcrumb breadcrumbs main-menu mobile-menu top-menu sub-menu",
+    "review": "testimonial testimonials temoignage temoignages review reviews avis comment comments",
+    "aside": "sidebar",
+    "header": "site-header main-header masthead top-bar",
+}
 _NAMES = re.compile(
-    r"(?<![a-z])(?:(?P<cookie>cookies?(?:banner|bar|notice|consent)?|tarteaucitron\w*|cmplz|axeptio|didomi|consent)"
-    r"|(?P<footer>footer|colophon|pied)|(?P<nav>nav|navbar|navigation|breadcrumbs?|(?:main|mobile|top|sub)[-_]?menu)"
-    r"|(?P<review>testimonials?|temoignages?|reviews?|avis|comments?)|(?P<aside>sidebar)"
-    r"|(?P<header>(?:site|main)[-_]header|masthead|top[-_]?bar))(?![a-z])"
+    "(?<![a-z])(?:{})(?![a-z])".format(
+        "|".join(f"(?P<{zone}>{'|'.join(names.split()).replace('-', '[-_]?')})" for zone, names in _NAMED.items())
+    )
 )
+# A name cannot match without one of these words, and a set tells that several times faster than the pattern.
+_ENDINGS = frozenset(
+    form.encode()
+    for name in " ".join(_NAMED.values()).split()
+    for form in (name.rpartition("-")[2], name.replace("-", ""))
+)
+_LETTERS_ONLY = bytes(ord(chr(byte).lower()) if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
 # "card-footer" is no page footer, nor "has-sidebar" a sidebar.
 _MISLEADING = re.compile(
     r"(?<![a-z])(?:card|modal|entry|post|panel|box|item|has|with|without|no|is|sticky|under|after|below)[-_]+\S+"
@@ -31,13 +46,12 @@ _MISLEADING = re.compile(
 _LONGEST_NAMES = 300
 
 
-_may_name_a_zone = lru_cache(maxsize=16384)(_NAMES.search)  # single classes recur far more than lists of them
-
-
 @lru_cache(maxsize=16384)
 def _named_zone(names: str) -> Zone | None:
-    names = names[:_LONGEST_NAMES].lower()
-    match = any(map(_may_name_a_zone, names.split())) and _NAMES.search(_MISLEADING.sub("", names))
+    names = names[:_LONGEST_NAMES]
+    if _ENDINGS.isdisjoint(names.encode("ascii", "replace").translate(_LETTERS_ONLY).split()):
+        return None
+    match = _NAMES.search(_MISLEADING.sub("", names.lower()))
     return cast(Zone, match.lastgroup) if match else None
 
 
@@ -45,7 +59,7 @@ def zone_of(node: LexborNode, tag: str, outer: Zone) -> Zone:
     if outer in _FINAL:
         return outer
     attributes = node.attributes
-    names = attributes.get("class") or ""
-    if identifier := attributes.get("id"):
-        names = f"{names} {'masthead' if identifier == 'header' else identifier}"
+    names = attributes.get("class")
+    if "id" in attributes:
+        names = f"{names or ''} {'masthead' if attributes['id'] == 'header' else attributes['id'] or ''}"
     return (names and _named_zone(names)) or ZONE_TAGS[tag] or outer

@@ -1,7 +1,6 @@
 """Putting a found street and town together, with what follows the town."""
 
 import re
-from dataclasses import replace
 from typing import NamedTuple
 
 from extractors.addresses import grammar, towns
@@ -34,14 +33,14 @@ def with_town(address: PostalAddress, town: Town | None, postcode: str | None) -
     city = town.name if town else commune and commune.name
     if town and not postcode and towns.is_ambiguous(town):
         commune = None
-    return replace(address, postcode=postcode, city=city, commune=commune.code if commune else None)
+    return address._replace(postcode=postcode, city=city, commune=commune.code if commune else None)
 
 
 def with_tail(text: str, flat: str, address: PostalAddress, end: int) -> tuple[PostalAddress, int]:
     """CEDEX, department and country."""
     district = _DISTRICT.match(flat, end)
     if cedex := grammar.CEDEX.match(flat, district.end() if district else end):
-        address, end = replace(address, cedex=f"CEDEX {cedex[1] or cedex[2] or ''}".strip()), cedex.end()
+        address, end = address._replace(cedex=f"CEDEX {cedex[1] or cedex[2] or ''}".strip()), cedex.end()
     if flat[end : end + 1] == ")":
         end += 1
     department, gap = None, _TO_NEXT.match(flat, end)
@@ -52,7 +51,7 @@ def with_tail(text: str, flat: str, address: PostalAddress, end: int) -> tuple[P
     if department and (located := _in_department(address, department[0])):
         address, end = located, department[1] + (flat[department[1] : department[1] + 1] == ")")
     if country := _COUNTRY.match(flat, end):
-        address, end = replace(address, country="France"), country.end()
+        address, end = address._replace(country="France"), country.end()
     return address, end
 
 
@@ -61,5 +60,5 @@ def _in_department(address: PostalAddress, code: str) -> PostalAddress | None:
     commune = places().commune(address.commune or "") if address.postcode else None
     for candidate in [commune] if commune else places().by_name(address.city or ""):
         if candidate.department == code:
-            return replace(address, department=places().departments.get(code), commune=candidate.code)
+            return address._replace(department=places().departments.get(code), commune=candidate.code)
     return None

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from extractors.addresses import grammar, towns
 from extractors.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
@@ -60,7 +59,7 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
         end = town.end if town else end
     address, end = with_tail(text, flat, with_town(street_address(lines), town, postcode), end)
     if lines and lines.guessed and town and flatten(lines.street or "") == flatten(town.name):
-        return Found(replace(address, street=None), start, end)
+        return Found(address._replace(street=None), start, end)
     return Found(address, floor + lines.start if lines else start, end, bool(lines and lines.guessed))
 
 

@@ -1,6 +1,5 @@
 """Finding addresses: from each postcode outwards, then from each street word that no postcode explains."""
 
-from dataclasses import replace
 from functools import lru_cache
 
 from extractors.addresses import towns
@@ -39,7 +38,7 @@ def find_addresses(text: str, flat: str, typed: bool = False, caseless: bool = F
     for item in sorted(found, key=lambda item: item.start):
         if joined and _town_then_street(flat, joined[-1], item):
             town, street = joined.pop(), item.address
-            address = replace(town.address, number=street.number, street=street.street, supplement=street.supplement)
+            address = town.address._replace(number=street.number, street=street.street, supplement=street.supplement)
             item = Found(address, town.start, item.end)
         joined.append(item)
     return joined

@@ -71,7 +71,7 @@ HEAD = re.compile(
 )
 # What is looked for across whole pages when no postcode points to an address.
 STREET_WORD = re.compile(
-    r"[ \n,(](?=[abchilpqrsvz])(?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
+    r"[ \n,(](?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
     r"|c(?:hemin|ours|ite)|p(?:lace|assage|romenade)|impasse|quai|square|voie|lieu[- ]?dit|hameau"
     r"|z\.?[ai]\.?[ce]?)[ .,\n]"
 )

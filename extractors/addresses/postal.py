@@ -1,8 +1,8 @@
 """An address in its components, and when two of them are the same place."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
@@ -13,8 +13,7 @@ _SPELT_OUT = {"gal": "general", "gen": "general", "mal": "marechal", "dr": "doct
 _TYPE_FAMILIES = {"r": "ru", "bd": "bo", "bl": "bo", "bv": "bo", "rt": "ro"}
 
 
-@dataclass(frozen=True, slots=True)
-class PostalAddress:
+class PostalAddress(NamedTuple):
     number: str | None = None
     street: str | None = None  # the thoroughfare or, failing one, the place name or zone
     supplement: str | None = None
@@ -28,8 +27,9 @@ class PostalAddress:
 
     @property
     def text(self) -> str:
-        lines = [(self.supplement,), (self.number, self.street), (self.box,), (self.postcode, self.city, self.cedex)]
-        return ", ".join(filter(None, (" ".join(filter(None, line)) for line in lines)))
+        street = " ".join(filter(None, (self.number, self.street)))
+        town = " ".join(filter(None, (self.postcode, self.city, self.cedex)))
+        return ", ".join(filter(None, (self.supplement, street, self.box, town)))
 
     @property
     def has_street(self) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+from typing import NamedTuple
 
-from extractors.concepts.matcher import Scan, matching_key
+from extractors.concepts.matcher import matching_key
 from extractors.concepts.voice import is_who
 from extractors.concepts.words import keys_of
 
@@ -38,7 +39,7 @@ _NEARBY = (
     r"|fournie?s? par |(?:intervenons|interviens) après "
 )
 _FRAME = re.compile(
-    rf"\b(?=[acdefilmnopqrstuvàé])(?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
+    rf"[ '’(«“\"/.,:;–—-](?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
     r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
     r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))"
 )
@@ -66,7 +67,8 @@ _TRIGGERS = frozenset(
         après"""
     )
 )
-_SMALL_TRIGGERS = re.compile(r"our \w+s\b|hez |u service des|adresse aux|(?:aide|conseille) les")
+_FOR_SEVERAL = re.compile(r"our \w+s\b")
+_BEFORE_PEOPLE = re.compile(r"e (?:(?<=u service )des|(?<=adresse )aux|(?<=aide )les|(?<=conseille )les)")
 
 _BOILERPLATE = re.compile(
     r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
@@ -84,32 +86,47 @@ _NOTICE_WORDS = keys_of("cookies données libertés recaptcha javascript")
 _CREDIT_WORDS = keys_of(
     "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
 )
+_SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
+_START = attrgetter("start")
 
 
-@dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(NamedTuple):
     start: int
     end: int
     reason: str
     people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
 
 
-def frames(scan: Scan, end: int) -> list[Frame]:
-    """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`."""
-    text, keys = scan.text, scan.distinct
+def frames(text: str, words: Sequence[str], end: int) -> list[Frame]:
+    """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`.
+
+    `words` are the keys of the line's words.
+    """
+    keys = _SIGNS.intersection(words)
+    hinted = _has_small_trigger(text, end + 30)
+    if not keys and not hinted:
+        return []
     if len(text) < NOTICE_LENGTH and not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
         return [Frame(0, len(text), "in a privacy or cookie notice")]
     found = []
-    if not _TRIGGERS.isdisjoint(keys) or _SMALL_TRIGGERS.search(text, 0, end + 30):
-        found = [_scope(text, opening) for opening in _FRAME.finditer(text[: end + 30].replace("İ", "I").lower())]
+    if hinted or not _TRIGGERS.isdisjoint(keys):
+        line = " " + text[: end + 30].replace("İ", "I").lower()
+        opening = _FRAME.search(line)
+        while opening:
+            found.append(_scope(text, opening))
+            opening = _FRAME.search(line, opening.end() - 1)
     if "ne" in keys or "n" in keys:
         found += [Frame(denial.start(), denial.end(), _REASONS["negated"]) for denial in _denials(text)]
-        found.sort(key=lambda frame: frame.start)
+        found.sort(key=_START)
     short = len(text) < CREDIT_LENGTH and (":" in text or " par" in text or " by" in text or "ite " in text)
     if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
         found = [frame for frame in found if frame.end <= credit.start()]
         found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
     return found
+
+
+def _has_small_trigger(text: str, end: int) -> bool:
+    return "hez " in text or bool(_FOR_SEVERAL.search(text, 0, end) or _BEFORE_PEOPLE.search(text, 0, end))
 
 
 def _denials(text: str) -> Iterator[re.Match[str]]:
@@ -121,7 +138,7 @@ def _denials(text: str) -> Iterator[re.Match[str]]:
 
 def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> str:
     """Why the phrase that starts there does not count, or ""."""
-    last = bisect_right(found, start, key=lambda frame: frame.start)
+    last = bisect_right(found, start, key=_START)
     for frame in found[max(0, last - 3) : last]:
         if start < frame.end and (not frame.people_only or _names_people(text, frame, start, first_word_end)):
             return frame.reason
@@ -134,14 +151,15 @@ def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
 
 
 def _scope(text: str, opening: re.Match[str]) -> Frame:
-    kind, start = opening.lastgroup or "", opening.end()
+    kind = opening.lastgroup or ""
+    start, wording = opening.end() - 1, opening[kind]  # it was sought after a leading space
     end = min(len(text), start + SCOPE)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()
-    brief = (kind == "nearby" and "après" not in opening[0]) or opening[0].startswith(
+    brief = (kind == "nearby" and "après" not in wording) or wording.startswith(
         ("pas d", "sans", "notre part", "un part")
     )
     if brief:
         stop = _SHORT_END.search(text, start, end)
-        end = min(stop.start() if stop else end, start + (2 if opening[0].startswith(("ancien", "sans")) else 25))
+        end = min(stop.start() if stop else end, start + (2 if wording.startswith(("ancien", "sans")) else 25))
     return Frame(start, end, _REASONS[kind], kind == "addressed")

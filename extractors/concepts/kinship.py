@@ -1,5 +1,7 @@
 """How natural it is for one firm to work in two NAF subclasses."""
 
+from functools import cache
+
 from extractors.concepts.senses import Sense
 from ontologies.vocabulary import Vocabulary
 
@@ -33,6 +35,11 @@ FAMILIES = [
 ]
 
 
+@cache
+def _relatives(code: str) -> tuple[str, ...]:
+    return tuple(prefix for family in FAMILIES if code.startswith(family) for prefix in family)
+
+
 class Kinship:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
@@ -40,9 +47,9 @@ class Kinship:
 
     def between(self, main: Sense, other: Sense) -> float:
         """1 for trades of one family, or that the vocabulary links to the same product or job; 0 for strangers."""
-        if main.code[:2] == other.code[:2] or self.linked(main.official) & self.linked(other.official):
+        if main.code[:2] == other.code[:2] or not self.linked(main.official).isdisjoint(self.linked(other.official)):
             return 0.7 if main.code[:2] in WIDE_DIVISIONS and main.code[:4] != other.code[:4] else 1.0
-        return 0.7 if any(main.code.startswith(f) and other.code.startswith(f) for f in FAMILIES) else 0.0
+        return 0.7 if other.code.startswith(_relatives(main.code)) else 0.0
 
     def goes_with(self, main: Sense, other: Sense) -> bool:
         """Whether the other trade is of the same class, or yields a product that is typical of the main one."""

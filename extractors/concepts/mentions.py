@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import compress, count
 
-from extractors.concepts.matcher import Scan, matching_key
-from extractors.concepts.passages import Passage
+from extractors.concepts.matcher import matching_key
+from extractors.concepts.scan import Scan
 from extractors.concepts.senses import Sense
-from extractors.concepts.sightings import Sighting
+from extractors.concepts.sightings import Sighting, Survey
 from extractors.concepts.tally import Support
 from extractors.concepts.words import WORKS, keys_of
 from extractors.findings import Mention
@@ -25,15 +26,46 @@ _QUALIFIERS = keys_of(
 _QUALIFYING = re.compile(r" (?:sur[ -]|d['’])?")
 _OF = re.compile(r" (?:de|du|des|d['’]) ?(?:la |l['’]|une? |votre |vos )?", re.IGNORECASE)
 _VERB = re.compile(r"(?:er|ir|ons|ez|re|ient)$")
-_TRADESMAN = re.compile(r"(?:eur|euse|ier|ière|ien|ienne|iste|maçon)s?\b", re.IGNORECASE)
+_is_tradesman = lru_cache(maxsize=1024)(re.compile(r"(?i)(?:eur|euse|ier|ière|ien|ienne|iste|maçon)s?$").search)
 
 
-def mentions(
-    recognised: Iterable[tuple[Sighting, Sense]], scans: list[tuple[Passage, Scan]], activities: list[Support]
-) -> list[Mention]:
-    spans: dict[Passage, list[Span]] = {}
-    for sighting, sense in recognised:
-        spans.setdefault(sighting.passage, []).append((*_extent(sighting, sense), sense))
+def mentions(recognised: Iterable[tuple[Sighting, Sense]], seen: Survey, activities: list[Support]) -> list[Mention]:
+    scan = seen.scan
+    spans = [_span(sighting, sense, scan) for sighting, sense in recognised]
+    spans += _unlisted_works(seen, spans, activities)
+    found: list[Mention] = []
+    listed: set[tuple[str, str, str]] = set()
+    for first, last, sense in _outermost(_without_tradesmen(spans, scan)):
+        text, concept = scan.text[scan.starts[first] : scan.ends[last]], sense.concept
+        for document in seen.passages[seen.lines[first]].documents:
+            if (mention := (text.lower(), concept, document.page.name)) not in listed:
+                listed.add(mention)
+                found.append(Mention(text, sense.scheme, sense.code, concept, mention[2]))
+    return found
+
+
+def _span(sighting: Sighting, sense: Sense, scan: Scan) -> Span:
+    """Takes in the action before and the adjective after: "création de lucarnes", "zinguerie ornementale"."""
+    positions = sighting.match.positions
+    first, last = positions[0], positions[-1]
+    if last - first >= len(positions) and "," in sighting.text:  # in a list, the item is the phrase
+        while last > first + 1 and "," in scan.between(first, last) and first not in positions[1:]:
+            first += 1
+        first += "," in scan.between(first, last)
+    if sense.scheme != "naf":
+        return first, last, sense
+    if sighting.worked_on and first == positions[0]:
+        first -= 1
+    return first, _qualified(scan, last), sense
+
+
+def _qualified(scan: Scan, last: int) -> int:
+    follows = last + 1 < len(scan.keys) and scan.keys[last + 1] in _QUALIFIERS
+    return last + 1 if follows and _QUALIFYING.fullmatch(scan.between(last, last + 1)) else last
+
+
+def _unlisted_works(seen: Survey, taken: list[Span], activities: list[Support]) -> list[Span]:
+    """Work on a thing of the firm's trade ("reprise de solin"); in a contractor's list of services, any work."""
     leading = [support.sense._replace(concept=support.sense.official) for support in activities]
     contractor = leading[0] if leading and leading[0].code.startswith("43") else None
     things = {
@@ -42,60 +74,22 @@ def mentions(
         for use in support.uses
         if not use.sightings
     }
-    found: list[Mention] = []
-    shown_on: dict[tuple[str, str], set[str]] = {}
-    for passage, scan in scans:
-        own = spans.get(passage, [])
-        if passage.weight > 0.2 and not _WORKS.isdisjoint(scan.distinct):
-            own += _unlisted_works(scan, own, things, contractor if passage.listed else None)
-        if not own:
+    scan, spans = seen.scan, []
+    covered = {first for first, _, _ in taken}
+    covered.update(*[range(first, last + 1) for first, last, _ in taken if last > first])
+    for index in compress(count(), map(_WORKS.__contains__, scan.keys)):
+        line = seen.lines[index]
+        passage = seen.passages[line]
+        if index in covered or passage.aside or passage.weight <= 0.2:
             continue
-        for first, last, sense in _outermost(_without_tradesmen(own, scan)) if len(own) > 1 else own:
-            start, end = scan.stretch(first, last)
-            text = passage.text[start:end]
-            pages = shown_on.setdefault((text.lower(), sense.concept), set())
-            for document in passage.documents:
-                if (page := document.page.name) not in pages:
-                    pages.add(page)
-                    found.append(Mention(text, sense.scheme, sense.code, sense.concept, page))
-    return found
-
-
-def _extent(sighting: Sighting, sense: Sense) -> tuple[int, int]:
-    """Takes in the action before and the adjective after: "création de lucarnes", "zinguerie ornementale"."""
-    scan, positions = sighting.scan, sighting.match.positions
-    first, last = positions[0], positions[-1]
-    if last - first >= len(positions) and "," in sighting.text:  # in a list, the item is the phrase
-        while last > first + 1 and "," in scan.between(first, last) and first not in positions[1:]:
-            first += 1
-        first += "," in scan.between(first, last)
-    if sense.scheme != "naf":
-        return first, last
-    if sighting.worked_on and first == positions[0]:
-        first -= 1
-    return first, _qualified(scan, last)
-
-
-def _qualified(scan: Scan, last: int) -> int:
-    follows = last + 1 < len(scan.keys) and scan.keys[last + 1] in _QUALIFIERS
-    return last + 1 if follows and _QUALIFYING.fullmatch(scan.between(last, last + 1)) else last
-
-
-def _unlisted_works(scan: Scan, taken: list[Span], things: dict[str, Sense], trade: Sense | None) -> list[Span]:
-    """Work on a thing of the firm's trade ("reprise de solin"); in a contractor's list of services, any work."""
-    covered: set[int] = set()
-    spans, keys = [], [*scan.keys, ""]
-    for index in compress(count(), map(_WORKS.__contains__, keys)):
-        key, following = keys[index : index + 2]
+        following = scan.keys[index + 1] if index + 1 < seen.bounds[line + 1] else ""
+        trade = contractor if passage.listed else None
         sense = things.get(following, trade)
-        if sense is None or following in _VAGUE_THINGS:
-            continue
-        covered = covered or {word for first, last, _ in taken for word in range(first, last + 1)}
-        if index in covered or _VERB.search(scan.text[slice(*scan.span(index))].lower()):
+        if sense is None or following in _VAGUE_THINGS or _VERB.search(scan.word(index).lower()):
             continue
         if following and _OF.fullmatch(scan.between(index, index + 1)):
             spans.append((index, _qualified(scan, index + 1), sense))
-        elif trade and key in _BARE_WORKS:
+        elif trade and scan.keys[index] in _BARE_WORKS:
             spans.append((index, _qualified(scan, index), trade))
     return spans
 
@@ -105,7 +99,7 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
     jobs = {
         index
         for first, last, sense in spans
-        if sense.scheme == "rome" and sense.origin != "official" and _TRADESMAN.search(scan.text, *scan.span(first))
+        if sense.scheme == "rome" and sense.origin != "official" and _is_tradesman(scan.word(first))
         for index in range(first, last + 1)
     }
     if not jobs:
@@ -113,7 +107,9 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
     return [
         (first, last, sense)
         for first, last, sense in spans
-        if sense.scheme != "naf" or sense.origin == "user" or jobs.isdisjoint((first, min(first + 1, last)))
+        if sense.scheme != "naf"
+        or sense.origin == "user"
+        or not (first in jobs or (last > first and first + 1 in jobs))
     ]
 
 

@@ -53,7 +53,7 @@ class ConceptReader:
         plausible = asserted | {c.support.sense.official for c in candidates if c.confidence >= PLAUSIBLE}
         return (
             [_assertion(verdict) for verdict in verdicts],
-            mentions(_recognised(supports, plausible), seen.scans, [c.support for c in candidates if c.asserted]),
+            mentions(_recognised(supports, plausible), seen, [c.support for c in candidates if c.asserted]),
             _rejections(candidates, seen.refused, asserted) + _legal_pages(documents),
         )
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from extractors.concepts.labels import label_phrases
 from extractors.concepts.matcher import PhraseMatcher, matching_key
+from extractors.concepts.stance import STANCE_WORDS
 from extractors.concepts.topics import Topics
 from extractors.concepts.words import WORKS, phrase_key
 from ontologies.vocabulary import Concept, Vocabulary
@@ -67,7 +68,7 @@ class Lexis:
             for concept in (sense.concept, sense.official)
         }
         located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
-        self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), self.cues)
+        self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), [*self.cues, *STANCE_WORDS])
         self.matcher.learn(phrase.text for phrase in phrases.values())
 
 

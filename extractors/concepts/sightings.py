@@ -1,21 +1,26 @@
 """Every phrase seen on a site, with the senses that its sentence leaves open."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
+
+import numpy as np
 
 from extractors.concepts.frames import frames, framing
-from extractors.concepts.matcher import STRETCHED, Match, Scan
+from extractors.concepts.matcher import Match
 from extractors.concepts.passages import Passage
+from extractors.concepts.placing import STRETCHED
+from extractors.concepts.scan import Indices, Scan
 from extractors.concepts.senses import Lexis, Phrase, Sense
+from extractors.concepts.topics import Resemblances
 from extractors.concepts.voice import SUPPLIES, supplied_to, voice
 from extractors.concepts.words import WORKS, accents_agree
 
 QUOTE_LENGTH = 240
 HEADLINE_DECAY = 0.75  # a title names the main trade first
 
-_SENTENCE_END = re.compile(r"[.!?]+\s+(?=[A-ZÀ-Ý«])")
+_SENTENCE_END = re.compile(r"[.!?] +(?=[A-ZÀ-Ý«])")
 
 
 @dataclass(slots=True, eq=False)
@@ -23,20 +28,20 @@ class Sighting:
     phrase: Phrase
     senses: list[Sense]
     passage: Passage
-    scan: Scan
-    match: Match[Phrase]
+    match: Match[Phrase]  # in the text of the whole site
     weight: float
     reason: str = ""  # why it does not count
     worked_on: bool = False  # it completes an action: "pose de ..."
 
     @property
     def text(self) -> str:
-        return self.passage.text[self.match.start : self.match.end]
+        return self.passage.text[self.match.start - self.passage.offset : self.match.end - self.passage.offset]
 
     @property
     def quote(self) -> str:
         """Its sentence, cut between words if too long."""
-        text, start, end = self.passage.text, self.match.start, self.match.end
+        text, offset = self.passage.text, self.passage.offset
+        start, end = self.match.start - offset, self.match.end - offset
         margin = max(0, QUOTE_LENGTH - (end - start))
         left = max((stop.end() for stop in _SENTENCE_END.finditer(text, max(0, start - margin), start + 1)), default=0)
         stop = _SENTENCE_END.search(text, end, end + margin)
@@ -51,48 +56,70 @@ class Sighting:
 
 @dataclass(slots=True)
 class Survey:
+    passages: Sequence[Passage]
+    scan: Scan  # of the passages, one a line
+    lines: list[int]  # for each word, the index of its passage
+    bounds: list[int]  # for each passage, the index of its first word; then the number of words
+    word_weights: dict[str, float]  # of the vocabulary's words: the sum of the weights of the passages that hold each
+    resemblances: Resemblances
     counted: list[Sighting] = field(default_factory=list)
     refused: list[Sighting] = field(default_factory=list)
-    scans: list[tuple[Passage, Scan]] = field(default_factory=list)
-    word_weights: dict[str, float] = field(default_factory=lambda: defaultdict(float))
+
+    def keys_in(self, line: int) -> list[str]:
+        return self.scan.keys[self.bounds[line] : self.bounds[line + 1]]
 
 
 def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
-    seen = Survey()
-    matcher, weights = lexis.matcher, seen.word_weights
-    for passage in passages:
-        scan = matcher.scan(passage.text)
-        if matches := matcher.matches(scan):
-            _sort_out(passage, scan, matches, seen)
-        if not passage.aside:
-            seen.scans.append((passage, scan))
-            weight = passage.weight
-            for word in scan.distinct:
-                weights[word] += weight
+    matcher, texts = lexis.matcher, [passage.text for passage in passages]
+    offsets = list(accumulate([len(text) + 1 for text in texts], initial=0))
+    for passage, offset in zip(passages, offsets, strict=False):
+        passage.offset = offset
+    scan = matcher.scan("\n".join(texts))
+    numbers, bounds = matcher.numbers(scan.keys), scan.offsets.searchsorted(offsets)
+    lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
+    weights = _word_weights(passages, lines, numbers, matcher.words)
+    seen = Survey(passages, scan, lines.tolist(), bounds.tolist(), weights, lexis.topics.compare(weights))
+    by_line: dict[int, list[Match[Phrase]]] = {}
+    for match in matcher.matches(scan, numbers):
+        by_line.setdefault(seen.lines[match.positions[0]], []).append(match)
+    for line, matches in by_line.items():
+        _sort_out(line, matches, seen)
     return seen
 
 
-def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: Survey) -> None:
+def _word_weights(passages: Sequence[Passage], lines: Indices, numbers: Indices, words: list[str]) -> dict[str, float]:
+    weights = np.array([0.0 if passage.aside else passage.weight for passage in passages])
+    pairs = np.sort((lines * len(words) + numbers)[numbers > 0])
+    line, number = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(words))  # a word counts once in a passage
+    totals = np.bincount(number, weights[line])
+    held = (totals > 0).nonzero()[0]
+    return dict(zip(map(words.__getitem__, held.tolist()), totals[held].tolist(), strict=True))
+
+
+def _sort_out(line: int, matches: list[Match[Phrase]], seen: Survey) -> None:
+    scan, passage, opening = seen.scan, seen.passages[line], seen.bounds[line]
     around: dict[int, list[Match[Phrase]]] = {}
     last_named, several = -1, len(matches) > 1
     for match in matches:
         phrase = match.values[0]
-        if phrase.names and match.start > last_named:
+        if phrase.names:
             last_named = match.start
         if several and (len(match.positions) > 1 or phrase.excludes):
             for position in match.positions:
                 around.setdefault(position, []).append(match)
-    found = frames(scan, last_named) if last_named >= 0 else []
-    weight = passage.weight
-    for match in sorted(matches, key=lambda match: match.start) if passage.headline else matches:
+    offset, weight = passage.offset, passage.weight
+    found = frames(passage.text, seen.keys_in(line), last_named - offset) if last_named >= 0 else []
+    for match in matches:
         first = match.positions[0]
-        previous = scan.keys[first - 1] if first else ""
+        previous = scan.keys[first - 1] if first > opening else ""
         for phrase in match.values:
-            if phrase.word and not accents_agree(passage.text[match.start : match.end], phrase.word):
-                continue
-            sighting = Sighting(phrase, phrase.senses, passage, scan, match, weight * match.quality, passage.aside)
+            if phrase.word:
+                written = scan.text[match.start : match.end].lower()
+                if written != phrase.word and not accents_agree(written, phrase.word):
+                    continue
+            sighting = Sighting(phrase, phrase.senses, passage, match, weight * match.quality, passage.aside)
             if found and not sighting.reason:
-                sighting.reason = framing(found, passage.text, match.start, scan.span(first)[1])
+                sighting.reason = framing(found, passage.text, match.start - offset, scan.ends[first] - offset)
             if previous in SUPPLIES and not sighting.reason:
                 sighting.reason = supplied_to(scan, first, phrase)
             if sighting.reason:
@@ -102,8 +129,8 @@ def _sort_out(passage: Passage, scan: Scan, matches: list[Match[Phrase]], seen: 
                 _yield_to_longer(sighting, around[first], seen)
             if sighting.senses:
                 seen.counted.append(sighting)
-                if phrase.names and match.start:
-                    sighting.weight *= voice(scan, match)
+                if phrase.names and match.start > offset:
+                    sighting.weight *= voice(scan, first, match.end)
                     sighting.worked_on = previous in WORKS and _completes(scan, first)
                 if passage.headline and weight > 2 and _names_activity(sighting):
                     weight *= HEADLINE_DECAY
@@ -126,7 +153,7 @@ def _yield_to_longer(sighting: Sighting, others: list[Match[Phrase]], seen: Surv
         longer, senses = other.values[0], sighting.senses
         if longer.excludes and other.quality >= STRETCHED:
             lost = [sense for sense in senses if not longer.excludes.isdisjoint((sense.concept, sense.official))]
-            why = f'part of "{sighting.passage.text[other.start : other.end]}", which means something else'
+            why = f'part of "{seen.scan.text[other.start : other.end]}", which means something else'
             seen.refused += [replace(sighting, senses=lost, reason=why)] if lost else []
             senses = [sense for sense in senses if sense not in lost]
         better = len(other.positions) > len(match.positions) or other.quality > match.quality

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 
 from rapidfuzz.distance import OSA
 
-from extractors.concepts.words import normalise, spaced, word_key
+from extractors.concepts.words import WORD, normalise, word_key
+from ontologies.text import fold
 
 SYNONYMS = {
     normalise(word): normalise(group.split()[0])
@@ -42,19 +43,16 @@ class Speller(dict[str, str]):
             return "?"
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
-        if (lower := word.lower()) != word:
-            key = self[lower]
-        else:
-            key = word_key(word)
-            if len(key) >= SHORTEST_CORRECTED and key not in self._known:
-                key = self._corrected(key)
-            key = SYNONYMS.get(key, key)
+        key = word_key(word)
+        if len(key) >= SHORTEST_CORRECTED and key not in self._known:
+            key = self._corrected(key)
+        key = SYNONYMS.get(key, key)
         self[word] = key
         return key
 
     def learn(self, texts: Iterable[str]) -> None:
         """Works out the keys of these texts' words now: pages are sure to use them, in the plural too."""
-        for word in set(spaced(" ".join(texts)).lower().split()):
+        for word in set(WORD.findall(fold(" ".join(texts)))):
             self.__missing__(word)
             self.__missing__(word.removesuffix("s") if word.endswith("s") else word + "s")
 

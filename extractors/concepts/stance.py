@@ -11,7 +11,7 @@ _WORDS = {
     "shop": "magasin boutique rayon panier showroom promotions soldes marques",
     "contractor": "pose installation chantier travaux décennale dépannage rge artisan",
 }
-_STANCES = {key: stance for stance, words in _WORDS.items() for key in matching_key(words)}
+STANCE_WORDS = {key: stance for stance, words in _WORDS.items() for key in matching_key(words)}
 # Bakers, pork butchers and the like are classed as makers, yet speak as shops.
 _CRAFT_SHOPS = ("10.13B", "10.71", "10.82Z", "10.52Z", "11.0", "18.", "32.50", "33.")
 (_MAKING,) = matching_key("fabricant")
@@ -21,7 +21,7 @@ SWAY, LEADING = 0.45, 5.0
 def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
     """Each stance's strength, from 0 to 1."""
     totals = dict.fromkeys(_WORDS, 0.0)
-    for key, stance in _STANCES.items():
+    for key, stance in STANCE_WORDS.items():
         totals[stance] += math.log2(1 + word_weights.get(key, 0.0))
     # Fitters and shops use these words too, but seldom lead with them.
     totals["maker"] += LEADING * min(1.0, word_weights.get(_MAKING, 0.0) / 12)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from extractors.concepts.senses import Lexis, Phrase, Sense
 from extractors.concepts.sightings import Sighting, Survey
@@ -13,6 +14,7 @@ CUE_WEIGHT, STRONGEST_CUE = 0.3, 3.0
 BILLING = 1.0
 SEVERAL_WORDS = 1.25  # a phrase is seldom as ambiguous as a word
 DIMINISHING = 0.85  # each further phrase counts this much of the one before, so that a rich lexicon entry cannot swamp
+_WEIGHT = attrgetter("weight")
 
 
 @dataclass(slots=True, eq=False)
@@ -30,6 +32,9 @@ class Use:
 class Support:
     sense: Sense  # any of its senses: they agree on scheme, code and official concept
     uses: list[Use] = field(default_factory=list)
+    naming: list[Use] = field(default_factory=list)  # the uses that are more than cues
+    accepted_by_user: bool = False
+    prominence: float = 0.0  # the weight of the best place in which it is named
     named: float = 0.0
     ambiguous: float = 0.0
     cues: float = 0.0
@@ -40,32 +45,27 @@ class Support:
     billing: float = 0.0  # being named in the home page's title or main heading backs an ambiguous phrase
 
     @property
-    def naming(self) -> list[Use]:
-        return [use for use in self.uses if use.sense.kind != "cue"]
-
-    @property
-    def accepted_by_user(self) -> bool:
-        return any(use.sense.origin == "user" and use.sense.kind == "name" for use in self.uses)
-
-    @property
     def guessed(self) -> bool:
         return all(use.phrase.guessed for use in self.naming)
 
-    @property
-    def prominence(self) -> float:
-        """The weight of the best place in which it is named."""
-        return max((sighting.weight for use in self.naming for sighting in use.sightings), default=0.0)
-
     def take(self, use: Use, weight: float) -> None:
         self.uses.append(use)
-        use.amount = math.log2(1 + weight) * (OFFICIAL_WEIGHT if use.sense.origin == "official" else 1.0)
-        if use.sense.kind == "cue":
-            use.amount = min(use.amount, STRONGEST_CUE)
+        kind, origin = use.sense.kind, use.sense.origin
+        use.amount = math.log2(1 + weight) * (OFFICIAL_WEIGHT if origin == "official" else 1.0)
+        if kind == "cue":
+            if use.amount > STRONGEST_CUE:
+                use.amount = STRONGEST_CUE
             return
-        if use.sense.kind == "ambiguous" and not use.phrase.word:
+        self.naming.append(use)
+        if kind == "ambiguous" and not use.phrase.word:
             use.amount *= SEVERAL_WORDS
-        if any(sighting.passage.headline for sighting in use.sightings):
-            self.billing = BILLING
+        elif kind == "name" and origin == "user":
+            self.accepted_by_user = True
+        for sighting in use.sightings:
+            if sighting.weight > self.prominence:
+                self.prominence = sighting.weight
+            if sighting.passage.headline:
+                self.billing = BILLING
 
     def add_up(self) -> None:
         named = ambiguous = cues = strongest = 0.0
@@ -85,28 +85,35 @@ class Support:
 
 def tally(seen: Survey, lexis: Lexis) -> dict[str, Support]:
     """Support for each official concept that the site names."""
-    uses: dict[tuple[Phrase, str], Use] = {}
+    by_phrase: dict[Phrase, list[Sighting]] = defaultdict(list)
     for sighting in seen.counted:
-        for sense in sighting.senses:
-            if (use := uses.get((sighting.phrase, sense.concept))) is not None:
-                use.sightings.append(sighting)
-            elif sense.kind != "excluding":
-                uses[sighting.phrase, sense.concept] = Use(sense, sighting.phrase, [sighting])
-    supports = {use.sense.official: Support(use.sense) for use in uses.values() if use.sense.kind != "cue"}
-    for use in uses.values():
+        by_phrase[sighting.phrase].append(sighting)
+    uses = [use for phrase, sightings in by_phrase.items() for use in _uses(phrase, sightings)]
+    supports = {use.sense.official: Support(use.sense) for use in uses if use.sense.kind != "cue"}
+    for use in uses:
         if support := supports.get(use.sense.official):
-            support.take(use, sum([sighting.weight for sighting in use.sightings]))
-    for word in sorted(seen.word_weights.keys() & lexis.cues.keys()):
+            support.take(use, sum(map(_WEIGHT, use.sightings)))
+    for word in filter(lexis.cues.__contains__, seen.word_weights):
         for sense in lexis.cues[word].senses:
             if support := supports.get(sense.official):
                 support.take(Use(sense, lexis.cues[word], []), seen.word_weights[word])
     for iri, support in supports.items():
         if support.sense.scheme == "naf":
-            support.likeness = support.topic = lexis.topics.resemblance(iri, seen.word_weights)
-            for speciality in {use.sense.concept for use in support.uses} - {iri}:
-                support.likeness = max(support.likeness, lexis.topics.resemblance(speciality, seen.word_weights))
+            support.topic = seen.resemblances.to(iri)
+            support.likeness = max(map(seen.resemblances.to, {iri, *[use.sense.concept for use in support.uses]}))
         support.add_up()
     return supports
+
+
+def _uses(phrase: Phrase, sightings: list[Sighting]) -> list[Use]:
+    senses = phrase.senses
+    narrowed = any(sighting.senses is not senses for sighting in sightings)  # by a longer phrase around it
+    return [
+        Use(sense, phrase, kept)
+        for sense in senses
+        if sense.kind != "excluding"
+        and (kept := [s for s in sightings if sense in s.senses] if narrowed else sightings)
+    ]
 
 
 def share_out(supports: list[Support]) -> None:

@@ -1,9 +1,9 @@
 """A concept that is asserted, with the sighting that is quoted for it."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from extractors.concepts.matcher import STRETCHED
+from extractors.concepts.placing import STRETCHED
 from extractors.concepts.sightings import Sighting
 from extractors.concepts.tally import Use
 
@@ -22,18 +22,16 @@ class Verdict:
     share: float = 0.0  # a speciality's part in the evidence for its subclass
 
 
-def best_sighting(uses: Iterable[Use]) -> Sighting:
+def best_sighting(uses: Sequence[Use]) -> Sighting:
     """The surest phrase, in a sentence that a visitor can read on the page rather than in a menu entry."""
-
-    def merit(pair: tuple[Use, Sighting]) -> tuple[bool, bool, bool, float]:
-        use, sighting = pair
-        passage = sighting.passage
-        sure = (use.sense.kind == "name" or use.amount >= RECURRENT) and sighting.match.quality >= STRETCHED
-        return (
-            sure,
+    merits = [
+        (
+            (use.sense.kind == "name" or use.amount >= RECURRENT) and sighting.match.quality >= STRETCHED,
             sighting.weight > 0.3,
-            passage.displayed and len(passage.text) >= SHORTEST_SENTENCE,
+            sighting.passage.displayed and len(sighting.passage.text) >= SHORTEST_SENTENCE,
             sighting.weight,
         )
-
-    return max(((use, sighting) for use in uses for sighting in use.sightings), key=merit)[1]
+        for use in uses
+        for sighting in use.sightings
+    ]
+    return [sighting for use in uses for sighting in use.sightings][merits.index(max(merits))]

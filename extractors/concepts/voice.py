@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from extractors.concepts.matcher import Match, Scan
+from extractors.concepts.scan import Scan
 from extractors.concepts.senses import Phrase
 from extractors.concepts.words import WORD, keys_of
 
@@ -13,7 +13,7 @@ SUPPLIES = keys_of(
     décennale fournisseur formation école cap bts diplôme"""
 )
 _SUPPLIED = ("10.71", "10.13B", "41", "43", "47.22", "47.73", "55", "56", "49.32", "81", "86", "96")
-_SUPPLY_LINK = re.compile(r"\s+(?:(?:de|d['’]|en|pour)\s*(?:la |les |l['’])?)?", re.IGNORECASE)
+_SUPPLY_LINK = re.compile(r" +(?:(?:de|d['’]|en|pour) *(?:la |les |l['’])?)?", re.IGNORECASE)
 
 SELF_NAMED, THIRD_PARTY, PROPER_NAME = 1.8, 0.4, 0.08
 _SURNAMES = {
@@ -26,6 +26,8 @@ _OWN = (
 )  # fmt: skip
 _OWN_PERSON = ("votre ", "notre ", "nos ", "en tant que ")
 _SOMEONE = ("des ", "les ", "aux ", "chez ", "du ", "par ", "par un ", "d'un ", "d’un ", "avec un ", "au ")
+_ENDINGS = {words[-3:] for words in (*_OWN, *_OWN_PERSON, *_SOMEONE, "la ", " l'", " l’")}  # a quick first test
+_SURNAME_KEYS = keys_of(" ".join(_SURNAMES))
 _WHO = re.compile(
     r"(?:eur|euse|rice|ier|i[èe]re|ien(?:ne)?|iste|erie|ogue|peute|pathe|aire|ant|tecte|cat|cin|er|çon|ron|tre|tel"
     r"|garage|marché|net|lon|acie|ique|ing|ence|ole|ic|bar|caf[ée]|g[îi]te|[èe]che|ad)s?$",
@@ -33,16 +35,18 @@ _WHO = re.compile(
 )
 
 
-def voice(scan: Scan, match: Match[Phrase]) -> float:
+def voice(scan: Scan, first: int, end: int) -> float:
     """Above 1 where the owner says "I am this"; below 1 for tradesmen in the plural, who are mostly other people."""
-    text, start = scan.text, match.start
-    before = text[max(0, start - 24) : start].lower()
+    text, start = scan.text, scan.starts[first]
+    before = text[start - 24 if start > 24 else 0 : start].lower()
+    if before[-3:] not in _ENDINGS and scan.keys[first] not in _SURNAME_KEYS:
+        return 1.0
     if before.endswith(_OWN):
         return SELF_NAMED
-    if text[start].isupper() and _is_proper_name(before, text[start - 1 : match.end]):
+    if text[start].isupper() and _is_proper_name(before, text[start - 1 : end]):
         return PROPER_NAME
     force = SELF_NAMED if before.endswith(_OWN_PERSON) else THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
-    return force if force != 1 and is_who(text[start : scan.span(match.positions[0])[1]]) else 1.0
+    return force if force != 1 and is_who(scan.word(first)) else 1.0
 
 
 def _is_proper_name(before: str, written: str) -> bool:

@@ -52,7 +52,9 @@ def as_wholesaler(named: list[Support], vocabulary: Vocabulary) -> list[Support]
     sense = leading.sense._replace(concept=concept.iri, official=concept.iri, code=concept.code)
     supplier = by_code.setdefault(concept.code, Support(sense))
     if general := by_code.pop(ANY_WHOLESALE, None):
-        supplier.uses += [replace(use, sense=sense._replace(kind=use.sense.kind)) for use in general.uses]
+        for use in general.uses:
+            weight = sum(sighting.weight for sighting in use.sightings)
+            supplier.take(replace(use, sense=sense._replace(kind=use.sense.kind)), weight)
         supplier.add_up()
     supplier.strength += leading.strength
     supplier.topic = max(supplier.topic, leading.topic)

@@ -8,8 +8,6 @@ from functools import lru_cache
 from ontologies.text import fold, words
 
 WORD = re.compile(r"[0-9A-Za-zÀ-ÖØ-öø-ɏ\u0300-\u036f\u00ad\ufb00-\ufb04]+")
-_BEYOND_LATIN_1 = frozenset(filter(WORD.match, map(chr, (*range(0x100, 0x370), *range(0xFB00, 0xFB05)))))
-_SPACED = bytes(ord(chr(byte).lower()) if WORD.match(chr(byte)) else 32 for byte in range(256))
 
 SMALL_WORDS = frozenset(
     words(
@@ -87,20 +85,16 @@ _WHOLE = frozenset(
 _FEMININE = re.compile(r"(?:(?<=t)rice|(?<=...)euse|(?<=..i)ve|(?<=[eo]n)ne|(?<=..el)le|(?<=...e)e)$")
 _MASCULINE = {"rice": "eur", "euse": "eur", "ve": "f"}
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
-_UNACCENTED = [fold(chr(code)) if code >= 0xC0 else chr(code) for code in range(0x180)]  # quicker than fold
 _LONG = 7  # from this length on, a doubled letter no longer tells two words apart
 
 
 def word_key(word: str) -> str:
     """The key of one word: "Coiffeuses" and "coiffeur" share one. Small words have the empty key."""
-    key = word.lower()
-    if not key.isascii():
-        key = key.translate(_UNACCENTED)
-        key = key if key.isascii() else fold(key)
+    key = word.lower() if word.isascii() else fold(word)
     if key in SMALL_WORDS:
         return ""
     key = _NOUN_OF.get(key, key)
-    if key.endswith(("s", "x")):
+    if key[-1:] in "sx":
         key = _singular(key)
     if len(key) > 4 and key[-1] == "e" and key not in _WHOLE:
         if key.endswith(("rice", "euse", "ive", "nne", "elle", "ee")):
@@ -110,23 +104,6 @@ def word_key(word: str) -> str:
 
 
 normalise = lru_cache(maxsize=100_000)(word_key)
-
-
-def spaced(text: str) -> str:
-    """Each character outside a `WORD` becomes a space. Splitting that is several times quicker than the pattern."""
-    plain = text.encode("latin-1", "replace")
-    result = plain.translate(_SPACED).decode("latin-1")
-    offset = plain.find(b"?")
-    if offset < 0:
-        return result
-    pieces: list[str] = []
-    done = 0
-    while offset >= 0:
-        if text[offset] in _BEYOND_LATIN_1:
-            pieces += result[done:offset], text[offset]
-            done = offset + 1
-        offset = plain.find(b"?", offset + 1)
-    return "".join(pieces) + result[done:]
 
 
 def phrase_key(text: str) -> tuple[str, ...]:

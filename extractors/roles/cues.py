@@ -153,7 +153,7 @@ class CueFinder:
         patterns = [*_ANYWHERE.values(), *others.values(), _OWN, _WEAKLY_OWN]
         self._pattern = re.compile(
             r"(?<![a-z])(?:(?=[a-z])|^|(?<=[.|;-] )|(?=1 ?[&a]))(?:"
-            + "|".join(f"({pattern})" for pattern in patterns)
+            + "|".join(f"(?:{pattern})()" for pattern in patterns)
             + ")"
         )
 

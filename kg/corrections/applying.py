@@ -1,6 +1,5 @@
 """Corrections laid over a build's tables."""
 
-from dataclasses import asdict
 from typing import Any
 
 import polars as pl
@@ -82,7 +81,7 @@ def _after(correction: Correction, branch: str | None, facts: list[Row], vocabul
 
 def _address(fact: Row) -> Row:
     parsed = parse_address(fact["value"])
-    parts = asdict(parsed) if parsed else {}
+    parts = parsed._asdict() if parsed else {}
     return {name: parts.get("city" if name == "town" else name) for name in ADDRESSES} | {
         "siren": fact["siren"],
         "value": fact["value"],

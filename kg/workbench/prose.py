@@ -8,9 +8,8 @@ from functools import cache
 from typing import NamedTuple
 
 from extractors.concepts.frames import frames
-from extractors.concepts.matcher import Scan
+from extractors.concepts.matcher import matching_key
 from extractors.concepts.passages import LISTED_LENGTH, TAG_WEIGHTS
-from extractors.concepts.spelling import Speller
 from extractors.concepts.words import WORD, normalise
 from kg.workbench import french
 from kg.workbench.bench import OpenSite
@@ -26,7 +25,6 @@ _SMALL_PRINT = re.compile(
     r"|\b\d{1,4}(?: ?(?:bis|ter))?,? (?:rue|avenue|boulevard|chemin|route|place|impasse|allee|quai) |^\d{5} \w"
 )
 _ADDRESS = re.compile(r"(?<!\S)\S{1,80}(?:@|\.[a-z])\S*")  # of a mailbox or a site, which spells names in lower case
-_SPELLER = Speller(())
 
 
 class Line(NamedTuple):
@@ -51,7 +49,7 @@ def lines_of(site: OpenSite) -> Iterator[Line]:
 
 
 def _own(text: str) -> str:
-    for frame in frames(Scan(text, _SPELLER), len(text)):
+    for frame in frames(text, matching_key(text), len(text)):
         if not frame.people_only:
             text = text[: frame.start] + "|" * len(text[frame.start : frame.end]) + text[frame.end :]
     return text
