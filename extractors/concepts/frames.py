@@ -2,15 +2,16 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from operator import attrgetter
 from typing import NamedTuple
 
 from extractors.concepts.matcher import matching_key
-from extractors.concepts.voice import is_who
-from extractors.concepts.words import keys_of
+from extractors.concepts.words import is_who, keys_of
 
 CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
+LEAD = 30  # characters of an opening before its sign, or after the start of the phrase that it frames
 SCOPE = 220  # characters; a frame otherwise lasts until its clause ends
 
 _DOING = (
@@ -67,8 +68,7 @@ _TRIGGERS = frozenset(
         après"""
     )
 )
-_FOR_SEVERAL = re.compile(r"our \w+s\b")
-_BEFORE_PEOPLE = re.compile(r"e (?:(?<=u service )des|(?<=adresse )aux|(?<=aide )les|(?<=conseille )les)")
+_SMALL_SIGNS = [re.compile(p) for p in (r"our \w+s\b", "hez ", "vice des", "dresse aux", "aide les", "nseille les")]
 
 _BOILERPLATE = re.compile(
     r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
@@ -86,7 +86,7 @@ _NOTICE_WORDS = keys_of("cookies données libertés recaptcha javascript")
 _CREDIT_WORDS = keys_of(
     "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
 )
-_SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
+SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
 _START = attrgetter("start")
 
 
@@ -97,21 +97,21 @@ class Frame(NamedTuple):
     people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
 
 
-def frames(text: str, words: Sequence[str], end: int) -> list[Frame]:
+def frames(text: str, words: Iterable[str], end: int, start: int = 0) -> list[Frame]:
     """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`.
 
-    `words` are the keys of the line's words.
+    `words` are the keys of the line's words. Every frame has one of `SIGNS` or of `small_signs`: `start` may tell
+    where the first is.
     """
-    keys = _SIGNS.intersection(words)
-    hinted = _has_small_trigger(text, end + 30)
-    if not keys and not hinted:
-        return []
+    keys = SIGNS.intersection(words)
     if len(text) < NOTICE_LENGTH and not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
         return [Frame(0, len(text), "in a privacy or cookie notice")]
     found = []
-    if hinted or not _TRIGGERS.isdisjoint(keys):
-        line = " " + text[: end + 30].replace("İ", "I").lower()
-        opening = _FRAME.search(line)
+    if start < end + LEAD and (
+        not _TRIGGERS.isdisjoint(keys) or any(map(re.Pattern.search, _SMALL_SIGNS, repeat(text)))
+    ):
+        line = " " + text[: end + LEAD].replace("İ", "I").lower()
+        opening = _FRAME.search(line, max(0, start - LEAD))
         while opening:
             found.append(_scope(text, opening))
             opening = _FRAME.search(line, opening.end() - 1)
@@ -125,8 +125,9 @@ def frames(text: str, words: Sequence[str], end: int) -> list[Frame]:
     return found
 
 
-def _has_small_trigger(text: str, end: int) -> bool:
-    return "hez " in text or bool(_FOR_SEVERAL.search(text, 0, end) or _BEFORE_PEOPLE.search(text, 0, end))
+def small_signs(text: str) -> Iterator[int]:
+    """Where a frame may open with small words, which have no key."""
+    return (match.start() + 1 for pattern in _SMALL_SIGNS for match in pattern.finditer(text))
 
 
 def _denials(text: str) -> Iterator[re.Match[str]]:

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import repeat
 from operator import attrgetter
 from typing import Generic, TypeVar
 
@@ -11,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extractors.concepts.placing import EXACT, REACH, link, place
-from extractors.concepts.scan import Indices, Scan
+from extractors.concepts.scan import Indices, Scan, plain_words
 from extractors.concepts.spelling import SYNONYMS, Speller
 from extractors.concepts.words import WORD, phrase_key
 from ontologies.text import fold
@@ -35,10 +34,11 @@ class Match(Generic[Value]):
 class PhraseMatcher(Generic[Value]):
     """Built from (phrase, value) pairs. Phrases that differ only by inflection share one match.
 
-    `words` are further keys, which are numbered too and towards which misspellings are corrected.
+    `words` are further keys, which are numbered too and towards which misspellings are corrected. The words of
+    `prose` are only numbered.
     """
 
-    def __init__(self, phrases: Iterable[tuple[str, Value]], words: Iterable[str] = ()) -> None:
+    def __init__(self, phrases: Iterable[tuple[str, Value]], words: Iterable[str] = (), prose: str = "") -> None:
         values: dict[Key, list[Value]] = {}
         self._literals: dict[str, list[tuple[str, Value]]] = {}
         for text, value in phrases:
@@ -49,9 +49,8 @@ class PhraseMatcher(Generic[Value]):
             elif key:
                 values.setdefault(key, []).append(value)
         counts = Counter(word for key in values for word in key)
-        self.words = list(dict.fromkeys(["", *counts, *self._literals, *words]))  # number 0 is any other word
-        self._numbers = {word: number for number, word in enumerate(self.words)}
-        self._speller = Speller(self.words)
+        self._speller = Speller([*counts, *self._literals, *words], dict.fromkeys(plain_words(prose)))
+        self.numbering, self.size = self._speller.numbers, len(self._speller.word_keys)
         self._singles = {key[0]: found for key, found in values.items() if len(key) == 1}
         self._is_single = self.among([*self._singles, *self._literals])
         self._file({key: found for key, found in values.items() if len(key) > 1}, counts)
@@ -59,46 +58,41 @@ class PhraseMatcher(Generic[Value]):
     def _file(self, longer: dict[Key, list[Value]], counts: Counter[str]) -> None:
         """A phrase is filed under one number made of its two rarest words, with the set of its other words."""
         filed: dict[int, list[tuple[Key, frozenset[str] | None, list[Value]]]] = defaultdict(list)
-        size = len(self.words)
+        size = self.size
         for key, values in longer.items():
             anchor, partner, *others = sorted(key, key=counts.__getitem__)
-            pair = self._numbers[anchor] * size + self._numbers[partner]
+            pair = self.numbering[anchor] * size + self.numbering[partner]
             filed[pair].append((key, frozenset(others) if others else None, values))
         self._pairs = np.array([*sorted(filed), size * size], np.int64)
         self._filed = [filed[pair] for pair in sorted(filed)]
         self._is_anchor = np.isin(np.arange(size), self._pairs // size)
         self._is_partner = np.isin(np.arange(size), self._pairs[:-1] % size)
 
-    def learn(self, texts: Iterable[str]) -> None:
-        self._speller.learn(texts)
-
     def find(self, text: str) -> list[Match[Value]]:
         """Every match, nested ones included, in the order of the text."""
-        scan = self.scan(text)
-        return self.matches(scan, self.numbers(scan.keys))
+        return self.matches(self.scan(text))
 
     def scan(self, text: str) -> Scan:
         return Scan(text, self._speller)
 
-    def numbers(self, keys: list[str]) -> Indices:
-        """Each key's index in `words`."""
-        return np.fromiter(map(self._numbers.get, keys, repeat(0)), np.intp, len(keys))
+    def keys(self, numbers: Indices) -> list[str]:
+        return list(self._speller.word_keys[numbers].tolist())
 
     def among(self, keys: Iterable[str]) -> NDArray[np.bool_]:
-        """For each of `words`, whether it is one of these."""
-        flags = np.zeros(len(self.words), np.bool_)
-        flags[[self._numbers[key] for key in keys]] = True
+        """For each number, whether it is that of one of these keys."""
+        flags = np.zeros(self.size, np.bool_)
+        flags[[self.numbering[key] for key in keys]] = True
         return flags
 
-    def matches(self, scan: Scan, numbers: Indices) -> list[Match[Value]]:
+    def matches(self, scan: Scan) -> list[Match[Value]]:
         keys, starts, ends = scan.keys, scan.starts, scan.ends
         singles, literals = self._singles, self._literals
         found = [
             Match(starts[index], ends[index], values, (index,), EXACT)
-            for index in self._is_single[numbers].nonzero()[0].tolist()
+            for index in self._is_single[scan.numbers].nonzero()[0].tolist()
             if (values := self._with_lead(scan, index) if keys[index] in literals else singles[keys[index]])
         ]
-        for anchor, pair, partner in self._neighbours(scan, numbers):
+        for anchor, pair, partner in self._neighbours(scan):
             first, last = (anchor, partner) if anchor < partner else (partner, anchor)
             for key, others, values in self._filed[pair]:
                 if others:
@@ -113,8 +107,9 @@ class PhraseMatcher(Generic[Value]):
         found.sort(key=attrgetter("start"))
         return found
 
-    def _neighbours(self, scan: Scan, numbers: Indices) -> Iterator[tuple[int, int, int]]:
+    def _neighbours(self, scan: Scan) -> Iterator[tuple[int, int, int]]:
         """Where two words that a phrase is filed under share a clause: the anchor, the file, the nearest partner."""
+        numbers = scan.numbers
         anchors = self._is_anchor[numbers].nonzero()[0]
         partners = np.full(len(numbers) + REACH, -1)  # the margin serves both ends
         partners[: len(numbers)] = np.where(self._is_partner[numbers], scan.clauses, -1)
@@ -123,7 +118,7 @@ class PhraseMatcher(Generic[Value]):
             row, column = (partners[some[:, None] + _AROUND] == scan.clauses[some][:, None]).nonzero()
             anchor = some[row]
             partner = anchor + _AROUND[column]
-            pairs = numbers[anchor] * len(self.words) + numbers[partner]
+            pairs = numbers[anchor] * self.size + numbers[partner]
             files = self._pairs.searchsorted(pairs)
             known = (self._pairs[files] == pairs).nonzero()[0]
             known = known[np.unique(anchor[known] * len(self._pairs) + files[known], return_index=True)[1]]

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from extractors.concepts.spelling import Speller
-from extractors.concepts.words import WORD
+from extractors.concepts.spelling import LONGEST_WORD, UNLISTED, Speller
+from extractors.concepts.words import WORD, normalise
 from ontologies.text import fold
 
 Indices = NDArray[np.intp]
@@ -24,22 +24,36 @@ def _letters() -> NDArray[np.uint32]:
 _LETTERS = _letters()
 
 
-class Scan:
-    """The keys of a text's words, small words left out, and where each word starts and ends."""
+def _plain(text: str) -> NDArray[np.uint32]:
+    return _LETTERS.take(np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), "<u4"), mode="clip")
 
-    __slots__ = ("clauses", "ends", "keys", "offsets", "starts", "text")
+
+def plain_words(text: str) -> list[str]:
+    """In lower case and without accents, as a `Scan` looks them up."""
+    return _plain(text).tobytes().decode("utf-32-le").split()
+
+
+class Scan:
+    """The keys and numbers of a text's words, small words left out, and where each word starts and ends."""
+
+    __slots__ = ("clauses", "ends", "keys", "numbers", "offsets", "starts", "text")
 
     def __init__(self, text: str, speller: Speller) -> None:
-        letters = _LETTERS.take(np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), "<u4"), mode="clip")
+        letters = _plain(text)
         in_word = letters > _SPACE
         edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
-        keys = list(map(speller.__getitem__, letters.tobytes().decode("utf-32-le").split()))
-        kept = np.fromiter(map(len, keys), np.intp, len(keys)).nonzero()[0] * 2
+        words = letters.tobytes().decode("utf-32-le").split()
+        numbers = np.fromiter(map(speller.__getitem__, words), np.intp, len(words))
+        kept = numbers.nonzero()[0]
         self.text = text
-        self.keys = list(filter(None, keys))
-        self.offsets: Indices = edges[kept]
+        self.numbers: Indices = numbers[kept]
+        self.keys: list[str] = speller.word_keys[self.numbers].tolist()
+        unlisted = (self.numbers == UNLISTED).nonzero()[0]
+        for index, place in zip(unlisted.tolist(), kept[unlisted].tolist(), strict=True):
+            self.keys[index] = normalise(words[place][:LONGEST_WORD])
+        self.offsets: Indices = edges[::2][kept]
         self.starts: list[int] = self.offsets.tolist()
-        self.ends: list[int] = edges[kept + 1].tolist()
+        self.ends: list[int] = edges[1::2][kept].tolist()
         self.clauses: Indices = (letters == _STOP).nonzero()[0].searchsorted(self.offsets, "right")
 
     def word(self, index: int) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from extractors.concepts.frames import SIGNS
 from extractors.concepts.labels import label_phrases
 from extractors.concepts.matcher import PhraseMatcher, matching_key
 from extractors.concepts.stance import STANCE_WORDS
@@ -68,8 +69,9 @@ class Lexis:
             for concept in (sense.concept, sense.official)
         }
         located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
-        self.matcher = PhraseMatcher(((phrase.text, phrase) for phrase in located), [*self.cues, *STANCE_WORDS])
-        self.matcher.learn(phrase.text for phrase in phrases.values())
+        prose = " ".join(phrase.text for phrase in phrases.values())
+        self.matcher = PhraseMatcher(((p.text, p) for p in located), [*self.cues, *STANCE_WORDS, *sorted(SIGNS)], prose)
+        self.is_frame_sign = self.matcher.among(SIGNS)
 
 
 def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phrase]:

@@ -1,18 +1,20 @@
 """Every phrase seen on a site, with the senses that its sentence leaves open."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 
 import numpy as np
 
-from extractors.concepts.frames import frames, framing
+from extractors.concepts.frames import frames, framing, small_signs
 from extractors.concepts.matcher import Match
 from extractors.concepts.passages import Passage
 from extractors.concepts.placing import STRETCHED
 from extractors.concepts.scan import Indices, Scan
 from extractors.concepts.senses import Lexis, Phrase, Sense
+from extractors.concepts.spelling import UNLISTED
 from extractors.concepts.topics import Resemblances
 from extractors.concepts.voice import SUPPLIES, supplied_to, voice
 from extractors.concepts.words import WORKS, accents_agree
@@ -75,46 +77,55 @@ def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
     for passage, offset in zip(passages, offsets, strict=False):
         passage.offset = offset
     scan = matcher.scan("\n".join(texts))
-    numbers, bounds = matcher.numbers(scan.keys), scan.offsets.searchsorted(offsets)
+    bounds = scan.offsets.searchsorted(offsets)
     lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
-    weights = _word_weights(passages, lines, numbers, matcher.words)
+    weights = _word_weights(passages, lines, scan.numbers, lexis)
     seen = Survey(passages, scan, lines.tolist(), bounds.tolist(), weights, lexis.topics.compare(weights))
-    by_line: dict[int, list[Match[Phrase]]] = {}
-    for match in matcher.matches(scan, numbers):
-        by_line.setdefault(seen.lines[match.positions[0]], []).append(match)
-    for line, matches in by_line.items():
-        _sort_out(line, matches, seen)
+    signs = np.sort(
+        np.array([*scan.offsets[lexis.is_frame_sign[scan.numbers]].tolist(), *small_signs(scan.text)], int)
+    )[::-1]
+    signed = dict(zip((np.searchsorted(offsets, signs, "right") - 1).tolist(), signs.tolist(), strict=True))
+    _sort_out(matcher.matches(scan), signed, seen)
     return seen
 
 
-def _word_weights(passages: Sequence[Passage], lines: Indices, numbers: Indices, words: list[str]) -> dict[str, float]:
+def _word_weights(passages: Sequence[Passage], lines: Indices, numbers: Indices, lexis: Lexis) -> dict[str, float]:
     weights = np.array([0.0 if passage.aside else passage.weight for passage in passages])
-    pairs = np.sort((lines * len(words) + numbers)[numbers > 0])
-    line, number = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(words))  # a word counts once in a passage
+    pairs = np.sort((lines * lexis.matcher.size + numbers)[numbers > UNLISTED])
+    line, number = np.divmod(
+        pairs[np.diff(pairs, prepend=-1) > 0], lexis.matcher.size
+    )  # a word counts once in a passage
     totals = np.bincount(number, weights[line])
     held = (totals > 0).nonzero()[0]
-    return dict(zip(map(words.__getitem__, held.tolist()), totals[held].tolist(), strict=True))
+    return dict(zip(lexis.matcher.keys(held), totals[held].tolist(), strict=True))
 
 
-def _sort_out(line: int, matches: list[Match[Phrase]], seen: Survey) -> None:
-    scan, passage, opening = seen.scan, seen.passages[line], seen.bounds[line]
-    around: dict[int, list[Match[Phrase]]] = {}
-    last_named, several = -1, len(matches) > 1
+def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey) -> None:
+    """`signed` gives the lines that may have frames, each with the offset of its first sign."""
+    scan, lines = seen.scan, seen.lines
+    around: dict[int, list[Match[Phrase]]] = defaultdict(list)
+    last_named: dict[int, int] = {}
     for match in matches:
-        phrase = match.values[0]
+        phrase, positions = match.values[0], match.positions
         if phrase.names:
-            last_named = match.start
-        if several and (len(match.positions) > 1 or phrase.excludes):
-            for position in match.positions:
-                around.setdefault(position, []).append(match)
-    offset, weight = passage.offset, passage.weight
-    found = frames(passage.text, seen.keys_in(line), last_named - offset) if last_named >= 0 else []
+            last_named[lines[positions[0]]] = match.start
+        if len(positions) > 1 or phrase.excludes:
+            for position in positions:
+                around[position].append(match)
+    line = -1
     for match in matches:
         first = match.positions[0]
+        if lines[first] != line:
+            line = lines[first]
+            passage, opening = seen.passages[line], seen.bounds[line]
+            offset, weight = passage.offset, passage.weight
+            found = None
+            if line in signed and line in last_named:
+                found = frames(passage.text, seen.keys_in(line), last_named[line] - offset, signed[line] - offset)
         previous = scan.keys[first - 1] if first > opening else ""
         for phrase in match.values:
             if phrase.word:
-                written = scan.text[match.start : match.end].lower()
+                written = scan.text[match.start : match.end]
                 if written != phrase.word and not accents_agree(written, phrase.word):
                     continue
             sighting = Sighting(phrase, phrase.senses, passage, match, weight * match.quality, passage.aside)

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable
 
+import numpy as np
 from rapidfuzz.distance import OSA
 
-from extractors.concepts.words import WORD, normalise, word_key
-from ontologies.text import fold
+from extractors.concepts.words import normalise, word_key
 
 SYNONYMS = {
     normalise(word): normalise(group.split()[0])
@@ -22,39 +22,41 @@ SYNONYMS = {
     )
     for word in group.split()
 }
+SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
 REMEMBERED_WORDS = 200_000
 
 
-class Speller(dict[str, str]):
-    """`speller[word]` is the word's key, corrected if it is one slip away from a known key."""
+class Speller(dict[str, int]):
+    """`speller[word]` is the number of the word's key, corrected if it is one slip away from a listed key.
 
-    def __init__(self, known: Iterable[str]) -> None:
-        self._known = frozenset(known).union(SYNONYMS)
+    The words of `prose` are numbered too, and taken as correctly spelt, but nothing is corrected towards them.
+    """
+
+    def __init__(self, listed: Iterable[str], prose: Iterable[str] = ()) -> None:
+        keys = dict.fromkeys(["", " ", *listed, *SYNONYMS.values()])  # the first two: `SMALL` and `UNLISTED`
         self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
-        for key in sorted(self._known):
+        for key in sorted({*keys, *SYNONYMS}):
             if len(key) >= SHORTEST_CORRECTED:
                 for length in (len(key) - 1, len(key), len(key) + 1):
                     self._alike[_ends(key), length].append(key)
+        spelt = {word: SYNONYMS.get(key := word_key(word), key) for word in prose}
+        self.word_keys = np.array(list(keys | dict.fromkeys(spelt.values())), object)
+        self.numbers: dict[str, int] = {key: number for number, key in enumerate(self.word_keys.tolist())}
+        self.update(zip(spelt, map(self.numbers.__getitem__, spelt.values()), strict=True))
+        self.numbers |= {synonym: self.numbers[key] for synonym, key in SYNONYMS.items()}
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> int:
         if len(word) > LONGEST_WORD:
-            return "?"
+            return UNLISTED
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
-        key = word_key(word)
-        if len(key) >= SHORTEST_CORRECTED and key not in self._known:
+        key = normalise(word)
+        if len(key) >= SHORTEST_CORRECTED and key not in self.numbers:
             key = self._corrected(key)
-        key = SYNONYMS.get(key, key)
-        self[word] = key
-        return key
-
-    def learn(self, texts: Iterable[str]) -> None:
-        """Works out the keys of these texts' words now: pages are sure to use them, in the plural too."""
-        for word in set(WORD.findall(fold(" ".join(texts)))):
-            self.__missing__(word)
-            self.__missing__(word.removesuffix("s") if word.endswith("s") else word + "s")
+        number = self[word] = self.numbers.get(key, UNLISTED)
+        return number
 
     def _corrected(self, key: str) -> str:
         for known in self._alike.get((_ends(key), len(key)), ()):

@@ -1,11 +1,10 @@
 """What the word just before a phrase says of whose trade it is."""
 
 import re
-from functools import lru_cache
 
 from extractors.concepts.scan import Scan
 from extractors.concepts.senses import Phrase
-from extractors.concepts.words import WORD, keys_of
+from extractors.concepts.words import WORD, is_who, keys_of
 
 # Heads that turn a trade into a market: "produits de coiffure", "logiciel pour boulangeries".
 SUPPLIES = keys_of(
@@ -28,11 +27,6 @@ _OWN_PERSON = ("votre ", "notre ", "nos ", "en tant que ")
 _SOMEONE = ("des ", "les ", "aux ", "chez ", "du ", "par ", "par un ", "d'un ", "d’un ", "avec un ", "au ")
 _ENDINGS = {words[-3:] for words in (*_OWN, *_OWN_PERSON, *_SOMEONE, "la ", " l'", " l’")}  # a quick first test
 _SURNAME_KEYS = keys_of(" ".join(_SURNAMES))
-_WHO = re.compile(
-    r"(?:eur|euse|rice|ier|i[èe]re|ien(?:ne)?|iste|erie|ogue|peute|pathe|aire|ant|tecte|cat|cin|er|çon|ron|tre|tel"
-    r"|garage|marché|net|lon|acie|ique|ing|ence|ole|ic|bar|caf[ée]|g[îi]te|[èe]che|ad)s?$",
-    re.IGNORECASE,
-)
 
 
 def voice(scan: Scan, first: int, end: int) -> float:
@@ -54,11 +48,6 @@ def _is_proper_name(before: str, written: str) -> bool:
     if written.lower() in _SURNAMES:
         return (before[-2:-1].isalpha() and not before.endswith((*_OWN_PERSON, "maître "))) or before.endswith("m. ")
     return bool(_STREET.search(before))
-
-
-@lru_cache(maxsize=4096)
-def is_who(word: str) -> bool:
-    return bool(_WHO.search(word))
 
 
 def supplied_to(scan: Scan, first: int, phrase: Phrase) -> str:

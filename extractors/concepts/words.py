@@ -86,6 +86,11 @@ _FEMININE = re.compile(r"(?:(?<=t)rice|(?<=...)euse|(?<=..i)ve|(?<=[eo]n)ne|(?<=
 _MASCULINE = {"rice": "eur", "euse": "eur", "ve": "f"}
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 _LONG = 7  # from this length on, a doubled letter no longer tells two words apart
+_WHO = re.compile(
+    r"(?:eur|euse|rice|ier|i[èe]re|ien(?:ne)?|iste|erie|ogue|peute|pathe|aire|ant|tecte|cat|cin|er|çon|ron|tre|tel"
+    r"|garage|marché|net|lon|acie|ique|ing|ence|ole|ic|bar|caf[ée]|g[îi]te|[èe]che|ad)s?$",
+    re.IGNORECASE,
+)
 
 
 def word_key(word: str) -> str:
@@ -122,6 +127,12 @@ def accents_agree(written: str, listed: str) -> bool:
     if listed.endswith(("é", "ée")):
         return written.endswith(("é", "ée")) or fold(written).removesuffix("e") == fold(listed)[:-1] != fold(written)
     return not written.endswith(("é", "ée"))
+
+
+@lru_cache(maxsize=4096)
+def is_who(word: str) -> bool:
+    """Whether it ends as the name of a tradesman or of a business does."""
+    return bool(_WHO.search(word))
 
 
 def keys_of(text: str) -> frozenset[str]:
