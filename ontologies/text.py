@@ -9,6 +9,7 @@ _UNDECOMPOSED = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\ufeff", "")  # soft hyphen and zero-width spaces
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_TERMINAL_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -22,6 +23,11 @@ def fold(text: str) -> str:
 def tidy(text: str) -> str:
     """On one line, with single spaces and no control character."""
     return " ".join(_CONTROL.sub(" ", text).split())
+
+
+def printable(text: str) -> str:
+    """With a space for each control character, so that text from the web cannot drive a terminal."""
+    return _TERMINAL_CONTROL.sub(" ", text)
 
 
 def words(text: str) -> list[str]:

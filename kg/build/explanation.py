@@ -16,9 +16,8 @@ from kg.graph.tables import disclosed
 from kg.storage import Storage
 from kg.territory.filters import concept_name
 from ontologies.errors import InputError
+from ontologies.text import printable
 from ontologies.vocabulary import Vocabulary
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def explain(snapshot: Snapshot, storage: Storage, identifier: str) -> dict[str, Any]:
@@ -82,8 +81,7 @@ def explanation_lines(explanation: dict[str, Any]) -> list[str]:
     for rejection in explanation["rejected"]:
         lines.append(f"  {rejection['kind']}: {rejection['value']}  ({rejection['reason']})")
         lines += _grounds(rejection["quote"], rejection["page"])
-    # A page's text must not drive the terminal.
-    return [_CONTROL.sub(" ", line).rstrip() for line in lines]
+    return [printable(line).rstrip() for line in lines]
 
 
 def _grounds(quote: str | None, source: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -84,6 +85,10 @@ class Edition:
         job = Job(readings, settings, Forgotten.of(workspace), since)
         return cls(workspace, settings, recipe, vocabulary, Sites(job), watch)
 
+    @cached_property
+    def previous(self) -> Snapshot | None:
+        return sound_snapshot(self.workspace)
+
     def gather(self, registry: Registry) -> None:
         registry = self._without_forgotten(registry)
         with self.watch("geocode"):
@@ -99,7 +104,7 @@ class Edition:
                 self.sites.job.since,
                 self.recipe.rge,
             )
-        if previous := sound_snapshot(self.workspace):
+        if previous := self.previous:
             self._drop_pages_of_restricted(previous, registry, found.verdicts)
         given = listed_addresses(registry.firm_addresses, self.recipe)
         links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
@@ -135,6 +140,7 @@ class Edition:
             self.frames,
             with_declared_codes(self.vocabulary, self.frames["firms"], self.frames["establishments"]),
             manifest,
+            previous=self.previous,
             settings=self.settings,
             afresh=afresh,
             watch=self.watch,

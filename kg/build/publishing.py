@@ -63,12 +63,12 @@ def publish_frames(
     vocabulary: Vocabulary,
     manifest: dict[str, Any],
     *,
+    previous: Snapshot | None,
     settings: Settings,
     afresh: bool,
     watch: Stopwatch,
 ) -> Snapshot:
     """Empties `frames`, so that their memory is free while the store loads."""
-    previous = sound_snapshot(workspace)
     manifest = manifest | {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "built": timestamp()}
     with _drafting(workspace, settings.keep_snapshots) as snapshot:
         with watch("tables"):

@@ -1,11 +1,8 @@
 """Results for a terminal or a pipe."""
 
-import re
-
 from kg.search.downloads import MEDIA_TYPES, download
 from kg.search.results import Hit, Results, as_json
-
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # text from the web must not drive the terminal
+from ontologies.text import printable
 
 
 def rendered(results: Results, kind: str) -> bytes:
@@ -39,4 +36,4 @@ def _described(hit: Hit) -> str:
         if reason.basis != "name" or reason.label != hit.name:
             quote = f" “{reason.quote}”" if reason.quote and reason.basis != "name" else ""
             lines.append(f"    {reason.basis}: {reason.label}{quote}")
-    return "\n".join(_CONTROL.sub(" ", line) for line in lines)
+    return "\n".join(map(printable, lines))

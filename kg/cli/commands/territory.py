@@ -2,7 +2,6 @@
 
 import getpass
 import json
-import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -12,6 +11,7 @@ from kg.api import Enseigne
 from kg.cli.options import Offline, PublishPersonal, WorkspaceOption
 from kg.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
+from ontologies.text import printable
 
 if TYPE_CHECKING:
     from kg.territory.searches import Listing
@@ -111,7 +111,7 @@ def _deliver(listing: "Listing", outputs: list[Path] | None, format: str, shown:
         typer.echo(f"Wrote {path}")
     for row in () if outputs else listing.rows.iter_rows(named=True):
         cells = (" | ".join(row[name]) if isinstance(row[name], list) else row[name] or "" for name in shown)
-        text = "  ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", cell) for cell in cells).rstrip()
+        text = "  ".join(map(printable, cells)).rstrip()
         typer.echo(text if format == "text" else json.dumps(row, ensure_ascii=False))
     typer.echo("\n".join(listing.notes), err=format == "jsonl" and not outputs)
 
