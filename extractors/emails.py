@@ -21,7 +21,8 @@ _PLACEHOLDER = re.compile(
     r"@(?:ex[ae]mple|(?:votre|mon|ton|your|my|nomde|nomdu)-?(?:site|domaine?|entreprise|societe|e?mail|company|website)"
     r"|domaine?|site|website|company|entreprise|societe|test|x{2,}|email|adresse|sentry[\w.-]*"
     r"|wixpress)\.(?!example$)\w+$|^(?:(?:votre|ton|your|mon)[._-]?(?:nom|e?mail|adresse|name)?|vous|you|nom"
-    r"|name|prenom[._-]?nom|nom[._-]?prenom|ex[ae]mple|x{2,}|j(?:ohn|ane)[._-]?doe|no-?reply|ne-?pas-?repondre)@"
+    r"|name|(?:p|prenom|initiale)[._-]?nom|nom[._-]?prenom|ex[ae]mple|x{2,}|j(?:ohn|ane)[._-]?doe|no-?reply"
+    r"|ne-?pas-?repondre)@"
     r"|^(?:jean|marie)[._-]?dupont@(?:e?mail|gmail)\."
 )
 _COMMON_ENDINGS = (".fr", ".com", ".net", ".org", ".eu", ".bzh", ".info", ".pro", ".example")

@@ -9,16 +9,20 @@ from extractors.pagetext import Hit, PageText, find_numbers
 
 _DIGITS = re.compile(r"[0-9](?<!\d\d)(?:(?:[ .-]| - (?=\d{5}\b))?\d){8,24}+")
 _LABEL = re.compile(
-    r"\b(?:sire[nt]|r\.? ?c\.? ?s|r\.? ?m\b|rne\b|rsac|r\.c\b|immatricul|registre|repertoire|identifi|insee|inscri"
+    r"\b(?:sire[nt]|r\.? ?c\.? ?s|r\.? ?m\b|rne\b|rsac|r\.?c\b(?! ?pro)|immatricul|registre|repertoire|identifi"
+    r"|insee|inscri"
     r"|(?:numero|n°) d'entreprise|(?:company|registration) n|register)"
 )
 _LABEL_AFTER = re.compile(r"[ ,(-]{0,3}(?:au )?(?:r\.? ?c\.? ?s|r\.? ?m\b|sire[nt]\)|registre d)")
 _VAT_PREFIX = re.compile(r"\bfr[ .:-]{0,2}(?P<key>[a-z][a-z0-9] ?|\d[a-z] ?)?\Z|(?:tva|vat)\b[^\d\n]{0,40}\n?\Z")
 _OTHER_NUMBER = re.compile(
-    r"\b(?:tel|telephone|fax|iban|rpps|adeli|finess|orias|police|contrat|capital|cnil|rna)\b(?:(?!sire|rcs)[^\d\n]){0,12}\Z"
+    r"\b(?:tel|telephone|fax|iban|rpps|adeli|finess|orias|police|contrat|capital|cnil|rna)\b(?:(?!sire"
+    r"|rcs)[^\d\n]){0,12}\Z"
     r"|\b(?:adeli|finess|rpps|rna)\b(?:(?!sire|rcs)[^\d]){0,40}\Z"
 )
 _NUMBERED = re.compile(r"(?:n°|numero|\bsap)[ :/]{0,3}\Z")  # a home-help licence is "SAP" and the SIREN
+_AFTER_FIRM = re.compile(r"\b(?:sarl|sasu?|eurl|sa|snc|scop|selarl|earl|gaec|scea|ei)\b[^\d\n]{0,40}[(,-] ?\Z")
+_SUM = re.compile(r" ?(?:\$|eur)")
 _SIRET_GROUPS = ([14], [3, 3, 3, 5], [9, 5], [3, 3, 3, 3, 2], [3, 3, 3, 2, 3])
 _PLACEHOLDER = re.compile(r"(\d)\1{7}|1234567|9876543|111222333|123123123")
 
@@ -58,7 +62,13 @@ def find_identifiers(page: PageText) -> Iterator[Hit]:
         shape = [len(group) for group in groups]
         prefix = None if fault or len(digits) != 9 else _NUMBERED.search(flat, max(0, start - 10), start)
         numbered = prefix and (shape == [3, 3, 3] or prefix[0].startswith("sap"))
-        if labelled or numbered or (establishment and shape in _SIRET_GROUPS):
+        named = not fault and len(digits) == 9 and _AFTER_FIRM.search(flat, max(0, start - 50), start)
+        if (
+            labelled
+            or numbered
+            or (named and shape in ([9], [3, 3, 3]) and not _SUM.match(flat, end))
+            or (establishment and shape in _SIRET_GROUPS)
+        ):
             yield Hit("siren", number, page, start, end, siret=establishment, fault=fault)
 
 

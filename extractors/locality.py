@@ -17,6 +17,7 @@ _BASED_IN = re.compile(r"(?:base|situe|installe|implante|etabli)e?s? (?:a|au cou
 _IN_TOWN = re.compile(r"(?:^|\b(?:a|au|sur|de|in) |[|,-] )(?=[a-z])")
 _STOCK_ADDRESS = re.compile(r" (?:75000|75001|12345)$|rue de la paix|rue principale|champs.elysees")
 _NEXT_POSTCODE = re.compile(r" \(?\d{5}\b")
+_SIGNED = re.compile(r"[a-z][a-z &'-]{4,50}(?:,| [|-]) ")  # a name opens the line, so what follows is not one
 _SMALL_COMMUNE = 15_000
 _MOST_BARE_TOWNS = 3
 
@@ -39,8 +40,10 @@ def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Ow
     if any(not looks_rural(name) or town.department == commune.department for town in places().by_name(name)):
         return False
     after_name = owner.is_named_in(page.text[max(0, start - 50) : start])
+    line = page.line_at(start)
+    signed = page.blocks[line].zone == "footer" and bool(_SIGNED.fullmatch(page.flat, page.starts[line], start))
     rural = commune.population < _SMALL_COMMUNE
-    return (looks_rural(name) and (rural or after_name)) or (after_name and rural and name.count(" ") == 0)
+    return (looks_rural(name) and (rural or after_name or signed)) or (after_name and rural and name.count(" ") == 0)
 
 
 def _fault(address: PostalAddress) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from extractors.addresses.grammar import FIRST_NAMES
+from extractors.first_names import FIRST_NAMES
 from extractors.pagetext import PageText, flatten
 from extractors.roles import Owner
 from extractors.structured import Entity, texts

@@ -32,18 +32,24 @@ _PLACEHOLDER = re.compile(
 _DATE = re.compile(r"\d\d([./-])\d\d\1(?:19|20)\d\d\b(?![./-])")
 _OTHER_NUMBER = re.compile(
     r"(?:\b(?:siret|siren|rcs|tva|iban|rpps|adeli|finess|orias|isbn|ean|ref|reference|police|contrat|agrement|licence"
-    r"|cnil|declaration)\b[ .:]{0,3}(?:n[°o] ?:? ?)?|\bfr\d\d(?: \w{4}){0,5} )\Z"
+    r"|cnil|declaration)\b(?:(?: (?!tel|urg|app|ass)[a-z]+){1,2}(?= n°))?[ .:]{0,3}(?:n[°o] ?:? ?)?(?:[a-z] )?"
+    r"|\bfr\d\d(?: \w{4}){0,5} )\Z"
 )
+_CODE_GROUPS = re.compile(r"\d\d \d{3} \d{4} \d")  # a driving school's licence
 _PAIR = re.compile(r"[ \n](\d\d)[ \n]")
-_FAX = r"(?:(?:tele)?fax|telecopi(?:e|eur)|telec\b|\bf(?= ?[.:+]| 0|\b ?\Z))"
+_FAX = r"(?:(?:tele)?fax(?:e[rz])?|telecopi(?:e|eur)|telec\b|\bf(?= ?[.:+]| 0|\b ?\Z))"
 _PHONE = r"(?:\btel(?:ephone)?\b|\bphone|\bt(?= ?[.:/])|\bfixe|\bbureau)"
 _LABEL = re.compile(
     rf"(?:(?P<both>{_PHONE}\.? ?(?:[/&+,-]|et|ou)? ?{_FAX}|{_FAX}\.? ?(?:[/&+-]|et) ?{_PHONE})|{_FAX})"
-    r"(?: (?:au|n°|numero|number|atelier|bureau|siege|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?)?\Z"
+    r"(?: \([a-z' -]{1,30}\)|(?: (?!tel|port|mob|ou |et )[a-z'°]{1,14}){1,3}(?= ?:)| (?:au|n°|numero|number|atelier"
+    r"|bureau|siege"
+    r"|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?)?\Z"
 )
 _FAX_SIGN = re.compile(r"f(?:ax|\b)|telec")  # a quick first test
 _LABEL_AFTER = re.compile(rf" ?\((?:(?P<both>{_PHONE}\.? ?(?:[/&+-]|et) ?{_FAX})|{_FAX})\)")
 _TWO_LABELS = re.compile(rf"{_PHONE}[ .:]*\n{_FAX}[ .:]*\n")
+_NUMBER_CELL = re.compile(r"[\d .+()-]{10,22}")
+_TABLE_CELLS = 200
 _FAX_ICON = re.compile("[📠🖷🖨℻]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
@@ -95,6 +101,8 @@ def find_phones(page: PageText) -> Iterator[Hit]:
 def _is_another_number(flat: str, start: int, end: int) -> bool:
     if _DATE.match(flat, start) or _OTHER_NUMBER.search(flat, max(0, start - 36), start):
         return True
+    if _CODE_GROUPS.fullmatch(flat, start, end):
+        return True
     if " - " in flat[start:end] and flat.count(" ", start, end) > 2 * flat.count(" - ", start, end) + 1:
         return True  # the end of one number and the start of the next
     # Days of the month or department codes: rising pairs that go on beyond five.
@@ -106,7 +114,7 @@ def _is_another_number(flat: str, start: int, end: int) -> bool:
 
 
 def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
-    floor = max(0, start - 40)
+    floor = max(0, start - 50)
     label = _LABEL_AFTER.match(page.flat, end)
     if label is None and _FAX_SIGN.search(page.flat, floor, start):
         label = _LABEL.search(page.flat, floor, start)
@@ -118,9 +126,15 @@ def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
 
 
 def _column_label(page: PageText, start: int) -> str | None:
-    """In a table with a row of labels over a row of numbers, the label is two cells back."""
+    """Under the labels "Tél." and "Fax", the second of two numbers in a row is the fax."""
     line = page.line_at(start)
-    for first in (line - 2, line - 3):
-        if first >= 0 and _TWO_LABELS.match(page.flat, page.starts[first]):
-            return page.flat_line(line - 2)
+    if line >= 2 and _TWO_LABELS.match(page.flat, page.starts[line - 2]):
+        return page.flat_line(line - 2)
+    if line < 2 or not _NUMBER_CELL.fullmatch(page.flat_line(line - 1)):
+        return None
+    for above in range(line - 2, max(-1, line - _TABLE_CELLS), -1):
+        if page.blocks[above].tag not in ("td", "th"):
+            break
+        if _TWO_LABELS.match(page.flat, page.starts[above]):
+            return page.flat_line(above + 1)
     return None

@@ -48,6 +48,8 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
         return None
     floor = _first_street_line(flat, floor, start)
     lines = read_street(text[floor:start], flat[floor:start]) if start > floor else None
+    if not town and lines and (heading := _town_heading(text, flat, floor + lines.start, postcode)):
+        return Found(with_town(street_address(lines), heading, postcode), floor + lines.start, end, lines.guessed)
     if not town:
         known = bool(places().by_postcode(postcode))
         if not lines or lines.guessed or ABROAD.match(flat, end):
@@ -61,6 +63,14 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
     if lines and lines.guessed and town and flatten(lines.street or "") == flatten(town.name):
         return Found(address._replace(street=None), start, end)
     return Found(address, floor + lines.start if lines else start, end, bool(lines and lines.guessed))
+
+
+def _town_heading(text: str, flat: str, street: int, postcode: str) -> Town | None:
+    """Lists of branches put the town first: "VESOUL 24 rue Gérôme (70000)"."""
+    gap = flat[max(0, street - 4) : street]
+    end = street - len(gap) + len(gap.rstrip(" ,:|(-\n"))
+    found = towns.town_ending(text, flat, end, postcode)
+    return next((town for town in found if town.commune and postcode in town.commune.postcodes), None)
 
 
 def _first_street_line(flat: str, floor: int, end: int) -> int:

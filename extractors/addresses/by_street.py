@@ -9,14 +9,15 @@ from extractors.addresses import grammar, towns
 from extractors.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
 from extractors.addresses.streets import Part, find_parts, last_word, read_street
 from extractors.addresses.towns import Town
+from extractors.first_names import FIRST_NAMES
 from extractors.limits import MAX_LEADS
 
 _SHORT_POSTCODE = re.compile(r"[ ,\n-]{1,3}(?:[a-z]{1,2}-)?(\d{4}) (?=[a-z])")
 _NUMBERED = re.compile(r"\d[ ,]{0,2}(?:bis|ter|[a-z])?[ ,\n]{0,2}\Z")
 _CAPITALISED = re.compile(r"[ :]{0,2}(?:(?:de|du|des|la|le|les|aux?) |[dl]['’]){0,2}[A-ZÀ-Ý0-9«]")
 _MONTH = re.compile(r"\w+bre|janvier|fevrier|mars|avril|mai|juin|juillet|aout")
-_EVERYDAY_TYPES = re.compile(r"cours|passage|promenade|voie|cite|rond")
-_ANNOUNCED = re.compile(r".* a (?=[a-z])")
+_EVERYDAY_TYPES = re.compile(r"cour|passage|promenade|voie|cite|rond")
+_ANNOUNCED = re.compile(r".* (?:a|aux?) (?=[a-z])")
 _AFTER_TOWN = re.compile(r"(?: (?:cedex|france|\d{1,2} ?(?:er|eme|e)?))*\Z")
 _END_OF_TOWN = re.compile(r" ?(?:[^a-z' ]|\Z)| (?:cedex|france|tel|en|et|est|pour|depuis|dans|du|au|vous|ou|de \d)\b")
 _EVERYDAY_NAMES = grammar.word_set(
@@ -103,7 +104,12 @@ def _town_within(text: str, flat: str, part: Part, end: int, typed: bool, casele
     if announced := _ANNOUNCED.match(flat, part.name_start, end):
         town = towns.town_alone(text, flat, announced.end())
         named = flat.count(" ", part.name_start, announced.end()) > 2 and "four a " not in announced[0][-7:]
-        if town and named and (caseless or text[town.start].isupper()):
+        if (
+            town
+            and named
+            and (announced[0].endswith(" a ") or towns.is_well_known(town))
+            and (caseless or text[town.start].isupper())
+        ):
             return town
     tail = _AFTER_TOWN.search(flat, part.name_start, end)
     for town in towns.town_ending(text, flat, tail.start() if tail else end):
@@ -115,7 +121,7 @@ def _town_within(text: str, flat: str, part: Part, end: int, typed: bool, casele
         if word in grammar.CONNECTORS or (word in grammar.NAME_OPENERS and len(name) < 3 and not compound):
             continue
         large = town.commune.population >= 30_000 or town.end - town.start > 12
-        if not large and word in grammar.FIRST_NAMES and set(name) <= grammar.FIRST_NAMES | grammar.CONNECTORS:
+        if not large and word in FIRST_NAMES and set(name) <= FIRST_NAMES | grammar.CONNECTORS:
             continue
         written = text[town.start : town.end]
         stands_out = written.isupper() and not text[part.name_start : town.start].isupper()

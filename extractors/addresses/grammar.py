@@ -35,17 +35,6 @@ NAME_OPENERS = word_set(
     " lieutenant abbe amiral vieux vieille petit petite grand grande haut haute bas basse ancien ancienne neuf beau bel"
     " belle bon notre"
 )
-FIRST_NAMES = word_set(
-    "adolphe aime alain albert alexandre alfred alphonse ambroise anatole andre anne antoine aristide armand arthur"
-    " auguste benjamin bernard camille catherine charles christian christophe claire claude daniel david denis"
-    " dominique edgar edmond edouard emile emilie emma eric ernest etienne eugene fabrice felix ferdinand fernand"
-    " francis franck francois francoise frederic gabriel gaston georges gerard gilles guillaume gustave guy helene"
-    " henri herve hubert hugo isabelle jacques jean jeanne jerome joseph jules julie julien laura laurence laurent lea"
-    " leon louis louise luc lucas lucie lucien marc marcel marie martine mathieu matthieu maurice maxime michel"
-    " nathalie nicolas olivier pascal patrice patrick paul philippe pierre raoul raymond remi rene robert roger romain"
-    " sandrine sarah sebastien serge simone sophie stephane stephanie sylvain sylvie thierry thomas valerie victor"
-    " vincent virginie xavier yann yves"
-)
 
 
 def one_of(words: str) -> str:
@@ -72,7 +61,7 @@ HEAD = re.compile(
 # What is looked for across whole pages when no postcode points to an address.
 STREET_WORD = re.compile(
     r"[ \n,(](?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
-    r"|c(?:hemin|ours|ite)|p(?:lace|assage|romenade)|impasse|quai|square|voie|lieu[- ]?dit|hameau"
+    r"|c(?:hemin|ours?|ite)|p(?:lace|assage|romenade)|impasse|quai|square|voie|lieu[- ]?dit|hameau"
     r"|z\.?[ai]\.?[ce]?)[ .,\n]"
 )
 BOX = re.compile(

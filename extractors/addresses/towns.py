@@ -22,6 +22,7 @@ _CITIES_WITH_DISTRICTS = ("Paris", "Lyon", "Marseille")
 _ARTICLES = ("le", "la", "les", "l")
 _MISSPELT = 80
 _CEDEX_POPULATION = 8000
+_WELL_KNOWN = 5000  # inhabitants; "rue de la Croix au Pin" is not in Le Pin
 
 
 class Town(NamedTuple):
@@ -136,6 +137,19 @@ def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> 
 def town_alone(text: str, flat: str, start: int) -> Town | None:
     """The commune named at `start`, with no postcode to go by: the most populous of that name."""
     words = _words_ahead(text, flat, start)
+    if flat.endswith((" au ", " aux "), 0, start):  # "au Havre"
+        article = _Word("le" if flat[start - 2] == "u" else "les", start, start)
+        town = _longest(text, flat, [article, *words]) if words else None
+        if town and is_well_known(town):
+            return town
+    return _longest(text, flat, words)
+
+
+def is_well_known(town: Town) -> bool:
+    return town.commune is not None and town.commune.population >= _WELL_KNOWN
+
+
+def _longest(text: str, flat: str, words: list[_Word]) -> Town | None:
     for length in range(len(words), 0, -1):
         if flat[words[length - 1].end : words[length - 1].end + 2].rstrip(" \n")[:-1] == "-":
             continue  # part of a longer name

@@ -222,7 +222,10 @@ class _ContextReader:
         cue = found[-1]
         if cue.role == "other" and len(found) > 1 and flat[found[-2].end : cue.start].strip(" ,") in ("et", "&", "/"):
             cue = found[-2]  # "Éditeur et hébergeur"
-        if cue.role == "other" and self._owner.is_named_last(text[cue.end :]):
+        rest = text[cue.end :]
+        if flat.endswith(" des", 0, cue.end):  # "Ordre des pharmaciens" does not name a site called "Pharmacie"
+            rest = rest.lstrip().partition(" ")[2]
+        if cue.role == "other" and self._owner.is_named_last(rest):
             return _Context("own", "follows the site's name")
         words = text[cue.start : cue.end].strip(" .:-–|")[-50:]
         reason = f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”"

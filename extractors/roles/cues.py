@@ -24,7 +24,7 @@ _ANYWHERE = {
     r"|hebergeur ?:|heberge (?:par|chez)|hosted (?:by|on|with)|hosting|web ?host",
     "the web agency": rf"(?:sites?|web)\b.{{0,50}}?\b{_MADE}\b.{{0,40}}?\b(?:par|avec)\b|{_START}{_MADE} (?:par|avec)\b"
     rf"|{_MAKING}(?: et \w+)? (?:{_SITE}|web|graphique|technique|internet)|web ?master|web ?design\w*"
-    r"|agence (?:web|digitale|de com\w*)|(?:designed|developed|powered|built|made|created|website|site) by"
+    r"|agence (?:web|digitale|conseil|de com\w*)|(?:designed|developed|powered|built|made|created|website|site) by"
     rf"|{_START}(?:une )?{_MAKING} ?:(?! ?$| \d)",
     "a photographer": r"credits? (?:photo|icono|image|illustr)\w*|photos? ?(?::|©|par\b)|photo credits?",
     "a mediator": r"mediat(?:eur|rice)s?\b|mediation (?:de la )?conso|cm2c|medicys|cnpm|ombudsman|mediator",
@@ -70,7 +70,7 @@ _ELSEWHERE = {
     r"|(?:vers|depuis|desservons) (?:le |la |l')(?:centre hospitalier|hopital|clinique|gare|aeroport)",
     "a partner": rf"{_START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
     rf"|revendeurs?|distributeurs|sponsors?|confreres?|bonnes adresses|liens utiles|adresses utiles"
-    rf"|references)\b(?! (?:de|pour) vo)(?!(?<=partenaire) (?:des?|du|agree|officiel)\b)"
+    rf"|references)\b(?! (?:de|pour) vo)(?!(?:(?<=partenaire)|(?<=revendeur)) (?:des?|du?|agree|officiel)\b)"
     rf"|(?:notre|nos|mon|ma) (?:partenaire|confrere|consoeur|fournisseur"
     rf"|voisin)|en partenariat avec|nous (?:vous )?recommandons|ou (?:dormir|manger)|aux alentours ?:"
     r"|a proximite ?:|(?:via|par|avec) (?:notre|la|une) cooperative|(?<!agree )gites de france|(?<=\w )assistance ?:",
@@ -91,7 +91,7 @@ _OWN = (
     r"|vos droits|ces droits|ce droit|droit d'acces|nous (?:contacter|joindre|ecrire|appeler|trouver"
     r"|rendre visite)|(?:contactez|appelez|ecrivez|retrouvez|joignez)[- ](?:nous|moi)|me (?:contacter|joindre)"
     r"|(?:nos|mes) coordonnees|service clients?|le vendeur|(?:notre|nos) (?:siege|adresse|atelier|boutique"
-    r"|magasin|agence|bureau|cabinet|showroom|etablissement|locaux)|publisher|published by"
+    r"|magasin|agence|bureau|cabinet|showroom|etablissement|locaux|fax|standard|secretariat)|publisher|published by"
     r"|pour toute (?:question|demande|reclamation|information)|adresse[rz] (?:votre|une|sa) (?:reclamation|demande)"
     r"|(?:vos|une|toute) reclamations? (?:ecrite )?(?:a|par)\b"
     r"|owned (?:and operated )?by|operated by|(?:site|website) owner|(?:contact|call|email) us"

@@ -26,6 +26,7 @@ class Owner:
         labels = (domain.rpartition(".")[0] for domain in self.domains)
         self._keys = {key for name in (*names, *labels) if len(key := squash(name)) >= 4}
         flat = flatten(headline)
+        self.calling = f"{self.words} {flat}"  # what it says it is
         self.trades = {party for party, wording in TRADES.items() if wording.search(flat)}
 
     def is_named_last(self, text: str) -> bool:

@@ -9,6 +9,7 @@ from extractors.findings import LISTING_KINDS, Role, SiteKind
 from extractors.pagetext import Hit, PageText, SiteText, flatten
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
+from extractors.roles.mentions import find_mentions
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.zones import CHROME
 
@@ -17,6 +18,7 @@ _HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-
 _OWNER_PRESENTED = re.compile(
     r"\nproprietaire(?: du site)?(?: ?:|\n)(?:(?!editeur).){0,300}?(?:capital|rcs|sire[nt]).{0,600}?\nediteur", re.S
 )
+_OWN_SERVICE = re.compile(r"\b(?:inscri|reserv|command|devis|notre (?:numero|service|ligne|standard))[^.\n]*\Z")
 _LIST_LENGTH = 4
 
 
@@ -52,6 +54,7 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
     if kind == "directory":
         listed = (hit for hit in hits if hit.page is site.pages[0] and hit.start >= 0 and hit.weight < EVERYWHERE)
         _disown(listed, "listed by a directory")
+    find_mentions(hits, site, owner)
     certain = [hit for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED and hit.kind != "profile"]
     sure = {hit.value for hit in certain}
     for page, page_hits in by_page.items():
@@ -105,19 +108,25 @@ def _find_helplines(hits: Sequence[Hit], certain: list[Hit]) -> None:
     free = [hit for hit in hits if hit.kind == "phone" and hit.value.startswith("+3380")]
     if len(free) == len({hit.value for hit in free}) and any(h.kind == "phone" and h not in free for h in certain):
         passing = (hit for hit in free if hit.start >= 0 and hit.page.document.role != "contact")
-        _disown((hit for hit in passing if hit.weight != CLAIMED), "a free number, mentioned in passing")
+        unclaimed = (hit for hit in passing if hit.weight != CLAIMED)
+        offered = (
+            hit for hit in unclaimed if not _OWN_SERVICE.search(hit.page.flat, max(0, hit.start - 40), hit.start)
+        )
+        _disown(offered, "a free number, mentioned in passing")
 
 
 def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], owner: Owner) -> None:
     """A legal notice may present a second firm without saying what it does. The owner is the one seen elsewhere."""
-    firms = [card for card in cards if card[0].role == "own" and any(hit.kind in ("siren", "address") for hit in card)]
+    located = [card for card in cards if any(hit.kind in ("siren", "address") for hit in card)]
+    firms = [card for card in located if card[0].role == "own"]
+    mentioned = [card for card in located if card[0].role == "other" and card[0].weight == UNSAID]
     known = [card for card in firms if card[0].card in vouched or owner.is_named_in(_introduction(page, card))]
     first = (known or firms or [[]])[0]
     registered = {hit.value for card in known or firms[:1] for hit in card if hit.kind == "siren"}
     registered = registered or {h.value for card in firms if len(card) == 1 for h in card if h.kind == "siren"}
     known_cards = {card[0].card for card in known}
     owned = _OWNER_PRESENTED.search(page.flat)
-    for card in firms:
+    for card in (*firms, *mentioned):
         sirens = {hit.value for hit in card if hit.kind == "siren"}
         if card[0].card in known_cards:
             continue
@@ -157,11 +166,12 @@ def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[
         _disown(unsaid, "on a page about other people or places")
         return
     sure = {hit.value for hit in certain}
+    listed = [hit for hit in hits if hit.weight == UNSAID]
     mailboxes = {
-        hit.value.partition("@")[2] for hit in unsaid if hit.kind == "email" and not FREE_MAIL.search(hit.value)
+        hit.value.partition("@")[2] for hit in listed if hit.kind == "email" and not FREE_MAIL.search(hit.value)
     }
     if (
-        len({hit.value for hit in unsaid if hit.kind == "address"}) >= _LIST_LENGTH
+        len({hit.value for hit in listed if hit.kind == "address"}) >= _LIST_LENGTH
         or len(mailboxes) >= _LIST_LENGTH - 1
         or len({page.block_at(hit.start).heading for hit in unsaid if hit.value not in sure and hit.kind == "phone"})
         >= _LIST_LENGTH - 1
@@ -169,7 +179,11 @@ def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[
         _disown(unsaid, "one of a list that appears nowhere else on the site")
     elif departments := {department for hit in certain if (department := _department(hit))}:
         distant = {hit.card for hit in unsaid if _department(hit) not in (*departments, None)}
-        _disown((hit for hit in unsaid if hit.card in distant), "mentioned in passing, far from the site's own address")
+        far = [hit for hit in unsaid if hit.card in distant]
+        # What comes in an earlier paragraph than the address is not told with it.
+        first = min((page.block_at(hit.start).paragraph for hit in far if hit.kind == "address"), default=0)
+        told = (hit for hit in far if hit.kind != "siren" or page.block_at(hit.start).paragraph >= first)
+        _disown(told, "mentioned in passing, far from the site's own address")
 
 
 def _department(hit: Hit) -> str | None:

@@ -94,3 +94,38 @@ def test_a_fax_is_told_past_a_country_code_or_by_a_pictogram(label):
 )  # fmt: skip
 def test_a_site_that_sells_nothing_needs_fewer_signs_of_another_kind(kind, title, text):
     assert read(f"<p>{text}</p><footer>05 36 49 12 34</footer>", title=title).kind == kind
+
+
+@pytest.mark.parametrize("label", ["Fax (confrères seulement) : ", "Fax du magasin : ", "Faxez au "])
+def test_a_fax_is_told_past_a_few_words(label):
+    assert values(read(f"<p>{label}05 36 49 12 34</p>").faxes) == [PHONE]
+
+
+def test_a_fax_is_told_by_its_column_in_a_table_of_branches():
+    rows = "".join(f"<tr><td>Atelier {n}<td>05 36 49 10 1{n}<td>05 36 49 20 2{n}" for n in (1, 2))
+    reading = read(f"<table><tr><th>Site<th>Téléphone<th>Fax{rows}</table>")
+    assert values(reading.phones) == ["+33536491011", "+33536491012"]
+    assert values(reading.faxes) == ["+33536492021", "+33536492022"]
+
+
+@pytest.mark.parametrize(
+    "passage",
+    ["Agrément E 05 033 0412 0", "Autorisation 05 033 0412 0", "Contrat décennal n° 0536 495 678", "De la forme p.nom@courrier.example"],
+)  # fmt: skip
+def test_licences_contracts_and_patterns_are_no_contacts(passage):
+    reading = read(f"<p>{passage}</p>")
+    assert reading.phones + reading.emails == []
+
+
+@pytest.mark.parametrize(
+    ("passage", "address"),
+    [
+        ("<p>VESOUL 7 rue Haute (70000) le mardi</p>", "7 rue Haute, 70000 Vesoul"),
+        ("<p>CHAUNY : 7 rue Haute 02300 - le mardi</p>", "7 rue Haute, 02300 Chauny"),
+        ("<p>On est au 7 rue Haute au Havre.</p>", "7 rue Haute, Le Havre"),
+        ("<p>7 cour des Tanneurs, Paris 10e</p>", "7 cour des Tanneurs, Paris"),
+        ("<footer>Vasseur Forages — La Haute Folie, 53000 Laval</footer>", "La Haute Folie, 53000 Laval"),
+    ],
+)
+def test_a_town_or_street_is_read_in_an_unusual_place(passage, address):
+    assert values(read(passage).addresses) == [address]

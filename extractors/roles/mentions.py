@@ -1,0 +1,194 @@
+"""Values that a site only mentions: given once or twice, in words that point away from the owner."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from extractors.blocks import HEADINGS
+from extractors.pagetext import Hit, PageText, SiteText, flatten
+from extractors.roles import cues, lead_words
+from extractors.roles.context import CLAIMED, UNSAID
+from extractors.roles.leads import OWNERS, Lead, Says, read_lead
+from extractors.roles.owner import FREE_MAIL, Owner
+from extractors.zones import CHROME
+
+_KINDS = ("address", "phone", "fax", "email", "siren")
+_MOST_MENTIONS = 2
+_REACH = 220
+_LINES_ABOVE = 3
+_SHORT_LINE = 70
+_FAMILIAR = 4  # times that a site uses a name
+_SAME_SWITCHBOARD = 8  # characters of "+33536491234"
+_SENTENCE_END = re.compile(r"(?<=[\w)»]{3})(?<!\b(?i:tél|tel|ets|mme|fax|mob))(?<!\b(?i:port))[.!] (?=[A-ZÀ-Ý])|[|•·©]")
+
+
+def find_mentions(hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
+    """A party's role or the past is enough. A mere name counts only where the owner's own value is known."""
+    details = [hit for hit in hits if hit.kind in _KINDS]
+    reader = _Reader(details, site, owner)
+    own: dict[str, list[Hit]] = {}
+    for hit in details:
+        if hit.role == "own" and not (hit.address and not hit.address.has_street):
+            own.setdefault(hit.value, []).append(hit)
+    doubted = {value: found for value, found in own.items() if reader.doubts(found)}
+    settled = [found[0] for value, found in own.items() if value not in doubted]
+    vouched = {reader.opener(hit) for first in settled for hit in own[first.value]} if doubted else set()
+    leads = (reader.lead(found[0]) or OWNERS for found in doubted.values())
+    has_own = bool(settled) or any(lead.says in (Says.NAME, Says.PASSING) for lead in leads)
+    for found in doubted.values():
+        for hit in found:
+            lead = reader.lead(hit) or OWNERS
+            if lead.says is Says.PAST:
+                disowned = has_own
+            elif lead.says is Says.PARTY and (hit.kind != "siren" or reader.follows_address(hit)):
+                disowned = has_own and not _shares_domain(hit, settled)
+            else:
+                disowned = reader.opener(hit) not in vouched and _has_rival(hit, settled)
+            if disowned:
+                hit.role, hit.weight, hit.reason = "other", UNSAID, lead.reason
+
+
+def _has_rival(hit: Hit, settled: Sequence[Hit]) -> bool:
+    """Whether the owner has another value of this kind, which this one does not resemble as a direct line would."""
+    kind = "phone" if hit.kind == "fax" else hit.kind
+    rivals = [other.value for other in settled if other.kind == kind]
+    if kind == "phone":
+        return bool(rivals) and all(value[:_SAME_SWITCHBOARD] != hit.value[:_SAME_SWITCHBOARD] for value in rivals)
+    if kind == "email":
+        return bool(settled) and not _shares_domain(hit, settled)
+    return bool(rivals)
+
+
+def _shares_domain(hit: Hit, settled: Sequence[Hit]) -> bool:
+    if hit.kind != "email" or FREE_MAIL.search(hit.value):
+        return False
+    return any(other.value.endswith(hit.value[hit.value.index("@") :]) for other in settled)
+
+
+def _is_presented(page: PageText, line: int) -> bool:
+    """Whether the heading presents the owner's premises, which may bear any name."""
+    heading = flatten(page.blocks[line].heading[:80])
+    return bool(cues.BRANCHES_PAGE.search(heading) and "bonnes" not in heading and "utiles" not in heading)
+
+
+class _Reader:
+    """Reads a lead only when asked, as most values are given too often to be in doubt."""
+
+    def __init__(self, hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
+        self._hits, self._site, self._owner = hits, site, owner
+        self._index = {id(hit): index for index, hit in enumerate(hits)}
+        self._read: dict[int, tuple[Lead | None, int]] = {}
+
+    def doubts(self, occurrences: list[Hit]) -> bool:
+        first = occurrences[0]
+        if len(occurrences) > _MOST_MENTIONS or any(hit.start < 0 for hit in occurrences):
+            return False
+        if first.kind == "email" and self._owner.has_mailbox(first.value):
+            return False
+        return all((self.lead(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
+
+    def lead(self, hit: Hit) -> Lead | None:
+        if hit.kind != "siren" and (gone := lead_words.GONE.match(hit.page.flat, hit.end, self._line_end(hit))):
+            return Lead(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-30:])
+        return self._reading(self._index[id(hit)])[0]
+
+    def opener(self, hit: Hit) -> int:
+        """The first of the values that one lead introduces together."""
+        index = self._index[id(hit)]
+        return self._reading(index)[1] if hit.start >= 0 else index
+
+    def follows_address(self, hit: Hit) -> bool:
+        return self._hits[self.opener(hit)].kind == "address"
+
+    def _line_end(self, hit: Hit) -> int:
+        return hit.page.starts[hit.page.line_at(hit.end) + 1] - 1
+
+    def _reading(self, index: int, depth: int = 0) -> tuple[Lead | None, int]:
+        if index not in self._read:
+            hit, before = self._hits[index], self._hits[index - 1] if index else None
+            previous = before if before and before.page is hit.page and before.start >= 0 else None
+            lead, goes_on = self._own_lead(hit, previous)
+            self._read[index] = lead, index
+            if lead is None and goes_on and depth < len(_KINDS):
+                shared, opener = self._reading(index - 1, depth + 1)
+                if not (shared and shared.says is Says.PAST and hit.kind == "siren"):
+                    self._read[index] = shared, opener
+        return self._read[index]
+
+    def _own_lead(self, hit: Hit, previous: Hit | None) -> tuple[Lead | None, bool]:
+        """The lead, and whether the value goes on from the one before."""
+        page, floor = hit.page, previous.end if previous else 0
+        line = page.line_at(hit.start)
+        start = max(page.starts[line], floor, hit.start - _REACH)
+        sentences = _SENTENCE_END.split(page.text[start : hit.start])
+        lead = self._lead(sentences[-1], hit)
+        if lead is None and len(sentences) > 1 and lead_words.BARE_LABEL.fullmatch(flatten(sentences[-1])):
+            sentences.pop()  # "... à Nuagerie. Tél. : "
+            lead = self._lead(sentences[-1], hit)
+        if lead and lead.says in (Says.NAME, Says.PASSING) and _is_presented(page, line):
+            return OWNERS, False
+        if lead and lead.says is Says.NAME and len(sentences) == 1 and floor < page.starts[line]:
+            return self._named_card(hit, lead, line, previous), False
+        if lead or len(sentences) > 1:
+            return lead, False
+        follows = previous is not None and previous.kind != hit.kind
+        if floor >= page.starts[line]:
+            return None, follows or (hit.kind == "phone" and hit.start - floor < 8)
+        bare = bool(lead_words.BARE_LABEL.fullmatch(page.flat, start, hit.start))
+        if previous and page.line_at(previous.end) == line - 1:
+            return None, follows and bare and page.blocks[line - 1].paragraph == page.blocks[line].paragraph
+        return self._above(hit, line, floor) if bare else None, False
+
+    def _named_card(self, hit: Hit, lead: Lead, line: int, previous: Hit | None) -> Lead:
+        """A firm heads its own details with a legal name or a building's, where a page starts to give them."""
+        page = hit.page
+        opens_line = page.text.startswith(lead.words, page.starts[line])
+        if opens_line and (label := self._above(hit, line, previous.end if previous else 0, 1)):
+            return label
+        presents = {"contact": opens_line, "legal": hit.weight == CLAIMED}.get(page.document.role, False)
+        return OWNERS if presents and previous is None else lead
+
+    def _above(self, hit: Hit, line: int, floor: int, reach: int = _LINES_ABOVE) -> Lead | None:
+        """A card's name alone does not tell a stranger from a branch; the line that announces the card may."""
+        page, block = hit.page, hit.page.blocks[line]
+        for index in range(line - 1, max(-1, line - 1 - reach), -1):
+            above = page.blocks[index]
+            announces = above.text.endswith(":")
+            if page.starts[index] < floor or above.zone != block.zone or above.linked or above.tag == "h1":
+                break
+            if not announces and (len(above.text) > _SHORT_LINE or block.zone in CHROME):
+                break
+            text = page.text[page.starts[index] : page.starts[line] - 1].replace("\n", ", ")
+            lead = self._lead(_SENTENCE_END.split(text[-_REACH:])[-1], hit)
+            if lead and lead.says in (Says.PARTY, Says.PAST, Says.OWNER):
+                return lead
+            if lead and lead.says is Says.NAME and (announces or page.document.role == "legal"):
+                return None if _is_presented(page, line) else lead
+            if announces or above.tag in HEADINGS:
+                break
+        return None
+
+    def _lead(self, text: str, hit: Hit) -> Lead | None:
+        return read_lead(text, hit, self._owner, self._is_familiar)
+
+    def _is_familiar(self, name: str) -> bool:
+        if self._owner.is_named_in(name) or (len(name) > 3 and self._owner.is_called(name)) or name in self._identity:
+            return True
+        telling = [word for word in name.split() if len(word) > 4 and word not in ("freres", "associes")]
+        if telling and all(word in self._owner.calling for word in telling):
+            return True
+        return sum(page.flat.count(f" {name} " if len(name) < 7 else name) for page in self._site.pages) >= _FAMILIAR
+
+    @cached_property
+    def _identity(self) -> str:
+        """The site's title, and what comes before its first SIREN, where a legal name often differs from the sign."""
+        first = next((hit for hit in self._hits if hit.kind == "siren" and hit.role == "own" and hit.start >= 0), None)
+        if first is None:
+            return self._owner.calling
+        page = first.page
+        line = page.line_at(first.start)
+        above = range(max(0, line - _LINES_ABOVE), line) if first.start - page.starts[line] < 30 else ()
+        paragraph = page.blocks[line].paragraph
+        near = (i for i in above if page.blocks[i].paragraph == paragraph or len(page.blocks[i].text) < _SHORT_LINE)
+        lines = map(page.flat_line, near)
+        return " ".join([self._owner.calling, *lines, page.flat[page.starts[line] : first.start][-_REACH:]])
