@@ -25,6 +25,9 @@ _PLACEHOLDER = re.compile(
     r"|ne-?pas-?repondre)@"
     r"|^(?:jean|marie)[._-]?dupont@(?:e?mail|gmail)\."
 )
+_GLUED = re.compile(r"(.+\.(?:fr|com|net|org))\.?[A-ZÀ-Ý][a-zà-ÿ]+")
+_ANY_AT, _ANY_DOT = re.compile(_AT), re.compile(rf"(?=[ \[({{]){_DOT}")
+_DISPLAY_NAME = re.compile("(?:^|(?<=[,;<]))[^,;<]*<|>")
 _COMMON_ENDINGS = (".fr", ".com", ".net", ".org", ".eu", ".bzh", ".info", ".pro", ".example")
 
 
@@ -43,7 +46,7 @@ def find_emails(page: PageText) -> Iterator[Hit]:
     for offset in sorted([*signs, *page.find_all("robas", " at ")])[:MAX_LEADS]:
         if offset < done:
             continue
-        for match in _WRITTEN.finditer(flat, max(done, offset - 70), offset + 110):
+        for match in _WRITTEN.finditer(flat, max(done, offset - 70, flat.rfind("\n", 0, offset)), offset + 110):
             if match.end() > offset >= match.start() and (address := _read(page, match)):
                 done = match.end()
                 shown.add(address)
@@ -62,9 +65,9 @@ def _read(page: PageText, match: re.Match[str]) -> str | None:
     box, at, domain = match["box"], match["at"], match["domain"]
     # A sentence may follow with no space: "contact@firme.fr.Nous".
     written = page.text[match.start("domain") : match.end()]
-    if (glued := re.fullmatch(r"(.+\.(?:fr|com|net|org))\.?[A-ZÀ-Ý][a-zà-ÿ]+", written)) is not None:
+    if (glued := _GLUED.fullmatch(written)) is not None:
         domain = domain[: glued.end(1)]
-    address = clean_email(f"{re.sub(_DOT, '.', box)}@{re.sub(_DOT, '.', domain)}")
+    address = clean_email(_ANY_DOT.sub(".", f"{box}@{domain}"))
     if address is None or at == "@":
         return address
     if at in (" at ", " @") and " " not in domain and box not in ("contact", "info", "infos", "accueil"):
@@ -74,11 +77,11 @@ def _read(page: PageText, match: re.Match[str]) -> str | None:
 
 def _linked(href: str) -> list[str]:
     if href[:7].lower() == "mailto:":
-        written = re.split("[,;]", re.sub("[^,;<]*<|>", "", unquote(href[7:300].partition("?")[0])))
+        written = _DISPLAY_NAME.sub("", unquote(href[7:300].partition("?")[0])).replace(";", ",").split(",")
     elif "email-protection#" in href:
         written = [cloudflare_email(href.rpartition("#")[2]).partition("?")[0]]
     else:
         return []
     return [
-        address for item in written if (address := clean_email(re.sub(_AT, "@", item.strip(), count="@" not in item)))
+        address for item in written if (address := clean_email(_ANY_AT.sub("@", item.strip(), count="@" not in item)))
     ]

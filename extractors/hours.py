@@ -18,7 +18,7 @@ _DAY = (
 _EVERY_DAY = r"tous les jours|7 ?j(?:ours)? ?(?:/|sur) ?7|every day|daily"
 _ONE_DAY, _ALL_WEEK = re.compile(_DAY), re.compile(_EVERY_DAY)
 _DAYS = re.compile(
-    rf"(?P<days>(?:{_EVERY_DAY})(?: sauf(?: le)? {_DAY}(?:(?:,| et)(?: le)? {_DAY})?)?"
+    rf"(?=[dejflmstvw7])(?P<days>(?:{_EVERY_DAY})(?: sauf(?: le)? {_DAY}(?:(?:,| et)(?: le)? {_DAY})?)?"
     rf"|{_DAY}(?:[ ,]{{0,2}}(?:(?:au|a|to|et|and|&|-|/|\?)(?: le)? ?)?{_DAY}){{0,6}})"
     r"(?:[\s:,|.(-]|\b(?:de|from|matin|midi|soir|apres-midi|inclus|ouvert|non-stop|en continu"
     r"|et jours feries)\b){0,12}\Z"
@@ -29,7 +29,7 @@ _SPAN = rf"{_TIME} ?(?:-|a|to|/|\?|jusqu'a) ?{_TIME}"
 _ONE_SPAN = re.compile(_SPAN)
 _SPANS = re.compile(rf"(?=\d)(?<!\d){_SPAN}(?:(?:[\s,/|&;-]|\b(?:et|de|puis|and)\b){{1,8}}{_SPAN}){{0,2}}")
 _CLOSED = re.compile(r"\bfermee?s? (?:le |du )?\Z")
-_CLOCK = re.compile(rb"0(?: ?h|:0| ?[ap]m)")
+_CLOCK = re.compile(rb"0(?=[ :ahp])(?: ?h|:0| ?[ap]m)")
 
 
 def day_index(name: str) -> int | None:
@@ -55,11 +55,15 @@ def read_hours(flat: str) -> Iterator[tuple[str, int, int]]:
         times = _SPANS.match(flat, start) if start >= done else None
         if times is None:
             continue
-        days, spans = _DAYS.search(flat, max(done, start - 80), start), _spans(times[0])
+        days = _DAYS.search(flat, max(done, start - 80), start)
         done = times.end()
         if days is None and (days := _DAYS_AFTER.match(flat, done)):
             done = days.end()
-        if days is None or not spans or _CLOSED.search(flat, max(0, days.start() - 12), days.start()):
+        if (
+            days is None
+            or not (spans := _spans(times[0]))
+            or _CLOSED.search(flat, max(0, days.start() - 12), days.start())
+        ):
             continue
         if rules and rules[-1][1] == spans and days.start() - rules[-1][3] < 4:
             rules[-1] = (rules[-1][0] | _days(days["days"]), spans, rules[-1][2], done)

@@ -24,12 +24,14 @@ _NUMBERED = re.compile(r"(?:n°|numero|\bsap)[ :/]{0,3}\Z")  # a home-help licen
 _AFTER_FIRM = re.compile(r"\b(?:sarl|sasu?|eurl|sa|snc|scop|selarl|earl|gaec|scea|ei)\b[^\d\n]{0,40}[(,-] ?\Z")
 _SUM = re.compile(r" ?(?:\$|eur)")
 _SIRET_GROUPS = ([14], [3, 3, 3, 5], [9, 5], [3, 3, 3, 3, 2], [3, 3, 3, 2, 3])
+_NOT_A_DIGIT = re.compile(r"[^0-9]")
+_GAP = re.compile("[ .-]+")
 _PLACEHOLDER = re.compile(r"(\d)\1{7}|1234567|9876543|111222333|123123123")
 
 
 def read_identifier(written: str) -> tuple[str, str | None, str] | None:
     """(SIREN, SIRET if there is a valid one, fault) from 9 or 14 digits, or the 11 of a VAT number."""
-    digits = re.sub(r"[^0-9]", "", written)
+    digits = _NOT_A_DIGIT.sub("", written)
     number = digits[2:] if len(digits) == 11 else digits[:9]
     if not 9 <= len(digits) <= 15:
         return None
@@ -44,7 +46,7 @@ def find_identifiers(page: PageText) -> Iterator[Hit]:
     flat = page.flat
     for match in find_numbers(_DIGITS, flat, 9):
         start, end = match.span()
-        groups = re.split("[ .-]+", match[0])
+        groups = _GAP.split(match[0])
         digits = "".join(groups)
         if (len(digits) == 10 and digits[0] == "0") or flat[start - 1] == "+":
             continue
@@ -62,7 +64,7 @@ def find_identifiers(page: PageText) -> Iterator[Hit]:
         shape = [len(group) for group in groups]
         prefix = None if fault or len(digits) != 9 else _NUMBERED.search(flat, max(0, start - 10), start)
         numbered = prefix and (shape == [3, 3, 3] or prefix[0].startswith("sap"))
-        named = not fault and len(digits) == 9 and _AFTER_FIRM.search(flat, max(0, start - 50), start)
+        named = not (labelled or fault) and len(digits) == 9 and _AFTER_FIRM.search(flat, max(0, start - 50), start)
         if (
             labelled
             or numbered

@@ -17,6 +17,7 @@ _STRAY_POINT = 1500  # characters in which a stray word earns one point
 # The weight of trading against each kind. Directories and newspapers speak of other people's trades.
 _TRADING: dict[SiteKind, float] = {"council": 1.0, "association": 1.0, "directory": 0.55, "media": 0.9, "other": 1.2}
 _RUNNER_UP = 0.3  # a club's news or a festival's volunteers also show that a site is no firm's
+_MOST_DECLARED, _MOST_INNER = 35.0, 12.0  # leads for trading that declarations and inner pages do not make up
 _DECLARED = 9.0
 _SHORT_PAGE = 1500  # characters
 _TEXT_READ = 5000
@@ -35,6 +36,12 @@ class _Sign(NamedTuple):
     wording: str
 
 
+class _Phrase(NamedTuple):
+    words: set[bytes]
+    spaced: bytes
+    sign: _Sign
+
+
 class _View(NamedTuple):
     """The parts of a site that tell its kind, flattened."""
 
@@ -48,10 +55,10 @@ class _View(NamedTuple):
     domain: str
 
 
-def _index_terms() -> tuple[dict[bytes, list[_Sign]], dict[bytes, list[tuple[bytes, _Sign]]]]:
+def _index_terms() -> tuple[dict[bytes, list[_Sign]], dict[bytes, list[_Phrase]]]:
     """Single words; then phrases under their longest word, so that few need be sought in a text."""
     single: dict[bytes, list[_Sign]] = {}
-    phrases: dict[bytes, list[tuple[bytes, _Sign]]] = {}
+    phrases: dict[bytes, list[_Phrase]] = {}
     for kind, tiers in VOCABULARY.items():
         for points, terms in tiers.items():
             for term in terms.split():
@@ -59,7 +66,8 @@ def _index_terms() -> tuple[dict[bytes, list[_Sign]], dict[bytes, list[tuple[byt
                 sign = _Sign(kind, points, f"“{phrase}”")
                 for form in map(str.encode, [phrase] if term.endswith(("!", "s")) else [phrase, f"{phrase}s"]):
                     if b" " in form:
-                        phrases.setdefault(max(form.split(), key=len), []).append((b" %b " % form, sign))
+                        words = form.split()
+                        phrases.setdefault(max(words, key=len), []).append(_Phrase(set(words), b" %b " % form, sign))
                     else:
                         single.setdefault(form, []).append(sign)
     return single, phrases
@@ -80,17 +88,31 @@ def site_kind(
     own: set[str] = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
     if reason := _no_site(view, pages, own):
         return "other", reason
-    signs = [*_declarations(view), *_vocabulary(view), *_structure(view, pages, own, hits)]
-    signs.sort(key=lambda sign: (-sign.points, sign.wording))
+    margin = (_MARGIN_WITH_PREMISES if own & _PREMISES else _MARGIN) + len(view.text) / _STRAY_POINT
+    signs = list(_structure(view, pages, own, hits))
+    seen: set[_Sign] = set()
+    for text, weight in ((" ".join(view.identity), 2.0), (f"{view.outline} . {view.description}", 1.5), (view.text, 1)):
+        signs += _vocabulary(text, weight, seen)
+    # Most firms are plain from their home page's words, and the rest need not be weighed.
+    if _best_rival(signs)[1] > margin - _MOST_DECLARED:
+        signs += _declarations(view)
+        if _best_rival(signs)[1] > margin - _MOST_INNER:
+            signs += _vocabulary(view.inner, 0.4, seen)
+    kind, lead = _best_rival(signs)
+    if lead >= margin:
+        signs.sort(key=lambda sign: (-sign.points, sign.wording))
+        return kind, ", ".join([sign.wording for sign in signs if sign.kind == kind][:5])
+    return "company", "nothing shows it to be another kind of site"
+
+
+def _best_rival(signs: Sequence[_Sign]) -> tuple[SiteKind, float]:
+    """The likeliest other kind, and its lead over trading."""
     scores = dict.fromkeys(SIGNS, 0.0)
     for sign in signs:
         scores[sign.kind] += sign.points
     trading = scores.pop("company")
     kind, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
-    margin = (_MARGIN_WITH_PREMISES if own & _PREMISES else _MARGIN) + len(view.text) / _STRAY_POINT
-    if scores[kind] + _RUNNER_UP * scores[second] >= margin + _TRADING[kind] * trading:
-        return kind, ", ".join([sign.wording for sign in signs if sign.kind == kind][:5])
-    return "company", "nothing shows it to be another kind of site"
+    return kind, scores[kind] + _RUNNER_UP * scores[second] - _TRADING[kind] * trading
 
 
 def _declarations(view: _View) -> Iterator[_Sign]:
@@ -107,25 +129,19 @@ def _declarations(view: _View) -> Iterator[_Sign]:
             yield _Sign(kind, 5, f"is at {view.domain}")
 
 
-def _vocabulary(view: _View) -> Iterator[_Sign]:
-    """A term counts once, for the most prominent place that it stands in."""
-    places = (
-        (2.0, " ".join(view.identity)),
-        (1.5, f"{view.outline} . {view.description}"),
-        (1.0, view.text),
-        (0.4, view.inner),
-    )
-    prominence: dict[_Sign, float] = {}
-    for weight, text in places:
-        words = _words(text)
-        line = b" %b " % b" ".join(words)
-        for word in _TERM_WORDS.intersection(words):
-            for sign in _SINGLE_WORDS.get(word, ()):
-                prominence.setdefault(sign, weight)
-            for form, sign in _PHRASES.get(word, ()):
-                if sign not in prominence and form in line:
-                    prominence[sign] = weight
-    return (_Sign(sign.kind, sign.points * weight, sign.wording) for sign, weight in prominence.items())
+def _vocabulary(text: str, weight: float, seen: set[_Sign]) -> list[_Sign]:
+    """A term counts once, for the most prominent place that it stands in: it is added to those `seen`."""
+    words = _words(text)
+    present, line = set(words), b" %b " % b" ".join(words)
+    terms: set[_Sign] = set()
+    for word in present & _TERM_WORDS:
+        terms.update(_SINGLE_WORDS.get(word, ()))
+        for parts, spaced, sign in _PHRASES.get(word, ()):
+            if parts <= present and spaced in line:
+                terms.add(sign)
+    terms -= seen
+    seen |= terms
+    return [_Sign(sign.kind, sign.points * weight, sign.wording) for sign in sorted(terms)]
 
 
 def _words(flat: str) -> list[bytes]:

@@ -16,6 +16,8 @@ _COMPARED = 50  # distinct addresses with one house number
 _BASED_IN = re.compile(r"(?:base|situe|installe|implante|etabli)e?s? (?:a|au cour de|sur la commune de) ")
 _IN_TOWN = re.compile(r"(?:^|\b(?:a|au|sur|de|in) |[|,-] )(?=[a-z])")
 _STOCK_ADDRESS = re.compile(r" (?:75000|75001|12345)$|rue de la paix|rue principale|champs.elysees")
+_INVENTED = re.compile(r"\b(?:ex[ae]mple|lorem|ipsum|xx+|nom de (?:la )?rue|votre|adresse|fictive)\b")
+_DEPARTMENT = re.compile(r"\b\d{2,3}(?:\d{3})?\b")  # alone, or opening a postcode
 _NEXT_POSTCODE = re.compile(r" \(?\d{5}\b")
 _SIGNED = re.compile(r"[a-z][a-z &'-]{4,50}(?:,| [|-]) ")  # a name opens the line, so what follows is not one
 _SMALL_COMMUNE = 15_000
@@ -48,7 +50,7 @@ def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Ow
 
 def _fault(address: PostalAddress) -> str:
     street = flatten(f"{address.number or ''} {address.street or ''}")
-    invented = re.search(r"\b(?:ex[ae]mple|lorem|ipsum|xx+|nom de (?:la )?rue|votre|adresse|fictive)\b", street)
+    invented = _INVENTED.search(street)
     stock = address.number == "123" and (
         not address.commune or bool(_STOCK_ADDRESS.search(f"{street} {address.postcode}"))
     )
@@ -108,11 +110,8 @@ def own_towns(facts: Sequence[Fact], home: PageText) -> list[str]:
         town = town_alone(text, flat, start) if text[start : start + 1].isupper() else None
         if town and town.commune and _is_a_town(text, flat, town.start, town.end, town.commune.population):
             namesakes = places().by_name(town.name)[:5] if is_ambiguous(town) else [town.commune]
-            told = [
-                c
-                for c in namesakes
-                if c.code in codes or re.search(rf"\b{c.department}(?:\d{{3}})?\b", flat[start : start + 60])
-            ]
+            departments = {number[:-3] or number for number in _DEPARTMENT.findall(flat[start : start + 60])}
+            told = [commune for commune in namesakes if commune.code in codes or commune.department in departments]
             codes += [commune.code for commune in told or namesakes]
     return list(dict.fromkeys(filter(None, codes)))[:20]
 

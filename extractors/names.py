@@ -14,7 +14,7 @@ from extractors.roles.owner import squash
 from extractors.structured import Entity, texts
 from ontologies.places import places
 
-_TITLE_BREAK = re.compile(r" [-–—|·•:/»>~]+ |\s?[|•·–—]\s?|: |, ")
+_TITLE_BREAK = re.compile(r"(?=\W)(?: [-–—|·•:/»>~]+ |\s?[|•·–—]\s?|: |, )")
 _GENERIC = re.compile(
     r"(?:page d')?accueil$|home(?: ?page)?$|index$|bienvenue$|welcome$|(?:nous )?contact\w*(?:[- ]nous)?$|mentions"
     r"|sans titre|untitled|document$|site (?:officiel|web|internet)$|mon site|my (?:site|blog|wordpress)|tous droits"
@@ -119,7 +119,7 @@ def legal_names(pages: Sequence[PageText], hits: Sequence[Hit]) -> Iterator[str]
     for page in pages:
         if page.document.role != "legal":
             continue
-        offsets = sorted(offset for offset in page.find_all(*_LEGAL_NAME_WORDS) if offset < 5000)
+        offsets = sorted(page.find_all(*_LEGAL_NAME_WORDS, end=5000))
         for label in islice(filter(None, map(partial(_LEGAL_NAME.match, page.flat), offsets)), 4):
             if re.search(r"heberg|realis|concept|mediat", page.flat[max(0, label.start() - 80) : label.start()]):
                 continue

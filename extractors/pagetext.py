@@ -3,13 +3,13 @@
 import codecs
 import re
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, filterfalse
 from typing import TYPE_CHECKING, Literal
 
+from extractors.blocks import HEADINGS
 from extractors.document import Block, Document, Link
 from extractors.findings import Evidence, Role
 from extractors.zones import CHROME
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120
 _EXAMPLE = re.compile(r"\b(?:ex|(?<!par )exemple|format|e\.g)[ .:]{1,4}\Z")
-_DETAILS = re.compile(r"@|\d\d[ .]?\d\d[ .]?\d")
+_REPEATED_RUN = re.compile(rb"\x01+")
+_FIGURE = re.compile("[0-9@]")
+_DETAILS = re.compile(r"[@0-9](?:(?<=@)|\d[ .]?\d\d[ .]?\d)")
 
 
 def _plain(byte: int) -> int:
@@ -74,9 +76,13 @@ class PageText:
         self.flat = flatten(self.text)
         self.starts = list(accumulate([len(line) + 1 for line in lines], initial=1))
         self._kept = kept
-        # Relative links give no contact, Cloudflare's apart.
+        # Links in lines left out were read earlier. Relative ones give no contact, Cloudflare's apart.
+        shown, last = set(kept), len(document.blocks) - 1
         self.links = [
-            link for link in document.links if ":" in link.href or "email-protection" in link.href or "//" in link.href
+            link
+            for link in document.links
+            if (link.block in shown or link.block > last)
+            and (":" in link.href or "email-protection" in link.href or "//" in link.href)
         ]
 
     def line_at(self, offset: int) -> int:
@@ -113,9 +119,9 @@ class PageText:
         """The fault of a value that a form shows as a model."""
         return "given as an example" if _EXAMPLE.search(self.flat, max(0, offset - 14), offset) else ""
 
-    def find_all(self, *needles: str) -> Iterator[int]:
+    def find_all(self, *needles: str, end: int | None = None) -> Iterator[int]:
         """Offsets of plain strings in the flat text: far quicker than a pattern with many first letters."""
-        find = self.flat.find
+        find = self.flat[:end].find
         for needle in needles:
             offset = find(needle)
             while offset >= 0:
@@ -128,32 +134,45 @@ class SiteText:
 
     def __init__(self, documents: Sequence[Document]) -> None:
         self.pages: list[PageText] = []
-        self.pages_showing: Counter[str] = Counter()
+        self._lines: list[set[str]] = []
         self.new_lines: dict[str, str] = {}
+        shown: set[str] = set()
         for document in documents:
             lines = [block.text for block in document.blocks]
-            shown = self.pages_showing
-            distinct = dict.fromkeys(lines).keys()
-            self.new_lines[document.page.url] = "\n".join(filterfalse(shown.__contains__, distinct))
+            self.new_lines[document.page.url] = "\n".join(dict.fromkeys(filterfalse(shown.__contains__, lines)))
             if document.role in ("legal", "contact"):
                 repeated = bytes([block.zone in CHROME and block.text in shown for block in document.blocks])
             else:
                 repeated = bytes(map(shown.__contains__, lines))
-            shown.update(distinct)
-            self.pages.append(PageText(document, _outside_runs(repeated)))
+            self._lines.append(set(lines))
+            shown |= self._lines[-1]
+            self.pages.append(PageText(document, _outside_runs(repeated, document.blocks)))
+
+    def pages_showing(self, line: str) -> int:
+        return sum(line in lines for lines in self._lines)
 
 
-def _outside_runs(repeated: bytes) -> list[int]:
-    """The indices to keep: new lines, and two on either side in case an address straddles them."""
+def _outside_runs(repeated: bytes, blocks: Sequence[Block]) -> list[int]:
+    """The indices to keep: new lines, and two on either side of those that may be part of someone's details."""
     kept: list[int] = []
     start = 0
-    for run in re.finditer(rb"\x01{3,}", repeated):
-        first = run.start() + 2 if run.start() else 0
-        last = run.end() - 2 if run.end() < len(repeated) else run.end()
+    for run in _REPEATED_RUN.finditer(repeated):
+        first, last = run.span()
+        after_details = first > 0 and _may_join(blocks[first - 1], blocks[first])
+        before_details = last < len(blocks) and _may_join(blocks[last], blocks[last - 1])
+        first, last = first + 2 * after_details, last - 2 * before_details
         if first < last:
             kept += range(start, first)
             start = last
     return [*kept, *range(start, len(repeated))]
+
+
+def _may_join(new: Block, repeated: Block) -> bool:
+    """Whether a new line needs its repeated neighbour: as its label, or as the rest of its address."""
+    if new.zone != repeated.zone:
+        return False
+    introduces = repeated.tag in HEADINGS or repeated.text.endswith(":")
+    return introduces or repeated.text[:5].isdigit() or bool(_FIGURE.search(new.text, 0, 120))
 
 
 @dataclass(slots=True)

@@ -13,7 +13,7 @@ _OFFICE = re.compile(
     r"|proprietaire|editeur|webmaster|director|createur)(?: du site)?(?: ?[:,-]\s| est |\n)"
     r"|(?:representee?|edite|dirigee?|fondee?|geree?) par ?:?\s)"
 )
-_OFFICE_WORDS = ("publication", "gerant", "dirige", "president", "fondat", "fondee par", "represent")
+_OFFICE_WORDS = ("publication", "gerant", "dirige", "president", "fond", "represent")
 _CIVILITY = r"(?:M\.|Mr\.?|Mme\.?|Mlle|Monsieur|Madame|Dr\.?|Docteur|Me|Maître)"
 _WORD = r"[A-ZÀ-Ý][^\W\d_]*+(?:['’-][^\W\d_]++)*+"
 _PERSON = re.compile(rf"(?P<civility>{_CIVILITY} )?(?P<name>{_WORD}(?: (?:(?:de|du|le|da|van) )?{_WORD}){{0,3}})")

@@ -16,22 +16,24 @@ _NUMBER = re.compile(
     r")(?![\d@]|[.,]\d(?!\d[ .]))"
 )
 _OVERSEAS = {
-    **dict.fromkeys(("262", "263", "692", "693"), "RE"),
-    **dict.fromkeys(("269", "639"), "YT"),
-    **dict.fromkeys(("590", "690", "691"), "GP"),
-    **dict.fromkeys(("594", "694"), "GF"),
-    **dict.fromkeys(("596", "696", "697"), "MQ"),
-    "508": "PM",
+    **dict.fromkeys(("262", "263", "692", "693"), "262"),
+    **dict.fromkeys(("269", "639"), "262"),
+    **dict.fromkeys(("590", "690", "691"), "590"),
+    **dict.fromkeys(("594", "694"), "594"),
+    **dict.fromkeys(("596", "696", "697"), "596"),
+    "508": "508",
 }
 _NOT_DIALLED = re.compile(r"(?<=\d)\)?\(0\)|[^\d+]")
 _FRENCH_PREFIX = re.compile(r"^(?:\+|00)?330?(?=\d{9}$)")
+_NATIONAL = re.compile("0[0-9]{9}")
 _FICTION = "63998"  # kept for films, within Mayotte's mobile prefix
 _PLACEHOLDER = re.compile(
     r"(?:(\d)\1{7}|(?:1234567|2345678|234567)\d\d?|0?1020304|02030405|11223344|12121212|98765432)$"
 )
 _DATE = re.compile(r"\d\d([./-])\d\d\1(?:19|20)\d\d\b(?![./-])")
 _OTHER_NUMBER = re.compile(
-    r"(?:\b(?:siret|siren|rcs|tva|iban|rpps|adeli|finess|orias|isbn|ean|ref|reference|police|contrat|agrement|licence"
+    r"\b(?=[acdefilnoprst])(?:\b(?:siret|siren|rcs|tva|iban|rpps|adeli|finess|orias|isbn|ean|ref|reference|police"
+    r"|contrat|agrement|licence"
     r"|cnil|declaration)\b(?:(?: (?!tel|urg|app|ass)[a-z]+){1,2}(?= n°))?[ .:]{0,3}(?:n[°o] ?:? ?)?(?:[a-z] )?"
     r"|\bfr\d\d(?: \w{4}){0,5} )\Z"
 )
@@ -51,28 +53,27 @@ _TWO_LABELS = re.compile(rf"{_PHONE}[ .:]*\n{_FAX}[ .:]*\n")
 _NUMBER_CELL = re.compile(r"[\d .+()-]{10,22}")
 _TABLE_CELLS = 200
 _FAX_ICON = re.compile("[📠🖷🖨℻]")
+_PARAMETER = re.compile("[?;,]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
 
+@lru_cache(maxsize=4096)
 def e164(written: str) -> str | None:
     return _dialled(_FRENCH_PREFIX.sub("0", _NOT_DIALLED.sub("", written.replace(" ", ""))))
 
 
-@lru_cache(maxsize=4096)
 def _dialled(digits: str) -> str | None:
     """Overseas numbers are dialled like any French one, but have country codes of their own."""
-    foreign = digits.startswith(("+", "00"))
-    if not foreign and not (len(digits) == 10 and digits[0] == "0"):
-        return None
-    region = "FR" if foreign or digits.startswith(_FICTION, 1) else _OVERSEAS.get(digits[1:4], "FR")
+    if not digits.startswith(("+", "00")):
+        # French ranges open faster than the library learns them, so their length is enough.
+        country = "33" if digits.startswith(_FICTION, 1) else _OVERSEAS.get(digits[1:4], "33")
+        return f"+{country}{digits[1:]}" if _NATIONAL.fullmatch(digits) else None
     try:
-        number = phonenumbers.parse(digits, region)
+        number = phonenumbers.parse(digits, "FR")
     except phonenumbers.NumberParseException:
         return None
-    # French ranges open faster than the library learns them, so their length is enough.
-    if foreign and not phonenumbers.is_valid_number(number):
-        return None
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    is_valid = phonenumbers.is_valid_number(number)
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if is_valid else None
 
 
 def phone_fault(number: str) -> str:
@@ -83,15 +84,13 @@ def find_phones(page: PageText) -> Iterator[Hit]:
     flat, shown = page.flat, set()
     for match in find_numbers(_NUMBER, flat, 8):
         start, end = match.span()
-        if _is_another_number(flat, start, end):
-            continue
-        if number := e164(match[0]):
+        if (number := e164(match[0])) and not _is_another_number(flat, start, end):
             shown.add(number)
             for kind in _kinds(page, start, end):
                 yield Hit(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
     for link in page.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
-            number = e164(re.split("[?;,]", link.href.replace("%20", "").replace("%2B", "+"))[0][:40])
+            number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:40])
             if number and number not in shown:
                 is_fax = "fax" in f"{link.href[:3]} {link.text}".lower()
                 quote = f"{link.text} ({link.href})".strip()
@@ -119,7 +118,7 @@ def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
     if label is None and _FAX_SIGN.search(page.flat, floor, start):
         label = _LABEL.search(page.flat, floor, start)
     if page.block_at(start).tag in ("td", "th") and (column := _column_label(page, start)):
-        return ("fax",) if re.match(_FAX, column) else ("phone",)
+        return ("fax",) if _LABEL.match(column) else ("phone",)
     if label is None:
         return ("fax",) if _FAX_ICON.search(page.text, max(0, start - 4), start) else ("phone",)
     return ("phone", "fax") if label["both"] else ("fax",)

@@ -11,12 +11,15 @@ _NETWORK = re.compile(
     re.I,
 )
 _HANDLE = r"@?[\w.%-]{2,}"
+_PLAIN_PATH = re.compile(rf"{_HANDLE}(?=/?(?:$|[?#]))")
 _PATHS = {
-    "facebook": rf"profile\.php\?id=\d+|(?:pages|people)/(?:category/[\w-]+/)?[^/?#]+(?:/\d+)?|(?:p|groups)/{_HANDLE}"
-    rf"|{_HANDLE}(?=/?(?:$|[?#]|about|reviews))",
-    "linkedin": rf"(?:company|in|school|showcase)/{_HANDLE}",
-    "youtube": rf"(?:channel|user|c)/{_HANDLE}|@{_HANDLE}",
-    "tiktok": rf"@{_HANDLE}(?=/?(?:$|[?#]))",
+    "facebook": re.compile(
+        rf"profile\.php\?id=\d+|(?:pages|people)/(?:category/[\w-]+/)?[^/?#]+(?:/\d+)?|(?:p|groups)/{_HANDLE}"
+        rf"|{_HANDLE}(?=/?(?:$|[?#]|about|reviews))"
+    ),
+    "linkedin": re.compile(rf"(?:company|in|school|showcase)/{_HANDLE}"),
+    "youtube": re.compile(rf"(?:channel|user|c)/{_HANDLE}|@{_HANDLE}"),
+    "tiktok": re.compile(rf"@{_HANDLE}(?=/?(?:$|[?#]))"),
 }
 _NOT_A_PROFILE = re.compile(
     r"(?:^|/)@?(?:share\w*|intent|home|login|dialog|plugins|hashtag|search|explore|polic\w+|privacy\w*|legal|help|about"
@@ -34,7 +37,7 @@ def profile_url(href: str) -> str | None:
     if link is None:
         return None
     network = _ALIASES.get(link[1].lower(), link[1].lower())
-    path = re.match(_PATHS.get(network, rf"{_HANDLE}(?=/?(?:$|[?#]))"), link[2])
+    path = _PATHS.get(network, _PLAIN_PATH).match(link[2])
     if path is None or _NOT_A_PROFILE.search(path[0]) or path[0].endswith(".php"):
         return None
     return f"https://{'' if network == 'x' else 'www.'}{network}.com/{path[0]}"

@@ -25,6 +25,9 @@ _IGNORED_PROPERTIES = word_set(
     "areaServed serviceArea address geo image logo potentialAction openingHoursSpecification acceptedAnswer"
     " hasOfferCatalog aggregateRating breadcrumb"
 )
+_DETAILS = word_set(
+    "telephone faxNumber email sameAs vatID taxID siret siren identifier address openingHours openingHoursSpecification"
+)
 _MAX_DEPTH = 6
 _MAX_ENTITIES = 300
 
@@ -68,6 +71,8 @@ def entities(items: list[Item]) -> list[Entity]:
 
 def find_structured(page: PageText, found: list[Entity]) -> Iterator[Hit]:
     for index, entity in enumerate(found):
+        if _DETAILS.isdisjoint(entity.item) and "PostalAddress" not in entity.types:
+            continue
         for hit in _facts(page, entity):
             hit.role, hit.card = "other" if entity.third_party else "own", -2 - index
             yield hit

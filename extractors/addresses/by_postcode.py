@@ -15,7 +15,7 @@ from ontologies.places import places
 _TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
 _TO_POSTCODE = re.compile(r"[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")
 _NOT_A_POSTCODE = re.compile(
-    r"(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
+    r"(?=[bcinrst0-9])(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
     r"|\d{3} \d{3} ?)\Z"
 )
 _QUANTITY = re.compile(r" ?(?:[$%]|(?:euros?|eur|km|m2?|kg|ans|h)\b)|[.,]\d")
@@ -47,7 +47,7 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
     elif not flat[start:end].isdigit() and not text[ahead : ahead + 1].isupper():
         return None
     floor = _first_street_line(flat, floor, start)
-    lines = read_street(text[floor:start], flat[floor:start]) if start > floor else None
+    lines = read_street(text[floor:start], flat[floor:start]) if start > floor + 2 else None
     if not town and lines and (heading := _town_heading(text, flat, floor + lines.start, postcode)):
         return Found(with_town(street_address(lines), heading, postcode), floor + lines.start, end, lines.guessed)
     if not town:

@@ -27,7 +27,7 @@ _EVERYDAY_NAMES = grammar.word_set(
 
 def around_streets(text: str, flat: str, known: list[Found], typed: bool, caseless: bool) -> Iterator[Found]:
     starts, done = [item.start for item in known], 0
-    for match in islice((grammar.HEAD if typed else grammar.STREET_WORD).finditer(flat), MAX_LEADS):
+    for match in islice(grammar.HEAD.finditer(flat) if typed else grammar.street_words(flat), MAX_LEADS):
         at = match.start() + (not typed)
         index = bisect_right(starts, at)
         floor = max(done, known[index - 1].end if index else 0)

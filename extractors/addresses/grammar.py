@@ -1,6 +1,7 @@
 """The words and patterns of French addresses. All match flattened text (`extractors.pagetext.flatten`)."""
 
 import re
+from collections.abc import Iterator
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -58,22 +59,25 @@ HEAD = re.compile(
     rf"|(?P<place>{one_of(PLACE_TYPES)})|(?P<building>{one_of(BUILDING_TYPES)})"
     r")(?![a-z0-9'@])(?!-[a-z])\.?"
 )
-# What is looked for across whole pages when no postcode points to an address.
-STREET_WORD = re.compile(
-    r"[ \n,(](?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
+_STREET_WORD = (
+    r"(?=[abchilpqrsvz][adhilmoqrtuv.])"  # a quick first test
+    r"(?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
     r"|c(?:hemin|ours?|ite)|p(?:lace|assage|romenade)|impasse|quai|square|voie|lieu[- ]?dit|hameau"
     r"|z\.?[ai]\.?[ce]?)[ .,\n]"
 )
+STREET_WORD = re.compile(rf"[ \n,(]{_STREET_WORD}")
+_SPACED_STREET_WORD = re.compile(f" {_STREET_WORD}")
 BOX = re.compile(
-    r"\b(?:b\.? ?p\.?|c\.? ?s\.?|tsa|cidex|boite postale|case postale|case|libre reponse) ?:? ?(?:n[°o] ?)?"
+    r"(?=[bctl])\b(?:b\.? ?p\.?|c\.? ?s\.?|tsa|cidex|boite postale|case postale|case|libre reponse) ?:? ?(?:n[°o] ?)?"
     r"\d{1,3}(?: ?\d{3}(?!\d)|\d{0,3})(?!\d)"
 )
 UNIT = re.compile(
-    r"\b(?:(?:batiment|bat|bt|appartement|appt?|apt|etage|porte|local|lot|entree|escalier|esc|bureau|cellule|hall|box"
+    r"\b(?=[abcehlpru0-9])(?:(?:batiment|bat|bt|appartement|appt?|apt|etage|porte|local|lot|entree|escalier|esc"
+    r"|bureau|cellule|hall|box"
     r"|unite|pk)\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
     r"|\d{1,2} ?(?:er|e|eme) etage(?: gauche| droite)?|rdc|rez[- ]de[- ]chaussee)"
 )
-PHONE = re.compile(r"(?<!\d)(?:0|\+33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
+PHONE = re.compile(r"[0+](?<!\d.)(?:(?<=0)|(?<=\+)33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
 _REPEAT = r"(?:,? ?(?:bis|ter|quater)\b| ?[a-gt](?![\w']))"
 NUMBER = (
     rf"(?:n[°o] ?|#)?(?P<number>\d{{1,4}}(?:{_REPEAT}? ?(?:-|/|a|au|et|&) ?\d{{1,4}}){{0,2}}"
@@ -83,7 +87,7 @@ _NO_NUMBER_AFTER = r"(?<![\w/©])(?<!\d[ .,:h])(?<!depuis )(?<!\ben )(?<!© )"
 NUMBER_BEFORE = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:(?P<below>,?\n)|[ ,.]{{0,3}}| - )\Z")
 NUMBERED_NAME = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:, ?| )(?P<name>[a-z][a-z' .-]{{2,45}})\Z")
 SEPARATOR = re.compile(
-    r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |(?<=[a-z]{4})(?<!prof)(?<!pres)(?<!gene)\.(?= |$)|(?<=\d)\.(?= )"
+    r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |\.(?<=[a-z]{4}.)(?<!prof.)(?<!pres.)(?<!gene.)(?= |$)|\.(?<=\d.)(?= )"
 )
 PROSE = re.compile(
     r"(?<![\w'-])(?:(?<!l')est(?= [a-z])|sont|nous|vous|votre|vos|nos|notre(?![- ]dame)|pour|avec|dans|depuis"
@@ -103,3 +107,8 @@ ADDRESS_LABEL = re.compile(
 )
 POSTCODE = re.compile(r"[0-9](?<![\d+]\d)\d[ .]?\d{3}(?!\d)")
 CEDEX = re.compile(r"[ ,\n-]{0,3}c(?:edex|dx)\b(?: ?(\d{1,2})(?![\dh]|[ .]\d\d))?|[ ,]{0,2}cedex(\d{1,2})\b")
+
+
+def street_words(flat: str) -> Iterator[re.Match[str]]:
+    """`STREET_WORD` across a whole page, where a pattern with one first character is much quicker."""
+    return _SPACED_STREET_WORD.finditer(flat.replace("\n", " ").replace(",", " ").replace("(", " "))

@@ -36,6 +36,7 @@ _REMARK = re.compile(r"(?!.*\d{3})(?! a |, a )[ ,-]*+\n?[^\n.:;@!]{1,50}\n?")
 # Products and shops bear these names as often as places do.
 _DOUBTFUL = re.compile(r"(?:espace|villa|terrasse|porte|pavillon|galerie|val|mont|pont|plage|cours?|tour|liaison)\b")
 _PLAIN = re.compile(r"route|rte|ch|place|lieu|hameau|quartier|lot|z|parc d|port d|centre|square|voie|cite|sentier")
+_QUOTES = re.compile('["«»“”]')
 _LONGEST_NAME = 9
 
 
@@ -110,8 +111,10 @@ def _extend(text: str, flat: str, part: Part, limit: int) -> bool:
     head_end = name_start = part.end
     if flat.startswith("lieu", part.name_start) and (label := _AFTER_LABEL.match(flat, head_end)):
         name_start = label.end()
-    stops = (pattern.search(flat, name_start, limit) for pattern in (grammar.SEPARATOR, grammar.PROSE))
-    end = min((stop.start() for stop in stops if stop), default=limit)
+    separator = grammar.SEPARATOR.search(flat, name_start, limit)
+    end = separator.start() if separator else limit
+    if prose := grammar.PROSE.search(flat, name_start, min(limit, end + 12)):  # far enough for its last word
+        end = min(end, prose.start())
     if end < limit and flat[end] == "\n" and last_word(flat, end) in ("de", "du", "des", "la", "rue", "avenue"):
         wrapped = grammar.SEPARATOR.search(flat, end + 1, limit)
         end = wrapped.start() if wrapped else limit
@@ -137,6 +140,8 @@ def opens_segment(flat: str, start: int) -> bool:
 
 
 def _tidy_number(written: str) -> str:
+    if written.isdigit():
+        return written
     number = re.sub(r"[, ]*(bis|ter|quater)", lambda m: f" {m[1].lower()}", written, flags=re.I)
     return re.sub(r" ?([-–/]) ?", lambda m: m[1].replace("–", "-"), number)
 
@@ -206,7 +211,7 @@ def read_street(text: str, flat: str) -> StreetLines | None:
 
 def _assemble(text: str, flat: str, chain: list[Part]) -> StreetLines | None:
     def written(part: Part, start: int) -> str:
-        return " ".join(re.sub('["«»“”]', " ", text[start : part.end]).split())
+        return " ".join(_QUOTES.sub(" ", text[start : part.end]).split())
 
     named = [part for part in chain if part.kind in _RANK]
     boxes = [part for part in chain if part.kind == "box"]

@@ -10,6 +10,7 @@ from extractors.addresses.grammar import CONNECTORS, PROSE
 from ontologies.places import Commune, name_key, places
 
 _WORD = re.compile(r"[a-z]+|\d{1,2}(?:er|eme|e)?\b")
+_LIGATURE = re.compile("[œŒæÆß]")
 _NAME_AHEAD = re.compile(
     r"[a-z](?:[a-z']|[ -](?![ -])|(?<=\bs)/ ?|(?<=[a-z])/(?=[a-z])|(?<=\bst)\. ?|(?<=\bste)\. ?){0,70}"
 )
@@ -42,8 +43,13 @@ _word_key = lru_cache(maxsize=8192)(name_key)
 
 
 def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
-    spans = map(re.Match.span, _WORD.finditer(flat, start, end))
-    return [_Word(_word_key(text[first:last]), first, last) for first, last in spans]
+    words = []
+    for match in _WORD.finditer(flat, start, end):
+        first, last = match.span()
+        # A flat word is its own key, unless it may be an abbreviation or have lost half a ligature.
+        is_plain = last - first > 4 and not _LIGATURE.search(text, first, last)
+        words.append(_Word(match[0] if is_plain else _word_key(text[first:last]), first, last))
+    return words
 
 
 def _words_ahead(text: str, flat: str, start: int) -> list[_Word]:

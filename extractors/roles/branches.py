@@ -11,6 +11,8 @@ _LINES_APART = 4
 
 def addresses_beside(hits: Sequence[Hit], own_addresses: set[str]) -> dict[str, str]:
     """Value -> address, for the values that go with one address more than with any other."""
+    if not own_addresses:
+        return {}
     votes: dict[str, Counter[str]] = defaultdict(Counter)
     for run in _runs(
         [hit for hit in hits if hit.role == "own" and (hit.kind != "address" or hit.value in own_addresses)]

@@ -10,7 +10,7 @@ from extractors.blocks import HEADINGS
 from extractors.findings import Role
 from extractors.pagetext import Hit, PageText, flatten
 from extractors.roles import cues
-from extractors.roles.cues import Cue
+from extractors.roles.cue_finder import Cue
 from extractors.roles.owner import FREE_MAIL, Owner, squash
 from extractors.zones import CHROME
 
@@ -211,7 +211,7 @@ class _ContextReader:
             return None
         flat = flatten(text)
         found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat, legal)]
-        if cues.OWN_LINE.match(flat):
+        if found and cues.OWN_LINE.match(flat):
             found = [cue for cue in found if cue.role == "own" or cue.start > 80]
         foreign = heading is not None and heading.role == "other"
         if foreign:

@@ -1,9 +1,8 @@
 """The wording that says whose details follow. All patterns match flattened text."""
 
 import re
-from typing import NamedTuple
 
-from extractors.findings import Role
+from extractors.roles.cue_finder import START, CueFinder
 
 HOSTS = (
     r"ovh\w*|ionos|1 ?(?:&|and) ?1|gandi|o2switch|lws|ligne web services|scaleway|online sas|amen sas|infomaniak|wix"
@@ -13,7 +12,6 @@ HOSTS = (
 )
 _INSURERS = r"axa|allianz|maaf|mma|generali|groupama|smabtp|macsf|hiscox|galian|socaf|cegc|qbe|matmut|macif|maif"
 _SITE = r"(?:du|de ce|de notre|des?) (?:present )?sites?"
-_START = r"(?:^|(?<=[.|;] )|(?<=- ))[\d\W]{0,6}"
 _LABEL_END = r"(?= ?[:/&,]| et | -|[ .]*$)"
 _MAKING = r"(?:realisation|conception|creation|developpement|design|graphisme|integration|maintenance|referencement)"
 _MADE = r"(?:realise|concu|cree|developpe|propulse|designe|imagine|maintenu|reference|fabrique|mis en ligne)e?s?"
@@ -22,28 +20,28 @@ _ANYWHERE = {
     "the host": rf"hebergeur (?:{_SITE}|web)|hebergement (?:{_SITE}|web|internet)"
     rf"|sites?\b.{{0,60}}?\bheberges?\b(?!(?: \w+)?,)"
     r"|hebergeur ?:|heberge (?:par|chez)|hosted (?:by|on|with)|hosting|web ?host",
-    "the web agency": rf"(?:sites?|web)\b.{{0,50}}?\b{_MADE}\b.{{0,40}}?\b(?:par|avec)\b|{_START}{_MADE} (?:par|avec)\b"
+    "the web agency": rf"(?:sites?|web)\b.{{0,50}}?\b{_MADE}\b.{{0,40}}?\b(?:par|avec)\b|{START}{_MADE} (?:par|avec)\b"
     rf"|{_MAKING}(?: et \w+)? (?:{_SITE}|web|graphique|technique|internet)|web ?master|web ?design\w*"
     r"|agence (?:web|digitale|conseil|de com\w*)|(?:designed|developed|powered|built|made|created|website|site) by"
-    rf"|{_START}(?:une )?{_MAKING} ?:(?! ?$| \d)",
+    rf"|{START}(?:une )?{_MAKING} ?:(?! ?$| \d)",
     "a photographer": r"credits? (?:photo|icono|image|illustr)\w*|photos? ?(?::|©|par\b)|photo credits?",
     "a mediator": r"mediat(?:eur|rice)s?\b|mediation (?:de la )?conso|cm2c|medicys|cnpm|ombudsman|mediator",
     "an authority": r"cnil\b(?! ?(?:sous|n°|:? ?\d{6}))|commission nationale|acpr|autorite (?:de controle|des marches)"
     r"|dgccrf|bloctel|opposetel|defenseur des droits|supervisory authority",
     "an emergency service": r"samu\b|pompiers|anti-? ?poisons?|(?:pharmacie|medecin|veterinaire|dentiste)s? de garde"
-    r"|sos (?:medecins?|amitie|mains?)|numeros (?:utiles|d'urgence)|\w+ info service|urgence securite gaz"
+    r"|sos (?:medecins?|amitie|mains?)|numeros (?:utiles|d'urgence)|info service|urgence securite gaz"
     r"|grdf|odeur de gaz|urgences? (?:psychiatriques?|du ch|de l'hopital|dentaires)|(?:service|numero) de garde"
     r"|(?:ligne|numero) (?:national|d'ecoute)|suicide ecoute",
 }
 _LEGAL = {
     "the host": rf"hebergeurs?\b|heberge(?:e|s|es)? (?:sur|en|aupres|gratuitement(?!,))"
-    rf"|{_START}(?:l')?hebergements?{_LABEL_END}|hebergement (?:est|assure|des donnees)|d'hebergement ?:"
-    rf"|stockage direct|{_START}host{_LABEL_END}|(?:{HOSTS})\b",
-    "the web agency": rf"{_START}(?:{_MAKING}|credits?|createur|concepteur|developpeur|realisateur|graphiste|agence)"
+    rf"|{START}(?:l')?hebergements?{_LABEL_END}|hebergement (?:est|assure|des donnees)|d'hebergement ?:"
+    rf"|stockage direct|{START}host{_LABEL_END}|(?:{HOSTS})\b",
+    "the web agency": rf"{START}(?:{_MAKING}|credits?|createur|concepteur|developpeur|realisateur|graphiste|agence)"
     rf"{_LABEL_END}|(?:createur|concepteur|developpeur|realisateur) (?:{_SITE}|web)|{_MADE} par\b"
     rf"|(?<!le )(?<!du )(?<!au )prestataires?\b|prestataire (?:technique|informatique|d'hebergement)"
     rf"|sous-traitants?\b|responsable technique|{_MAKING}\b.{{0,50}}?\b(?:assuree?s?|confiee?s?) (?:par|a)\b"
-    rf"|{_MAKING} de (?:son|leur) site|(?:est )?une {_MAKING} d[eu']|{_START}{_MAKING} \w+(?: (?:et|&) \w+)?$",
+    rf"|{_MAKING} de (?:son|leur) site|(?:est )?une {_MAKING} d[eu']|{START}{_MAKING} \w+(?: (?:et|&) \w+)?$",
     "a network": r"carte (?:professionnelle )?.{0,40}?detenue par|(?:du|au) reseau\b|mandataire (?:independant )?de"
     r"|agent (?:commercial|general) (?:independant )?de|titulaire de la carte.{0,20} ?:|franchiseur|filiale d[eu]",
     "an insurer": r"assureur|(?<!en )(?<!des )(?<!agent d')assurances?\b"
@@ -57,29 +55,29 @@ _LEGAL = {
     r"|certifiee?s? par|organisme (?:certificateur|de certification)",
     "a service provider": r"(?:stripe|paypal|payplug|sumup|doctolib|brevo|sendinblue|mailjet|mailchimp|planity"
     r"|formspree|calendly|emailjs|web3forms|adnov)\b"
-    rf"|{_START}(?:banque|transporteur){_LABEL_END}"
+    rf"|{START}(?:banque|transporteur){_LABEL_END}"
     r"|(?:paiements?|livraisons?)\b.{0,40}?(?:assure|gere|traite|securise)e?s? par",
 }
 _ELSEWHERE = {
     "a network": r"(?:mandataire|agent commercial)(?: independant)?e? de la (?:sas|sarl|sa|societe)\b",
     "an insurer": rf"(?:{_INSURERS})(?: assurances?| iard)?(?=(?:,| \(|) ?$)",
-    "a place that it tells of": rf"{_START}(?:(?:nos|mes|les) )?(?:(?:dernier|prochain)e?s )?(?:realisations|chantiers"
+    "a place that it tells of": rf"{START}(?:(?:nos|mes|les) )?(?:(?:dernier|prochain)e?s )?(?:realisations|chantiers"
     r"|biens|annonces|temoignages|avis clients|evenements|dates|actualites)\b|prochains (?:salons|marches)"
     r"|ils nous (?:font|ont fait) confiance|parc des expo\w*|(?:mariage|ceremonie|reportage) (?:au|a la) $"
-    rf"|{_START}(?:parking|stationnement)\b(?! (?:gratuit|prive|client|facile|sur place))[^,.:]{{0,25}}, $"
+    rf"|{START}(?:parking|stationnement)\b(?! (?:gratuit|prive|client|facile|sur place))[^,.:]{{0,25}}, $"
     r"|(?:vers|depuis|desservons) (?:le |la |l')(?:centre hospitalier|hopital|clinique|gare|aeroport)",
-    "a partner": rf"{_START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
+    "a partner": rf"{START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
     rf"|revendeurs?|distributeurs|sponsors?|confreres?|bonnes adresses|liens utiles|adresses utiles"
     rf"|references)\b(?! (?:de|pour) vo)(?!(?:(?<=partenaire)|(?<=revendeur)) (?:des?|du?|agree|officiel)\b)"
     rf"|(?:notre|nos|mon|ma) (?:partenaire|confrere|consoeur|fournisseur"
     rf"|voisin)|en partenariat avec|nous (?:vous )?recommandons|ou (?:dormir|manger)|aux alentours ?:"
     r"|a proximite ?:|(?:via|par|avec) (?:notre|la|une) cooperative|(?<!agree )gites de france|(?<=\w )assistance ?:",
-    "a client": rf"{_START}(?:client|maitre d'ouvrage|maitrise d'ouvrage|chantier|architecte){_LABEL_END}"
+    "a client": rf"{START}(?:client|maitre d'ouvrage|maitrise d'ouvrage|chantier|architecte){_LABEL_END}"
     r"|chantiers? (?:realise|situe|au|a)\b",
-    "a venue": rf"{_START}(?:salle (?:des fetes|polyvalente|municipale)|parc des expo\w*|gymnase|stade)\b"
-    rf"|{_START}parking\b[^,.:]{{0,30}}:"
+    "a venue": rf"{START}(?:salle (?:des fetes|polyvalente|municipale)|parc des expo\w*|gymnase|stade)\b"
+    rf"|{START}parking\b[^,.:]{{0,30}}:"
     r"|(?:aura lieu|se tiendra|se deroulera)",
-    "a public service": rf"{_START}(?:l'|la |le )?(?:mairie|office d[eu] tourisme|(?:sous-)?prefecture"
+    "a public service": rf"{START}(?:l'|la |le )?(?:mairie|office d[eu] tourisme|(?:sous-)?prefecture"
     rf"|gendarmerie|police|commissariat|hopital|centre hospitalier|chu|cpam|caf|urssaf|dechet+erie|mdph|agefiph"
     r"|cap emploi|france travail|france renov|anah)\b",
 }
@@ -138,33 +136,5 @@ LISTING_PAGE = re.compile(
 )
 BRANCHES_PAGE = re.compile(r"agences|magasins|boutiques|etablissements|implantations|cabinets|centres|equipe|adresses")
 
-
-class Cue(NamedTuple):
-    role: Role
-    party: str
-    start: int
-    end: int
-    weak: bool = False  # a host's section has a publication director too
-
-
-class CueFinder:
-    def __init__(self, others: dict[str, str]) -> None:
-        self._parties = [*_ANYWHERE, *others, "", ""]
-        patterns = [*_ANYWHERE.values(), *others.values(), _OWN, _WEAKLY_OWN]
-        self._pattern = re.compile(
-            r"(?<![a-z])(?:(?=[a-z])|^|(?<=[.|;-] )|(?=1 ?[&a]))(?:"
-            + "|".join(f"(?:{pattern})()" for pattern in patterns)
-            + ")"
-        )
-
-    def cues(self, flat: str) -> list[Cue]:
-        found = []
-        for match in self._pattern.finditer(flat):
-            index = match.lastindex or 0
-            party = self._parties[index - 1]
-            found.append(Cue("other" if party else "own", party, *match.span(), weak=index == len(self._parties)))
-        return found
-
-
-ON_LEGAL_PAGES = CueFinder(_LEGAL)
-ON_OTHER_PAGES = CueFinder(_ELSEWHERE)
+ON_LEGAL_PAGES = CueFinder([*_ANYWHERE.items(), *_LEGAL.items()], _OWN, _WEAKLY_OWN)
+ON_OTHER_PAGES = CueFinder([*_ANYWHERE.items(), *_ELSEWHERE.items()], _OWN, _WEAKLY_OWN)

@@ -9,6 +9,7 @@ from extractors.pagetext import Hit, flatten
 from extractors.roles import lead_words as words
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import Name, could_be_person, proper_names
+from extractors.zones import CHROME
 
 _NAME_REACH = 70  # characters between a name and its details
 _SENTENCE_WORDS = 6
@@ -50,7 +51,7 @@ def read_lead(text: str, hit: Hit, owner: Owner, is_familiar: Callable[[str], bo
         return Lead(Says.PARTY, text[party.start() : party.end()].strip(" :,("))
     if claimed or (familiar and familiar[-1] is names[-1]) or (not strangers and owner.is_named_in(text)):
         return OWNERS
-    if kind == "address" and (event := words.EVENT.search(flat)) and strangers and not familiar:
+    if kind == "address" and strangers and not familiar and (event := words.EVENT.search(flat)):
         return Lead(Says.PARTY, text[event.start() : event.end()])
     if strangers and _introduces(flat, strangers[-1], hit, legal):
         return Lead(Says.NAME, text[strangers[-1].start : strangers[-1].end])
@@ -83,7 +84,7 @@ def _party(flat: str, start: int, strangers: list[Name], owner: Owner) -> re.Mat
     if (body := words.PUBLIC_BODY.search(flat, start)) and body[0][:7] not in owner.calling:
         describes_owner = _is_landmark(flat, body.start()) or words.MEMBER.search(flat, 0, body.start())
         return None if describes_owner or owner.is_named_in(flat[body.end() :]) else body
-    referral = words.REFERRAL.search(flat, start)
+    referral = words.REFERRAL.search(flat, start) if strangers else None
     if referral is None:
         return None
     in_house = words.TO_STAFF.match(referral[0])
@@ -98,6 +99,8 @@ def _introduces(flat: str, name: Name, hit: Hit, legal: bool) -> bool:
     kind, is_private = hit.kind, hit.value.startswith(("+336", "+337")) or bool(FREE_MAIL.search(hit.value))
     if (is_private and could_be_person(flat, name)) or words.OWN_STATUS.search(flat, 0, name.start):
         return False
+    if name.opens and hit.page.block_at(hit.start).zone in CHROME:
+        return False  # a footer lists the owner's brands and estates
     alone = " " not in flat[name.start : name.end]
     in_house = (name.opens and not legal) or alone or flat.startswith(("service", "pole"), name.start)
     if in_house and words.DEPARTMENT.match(flat, name.start):

@@ -83,6 +83,9 @@ class _Reader:
         first = occurrences[0]
         if len(occurrences) > _MOST_MENTIONS or any(hit.start < 0 for hit in occurrences):
             return False
+        block = first.page.block_at(first.start)
+        if block.zone not in CHROME and self._site.pages_showing(block.text) > _MOST_MENTIONS:
+            return False
         if first.kind == "email" and self._owner.has_mailbox(first.value):
             return False
         return all((self.lead(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)

@@ -35,8 +35,7 @@ class Owner:
         return self.is_named_in(last) and "site" not in last
 
     def is_named_in(self, text: str) -> bool:
-        squashed = squash(text)
-        return any(key in squashed for key in self._keys)
+        return any(map(squash(text).__contains__, self._keys))
 
     def is_called(self, name: str) -> bool:
         key = squash(name)

@@ -72,7 +72,13 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
     _find_helplines(hits, certain)
     _keep_one_firm([Fact(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
     facts = map(Fact, by_value.values())
-    return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -len(fact.hits)))
+    return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -_showings(fact, site)))
+
+
+def _showings(fact: Fact, site: SiteText) -> int:
+    """A line that pages repeat is read once, but counts for each of them."""
+    lines = {hit.page.block_at(hit.start).text for hit in fact.hits if hit.start >= 0}
+    return max(len(fact.hits), sum(map(site.pages_showing, lines)))
 
 
 def _disown(hits: Iterable[Hit], reason: str) -> None:
@@ -89,7 +95,7 @@ def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
     elif hit.kind == "email" and _HOST_DOMAIN.search(hit.value) and not owner.has_mailbox(hit.value):
         hit.role, hit.weight, hit.reason = "other", SAID, "on the domain of a host, mediator or authority"
     elif hit.weight < SAID and (hit.role == "own" or hit.party in cues.LISTED_PARTIES):
-        showing = site.pages_showing[hit.page.block_at(hit.start).text]
+        showing = site.pages_showing(hit.page.block_at(hit.start).text)
         if showing >= 3 and showing >= 0.6 * len(site.pages):
             hit.role, hit.weight, hit.reason = "own", DISPLAYED, "on most of the site's pages"
 
