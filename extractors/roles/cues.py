@@ -68,7 +68,8 @@ _ELSEWHERE = {
     r"|(?:vers|depuis|desservons) (?:le |la |l')(?:centre hospitalier|hopital|clinique|gare|aeroport)",
     "a partner": rf"{START}(?:(?:nos|notre|les|mes|our) )?(?:partenaires?|partners?|fournisseurs?|producteurs"
     rf"|revendeurs?|distributeurs|sponsors?|confreres?|bonnes adresses|liens utiles|adresses utiles"
-    rf"|references)\b(?! (?:de|pour) vo)(?!(?:(?<=partenaire)|(?<=revendeur)) (?:des?|du?|agree|officiel)\b)"
+    rf"|references)\b(?! (?:de|pour) vo|(?: et \w+)? : $)(?!(?:(?<=partenaire)|(?<=revendeur)) (?:des?|du?|agree"
+    rf"|officiel)\b)"
     rf"|(?:notre|nos|mon|ma) (?:partenaire|confrere|consoeur|fournisseur"
     rf"|voisin)|en partenariat avec|nous (?:vous )?recommandons|ou (?:dormir|manger)|aux alentours ?:"
     r"|a proximite ?:|(?:via|par|avec) (?:notre|la|une) cooperative|(?<!agree )gites de france|(?<=\w )assistance ?:",

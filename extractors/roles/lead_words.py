@@ -14,6 +14,7 @@ _DEPARTMENTS = one_of(
     "service pole standard accueil secretariat direction comptabilite facturation sav devis commande reservation"
     " urgence astreinte depannage support assistance hotline ligne numero recrutement candidature export vente"
     " renseignement information info contact secteur site unite livraison retrait courrier reception reclamation"
+    " piece location espace-pro"
 )
 # Those whom a firm deals with, and the trades that it sends its customers to.
 _ROLES = one_of(
@@ -32,7 +33,7 @@ _PUBLIC_BODIES = one_of(
     " direction-regionale chambre-de-commerce chambre-de-metiers chambre-des-metiers chambre-d'agriculture"
     " centre-hospitalier hopital chu ccas cpam caf msa mdph urssaf ars ddpp dreal dreets spanc adil enedis"
     " mission-locale france-travail pole-emploi comite-des-fetes salle-des-fetes dechetterie decheterie"
-    " crematorium cimetiere autorite federation syndicat"
+    " france-renov chambre-syndicale crematorium cimetiere autorite federation syndicat"
 )
 _MONTH = r"(?:janvier|fevrier|mars|avril|mai|juin|juillet|aout|septembre|octobre|novembre|decembre)"
 
@@ -45,25 +46,35 @@ CLAIM = re.compile(
     rf"|portable|fax"
     r"|restaurant|salon|site|centre|garage|ecole|salle|gite|maison(?!.mere))[sx]?\b(?! (?:partenaire|voisin|d'avocat"
     r"|de com|web|comptable))"
+    rf"|(?:second|deuxieme|nouvel|nouveau)(?:le|e)? (?:{_PREMISES})\b|je me deplace|j'exerce|vous (?:repond"
+    rf"|conseille au)"
     r"|(?:nous|me|m') ?(?:contacter|joindre|ecrire|appeler|(?:re)?trouver|telephoner|rendre visite|voir)"
     r"|(?:contactez|appelez|ecrivez|retrouvez|joignez|envoyez|telephonez|prevenez|rejoignez)[- ](?:nous|moi)"
     r"|(?:vous|je|nous) (?:accueill|recoi|recev|consult[eo](?!z))\w+|(?:sommes|suis) (?:\w+ )?(?:situe|installe|base"
     r"|present|joignable)|nouve(?:lle adresse|au numero|aux locaux)|demenag\w+ (?:au|a)\b|chez (?:nous|moi)\b)"
 )
+# It opens the sentence, and holds whatever name follows: "Usine : Nuagerie Industrie".
+OWN_LABEL = re.compile(
+    r"\W*(?:siege|adresse|usine|antenne|annexe|succursale|entrepot|show-?room|bureaux?|secteur|atelier(?= ?:))\b"
+    r"(?![^:,]*(?:partenaire|utile|etudes|controle|presse| d[eu] (?:notre|nos|mon|la|l')))"
+)
 PREMISES = re.compile(
-    rf"\b(?:{_PREMISES}|retraits?|retours?|courrier|livraisons?|consultations?|ouvr\w+|ouvert\w*)[sx]?\b"
+    rf"\b(?:{_PREMISES}|retraits?|retours?|courrier|livraisons?|consultations?|lettre|cheque|reclamation|acces"
+    rf"|entree|ouvr\w+|ouvert\w*)[sx]?\b"
 )
 DEPARTMENT = re.compile(rf"(?:l[ea] |l')?(?:{_PREMISES}|{_DEPARTMENTS})[sx]?\b")
 STAFF = re.compile(
     r"\b(?:direct(?:eur|rice)|responsable|gerante?|commerciale?|chef|associee?|assistante?|secretaire|conseill[ei]re?"
-    r"|technicien|chargee? d|fondat(?:eur|rice)|conduct(?:eur|rice)|ligne directe|interlocut\w+|votre contact)\b"
+    r"|technicien|chargee? d|fondat(?:eur|rice)|conduct(?:eur|rice)|ligne directe|interlocut\w+|votre contact"
+    r"|comptabilite|secretariat)\b"
 )
 INVITATION = re.compile(
     r"\b(?:\w{3,}ez|reserv\w+|command\w+|devis|inscri\w+|rendez-vous|rdv|renseign\w+|ecrire|ou par)\b"
 )
 
 ROLE = re.compile(
-    r"\b(?P<pointed>(?:notre|nos|mon|ma|mes|son|leur|(?:chez|aupres d[eu']|contactez|appelez|voyez|voir)"
+    r"\b(?<!vous etes )(?P<pointed>(?:notre|nos|mon|ma|mes|son|leur|(?:chez|aupres d[eu']|contactez|appelez|voyez"
+    r"|voir|par)"
     rf"(?: ?(?:le|la|l'|un|une|votre))?) ?(?:\w+ )?)?(?P<noun>{_ROLES})e?s?\b"
 )
 OWN_STATUS = re.compile(r" (?:agreee?|officiel|exclusif|certifie|independant|de la marque)\b")
@@ -74,6 +85,14 @@ REFERRAL = re.compile(
     r"|(?:assure|gere|distribue|diffuse|realise|effectue|organise|repris|fabrique|commercialise|tenu|represente"
     r"|imprime|controle|delivre|finance|traite|livre)e?s? (?:\w+ )?par\b)"
 )
+CREDIT = re.compile(
+    r"\b(?:(?:site(?: web| internet)?|design|textes|videos?) ?:"
+    r"|(?:photo(?:graphie)?s|illustrations?|logo|graphisme|direction artistique)(?: ?:|(?: est| sont)? (?:de|par)\b))"
+)
+ABSENCE = re.compile(r"\b(?:pendant (?:nos|mes|les) (?:conges|vacances)|(?:notre|mon|nos|mes|d') ?absences?)\b")
+# "Appelez la fourrière"; the firm's own departments and people are told from it afterwards.
+SENT_TO = re.compile(r"\b(?:contactez|appelez|aupres de|adressez-vous a) (?:l[ea] |l'|votre )(?P<noun>[a-z]{5,})")
+IN_HOUSE = re.compile("equipe|patron|portable|restaurant|salon|garage|entreprise|societe|ecole|hotel|camping|maison")
 DISCLAIMER = re.compile(
     r"\b(?:ne pas confondre|homonyme|(?:aucun|sans) (?:lien|rapport) avec|n'engage (?:pas|en rien)"
     r"|independante? (?:de|pour) la (?:societe|marque))"
@@ -89,7 +108,9 @@ MEMBER = re.compile(
     r"|par))* (?:l')?\Z"
 )
 EVENT = re.compile(rf"(?<!depuis le )(?<!partir du )\b(?:\d\d?|1er) {_MONTH}\b")
-HISTORY = re.compile(r"\ben 19\d\d\b|\bpremiere? (?:atelier|boutique|magasin|local)")
+HISTORY = re.compile(
+    r"\ben 19\d\d\b|\bpremiere? (?:atelier|boutique|magasin|local)|\b(?:reference|realisation|a vendre|a louer) ?:"
+)
 DATED = re.compile(rf"{EVENT.pattern}|\b(?:en|de) (?:19|20)\d\d\b")
 
 PAST = re.compile(
@@ -98,7 +119,8 @@ PAST = re.compile(
     r"|locaux|ligne|fax|e?-?mail|coordonnees)|anciennement(?: situee?s?| installee?s?)?(?= au| rue| ?:| \Z)"
     r"|auparavant|autrefois|precedemment"
     r"|jusqu'en (?:19|20)\d\d|(?:avons|a|ai|ont) quitte|quittons|ne (?:sommes|suis) plus|n'(?:utilisez|appelez|ecrivez"
-    r"|envoyez) plus|ne plus (?:utiliser|appeler|ecrire|envoyer)|demenag\w+ du|(?:avons|ai) ferme|fermeture definitive)"
+    r"|envoyez) plus|ne (?:doit|doivent|faut) plus|ne plus (?:utiliser|appeler|ecrire|envoyer)|demenag\w+ du"
+    r"|(?:avons|ai) ferme|fermeture definitive)"
 )
 PRESENT = re.compile(
     r"\b(?:desormais|maintenant|aujourd'hui|nouve(?:au|l|lle|aux)|installer|pour (?:le|la|un|des?)\b|mais)"

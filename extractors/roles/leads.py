@@ -12,7 +12,9 @@ from extractors.roles.proper_names import Name, could_be_person, proper_names
 from extractors.zones import CHROME
 
 _NAME_REACH = 70  # characters between a name and its details
-_SENTENCE_WORDS = 6
+_ROLE_REACH = 45  # characters between a role or a referral and its name
+_SENTENCE_WORDS = 7
+_STEM = 7  # letters by which a word is found in what the site says it is
 
 
 class Says(Enum):
@@ -40,27 +42,44 @@ def read_lead(text: str, hit: Hit, owner: Owner, is_familiar: Callable[[str], bo
     flat = flatten(text)
     if words.BARE_LABEL.fullmatch(flat):
         return None
-    kind, legal = hit.kind, hit.page.document.role == "legal"
     claimed = max((match.end() for match in words.CLAIM.finditer(flat)), default=0)
     if (past := words.PAST.search(flat)) and not words.PRESENT.search(flat, past.end()) and claimed <= past.end() + 30:
         return Lead(Says.PAST, text[past.start() : past.end()].strip())
-    names = proper_names(text, flat, legal)
-    familiar = [name for name in names if is_familiar(flat[name.start : name.end])]
-    strangers = [name for name in names if name not in familiar]
-    if party := _party(flat, claimed, strangers, owner):
+    if words.OWN_LABEL.match(flat):
+        return OWNERS
+    names = proper_names(text, flat, hit.page.document.role == "legal")
+    strangers = [name for name in names if not is_familiar(flat[name.start : name.end])]
+    party = _party(flat, claimed, strangers, owner) or _referral(flat, claimed, strangers, owner)
+    if not party and hit.kind == "address" and strangers and strangers == names and not words.PREMISES.search(flat):
+        party = words.EVENT.search(flat)
+    if party:
         return Lead(Says.PARTY, text[party.start() : party.end()].strip(" :,("))
-    if claimed or (familiar and familiar[-1] is names[-1]) or (not strangers and owner.is_named_in(text)):
+    if claimed or (names[-1] not in strangers if names else owner.is_named_in(text)):
         return OWNERS
-    if kind == "address" and strangers and not familiar and (event := words.EVENT.search(flat)):
-        return Lead(Says.PARTY, text[event.start() : event.end()])
-    if strangers and _introduces(flat, strangers[-1], hit, legal):
-        return Lead(Says.NAME, text[strangers[-1].start : strangers[-1].end])
-    if kind == "address" and words.HISTORY.search(flat):
+    if names and names[0].opens and names[0] not in strangers and hit.page.line_at(hit.start) == 0:
+        return OWNERS  # a banner: the firm's name, its menu and its phone on one line
+    firm = next((name for name in reversed(strangers) if not name.person), None)
+    if firm and _introduces(flat, firm, hit):
+        return Lead(Says.NAME, text[firm.start : firm.end])
+    return _of_address(flat) if hit.kind == "address" else _of_contact(flat, bool(names), hit, owner)
+
+
+def _of_address(flat: str) -> Lead | None:
+    """A firm sets its address apart, or says what it does there; any other in a sentence is part of a story."""
+    if words.HISTORY.search(flat):
         return Lead(Says.PASSING)
-    if words.PREMISES.search(flat) or (kind != "address" and (names or words.STAFF.search(flat))):
+    if words.PREMISES.search(flat):
         return OWNERS
-    if kind == "address" and (_is_sentence(flat) or words.DATED.search(flat)):
-        return Lead(Says.PASSING)
+    is_sentence = len(flat.rpartition(":")[2].split()) >= _SENTENCE_WORDS
+    return Lead(Says.PASSING) if is_sentence or words.DATED.search(flat) else None
+
+
+def _of_contact(flat: str, named: bool, hit: Hit, owner: Owner) -> Lead | None:
+    if named or words.PREMISES.search(flat) or words.STAFF.search(flat):
+        return OWNERS
+    sent = None if _is_private(hit) else words.SENT_TO.search(flat)
+    if sent and not (words.DEPARTMENT.match(sent["noun"]) or words.IN_HOUSE.match(sent["noun"])):
+        return None if sent["noun"][:_STEM] in owner.calling else Lead(Says.PASSING)
     return None
 
 
@@ -69,51 +88,70 @@ def _party(flat: str, start: int, strangers: list[Name], owner: Owner) -> re.Mat
     if disclaimer := words.DISCLAIMER.search(flat, start):
         return disclaimer
     for role in words.ROLE.finditer(flat, start):
-        if role["noun"][:7] in owner.calling:
-            continue
-        if not role["pointed"] and owner.is_named_in(flat[role.end() :]):
-            continue
-        elsewhere = flat.startswith(" a ", role.end())  # "Léa Vasseur, notaire à Bazas" is not on the staff
-        named = any(
-            0 <= name.start - role.end() < 45 or (0 <= role.start() - name.end < 5 and (elsewhere or not name.person))
-            for name in strangers
-            if not (name.person and role[0].endswith("s"))  # "Éleveurs : Benoît" says whom he serves
-        )
-        if role["pointed"] or (named and not words.OWN_STATUS.match(flat, role.end())):
+        if role["noun"][:_STEM] not in owner.calling and (role["pointed"] or _is_named(flat, role, strangers, owner)):
             return role
-    if (body := words.PUBLIC_BODY.search(flat, start)) and body[0][:7] not in owner.calling:
-        describes_owner = _is_landmark(flat, body.start()) or words.MEMBER.search(flat, 0, body.start())
-        return None if describes_owner or owner.is_named_in(flat[body.end() :]) else body
-    referral = words.REFERRAL.search(flat, start) if strangers else None
+    body = words.PUBLIC_BODY.search(flat, start)
+    if body is None or body[0][:_STEM] in owner.calling or owner.is_named_in(flat[body.end() :]):
+        return None
+    return None if _is_landmark(flat, body.start()) or words.MEMBER.search(flat, 0, body.start()) else body
+
+
+def _is_named(flat: str, role: re.Match[str], strangers: list[Name], owner: Owner) -> bool:
+    if words.OWN_STATUS.match(flat, role.end()) or owner.is_named_in(flat[role.end() :]):
+        return False
+    elsewhere = flat.startswith(" a ", role.end())  # "Léa Vasseur, notaire à Bazas" is not on the staff
+    return any(
+        (name.end > role.end() and name.start - role.end() < _ROLE_REACH)
+        or (0 <= role.start() - name.end < 5 and (elsewhere or not name.person))
+        for name in strangers
+        if not (name.person and role[0].endswith("s"))  # "Éleveurs : Benoît" says whom he serves
+    )
+
+
+def _referral(flat: str, start: int, strangers: list[Name], owner: Owner) -> re.Match[str] | None:
+    """Words that send the reader to a name, or credit it."""
+    if not strangers:
+        return None
+    credit = words.CREDIT.search(flat, start, strangers[-1].start)
+    if credit and not owner.trades and credit[0][:_STEM] not in owner.calling:
+        return credit
+    referral = words.REFERRAL.search(flat, start)
     if referral is None:
         return None
-    in_house = words.TO_STAFF.match(referral[0])
-    referred = (name for name in strangers if 0 <= name.start - referral.end() < 40)
+    in_house = words.TO_STAFF.match(referral[0]) and not words.ABSENCE.search(flat)
+    referred = (name for name in strangers if 0 <= name.start - referral.end() < _ROLE_REACH)
     return referral if any(not (in_house and name.person) for name in referred) else None
 
 
-def _introduces(flat: str, name: Name, hit: Hit, legal: bool) -> bool:
-    """Whether the value is given as that of the organisation named. People are taken for the staff."""
-    if name.person or len(flat) - name.end > _NAME_REACH or _is_landmark(flat, name.start):
+def _introduces(flat: str, name: Name, hit: Hit) -> bool:
+    """Whether the value is given as that of the organisation named."""
+    if len(flat) - name.end > _NAME_REACH or _is_landmark(flat, name.start) or _is_in_house(flat, name, hit):
         return False
-    kind, is_private = hit.kind, hit.value.startswith(("+336", "+337")) or bool(FREE_MAIL.search(hit.value))
-    if (is_private and could_be_person(flat, name)) or words.OWN_STATUS.search(flat, 0, name.start):
+    if hit.kind == "address":
+        return True
+    if _is_private(hit) and could_be_person(flat, name):
         return False
+    is_label = name.end == len(flat.rstrip()) and " " not in flat[name.start : name.end]  # one with no colon
+    return not (is_label or words.INVITATION.search(flat, name.end) or words.STAFF.search(flat))
+
+
+def _is_in_house(flat: str, name: Name, hit: Hit) -> bool:
+    """Whether the name is that of a branch, a department or a brand that the owner carries."""
     if name.opens and hit.page.block_at(hit.start).zone in CHROME:
-        return False  # a footer lists the owner's brands and estates
-    alone = " " not in flat[name.start : name.end]
-    in_house = (name.opens and not legal) or alone or flat.startswith(("service", "pole"), name.start)
-    if in_house and words.DEPARTMENT.match(flat, name.start):
-        return False
-    if alone and kind != "address" and not flat[name.end :].strip():
-        return False  # a label with no colon
-    return kind == "address" or not (words.INVITATION.search(flat, name.end) or words.STAFF.search(flat))
+        return True
+    if words.OWN_STATUS.search(flat, 0, name.start):
+        return True
+    in_label = ":" not in flat[: name.start] and flat.rstrip().endswith(":")
+    if (name.opens or in_label) and hit.page.document.role != "legal" and words.DEPARTMENT.match(flat.lstrip(" -|,")):
+        return True
+    plain = " " not in flat[name.start : name.end] or flat.startswith(("service", "pole"), name.start)
+    return plain and bool(words.DEPARTMENT.match(flat, name.start))
+
+
+def _is_private(hit: Hit) -> bool:
+    return hit.value.startswith(("+336", "+337")) or (hit.kind == "email" and bool(FREE_MAIL.search(hit.value)))
 
 
 def _is_landmark(flat: str, start: int) -> bool:
     """ "Face à la mairie, 3 rue Haute" is the owner's address; one in brackets is the landmark's."""
     return not flat.endswith("(") and bool(words.LANDMARK.search(flat, 0, start))
-
-
-def _is_sentence(flat: str) -> bool:
-    return len(re.findall(r"[a-z]{2,}", flat.rpartition(":")[2])) >= _SENTENCE_WORDS

@@ -84,7 +84,7 @@ class _Reader:
         if len(occurrences) > _MOST_MENTIONS or any(hit.start < 0 for hit in occurrences):
             return False
         block = first.page.block_at(first.start)
-        if block.zone not in CHROME and self._site.pages_showing(block.text) > _MOST_MENTIONS:
+        if block.zone not in CHROME and self._site.pages_showing(block.text) > 1:
             return False
         if first.kind == "email" and self._owner.has_mailbox(first.value):
             return False

@@ -11,6 +11,7 @@ from ontologies.places import places
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"
 _NAME = re.compile(rf"(?<![\w@.-])(?:M\. )?{_WORD}(?: (?:(?:de la|de|du|des|&|et) |d['’]|de l['’])?{_WORD})*+")
 _OPENS = re.compile(r"(?:^|[\n:(|?] ?|[.!-] )[^a-z]*\Z")
+_BEFORE_A_PERSON = re.compile(r"(?:^|[^a-z' ]|[a-z]{3}e[rz]|\b(?:a|ou|et)) *\Z")
 _CIVILITIES = word_set("m mr mme mlle monsieur madame dr docteur me maitre pr")
 _ARTICLES = word_set("le la les")
 # Words that take a capital and name no one.
@@ -49,7 +50,9 @@ def proper_names(text: str, flat: str, legal: bool) -> list[Name]:
         start, end = match.span()
         opens = bool(_OPENS.search(flat, 0, start))
         parts = flat[start:end].replace(".", "").split()
-        while parts and (parts[0] in _NOT_NAMES or (parts[0] in _ARTICLES and len(parts) == 1)):
+        while parts and (
+            parts[0] in _NOT_NAMES or (opens and parts[0].endswith("ez")) or (parts[0] in _ARTICLES and len(parts) == 1)
+        ):
             start += len(parts.pop(0)) + 1
             opens = False
         telling = [part for part in parts if part not in _COMMON and len(part) > 1]
@@ -65,8 +68,12 @@ def proper_names(text: str, flat: str, legal: bool) -> list[Name]:
 
 def could_be_person(flat: str, name: Name) -> bool:
     """No list holds every first name: one or two words with no article before them may be a person."""
-    bare = not flat[: name.start].rstrip()[-1:].isalpha() and not flat.endswith("'", 0, name.start)
-    return bare and flat.count(" ", name.start, name.end) < 2 and not _FIRM_WORD.search(flat, name.start, name.end)
+    bare = bool(_BEFORE_A_PERSON.search(flat, 0, name.start))
+    return (
+        bare
+        and flat[name.start : name.end].replace(" le ", " ").count(" ") < 2
+        and not _FIRM_WORD.search(flat, name.start, name.end)
+    )
 
 
 def _stands_as_name(text: str, start: int, end: int, expected: bool) -> bool:

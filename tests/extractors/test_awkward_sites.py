@@ -129,3 +129,13 @@ def test_licences_contracts_and_patterns_are_no_contacts(passage):
 )
 def test_a_town_or_street_is_read_in_an_unusual_place(passage, address):
     assert values(read(passage).addresses) == [address]
+
+
+def test_a_new_street_keeps_the_town_line_and_the_label_that_an_earlier_page_showed():
+    card = "<p>Bonjour</p><p>Bienvenue</p><p>{street}<br>33210 Langon</p><p>Merci</p><p>Fax</p><p>{fax}</p>"
+    reading = read(
+        card.format(street="Rue Ampère", fax="05 36 49 12 34"),
+        depot=card.format(street="Rue Haute", fax="05 36 49 12 35"),
+    )
+    assert values(reading.addresses) == ["Rue Ampère, 33210 Langon", "Rue Haute, 33210 Langon"]
+    assert values(reading.faxes) == [PHONE, "+33536491235"]

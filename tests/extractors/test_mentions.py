@@ -24,6 +24,8 @@ THEIRS = [
     "<p>Les actes sont reçus par Me Vasseur, notaire à Bazas ({phone}).</p>",
     "<p>Notre transporteur :</p><p>Nuagerie<br>{address}<br>Tél. {phone}</p>",
     "<h3>Notre dépositaire</h3><p>Nuagerie</p><p>{address}</p>",
+    "<p>La garantie est assurée par le fabricant au {phone}.</p>",
+    "<p>Taxi Nuager : {mobile}</p>",
     # A public body.
     "<p>Le dossier se dépose à la sous-préfecture, {address} ({phone}).</p>",
     "<p>Départ devant l'office de tourisme ({address}).</p>",
@@ -33,6 +35,9 @@ THEIRS = [
     "<p>Ne pas confondre avec la menuiserie du {address}.</p>",
     "<p>Démonstration le 14 mars, Halle Nuagerie, {address}.</p>",
     "<p>Nous exposons du 3 au 5 mai à la Galerie Nuagerie, {address}.</p>",
+    "<p>Retrouvez-nous du 3 au 5 octobre à la Foire Nuagerie, {address}.</p>",
+    "<p>Pendant nos congés, les urgences sont assurées par Paul Nuager : {phone}</p>",
+    "<p>Direction artistique & site : Maud Nuager, {mobile}</p>",
     # Another name.
     "<p>Le verre de l'amitié suit au Bar Nuagerie, {address}.</p>",
     "<p>Pour la nuit, l'Auberge Nuagerie, {phone}.</p>",
@@ -42,6 +47,9 @@ THEIRS = [
     "<p>Une question sur les aides ? Contactez l'Espace Nuagerie au {phone}.</p>",
     # In passing, or in the past.
     "<p>Cet escalier a été posé l'an dernier dans une longère, {address}.</p>",
+    "<p>Pour un nid de frelons, appelez la fourrière au {phone}.</p>",
+    "<p>À vendre : hangar, {address}</p>",
+    "<p>Le courrier ne doit plus partir au {address}.</p>",
     "<p>Ancienne adresse : {address}</p>",
     "<p>Notre ancien atelier, {address}, est à louer.</p>",
     "<p>Notre boutique du {address} a fermé.</p>",
@@ -60,6 +68,17 @@ OURS = [
     "<table><tr><th>Siège<td>Hôtel Nuagerie, {address}</table>",
     "<p>Retours : Menuiserie Brochard, Service Retours, {address}</p>",
     "<p>Depuis le 2 mars, un second atelier est ouvert à Bazas : {address}</p>",
+    "<p>Usine : Nuagerie Industrie, {address}</p>",
+    "<p>Bureau bordelais chez Nuagerie, {address}</p>",
+    "<p>Depuis le 1er mars, un second magasin, Galerie Nuagerie, {address}</p>",
+    "<p>Toute réclamation est à envoyer par lettre recommandée au {address}.</p>",
+    "<p>Revendeurs et professionnels : {phone}</p>",
+    "<p>Vous êtes architecte ? Contactez Tiago au {mobile}.</p>",
+    "<p>Pièces détachées Nuagerie : {phone}</p>",
+    "<p>Pour la Bretagne : Gwenn Le Nuager {mobile}</p>",
+    "<p>Pour un devis, appelez le secrétariat au {phone}.</p>",
+    "<div>MENUISERIE BROCHARD nos métiers Chantiers Planning : {phone}</div>",
+    "<footer>Clos Vasseur - Domaine Nuagerie : {phone}</footer>",
     "<p>Revendeur agréé Nuagerie : {phone}</p>",
     "<p>Chantiers : Nadia Vasseur, {mobile}</p>",
     "<p>Tiago Nuager, chef d'atelier : {mobile}</p>",
@@ -154,3 +173,9 @@ def test_the_reason_quotes_the_words_that_decided():
     reading = read(f"<p>Voyez notre revendeur au {NUMBER}.</p><p>Bal au Bar Nuagerie, {THERE}.</p>{FOOTER}")
     assert reading.phones[-1].reason == "given for another party (“Voyez notre revendeur”)"
     assert reading.addresses[-1].reason == "given once, after another name (“Bar Nuagerie”)"
+
+
+def test_a_line_that_pages_repeat_is_not_in_doubt_and_comes_first():
+    line = f"<p>Bois Nuagerie - {NUMBER}</p>"
+    reading = read(f"<p>05 36 49 12 34</p><hr><p>Bonjour</p>{line}", portes=f"<p>Portes</p>{line}", volets=line)
+    assert values(reading.phones) == ["+33261918710", PHONE]

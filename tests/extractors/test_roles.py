@@ -1,6 +1,7 @@
 # One case a line, however long.
 import pytest
 
+from extractors.roles.cue_finder import START, CueFinder
 from tests.support.webpages import read, values
 
 OURS = {
@@ -140,3 +141,16 @@ def test_each_branch_keeps_its_own_phone(layout):
     reading = read("<footer>05 36 49 12 34</footer>", nos_agences=body)
     assert [phone.beside for phone in reading.phones] == [None, *values(reading.addresses)]
     assert len(values(reading.addresses)) == 4
+
+
+def test_wordings_keep_their_party_however_they_open():
+    finder = CueFinder(
+        [("a bank", rf"{START}banque|(?:la |une )?caisse|(?:pret|credit)s? de|[bc]oa")], "nous", "gerant"
+    )
+    found = finder.cues("banque, une caisse, credits de nous, boa et banque du gerant")
+    assert [(cue.party, cue.weak) for cue in found] == [
+        *[("a bank", False)] * 3,
+        ("", False),
+        ("a bank", False),
+        ("", True),
+    ]
