@@ -1,18 +1,19 @@
 """From a site's pages to the concepts asserted of its owner, the phrases recognised and those set aside."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from extractors.concepts.activities import ACCEPTED, THRESHOLD, Candidate, rank_activities
 from extractors.concepts.hints import declared_prefixes
 from extractors.concepts.implied import products_or_jobs
-from extractors.concepts.inference import guesses
+from extractors.concepts.inference import telling_line
 from extractors.concepts.kinship import Kinship
 from extractors.concepts.mentions import mentions
 from extractors.concepts.passages import passages
 from extractors.concepts.senses import Lexis, Sense
 from extractors.concepts.sightings import Sighting, Survey, survey
-from extractors.concepts.stance import stance_factor, stances
+from extractors.concepts.signs import Context, Sideline
+from extractors.concepts.stance import stances
 from extractors.concepts.tally import Support, Use, tally
 from extractors.concepts.verdicts import Verdict, best_sighting
 from extractors.document import Document
@@ -22,8 +23,7 @@ from ontologies.vocabulary import Vocabulary
 MOST_REJECTIONS = 25
 LEAST_SPECIALITY = 0.4  # about one sentence on an inner page
 SIDELINE_REACH = 0.8  # a firm less often has the tradesmen of a trade that it hardly mentions
-DECLARED = 1.8
-SURE = 0.85  # below this confidence in the main activity, trades that the site does not name compete too
+MOST_GUESSES = 6  # the subclasses that a site resembles most compete, named or not
 # Subclasses whose specialities are separate professions: a lawyer who mentions notaries is none.
 MISCELLANIES = ("69.10Z", "86.22C", "86.90D", "86.90E")
 PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
@@ -37,14 +37,8 @@ class ConceptReader:
 
     def read(self, documents: Sequence[Document]) -> tuple[list[Assertion], list[Mention], list[Rejection]]:
         seen = survey(passages(documents), self._lexis)
-        prior = _prior(documents, seen)
-        supports, candidates = self._weigh(seen, prior)
-        if self._lexis.curated and (not candidates or candidates[0].confidence < SURE):
-            counted = len(seen.counted)
-            seen.counted += list(guesses(seen, self._lexis))
-            if len(seen.counted) > counted:
-                supports, candidates = self._weigh(seen, prior)
-        activities = [pair for candidate in candidates if candidate.asserted for pair in self._activity(candidate)]
+        supports, candidates = self._weigh(documents, seen)
+        activities = [pair for c in candidates if c.asserted for pair in self._activity(c, seen)]
         verdicts = [verdict for verdict, _ in activities]
         for scheme in ("cpf", "rome"):
             verdicts += products_or_jobs(scheme, activities, supports, self._vocabulary, self._lexis.curated)
@@ -54,22 +48,37 @@ class ConceptReader:
         return (
             [_assertion(verdict) for verdict in verdicts],
             mentions(_recognised(supports, plausible), seen, [c.support for c in candidates if c.asserted]),
-            _rejections(candidates, seen.refused, asserted) + _legal_pages(documents),
+            _rejections(candidates, [*seen.disowned, *seen.excluded], asserted) + _legal_pages(documents),
         )
 
-    def _weigh(self, seen: Survey, prior: Callable[[str], float]) -> tuple[dict[str, Support], list[Candidate]]:
-        supports = tally(seen, self._lexis)
-        subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
-        return supports, rank_activities(subclasses, prior, self._kinship, self._vocabulary)
+    def candidates(self, documents: Sequence[Document]) -> list[Candidate]:
+        """Every subclass that competes, with the signs that it is judged by."""
+        return self._weigh(documents, survey(passages(documents), self._lexis))[1]
 
-    def _activity(self, candidate: Candidate) -> list[tuple[Verdict, float]]:
+    def _weigh(self, documents: Sequence[Document], seen: Survey) -> tuple[dict[str, Support], list[Candidate]]:
+        lexis, bag = self._lexis, seen.bag()
+        resemblance, wanted = lexis.wording.compare(bag), lexis.is_counted[bag.words]
+        counted = dict(zip(lexis.matcher.keys(bag.words[wanted]), bag.weights[wanted].tolist(), strict=True))
+        nearest = [lexis.subclasses[place] for place in resemblance.nearest(MOST_GUESSES)] if lexis.curated else []
+        supports = tally(seen, lexis, counted, nearest)
+        subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
+        for support in subclasses:
+            support.wording = resemblance.total(support.sense.official)
+            support.commonness = lexis.wording.commonness[support.sense.official]
+        context = Context(resemblance, stances(counted), declared_prefixes(documents))
+        return supports, rank_activities(subclasses, context, self._kinship, self._vocabulary)
+
+    def _activity(self, candidate: Candidate, seen: Survey) -> list[tuple[Verdict, float]]:
         """The subclass, then its specialities, each with how far its main products and jobs apply."""
         sense, naming = candidate.support.sense, candidate.support.naming
         by_concept: dict[str, list[Use]] = defaultdict(list)
         for use in naming:
             by_concept[use.sense.concept].append(use)
         amounts = {concept: sum(map(_worth, uses)) for concept, uses in by_concept.items()}
-        reach = min(1.0, SIDELINE_REACH + candidate.ratio)
+        reach = min(1.0, SIDELINE_REACH + candidate.judged.chance) if isinstance(candidate.judged, Sideline) else 1.0
+        if not naming:
+            line = telling_line(sense, self._lexis.wording.compare(seen.bag()).telling_words(sense.official), seen)
+            return [(Verdict(sense.official, "naf", sense.code, candidate.confidence, line, "wording"), reach)]
         found = [(Verdict(sense.official, "naf", sense.code, candidate.confidence, best_sighting(naming)), reach)]
         for concept in sorted(amounts.keys() - {sense.official}, key=lambda concept: (-amounts[concept], concept)):
             amount, uses = amounts[concept], by_concept[concept]
@@ -89,14 +98,9 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
     """The sightings whose sense the rest of the site bears out."""
     for iri, support in supports.items():
         for use in support.naming:
-            if not use.phrase.guessed and (iri in plausible or (use.sense.kind == "name" and use.share >= 0.5)):
+            if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
                 bare = use.phrase.is_object and use.sense.kind != "name"  # a gutter is no work; fitting one is
                 yield from ((s, use.sense) for s in use.sightings if not bare or s.worked_on or s.passage.listed)
-
-
-def _prior(documents: Sequence[Document], seen: Survey) -> Callable[[str], float]:
-    strengths, declared = stances(seen.word_weights), declared_prefixes(documents)
-    return lambda code: stance_factor(code, strengths) * (DECLARED if code.startswith(declared) else 1.0)
 
 
 def _worth(use: Use) -> float:
@@ -155,7 +159,7 @@ def _legal_pages(documents: Sequence[Document]) -> list[Rejection]:
 def _doubt(candidate: Candidate) -> str:
     if not candidate.support.named:
         why = "an ambiguous phrase, with too little on the site to support this sense"
-    elif candidate.ratio < 1 and not candidate.kinship:
+    elif isinstance(candidate.judged, Sideline) and not candidate.judged.kinship:
         why = "mentioned in passing, and unrelated to the site's main activity"
     else:
         why = "mentioned too little"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,8 +10,9 @@ from extractors.concepts.frames import SIGNS
 from extractors.concepts.labels import label_phrases
 from extractors.concepts.matcher import PhraseMatcher, matching_key
 from extractors.concepts.stance import STANCE_WORDS
-from extractors.concepts.topics import Topics
+from extractors.concepts.wording import Wording
 from extractors.concepts.words import WORKS, phrase_key
+from ontologies.samples import samples
 from ontologies.vocabulary import Concept, Vocabulary
 
 SCORED_SCHEMES = ("naf", "cpf", "rome")
@@ -42,7 +43,6 @@ class Phrase:
     hides: frozenset[str] = frozenset()  # schemes in which it overrides the shorter phrases inside it
     is_object: bool = False  # a thing that some trade works on: "gouttière"
     word: str = ""  # how it is spelt, if it is one word
-    guessed: bool = False  # no phrase of the vocabulary, only a word that suggests a trade
 
 
 class Lexis:
@@ -56,22 +56,32 @@ class Lexis:
             for key, phrase in phrases.items()
             if len(key) == 1 and not phrase.names and not phrase.excludes
         }
-        self.topics = Topics(
-            (sense.official, sense.concept, key)
-            for key, phrase in phrases.items()
-            for sense in phrase.senses
-            if sense.scheme == "naf" and sense.kind != "excluding" and (sense.origin != "official" or not self.curated)
-        )
-        senses = (sense for phrase in phrases.values() for sense in phrase.senses if sense.scheme == "naf")
-        self.guessed = {  # the sense in which a mere word is taken, when many point to one concept
-            concept: Sense(concept, sense.official, "naf", sense.code, "ambiguous", "lexicon", sense.scored)
-            for sense in {sense.concept: sense for sense in senses}.values()
-            for concept in (sense.concept, sense.official)
-        }
-        located = (phrase for key, phrase in phrases.items() if len(key) > 1 or key[0] not in self.cues)
-        prose = " ".join(phrase.text for phrase in phrases.values())
-        self.matcher = PhraseMatcher(((p.text, p) for p in located), [*self.cues, *STANCE_WORDS, *sorted(SIGNS)], prose)
+        located = ((p.text, p) for key, p in phrases.items() if len(key) > 1 or key[0] not in self.cues)
+        texts = _trade_texts(vocabulary, phrases.values(), self.curated)
+        prose = " ".join([*(phrase.text for phrase in phrases.values()), *(text for _, text in texts)])
+        self.matcher = PhraseMatcher(located, [*self.cues, *STANCE_WORDS, *sorted(SIGNS)], prose)
+        self.wording = Wording(texts, self.matcher)
+        self.subclasses = [_subclass_sense(vocabulary.concepts[iri]) for iri in self.wording.subclasses]
+        self.is_counted = self.matcher.among([*self.cues, *STANCE_WORDS])
         self.is_frame_sign = self.matcher.among(SIGNS)
+
+
+def _subclass_sense(subclass: Concept) -> Sense:
+    return Sense(subclass.iri, subclass.iri, "naf", subclass.code, "ambiguous", "lexicon", True)
+
+
+def _trade_texts(vocabulary: Vocabulary, phrases: Iterable[Phrase], curated: bool) -> list[tuple[str, str]]:
+    """For each subclass, all its phrases as one text; and with the lexicon, its sample wording."""
+    listed: dict[str, list[str]] = defaultdict(list)
+    for phrase in phrases:
+        for sense in phrase.senses:
+            if sense.scheme == "naf" and sense.scored and sense.kind != "excluding":
+                listed[sense.official].append(phrase.text)
+    texts = [(subclass, " ".join(found)) for subclass, found in listed.items()]
+    for code, title, text in samples() if curated else ():
+        if subclass := vocabulary.by_code("naf", code):
+            texts.append((subclass.iri, f"{title} {title} {text}"))
+    return texts
 
 
 def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phrase]:

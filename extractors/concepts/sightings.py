@@ -15,8 +15,8 @@ from extractors.concepts.placing import STRETCHED
 from extractors.concepts.scan import Indices, Scan
 from extractors.concepts.senses import Lexis, Phrase, Sense
 from extractors.concepts.spelling import UNLISTED
-from extractors.concepts.topics import Resemblances
 from extractors.concepts.voice import SUPPLIES, supplied_to, voice
+from extractors.concepts.wording import Bag
 from extractors.concepts.words import WORKS, accents_agree
 
 QUOTE_LENGTH = 240
@@ -62,13 +62,27 @@ class Survey:
     scan: Scan  # of the passages, one a line
     lines: list[int]  # for each word, the index of its passage
     bounds: list[int]  # for each passage, the index of its first word; then the number of words
-    word_weights: dict[str, float]  # of the vocabulary's words: the sum of the weights of the passages that hold each
-    resemblances: Resemblances
     counted: list[Sighting] = field(default_factory=list)
-    refused: list[Sighting] = field(default_factory=list)
+    disowned: list[Sighting] = field(default_factory=list)  # by their sentence or their place
+    excluded: list[Sighting] = field(default_factory=list)  # in some of their senses, by a longer phrase
 
     def keys_in(self, line: int) -> list[str]:
         return self.scan.keys[self.bounds[line] : self.bounds[line + 1]]
+
+    def own_numbers(self) -> Indices:
+        """The scan's numbers, with `UNLISTED` over the phrases that their sentences disown."""
+        numbers = self.scan.numbers.copy()
+        numbers[[position for sighting in self.disowned for position in sighting.match.positions]] = UNLISTED
+        return numbers
+
+    def bag(self) -> Bag:
+        numbers, lines = self.own_numbers(), np.arange(len(self.passages)).repeat(np.diff(self.bounds))
+        size = numbers.max(initial=0) + 1
+        pairs = np.sort((lines * size + numbers)[numbers > UNLISTED])
+        line, word = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)  # a word counts once in a passage
+        totals = np.bincount(word, np.array([0.0 if p.aside else p.weight for p in self.passages])[line])
+        held = (totals > 0).nonzero()[0]
+        return Bag(held, totals[held].astype(np.float64))
 
 
 def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
@@ -79,25 +93,12 @@ def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
     scan = matcher.scan("\n".join(texts))
     bounds = scan.offsets.searchsorted(offsets)
     lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
-    weights = _word_weights(passages, lines, scan.numbers, lexis)
-    seen = Survey(passages, scan, lines.tolist(), bounds.tolist(), weights, lexis.topics.compare(weights))
-    signs = np.sort(
-        np.array([*scan.offsets[lexis.is_frame_sign[scan.numbers]].tolist(), *small_signs(scan.text)], int)
-    )[::-1]
-    signed = dict(zip((np.searchsorted(offsets, signs, "right") - 1).tolist(), signs.tolist(), strict=True))
+    seen = Survey(passages, scan, lines.tolist(), bounds.tolist())
+    signs = [*scan.offsets[lexis.is_frame_sign[scan.numbers]].tolist(), *small_signs(scan.text)]
+    signs.sort(reverse=True)
+    signed = dict(zip((np.searchsorted(offsets, signs, "right") - 1).tolist(), signs, strict=True))
     _sort_out(matcher.matches(scan), signed, seen)
     return seen
-
-
-def _word_weights(passages: Sequence[Passage], lines: Indices, numbers: Indices, lexis: Lexis) -> dict[str, float]:
-    weights = np.array([0.0 if passage.aside else passage.weight for passage in passages])
-    pairs = np.sort((lines * lexis.matcher.size + numbers)[numbers > UNLISTED])
-    line, number = np.divmod(
-        pairs[np.diff(pairs, prepend=-1) > 0], lexis.matcher.size
-    )  # a word counts once in a passage
-    totals = np.bincount(number, weights[line])
-    held = (totals > 0).nonzero()[0]
-    return dict(zip(lexis.matcher.keys(held), totals[held].tolist(), strict=True))
 
 
 def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey) -> None:
@@ -134,7 +135,7 @@ def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey
             if previous in SUPPLIES and not sighting.reason:
                 sighting.reason = supplied_to(scan, first, phrase)
             if sighting.reason:
-                seen.refused.append(sighting)
+                seen.disowned.append(sighting)
                 continue
             if first in around and (len(around[first]) > 1 or around[first][0] is not match):
                 _yield_to_longer(sighting, around[first], seen)
@@ -165,7 +166,7 @@ def _yield_to_longer(sighting: Sighting, others: list[Match[Phrase]], seen: Surv
         if longer.excludes and other.quality >= STRETCHED:
             lost = [sense for sense in senses if not longer.excludes.isdisjoint((sense.concept, sense.official))]
             why = f'part of "{seen.scan.text[other.start : other.end]}", which means something else'
-            seen.refused += [replace(sighting, senses=lost, reason=why)] if lost else []
+            seen.excluded += [replace(sighting, senses=lost, reason=why)] if lost else []
             senses = [sense for sense in senses if sense not in lost]
         better = len(other.positions) > len(match.positions) or other.quality > match.quality
         if longer.hides and better and other.quality >= min(STRETCHED, match.quality):

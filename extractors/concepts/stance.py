@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import cache
 
 from extractors.concepts.matcher import matching_key
 
@@ -15,7 +16,7 @@ STANCE_WORDS = {key: stance for stance, words in _WORDS.items() for key in match
 # Bakers, pork butchers and the like are classed as makers, yet speak as shops.
 _CRAFT_SHOPS = ("10.13B", "10.71", "10.82Z", "10.52Z", "11.0", "18.", "32.50", "33.")
 (_MAKING,) = matching_key("fabricant")
-SWAY, LEADING = 0.45, 5.0
+LEADING = 5.0
 
 
 def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
@@ -29,15 +30,15 @@ def stances(word_weights: Mapping[str, float]) -> dict[str, float]:
     return {stance: total / scale for stance, total in totals.items()}
 
 
-def stance_factor(code: str, strengths: dict[str, float]) -> float:
-    """Above 1 where the site speaks as firms of this NAF subclass do, below 1 where it speaks otherwise."""
+def stance_lead(code: str, strengths: dict[str, float]) -> float:
+    """Above 0 where the site speaks as firms of this NAF subclass do, below 0 where it speaks otherwise."""
     stance = _stance_of(code)
     if stance is None:
-        return 1.0
-    rival = max(strength for other, strength in strengths.items() if other != stance)
-    return 1 + SWAY * (strengths[stance] - rival)
+        return 0.0
+    return strengths[stance] - max([strength for other, strength in strengths.items() if other != stance])
 
 
+@cache
 def _stance_of(code: str) -> str | None:
     if code.startswith(_CRAFT_SHOPS):
         return None

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from operator import attrgetter
 
@@ -39,14 +40,15 @@ class Support:
     ambiguous: float = 0.0
     cues: float = 0.0
     strength: float = 0.0
-    topic: float = 0.0  # how much the site's words resemble the concept's
-    likeness: float = 0.0  # the same, or more if they resemble one of its specialities more
+    wording: float = 0.0  # how much the site's words resemble the subclass's
+    commonness: float = 0.0  # of the subclass among firms that have a site
     market: bool = False  # the trade that a wholesaler supplies
     billing: float = 0.0  # being named in the home page's title or main heading backs an ambiguous phrase
 
     @property
     def guessed(self) -> bool:
-        return all(use.phrase.guessed for use in self.naming)
+        """Only its wording points to it."""
+        return not self.naming
 
     def take(self, use: Use, weight: float) -> None:
         self.uses.append(use)
@@ -83,24 +85,22 @@ class Support:
         self.strength = direct + min(CUE_WEIGHT * self.cues, 0.5 * direct + 0.1 * self.cues)
 
 
-def tally(seen: Survey, lexis: Lexis) -> dict[str, Support]:
-    """Support for each official concept that the site names."""
+def tally(seen: Survey, lexis: Lexis, counted: Mapping[str, float], resembled: Iterable[Sense]) -> dict[str, Support]:
+    """Support for each official concept that the site names or resembles. `counted` weighs the site's cue words."""
     by_phrase: dict[Phrase, list[Sighting]] = defaultdict(list)
     for sighting in seen.counted:
         by_phrase[sighting.phrase].append(sighting)
     uses = [use for phrase, sightings in by_phrase.items() for use in _uses(phrase, sightings)]
     supports = {use.sense.official: Support(use.sense) for use in uses if use.sense.kind != "cue"}
+    supports = {sense.official: Support(sense) for sense in resembled} | supports
     for use in uses:
         if support := supports.get(use.sense.official):
             support.take(use, sum(map(_WEIGHT, use.sightings)))
-    for word in filter(lexis.cues.__contains__, seen.word_weights):
+    for word in filter(lexis.cues.__contains__, counted):
         for sense in lexis.cues[word].senses:
             if support := supports.get(sense.official):
-                support.take(Use(sense, lexis.cues[word], []), seen.word_weights[word])
-    for iri, support in supports.items():
-        if support.sense.scheme == "naf":
-            support.topic = seen.resemblances.to(iri)
-            support.likeness = max(map(seen.resemblances.to, {iri, *[use.sense.concept for use in support.uses]}))
+                support.take(Use(sense, lexis.cues[word], []), counted[word])
+    for support in supports.values():
         support.add_up()
     return supports
 

@@ -57,8 +57,8 @@ def as_wholesaler(named: list[Support], vocabulary: Vocabulary) -> list[Support]
             supplier.take(replace(use, sense=sense._replace(kind=use.sense.kind)), weight)
         supplier.add_up()
     supplier.strength += leading.strength
-    supplier.topic = max(supplier.topic, leading.topic)
-    supplier.likeness = max(supplier.likeness, leading.likeness)
+    supplier.wording = max(supplier.wording, leading.wording)
+    supplier.commonness = max(supplier.commonness, leading.commonness)
     for support in by_code.values():
         if _supplier_of(support.sense.code) == code and not support.sense.code.startswith("47"):
             support.strength *= DEMOTION
