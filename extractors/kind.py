@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from math import fsum
 from typing import NamedTuple
 
 from extractors.blocks import HEADINGS
@@ -107,9 +108,10 @@ def site_kind(
 
 def _best_rival(signs: Sequence[_Sign]) -> tuple[SiteKind, float]:
     """The likeliest other kind, and its lead over trading."""
-    scores = dict.fromkeys(SIGNS, 0.0)
+    points: dict[SiteKind, list[float]] = {kind: [] for kind in SIGNS}
     for sign in signs:
-        scores[sign.kind] += sign.points
+        points[sign.kind].append(sign.points)
+    scores = {kind: fsum(found) for kind, found in points.items()}  # exact, whatever the signs' order
     trading = scores.pop("company")
     kind, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
     return kind, scores[kind] + _RUNNER_UP * scores[second] - _TRADING[kind] * trading
@@ -141,7 +143,7 @@ def _vocabulary(text: str, weight: float, seen: set[_Sign]) -> list[_Sign]:
                 terms.add(sign)
     terms -= seen
     seen |= terms
-    return [_Sign(sign.kind, sign.points * weight, sign.wording) for sign in sorted(terms)]
+    return [_Sign(sign.kind, sign.points * weight, sign.wording) for sign in terms]
 
 
 def _words(flat: str) -> list[bytes]:

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, filterfalse
+from itertools import accumulate, compress
 from typing import TYPE_CHECKING, Literal
 
 from extractors.blocks import HEADINGS
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120
 _EXAMPLE = re.compile(r"\b(?:ex|(?<!par )exemple|format|e\.g)[ .:]{1,4}\Z")
-_REPEATED_RUN = re.compile(rb"\x01+")
+_REPEATED_RUN = re.compile(rb"\x00+")
 _FIGURE = re.compile("[0-9@]")
 _DETAILS = re.compile(r"[@0-9](?:(?<=@)|\d[ .]?\d\d[ .]?\d)")
 
@@ -64,7 +64,7 @@ def find_numbers(pattern: re.Pattern[str], flat: str, digits: int) -> list[re.Ma
 
 
 class PageText:
-    def __init__(self, document: Document, kept: Sequence[int]) -> None:
+    def __init__(self, document: Document, kept: Sequence[int], links: Sequence[Link]) -> None:
         self.document = document
         self.blocks = [document.blocks[index] for index in kept]
         # On sites that scripts draw, the description may be the only text there is.
@@ -76,14 +76,7 @@ class PageText:
         self.flat = flatten(self.text)
         self.starts = list(accumulate([len(line) + 1 for line in lines], initial=1))
         self._kept = kept
-        # Links in lines left out were read earlier. Relative ones give no contact, Cloudflare's apart.
-        shown, last = set(kept), len(document.blocks) - 1
-        self.links = [
-            link
-            for link in document.links
-            if (link.block in shown or link.block > last)
-            and (":" in link.href or "email-protection" in link.href or "//" in link.href)
-        ]
+        self.links = links  # those that may give a contact
 
     def line_at(self, offset: int) -> int:
         return bisect_right(self.starts, offset, 1, len(self.blocks)) - 1
@@ -137,26 +130,42 @@ class SiteText:
         self._lines: list[set[str]] = []
         self.new_lines: dict[str, str] = {}
         shown: set[str] = set()
+        followed: set[str] = set()
         for document in documents:
             lines = [block.text for block in document.blocks]
-            self.new_lines[document.page.url] = "\n".join(dict.fromkeys(filterfalse(shown.__contains__, lines)))
+            is_new = [line not in shown for line in lines]
+            self.new_lines[document.page.url] = "\n".join(dict.fromkeys(compress(lines, is_new)))
             if document.role in ("legal", "contact"):
-                repeated = bytes([block.zone in CHROME and block.text in shown for block in document.blocks])
-            else:
-                repeated = bytes(map(shown.__contains__, lines))
+                is_new = [new or block.zone not in CHROME for new, block in zip(is_new, document.blocks, strict=True)]
+            links = _unread_links(document, is_new, followed)
+            for link in links:
+                if link.block < len(lines) and link.href[:7].lower().startswith(("tel:", "mailto:")):
+                    is_new[link.block] = True  # each branch's page has its own "Nous écrire"
+            followed.update([link.href for link in links])
+            kept = _outside_runs(bytes(is_new), document.blocks)
             self._lines.append(set(lines))
             shown |= self._lines[-1]
-            self.pages.append(PageText(document, _outside_runs(repeated, document.blocks)))
+            self.pages.append(PageText(document, kept, links))
 
     def pages_showing(self, line: str) -> int:
         return sum(line in lines for lines in self._lines)
 
 
-def _outside_runs(repeated: bytes, blocks: Sequence[Block]) -> list[int]:
+def _unread_links(document: Document, is_new: list[bool], followed: set[str]) -> list[Link]:
+    """Relative links give no contact, Cloudflare's apart."""
+    return [
+        link
+        for link in document.links
+        if (":" in link.href or "email-protection" in link.href or "//" in link.href)
+        and (link.href not in followed or link.block >= len(is_new) or is_new[link.block])
+    ]
+
+
+def _outside_runs(is_new: bytes, blocks: Sequence[Block]) -> list[int]:
     """The indices to keep: new lines, and two on either side of those that may be part of someone's details."""
     kept: list[int] = []
     start = 0
-    for run in _REPEATED_RUN.finditer(repeated):
+    for run in _REPEATED_RUN.finditer(is_new):
         first, last = run.span()
         after_details = first > 0 and _may_join(blocks[first - 1], blocks[first])
         before_details = last < len(blocks) and _may_join(blocks[last], blocks[last - 1])
@@ -164,7 +173,7 @@ def _outside_runs(repeated: bytes, blocks: Sequence[Block]) -> list[int]:
         if first < last:
             kept += range(start, first)
             start = last
-    return [*kept, *range(start, len(repeated))]
+    return [*kept, *range(start, len(is_new))]
 
 
 def _may_join(new: Block, repeated: Block) -> bool:

@@ -18,6 +18,8 @@ _NOT_A_POSTCODE = re.compile(
     r"(?=[bcinrst0-9])(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
     r"|\d{3} \d{3} ?)\Z"
 )
+_LAST_PROSE = re.compile(r".* (?=(?:est|sont|nous|vous|votre|vos|nos|pour|avec|que|une?|par) )", re.S)
+_ASIDE = 55  # characters of directions that may stand between a street and its town
 _QUANTITY = re.compile(r" ?(?:[$%]|(?:euros?|eur|km|m2?|kg|ans|h)\b)|[.,]\d")
 
 
@@ -74,8 +76,10 @@ def _town_heading(text: str, flat: str, street: int, postcode: str) -> Town | No
 
 
 def _first_street_line(flat: str, floor: int, end: int) -> int:
-    """No address goes back beyond an e-mail or its own label."""
-    return max(floor, flat.rfind("@", floor, end) + 1, flat.rfind("\nadresse", floor, end))
+    """No address goes back beyond an e-mail or its own label, nor far beyond a word of a sentence."""
+    floor = max(floor, flat.rfind("@", floor, end) + 1, flat.rfind("\nadresse", floor, end))
+    prose = _LAST_PROSE.match(flat, floor, max(floor, end - _ASIDE))
+    return prose.end() if prose else floor
 
 
 def _is_french(text: str, flat: str, town: Town, lines: StreetLines) -> bool:

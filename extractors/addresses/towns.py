@@ -14,6 +14,8 @@ _LIGATURE = re.compile("[œŒæÆß]")
 _NAME_AHEAD = re.compile(
     r"[a-z](?:[a-z']|[ -](?![ -])|(?<=\bs)/ ?|(?<=[a-z])/(?=[a-z])|(?<=\bst)\. ?|(?<=\bste)\. ?){0,70}"
 )
+# No commune's name holds one of these.
+_SENTENCE_WORD = re.compile(r" (?:pour|avec|dans|depuis|vous|nous|votre|vos|nos|une?|qui) ")
 _NAME_BEHIND = re.compile(r"[a-z][a-z' /-]{0,60}\Z")
 _ARRONDISSEMENT = re.compile(r" (?:\d{1,2} ?(?:er|eme|e)\b|\d{1,2}(?![\w]|[ .,-]+\w)|[ivx]{1,5}e(?:me)?\b)(?: arr\w*)?")
 _NOT_A_NAME = re.compile(
@@ -54,7 +56,10 @@ def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
 
 def _words_ahead(text: str, flat: str, start: int) -> list[_Word]:
     name = _NAME_AHEAD.match(flat, start)
-    return _words(text, flat, start, name.end())[:9] if name else []
+    if name is None:
+        return []
+    sentence = _SENTENCE_WORD.search(flat, start, name.end())
+    return _words(text, flat, start, sentence.start() if sentence else name.end())[:9]
 
 
 def _bearing(words: list[_Word]) -> list[Commune]:
@@ -95,7 +100,7 @@ def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
     if not words:
         return None
     for length in range(len(words), 0, -1):
-        if communes := _in_department(_bearing(words[:length]), postcode):
+        if (namesakes := _bearing(words[:length])) and (communes := _in_department(namesakes, postcode)):
             closer = None if postcode in communes[0].postcodes else _approximate(text, flat, words, postcode, length)
             return closer or _town(text, flat, words[:length], communes[0])
     return _approximate(text, flat, words, postcode, 1)
@@ -135,7 +140,7 @@ def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> 
     towns = []
     for first in range(len(words)):
         communes = _bearing(words[first:])
-        if communes := _in_department(communes, postcode) if postcode else communes:
+        if communes := _in_department(communes, postcode) if postcode and communes else communes:
             towns.append(_town(text, flat, words[first:], communes[0]))
     return towns
 
@@ -208,8 +213,12 @@ def _department_openers() -> set[str]:
 
 def is_area(name: str) -> bool:
     """A department or a region, other than Paris, which is a town as well."""
-    key = _word_key(name)
-    return key != "paris" and (key in department_names() or key in map(_word_key, places().regions.values()))
+    return _word_key(name) in _areas()
+
+
+@cache
+def _areas() -> set[str]:
+    return {*department_names(), *map(name_key, places().regions.values())} - {"paris"}
 
 
 def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:

@@ -137,11 +137,12 @@ def _introduces(flat: str, name: Name, hit: Hit) -> bool:
 
 def _is_in_house(flat: str, name: Name, hit: Hit) -> bool:
     """Whether the name is that of a branch, a department or a brand that the owner carries."""
-    if name.opens and hit.page.block_at(hit.start).zone in CHROME:
+    unlabelled = ":" not in flat[: name.start]
+    if unlabelled and hit.page.block_at(hit.start).zone in CHROME:
         return True
     if words.OWN_STATUS.search(flat, 0, name.start):
         return True
-    in_label = ":" not in flat[: name.start] and flat.rstrip().endswith(":")
+    in_label = unlabelled and flat.rstrip().endswith(":")
     if (name.opens or in_label) and hit.page.document.role != "legal" and words.DEPARTMENT.match(flat.lstrip(" -|,")):
         return True
     plain = " " not in flat[name.start : name.end] or flat.startswith(("service", "pole"), name.start)

@@ -32,7 +32,8 @@ def find_mentions(hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
             own.setdefault(hit.value, []).append(hit)
     doubted = {value: found for value, found in own.items() if reader.doubts(found)}
     settled = [found[0] for value, found in own.items() if value not in doubted]
-    vouched = {reader.opener(hit) for first in settled for hit in own[first.value]} if doubted else set()
+    pages = {hit.page for found in doubted.values() for hit in found}
+    vouched = {reader.opener(hit) for first in settled for hit in own[first.value] if hit.page in pages}
     leads = (reader.lead(found[0]) or OWNERS for found in doubted.values())
     has_own = bool(settled) or any(lead.says in (Says.NAME, Says.PASSING) for lead in leads)
     for found in doubted.values():

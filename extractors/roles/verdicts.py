@@ -77,6 +77,8 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
 
 def _showings(fact: Fact, site: SiteText) -> int:
     """A line that pages repeat is read once, but counts for each of them."""
+    if fact.role != "own":
+        return len(fact.hits)
     lines = {hit.page.block_at(hit.start).text for hit in fact.hits if hit.start >= 0}
     return max(len(fact.hits), sum(map(site.pages_showing, lines)))
 

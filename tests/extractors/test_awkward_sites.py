@@ -139,3 +139,9 @@ def test_a_new_street_keeps_the_town_line_and_the_label_that_an_earlier_page_sho
     )
     assert values(reading.addresses) == ["Rue Ampère, 33210 Langon", "Rue Haute, 33210 Langon"]
     assert values(reading.faxes) == [PHONE, "+33536491235"]
+
+
+def test_a_repeated_line_is_read_again_when_its_link_is_new():
+    page = "<p>Bonjour</p><p><a href='mailto:{}@courrier.example'>Nous écrire</a></p><p>Merci</p>"
+    reading = read(page.format("langon"), bazas=page.format("bazas"))
+    assert values(reading.emails) == ["langon@courrier.example", "bazas@courrier.example"]
