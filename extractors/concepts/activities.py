@@ -3,15 +3,17 @@
 import math
 from dataclasses import dataclass
 
-from extractors.concepts import signs
+from extractors.concepts import signs, weights
 from extractors.concepts.kinship import Kinship
-from extractors.concepts.signs import Contest, Context, Lead, Sideline, weigh
+from extractors.concepts.signs import Context
 from extractors.concepts.tally import Support, share_out
+from extractors.concepts.weights import Contest, Lead, Sideline, chance, weigh
 from extractors.concepts.wholesale import as_wholesaler
 from ontologies.vocabulary import Vocabulary
 
 THRESHOLD = 0.5
 ACCEPTED = 0.7  # the least confidence in a phrase that an ontologist accepted
+DOUBTFUL = 0.4  # the most confidence in an ambiguous word that nothing backs
 STATED = 0.6  # the least confidence in a neighbouring trade that the site names outright
 MOST_ACTIVITIES = 6
 
@@ -39,11 +41,15 @@ def rank_activities(
     chances = _chances(contest, context)
     main, *others = sorted(contest, key=lambda support: (-chances[support], support.sense.code))
     lead = signs.lead_signs(main, contest[main], chances[main])
-    ceiling = logistic(weigh(lead, signs.LEAD))
+    ceiling = chance(lead, weights.LEAD)
+    if not (main.named or main.billing or context.resemblance.shares_several_words(main.sense.official)):
+        ceiling = min(ceiling, DOUBTFUL)
     candidates = [Candidate(main, ceiling, contest[main], lead)]
+    if ceiling < THRESHOLD:
+        ceiling = STATED  # which trade leads is in doubt, yet one that is well named may be sure
     for support in others:
         sideline = signs.sideline_signs(support, contest[support], chances[support], main, kinship)
-        confidence = logistic(weigh(sideline, signs.SIDELINE))
+        confidence = chance(sideline, weights.SIDELINE)
         if sideline.stated and sideline.goes_with and not sideline.upstream:
             confidence = max(confidence, STATED)
         candidates.append(Candidate(support, min(confidence, ceiling), contest[support], sideline))
@@ -59,12 +65,8 @@ def rank_activities(
 def _chances(contest: dict[Support, Contest], context: Context) -> dict[Support, float]:
     """Of being the main activity."""
     odds = [
-        math.exp(weigh(found, signs.CONTEST) + signs.DECLARED * support.sense.code.startswith(context.declared))
+        math.exp(weigh(found, weights.CONTEST) + weights.DECLARED * support.sense.code.startswith(context.declared))
         for support, found in contest.items()
     ]
     total = math.fsum(odds)
     return {support: share / total for support, share in zip(contest, odds, strict=True)}
-
-
-def logistic(odds: float) -> float:
-    return min(0.99, 1 / (1 + math.exp(-odds)))

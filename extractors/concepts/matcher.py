@@ -19,6 +19,7 @@ Value = TypeVar("Value")
 Key = tuple[str, ...]
 
 _AROUND = np.array([step for distance in range(1, REACH + 1) for step in (distance, -distance)])
+_SIEVE = 131_071  # flags, by remainder, that spare most pairs of words a binary search
 _AT_ONCE = 20_000  # anchors; each takes a row of neighbours
 
 
@@ -64,6 +65,8 @@ class PhraseMatcher(Generic[Value]):
             pair = self.numbering[anchor] * size + self.numbering[partner]
             filed[pair].append((key, frozenset(others) if others else None, values))
         self._pairs = np.array([*sorted(filed), size * size], np.int64)
+        self._sieve = np.zeros(_SIEVE, np.bool_)
+        self._sieve[self._pairs % _SIEVE] = True
         self._filed = [filed[pair] for pair in sorted(filed)]
         self._is_anchor = np.isin(np.arange(size), self._pairs // size)
         self._is_partner = np.isin(np.arange(size), self._pairs[:-1] % size)
@@ -94,13 +97,16 @@ class PhraseMatcher(Generic[Value]):
         ]
         for anchor, pair, partner in self._neighbours(scan):
             first, last = (anchor, partner) if anchor < partner else (partner, anchor)
+            window = keys[anchor - REACH if anchor > REACH else 0 : anchor + REACH + 1]
             for key, others, values in self._filed[pair]:
                 if others:
-                    if not others.issubset(keys[anchor - REACH if anchor > REACH else 0 : anchor + REACH + 1]):
+                    if not others.issubset(window):
                         continue
                 elif key[0] == keys[first] and (quality := link(scan, first, last)):  # by far the commonest case
                     found.append(Match(starts[first], ends[last], values, (first, last), quality))
                     continue
+                elif last - first > 1 and window.count(keys[partner]) == 1:
+                    continue  # no other placing is left to try
                 if placed := place(key, scan, anchor):
                     positions, quality = placed
                     found.append(Match(starts[positions[0]], ends[positions[-1]], values, positions, quality))
@@ -119,6 +125,8 @@ class PhraseMatcher(Generic[Value]):
             anchor = some[row]
             partner = anchor + _AROUND[column]
             pairs = numbers[anchor] * self.size + numbers[partner]
+            likely = self._sieve[pairs % _SIEVE].nonzero()[0]
+            anchor, partner, pairs = anchor[likely], partner[likely], pairs[likely]
             files = self._pairs.searchsorted(pairs)
             known = (self._pairs[files] == pairs).nonzero()[0]
             known = known[np.unique(anchor[known] * len(self._pairs) + files[known], return_index=True)[1]]

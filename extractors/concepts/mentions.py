@@ -1,23 +1,23 @@
 """The phrases of each page that name a concept, in full and as written."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import compress, count
+from operator import itemgetter
 
-from extractors.concepts.matcher import matching_key
 from extractors.concepts.scan import Scan
 from extractors.concepts.senses import Sense
 from extractors.concepts.sightings import Sighting, Survey
 from extractors.concepts.tally import Support
-from extractors.concepts.words import WORKS, keys_of
+from extractors.concepts.words import keys_of
 from extractors.findings import Mention
 
 Span = tuple[int, int, Sense]  # first and last word
 
 # In a contractor's list of services these need no complement: it is the firm's trade.
 _BARE_WORKS = keys_of("rénovation réparation entretien dépannage nettoyage extension agrandissement surélévation")
-_WORKS = WORKS - keys_of("travaux réalisation intervention recherche conception finition")
+_VAGUE_WORKS = keys_of("travaux réalisation intervention recherche conception finition")
 _VAGUE_THINGS = keys_of("travaux projet devis chantier qualité site compte type gamme confiance")
 _QUALIFIERS = keys_of(
     """traditionnel neuf complet total partiel fin ornemental souple urgent intérieur extérieur général industriel
@@ -29,34 +29,49 @@ _VERB = re.compile(r"(?:er|ir|ons|ez|re|ient)$")
 _is_tradesman = lru_cache(maxsize=1024)(re.compile(r"(?i)(?:eur|euse|ier|ière|ien|ienne|iste|maçon)s?$").search)
 
 
-def mentions(recognised: Iterable[tuple[Sighting, Sense]], seen: Survey, activities: list[Support]) -> list[Mention]:
+def mentions(
+    recognised: Iterable[tuple[Sense, list[Sighting]]], seen: Survey, activities: list[Support]
+) -> list[Mention]:
     scan = seen.scan
-    spans = [_span(sighting, sense, scan) for sighting, sense in recognised]
+    spans = _spans(recognised, scan)
     spans += _unlisted_works(seen, spans, activities)
     found: list[Mention] = []
-    listed: set[tuple[str, str, str]] = set()
+    shown_on: dict[tuple[str, str], set[str]] = defaultdict(set)
     for first, last, sense in _outermost(_without_tradesmen(spans, scan)):
-        text, concept = scan.text[scan.starts[first] : scan.ends[last]], sense.concept
+        text = scan.text[scan.starts[first] : scan.ends[last]]
+        pages = shown_on[text.lower(), sense.concept]
         for document in seen.passages[seen.lines[first]].documents:
-            if (mention := (text.lower(), concept, document.page.name)) not in listed:
-                listed.add(mention)
-                found.append(Mention(text, sense.scheme, sense.code, concept, mention[2]))
+            if (page := document.page.name) not in pages:
+                pages.add(page)
+                found.append(Mention(text, sense.scheme, sense.code, sense.concept, page))
     return found
 
 
-def _span(sighting: Sighting, sense: Sense, scan: Scan) -> Span:
-    """Takes in the action before and the adjective after: "création de lucarnes", "zinguerie ornementale"."""
-    positions = sighting.match.positions
+def _spans(recognised: Iterable[tuple[Sense, list[Sighting]]], scan: Scan) -> list[Span]:
+    """An activity takes in the action before and the adjective after: "création de lucarnes", "zinguerie fine"."""
+    spans, keys = [], [*scan.keys, ""]
+    for sense, sightings in recognised:
+        activity = sense.scheme == "naf"
+        for sighting in sightings:
+            positions = sighting.match.positions
+            first, last = positions[0], positions[-1]
+            if last - first >= len(positions) and "," in sighting.text:
+                first = _last_item(positions, scan)
+            if activity:
+                if sighting.worked_on and first == positions[0]:
+                    first -= 1
+                if keys[last + 1] in _QUALIFIERS:
+                    last = _qualified(scan, last)
+            spans.append((first, last, sense))
+    return spans
+
+
+def _last_item(positions: tuple[int, ...], scan: Scan) -> int:
+    """In a list, the item is the phrase."""
     first, last = positions[0], positions[-1]
-    if last - first >= len(positions) and "," in sighting.text:  # in a list, the item is the phrase
-        while last > first + 1 and "," in scan.between(first, last) and first not in positions[1:]:
-            first += 1
-        first += "," in scan.between(first, last)
-    if sense.scheme != "naf":
-        return first, last, sense
-    if sighting.worked_on and first == positions[0]:
-        first -= 1
-    return first, _qualified(scan, last), sense
+    while last > first + 1 and "," in scan.between(first, last) and first not in positions[1:]:
+        first += 1
+    return first + ("," in scan.between(first, last))
 
 
 def _qualified(scan: Scan, last: int) -> int:
@@ -69,18 +84,21 @@ def _unlisted_works(seen: Survey, taken: list[Span], activities: list[Support]) 
     leading = [support.sense._replace(concept=support.sense.official) for support in activities]
     contractor = leading[0] if leading and leading[0].code.startswith("43") else None
     things = {
-        matching_key(use.phrase.text)[-1]: sense
+        use.phrase.key[-1]: sense
         for support, sense in zip(activities[::-1], leading[::-1], strict=True)
         for use in support.uses
         if not use.sightings
     }
     scan, spans = seen.scan, []
-    covered = {first for first, _, _ in taken}
-    covered.update(*[range(first, last + 1) for first, last, _ in taken if last > first])
-    for index in compress(count(), map(_WORKS.__contains__, scan.keys)):
+    covered = bytearray(len(scan.keys))
+    for first, last, _ in taken:
+        covered[first] = covered[last] = True
+        if last - first > 1:
+            covered[first:last] = b"\1" * (last - first)
+    for index in seen.works:
         line = seen.lines[index]
         passage = seen.passages[line]
-        if index in covered or passage.aside or passage.weight <= 0.2:
+        if covered[index] or scan.keys[index] in _VAGUE_WORKS or passage.aside or passage.weight <= 0.2:
             continue
         following = scan.keys[index + 1] if index + 1 < seen.bounds[line + 1] else ""
         trade = contractor if passage.listed else None
@@ -115,9 +133,12 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
 
 def _outermost(spans: list[Span]) -> Iterator[Span]:
     """Leaves out a span that lies inside a longer one of the same code."""
-    reached: dict[str, tuple[int, int]] = {}
-    for first, last, sense in sorted(spans, key=lambda span: (span[0], -span[1])):
+    reached: dict[str, Span] = {}
+    spans.sort(key=itemgetter(1), reverse=True)
+    spans.sort(key=itemgetter(0))
+    for span in spans:
+        first, last, sense = span
         outer = reached.get(sense.official)
-        if outer is None or last > outer[1] or outer == (first, last):
-            reached[sense.official] = first, last
-            yield first, last, sense
+        if outer is None or last > outer[1] or (last == outer[1] and first == outer[0]):
+            reached[sense.official] = span
+            yield span

@@ -4,14 +4,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import get_args
 from urllib.parse import unquote
 
-from extractors.document import Document
+from extractors.document import Block, Document, Zone
 from extractors.pagetext import flatten
 
-TITLE, DESCRIPTION, KEYWORDS = 8.0, 3.0, 0.5
+HEAD_WEIGHTS = {"title": 8.0, "description": 3.0, "keywords": 0.5}
 TAG_WEIGHTS = {"h1": 4.0, "h2": 2.0, "h3": 2.0, "h4": 1.5, "h5": 1.5, "h6": 1.5}
-ZONE_WEIGHTS = {"nav": 2.0, "header": 1.3, "form": 0.5, "review": 0.15, "aside": 0.7}
+ZONE_WEIGHTS = dict.fromkeys(get_args(Zone), 1.0) | {
+    "nav": 2.0,
+    "header": 1.3,
+    "form": 0.5,
+    "review": 0.15,
+    "aside": 0.7,
+}
 INNER_TITLE, INNER_PAGE, SIDE_PAGE = 0.25, 0.5, 0.12
 OPENING, OPENING_LINES = 0.8, 3  # a home page starts by saying who its owner is
 SHOWCASE = 0.15  # under a heading such as "Nos clients"
@@ -22,7 +29,7 @@ _SIDE_PAGE = re.compile(
 )
 LISTED_LENGTH = 45
 
-_UNSEEN = frozenset(("title", "description", "keywords"))
+_IN_BANNER = "in a cookie banner"
 _HEADLINES = frozenset(("title", "description", "h1"))
 _TITLES = frozenset(("title", *TAG_WEIGHTS))
 _CAMEL_HUMP = re.compile(r"(?<=[a-zé])(?=[A-Z])")
@@ -39,61 +46,61 @@ _SHOWCASE_WORDS = re.compile(
 @dataclass(slots=True, eq=False)
 class Passage:
     text: str
+    offset: int  # where it starts, once a site's passages are joined into one text, a line each
     documents: list[Document]  # each page that shows it, the weightiest first
     weight: float
     headline: bool  # the home page's title, description or main heading
     listed: bool  # a heading, a menu entry or a short item: the way sites list their services
     aside: str = ""  # why nothing in it counts
     displayed: bool = True  # not a title or a meta tag
-    offset: int = 0  # where it starts, once a site's passages are joined into one text
 
 
 def passages(documents: Sequence[Document]) -> list[Passage]:
     """A line that many pages repeat comes once, so that a menu does not outweigh the content."""
     found: dict[str, Passage] = {}
+    offset = 0
     for document in documents:
+        if document.role == "legal":
+            continue
         home = document.role == "home"
-        for text, weight, tag, aside in _lines(document) if document.role != "legal" else ():
-            known = found.get(text)
-            if known is None:
-                listed = len(text) < LISTED_LENGTH or tag in _TITLES
+        scale = 1.0 if home else SIDE_PAGE if _SIDE_PAGE.search(_path(document)) else INNER_PAGE
+        opening, heading, local_scale = OPENING_LINES if home else 0, "", scale
+        for block in (*_head(document), *document.blocks):
+            text, zone, tag = block.text, block.zone, block.tag
+            if len(text) < 2:
+                continue
+            if block.heading is not heading:
+                heading = block.heading
+                local_scale = scale * SHOWCASE if len(heading) < 60 and _is_showcase(heading) else scale
+            weight, displayed = local_scale * ZONE_WEIGHTS[zone], tag not in HEAD_WEIGHTS
+            if not displayed:
+                weight *= HEAD_WEIGHTS[tag] * (1.0 if home else INNER_TITLE)
+            elif zone == "main" or zone == "header":
+                weight *= TAG_WEIGHTS.get(tag, 1.0)
+                if opening and tag != "h1" and len(text) > 25:
+                    weight, opening = weight * (1 + OPENING * opening / OPENING_LINES), opening - 1
+            if text not in found:
+                listed, aside = len(text) < LISTED_LENGTH or tag in _TITLES, _IN_BANNER if zone == "cookie" else ""
                 found[text] = Passage(
-                    text, [document], weight, home and tag in _HEADLINES, listed, aside, tag not in _UNSEEN
+                    text, offset, [document], weight, home and tag in _HEADLINES, listed, aside, displayed
                 )
-            elif not aside:
+                offset += len(text) + 1
+            elif zone != "cookie":
+                known = found[text]
                 if weight > known.weight:
                     known.weight = weight
                 if known.documents[-1] is not document:
                     known.documents.append(document)
-                known.aside, known.displayed = "", known.displayed or tag not in _UNSEEN
+                known.aside = ""
+                known.displayed |= displayed
     return list(found.values())
 
 
-def _lines(document: Document) -> list[tuple[str, float, str, str]]:
-    """Text, weight, tag, and why it does not count."""
-    home = document.role == "home"
-    scale = 1.0 if home else SIDE_PAGE if _SIDE_PAGE.search(_path(document)) else INNER_PAGE
-    head_scale, meta = 1.0 if home else scale * INNER_TITLE, document.meta
+def _head(document: Document) -> list[Block]:
     title = document.title if " " in document.title else _CAMEL_HUMP.sub(" ", document.title)
-    lines = [
-        (title, TITLE * head_scale, "title", ""),
-        (meta.get("description") or meta.get("og:description", ""), DESCRIPTION * head_scale, "description", ""),
-        (meta.get("keywords", ""), KEYWORDS * head_scale, "keywords", ""),
-    ]
-    opening, heading, showcase = OPENING_LINES if home else 0, "", 1.0
-    for block in document.blocks:
-        text, zone, tag = block.text, block.zone, block.tag
-        if len(text) > 1:
-            if block.heading is not heading:
-                heading = block.heading
-                showcase = SHOWCASE if len(heading) < 60 and _is_showcase(heading) else 1.0
-            weight = scale * showcase * ZONE_WEIGHTS.get(zone, 1.0)
-            if zone == "main" or zone == "header":
-                weight *= TAG_WEIGHTS.get(tag, 1.0)
-                if opening and tag != "h1" and len(text) > 25:
-                    weight, opening = weight * (1 + OPENING * opening / OPENING_LINES), opening - 1
-            lines.append((text, weight, tag, "in a cookie banner" if zone == "cookie" else ""))
-    return lines
+    description = document.meta.get("description") or document.meta.get("og:description", "")
+    texts = title, description, document.meta.get("keywords", "")
+    return [Block(text, tag, "main", "", -1) for text, tag in zip(texts, HEAD_WEIGHTS, strict=True)]
 
 
 @lru_cache(maxsize=256)

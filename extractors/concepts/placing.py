@@ -9,8 +9,8 @@ from extractors.concepts.words import ACTIONS, keys_of
 REACH = 6  # words that may stand between a phrase's rarest word and another of its words
 EXACT, COORDINATED, STRETCHED, REORDERED = 1.0, 0.9, 0.75, 0.6
 
-_BREAK = re.compile(r"[.!?;:|•·()\[\]–—>»«\n]|\s-\s")
-_LIST = re.compile(r"[,&/+]|\b(?:et|ou)\b", re.IGNORECASE)
+_BREAK = re.compile(r"[.!?;:|•·()\[\]–—>»«\n-](?:(?<!-)|(?<= -) )")
+_LIST = re.compile(r" ?[,&/+]| (?:et|ou|ET|OU|Et|Ou)\b")
 _COMPLEMENT = re.compile(r"\s+(?:de|d|du|des|en|à|a|pour)\b", re.IGNORECASE)
 _PLAIN_GAPS = frozenset((" ", "-", "/", " de ", " d'", " d’", " en ", " à ", " des ", " du ", " de la ", " de votre "))
 _TIGHT = re.compile(r" *[-:/à]? *")
@@ -34,16 +34,15 @@ def place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...
 
 def link(scan: Scan, first: int, second: int) -> float:
     """How surely the second word completes the first; 0 if it does not."""
-    gap = scan.between(first, second)
+    gap = scan.text[scan.ends[first] : scan.starts[second]]
     if gap in _PLAIN_GAPS:
         return EXACT
-    if _BREAK.search(gap):
+    head, inserted = scan.keys[first], scan.keys[first + 1 : second]
+    if not _NOT_MODIFIERS.isdisjoint(inserted) or (len(inserted) > 2 and head not in ACTIONS) or _BREAK.search(gap):
         return 0.0
-    head, inserted, listed = scan.keys[first], scan.keys[first + 1 : second], _LIST.search(gap)
+    listed = _LIST.search(gap)
     if not inserted:
         return EXACT if not listed else 0.0 if head in ACTIONS else STRETCHED
-    if not _NOT_MODIFIERS.isdisjoint(inserted):
-        return 0.0
     if not listed:
         if head in ACTIONS:  # "réfection complète de toiture", "pose de vos nouvelles fenêtres"
             return STRETCHED if len(inserted) <= 2 and ACTIONS.isdisjoint(inserted) else 0.0
@@ -54,7 +53,7 @@ def link(scan: Scan, first: int, second: int) -> float:
     if ACTIONS.isdisjoint(inserted) and _LIST.search(last_gap):
         if _COMPLEMENT.match(gap):  # "pose de gouttières et de chéneaux"
             return COORDINATED if len(inserted) <= 2 else STRETCHED if head in ACTIONS else 0.0
-        if len(inserted) == 1 and scan.between(first, first + 1).isspace() and _LIST.fullmatch(last_gap.strip()):
+        if len(inserted) == 1 and scan.between(first, first + 1).isspace() and _LIST.fullmatch(last_gap.rstrip()):
             return STRETCHED  # "peinture intérieure et extérieure"
     return 0.0
 

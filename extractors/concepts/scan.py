@@ -1,5 +1,7 @@
 """A text cut into words. A whole site is scanned at once, so that arrays do the work of a loop over its words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -52,8 +54,9 @@ class Scan:
         for index, place in zip(unlisted.tolist(), kept[unlisted].tolist(), strict=True):
             self.keys[index] = normalise(words[place][:LONGEST_WORD])
         self.offsets: Indices = edges[::2][kept]
-        self.starts: list[int] = self.offsets.tolist()
-        self.ends: list[int] = edges[1::2][kept].tolist()
+        # Few offsets are ever read, so views serve better than lists.
+        self.starts: Sequence[int] = self.offsets.data
+        self.ends: Sequence[int] = edges[1::2][kept].data
         self.clauses: Indices = (letters == _STOP).nonzero()[0].searchsorted(self.offsets, "right")
 
     def word(self, index: int) -> str:

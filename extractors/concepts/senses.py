@@ -10,7 +10,7 @@ from extractors.concepts.frames import SIGNS
 from extractors.concepts.labels import label_phrases
 from extractors.concepts.matcher import PhraseMatcher, matching_key
 from extractors.concepts.stance import STANCE_WORDS
-from extractors.concepts.wording import Wording
+from extractors.concepts.wording import TradeText, Wording
 from extractors.concepts.words import WORKS, phrase_key
 from ontologies.samples import samples
 from ontologies.vocabulary import Concept, Vocabulary
@@ -43,6 +43,7 @@ class Phrase:
     hides: frozenset[str] = frozenset()  # schemes in which it overrides the shorter phrases inside it
     is_object: bool = False  # a thing that some trade works on: "gouttière"
     word: str = ""  # how it is spelt, if it is one word
+    key: tuple[str, ...] = ()
 
 
 class Lexis:
@@ -58,11 +59,12 @@ class Lexis:
         }
         located = ((p.text, p) for key, p in phrases.items() if len(key) > 1 or key[0] not in self.cues)
         texts = _trade_texts(vocabulary, phrases.values(), self.curated)
-        prose = " ".join([*(phrase.text for phrase in phrases.values()), *(text for _, text in texts)])
-        self.matcher = PhraseMatcher(located, [*self.cues, *STANCE_WORDS, *sorted(SIGNS)], prose)
+        prose = " ".join([*(phrase.text for phrase in phrases.values()), *(text.text for text in texts)])
+        self.matcher = PhraseMatcher(located, [*self.cues, *STANCE_WORDS, *sorted(SIGNS | WORKS)], prose)
         self.wording = Wording(texts, self.matcher)
-        self.subclasses = [_subclass_sense(vocabulary.concepts[iri]) for iri in self.wording.subclasses]
+        self.subclasses = [_subclass_sense(vocabulary.concepts[iri]) for iri in self.wording.places]
         self.is_counted = self.matcher.among([*self.cues, *STANCE_WORDS])
+        self.is_work = self.matcher.among(WORKS)
         self.is_frame_sign = self.matcher.among(SIGNS)
 
 
@@ -70,17 +72,19 @@ def _subclass_sense(subclass: Concept) -> Sense:
     return Sense(subclass.iri, subclass.iri, "naf", subclass.code, "ambiguous", "lexicon", True)
 
 
-def _trade_texts(vocabulary: Vocabulary, phrases: Iterable[Phrase], curated: bool) -> list[tuple[str, str]]:
+def _trade_texts(vocabulary: Vocabulary, phrases: Iterable[Phrase], curated: bool) -> list[TradeText]:
     """For each subclass, all its phrases as one text; and with the lexicon, its sample wording."""
     listed: dict[str, list[str]] = defaultdict(list)
     for phrase in phrases:
         for sense in phrase.senses:
             if sense.scheme == "naf" and sense.scored and sense.kind != "excluding":
                 listed[sense.official].append(phrase.text)
-    texts = [(subclass, " ".join(found)) for subclass, found in listed.items()]
-    for code, title, text in samples() if curated else ():
-        if subclass := vocabulary.by_code("naf", code):
-            texts.append((subclass.iri, f"{title} {title} {text}"))
+    texts = [TradeText(subclass, " ".join(found)) for subclass, found in listed.items()]
+    for activity, products, jobs, title, text in samples() if curated else ():
+        # An imported edition may have withdrawn a code.
+        offers = [*(vocabulary.by_code("cpf", c) for c in products), *(vocabulary.by_code("rome", c) for c in jobs)]
+        if subclass := vocabulary.by_code("naf", activity):
+            texts.append(TradeText(subclass.iri, f"{title} {title} {text}", tuple(o.iri for o in offers if o)))
     return texts
 
 
@@ -101,7 +105,7 @@ def _phrases(vocabulary: Vocabulary, curated: bool) -> dict[tuple[str, ...], Phr
                 texts.setdefault(key[1:], thing)
                 cue = Sense(sense.official, sense.official, "naf", sense.code, "cue", "official", sense.scored)
                 senses[key[1:]].append(cue)
-    return {key: _phrase(texts[key], found) for key, found in senses.items() if key}
+    return {key: _phrase(texts[key], key, found) for key, found in senses.items() if key}
 
 
 def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]]:
@@ -122,7 +126,7 @@ def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]
                     yield text, sense._replace(kind="ambiguous") if len(words) == 1 and term.kind == "name" else sense
 
 
-def _phrase(text: str, senses: list[Sense]) -> Phrase:
+def _phrase(text: str, key: tuple[str, ...], senses: list[Sense]) -> Phrase:
     """A user's word on a phrase overrides the lexicon's, which overrides the official label's."""
     is_object = any(sense.kind == "cue" and sense.origin == "official" for sense in senses)
     if len(senses) > 1:
@@ -142,4 +146,5 @@ def _phrase(text: str, senses: list[Sense]) -> Phrase:
         frozenset([sense.scheme for sense in naming if sense.origin != "official"]),
         is_object,
         text if text.isalpha() else "",
+        key,
     )

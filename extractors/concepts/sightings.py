@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
 
 import numpy as np
 
@@ -60,8 +59,9 @@ class Sighting:
 class Survey:
     passages: Sequence[Passage]
     scan: Scan  # of the passages, one a line
-    lines: list[int]  # for each word, the index of its passage
+    lines: Sequence[int]  # for each word, the index of its passage
     bounds: list[int]  # for each passage, the index of its first word; then the number of words
+    works: list[int]  # the indices of words such as "pose"
     counted: list[Sighting] = field(default_factory=list)
     disowned: list[Sighting] = field(default_factory=list)  # by their sentence or their place
     excluded: list[Sighting] = field(default_factory=list)  # in some of their senses, by a longer phrase
@@ -76,24 +76,25 @@ class Survey:
         return numbers
 
     def bag(self) -> Bag:
-        numbers, lines = self.own_numbers(), np.arange(len(self.passages)).repeat(np.diff(self.bounds))
-        size = numbers.max(initial=0) + 1
-        pairs = np.sort((lines * size + numbers)[numbers > UNLISTED])
-        line, word = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], size)  # a word counts once in a passage
-        totals = np.bincount(word, np.array([0.0 if p.aside else p.weight for p in self.passages])[line])
+        numbers, lines = self.own_numbers(), np.asarray(self.lines)
+        pairs = (numbers << 32 | lines)[numbers > UNLISTED]
+        pairs.sort()
+        distinct = np.ones(len(pairs), np.bool_)  # a word counts once in a passage
+        distinct[1:] = pairs[1:] != pairs[:-1]
+        pairs = pairs[distinct]
+        weights = np.array([0.0 if passage.aside else passage.weight for passage in self.passages])
+        totals = np.bincount(pairs >> 32, weights[pairs & 0xFFFFFFFF])
         held = (totals > 0).nonzero()[0]
         return Bag(held, totals[held].astype(np.float64))
 
 
 def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
-    matcher, texts = lexis.matcher, [passage.text for passage in passages]
-    offsets = list(accumulate([len(text) + 1 for text in texts], initial=0))
-    for passage, offset in zip(passages, offsets, strict=False):
-        passage.offset = offset
-    scan = matcher.scan("\n".join(texts))
+    matcher, offsets = lexis.matcher, [passage.offset for passage in passages]
+    scan = matcher.scan("\n".join([passage.text for passage in passages]))
+    offsets.append(len(scan.text))
     bounds = scan.offsets.searchsorted(offsets)
     lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
-    seen = Survey(passages, scan, lines.tolist(), bounds.tolist())
+    seen = Survey(passages, scan, lines.data, bounds.tolist(), lexis.is_work[scan.numbers].nonzero()[0].tolist())
     signs = [*scan.offsets[lexis.is_frame_sign[scan.numbers]].tolist(), *small_signs(scan.text)]
     signs.sort(reverse=True)
     signed = dict(zip((np.searchsorted(offsets, signs, "right") - 1).tolist(), signs, strict=True))

@@ -1,13 +1,12 @@
-"""The signs by which a subclass is judged, and their weights, which `benchmarks/fit_activities.py` fits."""
+"""The signs by which a subclass is judged."""
 
 import math
 from dataclasses import dataclass
-from operator import mul
-from typing import NamedTuple
 
 from extractors.concepts.kinship import Kinship
 from extractors.concepts.stance import stance_lead
 from extractors.concepts.tally import Support
+from extractors.concepts.weights import Contest, Lead, Sideline
 from extractors.concepts.wording import Resemblance
 
 TITLE_WEIGHT = 4.0
@@ -22,84 +21,6 @@ class Context:
     resemblance: Resemblance
     stances: dict[str, float]
     declared: tuple[str, ...]  # prefixes of the codes that its schema.org type or APE code give
-
-
-class Contest(NamedTuple):
-    """Which subclass is the main activity: a softmax over those that compete."""
-
-    wording: float
-    cosine: float
-    lone_word: float
-    phrases: float
-    prominence: float
-    in_title: float
-    unnamed: float
-    stance: float
-    commonness: float
-
-
-class Lead(NamedTuple):
-    """Whether the firm does what wins the contest: a logistic model."""
-
-    bias: float
-    chance: float
-    wording: float
-    cosine: float
-    named: float
-    prominence: float
-    unnamed: float
-
-
-class Sideline(NamedTuple):
-    """Whether it also does another: a logistic model."""
-
-    bias: float
-    chance: float
-    wording: float
-    own_phrases: float
-    same_class: float
-    named: float
-    prominence: float
-    unnamed: float
-    stated: float
-    thin: float
-    kinship: float
-    goes_with: float
-    upstream: float
-
-
-CONTEST = Contest(
-    wording=2.21,
-    cosine=3.63,
-    lone_word=-1.97,
-    phrases=0.61,
-    prominence=1.52,
-    in_title=1.38,
-    unnamed=0.87,
-    stance=1.22,
-    commonness=0.87,
-)
-LEAD = Lead(bias=-0.75, chance=1.66, wording=1.41, cosine=0.82, named=-0.17, prominence=0.29, unnamed=-0.76)
-SIDELINE = Sideline(
-    bias=-7.72,
-    chance=2.47,
-    wording=3.37,
-    own_phrases=0.87,
-    same_class=-1.02,
-    named=2.43,
-    prominence=0.93,
-    unnamed=0.86,
-    stated=-0.74,
-    thin=-0.22,
-    kinship=1.95,
-    goes_with=1.84,
-    upstream=-2.34,
-)
-DECLARED = 1.0  # not fitted, as few sites declare a code
-
-
-def weigh(signs: tuple[float, ...], weights: tuple[float, ...]) -> float:
-    return float(sum(map(mul, signs, weights)))
 
 
 def contest_signs(support: Support, context: Context) -> Contest:

@@ -40,6 +40,7 @@ def test_word_order_is_free_but_counts_for_less():
     [
         "Vente de pain, réparation de vélos",
         "En vente. Vélos interdits",
+        "Gouttières\nPose",
         "Horaires d'ouverture",
         "Quelle est votre pointure ?",
         "Pensez-y : emporter un pull",

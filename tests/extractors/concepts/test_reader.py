@@ -111,12 +111,20 @@ def test_makers_fitters_and_wholesalers_of_the_same_things_are_told_apart(title,
 
 
 def test_structured_data_settles_a_tie():
-    page = html("Maison Roux", "<h2>Hôtel</h2>", "<h2>Restaurant</h2>")
-    for kind, code in (("Hotel", "55.10Z"), ("Restaurant", "56.10A")):
+    page = html("Maison Roux", "<h2>Plombier</h2>", "<h2>Électricien</h2>")
+    for kind, code in (("Plumber", "43.22A"), ("Electrician", "43.21A")):
         assert codes(read(f'<script type="application/ld+json">{{"@type": "{kind}"}}</script>{page}'))[0] == code
 
 
-@pytest.mark.parametrize("line", ["Bienvenue sur notre site.", "Une photo de la couverture.", "Nous sommes à Mâcon."])
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Bienvenue sur notre site.",
+        "Une photo de la couverture.",
+        "Nous sommes à Mâcon.",
+        "Une équipe dynamique à votre écoute depuis 1990. Horaires du lundi au vendredi, plan d'accès et parking.",
+    ],
+)
 def test_it_abstains_when_a_site_says_too_little(line):
     assert read(html("Accueil", line)).assertions == []
 
@@ -166,7 +174,7 @@ def test_a_trade_that_is_never_named_is_guessed_from_the_wording():
     line = "Bols, tasses et vases en argile, avec un engobe blanc."
     reading = read(html("Terre d'Anna", line))
     assert codes(reading) == ["23.41Z"] and concepts(reading)["naf:23.41Z"].quote == line
-    assert concepts(reading)["naf:23.41Z"].confidence < 0.9 and not reading.mentions
+    assert concepts(reading)["naf:23.41Z"].extractor == "concepts/wording" and not reading.mentions
 
 
 def test_wording_alone_gives_no_second_activity():
@@ -175,3 +183,50 @@ def test_wording_alone_gives_no_second_activity():
 
 def test_a_specialist_does_not_get_the_job_of_the_whole_subclass():
     assert codes(read(html("Léa", "<h1>Ghostwriter et rédactrice freelance</h1>")), "rome") == ["E1119"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "code"),
+    [
+        (
+            (
+                "Ordinateurs et écrans",
+                "Location de postes au mois ou en longue durée : loyer fixe, livraison sur votre salon, reprise à la restitution.",
+            ),
+            "77.33Z",
+        ),
+        (
+            (
+                "Ordinateurs et écrans",
+                "Panne, virus, écran cassé : diagnostic à l'atelier, données récupérées, disque remplacé.",
+            ),
+            "95.11Z",
+        ),
+        (
+            (
+                "Vigne et cave",
+                "Un logiciel en ligne pour votre registre : abonnement, démo, fonctionnalités, application mobile, utilisateurs illimités.",
+            ),
+            "58.29C",
+        ),
+    ],
+)
+def test_wording_tells_apart_trades_that_speak_of_the_same_goods(lines, code):
+    assert codes(read(html(*lines)))[0] == code
+
+
+def test_a_denied_trade_lends_no_wording():
+    assert codes(read(html("Accueil", "Nous ne faisons pas de zinguerie, ni de charpente, ni de ramonage."))) == []
+
+
+def test_products_and_jobs_follow_the_nearest_kind_of_firm_within_a_subclass():
+    dogs = read(
+        html("Chez Lou", "Pension pour chiens et chats : boxes chauffés, parcs de détente, promenades, chatterie.")
+    )
+    tattoos = read(
+        html("Chez Lou", "Salon de tatouage et piercing : flashs, aiguilles stériles, encres, cicatrisation.")
+    )
+    assert codes(dogs)[0] == codes(tattoos)[0] == "96.09Z"
+    for scheme in ("cpf", "rome"):
+        assert codes(dogs, scheme) and codes(tattoos, scheme)
+        assert set(codes(dogs, scheme)).isdisjoint(codes(tattoos, scheme))

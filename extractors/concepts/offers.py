@@ -1,0 +1,142 @@
+"""Products and jobs: those that go with the site's activities, and those it names that fit them."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from extractors.concepts import weights
+from extractors.concepts.activities import ACCEPTED, THRESHOLD
+from extractors.concepts.tally import Support
+from extractors.concepts.verdicts import Verdict, best_sighting
+from extractors.concepts.weights import Fit, chance
+from extractors.concepts.wording import Resemblance
+from ontologies.vocabulary import Vocabulary
+
+MOST = {"cpf": 7, "rome": 5}
+# In these subclasses a specialist is no generalist as well: a copywriter is no novelist, a pizzeria is a restaurant.
+VARIED, SPECIALISED = ("62.02", "70.22", "71.12B", "73.11", "74.90", "81.29", "85.5", "90.0", "93"), 0.75
+IMPLIED = 0.9  # with no sample to go by, how often a firm has the main product or job of its activity
+
+
+@dataclass(slots=True)
+class Offer:
+    """A product or job. Each figure is the best that an activity gives, scaled by the confidence in that activity."""
+
+    source: Verdict  # the activity that speaks for it most
+    best: float = 0.0
+    main: float = 0.0  # it is a main one of a subclass
+    special: float = 0.0  # or of a speciality, as far as the site is about that speciality
+    linked: float = 0.0  # it is at least typical
+    vote: float = 0.0  # of the main activity's samples
+    side_vote: float = 0.0  # of another's
+    support: Support | None = None  # if the site names it
+    signs: Fit | None = None
+    confidence: float = 0.0
+
+
+class Offers:
+    def __init__(self, vocabulary: Vocabulary, curated: bool) -> None:
+        self._vocabulary, self._curated = vocabulary, curated
+        self._links: dict[str, tuple[list[str], list[str]]] = {}
+
+    def weigh(
+        self, activities: Sequence[Verdict], supports: dict[str, Support], resemblance: Resemblance
+    ) -> dict[str, Offer]:
+        """`activities` holds the asserted subclasses, the main one first, and their specialities."""
+        offers: dict[str, Offer] = {}
+
+        def offer(iri: str, activity: Verdict, backing: float) -> Offer:
+            found = offers.get(iri) or offers.setdefault(iri, Offer(activity))
+            if backing > found.best:
+                found.source, found.best = activity, backing
+            found.linked = max(found.linked, activity.confidence)
+            return found
+
+        for activity in activities:
+            main, typical = self._linked(activity.concept)
+            for iri in main:
+                found = offer(iri, activity, activity.confidence)
+                if activity.share:
+                    found.special = max(found.special, activity.confidence * math.sqrt(activity.share))
+                else:
+                    found.main = max(found.main, activity.confidence)
+            for iri in filter(supports.__contains__, typical):
+                offer(iri, activity, 0.0)
+            for iri, vote in () if activity.share else resemblance.votes(activity.concept).items():
+                found = offer(iri, activity, vote := vote * activity.confidence)
+                if activity is activities[0]:
+                    found.vote = vote
+                else:
+                    found.side_vote = max(found.side_vote, vote)
+        for iri in self._superseded(activities) - supports.keys():
+            offers.pop(iri, None)
+        classes = {activity.code[:5]: activity for activity in reversed(activities)}
+        for iri, support in supports.items():
+            if support.sense.scored and support.sense.scheme != "naf" and support.naming:
+                if iri not in offers and activities and self._may_stand_alone(support):
+                    kin = classes.get(support.sense.code[:5])
+                    offers[iri] = Offer(kin or activities[0], linked=kin.confidence if kin else 0.0)
+                if iri in offers:
+                    offers[iri].support = support
+        for iri, found in offers.items():
+            self._judge(found, self._vocabulary.concepts[iri].scheme)
+        return offers
+
+    def verdicts(self, offers: dict[str, Offer]) -> Iterator[Verdict]:
+        """Products, then jobs, the surest first."""
+        kept = [(self._vocabulary.concepts[iri], o) for iri, o in offers.items() if o.confidence >= THRESHOLD]
+        kept.sort(key=lambda pair: (-pair[1].confidence, pair[0].code))
+        for scheme, most in MOST.items():
+            for rank, (concept, offer) in enumerate([pair for pair in kept if pair[0].scheme == scheme]):
+                if rank < most or (offer.support and offer.support.accepted_by_user):
+                    named = offer.support if offer.support and offer.support.named else None
+                    sighting = best_sighting(named.naming) if named else offer.source.sighting
+                    how = "phrase" if named else "implied"
+                    yield Verdict(concept.iri, scheme, concept.code, offer.confidence, sighting, how)
+
+    def _judge(self, offer: Offer, scheme: str) -> None:
+        strength, named = (offer.support.strength, offer.support.named) if offer.support else (0.0, 0.0)
+        offer.signs = Fit(
+            1,
+            offer.main,
+            offer.special,
+            offer.linked,
+            math.sqrt(offer.vote),
+            math.sqrt(offer.side_vote),
+            math.log1p(strength),
+            min(1.0, named),
+        )
+        offer.confidence = chance(offer.signs, weights.PRODUCT if scheme == "cpf" else weights.JOB)
+        if not self._curated:
+            sure = IMPLIED * max(offer.main, offer.special, offer.linked * min(1.0, strength))
+            offer.confidence = max(offer.confidence, sure)
+        if offer.support and offer.support.accepted_by_user:
+            offer.confidence = max(offer.confidence, ACCEPTED)
+
+    def _superseded(self, activities: Sequence[Verdict]) -> set[str]:
+        """The main products or jobs of a varied subclass, where a clear speciality has its own."""
+        concepts, found = self._vocabulary.concepts, set[str]()
+        for activity in activities:
+            if activity.share > SPECIALISED and activity.code.startswith(VARIED):
+                own = self._linked(activity.concept)[0]
+                general = self._linked(self._vocabulary.official(activity.concept).iri)[0]
+                schemes = {concepts[iri].scheme for iri in own}
+                found.update(iri for iri in general if iri not in own and concepts[iri].scheme in schemes)
+        return found
+
+    def _may_stand_alone(self, support: Support) -> bool:
+        """13,000 official job titles hold many everyday words: beside a lexicon, it must vouch for the link."""
+        return not self._curated or any(use.sense.origin != "official" for use in support.naming)
+
+    def _linked(self, activity: str) -> tuple[list[str], list[str]]:
+        """Its main products and jobs, then its typical ones."""
+        if activity not in self._links:
+            links, main, typical = self._vocabulary.links, [], []
+            for kind in ("Product", "Job"):
+                official = [] if self._curated else links(activity, f"associated{kind}")
+                main += links(activity, f"main{kind}") or (official if len(official) == 1 else [])
+                typical += links(activity, f"typical{kind}")
+                for concept in () if self._curated else (activity, *self._vocabulary.ancestors(activity)):
+                    typical += links(concept, f"associated{kind}")
+            self._links[activity] = main, typical
+        return self._links[activity]

@@ -1,0 +1,102 @@
+"""The linear models that judge concepts: their signs, and the weights that `benchmarks/fit_concepts.py` prints."""
+
+import math
+from operator import mul
+from typing import NamedTuple
+
+
+class Contest(NamedTuple):
+    """Which subclass is the main activity: a softmax over those that compete."""
+
+    wording: float
+    cosine: float
+    lone_word: float
+    phrases: float
+    prominence: float
+    in_title: float
+    unnamed: float
+    stance: float
+    commonness: float
+
+
+class Lead(NamedTuple):
+    """Whether the firm does what wins the contest: a logistic model."""
+
+    bias: float
+    chance: float
+    wording: float
+    cosine: float
+    named: float
+    prominence: float
+    unnamed: float
+
+
+class Sideline(NamedTuple):
+    """Whether it also does another: a logistic model."""
+
+    bias: float
+    chance: float
+    wording: float
+    own_phrases: float
+    same_class: float
+    named: float
+    prominence: float
+    unnamed: float
+    stated: float
+    thin: float
+    kinship: float
+    goes_with: float
+    upstream: float
+
+
+class Fit(NamedTuple):
+    """Whether it has a product, or a job: a logistic model for each."""
+
+    bias: float
+    main: float
+    special: float
+    linked: float
+    vote: float
+    side_vote: float
+    phrases: float
+    named: float
+
+
+CONTEST = Contest(
+    wording=2.01,
+    cosine=3.12,
+    lone_word=-2.54,
+    phrases=1.19,
+    prominence=1.12,
+    in_title=1.36,
+    unnamed=0.89,
+    stance=1.37,
+    commonness=1.00,
+)
+LEAD = Lead(bias=-0.68, chance=1.58, wording=1.43, cosine=0.59, named=0.28, prominence=0.28, unnamed=-0.39)
+SIDELINE = Sideline(
+    bias=-6.85,
+    chance=1.95,
+    wording=3.40,
+    own_phrases=0.86,
+    same_class=-0.79,
+    named=2.05,
+    prominence=0.72,
+    unnamed=0.69,
+    stated=-0.56,
+    thin=-0.15,
+    kinship=1.96,
+    goes_with=1.44,
+    upstream=-2.04,
+)
+PRODUCT = Fit(bias=-4.73, main=1.64, special=0.99, linked=2.27, vote=3.79, side_vote=2.46, phrases=2.34, named=-1.22)
+JOB = Fit(bias=-5.23, main=2.79, special=3.09, linked=2.25, vote=4.41, side_vote=2.51, phrases=1.06, named=0.22)
+DECLARED = 2.0  # not fitted, as few sites declare a code
+
+
+def weigh(signs: tuple[float, ...], weights: tuple[float, ...]) -> float:
+    return float(sum(map(mul, signs, weights)))
+
+
+def chance(signs: tuple[float, ...], weights: tuple[float, ...]) -> float:
+    return min(0.99, 1 / (1 + math.exp(-weigh(signs, weights))))
