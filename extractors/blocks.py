@@ -1,18 +1,19 @@
 """One walk of the DOM that yields a page's lines of text and its links, each with where it stands."""
 
 import re
-from dataclasses import dataclass, field, replace
-from typing import get_args
+from dataclasses import dataclass, field
+from typing import Any, get_args
 from unicodedata import normalize
 
+from msgspec import Struct
+from msgspec.structs import replace
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extractors.limits import MAX_DEPTH, too_deep
 from extractors.zones import CHROME, ZONE_TAGS, Zone, zone_of
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct, gc=False):
     """A line as a browser would show it: block elements, cells and <br> end one."""
 
     text: str
@@ -23,8 +24,7 @@ class Block:
     linked: bool = False  # all its text is inside links
 
 
-@dataclass(slots=True)
-class Link:
+class Link(Struct, gc=False):
     href: str  # as written
     text: str
     zone: Zone
@@ -36,6 +36,7 @@ class Template:
     """The menus, headers and footers met on a site's earlier pages, so that each is walked once."""
 
     parts: dict[tuple[Zone, str], tuple[list[Block], list[Link], int]] = field(default_factory=dict)
+    data: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # JSON-LD, by its source
     paragraphs: int = 0
 
 

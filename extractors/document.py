@@ -32,6 +32,7 @@ _CONTACT = re.compile(
     r"|situer|ecrire)|\bacces\b|infos?.?pratiques)"
 )
 _NOT_ITS_NAME = re.compile(r"^\w+://[^/]*|/?index\.\w+$")
+_META = frozenset("description keywords og:description og:site_name og:url article:published_time".split())
 _MAX_ITEMS = 200
 
 
@@ -40,9 +41,7 @@ class Document:
     page: Page
     role: PageRole  # "legal" covers legal notices, terms and privacy policies
     title: str
-    meta: dict[
-        str, str
-    ]  # lower-case name or property -> content: description, keywords, og:site_name, canonical, logo...
+    meta: dict[str, str]  # the content of the meta tags that are read; for a home page, "canonical" and "logo" too
     blocks: list[Block]
     links: list[Link]
     items: list[Item]  # top-level JSON-LD objects (@graph unpacked), then microdata in the same shape
@@ -52,17 +51,21 @@ class Document:
 def parse(page: Page, home: bool = False, template: Template | None = None) -> Document:
     """Raises `UnreadablePageError` past the limits in `extractors.limits`. A site's pages share one `template`."""
     check_size(page.body)
-    html = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    decoded = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"])
+    html = decoded.unicode_markup or ""
     check_markup(html)
-    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
+    # The parser works in UTF-8, and would encode the text again.
+    source = decoded.markup if decoded.original_encoding == "utf-8" else html
+    tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
     reveal(tree, page.body)
-    walker = Walker(template or Template())
+    template = template or Template()
+    walker = Walker(template)
     if tree.body is not None:
         walker.read(tree.body)
     title, meta = _head(tree)
     if home:
         meta |= _signature(tree)
-    items = _json_ld_items(tree) if b"ld+json" in page.body else []
+    items = _json_ld_items(tree, template) if b"ld+json" in page.body else []
     if b"itemscope" in page.body:
         items += _microdata(tree)
     role = "home" if home else _role(page, title, walker.blocks)
@@ -72,14 +75,13 @@ def parse(page: Page, home: bool = False, template: Template | None = None) -> D
 
 def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str]]:
     titles = tree.tags("title")
-    title = " ".join(titles[0].text().split()) if titles else ""
     meta = {}
     for node in tree.tags("meta"):
         attributes = node.attributes
-        name, content = attributes.get("name") or attributes.get("property"), attributes.get("content")
-        if name and content:
-            meta[name.lower()] = " ".join(content.split())
-    return title, meta
+        name = (attributes.get("name") or attributes.get("property") or "").lower()
+        if name in _META and (content := attributes.get("content")):
+            meta[name] = " ".join(content.split())
+    return " ".join(titles[0].text().split()) if titles else "", meta
 
 
 def _signature(tree: LexborHTMLParser) -> dict[str, str]:
@@ -95,9 +97,14 @@ def _signature(tree: LexborHTMLParser) -> dict[str, str]:
     }
 
 
-def _json_ld_items(tree: LexborHTMLParser) -> list[Item]:
-    scripts = [node for node in tree.tags("script") if "ld+json" in (node.attrs.get("type") or "").lower()]
-    return [item for node in scripts for item in _json_ld(node.text())]
+def _json_ld_items(tree: LexborHTMLParser, template: Template) -> list[Item]:
+    items = []
+    for node in tree.tags("script"):
+        if "ld+json" in (node.attributes.get("type") or "").lower():
+            if (source := node.text()) not in template.data:
+                template.data[source] = _json_ld(source)
+            items += template.data[source]
+    return items
 
 
 def _json_ld(source: str) -> list[Item]:

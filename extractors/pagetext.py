@@ -4,10 +4,11 @@ import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import accumulate, compress
 from typing import TYPE_CHECKING, Literal
+
+from msgspec import Struct
 
 from extractors.blocks import HEADINGS
 from extractors.document import Block, Document, Link
@@ -184,8 +185,7 @@ def _may_join(new: Block, repeated: Block) -> bool:
     return introduces or repeated.text[:5].isdigit() or bool(_FIGURE.search(new.text, 0, 120))
 
 
-@dataclass(slots=True)
-class Hit:
+class Hit(Struct, gc=False):
     """One occurrence of a value. Structured data has no span: it brings its quotation and its role."""
 
     kind: HitKind

@@ -37,6 +37,7 @@ class SiteReader:
         self._concepts = ConceptReader(vocabulary)
         places().by_postcode("")  # loads the gazetteer now, so that the first site takes no longer than the others
         large_towns()
+        gc.collect()  # or the collector would go through all this once for each generation, in the middle of sites
 
     @_collector_paused()
     def read(self, pages: Sequence[Page]) -> SiteReading:

@@ -1,8 +1,9 @@
 """Reading what stands before the town: number, street, place name, zone, building and box."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
+
+from msgspec import Struct
 
 from extractors.addresses import grammar
 from extractors.addresses.grammar import CONNECTORS, NAME_OPENERS
@@ -40,8 +41,7 @@ _QUOTES = re.compile('["«»“”]')
 _LONGEST_NAME = 9
 
 
-@dataclass(slots=True)
-class Part:
+class Part(Struct, gc=False):
     kind: str  # a group of `grammar.HEAD`, or "box", "unit", "name"
     start: int  # its number included
     name_start: int
@@ -52,8 +52,7 @@ class Part:
         return Part(self.kind, self.start + offset, self.name_start + offset, self.end + offset, self.number)
 
 
-@dataclass(slots=True)
-class StreetLines:
+class StreetLines(Struct, gc=False):
     start: int
     number: str | None = None
     street: str | None = None

@@ -4,6 +4,7 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from msgspec import Struct
 from rapidfuzz.fuzz import ratio
 
 from extractors.addresses.grammar import CONNECTORS, PROSE
@@ -35,7 +36,7 @@ class Town(NamedTuple):
     end: int
 
 
-class _Word(NamedTuple):
+class _Word(Struct, gc=False):
     key: str
     start: int
     end: int

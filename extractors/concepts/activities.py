@@ -1,7 +1,8 @@
 """Decides which NAF subclasses a site's owner works in, and how surely."""
 
 import math
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from extractors.concepts import signs, weights
 from extractors.concepts.kinship import Kinship
@@ -18,8 +19,7 @@ STATED = 0.6  # the least confidence in a neighbouring trade that the site names
 MOST_ACTIVITIES = 6
 
 
-@dataclass(slots=True)
-class Candidate:
+class Candidate(Struct, gc=False):
     support: Support
     confidence: float
     contest: Contest

@@ -5,10 +5,12 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import repeat
 from operator import attrgetter
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from extractors.concepts.matcher import matching_key
 from extractors.concepts.words import is_who, keys_of
+from extractors.wordings import arranged
 
 CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
 LEAD = 30  # characters of an opening before its sign, or after the start of the phrase that it frames
@@ -39,11 +41,14 @@ _NEARBY = (
     r"|(?:recommand|conseill)\w+ (?=une? )|(?:orient|dirig)\w+ vers |(?:pro)?vien(?:nen)?t d(?:e l|es |u |e chez )"
     r"|fournie?s? par |(?:intervenons|interviens) après "
 )
-_FRAME = re.compile(
-    rf"[ '’(«“\"/.,:;–—-](?:(?P<negated>{_NEGATION})|(?P<others>{_OTHERS})|(?P<nearby>{_NEARBY})"
-    r"|(?P<addressed>vous êtes |pour (?=les |des |\w+s\b)"
-    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))))"
+_ADDRESSED = (
+    r"vous êtes |pour (?=les |des |\w+s\b)"
+    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))"
 )
+_OPENINGS, _KINDS = arranged(
+    [("negated", _NEGATION), ("others", _OTHERS), ("nearby", _NEARBY), ("addressed", _ADDRESSED)]
+)
+_FRAME = re.compile(rf"[ '’(«“\"/.,:;–—-]{_OPENINGS}")
 _DENIAL = re.compile(
     r" n(?:e (?:fait|font|sont)|['’]est) p(?:as|lus) "
     r"(?:partie d|(?:de )?(?:notre|mon) (?:métier|domaine|ressort|activité)|(?:assur|propos|réalis|pratiqu)é)"
@@ -90,7 +95,7 @@ SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
 _START = attrgetter("start")
 
 
-class Frame(NamedTuple):
+class Frame(Struct, gc=False):
     start: int
     end: int
     reason: str
@@ -152,8 +157,8 @@ def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
 
 
 def _scope(text: str, opening: re.Match[str]) -> Frame:
-    kind = opening.lastgroup or ""
-    start, wording = opening.end() - 1, opening[kind]  # it was sought after a leading space
+    kind = _KINDS[(opening.lastindex or 0) - 1]
+    start, wording = opening.end() - 1, opening[0][1:]  # it was sought after a leading space
     end = min(len(text), start + SCOPE)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()

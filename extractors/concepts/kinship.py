@@ -53,7 +53,7 @@ class Kinship:
 
     def goes_with(self, main: Sense, other: Sense) -> bool:
         """Whether the other trade is of the same class, or yields a product that is typical of the main one."""
-        products = self._vocabulary.links(other.official, "mainProduct")
+        products = self._vocabulary.concepts[other.official].links.get("mainProduct", ())
         return main.code[:5] == other.code[:5] or not self.linked(main.official).isdisjoint(products)
 
     @staticmethod

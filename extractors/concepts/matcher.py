@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from operator import attrgetter
 from typing import Generic, TypeVar
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from extractors.concepts.placing import EXACT, REACH, link, place
@@ -23,8 +23,7 @@ _SIEVE = 131_071  # flags, by remainder, that spare most pairs of words a binary
 _AT_ONCE = 20_000  # anchors; each takes a row of neighbours
 
 
-@dataclass(slots=True)
-class Match(Generic[Value]):
+class Match(Struct, Generic[Value], gc=False):
     start: int
     end: int
     values: list[Value]
@@ -53,7 +52,8 @@ class PhraseMatcher(Generic[Value]):
         self._speller = Speller([*counts, *self._literals, *words], dict.fromkeys(plain_words(prose)))
         self.numbering, self.size = self._speller.numbers, len(self._speller.word_keys)
         self._singles = {key[0]: found for key, found in values.items() if len(key) == 1}
-        self._is_single = self.among([*self._singles, *self._literals])
+        self._is_literal = self.among(self._literals)
+        self._is_single = self.among(self._singles) & ~self._is_literal
         self._file({key: found for key, found in values.items() if len(key) > 1}, counts)
 
     def _file(self, longer: dict[Key, list[Value]], counts: Counter[str]) -> None:
@@ -89,12 +89,11 @@ class PhraseMatcher(Generic[Value]):
 
     def matches(self, scan: Scan) -> list[Match[Value]]:
         keys, starts, ends = scan.keys, scan.starts, scan.ends
-        singles, literals = self._singles, self._literals
-        found = [
-            Match(starts[index], ends[index], values, (index,), EXACT)
-            for index in self._is_single[scan.numbers].nonzero()[0].tolist()
-            if (values := self._with_lead(scan, index) if keys[index] in literals else singles[keys[index]])
-        ]
+        alone = self._is_single[scan.numbers].nonzero()[0].tolist()
+        found = [Match(starts[at], ends[at], self._singles[keys[at]], (at,), EXACT) for at in alone]
+        for at in self._is_literal[scan.numbers].nonzero()[0].tolist():
+            if led := self._with_lead(scan, at):
+                found.append(Match(starts[at], ends[at], led, (at,), EXACT))
         for anchor, pair, partner in self._neighbours(scan):
             first, last = (anchor, partner) if anchor < partner else (partner, anchor)
             window = keys[anchor - REACH if anchor > REACH else 0 : anchor + REACH + 1]

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from extractors.concepts import weights
 from extractors.concepts.activities import ACCEPTED, THRESHOLD
@@ -18,8 +19,7 @@ VARIED, SPECIALISED = ("62.02", "70.22", "71.12B", "73.11", "74.90", "81.29", "8
 IMPLIED = 0.9  # with no sample to go by, how often a firm has the main product or job of its activity
 
 
-@dataclass(slots=True)
-class Offer:
+class Offer(Struct, gc=False):
     """A product or job. Each figure is the best that an activity gives, scaled by the confidence in that activity."""
 
     source: Verdict  # the activity that speaks for it most

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import get_args
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from extractors.document import Block, Document, Zone
 from extractors.pagetext import flatten
@@ -43,8 +44,7 @@ _SHOWCASE_WORDS = re.compile(
 )
 
 
-@dataclass(slots=True, eq=False)
-class Passage:
+class Passage(Struct, eq=False, gc=False):
     text: str
     offset: int  # where it starts, once a site's passages are joined into one text, a line each
     documents: list[Document]  # each page that shows it, the weightiest first

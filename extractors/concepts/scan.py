@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from extractors.concepts.spelling import LONGEST_WORD, UNLISTED, Speller
-from extractors.concepts.words import WORD, normalise
+from extractors.concepts.spelling import STAND_INS, UNLISTED, Speller, plain_key
+from extractors.concepts.words import WORD
 from ontologies.text import fold
 
 Indices = NDArray[np.intp]
@@ -14,11 +14,14 @@ Indices = NDArray[np.intp]
 _SPACE, _STOP = ord(" "), ord("\n")
 
 
-def _letters() -> NDArray[np.uint32]:
+def _letters() -> NDArray[np.uint8]:
     """For each character, its plain letter if it belongs in a word, a line feed if it ends a clause, else a space."""
-    table = np.full(0xFB06, _SPACE, "<u4")
+    table = np.full(0xFB06, _SPACE, np.uint8)
     for character in filter(WORD.match, map(chr, (*range(0x370), *range(0xFB00, 0xFB05)))):
-        table[ord(character)] = ord(plain if len(plain := fold(character)) == 1 else character)
+        plain = fold(character)
+        table[ord(character)] = STAND_INS.get(plain) or (
+            ord(plain) if len(plain) == 1 and plain.isascii() else ord("_")
+        )
     table[[ord(character) for character in "\n.!?;|•·()[]–—>»«"]] = _STOP
     return table
 
@@ -26,13 +29,13 @@ def _letters() -> NDArray[np.uint32]:
 _LETTERS = _letters()
 
 
-def _plain(text: str) -> NDArray[np.uint32]:
+def _plain(text: str) -> NDArray[np.uint8]:
     return _LETTERS.take(np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), "<u4"), mode="clip")
 
 
-def plain_words(text: str) -> list[str]:
-    """In lower case and without accents, as a `Scan` looks them up."""
-    return _plain(text).tobytes().decode("utf-32-le").split()
+def plain_words(text: str) -> list[bytes]:
+    """As a `Scan` looks them up."""
+    return _plain(text).tobytes().split()
 
 
 class Scan:
@@ -44,7 +47,7 @@ class Scan:
         letters = _plain(text)
         in_word = letters > _SPACE
         edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
-        words = letters.tobytes().decode("utf-32-le").split()
+        words = letters.tobytes().split()
         numbers = np.fromiter(map(speller.__getitem__, words), np.intp, len(words))
         kept = numbers.nonzero()[0]
         self.text = text
@@ -52,7 +55,7 @@ class Scan:
         self.keys: list[str] = speller.word_keys[self.numbers].tolist()
         unlisted = (self.numbers == UNLISTED).nonzero()[0]
         for index, place in zip(unlisted.tolist(), kept[unlisted].tolist(), strict=True):
-            self.keys[index] = normalise(words[place][:LONGEST_WORD])
+            self.keys[index] = plain_key(words[place])
         self.offsets: Indices = edges[::2][kept]
         # Few offsets are ever read, so views serve better than lists.
         self.starts: Sequence[int] = self.offsets.data

@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from msgspec import Struct, field
 
 from extractors.concepts.frames import SIGNS
 from extractors.concepts.labels import label_phrases
@@ -32,8 +33,7 @@ class Sense(NamedTuple):
     scored: bool  # weighed against its rivals; otherwise asserted whenever it is named
 
 
-@dataclass(slots=True, eq=False)
-class Phrase:
+class Phrase(Struct, eq=False, gc=False):
     """All the senses of one phrase: at most one for each concept."""
 
     text: str

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from extractors.concepts.frames import frames, framing, small_signs
 from extractors.concepts.matcher import Match
@@ -24,8 +26,7 @@ HEADLINE_DECAY = 0.75  # a title names the main trade first
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-ZÀ-Ý«])")
 
 
-@dataclass(slots=True, eq=False)
-class Sighting:
+class Sighting(Struct, eq=False, gc=False):
     phrase: Phrase
     senses: list[Sense]
     passage: Passage
@@ -42,6 +43,8 @@ class Sighting:
     def quote(self) -> str:
         """Its sentence, cut between words if too long."""
         text, offset = self.passage.text, self.passage.offset
+        if len(text) <= QUOTE_LENGTH and not _SENTENCE_END.search(text):
+            return text
         start, end = self.match.start - offset, self.match.end - offset
         margin = max(0, QUOTE_LENGTH - (end - start))
         left = max((stop.end() for stop in _SENTENCE_END.finditer(text, max(0, start - margin), start + 1)), default=0)
@@ -166,9 +169,10 @@ def _yield_to_longer(sighting: Sighting, others: list[Match[Phrase]], seen: Surv
         longer, senses = other.values[0], sighting.senses
         if longer.excludes and other.quality >= STRETCHED:
             lost = [sense for sense in senses if not longer.excludes.isdisjoint((sense.concept, sense.official))]
-            why = f'part of "{seen.scan.text[other.start : other.end]}", which means something else'
-            seen.excluded += [replace(sighting, senses=lost, reason=why)] if lost else []
-            senses = [sense for sense in senses if sense not in lost]
+            if lost:
+                why = f'part of "{seen.scan.text[other.start : other.end]}", which means something else'
+                seen.excluded.append(replace(sighting, senses=lost, reason=why))
+                senses = [sense for sense in senses if sense not in lost]
         better = len(other.positions) > len(match.positions) or other.quality > match.quality
         if longer.hides and better and other.quality >= min(STRETCHED, match.quality):
             senses = [

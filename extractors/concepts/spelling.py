@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -25,50 +26,66 @@ SYNONYMS = {
 SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
+# A byte for each ligature, and one for accents that stand apart, so that plain letters keep the text's offsets.
+STAND_INS = {
+    letters: 0x80 + rank for rank, letters in enumerate(("", "oe", "ae", "ss", "ff", "fi", "fl", "ffi", "ffl"))
+}
+_STOOD_FOR = {byte: letters for letters, byte in STAND_INS.items()}
 REMEMBERED_WORDS = 200_000
 
 
-class Speller(dict[str, int]):
+@lru_cache(maxsize=50_000)
+def plain_key(word: bytes) -> str:
+    """The key of a word in plain letters, a byte each."""
+    text = word[: LONGEST_WORD + 1].decode("latin-1")
+    if word.isdigit():
+        return text
+    key = word_key(text if text.isascii() else text.translate(_STOOD_FOR))
+    return SYNONYMS.get(key, key)
+
+
+class Speller(dict[bytes, int]):
     """`speller[word]` is the number of the word's key, corrected if it is one slip away from a listed key.
 
     The words of `prose` are numbered too, and taken as correctly spelt, but nothing is corrected towards them.
     """
 
-    def __init__(self, listed: Iterable[str], prose: Iterable[str] = ()) -> None:
+    def __init__(self, listed: Iterable[str], prose: Iterable[bytes] = ()) -> None:
         keys = dict.fromkeys(["", " ", *listed, *SYNONYMS.values()])  # the first two: `SMALL` and `UNLISTED`
-        self._alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+        self._alike: dict[str, list[str]] = defaultdict(list)
         for key in sorted({*keys, *SYNONYMS}):
-            if len(key) >= SHORTEST_CORRECTED:
-                for length in (len(key) - 1, len(key), len(key) + 1):
-                    self._alike[_ends(key), length].append(key)
-        spelt = {word: SYNONYMS.get(key := word_key(word), key) for word in prose}
+            for outline in _outlines(key) if len(key) >= SHORTEST_CORRECTED else ():
+                self._alike[outline].append(key)
+        spelt = {word: plain_key.__wrapped__(word) for word in prose}
         self.word_keys = np.array(list(keys | dict.fromkeys(spelt.values())), object)
         self.numbers: dict[str, int] = {key: number for number, key in enumerate(self.word_keys.tolist())}
         self.update(zip(spelt, map(self.numbers.__getitem__, spelt.values()), strict=True))
-        self.numbers |= {synonym: self.numbers[key] for synonym, key in SYNONYMS.items()}
 
-    def __missing__(self, word: str) -> int:
+    def __missing__(self, word: bytes) -> int:
         if len(word) > LONGEST_WORD:
             return UNLISTED
         if len(self) >= REMEMBERED_WORDS:
             self.clear()
-        key = normalise(word)
+        key = plain_key(word)
         if len(key) >= SHORTEST_CORRECTED and key not in self.numbers:
             key = self._corrected(key)
         number = self[word] = self.numbers.get(key, UNLISTED)
         return number
 
     def _corrected(self, key: str) -> str:
-        for known in self._alike.get((_ends(key), len(key)), ()):
-            # One slip spoils the third letter or the last but one, never both.
-            if (known[2] == key[2] or known[-2] == key[-2]) and OSA.distance(key, known) == 1:
-                return known if _is_slip(key, known) else key
+        for outline in _outlines(key):
+            for known in self._alike.get(outline, ()):
+                if -1 <= len(known) - len(key) <= 1 and OSA.distance(key, known) == 1:
+                    return SYNONYMS.get(known, known) if _is_slip(key, known) else key
         return key
 
 
-def _ends(key: str) -> str:
-    """Words that differ at either end are different words: "ouverture", "couverture"."""
-    return key[:2] + key[-1]
+def _outlines(key: str) -> tuple[str, str]:
+    """One slip spoils the start of a word or its end, never both.
+
+    Words that differ in their first two letters or their last are different words: "ouverture", "couverture".
+    """
+    return f"{key[:4]} {key[-1]}", f"{key[:2]} {key[-2:]}"
 
 
 def _is_slip(written: str, meant: str) -> bool:

@@ -3,8 +3,9 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from operator import attrgetter
+
+from msgspec import Struct, field
 
 from extractors.concepts.senses import Lexis, Phrase, Sense
 from extractors.concepts.sightings import Sighting, Survey
@@ -18,8 +19,7 @@ DIMINISHING = 0.85  # each further phrase counts this much of the one before, so
 _WEIGHT = attrgetter("weight")
 
 
-@dataclass(slots=True, eq=False)
-class Use:
+class Use(Struct, eq=False, gc=False):
     """One phrase, in one sense, over the whole site."""
 
     sense: Sense
@@ -29,8 +29,7 @@ class Use:
     share: float = 1.0  # of the phrase, once its other senses have had theirs
 
 
-@dataclass(slots=True, eq=False)
-class Support:
+class Support(Struct, eq=False, gc=False):
     sense: Sense  # any of its senses: they agree on scheme, code and official concept
     uses: list[Use] = field(default_factory=list)
     naming: list[Use] = field(default_factory=list)  # the uses that are more than cues

@@ -1,7 +1,8 @@
 """A concept that is asserted, with the sighting that is quoted for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from extractors.concepts.placing import STRETCHED
 from extractors.concepts.sightings import Sighting
@@ -11,8 +12,7 @@ SHORTEST_SENTENCE = 30
 RECURRENT = 2.5  # the amount from which an ambiguous phrase is as telling as a name
 
 
-@dataclass(frozen=True, slots=True)
-class Verdict:
+class Verdict(Struct, frozen=True, gc=False):
     concept: str
     scheme: str
     code: str

@@ -32,9 +32,9 @@ _SURNAME_KEYS = keys_of(" ".join(_SURNAMES))
 def voice(scan: Scan, first: int, end: int) -> float:
     """Above 1 where the owner says "I am this"; below 1 for tradesmen in the plural, who are mostly other people."""
     text, start = scan.text, scan.starts[first]
-    before = text[start - 24 if start > 24 else 0 : start].lower()
-    if before[-3:] not in _ENDINGS and scan.keys[first] not in _SURNAME_KEYS:
+    if text[start - 3 : start].lower() not in _ENDINGS and scan.keys[first] not in _SURNAME_KEYS:
         return 1.0
+    before = text[start - 24 if start > 24 else 0 : start].lower()
     if before.endswith(_OWN):
         return SELF_NAMED
     if text[start].isupper() and _is_proper_name(before, text[start - 1 : end]):

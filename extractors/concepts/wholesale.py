@@ -1,6 +1,6 @@
 """A wholesaler that speaks of tiles or shampoo is no roofer or hairdresser: it supplies them."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from extractors.concepts.tally import Support
 from ontologies.vocabulary import Vocabulary

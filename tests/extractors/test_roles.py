@@ -1,7 +1,8 @@
 # One case a line, however long.
 import pytest
 
-from extractors.roles.cue_finder import START, CueFinder
+from extractors.roles.cue_finder import CueFinder
+from extractors.wordings import START
 from tests.support.webpages import read, values
 
 OURS = {

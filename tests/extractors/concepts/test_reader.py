@@ -191,7 +191,7 @@ def test_a_specialist_does_not_get_the_job_of_the_whole_subclass():
         (
             (
                 "Ordinateurs et écrans",
-                "Location de postes au mois ou en longue durée : loyer fixe, livraison sur votre salon, reprise à la restitution.",
+                "Location de portables, tablettes et imprimantes pour vos séminaires : postes configurés, loyer fixe, données effacées à la restitution.",
             ),
             "77.33Z",
         ),
