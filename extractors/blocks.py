@@ -33,9 +33,12 @@ class Link(Struct, gc=False):
 
 @dataclass(slots=True)
 class Template:
-    """The menus, headers and footers met on a site's earlier pages, so that each is walked once."""
+    """The menus, headers and footers met on a site's earlier pages, so that each is walked once.
 
-    parts: dict[tuple[Zone, str], tuple[list[Block], list[Link], int]] = field(default_factory=dict)
+    Later pages get their lines again, but not their links.
+    """
+
+    parts: dict[tuple[Zone, str], list[Block]] = field(default_factory=dict)
     data: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # JSON-LD, by its source
     paragraphs: int = 0
 
@@ -113,7 +116,8 @@ class Walker:
                 if not (linked or text.isspace()):
                     self._unlinked = True
             elif number not in _TREATMENT:
-                self._walk(node.first_child, block, zone, depth + 1, linked)
+                if (child := node.first_child) is not None:
+                    self._walk(child, block, zone, depth + 1, linked)
             else:
                 treatment, tag = _TREATMENT[number]
                 if treatment <= _CONTAINER:
@@ -138,17 +142,13 @@ class Walker:
             node = node.next
 
     def _template_part(self, node: LexborNode, tag: str, zone: Zone, depth: int, linked: bool) -> None:
-        key, line, first_link = (zone, node.text()), len(self.blocks), len(self.links)
+        key, line = (zone, node.text()), len(self.blocks)
         if known := self._template.parts.get(key):
-            blocks, links, former_line = known
-            self.blocks += blocks
-            shift = line - former_line
-            self.links += [Link(a.href, a.text, a.zone, a.block + shift) for a in links] if shift else links
+            self.blocks += known
             return
         self._walk(node.first_child, tag, zone, depth + 1, linked)
         self._end_line(tag, zone)
-        if len(self.blocks) > line:
-            self._template.parts[key] = (self.blocks[line:], self.links[first_link:], line)
+        self._template.parts[key] = self.blocks[line:]
 
     def _anchor(self, node: LexborNode, block: str, zone: Zone, depth: int) -> None:
         attributes, parts = node.attributes, self._parts

@@ -20,6 +20,7 @@ _INVENTED = re.compile(r"\b(?:ex[ae]mple|lorem|ipsum|xx+|nom de (?:la )?rue|votr
 _DEPARTMENT = re.compile(r"\b\d{2,3}(?:\d{3})?\b")  # alone, or opening a postcode
 _NEXT_POSTCODE = re.compile(r" \(?\d{5}\b")
 _SIGNED = re.compile(r"[a-z][a-z &'-]{4,50}(?:,| [|-]) ")  # a name opens the line, so what follows is not one
+_INSTITUTION = re.compile(r"\b(?:assurances?|mutuelles?|banque|sa|sas)(?:,| -) \Z")
 _SMALL_COMMUNE = 15_000
 _MOST_BARE_TOWNS = 3
 
@@ -44,6 +45,7 @@ def _is_place_name(page: PageText, address: PostalAddress, start: int, owner: Ow
     after_name = owner.is_named_in(page.text[max(0, start - 50) : start])
     line = page.line_at(start)
     signed = page.blocks[line].zone == "footer" and bool(_SIGNED.fullmatch(page.flat, page.starts[line], start))
+    after_name |= bool(_INSTITUTION.search(page.flat, max(0, start - 30), start))
     rural = commune.population < _SMALL_COMMUNE
     return (looks_rural(name) and (rural or after_name or signed)) or (after_name and rural and name.count(" ") == 0)
 

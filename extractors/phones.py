@@ -16,12 +16,12 @@ _NUMBER = re.compile(
     r")(?![\d@]|[.,]\d(?!\d[ .]))"
 )
 _OVERSEAS = {
-    **dict.fromkeys(("262", "263", "692", "693"), "262"),
-    **dict.fromkeys(("269", "639"), "262"),
-    **dict.fromkeys(("590", "690", "691"), "590"),
-    **dict.fromkeys(("594", "694"), "594"),
-    **dict.fromkeys(("596", "696", "697"), "596"),
-    "508": "508",
+    **dict.fromkeys(("262", "263", "692", "693"), "RE"),
+    **dict.fromkeys(("269", "639"), "YT"),
+    **dict.fromkeys(("590", "690", "691"), "GP"),
+    **dict.fromkeys(("594", "694"), "GF"),
+    **dict.fromkeys(("596", "696", "697"), "MQ"),
+    "508": "PM",
 }
 _NOT_DIALLED = re.compile(r"(?<=\d)\)?\(0\)|[^\d+]")
 _FRENCH_PREFIX = re.compile(r"^(?:\+|00)?330?(?=\d{9}$)")
@@ -33,7 +33,7 @@ _PLACEHOLDER = re.compile(
 _DATE = re.compile(r"\d\d([./-])\d\d\1(?:19|20)\d\d\b(?![./-])")
 _OTHER_NUMBER = re.compile(
     r"\b(?=[acdefilnoprst])(?:\b(?:siret|siren|rcs|tva|iban|rpps|adeli|finess|orias|isbn|ean|ref|reference|police"
-    r"|contrat|agrement|licence"
+    r"|(?<!sous )contrat|agrement|licence"
     r"|cnil|declaration)\b(?:(?: (?!tel|urg|app|ass)[a-z]+){1,2}(?= n°))?[ .:]{0,3}(?:n[°o] ?:? ?)?(?:[a-z] )?"
     r"|\bfr\d\d(?: \w{4}){0,5} )\Z"
 )
@@ -45,7 +45,7 @@ _LABEL = re.compile(
     rf"(?:(?P<both>{_PHONE}\.? ?(?:[/&+,-]|et|ou)? ?{_FAX}|{_FAX}\.? ?(?:[/&+-]|et) ?{_PHONE})|{_FAX})"
     r"(?: \([a-z' -]{1,30}\)|(?: (?!tel|port|mob|ou |et )[a-z'°]{1,14}){1,3}(?= ?:)| (?:au|n°|numero|number|atelier"
     r"|bureau|siege"
-    r"|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?)?\Z"
+    r"|commandes?))?[^a-z0-9)]{0,8}(?:\+?33\)? ?\(?)?\Z"
 )
 _FAX_SIGN = re.compile(r"f(?:ax|\b)|telec")  # a quick first test
 _LABEL_AFTER = re.compile(rf" ?\((?:(?P<both>{_PHONE}\.? ?(?:[/&+-]|et) ?{_FAX})|{_FAX})\)")
@@ -57,23 +57,25 @@ _PARAMETER = re.compile("[?;,]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
 
 
-@lru_cache(maxsize=4096)
 def e164(written: str) -> str | None:
     return _dialled(_FRENCH_PREFIX.sub("0", _NOT_DIALLED.sub("", written.replace(" ", ""))))
 
 
+@lru_cache(maxsize=4096)
 def _dialled(digits: str) -> str | None:
     """Overseas numbers are dialled like any French one, but have country codes of their own."""
-    if not digits.startswith(("+", "00")):
-        # French ranges open faster than the library learns them, so their length is enough.
-        country = "33" if digits.startswith(_FICTION, 1) else _OVERSEAS.get(digits[1:4], "33")
-        return f"+{country}{digits[1:]}" if _NATIONAL.fullmatch(digits) else None
+    foreign = digits.startswith(("+", "00"))
+    if not (foreign or _NATIONAL.fullmatch(digits)):
+        return None
+    region = "FR" if foreign or digits.startswith(_FICTION, 1) else _OVERSEAS.get(digits[1:4], "FR")
     try:
-        number = phonenumbers.parse(digits, "FR")
+        number = phonenumbers.parse(digits, region)
     except phonenumbers.NumberParseException:
         return None
-    is_valid = phonenumbers.is_valid_number(number)
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164) if is_valid else None
+    # French ranges open faster than the library learns them, so their length is enough.
+    if foreign and not phonenumbers.is_valid_number(number):
+        return None
+    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
 def phone_fault(number: str) -> str:

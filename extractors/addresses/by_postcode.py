@@ -13,7 +13,7 @@ from extractors.pagetext import find_numbers, flatten
 from ontologies.places import places
 
 _TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
-_TO_POSTCODE = re.compile(r"[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")
+_TO_POSTCODE = re.compile(r"(?: \d\d?(?:er|eme|e)\b)?[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")
 _NOT_A_POSTCODE = re.compile(
     r"(?=[bcinrst0-9])(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
     r"|\d{3} \d{3} ?)\Z"

@@ -64,5 +64,6 @@ class Kinship:
     def linked(self, activity: str) -> frozenset[str]:
         """The products and jobs that go with an activity."""
         if activity not in self._linked:
-            self._linked[activity] = frozenset(iri for link in LINKS for iri in self._vocabulary.links(activity, link))
+            links = self._vocabulary.concepts[activity].links
+            self._linked[activity] = frozenset().union(*[links.get(link, ()) for link in LINKS])
         return self._linked[activity]

@@ -123,6 +123,8 @@ def test_licences_contracts_and_patterns_are_no_contacts(passage):
         ("<p>VESOUL 7 rue Haute (70000) le mardi</p>", "7 rue Haute, 70000 Vesoul"),
         ("<p>CHAUNY : 7 rue Haute 02300 - le mardi</p>", "7 rue Haute, 02300 Chauny"),
         ("<p>On est au 7 rue Haute au Havre.</p>", "7 rue Haute, Le Havre"),
+        ("<p>7 montée des Pins, Lyon 1er (69001)</p>", "7 montée des Pins, 69001 Lyon"),
+        ("<p>Garantie : Vigie Assurances, Menaut, 33210 Langon</p>", "Menaut, 33210 Langon"),
         ("<p>7 cour des Tanneurs, Paris 10e</p>", "7 cour des Tanneurs, Paris"),
         ("<footer>Vasseur Forages — La Haute Folie, 53000 Laval</footer>", "La Haute Folie, 53000 Laval"),
     ],
@@ -145,3 +147,8 @@ def test_a_repeated_line_is_read_again_when_its_link_is_new():
     page = "<p>Bonjour</p><p><a href='mailto:{}@courrier.example'>Nous écrire</a></p><p>Merci</p>"
     reading = read(page.format("langon"), bazas=page.format("bazas"))
     assert values(reading.emails) == ["langon@courrier.example", "bazas@courrier.example"]
+
+
+def test_a_number_keeps_its_meaning_after_a_bare_country_code_or_a_service_contract():
+    assert values(read("<p>Télécopie 33 (0)5 36 49 12 34</p>").faxes) == [PHONE]
+    assert values(read("<p>Astreinte pour nos clients sous contrat : 05 36 49 12 34</p>").phones) == [PHONE]

@@ -54,14 +54,12 @@ def test_a_pages_role_comes_from_its_name_or_title(name, title, role):
     assert parse(page("", name, title)).role == role
 
 
-def test_a_footer_met_before_gives_the_same_lines_and_links():
+def test_a_footer_met_before_gives_its_lines_again_but_not_its_links():
     footer = '<footer><p>Atelier</p><a href="tel:0536491234">Appeler</a></footer>'
     pages = [page(f"<p>Un</p>{footer}"), page(f"<p>Deux</p><p>Trois</p>{footer}", "b.html")]
     shared, alone = parse_pages(pages)[0][1], parse(pages[1])
-    assert ([block.text for block in shared.blocks], shared.links) == (
-        [block.text for block in alone.blocks],
-        alone.links,
-    )
+    assert [block.text for block in shared.blocks] == [block.text for block in alone.blocks]
+    assert (len(alone.links), shared.links) == (1, [])
 
 
 @pytest.mark.parametrize(
