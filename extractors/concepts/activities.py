@@ -50,7 +50,8 @@ def rank_activities(
     for support in others:
         sideline = signs.sideline_signs(support, contest[support], chances[support], main, kinship)
         confidence = chance(sideline, weights.SIDELINE)
-        if sideline.stated and sideline.goes_with and not sideline.upstream:
+        beside = sideline.stated and sideline.goes_with and not sideline.upstream
+        if beside or (sideline.offered and sideline.kinship):
             confidence = max(confidence, STATED)
         candidates.append(Candidate(support, min(confidence, ceiling), contest[support], sideline))
     candidates.sort(key=lambda candidate: -candidate.confidence)

@@ -74,7 +74,9 @@ def _subclass_sense(subclass: Concept) -> Sense:
 
 def _trade_texts(vocabulary: Vocabulary, phrases: Iterable[Phrase], curated: bool) -> list[TradeText]:
     """For each subclass, all its phrases as one text; and with the lexicon, its sample wording."""
-    listed: dict[str, list[str]] = defaultdict(list)
+    listed: dict[str, list[str]] = {
+        iri: [] for iri, c in vocabulary.concepts.items() if c.scheme == "naf" and c.is_leaf
+    }
     for phrase in phrases:
         for sense in phrase.senses:
             if sense.scheme == "naf" and sense.scored and sense.kind != "excluding":

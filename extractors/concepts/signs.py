@@ -8,6 +8,7 @@ from extractors.concepts.stance import stance_lead
 from extractors.concepts.tally import Support
 from extractors.concepts.weights import Contest, Lead, Sideline
 from extractors.concepts.wording import Resemblance
+from extractors.concepts.words import ACTIONS
 
 TITLE_WEIGHT = 4.0
 HEADING = 2.0  # the weight of a heading or menu entry of the home page
@@ -55,6 +56,7 @@ def sideline_signs(support: Support, signs: Contest, chance: float, main: Suppor
         signs.prominence,
         signs.unnamed,
         stated,
+        stated and _is_offered(support, main),
         support.named < 0.25 and support.ambiguous < 1.9 and not stated,  # one ambiguous phrase in passing
         kinship.between(main.sense, support.sense),
         kinship.goes_with(main.sense, support.sense),
@@ -66,6 +68,16 @@ def _is_in_title(support: Support) -> bool:
     """ "Fabricant de portails" in the title outweighs pages about gates, which a fitter's site would have too."""
     sure = (sighting for use in support.naming if use.sense.kind == "name" for sighting in use.sightings)
     return any(sighting.passage.headline and sighting.weight >= TITLE_WEIGHT for sighting in sure)
+
+
+def _is_offered(support: Support, main: Support) -> bool:
+    """Stated as work of its own, as a list of services does: "pose de panneaux solaires"."""
+    return any(
+        (use.phrase.key[0] in ACTIONS or sighting.worked_on) and sighting.match.quality > 0.8 and sighting.weight >= 0.4
+        for use in support.naming
+        if use.sense.kind == "name" and main.sense.official not in use.phrase.names
+        for sighting in use.sightings
+    )
 
 
 def is_stated(support: Support) -> bool:

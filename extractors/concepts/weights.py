@@ -43,6 +43,7 @@ class Sideline(NamedTuple):
     prominence: float
     unnamed: float
     stated: float
+    offered: float
     thin: float
     kinship: float
     goes_with: float
@@ -69,28 +70,29 @@ CONTEST = Contest(
     phrases=1.19,
     prominence=1.12,
     in_title=1.36,
-    unnamed=0.89,
+    unnamed=0.88,
     stance=1.37,
     commonness=1.00,
 )
-LEAD = Lead(bias=-0.68, chance=1.58, wording=1.43, cosine=0.59, named=0.28, prominence=0.28, unnamed=-0.39)
+LEAD = Lead(bias=-0.68, chance=1.58, wording=1.43, cosine=0.58, named=0.28, prominence=0.28, unnamed=-0.39)
 SIDELINE = Sideline(
-    bias=-6.85,
-    chance=1.95,
-    wording=3.40,
-    own_phrases=0.86,
-    same_class=-0.79,
-    named=2.05,
-    prominence=0.72,
-    unnamed=0.69,
-    stated=-0.56,
-    thin=-0.15,
-    kinship=1.96,
-    goes_with=1.44,
-    upstream=-2.04,
+    bias=-6.74,
+    chance=1.93,
+    wording=3.49,
+    own_phrases=0.70,
+    same_class=-0.72,
+    named=2.08,
+    prominence=0.79,
+    unnamed=0.62,
+    stated=-0.87,
+    offered=0.77,
+    thin=-0.21,
+    kinship=1.92,
+    goes_with=1.31,
+    upstream=-1.92,
 )
-PRODUCT = Fit(bias=-4.73, main=1.64, special=0.99, linked=2.27, vote=3.79, side_vote=2.46, phrases=2.34, named=-1.22)
-JOB = Fit(bias=-5.23, main=2.79, special=3.09, linked=2.25, vote=4.41, side_vote=2.51, phrases=1.06, named=0.22)
+PRODUCT = Fit(bias=-4.75, main=1.57, special=1.09, linked=2.30, vote=3.79, side_vote=2.51, phrases=2.36, named=-1.24)
+JOB = Fit(bias=-5.33, main=2.72, special=3.13, linked=2.36, vote=4.43, side_vote=2.55, phrases=0.90, named=0.37)
 DECLARED = 2.0  # not fitted, as few sites declare a code
 
 

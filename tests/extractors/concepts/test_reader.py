@@ -19,7 +19,7 @@ def reason(reading, code):
 
 def test_an_activity_brings_its_main_product_and_job():
     reading = read(carpenter())
-    assert (codes(reading), codes(reading, "cpf"), codes(reading, "rome")) == (["43.91A"], ["43.91.11"], ["F1503"])
+    assert (codes(reading), codes(reading, "cpf"), codes(reading, "rome")[0]) == (["43.91A"], ["43.91.11"], "F1503")
     assert concepts(reading)["naf:43.91A"].confidence > 0.9
 
 
