@@ -51,7 +51,7 @@ class Document:
 def parse(page: Page, home: bool = False, template: Template | None = None) -> Document:
     """Raises `UnreadablePageError` past the limits in `extractors.limits`. A site's pages share one `template`."""
     check_size(page.body)
-    decoded = UnicodeDammit(page.body, is_html=True, user_encodings=["utf-8", "windows-1252"])
+    decoded = UnicodeDammit(page.body or b" ", is_html=True, user_encodings=["utf-8", "windows-1252"])
     html = decoded.unicode_markup or ""
     check_markup(html)
     # The parser works in UTF-8, and would encode the text again.

@@ -18,6 +18,7 @@ _REACH = 220
 _LINES_ABOVE = 3
 _SHORT_LINE = 70
 _FAMILIAR = 4  # times that a site uses a name
+_MOST_COUNTED = 200  # names sought across the whole site; one that gives more is a list of other people
 _SAME_SWITCHBOARD = 8  # characters of "+33536491234"
 _SENTENCE_END = re.compile(r"(?<=[\w)»]{3})(?<!\b(?i:tél|tel|ets|mme|fax|mob))(?<!\b(?i:port))[.!] (?=[A-ZÀ-Ý])|[|•·©]")
 
@@ -36,34 +37,38 @@ def find_mentions(hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
     vouched = {reader.opener(hit) for first in settled for hit in own[first.value] if hit.page in pages}
     leads = (reader.lead(found[0]) or OWNERS for found in doubted.values())
     has_own = bool(settled) or any(lead.says in (Says.NAME, Says.PASSING) for lead in leads)
+    sure = _Settled(settled)
     for found in doubted.values():
         for hit in found:
             lead = reader.lead(hit) or OWNERS
             if lead.says is Says.PAST:
                 disowned = has_own
             elif lead.says is Says.PARTY and (hit.kind != "siren" or reader.follows_address(hit)):
-                disowned = has_own and not _shares_domain(hit, settled)
+                disowned = has_own and not sure.share_domain(hit)
             else:
-                disowned = reader.opener(hit) not in vouched and _has_rival(hit, settled)
+                disowned = reader.opener(hit) not in vouched and sure.rival(hit)
             if disowned:
                 hit.role, hit.weight, hit.reason = "other", UNSAID, lead.reason
 
 
-def _has_rival(hit: Hit, settled: Sequence[Hit]) -> bool:
-    """Whether the owner has another value of this kind, which this one does not resemble as a direct line would."""
-    kind = "phone" if hit.kind == "fax" else hit.kind
-    rivals = [other.value for other in settled if other.kind == kind]
-    if kind == "phone":
-        return bool(rivals) and all(value[:_SAME_SWITCHBOARD] != hit.value[:_SAME_SWITCHBOARD] for value in rivals)
-    if kind == "email":
-        return bool(settled) and not _shares_domain(hit, settled)
-    return bool(rivals)
+class _Settled:
+    """The values that are surely the owner's."""
 
+    def __init__(self, hits: Sequence[Hit]) -> None:
+        self._kinds = {hit.kind for hit in hits}
+        self._switchboards = {hit.value[:_SAME_SWITCHBOARD] for hit in hits if hit.kind == "phone"}
+        self._domains = {hit.value.partition("@")[2] for hit in hits if hit.kind == "email"}
 
-def _shares_domain(hit: Hit, settled: Sequence[Hit]) -> bool:
-    if hit.kind != "email" or FREE_MAIL.search(hit.value):
-        return False
-    return any(other.value.endswith(hit.value[hit.value.index("@") :]) for other in settled)
+    def rival(self, hit: Hit) -> bool:
+        """Whether the owner has another value of this kind, which this one does not resemble as a direct line would."""
+        if hit.kind in ("phone", "fax"):
+            return bool(self._switchboards) and hit.value[:_SAME_SWITCHBOARD] not in self._switchboards
+        if hit.kind == "email":
+            return bool(self._kinds) and not self.share_domain(hit)
+        return hit.kind in self._kinds
+
+    def share_domain(self, hit: Hit) -> bool:
+        return hit.kind == "email" and not FREE_MAIL.search(hit.value) and hit.value.partition("@")[2] in self._domains
 
 
 def _is_presented(page: PageText, line: int) -> bool:
@@ -78,6 +83,7 @@ class _Reader:
     def __init__(self, hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
         self._hits, self._site, self._owner = hits, site, owner
         self._index = {id(hit): index for index, hit in enumerate(hits)}
+        self._counted = 0
         self._read: dict[int, tuple[Lead | None, int]] = {}
 
     def doubts(self, occurrences: list[Hit]) -> bool:
@@ -181,6 +187,9 @@ class _Reader:
         telling = [word for word in name.split() if len(word) > 4 and word not in ("freres", "associes")]
         if telling and all(word in self._owner.calling for word in telling):
             return True
+        self._counted += 1
+        if self._counted > _MOST_COUNTED:
+            return False
         return sum(page.flat.count(f" {name} " if len(name) < 7 else name) for page in self._site.pages) >= _FAMILIAR
 
     @cached_property
