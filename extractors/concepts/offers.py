@@ -1,12 +1,14 @@
 """Products and jobs: those that go with the site's activities, and those it names that fit them."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from extractors.concepts import weights
 from extractors.concepts.activities import ACCEPTED, THRESHOLD
+from extractors.concepts.sightings import Sighting
 from extractors.concepts.tally import Support
 from extractors.concepts.verdicts import Verdict, best_sighting
 from extractors.concepts.weights import Fit, chance
@@ -22,9 +24,10 @@ IMPLIED = 0.9  # with no sample to go by, how often a firm has the main product 
 class Offer(Struct, gc=False):
     """A product or job. Each figure is the best that an activity gives, scaled by the confidence in that activity."""
 
-    source: Verdict  # the activity that speaks for it most
-    best: float = 0.0
+    source: Verdict | None = None  # the activity that speaks for it most
+    backing: float = -1.0
     main: float = 0.0  # it is a main one of a subclass
+    unsampled: bool = False  # but none of its samples has it, as when a user adds the link
     special: float = 0.0  # or of a speciality, as far as the site is about that speciality
     linked: float = 0.0  # it is at least typical
     vote: float = 0.0  # of the main activity's samples
@@ -32,6 +35,18 @@ class Offer(Struct, gc=False):
     support: Support | None = None  # if the site names it
     signs: Fit | None = None
     confidence: float = 0.0
+
+    def backed_by(self, activity: Verdict, backing: float) -> "Offer":
+        if backing > self.backing:
+            self.source, self.backing = activity, backing
+        self.linked = max(self.linked, activity.confidence)
+        return self
+
+    def evidence(self) -> tuple[Sighting, str]:
+        """Its own name if the site gives it surely, else its activity's evidence."""
+        if self.source and not (self.support and self.support.named):
+            return self.source.sighting, "implied"
+        return best_sighting(self.support.naming if self.support else ()), "phrase"
 
 
 class Offers:
@@ -43,43 +58,30 @@ class Offers:
         self, activities: Sequence[Verdict], supports: dict[str, Support], resemblance: Resemblance
     ) -> dict[str, Offer]:
         """`activities` holds the asserted subclasses, the main one first, and their specialities."""
-        offers: dict[str, Offer] = {}
-
-        def offer(iri: str, activity: Verdict, backing: float) -> Offer:
-            found = offers.get(iri) or offers.setdefault(iri, Offer(activity))
-            if backing > found.best:
-                found.source, found.best = activity, backing
-            found.linked = max(found.linked, activity.confidence)
-            return found
-
+        offers: dict[str, Offer] = defaultdict(Offer)
         for activity in activities:
+            votes = {} if activity.share else resemblance.votes(activity.concept)
             main, typical = self._linked(activity.concept)
             for iri in main:
-                found = offer(iri, activity, activity.confidence)
+                offer = offers[iri].backed_by(activity, activity.confidence)
                 if activity.share:
-                    found.special = max(found.special, activity.confidence * math.sqrt(activity.share))
+                    offer.special = max(offer.special, activity.confidence * math.sqrt(activity.share))
                 else:
-                    found.main = max(found.main, activity.confidence)
+                    offer.main = max(offer.main, activity.confidence)
+                    offer.unsampled |= iri not in votes
             for iri in filter(supports.__contains__, typical):
-                offer(iri, activity, 0.0)
-            for iri, vote in () if activity.share else resemblance.votes(activity.concept).items():
-                found = offer(iri, activity, vote := vote * activity.confidence)
+                offers[iri].backed_by(activity, 0.0)
+            for iri, vote in votes.items():
+                offer = offers[iri].backed_by(activity, vote * activity.confidence)
                 if activity is activities[0]:
-                    found.vote = vote
+                    offer.vote = vote * activity.confidence
                 else:
-                    found.side_vote = max(found.side_vote, vote)
+                    offer.side_vote = max(offer.side_vote, vote * activity.confidence)
         for iri in self._superseded(activities) - supports.keys():
             offers.pop(iri, None)
-        classes = {activity.code[:5]: activity for activity in reversed(activities)}
-        for iri, support in supports.items():
-            if support.sense.scored and support.sense.scheme != "naf" and support.naming:
-                if iri not in offers and activities and self._may_stand_alone(support):
-                    kin = classes.get(support.sense.code[:5])
-                    offers[iri] = Offer(kin or activities[0], linked=kin.confidence if kin else 0.0)
-                if iri in offers:
-                    offers[iri].support = support
-        for iri, found in offers.items():
-            self._judge(found, self._vocabulary.concepts[iri].scheme)
+        self._add_named(offers, activities, supports)
+        for iri, offer in offers.items():
+            self._judge(offer, self._vocabulary.concepts[iri].scheme)
         return offers
 
     def verdicts(self, offers: dict[str, Offer]) -> Iterator[Verdict]:
@@ -89,10 +91,18 @@ class Offers:
         for scheme, most in MOST.items():
             for rank, (concept, offer) in enumerate([pair for pair in kept if pair[0].scheme == scheme]):
                 if rank < most or (offer.support and offer.support.accepted_by_user):
-                    named = offer.support if offer.support and offer.support.named else None
-                    sighting = best_sighting(named.naming) if named else offer.source.sighting
-                    how = "phrase" if named else "implied"
+                    sighting, how = offer.evidence()
                     yield Verdict(concept.iri, scheme, concept.code, offer.confidence, sighting, how)
+
+    def _add_named(self, offers: dict[str, Offer], activities: Sequence[Verdict], supports: dict[str, Support]) -> None:
+        classes = {activity.code[:5]: activity for activity in reversed(activities)}
+        for iri, support in supports.items():
+            if support.sense.scored and support.sense.scheme != "naf" and support.naming:
+                if iri in offers:
+                    offers[iri].support = support
+                elif support.accepted_by_user or (activities and self._may_stand_alone(support)):
+                    kin = classes.get(support.sense.code[:5])
+                    offers[iri] = Offer(linked=kin.confidence if kin else 0.0, support=support)
 
     def _judge(self, offer: Offer, scheme: str) -> None:
         strength, named = (offer.support.strength, offer.support.named) if offer.support else (0.0, 0.0)
@@ -108,8 +118,11 @@ class Offers:
         )
         offer.confidence = chance(offer.signs, weights.PRODUCT if scheme == "cpf" else weights.JOB)
         if not self._curated:
-            sure = IMPLIED * max(offer.main, offer.special, offer.linked * min(1.0, strength))
-            offer.confidence = max(offer.confidence, sure)
+            offer.confidence = max(offer.confidence, IMPLIED * max(offer.special, offer.linked * min(1.0, strength)))
+        if offer.unsampled:
+            offer.confidence = max(offer.confidence, IMPLIED * offer.main)
+        if offer.support is None:
+            offer.confidence = min(offer.confidence, offer.linked)  # no surer than the activity that implies it
         if offer.support and offer.support.accepted_by_user:
             offer.confidence = max(offer.confidence, ACCEPTED)
 

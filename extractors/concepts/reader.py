@@ -89,10 +89,8 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
         for use in support.naming:
             if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
                 bare = use.phrase.is_object and use.sense.kind != "name"  # a gutter is no work; fitting one is
-                yield (
-                    use.sense,
-                    [s for s in use.sightings if s.worked_on or s.passage.listed] if bare else use.sightings,
-                )
+                kept = [s for s in use.sightings if s.worked_on or s.passage.listed] if bare else use.sightings
+                yield use.sense, kept
 
 
 def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[Verdict]:

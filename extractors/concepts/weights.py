@@ -77,10 +77,10 @@ CONTEST = Contest(
 LEAD = Lead(bias=-0.68, chance=1.58, wording=1.43, cosine=0.58, named=0.28, prominence=0.28, unnamed=-0.39)
 SIDELINE = Sideline(
     bias=-6.74,
-    chance=1.93,
-    wording=3.49,
-    own_phrases=0.70,
-    same_class=-0.72,
+    chance=1.94,
+    wording=3.48,
+    own_phrases=0.71,
+    same_class=-0.76,
     named=2.08,
     prominence=0.79,
     unnamed=0.62,
@@ -88,11 +88,11 @@ SIDELINE = Sideline(
     offered=0.77,
     thin=-0.21,
     kinship=1.92,
-    goes_with=1.31,
+    goes_with=1.34,
     upstream=-1.92,
 )
-PRODUCT = Fit(bias=-4.75, main=1.57, special=1.09, linked=2.30, vote=3.79, side_vote=2.51, phrases=2.36, named=-1.24)
-JOB = Fit(bias=-5.33, main=2.72, special=3.13, linked=2.36, vote=4.43, side_vote=2.55, phrases=0.90, named=0.37)
+PRODUCT = Fit(bias=-4.78, main=1.54, special=1.22, linked=2.36, vote=3.79, side_vote=2.20, phrases=2.40, named=-1.36)
+JOB = Fit(bias=-5.85, main=2.06, special=2.91, linked=2.77, vote=4.74, side_vote=2.82, phrases=1.09, named=0.52)
 DECLARED = 2.0  # not fitted, as few sites declare a code
 
 

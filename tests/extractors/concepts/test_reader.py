@@ -230,3 +230,9 @@ def test_products_and_jobs_follow_the_nearest_kind_of_firm_within_a_subclass():
     for scheme in ("cpf", "rome"):
         assert codes(dogs, scheme) and codes(tattoos, scheme)
         assert set(codes(dogs, scheme)).isdisjoint(codes(tattoos, scheme))
+
+
+def test_a_users_link_and_a_users_job_title_hold_without_any_sample(tmp_path):
+    reader = reader_with(tmp_path, 'naf:43.91A ens:mainJob rome:A1201 . rome:A1209 skos:altLabel "grimpereau"@fr .')
+    assert "A1201" in codes(read(carpenter(), reader), "rome")
+    assert codes(read(html("Accueil", "Je suis grimpereau."), reader), "rome") == ["A1209"]
