@@ -26,10 +26,9 @@ SYNONYMS = {
 SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
-# A byte for each ligature, and one for accents that stand apart, so that plain letters keep the text's offsets.
-STAND_INS = {
-    letters: 0x80 + rank for rank, letters in enumerate(("", "oe", "ae", "ss", "ff", "fi", "fl", "ffi", "ffl"))
-}
+# Plain letters keep the text's offsets, so a byte stands for an accent set apart, a ligature or an unusual letter.
+_UNUSUAL = ("", *"oe ae ss ij ff fi fl ffi ffl ł đ ð þ ı ħ".split())
+STAND_INS = {letters: 0x80 + rank for rank, letters in enumerate(_UNUSUAL)}
 _STOOD_FOR = {byte: letters for letters, byte in STAND_INS.items()}
 REMEMBERED_WORDS = 200_000
 

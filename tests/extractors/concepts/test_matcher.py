@@ -60,3 +60,19 @@ def test_matches_lie_within_the_text(tokens):
     text = " ".join(tokens)
     assert all(0 <= match.start < match.end <= len(text) for match in MATCHER.find(text))
     assert ("peinture" in found(text)) == ("peinture" in tokens)
+
+
+@pytest.mark.parametrize(
+    ("phrase", "written"),
+    [
+        ("gros œuvre", "GROS OEUVRE"),
+        ("filet", "ﬁlet"),
+        ("béton ciré", "be\u0301ton cire\u0301"),
+        ("kiełbasa", "Kiełbasa"),
+        ("oeuf", "Œufs"),
+    ],
+)
+def test_ligatures_and_unusual_letters_match_and_keep_their_place(phrase, written):
+    text = f"😀 Ici, {written} en stock."
+    (match,) = PhraseMatcher([(phrase, phrase)]).find(text)
+    assert text[match.start : match.end] == written
