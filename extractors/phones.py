@@ -78,6 +78,10 @@ def _dialled(digits: str) -> str | None:
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
 
 
+def is_mobile(number: str) -> bool:
+    return number.startswith(("+336", "+337"))
+
+
 def phone_fault(number: str) -> str:
     return "a placeholder" if _PLACEHOLDER.search(number[-8:]) else ""
 

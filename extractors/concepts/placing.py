@@ -34,7 +34,7 @@ def place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...
 
 def link(scan: Scan, first: int, second: int) -> float:
     """How surely the second word completes the first; 0 if it does not."""
-    gap = scan.text[scan.ends[first] : scan.starts[second]]
+    gap = scan.between(first, second)
     if gap in _PLAIN_GAPS:
         return EXACT
     head, inserted = scan.keys[first], scan.keys[first + 1 : second]
@@ -52,7 +52,7 @@ def link(scan: Scan, first: int, second: int) -> float:
         return 0.0 if _LIST.search(last_gap) else COORDINATED
     if ACTIONS.isdisjoint(inserted) and _LIST.search(last_gap):
         if _COMPLEMENT.match(gap):  # "pose de gouttières et de chéneaux"
-            return COORDINATED if len(inserted) <= 2 else STRETCHED if head in ACTIONS else 0.0
+            return COORDINATED if len(inserted) <= 2 else STRETCHED
         if len(inserted) == 1 and scan.between(first, first + 1).isspace() and _LIST.fullmatch(last_gap.rstrip()):
             return STRETCHED  # "peinture intérieure et extérieure"
     return 0.0

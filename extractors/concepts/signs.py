@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from extractors.concepts.kinship import Kinship
+from extractors.concepts.sightings import Sighting
 from extractors.concepts.stance import stance_lead
 from extractors.concepts.tally import Support
 from extractors.concepts.weights import Contest, Lead, Sideline
@@ -32,7 +33,7 @@ def contest_signs(support: Support, context: Context) -> Contest:
         math.log1p(support.strength),
         math.log1p(support.prominence),
         support.billing > 0 and _is_in_title(support),
-        not support.naming,
+        support.guessed,
         stance_lead(support.sense.code, context.stances),
         support.commonness,
     )
@@ -45,7 +46,7 @@ def lead_signs(support: Support, signs: Contest, chance: float) -> Lead:
 
 
 def sideline_signs(support: Support, signs: Contest, chance: float, main: Support, kinship: Kinship) -> Sideline:
-    stated = is_stated(support)
+    stated = _is_stated(support)
     return Sideline(
         1,
         math.sqrt(chance),
@@ -73,18 +74,22 @@ def _is_in_title(support: Support) -> bool:
 def _is_offered(support: Support, main: Support) -> bool:
     """Stated as work of its own, as a list of services does: "pose de panneaux solaires"."""
     return any(
-        (use.phrase.key[0] in ACTIONS or sighting.worked_on) and sighting.match.quality > 0.8 and sighting.weight >= 0.4
+        (use.phrase.key[0] in ACTIONS or sighting.worked_on) and _is_outright(sighting)
         for use in support.naming
         if use.sense.kind == "name" and main.sense.official not in use.phrase.names
         for sighting in use.sightings
     )
 
 
-def is_stated(support: Support) -> bool:
+def _is_stated(support: Support) -> bool:
     """Named in so many words, at least once, in the site's own text."""
     return support.named > 0 and any(
-        sighting.match.quality > 0.8 and sighting.weight >= 0.4
+        _is_outright(sighting)
         for use in support.naming
         if use.sense.kind == "name" and use.share > 0.5
         for sighting in use.sightings
     )
+
+
+def _is_outright(sighting: Sighting) -> bool:
+    return sighting.match.quality > 0.8 and sighting.weight >= 0.4

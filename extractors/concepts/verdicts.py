@@ -24,17 +24,15 @@ class Verdict(Struct, frozen=True, gc=False):
 
 def best_sighting(uses: Sequence[Use]) -> Sighting:
     """The surest phrase, in a sentence that a visitor can read on the page rather than in a menu entry."""
-    best, highest = uses[0].sightings[0], -1.0
-    for use in uses:
-        sure = use.sense.kind == "name" or use.amount >= RECURRENT
-        for sighting in use.sightings:
-            passage, merit = sighting.passage, sighting.weight
-            if sure and sighting.match.quality >= STRETCHED:
-                merit += 4000
-            if sighting.weight > 0.3:
-                merit += 2000
-            if passage.displayed and len(passage.text) >= SHORTEST_SENTENCE:
-                merit += 1000
-            if merit > highest:
-                best, highest = sighting, merit
-    return best
+    sightings = [sighting for use in uses for sighting in use.sightings]
+    merits = [
+        (
+            (use.sense.kind == "name" or use.amount >= RECURRENT) and sighting.match.quality >= STRETCHED,
+            sighting.weight > 0.3,
+            sighting.passage.displayed and len(sighting.passage.text) >= SHORTEST_SENTENCE,
+            sighting.weight,
+        )
+        for use in uses
+        for sighting in use.sightings
+    ]
+    return sightings[merits.index(max(merits))]

@@ -9,6 +9,7 @@ from extractors.addresses.grammar import POSTCODE
 from extractors.blocks import HEADINGS
 from extractors.findings import Role
 from extractors.pagetext import Hit, PageText, flatten
+from extractors.phones import is_mobile
 from extractors.roles import cues
 from extractors.roles.cue_finder import Cue
 from extractors.roles.owner import FREE_MAIL, Owner, squash
@@ -95,7 +96,7 @@ def _could_be_theirs(hit: Hit, context: _Context, owner: Owner) -> bool:
     if hit.kind == "email" and context.party in cues.INSTITUTIONS:  # theirs follows their name or address
         labels = re.findall(r"[a-z0-9]{3,}(?=.*\.)", hit.value.partition("@")[2])
         return bool(POSTCODE.search(before)) or any(label in squash(before) for label in labels)
-    return not (hit.kind == "phone" and hit.value.startswith(("+336", "+337")) and context.party in cues.INSTITUTIONS)
+    return not (hit.kind == "phone" and is_mobile(hit.value) and context.party in cues.INSTITUTIONS)
 
 
 def _carries(context: _Context, legal: bool) -> bool:

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from extractors.pagetext import Hit, flatten
+from extractors.phones import is_mobile
 from extractors.roles import lead_words as words
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import Name, could_be_person, proper_names
@@ -150,7 +151,7 @@ def _is_in_house(flat: str, name: Name, hit: Hit) -> bool:
 
 
 def _is_private(hit: Hit) -> bool:
-    return hit.value.startswith(("+336", "+337")) or (hit.kind == "email" and bool(FREE_MAIL.search(hit.value)))
+    return is_mobile(hit.value) or (hit.kind == "email" and bool(FREE_MAIL.search(hit.value)))
 
 
 def _is_landmark(flat: str, start: int) -> bool:

@@ -8,7 +8,7 @@ import polars as pl
 from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import disclosed
-from kg.web.links import WEB_SCHEMES
+from kg.web.display import web_link
 from ontologies.registry_labels import STAFF_RANGES
 
 Row = dict[str, Any]
@@ -27,7 +27,7 @@ class Dossier:
         return [evidence[0]["value"] for evidence in self.facts.get(kind, ())]
 
     def links(self, kind: str) -> list[str]:
-        return [value for value in self.values(kind) if value.lower().startswith(WEB_SCHEMES)]
+        return list(filter(web_link, self.values(kind)))
 
 
 def read_dossier(snapshot: Snapshot, siren: str, personal: bool) -> Dossier:

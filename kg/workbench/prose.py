@@ -4,9 +4,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from functools import cache
 from typing import NamedTuple
 
+from extractors.addresses.towns import is_area
 from extractors.concepts.frames import frames
 from extractors.concepts.matcher import matching_key
 from extractors.concepts.passages import LISTED_LENGTH, TAG_WEIGHTS
@@ -71,7 +71,7 @@ class Barred:
         key, place = normalise(word.lower), name_key(word.lower)
         if key in self._talk or place in self._towns or word.lower.startswith(("saint-", "sainte-", "savoir-")):
             return True
-        is_place, common = place in places().names or place in _areas(), french.is_common(word.lower)
+        is_place, common = place in places().names or is_area(word.lower), french.is_common(word.lower)
         is_name = not self._names.isdisjoint(words(word.lower))
         if (is_place or is_name) and not common:
             return True
@@ -84,11 +84,6 @@ class Barred:
             return False
         # A capital may be a heading's; after "pose de", it is a brand's.
         return is_name or (bool(index) and (is_place or not (common or before in french.OF)))
-
-
-@cache
-def _areas() -> frozenset[str]:
-    return frozenset(map(name_key, [*places().departments.values(), *places().regions.values()]))
 
 
 def _is_large(place: str) -> bool:
