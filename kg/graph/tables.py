@@ -17,9 +17,13 @@ ACTIVITY = {
     "activity_code": TEXT,
     "activity_scheme": TEXT,  # "naf", "naf2025", or an older nomenclature as the registry spells it
     "activity_2025": TEXT,
+    "activity_former": TEXT,  # the rev. 2 code that the workspace saw before the record was recoded
 }
 POSITION = {"lon": NUMBER, "lat": NUMBER, "precision": TEXT, "ban_id": TEXT}
-ADDRESS = {"number": TEXT, "street": TEXT, "supplement": TEXT, "postcode": TEXT, "town": TEXT, "commune": TEXT}
+ADDRESS = {
+    **dict.fromkeys(("number", "street", "supplement", "postcode", "town", "commune"), TEXT),
+    "country": TEXT,  # null in France
+}
 
 FIRMS = pl.Schema(
     {
@@ -62,6 +66,7 @@ FACTS = pl.Schema(
         # website, phone, fax, email, profile, hours, address, activity, product, job, topic, qualification, wikidata
         "kind": TEXT,
         "value": TEXT,  # an IRI for concepts; one line for an address
+        "counterpart": TEXT,  # an activity's subclass in the other edition of NAF, where one stands out
         "basis": TEXT,  # observed, certified, listed (taken from a list, on trust) or corrected
         "page": TEXT,
         "quote": TEXT,  # with names and personal mailboxes masked
@@ -89,6 +94,7 @@ SITES = pl.Schema(
         "reasons": TEXTS,
         "rejected": TEXTS,  # leads turned down, each with why
         "digest": TEXT,  # null unless pages were read
+        "stale_since": TEXT,  # ISO date from which the site has not answered as itself; its last good copy stands
     }
 )
 TEXT_PAGES = pl.Schema({"siren": TEXT, "page": TEXT, "text": TEXT})  # personal data removed
@@ -134,7 +140,8 @@ class Tables:
         return self.folder / "discovered.nt"
 
     def scan(self, name: str) -> pl.LazyFrame:
-        return pl.scan_parquet(self.path(name), glob=False)
+        """A column that an earlier release did not write reads as null."""
+        return pl.scan_parquet(self.path(name), glob=False, schema=SCHEMAS[name], missing_columns="insert")
 
     def read(self, name: str, sirens: pl.Series | None = None) -> pl.DataFrame:
         rows = self.scan(name)

@@ -52,6 +52,7 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
             .when(pl.col(scheme) == "naf2025")
             .then(pl.col(code))
             .alias(newer),
+            pl.lit(None, pl.String).alias(f"{prefix}activity_former"),
         )
     )
     return rows.join(readings, on=keys, how="left", nulls_equal=True, maintain_order="left").drop(keys)
