@@ -13,7 +13,8 @@ from extractors.links import outward_links
 from extractors.locality import as_address, find_address_hits, own_towns, unify_addresses
 from extractors.names import legal_names, site_domains, site_names
 from extractors.pagetext import Hit, PageText, SiteText
-from extractors.people import is_personal, named_people
+from extractors.people.mailboxes import is_public_mailbox
+from extractors.people.offices import named_people
 from extractors.phones import find_phones
 from extractors.profiles import find_profiles
 from extractors.roles import Fact, Owner, decide, judge_page
@@ -87,6 +88,7 @@ def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]
             (reading.addresses if address.has_town else reading.address_candidates).append(as_address(fact, address))
     beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
     lists = reading.contacts_by_kind()
+    names = [*reading.names[:1], *(domain.rpartition(".")[0] for domain in owner.domains)]
     for fact in facts:
         best = fact.best
         if best.kind in lists:
@@ -97,6 +99,6 @@ def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]
                 best.reason,
                 siret=next((hit.siret for hit in (best, *fact.hits) if hit.siret), None),
                 beside=beside.get(best.value) if best.role == "own" else None,
-                personal=best.kind == "email" and is_personal(best.value, reading.people, owner),
+                personal=best.kind == "email" and not is_public_mailbox(best.value, names, reading.people),
             )
             lists[best.kind].append(contact)

@@ -1,4 +1,4 @@
-"""People whom a site names, and mailboxes that are a person's: what must be left out where personal data is."""
+"""The people whom a site names as its managers or publishers."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -21,11 +21,6 @@ _NOT_A_PERSON = re.compile(
     r"\b(?:sarl|sasu?|eurl|sa|societe|entreprise|agence|ets|association|mairie|cabinet|garage|site|les?|la|ce"
     r"|nom|contact|adresse|e?-?mail|tel|telephone|siret|hebergeur|hebergement|completer|prenom|directeur"
     r"|responsable|gerante?|ei)\b"
-)
-_ROLE_BOXES = re.compile(
-    r"contact|info|accueil|bonjour|hello|commercial|compta|devis|direction|secretariat|admin|service|sav\b"
-    r"|support|vente|reserv|resa|booking|commande|boutique|magasin|atelier|agence|cabinet|bureau|mairie|rgpd"
-    r"|dpo|recrut|webmaster|postmaster|presse|sarl|garage|restaurant|hotel"
 )
 
 
@@ -66,17 +61,3 @@ def _office_holders(page: PageText) -> Iterator[str]:
         always_a_person = page.flat.startswith(("publication", "geran", "represent", "redaction"), offset)
         if name and (person["civility"] or (" " in name and (_looks_like_a_person(name) or always_a_person))):
             yield name
-
-
-def is_personal(email: str, people: Sequence[str], owner: Owner) -> bool:
-    """In doubt it is: "j.martin@" and "lea@" are, "contact@" and "toiture33@" are not."""
-    box = email.partition("@")[0]
-    parts = re.findall("[a-z]+", box)
-    known = {word for name in people for word in re.findall("[a-z]{4,}", flatten(name))}
-    if not FIRST_NAMES.isdisjoint(parts) or any(word in box for word in known):
-        return not _ROLE_BOXES.match(box)
-    if _ROLE_BOXES.search(box):
-        return False
-    letters = box.rstrip("0123456789")
-    glued = any(letters[:length] in FIRST_NAMES or letters[-length:] in FIRST_NAMES for length in range(5, 11))
-    return glued or (not owner.is_called(box) and bool(re.fullmatch(r"[a-z-]+[._][a-z-]+\d{0,4}", box)))
