@@ -1,10 +1,13 @@
 """Invented firms, as SIRENE files and as the services that publish them.
 
 `registry_services(firms)` is one WSGI application, and `service_settings(url)` points every setting at it.
+Its search follows the source of Recherche d'entreprises (search-api and search-infra), faults included.
 """
 
 import csv
 import io
+import re
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,8 +15,8 @@ import polars as pl
 from flask import Flask, jsonify, request
 from stdnum import luhn
 
-from kg.registry.selection import SECTIONS
 from ontologies.places import places
+from ontologies.schemes import SCHEMES
 from ontologies.text import words
 from tests.support.geocoder import add_ban_routes, serve_bytes
 
@@ -51,6 +54,7 @@ class Firm:
     active: bool = True
     restricted: bool = False
     managers: list[tuple[str, str, str]] = field(default_factory=list)  # first name, surname, role
+    naf_2025: str | None = None  # the extra column of 2026; from 2027 `naf` itself holds a 2025 code
 
     def __post_init__(self):
         for number, branch in enumerate(self.branches, 1):
@@ -58,6 +62,14 @@ class Firm:
 
     def hide(self, value, marker):
         return marker if self.restricted else value
+
+
+def edition(code):
+    return "naf2025" if "G" <= code[-1] <= "Y" else "naf"
+
+
+def nomenclature(code):
+    return {"naf": "NAFRev2", "naf2025": "NAF2025"}[edition(code)]
 
 
 def unit_row(firm):
@@ -72,7 +84,7 @@ def unit_row(firm):
         "nomUniteLegale": firm.hide(surname, "[ND]") if person else None,
         "categorieJuridiqueUniteLegale": int(firm.legal_category),
         "activitePrincipaleUniteLegale": firm.naf,
-        "nomenclatureActivitePrincipaleUniteLegale": "NAFRev2",
+        "nomenclatureActivitePrincipaleUniteLegale": nomenclature(firm.naf),
         "nicSiegeUniteLegale": firm.branches[0].siret[9:],
     }
 
@@ -92,7 +104,7 @@ def establishment_rows(firm):
             "libelleCommuneEtablissement": branch.town,
             "codeCommuneEtablissement": branch.commune,
             "activitePrincipaleEtablissement": branch.naf or firm.naf,
-            "nomenclatureActivitePrincipaleEtablissement": "NAFRev2",
+            "nomenclatureActivitePrincipaleEtablissement": nomenclature(branch.naf or firm.naf),
         }
         for branch in firm.branches
     ]
@@ -120,6 +132,8 @@ def write_stock(folder: Path, firms):
 
 
 HIDDEN = "[NON-DIFFUSIBLE]"
+SLICE = 100  # establishments in one document of the index, closed ones included
+PLACE_FILTERS = {"code_commune", "code_postal", "departement", "epci"}
 
 
 def branch_reply(firm, branch):
@@ -138,6 +152,10 @@ def branch_reply(firm, branch):
         "longitude": firm.hide(branch.lon and str(branch.lon), HIDDEN),
         "latitude": firm.hide(branch.lat and str(branch.lat), HIDDEN),
     }
+
+
+def open_branches(firm):
+    return sum(branch.active for branch in firm.branches) if firm.active else 0
 
 
 def firm_reply(firm, matching):
@@ -159,6 +177,9 @@ def firm_reply(firm, matching):
         "nom_raison_sociale": None if person else firm.name,
         "nature_juridique": firm.legal_category,
         "activite_principale": firm.naf,
+        "activite_principale_naf25": firm.naf_2025,
+        "nombre_etablissements": len(firm.branches),
+        "nombre_etablissements_ouverts": open_branches(firm),
         "etat_administratif": "A" if firm.active else "C",
         "statut_diffusion": "P" if firm.restricted else "O",
         "siege": branch_reply(firm, firm.branches[0]),
@@ -167,63 +188,121 @@ def firm_reply(firm, matching):
     }
 
 
-def allowed(name, value):
-    return name not in request.args or value in request.args[name].split(",")
+def slices(firm):
+    return [firm.branches[start : start + SLICE] for start in range(0, len(firm.branches), SLICE)]
 
 
-def matching_branches(firm):
-    asked = request.args.get("q", "")
-    if asked.isdigit() and len(asked) in (9, 14):  # a direct look-up ignores every filter
-        return [branch for branch in firm.branches if branch.siret == asked] if asked[:9] == firm.siren else None
-    section = next((letter for letter, divisions in SECTIONS.items() if int(firm.naf[:2]) in divisions), None)
-    known = set(words(" ".join([firm.name, *(f"{branch.shop_name or ''} {branch.town}" for branch in firm.branches)])))
-    fits = (
-        set(words(asked)) <= known
-        and allowed("activite_principale", firm.naf)
-        and allowed("section_activite_principale", section)
-        and allowed("tranche_effectif_salarie", "NN")
-        and allowed("etat_administratif", "A" if firm.active else "C")
-        and allowed("est_entrepreneur_individuel", str(firm.legal_category == "1000").lower())
-    )
-    branches = [
-        branch
-        for branch in firm.branches
-        if allowed("code_commune", branch.commune)
-        and allowed("departement", places().commune(branch.commune).department)
-    ]
-    return branches if fits and branches else None
+def looked_up(firms, number, page):
+    """A number ignores every filter. Only a SIRET has a matching establishment, and only a SIREN is paged."""
+    for firm in firms:
+        if firm.siren == number:
+            yield from ((firm, part, []) for part in slices(firm)[page - 1 : page])
+        elif firm.siren == number[:9]:
+            yield from ((firm, part, [one]) for part in slices(firm) for one in part if one.siret == number)
+
+
+def searched(firms, asked, sections):
+    """Each document that matches: a firm, a slice of its establishments, and those of the slice that match."""
+    filters = {name: set(value.upper().split(",")) for name, value in asked.items()}
+    terms = set(words(asked.get("q", "")))
+
+    def allowed(name, value):
+        return name not in filters or value in filters[name]
+
+    def in_place(firm, branch):
+        commune = places().commune(branch.commune)
+        return (
+            allowed("code_commune", branch.commune.lower())  # indexed in lower case, so never 2A or 2B
+            and allowed("code_postal", firm.hide(branch.postcode, None))
+            and allowed("departement", commune.department)
+            and allowed("epci", commune.epci)
+        )
+
+    def named(firm):
+        return words(" ".join([firm.name, *(f"{branch.shop_name or ''} {branch.town}" for branch in firm.branches)]))
+
+    for firm in firms:
+        person = firm.legal_category == "1000"
+        if (
+            not (person and firm.restricted)
+            and allowed("est_entrepreneur_individuel", "TRUE" if person else "FALSE")
+            and allowed("activite_principale", firm.naf)
+            and allowed("section_activite_principale", sections.get(firm.naf[:2]))
+            and allowed("tranche_effectif_salarie", "NN")
+            and allowed("etat_administratif", "A" if firm.active else "C")
+            and (not terms or terms <= set(named(firm)))
+        ):
+            for part in slices(firm):
+                if matching := [branch for branch in part if in_place(firm, branch)]:
+                    yield firm, part, matching if terms or filters.keys() & PLACE_FILTERS else []
+
+
+def estimated(count):
+    """A cardinality aggregation: exact for small counts, then out by a percent or so, the same way each time."""
+    return count if count <= 3000 else round(count * (1 + (zlib.crc32(str(count).encode()) % 29 - 14) / 1000))
+
+
+def refusal(asked, listed, cap):
+    page, size = asked.get("page", 1, int), asked.get("per_page", 10, int)
+    if size > 25 or page * size > cap or asked.get("limite_matching_etablissements", 10, int) > SLICE:
+        return "Paramètres invalides."
+    if 0 < len(asked.get("q", "")) < 3:
+        return "3 caractères minimum pour les termes de la requête."
+    valid = {
+        "activite_principale": lambda code: len(code) == 6 and edition(code) == listed,
+        "section_activite_principale": lambda letter: letter in SCHEMES[listed].sections.values(),
+        "code_commune": re.compile(r"([013-9]\d|2[AB1-9])\d{3}").fullmatch,
+    }
+    for name, is_valid in valid.items():
+        if name in asked and not all(map(is_valid, asked[name].split(","))):
+            return f"Au moins un paramètre `{name}` est non valide."
+    return None
 
 
 def registry_services(firms, addresses=(), cap=10_000):
     """`firms` and `addresses` are read at each request, so a test may change them.
 
     `app.requests` lists what was asked. Each of `app.faults` (a Response, or None for no fault) answers one request.
+    `app.listed` is the edition whose codes and section letters the search accepts, whatever codes the firms have.
+    `app.estimate` turns a number of firms into `total_results`. `app.lists_slices` is whether `include_admin` works.
     """
     app = Flask(__name__)
     app.requests, app.faults = [], []
+    app.listed, app.estimate, app.lists_slices = "naf", estimated, True
 
     @app.before_request
     def record():
         app.requests.append(request.full_path)
         return app.faults.pop(0) if app.faults else None
 
+    def result(firm, part, matching):
+        limit = request.args.get("limite_matching_etablissements", 10, int)
+        reply = firm_reply(firm, sorted(matching, key=lambda branch: not branch.active)[:limit])
+        if app.lists_slices and request.args.get("include_admin") == "etablissements":
+            reply["etablissements"] = [branch_reply(firm, branch) for branch in part]
+        if "minimal" in request.args:
+            for key in {"siege", "dirigeants", "matching_etablissements"}:
+                if key not in request.args.get("include", "").split(","):
+                    del reply[key]
+        return reply
+
     @app.get("/search")
     def search():
-        page, size = request.args.get("page", 1, int), request.args.get("per_page", 10, int)
-        limit = request.args.get("limite_matching_etablissements", 10, int)
-        if size > 25 or page * size > cap or limit > 100 or 0 < len(request.args.get("q", "")) < 3:
-            return jsonify(erreur="Paramètres invalides."), 400
-        found = [(firm, branches) for firm in firms if (branches := matching_branches(firm)) is not None][:cap]
-        skipped = (request.args.get("page_etablissements", 1, int) - 1) * limit
-        results = [firm_reply(firm, branches[skipped:][:limit]) for firm, branches in found[(page - 1) * size :][:size]]
-        if "minimal" in request.args:
-            left_out = {"siege", "dirigeants", "matching_etablissements"} - set(
-                request.args.get("include", "").split(",")
-            )
-            results = [{key: value for key, value in result.items() if key not in left_out} for result in results]
-        return jsonify(
-            results=results, total_results=len(found), page=page, per_page=size, total_pages=-(-len(found) // size)
-        )
+        asked = request.args
+        if reason := refusal(asked, app.listed, cap):
+            return jsonify(erreur=reason), 400
+        if re.fullmatch(r"\d{9}|\d{14}", asked.get("q", "")):
+            documents = list(looked_up(firms, asked["q"], asked.get("page_etablissements", 1, int)))
+        else:
+            documents = list(searched(firms, asked, SCHEMES[app.listed].sections))
+        collapsed = {}
+        for document in documents:
+            collapsed.setdefault(document[0].siren, document)
+        found = sorted(collapsed.values(), key=lambda document: -open_branches(document[0]))
+        total = cap if len(documents) >= cap else app.estimate(len(found))
+        page, size = asked.get("page", 1, int), asked.get("per_page", 10, int)
+        results = [result(*document) for document in found[(page - 1) * size : page * size]]
+        return jsonify(results=results, total_results=total, page=page, per_page=size, total_pages=-(-total // size))
 
     @app.get("/stock/<int:part>")
     def stock_file(part):
