@@ -1,16 +1,17 @@
-"""The order in which a firm's leads are tried: its last proven site, lists, guessed domains, then web search."""
+"""The order in which a firm's leads are tried: sites once proven, lists, guessed domains, then web search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kg.crawl.sites import site_key
 from kg.progress import log, progress
 from kg.settings import Settings
 from kg.websites.firms import RegistryTables, firms_of
-from kg.websites.hunt import Case, Hunt, settle_namesakes
+from kg.websites.hunt import LIST_NAMES, Case, Hunt, settle_namesakes
 from kg.websites.leads import Lead, dns
 from kg.websites.leads.guessing import guess_hosts
 from kg.websites.leads.lists import Lists
 from kg.websites.memo import Memo
+from kg.websites.proven import Proven
 from kg.websites.searching import Searching
 from kg.websites.verdicts import Verdict
 from ontologies.errors import ServiceError
@@ -21,7 +22,7 @@ BATCH = 2000  # firms
 @dataclass
 class Finder:
     lists: Lists
-    before: dict[str, Lead]
+    before: Proven
     hunt: Hunt
     searching: Searching | None
     settings: Settings
@@ -50,9 +51,7 @@ class Finder:
     def _try_lists(self, cases: list[Case]) -> None:
         for case in cases:
             leads = self.lists.leads.get(case.siren, [])
-            if earlier := self.before.get(case.siren):
-                again = (lead for lead in leads if site_key(lead.site) == site_key(earlier.site))
-                case.offer([next(again, earlier)])
+            case.offer(_renewed(earlier, leads) for earlier in self.before.get(case.siren, ()))
             case.offer(leads)
             case.searched = self.lists.consulted
             case.obstacles += [("unreachable", outage) for outage in self.lists.outages]
@@ -74,3 +73,12 @@ class Finder:
             case.offer(Lead(f"https://{host}/", "guess") for host in hosts if exists[host])
             case.obstacles += [("unreachable", f"DNS failed for {host}") for host in hosts if exists[host] is None]
         self.hunt.run(cases)
+
+
+def _renewed(earlier: Lead, leads: list[Lead]) -> Lead:
+    """A list's word stands after it drops the firm, but not once it gives the firm another site."""
+    if again := next((lead for lead in leads if site_key(lead.site) == site_key(earlier.site)), None):
+        return replace(again, proven=True)
+    return replace(
+        earlier, listed=earlier.source in LIST_NAMES and all(lead.source != earlier.source for lead in leads)
+    )

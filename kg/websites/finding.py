@@ -72,7 +72,8 @@ def find_websites(
             kept = hunt.needed | {site_key(verdict.site) for verdict in verdicts.values() if verdict.site}
             for site in searching.unproven(kept):
                 Archive(Storage.of(workspace, settings)).forget(site)
-    remember_proven(workspace, verdicts, before)
+    found = ((each.siren, each.site, each.source) for each in verdicts.values() if each.site and each.source)
+    remember_proven(workspace, found, public)
     _report(workspace, set_aside := set_aside + lists.set_aside)
     # A share-alike licence binds the graph only if something came from that source.
     used = {verdict.source for verdict in verdicts.values()}

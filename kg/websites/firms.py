@@ -30,9 +30,12 @@ class Premises:
     postcode: str | None = None
     town: str | None = None
     code: str | None = None  # INSEE
+    country: str | None = None  # None in France
 
     @property
     def commune(self) -> Commune | None:
+        if self.country:
+            return None
         known = places()
         if self.code and (coded := known.commune(self.code)):
             return coded
@@ -59,6 +62,7 @@ class Firm:
     activities: tuple[str, ...] = ()  # NAF codes
     managers: tuple[str, ...] = ()
     legal_category: str | None = None
+    parents: tuple[str, ...] = ()  # SIRENs of the companies that manage it
 
     @property
     def names(self) -> list[str]:
@@ -69,28 +73,28 @@ def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
     """Those of the SIRENs that may be searched: a restricted record never is, nor lends its name or address."""
     wanted = pl.col("siren").is_in(list(sirens))
     public = wanted & ~pl.col("restricted").fill_null(False)
-    branches, managers = defaultdict(list), defaultdict(list)
+    branches, managers, parents = defaultdict(list), defaultdict(list), defaultdict(list)
     ordered = registry.establishments.filter(public).sort("head_office", "siret", descending=True, nulls_last=True)
     for branch in ordered.iter_rows(named=True):
         branches[branch["siren"]].append(branch)
-    people = registry.managers.filter(wanted & pl.col("manager_siren").is_null())
-    for siren, name in people.select("siren", "name").iter_rows():
-        managers[siren].append(name)
+    for siren, name, parent in registry.managers.filter(wanted).select("siren", "name", "manager_siren").iter_rows():
+        (parents if parent else managers)[siren].append(parent or name)
     firms = []
     for row in registry.firms.filter(public).iter_rows(named=True):
         own = branches[row["siren"]]
         shop_names = (name for branch in own for name in branch["shop_names"] or ())
-        parts = ("number", "street", "supplement", "postcode", "town", "commune")
+        parts = ("number", "street", "supplement", "postcode", "town", "commune", "country")
         firms.append(
             Firm(
                 siren=row["siren"],
                 legal_name=row["legal_name"] or row["name"],
                 trade_names=tuple(_distinct([*(row["trade_names"] or ()), *shop_names])),
                 acronym=row["acronym"],
-                premises=tuple(Premises(*(branch[part] for part in parts)) for branch in own),
+                premises=tuple(Premises(*(branch.get(part) for part in parts)) for branch in own),
                 activities=tuple(_distinct(record["activity_code"] for record in [row, *own])),
                 managers=tuple(_distinct(managers[row["siren"]])),
                 legal_category=row["legal_category"],
+                parents=tuple(_distinct(parents[row["siren"]])),
             )
         )
     return firms

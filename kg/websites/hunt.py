@@ -67,6 +67,8 @@ class Hunt:
     def _next(self, case: Case) -> Lead | None:
         while case.queue and not case.found:
             lead = case.queue.pop(0)
+            if lead.proven:
+                self.needed.add(site_key(lead.site))
             if self.decisions.rejects(case.siren, lead.site):
                 case.rejected.append(f"{_label(lead)}: you rejected it")
             elif case.tried < self.max_leads or lead.source in ("search", "link"):

@@ -1,40 +1,78 @@
-"""The sites that the last build proved, which the next one tries first."""
+"""The sites that were once proven. They stay leads, and are tried first, whatever became of their source."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
 
+from kg.crawl.sites import is_under, site_key
 from kg.files import write_text
 from kg.settings import Settings
 from kg.websites.leads import Lead, osm
-from kg.websites.verdicts import ON_TRUST, Verdict
+from kg.websites.verdicts import ON_TRUST
 from kg.workspace import Workspace
 
+LEADS, MARKS = "proven.json", "marks.json"
+SITES_PER_FIRM = 3
 
-def proven_before(workspace: Workspace, settings: Settings) -> dict[str, Lead]:
+Proven = dict[str, list[Lead]]  # by SIREN, the oldest first, so that a site that is back takes its place again
+Found = Iterable[tuple[str, str, str]]  # a SIREN, its site and the lead's source
+
+
+def proven_before(workspace: Workspace, settings: Settings) -> Proven:
+    return {
+        siren: [lead for lead in leads if settings.share_alike or lead.source != osm.SOURCE.key]
+        for siren, leads in _load(workspace).items()
+    }
+
+
+def remember_proven(workspace: Workspace, found: Found, sirens: Collection[str]) -> None:
+    """After a build. Only its `sirens` are kept, since a firm that has left may have asked to."""
+    _save(workspace, {siren: leads for siren, leads in _with(_load(workspace), found).items() if siren in sirens})
+
+
+def add_proven(workspace: Workspace, settings: Settings, found: Found) -> None:
+    """Sites proven between two builds."""
+    _save(workspace, _with(proven_before(workspace, settings), found))
+
+
+def forget_proven(workspace: Workspace, sirens: Collection[str], domains: Collection[str]) -> None:
+    """Strikes these firms and domains from what is remembered of sites, and leaves the rest."""
+    leads = {siren: leads for siren, leads in _load(workspace).items() if siren not in sirens}
+    _save(workspace, {siren: [each for each in leads[siren] if not is_under(each.site, domains)] for siren in leads})
+    kept = {
+        siren: {site: seen for site, seen in sites.items() if not is_under(site, domains)}
+        for siren, sites in recalled(workspace.websites / MARKS).items()
+        if siren not in sirens
+    }
+    write_text(workspace.websites / MARKS, json.dumps(kept))
+
+
+def recalled(path: Path) -> dict[str, Any]:
+    """A file that is missing or damaged remembers nothing, and the next build writes it again."""
     try:
-        saved = json.loads((workspace.websites / "proven.json").read_text(encoding="utf-8"))
-        leads = {siren: Lead(site, source) for siren, (site, source) in saved.items()}
-    except (FileNotFoundError, ValueError, TypeError, AttributeError):
-        return {}  # it only saves crawls
-    return {siren: lead for siren, lead in leads.items() if settings.share_alike or lead.source != osm.SOURCE.key}
+        return dict(json.loads(path.read_text(encoding="utf-8")))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
 
 
-def remember_proven(workspace: Workspace, verdicts: dict[str, Verdict], before: dict[str, Lead]) -> None:
-    """A site that is only out of reach is remembered too, and tried first next time."""
-    proven = {}
-    for siren, verdict in verdicts.items():
-        if verdict.site and verdict.source and verdict.source not in ON_TRUST:
-            proven[siren] = [verdict.site, verdict.source]
-        elif siren in before and verdict.status in ("unreachable", "robots", "not-searched"):
-            proven[siren] = [before[siren].site, before[siren].source]
-    _save(workspace, proven)
+def _with(proven: Proven, found: Found) -> Proven:
+    for siren, site, source in found:
+        if source not in ON_TRUST:
+            leads = {site_key(lead.site): lead for lead in [*proven.get(siren, ()), Lead(site, source, proven=True)]}
+            proven[siren] = list(leads.values())[-SITES_PER_FIRM:]
+    return proven
 
 
-def add_proven(workspace: Workspace, settings: Settings, found: Iterable[tuple[str, str, str]]) -> None:
-    """Each is a SIREN, its site and the lead's source, proven between two builds."""
-    proven = {siren: [lead.site, lead.source] for siren, lead in proven_before(workspace, settings).items()}
-    _save(workspace, proven | {siren: [site, source] for siren, site, source in found if source not in ON_TRUST})
+def _load(workspace: Workspace) -> Proven:
+    """The file gives each firm a site, its source, a later site, its source..."""
+    return {
+        siren: [Lead(site, source, proven=True) for site, source in zip(cells[::2], cells[1::2], strict=False)]
+        for siren, cells in recalled(workspace.websites / LEADS).items()
+    }
 
 
-def _save(workspace: Workspace, proven: dict[str, list[str]]) -> None:
-    write_text(workspace.websites / "proven.json", json.dumps(proven, indent=0, sort_keys=True))
+def _save(workspace: Workspace, proven: Mapping[str, list[Lead]]) -> None:
+    cells = {siren: [cell for lead in leads for cell in (lead.site, lead.source)] for siren, leads in proven.items()}
+    kept = {siren: row for siren, row in cells.items() if row}
+    write_text(workspace.websites / LEADS, json.dumps(kept, indent=0, sort_keys=True))

@@ -42,10 +42,12 @@ HEADERS = LINK_HEADERS | {
 }
 
 
-def guess_table(path: Path, limit: int = 30) -> Iterator[Row]:
+def guess_table(path: Path, limit: int = 30, workspace: Workspace | None = None) -> Iterator[Row]:
+    banned = blacklist(workspace)
     for row in read_table(path, HEADERS, required=[NAMES]).iter_rows(named=True):
         firm = _firm(row)
-        yield {"row": row["row"], "name": next(iter(firm.names), None), "candidates": guess_hosts(firm, limit)}
+        hosts = [host for host in guess_hosts(firm, limit) if not is_under(f"https://{host}/", banned)]
+        yield {"row": row["row"], "name": next(iter(firm.names), None), "candidates": hosts}
 
 
 def check_table(path: Path, settings: Settings, workspace: Workspace | None = None) -> list[Row]:

@@ -37,14 +37,13 @@ def guess(
     table: Table,
     output: FormatOption = Format.TABLE,
     limit: Annotated[int, typer.Option(min=1, help="Guesses for each firm.")] = 30,
-    offline: Offline = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Guess each firm's domain, best first. Only a name is needed, and no request is made."""
     from kg.websites.tables import guess_table
 
-    _print(
-        guess_table(table, limit), output, lambda row: f"{row['name'] or '(no name)'}: {' '.join(row['candidates'])}"
-    )
+    rows = guess_table(table, limit, _if_any(workspace))
+    _print(rows, output, lambda row: f"{row['name'] or '(no name)'}: {' '.join(row['candidates'])}")
 
 
 def check(
@@ -59,7 +58,7 @@ def check(
     from kg.settings import load_settings
     from kg.websites.tables import check_table
 
-    opened = Workspace.open(workspace) if workspace != DEFAULT_WORKSPACE or workspace.exists() else None
+    opened = _if_any(workspace)
     settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy and strategy.value)
 
     def line(row: dict[str, Any]) -> str:
@@ -77,6 +76,10 @@ def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE
 def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Never attach this site to the firm."""
     _decide(Workspace.open(workspace), siren, site, "reject")
+
+
+def _if_any(workspace: Path) -> Workspace | None:
+    return Workspace.open(workspace) if workspace != DEFAULT_WORKSPACE or workspace.exists() else None
 
 
 def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin", "reject"]) -> None:

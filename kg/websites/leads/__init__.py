@@ -17,3 +17,4 @@ class Lead:
     site: str
     source: str
     listed: bool = False  # a list gives this site for this very SIREN
+    proven: bool = False  # an earlier build proved it

@@ -72,7 +72,7 @@ class Proof:
 
 def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str] = (), listed_by: str = "") -> Proof:
     """`listed_by` names an open list that gives this site for this very SIREN."""
-    text = _place_names(reading)
+    text = place_names(reading)
     naming, their_name = best_naming(firm, reading, url)
     place, their_place = closest(firm, reading, text)
     own = {found.value for found in reading.identifiers if found.role == "own"}
@@ -100,7 +100,7 @@ def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str]
     return Proof(sum(points for points, _ in clues), reasons, firm.siren in own or place >= Place.STREET, shared)
 
 
-def _place_names(reading: SiteReading) -> str:
+def place_names(reading: SiteReading) -> str:
     """The text in which a town may be sought, less the towns of the host, the mediator and other parties."""
     text = name_key(_LOWER_CASE_WORD.sub("0", " ".join(reading.texts.values())))
     for town in {f"{a.postcode} {name_key(a.city)}" for a in reading.addresses if a.role == "other" and a.city}:
@@ -112,7 +112,7 @@ def _siren(firm: Firm, reading: SiteReading, own: set[str], naming: Naming, bran
     if not firm.siren:
         return
     supplier = any(code.startswith(SUPPLIERS) for code in firm.activities) and naming < Naming.ALIKE
-    if firm.siren in own and supplier and not any(code.startswith(SUPPLIERS) for code in _observed(reading)[:3]):
+    if firm.siren in own and supplier and not any(code.startswith(SUPPLIERS) for code in observed_trades(reading)[:3]):
         yield -CERTAIN, "its SIREN is there, but as the site's host or maker"
     elif firm.siren in own:
         yield CERTAIN, f"the site gives the SIREN {firm.siren} as its own"
@@ -124,12 +124,12 @@ def _siren(firm: Firm, reading: SiteReading, own: set[str], naming: Naming, bran
         yield (2.0, "its SIREN is on the site") if naming >= Naming.WITHIN else (-3.0, "its SIREN is a third party's")
 
 
-def _observed(reading: SiteReading) -> list[str]:
+def observed_trades(reading: SiteReading) -> list[str]:
     return [assertion.code for assertion in reading.assertions if assertion.scheme == "naf"]
 
 
-def _other_trade(firm: Firm, reading: SiteReading) -> bool:
-    pairs = [(ours, theirs) for ours in firm.activities for theirs in _observed(reading)]
+def other_trade(firm: Firm, reading: SiteReading) -> bool:
+    pairs = [(ours, theirs) for ours in firm.activities for theirs in observed_trades(reading)]
     return bool(pairs) and not any(
         ours[:2] == theirs[:2] != "47"
         or ours[:4] == theirs[:4]
@@ -145,7 +145,7 @@ def _named_after(firm: Firm, activity: str) -> bool:
 
 
 def _trade(firm: Firm, reading: SiteReading, identified: bool, place: Place) -> Iterator[Clue]:
-    observed = _observed(reading)
+    observed = observed_trades(reading)
     if same := [code for code in observed if any(code[:5] == ours[:5] for ours in firm.activities)]:
         yield 1.0, f"it shows the firm's trade, {same[0]}"
     elif not identified and firm.activities and all(code.startswith(HOLDERS) for code in firm.activities):
@@ -153,7 +153,7 @@ def _trade(firm: Firm, reading: SiteReading, identified: bool, place: Place) -> 
             yield -3.0, "the firm only holds property or shares, and the site is a business's"
     elif observed and _named_after(firm, observed[0]) and place not in (Place.OTHER_STREET, Place.CITY_OTHER_STREET):
         yield 0.5, f"it shows the trade that the firm is named after, {observed[0]}"
-    elif _other_trade(firm, reading):
+    elif other_trade(firm, reading):
         yield -1.0 if place is Place.ADDRESS else -1.5, f"it shows another trade, {observed[0]}"
 
 
