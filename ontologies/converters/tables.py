@@ -9,12 +9,16 @@ from ontologies.converters.genders import whole_titles
 from ontologies.converters.harvest import Harvest
 from ontologies.errors import InputError
 from ontologies.schemes import SCHEMES
+from ontologies.text import tidy
 
 HEADERS = {
     "code": ["code"],
     "label": ["libellé", "label", "intitulé", "intitulés", "Intitulés de la NAF rév. 2, version finale"],
-    "old_code": ["NAFold-code*"],
-    "new_code": ["NAFnew-code*"],
+    "old_code": ["Sous-classes NAF rév. 2 code*", "Sous-classe NAF rév. 2 code*", "NAFold-code*"],
+    "old_label": ["Sous-classes NAF rév. 2 intitulé*", "Sous-classes NAF rév. 2 libellé*", "NAFold-intitulé*"],
+    "new_code": ["Sous-classes NAF 2025 code*", "Sous-classe NAF 2025 code*", "NAFnew-code*"],
+    "common_content": ["Contenu commun*"],
+    "link_type": ["Type de correspondance*"],
     "nace_2025": ["NACE Rev.2.1"],
     "subclass_2025": ["NAF 2025 sous-classes", "NAF 2025 sous-classe"],
     "subclass": ["sous-classe"],
@@ -31,6 +35,8 @@ HEADERS = {
     **{name: [] for name in ("libelle_appellation_long", "libelle_type_texte", "libelle_texte", "code_secteur_naf")},
 }
 _NOTE_FIELDS = {"text": "definition", "includes": "includes", "also_includes": "also_includes", "excludes": "excludes"}
+_NO_LINK = re.compile(r"(pas de|sans|aucune) correspondance")
+_WITHOUT_ORIGIN = "46.89Y"  # NAF 2025 made this subclass from no older one, whether or not its row says so
 
 Row = dict[str, Any]
 
@@ -105,12 +111,37 @@ def _english(table: Table, harvest: Harvest) -> None:
 
 
 def _correspondence(table: Table, harvest: Harvest) -> None:
-    olds = {row["row"]: code for code, row in table.coded("naf", "old_code")}
-    old = None
-    for new, row in table.coded("naf2025", "new_code"):
-        # An old code that splits may stand once, in a cell merged down its rows.
-        if old := olds.get(row["row"], None if row["old_code"] else old):
-            harvest.link(old, "naf2025", new)
+    """Its labels are not read: a table of links need not list every code, and would withdraw those it lacks."""
+    olds, news = (
+        {row["row"]: code for code, row in table.coded(scheme, column) if _is_subclass(scheme, code)}
+        for scheme, column in (("naf", "old_code"), ("naf2025", "new_code"))
+    )
+    old = new = None
+    for row in table.rows:
+        number = row["row"]
+        if not (number in olds or number in news) or _links_nothing(row, olds.get(number), news.get(number)):
+            continue
+        # A code that several rows share may stand once, in a cell merged down them: the others read as empty.
+        old = olds.get(number, None if row["old_code"] else old)
+        new = news.get(number, None if row["new_code"] else new)
+        if not (old and new):
+            edition, cell = ("NAF 2025", row["new_code"]) if old else ("NAF rév. 2", row["old_code"])
+            raise InputError(f"{table.name}, row {number}: expected a {edition} subclass, not {cell or 'nothing'}.")
+        harvest.recode(old, new, row["common_content"] or "")
+        if (row["link_type"] or "").lower() == "unique":
+            old = None  # it has no other row
+
+
+def _is_subclass(scheme: str, code: str) -> bool:
+    return SCHEMES[scheme].level(code) == SCHEMES[scheme].levels[-1]
+
+
+def _links_nothing(row: Row, old: str | None, new: str | None) -> bool:
+    """Whether one of the row's codes is missing because there is none, rather than merged or mistyped."""
+    if old and new:
+        return False
+    cells = (row[column] or "" for column in ("old_code", "old_label", "common_content", "new_code", "link_type"))
+    return new == _WITHOUT_ORIGIN or any(_NO_LINK.search(tidy(cell).lower()) for cell in cells)
 
 
 def _rome_sectors(table: Table, harvest: Harvest) -> None:
