@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -7,17 +8,42 @@ import typer
 
 from ontologies.errors import InputError
 
+
+def _for_the_whole_command(context: typer.Context, option: typer.CallbackParam, asked: bool | None) -> bool | None:
+    """As an environment variable, the option reaches whatever loads the settings, in any process."""
+    if asked:
+        name = f"ENSEIGNE_{option.name}".upper()
+        before = os.environ.get(name)
+        os.environ[name] = "1"
+        context.call_on_close(lambda: os.environ.pop(name) if before is None else os.environ.update({name: before}))
+    return asked
+
+
 WorkspaceOption = Annotated[
     Path, typer.Option("--workspace", "-w", envvar="ENSEIGNE_WORKSPACE", metavar="DIR", help="The workspace folder.")
 ]
-Offline = Annotated[bool | None, typer.Option("--offline", help="Make no request beyond loopback.")]
+Offline = Annotated[
+    bool | None, typer.Option("--offline", callback=_for_the_whole_command, help="Make no request beyond loopback.")
+]
 AllowPrivate = Annotated[
-    bool | None, typer.Option("--allow-private", help="Let the crawler visit loopback and private addresses.")
+    bool | None,
+    typer.Option(
+        "--allow-private", callback=_for_the_whole_command, help="Let the crawler visit loopback and private addresses."
+    ),
 ]
 NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels and your own additions only.")]
 PublishPersonal = Annotated[
     bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
 ]
+
+
+def refuse_unused(context: typer.Context, when: str, *parameters: str) -> None:
+    """Stops if the command line gives any of these parameters, which would have no effect `when`."""
+    for parameter in context.command.params:
+        source = context.get_parameter_source(parameter.name or "")
+        if parameter.name in parameters and source and source.name == "COMMANDLINE":
+            label = parameter.opts[0] if parameter.opts[0].startswith("-") else parameter.human_readable_name
+            raise InputError(f"{label} has no effect {when}. Leave it out.")
 
 
 def column_mapping(options: list[str] | None) -> dict[str, str]:

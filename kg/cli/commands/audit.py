@@ -9,12 +9,13 @@ from typing import Annotated, Literal
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import Offline, PublishPersonal, WorkspaceOption
+from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
 
 
 def audit(
+    context: typer.Context,
     file: Annotated[
         Path | None,
         typer.Argument(metavar="[FILE]", help="An enriched file to sample (default: the graph), or a reviewed sheet."),
@@ -40,6 +41,7 @@ def audit(
     if not (file and is_review_sheet(file)):
         if correct or not output:
             raise InputError("Draw a sheet first, with -o review.xlsx. Once it is filled: enseigne audit review.xlsx")
+        refuse_unused(context, "on drawing a sheet", "author")
         sample = graph.sample(output, enriched=file, size=size, seed=seed)
         typer.echo(
             json.dumps(asdict(sample))
@@ -49,6 +51,9 @@ def audit(
         return
     if output:
         raise InputError(f"{file} is a review sheet. Leave -o out to get its figures.")
+    refuse_unused(context, "on a review sheet", "size", "seed", "publish_personal")
+    if not correct:
+        refuse_unused(context, "without --correct", "author")
     result = graph.audit(file, correct_as=(author or getpass.getuser()) if correct else None)
     typer.echo(json.dumps(asdict(result), ensure_ascii=False) if format == "json" else str(result))
     if correct:

@@ -6,14 +6,13 @@ from typing import Annotated
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import Offline, WorkspaceOption
+from kg.cli.options import WorkspaceOption
 
 
 def demo(
     serve: Annotated[bool, typer.Option("--serve/--no-serve", help="Serve the graph once it is built.")] = True,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve it on.")] = 8000,
     workspace: WorkspaceOption = Path("enseigne-demo"),
-    offline: Offline = None,
 ) -> None:
     """Build the graph of an invented town, with no network, and serve it."""
     from kg.demo.tour import build_demo, tour_lines

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
+from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
 
 Strategy = StrEnum("Strategy", ["best", "dowser", "breadth"])
@@ -14,6 +14,7 @@ Linker = StrEnum("Linker", ["embedded", "spotlight", "none"])
 Format = StrEnum("Format", ["table", "jsonl", "nt"])
 Urls = list[str] | None
 TABLE_ROWS = 20
+NETWORK_OPTIONS = ("offline", "allow_private")
 
 
 def register(app: typer.Typer) -> None:
@@ -21,6 +22,7 @@ def register(app: typer.Typer) -> None:
 
 
 def discover(
+    context: typer.Context,
     examples: Annotated[Urls, typer.Argument(metavar="URL...", help="Example pages, files or folders.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     firm: Annotated[str | None, typer.Option(metavar="SIREN", help="Take this firm's site as an example.")] = None,
@@ -58,6 +60,14 @@ def discover(
     from kg.discover.inquiry import names_in
     from kg.settings import load_settings
 
+    if listing:
+        refuse_unused(context, "with --list", *context.params.keys() - {"listing", "workspace", *NETWORK_OPTIONS})
+    if max_pages == 0:
+        refuse_unused(context, "with --max-pages 0", "monitor", "max_seconds")
+    if not monitor:
+        refuse_unused(context, "without --monitor", "revisit", "webhook")
+    if output == Format.nt:
+        refuse_unused(context, "with --format nt", "top")
     opened = Workspace.open(workspace, create=bool(examples))
     if listing:
         for name in names_in(opened):

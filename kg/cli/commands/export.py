@@ -6,11 +6,12 @@ from typing import Annotated, Literal
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import PublishPersonal, WorkspaceOption
+from kg.cli.options import PublishPersonal, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE
 
 
 def export(
+    context: typer.Context,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")] = Path(
         "export"
     ),
@@ -23,6 +24,8 @@ def export(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Dump the graph for another store, or as tables for analysts."""
+    if format == "parquet":
+        refuse_unused(context, "on Parquet", "shard_size")
     for path in Enseigne(workspace, publish_personal=publish_personal).export(output, format, shard_size):
         typer.echo(path)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.commands.serve import AllowService
-from kg.cli.options import Offline, WorkspaceOption
+from kg.cli.options import Offline, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
 
 
@@ -28,6 +28,7 @@ def register(app: typer.Typer) -> None:
 
 
 def query(
+    context: typer.Context,
     query_or_file: Annotated[str | None, typer.Argument(help="A query, a file, an example's name, or -.")] = None,
     format: Annotated[Format, typer.Option(help="Triples come as Turtle unless this suits them.")] = Format.TABLE,
     examples: Annotated[bool, typer.Option("--examples", help="List the examples.")] = False,
@@ -36,6 +37,7 @@ def query(
     offline: Offline = None,
 ) -> None:
     """Run a SPARQL query on the graph. The usual prefixes are declared."""
+    from kg.progress import log
     from kg.settings import load_settings
     from kg.sparql import local
     from kg.sparql.jobs import JSON_RESULTS
@@ -44,6 +46,7 @@ def query(
     from kg.sparql.table import as_table
 
     if examples:
+        refuse_unused(context, "with --examples", "query_or_file", "format", "allow_service")
         for name, path in example_files().items():
             typer.echo(f"{name:34}{path.read_text(encoding='utf-8').splitlines()[0].lstrip('# ')}")
         return
@@ -55,6 +58,12 @@ def query(
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the store to finish
     table_type, graph_type = named_type("table", format) or JSON_RESULTS, named_type("graph", format) or "text/turtle"
     media_type, body = local.query(opened, text, settings, table_type, graph_type)
+    kind = "table" if media_type == table_type else "graph"
+    if format is not Format.TABLE and not named_type(kind, format):
+        suitable = ", ".join(name for name in Format if named_type(kind, name))
+        log.warning(
+            "--format %s cannot hold a %s, so this one comes as usual. Choose among %s.", format, kind, suitable
+        )
     if media_type == JSON_RESULTS and format is not Format.JSON:
         body = as_table(body).encode()
     sys.stdout.buffer.write(body + b"\n" * (not body.endswith(b"\n")))

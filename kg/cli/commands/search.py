@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Offline, WorkspaceOption
+from kg.cli.options import WorkspaceOption
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
@@ -36,7 +36,6 @@ def search(
     kind: Annotated[Format | None, typer.Option("--format", help="Default: text, or the output's suffix.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Find firms by trade, name, place and the text of their sites."""
     from kg.files import replacing

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from kg.cli.options import Offline, WorkspaceOption
+from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
 
 AllowService = Annotated[
@@ -17,6 +17,7 @@ def register(app: typer.Typer) -> None:
 
 
 def serve(
+    context: typer.Context,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     port: Annotated[int | None, typer.Option(help="Default: that of the graph's base URI, else 8000.")] = None,
     host: Annotated[str | None, typer.Option(help="Address to listen on. Default: 127.0.0.1.")] = None,
@@ -31,6 +32,7 @@ def serve(
     store: Annotated[str | None, typer.Option(metavar="URL", help="Query this SPARQL endpoint instead.")] = None,
     store_graph: Annotated[str | None, typer.Option(metavar="IRI", help="Its graph that holds the export.")] = None,
     offline: Offline = None,
+    allow_private: AllowPrivate = None,
 ) -> None:
     """Serve the graph: pages, search, SPARQL and linked data."""
     from kg.settings import load_settings
@@ -50,5 +52,8 @@ def serve(
         store_url=store,
         store_graph=store_graph,
         offline=offline,
+        allow_private=allow_private,
     )
+    if not settings.store_url:
+        refuse_unused(context, "without --store", "store_graph")
     server.serve(opened, settings)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from kg.cli.options import Offline
+from kg.cli.options import Offline, refuse_unused
 from ontologies.errors import InputError, ServiceError
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def _existing(folder: Path | None) -> "Workspace":
 
 @group.command("import")
 def import_(
+    context: typer.Context,
     file: Annotated[Path | None, typer.Argument(help="An edited export, or a SKOS or OWL scheme of your own.")] = None,
     source: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="The publishers' files, instead of downloading them.")
@@ -70,6 +71,7 @@ def import_(
             raise InputError(f"{given} does not exist.")
         if given.is_file() and given.suffix.lower() in _RDF_SUFFIXES:
             return _import_own(given, folder, name, apply, author)
+    refuse_unused(context, "without a SKOS or OWL file of your own", "name", "author")
     if folder:
         Workspace.open(folder, create=True)
     workspace, settings = _open(folder, offline)
@@ -118,7 +120,6 @@ def export(
     ] = None,
     syntax: Annotated[Literal["rdfxml", "turtle"] | None, typer.Option("--format")] = None,
     folder: Folder = None,
-    offline: Offline = None,
 ) -> None:
     """Write a scheme with its enrichments, for Protégé or VocBench."""
     from kg.progress import log
@@ -137,7 +138,6 @@ def check(
     files: Annotated[list[Path] | None, typer.Argument(help="SKOS or OWL files to check as if imported.")] = None,
     style: Lines = "text",
     folder: Folder = None,
-    offline: Offline = None,
 ) -> None:
     """Look for cycles, orphans, clashing labels, withdrawn codes, SHACL faults and OWL contradictions."""
     from kg.vocabularies.checks import check_vocabularies
@@ -163,7 +163,6 @@ def remove(scheme: Annotated[str, typer.Argument(help="The scheme's name.")], fo
 def show(
     query: Annotated[str, typer.Argument(help="A code, an IRI, or words of a label.")],
     folder: Folder = None,
-    offline: Offline = None,
 ) -> None:
     """Show a concept with its phrases, notes and links; or list those that some words name."""
     from kg.vocabularies import vocabulary_for

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from kg.cli.commands.vocab import Author, Lines, group
-from kg.cli.options import NoLexicon, Offline, WorkspaceOption
+from kg.cli.options import NoLexicon, Offline, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
+    from kg.vocabularies.decisions import Decision
     from kg.workbench.bench import Bench
     from kg.workbench.effects import Effect
 
@@ -39,6 +40,11 @@ def _bench(folder: Path, no_lexicon: bool = False) -> "Bench":
     return Bench.open(Workspace.open(folder), load_settings(folder), not no_lexicon)
 
 
+def _check_label(context: typer.Context, decisions: list["Decision"]) -> None:
+    if not any(decision.label for decision in decisions):
+        refuse_unused(context, "unless it names a new speciality", "label")
+
+
 def _print(style: str, row: dict[str, Any], text: str) -> None:
     typer.echo(json.dumps(row, ensure_ascii=False) if style == "jsonl" else text)
 
@@ -54,6 +60,7 @@ def _print_effects(effects: list["Effect"], style: str) -> None:
 
 @group.command()
 def suggest(
+    context: typer.Context,
     code: Code,
     kind: Kind = None,
     limit: Limit = 100,
@@ -66,7 +73,6 @@ def suggest(
     style: Lines = "text",
     no_lexicon: NoLexicon = False,
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Mine the sites of an activity's firms for phrases that the vocabulary lacks, best first."""
     from kg.progress import log
@@ -74,6 +80,10 @@ def suggest(
 
     if method == "lda" and kind:
         raise InputError("LDA does not tell activities from products or jobs: leave out --kind.")
+    if method == "lda":
+        refuse_unused(context, "with --method lda, where --nb-topics and --nb-top-words set the number", "limit")
+    else:
+        refuse_unused(context, "without --method lda", "nb_topics", "nb_top_words", "weighting", "seed")
     bench = _bench(folder, no_lexicon)
     if method == "lda":
         found = topics.topics(bench, bench.concept(code), topics.Options(n, nb_topics, nb_top_words, seed, weighting))
@@ -92,9 +102,7 @@ def suggest(
 
 
 @group.command()
-def needs(
-    limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None
-) -> None:
+def needs(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the activities whose vocabulary most needs work."""
     from kg.progress import log
     from kg.workbench import needs
@@ -113,6 +121,7 @@ def needs(
 
 @group.command()
 def review(
+    context: typer.Context,
     code: Annotated[str | None, typer.Argument(help="The activity whose suggestions to write out.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help=".csv or .xlsx. Default: CSV, printed.")] = None,
     source: Annotated[Path | None, typer.Option("--from", metavar="FILE", help="A filled sheet to record.")] = None,
@@ -122,7 +131,6 @@ def review(
     author: Author = None,
     no_lexicon: NoLexicon = False,
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Write suggestions to a spreadsheet; or, with --from, record the decisions made in it."""
     from kg.progress import log
@@ -132,6 +140,12 @@ def review(
 
     if sum(map(bool, (code, source, queue))) != 1:
         raise InputError("Give one of: a CODE or --queue, to write a sheet; --from FILE, to record one.")
+    if not code:
+        refuse_unused(context, "without a CODE", "kind", "limit")
+    if source:
+        refuse_unused(context, "with --from", "output")
+    else:
+        refuse_unused(context, "without --from", "author")
     if output and output.exists():
         raise InputError(f"{output} exists, and may hold decisions. Remove it or choose another name.")
     bench = _bench(folder, no_lexicon)
@@ -151,6 +165,7 @@ def review(
 
 @group.command()
 def preview(
+    context: typer.Context,
     code: Code,
     phrase: Phrase,
     action: Annotated[str, typer.Option("--as", metavar="DECISION", help=ACTIONS)] = "accept",
@@ -160,7 +175,6 @@ def preview(
     limit: Annotated[int, typer.Option(min=1, help="How many sites to read at most.")] = 200,
     style: Lines = "text",
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Show which firms would gain or lose a concept by a decision, with quotations. Nothing is recorded."""
     from kg.progress import log
@@ -168,7 +182,9 @@ def preview(
     from kg.workbench.review import Answer
 
     bench = _bench(folder)
-    found = effects.preview(bench, Answer(action, phrase, code, replaces, moved_from, label).decision(bench, ""), limit)
+    decision = Answer(action, phrase, code, replaces, moved_from, label).decision(bench, "")
+    _check_label(context, [decision])
+    found = effects.preview(bench, decision, limit)
     _print_effects(found.effects, style)
     changed = len({each.siren for each in found.effects if each.change != "keeps"})
     more = f" Up to {found.firms - found.read:,} more use it: raise --limit." if found.firms > found.read else ""
@@ -177,6 +193,7 @@ def preview(
 
 @group.command()
 def decide(
+    context: typer.Context,
     action: Annotated[str, typer.Argument(metavar="DECISION", help=ACTIONS)],
     code: Code,
     phrases: Annotated[list[str], typer.Argument(metavar="PHRASE...", help="Each in quotes.")],
@@ -185,7 +202,6 @@ def decide(
     replaces: Replaces = "",
     author: Author = None,
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Record a decision on one or more phrases."""
     from kg.progress import log
@@ -195,7 +211,9 @@ def decide(
 
     bench, author = _bench(folder), author or getpass.getuser()
     answers = (Answer(action, phrase, code, replaces, moved_from, label) for phrase in phrases)
-    recorded = DecisionStore(bench.workspace).record([answer.decision(bench, author) for answer in answers])
+    decisions = [answer.decision(bench, author) for answer in answers]
+    _check_label(context, decisions)
+    recorded = DecisionStore(bench.workspace).record(decisions)
     for each in recorded:
         typer.echo(f'{each.action} "{each.phrase}" on {shorten(each.target)} [{each.id}]')
     log.info(APPLY_HINT if recorded else "That decision is already in force.")
