@@ -1,13 +1,19 @@
 """A snapshot's search index, open for reading."""
 
 import json
+import os
+import shutil
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
-from tantivy import Document, Query
+from tantivy import Document, Query, Searcher
 
 from extractors.concepts.words import normalise
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
@@ -20,6 +26,7 @@ from kg.search.thesaurus import Thesaurus
 FIRMS = "firms"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
+LOCKS = "*.lock"
 MOST_FORMS = 4
 
 Card = dict[str, Any]
@@ -32,20 +39,23 @@ class SearchIndex:
         self.snapshot = snapshot
         self.forms = lru_cache(maxsize=20_000)(self._forms)
         snapshot.check_intact()
-        try:
-            self.searcher = open_tantivy(snapshot.index_path / FIRMS).searcher()
+        with _reading(snapshot):
+            self.searcher = _searcher(snapshot.index_path / FIRMS)
             self.columns = Columns.load(snapshot.index_path / COLUMNS)
-        except (ValueError, OSError, BadZipFile) as error:
-            message = f"The search index in {snapshot.index_path} cannot be read ({error}). Run `enseigne build` again."
-            raise DamagedSnapshotError(message) from None
+
+    def load(self) -> None:
+        """Loads every part now, so that a fault shows before a request meets it."""
+        _ = self.thesaurus, self.concepts, self.gazetteer
 
     @cached_property
     def thesaurus(self) -> Thesaurus:
-        return Thesaurus.load(self.snapshot.index_path / THESAURUS)
+        with _reading(self.snapshot):
+            return Thesaurus.load(self.snapshot.index_path / THESAURUS)
 
     @cached_property
     def concepts(self) -> Concepts:
-        return Concepts(self.snapshot.vocabulary())
+        with _reading(self.snapshot):
+            return Concepts(self.snapshot.vocabulary())
 
     @cached_property
     def gazetteer(self) -> Gazetteer:
@@ -81,6 +91,30 @@ class SearchIndex:
         addresses = [address for _, address in hits]
         found: list[Any] = self.searcher.fast_field_values("siren", addresses)
         return dict(zip(found, map(self.searcher.doc, addresses), strict=True))
+
+
+@contextmanager
+def _reading(snapshot: Snapshot) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, OSError, BadZipFile) as error:
+        message = f"The search index in {snapshot.index_path} cannot be read ({error}). Run `enseigne build` again."
+        raise DamagedSnapshotError(message) from None
+
+
+def _searcher(folder: Path) -> Searcher:
+    """Tantivy writes a lock file even to read, so a read-only index is opened through a temporary folder."""
+    if all(os.access(path, os.W_OK) for path in (folder, *folder.glob(LOCKS))):
+        return open_tantivy(folder).searcher()
+    # The searcher has every file open by the time that the folder goes.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as mirror:
+        for file in folder.iterdir():
+            if not file.match(LOCKS):
+                try:
+                    Path(mirror, file.name).symlink_to(file.resolve())
+                except OSError:  # Windows keeps links for administrators
+                    shutil.copyfile(file, Path(mirror, file.name))
+        return open_tantivy(Path(mirror)).searcher()
 
 
 def card_of(document: Document) -> Card:

@@ -15,6 +15,7 @@ class ServerSettings(BaseModel):
     rate_limit: int | None = Field(
         None, ge=0, description="Requests a minute from one address; 0 is no limit. Default: 600 if public, else 0."
     )
+    download_timeout: float = Field(60, gt=0, description="Seconds after which a paused download is cut.")
     edit: bool = Field(False, description="Allow editing from the browser, behind a token.")
     edit_token: str | None = Field(None, min_length=12, description="Default: a new one, printed at each start.")
     map_tiles: str = Field(

@@ -28,20 +28,26 @@ from ontologies.namespaces import shorten
 MAX_UPLOAD = 16_000_000
 
 
-class LazySessions(SecureCookieSessionInterface):
-    """Spares the many requests that carry no cookie the making of a signer."""
+class Sessions(SecureCookieSessionInterface):
+    """Spares the many requests that carry no cookie the making of a signer, and voids a cookie that signed out."""
 
     def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
-        return super().open_session(app, request) if "HTTP_COOKIE" in request.environ else self.session_class()
+        session = super().open_session(app, request) if "HTTP_COOKIE" in request.environ else None
+        if session and ("editor" not in session or session.get("id") in app.extensions["enseigne"].signed_in):
+            return session
+        return self.session_class()
 
 
-def create_app(workspace: Workspace, settings: Settings | None = None) -> Flask:
-    """A WSGI application for one threaded process. `close_app` ends its query workers."""
+def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_to_host: bool = False) -> Flask:
+    """A WSGI application for one threaded process. `close_app` ends its query workers.
+
+    It serves the public graph to everyone, unless `bound_to_host` vouches that it listens on `settings.host` alone.
+    """
     settings = settings or load_settings(workspace.root)
-    service = Service(workspace, settings)
+    service = Service(workspace, settings, bound_to_host)
     app = Flask(__name__)
     app.extensions["enseigne"] = service
-    app.session_interface = LazySessions()
+    app.session_interface = Sessions()
     app.config.update(
         SECRET_KEY=secrets.token_bytes(32),
         EDIT_TOKEN=settings.edit_token or secrets.token_urlsafe(18),

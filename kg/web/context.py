@@ -16,7 +16,7 @@ from kg.web.service import Edition, Service
 from kg.workspace import Workspace
 
 EDITION = "enseigne.edition"
-RELAYED = ("HTTP_X_FORWARDED_FOR", "HTTP_X_FORWARDED_HOST", "HTTP_X_REAL_IP", "HTTP_FORWARDED")
+RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
 
 
 def service() -> Service:
@@ -43,17 +43,25 @@ def snapshot() -> Snapshot:
 
 
 def shows_personal() -> bool:
-    return settings().publish_personal or (not edition().public and comes_from_here(request.environ))
+    private = service().bound_to_host and not edition().public
+    return settings().publish_personal or (private and comes_from_here(request.environ))
 
 
 def comes_from_here(environ: Mapping[str, Any]) -> bool:
     """False through a tunnel or an undeclared proxy, and for another site's script in the operator's browser."""
-    origins = (f"//{environ.get('HTTP_HOST', 'localhost')}", environ.get("HTTP_ORIGIN", "//localhost"))
+    # Left to its defaults, nginx adds no header and names our own address, but it speaks HTTP/1.0.
+    if environ.get("SERVER_PROTOCOL") == "HTTP/1.0" or any(name.startswith(RELAYED) for name in environ):
+        return False
     try:
-        local = all(is_loopback(urlsplit(origin).hostname or "") for origin in origins)
+        asked = urlsplit(f"//{environ.get('HTTP_HOST', '')}")
+        hosts = (
+            environ.get("REMOTE_ADDR"),
+            asked.hostname,
+            urlsplit(environ.get("HTTP_ORIGIN", "//localhost")).hostname,
+        )
+        return all(is_loopback(host or "") for host in hosts) and str(asked.port or 80) == environ["SERVER_PORT"]
     except ValueError:
         return False
-    return local and not any(header in environ for header in RELAYED)
 
 
 def source() -> Source:

@@ -1,52 +1,35 @@
 """Runs the application behind Waitress."""
 
-import errno
 import logging
 import signal
 import threading
 from urllib.parse import urlsplit
 
 from flask import Flask
-from waitress import create_server
 
 from kg.progress import log
 from kg.services import is_loopback
 from kg.settings import Settings
 from kg.sparql.jobs import Job
 from kg.web.app import MAX_UPLOAD, close_app, create_app
+from kg.web.listening import bind, waitress_server
 from kg.web.service import Edition, Service
 from kg.workspace import Workspace
-from ontologies.errors import InputError
 
 DEFAULT_PORT = 8000
-SPARE_THREADS = 16
 
 
 def serve(workspace: Workspace, settings: Settings) -> None:
     """Serves until interrupted."""
-    app = create_app(workspace, settings)
+    app = create_app(workspace, settings, bound_to_host=True)
     try:
         service: Service = app.extensions["enseigne"]
         edition = service.edition()
         service.pool.run(Job(edition.sources[not edition.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
         port = default_port(edition.snapshot.base_uri) if settings.port is None else settings.port
-        try:
-            server = create_server(
-                app,
-                host=settings.host,
-                port=port,
-                # More than the pool can hold running and waiting, so that /healthz always finds one.
-                threads=3 * settings.query_workers + SPARE_THREADS,
-                connection_limit=500,
-                max_request_body_size=MAX_UPLOAD,
-                clear_untrusted_proxy_headers=False,  # the application decides whether to believe them
-                ident="Enseigne",
-            )
-        except (OSError, ValueError) as error:
-            taken = getattr(error, "errno", None) == errno.EADDRINUSE
-            cause = "the port is in use. Pick another with --port." if taken else error
-            raise InputError(f"Cannot listen on {settings.host}:{port}: {cause}") from None
-        _announce(app, edition, settings, int(getattr(server, "effective_port", port)))
+        sockets = bind(settings.host, port)
+        server = waitress_server(app, sockets, settings, MAX_UPLOAD)
+        _announce(app, edition, settings, sockets[0].getsockname()[1])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)

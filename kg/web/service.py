@@ -1,6 +1,7 @@
 """What a running server holds: its workspace, its workers and the snapshot that it serves."""
 
 import threading
+from functools import partial
 from urllib.parse import urlsplit
 
 from kg.graph.snapshots import Snapshot, current_snapshot
@@ -9,6 +10,7 @@ from kg.services import is_loopback
 from kg.settings import Settings
 from kg.sparql.jobs import Source, source_for
 from kg.sparql.pool import WorkerPool
+from kg.web.dump import Dump
 from kg.workspace import Workspace
 from ontologies.errors import EnseigneError
 
@@ -31,11 +33,35 @@ class Edition:
         self.sources: dict[bool, Source] = {
             personal: source_for(snapshot, settings, personal=personal) for personal in (False, True)
         }
+        self._publish_personal = settings.publish_personal
+        self._dump: Dump | None = None
+        self._starting_dump = threading.Lock()
+
+    def dump(self) -> Dump:
+        """Rendering starts at the first call, and again after a failure."""
+        from kg.graph import export
+
+        with self._starting_dump:
+            if self._dump is None or self._dump.failed:
+                self._dump = Dump(partial(export.dump, self.snapshot, self._publish_personal))
+            return self._dump
+
+    def search_fault(self) -> str | None:
+        """Why search cannot work, if it cannot. Only the first sound call takes time."""
+        from kg.search.index import open_index
+
+        try:
+            open_index(self.snapshot).load()
+        except EnseigneError as error:
+            log.error("Search cannot work: %s", error)
+            return str(error)
+        return None
 
 
 class Service:
-    def __init__(self, workspace: Workspace, settings: Settings) -> None:
-        self.workspace, self.settings = workspace, settings
+    def __init__(self, workspace: Workspace, settings: Settings, bound_to_host: bool = False) -> None:
+        self.workspace, self.settings, self.bound_to_host = workspace, settings, bound_to_host
+        self.signed_in: set[str] = set()  # the sessions' ids
         self._edition = Edition(current_snapshot(workspace), settings)
         self._pointer = workspace.snapshots / "CURRENT"
         self._seen: tuple[int, int] | None = None

@@ -13,11 +13,14 @@ from types import SimpleNamespace
 from pyoxigraph import RdfFormat, Store
 
 from kg.graph.snapshots import new_snapshot, publish
+from kg.graph.tables import SCHEMAS, empty
+from kg.search.indexing import write_index
 from kg.settings import load_settings
 from kg.sparql.statistics import write_statistics
 from kg.web.app import close_app, create_app
 from kg.workspace import Workspace
 from ontologies.namespaces import PREFIXES
+from ontologies.vocabulary import Vocabulary
 
 BASE = "http://localhost:8000/"
 FIRM = "id/company/000900001"
@@ -44,6 +47,14 @@ def load(store, trig, base=BASE):
     return store
 
 
+def write_empty_index(snapshot):
+    snapshot.tables.folder.mkdir()
+    for name in SCHEMAS:
+        snapshot.tables.write(name, empty(name))
+    Vocabulary({}, [], {}, [], "none").save(snapshot.vocabulary_path)
+    write_index(snapshot, None, empty("firms")["siren"])
+
+
 def publish_graph(folder, trig=GRAPH, *, base=BASE, personal=PERSONAL):
     workspace = Workspace.open(folder, create=True)
     snapshot = new_snapshot(workspace)
@@ -52,6 +63,7 @@ def publish_graph(folder, trig=GRAPH, *, base=BASE, personal=PERSONAL):
         store.flush()
         write_statistics(store, snapshot.folder)
         del store
+    write_empty_index(snapshot)
     sources = [{"name": "SIRENE", "licence": "Licence Ouverte 2.0", "url": "https://sirene.example/"}]
     snapshot.seal({"base_uri": base, "built": "2026-01-05T10:00:00+00:00", "counts": {}, "sources": sources})
     publish(workspace, snapshot)
@@ -60,7 +72,7 @@ def publish_graph(folder, trig=GRAPH, *, base=BASE, personal=PERSONAL):
 
 @contextmanager
 def application(workspace, **settings):
-    app = create_app(workspace, load_settings(workspace.root, **settings))
+    app = create_app(workspace, load_settings(workspace.root, **settings), bound_to_host=True)
     try:
         yield app
     finally:
@@ -68,9 +80,9 @@ def application(workspace, **settings):
 
 
 @contextmanager
-def serving(workspace, *options, **environment):
+def serving(workspace, *options, launcher=(), **environment):
     """Runs `enseigne serve`; yields its `url`, its `process` and `log()`."""
-    command = [sys.executable, "-m", "kg", "serve", "-w", workspace.root, "--offline", *options]
+    command = [*launcher, sys.executable, "-m", "kg", "serve", "-w", workspace.root, "--offline", *options]
     with tempfile.TemporaryDirectory() as folder, (path := Path(folder, "log")).open("wb") as errors:
         process = subprocess.Popen(command, stderr=errors, env=os.environ | environment)
 

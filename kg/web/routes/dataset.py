@@ -1,22 +1,25 @@
 """The dataset as a whole: its description, its dump, and the sitemap."""
 
+import io
 import threading
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from xml.sax.saxutils import escape
 
 from flask import Blueprint, Response, abort, request
+from werkzeug.wsgi import wrap_file
 
 from kg.sparql.errors import BusyError
 from kg.web import context
 from kg.web.catalogue import DUMP_PATH, dataset_description
 from kg.web.documents import document
+from kg.web.dump import Dump, DumpReader
 from kg.web.links import site_root
 
 blueprint = Blueprint("dataset", __name__)
 SITEMAP_SIZE = 50_000  # the protocol's limit
-GZIP = 16 + zlib.MAX_WBITS
-dumps_in_progress = threading.BoundedSemaphore(2)
+FIRST_BYTE_SECONDS = 5
+MOST_FOLLOWERS = 4
+followers = threading.BoundedSemaphore(MOST_FOLLOWERS)
 
 
 @blueprint.get("/.well-known/void")
@@ -26,19 +29,28 @@ def void() -> Response:
 
 @blueprint.get(f"/{DUMP_PATH}")
 def dump() -> Response:
-    """Rendered as it is sent. If that fails the gzip trailer is missing, so a cut dump never looks complete."""
-    from kg.graph import export
-
     snapshot, personal = context.snapshot(), context.settings().publish_personal
-    response = Response(_gzipped(export.dump(snapshot, personal)), mimetype="application/gzip")
+    tag = f"{snapshot.id}-{personal:d}"
+    if request.if_none_match.contains_weak(tag):
+        response = Response(status=304)
+    else:
+        response = _download(context.edition().dump()) if request.method == "GET" else Response(iter(()))
+        response.mimetype = "application/gzip"
     response.headers["Content-Disposition"] = f'attachment; filename="enseigne-{snapshot.id}.nt.gz"'
-    response.set_etag(f"{snapshot.id}-{personal:d}", weak=True)
-    if request.if_none_match.contains_weak(response.get_etag()[0] or ""):
-        response.status_code = 304
-    elif request.method == "GET":
-        if not dumps_in_progress.acquire(blocking=False):
-            raise BusyError("Other dumps are being downloaded. Try again shortly.")
-        response.call_on_close(dumps_in_progress.release)
+    response.set_etag(tag, weak=True)
+    return response
+
+
+def _download(dump: Dump) -> Response:
+    """A large dump is sent as it is rendered, which takes a thread, so to a few clients only. The others come back."""
+    dump.wait(FIRST_BYTE_SECONDS)
+    if dump.complete:
+        body = wrap_file(request.environ, io.BufferedReader(DumpReader(dump)))
+        return Response(body, headers={"Content-Length": dump.size}, direct_passthrough=True)
+    if not followers.acquire(blocking=False):
+        raise BusyError("The dump is being prepared. Try again shortly.")
+    response = Response(dump.follow())
+    response.call_on_close(followers.release)
     return response
 
 
@@ -69,9 +81,3 @@ def _sitemap(root: str, entry: str, paths: Iterable[str]) -> Response:
     entries = "".join(f"<{entry}><loc>{site}{path}</loc><lastmod>{built}</lastmod></{entry}>\n" for path in paths)
     opening = f'<?xml version="1.0" encoding="UTF-8"?>\n<{root} xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">'
     return Response(f"{opening}\n{entries}</{root}>\n", mimetype="application/xml")
-
-
-def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    compressor = zlib.compressobj(3, wbits=GZIP)
-    yield from map(compressor.compress, pieces)
-    yield compressor.flush()

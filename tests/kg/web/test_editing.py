@@ -65,3 +65,15 @@ def test_a_program_sends_the_token(workspace):
         assert client.post("/guarded", headers={"Authorization": "Bearer wrong"}).status_code == 401
         signed = {"Authorization": f"Bearer {TOKEN}", "X-Editor": "robot"}
         assert client.post("/guarded", headers=signed).json["editor"] == "robot"
+
+
+def test_a_copy_of_the_cookie_stops_working_after_sign_out_and_other_editors_stay(workspace):
+    with browser(workspace) as client:
+        copy, colleague = client.application.test_client(), client.application.test_client()
+        sign_in(client), sign_in(colleague)
+        csrf = client.get("/guarded").json["csrf"]
+        copy.set_cookie("enseigne", client.get_cookie("enseigne").value)
+        assert copy.post("/guarded", data={"csrf": csrf}).status_code == 200
+        client.post("/sign-out", data={"csrf": csrf})
+        assert copy.post("/guarded", data={"csrf": csrf}).status_code == copy.get("/guarded").status_code == 401
+        assert colleague.get("/guarded").status_code == 200
