@@ -72,6 +72,11 @@ class Workspace:
     def discovery(self) -> Path:
         return self.root / "discovery"
 
+    @property
+    def private(self) -> Path:
+        """What `enrich` keeps about lists that are not published."""
+        return self.root / "enrich"
+
     @contextmanager
     def building(self) -> Iterator[None]:
         """Held while snapshots or archives change. The system frees it if the process dies."""

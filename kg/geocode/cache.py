@@ -11,7 +11,7 @@ from kg.files import replacing
 from kg.geocode.local import ANSWER
 from kg.graph.tables import POSITION, TEXT
 
-VERSION = 1  # of the matching rules
+VERSION = 2  # of the matching rules
 ANSWERS = pl.Schema({"address": TEXT, **POSITION, "commune": TEXT})
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
@@ -53,6 +54,11 @@ class Snapshot:
     @property
     def base_uri(self) -> str:
         return str(self.manifest["base_uri"])
+
+    @property
+    def origin(self) -> str:
+        """The snapshot that a build made: this one, unless it is a cleaned copy that took another's place."""
+        return str(self.manifest.get("origin", self.id))
 
     def store_path(self, personal: bool = False) -> Path:
         """Personal data lives in a store of its own, so that no query can reach it from the public one."""
@@ -113,6 +119,16 @@ def current_snapshot(workspace: Workspace) -> Snapshot:
 def all_snapshots(workspace: Workspace) -> list[Snapshot]:
     """The complete ones, oldest first."""
     return [Snapshot(path.parent) for path in sorted(workspace.snapshots.glob("*/manifest.json"))]
+
+
+def snapshot_before(workspace: Workspace, snapshot: Snapshot) -> Snapshot | None:
+    """The one that it replaced, which after a rollback is not the last one built. Failing that, the nearest."""
+    earlier = {}
+    for other in all_snapshots(workspace):
+        with suppress(DamagedSnapshotError):
+            if other.origin < snapshot.origin:
+                earlier[other.origin] = other
+    return earlier.get(snapshot.manifest.get("previous") or "") or earlier.get(max(earlier, default=""))
 
 
 def new_snapshot(workspace: Workspace) -> Snapshot:

@@ -66,8 +66,7 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
         for given, (kind, value) in zip(values, identified, strict=True):
             if kind == "domain":
                 _refuse_page_of_shared_host(workspace, given, value)
-        for kind, value in identified:
-            remember(workspace, kind, value)
+        remember(workspace, identified)
         forgotten, old = Forgotten.of(workspace), all_snapshots(workspace)
         doomed, in_use = _sites_of(old, forgotten)
         archived = _clean_archive(Storage.of(workspace, settings), forgotten, doomed, in_use)

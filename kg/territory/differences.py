@@ -1,7 +1,8 @@
 """Arrivals, departures and changes between two snapshots, each with its cause."""
 
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,7 @@ import polars as pl
 from extractors.site import SiteReader
 from kg.corrections import corrections
 from kg.crawl import Archive
-from kg.graph.snapshots import all_snapshots, current_snapshot, find_snapshot
+from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, snapshot_before
 from kg.settings import Settings
 from kg.storage import Storage
 from kg.territory.filters import Does, Filter, terms
@@ -26,7 +27,7 @@ SOURCES = {
     **dict.fromkeys(("website", "phone", "email", "firm_phone", "firm_email"), "website"),
 }
 BASIS_SOURCES = {"declared": "registry", "certified": "certification", "corrected": "correction"}
-NOT_REAL = {"vocabulary", "correction"}
+NOT_REAL = {"vocabulary", "correction", "outage"}
 _TEXT = ("change", "cause", "siret", "siren", "name", "town", "details")
 SCHEMA = pl.Schema(
     {"real": pl.Boolean(), **dict.fromkeys(_TEXT, pl.String()), "lon": pl.Float64(), "lat": pl.Float64()}
@@ -35,28 +36,53 @@ SCHEMA = pl.Schema(
 
 def differences(workspace: Workspace, settings: Settings, name: str | None, since: str | None) -> Listing:
     search, new = Search.saved(workspace, name) if name else Search(), current_snapshot(workspace)
-    earlier = [snapshot.id for snapshot in all_snapshots(workspace) if snapshot.id < new.id]
-    if not (start := since or name or next(reversed(earlier), None)):
+    start = since or name
+    if not (old := find_snapshot(workspace, start) if start else snapshot_before(workspace, new)):
         raise InputError("There is no earlier snapshot to compare with. Pin this one, and come back after a build.")
-    old, archive = find_snapshot(workspace, start), Archive(Storage.of(workspace, settings))
+    rows = compare(workspace, settings, old, new, search)
+    notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
+    unreal = rows.filter(real=False)
+    title = "From the vocabulary or corrections"
+    if not set(unreal["cause"].str.split(", ").explode().drop_nulls()) <= {"vocabulary", "correction"}:
+        title = "Not real"
+    notes += [
+        f"Real: {tally(Counter(rows.filter('real')['change']))}.",
+        f"{title}: {tally(Counter(unreal['change']))}.",
+    ]
+    return Listing(rows, notes)
+
+
+def tally(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{counts.get(kind, 0):,} {kind}s" for kind in ("arrival", "departure", "change"))
+
+
+def compare(
+    workspace: Workspace,
+    settings: Settings,
+    old: Snapshot,
+    new: Snapshot,
+    search: Search,
+    sirens: pl.Series | None = None,
+) -> pl.DataFrame:
+    """`sirens`, if known, are the only firms whose rows differ."""
+    archive = Archive(Storage.of(workspace, settings))
     recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
     corrected, personal = {correction.siren for correction in recent}, settings.publish_personal
     condition, communes = search.condition(new.vocabulary()), search.commune_codes()
-    before, after = (Area.of(snapshot, communes, personal) for snapshot in (old, new))
+    before, after = (_narrowed(Area.of(snapshot, communes, personal), sirens) for snapshot in (old, new))
     comparison = _Comparison(before, after, condition, archive, corrected)
     was, now = ({row["siret"]: row for row in area.rows(condition).iter_rows(named=True)} for area in (before, after))
     changes = (comparison.change(was.get(siret), now.get(siret)) for siret in was | now)
     rows = pl.DataFrame([change for change in changes if change], schema=SCHEMA)
-    rows = rows.sort(~pl.col("real"), "change", "town", "name", "siret").select(
+    return rows.sort(~pl.col("real"), "change", "town", "name", "siret").select(
         "change", "real", *_TEXT[1:], "lon", "lat"
     )
-    notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
-    for title, part in (("Real", rows.filter("real")), ("From the vocabulary or corrections", rows.filter(real=False))):
-        counts = Counter(part["change"])
-        notes.append(
-            f"{title}: " + ", ".join(f"{counts[kind]:,} {kind}s" for kind in ("arrival", "departure", "change")) + "."
-        )
-    return Listing(rows, notes)
+
+
+def _narrowed(area: Area, sirens: pl.Series | None) -> Area:
+    if sirens is None:
+        return area
+    return replace(area, establishments=area.establishments.filter(pl.col("siren").is_in(sirens.implode())))
 
 
 @dataclass(frozen=True)
@@ -93,6 +119,8 @@ class _Comparison:
         reading = (
             "correction" if by_hand and (not edited or not now["digest"]) else "website" if edited else "vocabulary"
         )
+        if reading == "website" and {was["website_status"], now["website_status"]} == {"found", "unreachable"}:
+            reading = "outage"
         causes = {reading if SOURCES[name] == "website" else SOURCES[name] for name in columns if name in SOURCES}
         if "match" in columns:
             old, new = (grounds.get(siret, set()) for grounds in self._matches)
@@ -122,7 +150,8 @@ class _Comparison:
 
     @cached_property
     def _sites(self) -> list[dict[str, Row]]:
-        tables = (area.establishments.select("siret", "siren", "site", "digest") for area in (self.before, self.after))
+        columns = ("siret", "siren", "site", "digest", "website_status")
+        tables = (area.establishments.select(columns) for area in (self.before, self.after))
         return [{row["siret"]: row for row in table.iter_rows(named=True)} for table in tables]
 
     @cached_property
