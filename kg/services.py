@@ -1,10 +1,11 @@
-"""The HTTP client for outside services: one User-Agent, retries, and the offline guard."""
+"""The HTTP client for outside services: one User-Agent, retries, the proxy, and the offline guard."""
 
 import ipaddress
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 from httpx_retries import Retry, RetryTransport
@@ -27,13 +28,45 @@ def reachable(url: str, settings: Settings) -> bool:
     return not settings.offline or is_loopback(urlsplit(url).hostname or "")
 
 
+def check_reachable(name: str, url: str, settings: Settings) -> None:
+    if not reachable(url, settings):
+        raise OfflineError(f"{name} is at {urlsplit(url).hostname}, which --offline forbids.")
+
+
+def proxy_for(url: str) -> str | None:
+    """From `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY`, else from the system's settings. Never for loopback."""
+    parts = urlsplit(url)
+    proxy = getproxies().get(parts.scheme)
+    if not proxy or is_loopback(parts.hostname or "") or proxy_bypass(parts.netloc.rpartition("@")[2]):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+class _Routes(httpx.BaseTransport):
+    """Sends each request directly or through its proxy: httpx ignores the environment once it is given a transport."""
+
+    def __init__(self) -> None:
+        self._transports: dict[str | None, httpx.HTTPTransport] = {}
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        if (proxy := proxy_for(str(request.url))) not in self._transports:
+            try:
+                self._transports[proxy] = httpx.HTTPTransport(proxy=proxy)
+            except (ValueError, ImportError, httpx.InvalidURL):  # their messages would show its password
+                variable = f"{request.url.scheme.upper()}_PROXY"
+                raise ServiceError(
+                    f"{variable} must read http://host:port or http://user:password@host:port."
+                ) from None
+        return self._transports[proxy].handle_request(request)
+
+    def close(self) -> None:
+        for transport in self._transports.values():
+            transport.close()
+
+
 @contextmanager
 def service_client(name: str, settings: Settings) -> Iterator[httpx.Client]:
     """A client whose failures, `raise_for_status` and unreadable JSON included, become a `ServiceError`."""
-
-    def guard(request: httpx.Request) -> None:
-        if not reachable(str(request.url), settings):
-            raise OfflineError(f"{name} is at {request.url.host}, which --offline forbids.")
 
     retry = Retry(
         total=settings.service_retries,
@@ -43,16 +76,20 @@ def service_client(name: str, settings: Settings) -> Iterator[httpx.Client]:
     )
     try:
         with httpx.Client(
-            transport=RetryTransport(retry=retry),
+            transport=RetryTransport(_Routes(), retry),
             headers={"User-Agent": settings.user_agent},
             timeout=settings.service_timeout,
             follow_redirects=True,
-            event_hooks={"request": [guard]},
+            event_hooks={"request": [lambda request: check_reachable(name, str(request.url), settings)]},
         ) as client:
             yield client
     except httpx.HTTPStatusError as error:
         raise ServiceError(f"{name} answered {error.response.status_code} {error.response.reason_phrase}.") from error
-    except httpx.HTTPError as error:
-        raise ServiceError(f"{name} could not be reached: {error or type(error).__name__}.") from error
+    except httpx.RequestError as error:
+        way = " through the proxy" if proxy_for(str(error.request.url)) else ""
+        reason = str(error).rstrip(".") or type(error).__name__
+        raise ServiceError(f"{name} could not be reached{way}: {reason}.") from error
+    except httpx.InvalidURL as error:
+        raise ServiceError(f"{name} has a malformed address: {error}") from error
     except json.JSONDecodeError as error:
         raise ServiceError(f"{name} sent an empty or cut reply.") from error

@@ -1,23 +1,19 @@
 """Reads NAF and CPF from INSEE's SPARQL endpoint, the one source of their notes, English labels and links."""
 
-import json
 import re
 from collections.abc import Iterator
-from http.client import HTTPException
 from itertools import count
-from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
-from SPARQLWrapper import JSON, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
 
-from kg.services import reachable
+from kg.endpoints import select
 from kg.settings import Settings
 from ontologies.converters.harvest import Harvest
 from ontologies.errors import ServiceError
 from ontologies.schemes import SCHEMES
 from ontologies.statements import NOTE_PROPERTIES, SKOS, XKOS, local_name
 
+NAME = "INSEE's endpoint"
 PAGE_ROWS = 10_000
 _MOST_PAGES = 20
 _GRAPHS = {"naf": "nafr2", "naf2025": "naf2025", "cpf": "cpfr21"}
@@ -53,6 +49,11 @@ def read_product_links(harvest: Harvest, settings: Settings) -> None:
             harvest.link(activity, "cpf", product)
 
 
+def has_labels(key: str, settings: Settings) -> bool:
+    """Whether the scheme's graph answers the query for labels. It asks for one row."""
+    return bool(_rows("?code ?lang ?label", _GRAPHS[key], _LABELS, "LIMIT 1", settings))
+
+
 def _items(html: str) -> list[str]:
     """A note's paragraphs and bullet points."""
     lines = _BLOCK_TAG.sub("\n", " ".join(html.split()))
@@ -60,27 +61,20 @@ def _items(html: str) -> list[str]:
 
 
 def _select(columns: str, graph: str, pattern: str, settings: Settings) -> Iterator[dict[str, str]]:
-    url = settings.insee_sparql_url
-    if not reachable(url, settings):
-        raise ServiceError(f"INSEE's endpoint is at {urlsplit(url).hostname}, which --offline forbids.")
-    endpoint = SPARQLWrapper(url, returnFormat=JSON, agent=settings.user_agent)
-    endpoint.setTimeout(max(1, round(settings.service_timeout)))
-    names = columns.replace("?", "").split()
     for page in count():
-        endpoint.setQuery(
-            f"PREFIX skos: <{SKOS}>\nPREFIX xkos: <{XKOS}>\nSELECT DISTINCT {columns} "
-            f"WHERE {{ GRAPH <http://rdf.insee.fr/graphes/codes/{graph}> {{ {pattern} }} }} "
-            f"ORDER BY {columns} LIMIT {PAGE_ROWS} OFFSET {page * PAGE_ROWS}"
+        rows = _rows(
+            columns, graph, pattern, f"ORDER BY {columns} LIMIT {PAGE_ROWS} OFFSET {page * PAGE_ROWS}", settings
         )
-        try:
-            bindings = json.load(endpoint.query().response)["results"]["bindings"]
-            rows = [{name: binding[name]["value"] for name in names} for binding in bindings]
-        except (OSError, HTTPException, SPARQLWrapperException) as error:
-            raise ServiceError(f"INSEE's endpoint failed: {str(error).splitlines()[0].rstrip('. ')}.") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise ServiceError("INSEE's endpoint sent something other than SPARQL results.") from error
         yield from rows
         if len(rows) < PAGE_ROWS:
             return
         if page == _MOST_PAGES:
-            raise ServiceError("INSEE's endpoint sent far more rows than a classification has.")
+            raise ServiceError(f"{NAME} sent far more rows than a classification has.")
+
+
+def _rows(columns: str, graph: str, pattern: str, modifiers: str, settings: Settings) -> list[dict[str, str]]:
+    query = (
+        f"PREFIX skos: <{SKOS}>\nPREFIX xkos: <{XKOS}>\nSELECT DISTINCT {columns} "
+        f"WHERE {{ GRAPH <http://rdf.insee.fr/graphes/codes/{graph}> {{ {pattern} }} }} {modifiers}"
+    )
+    return select(NAME, settings.insee_sparql_url, query, columns.replace("?", "").split(), settings)
