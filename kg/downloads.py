@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx
 from filelock import FileLock
 
-from kg.files import write_text
+from kg.files import replace, write_text
 from kg.progress import log, progress
 from kg.services import reachable, service_client
 from kg.settings import Settings
@@ -69,7 +69,7 @@ def fetch(client: httpx.Client, url: str, target: Path, check: Callable[[Path], 
     if not is_sound(part, check):
         part.unlink()
         raise ServiceError(f"{target.name} arrived damaged or truncated, and was discarded. Run again to retry.")
-    part.replace(target)
+    replace(part, target)
     write_text(version_file(target), json.dumps(version(part)))
     version_file(part).unlink(missing_ok=True)
 

@@ -1,12 +1,42 @@
 """Files that a kill or a full disk never leaves half-written, and the package's data folders."""
 
 import os
+import sys
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ontologies.errors import InputError
+
+_IN_USE = {5, 32}  # Windows' errors for a file that another process, such as a server or an antivirus, has open
+_PAUSES = (0.01, 0.05, 0.2, 0.5, 1, 3)
+
+
+def replace(source: Path, target: Path) -> None:
+    """Renames over `target`, waiting a few seconds for its readers where the system needs them gone."""
+    for pause in _PAUSES:
+        try:
+            source.replace(target)
+            return
+        except PermissionError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            time.sleep(pause)
+    source.replace(target)
+
+
+def allow_open_files(count: int) -> None:
+    """Raises the process's limit on files and sockets, as far as it may. macOS starts at 256."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if soft != resource.RLIM_INFINITY and soft < count:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (count if hard == resource.RLIM_INFINITY else min(count, hard), hard)
+            )
 
 
 @contextmanager
@@ -21,7 +51,7 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as written:
             os.fsync(written.fileno())
-        scratch.replace(path)
+        replace(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
 

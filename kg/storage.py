@@ -11,6 +11,7 @@ from fsspec import AbstractFileSystem
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 
+from kg.files import replace
 from kg.settings import Settings
 from kg.workspace import Workspace
 from ontologies.errors import InputError
@@ -66,7 +67,7 @@ class Storage:
         scratch = f"{name}.{uuid.uuid4().hex[:8]}{SCRATCH}"
         try:
             files.pipe_file(self._locate(scratch)[1], content)
-            Path(self._locate(scratch)[1]).replace(path)
+            replace(Path(self._locate(scratch)[1]), Path(path))
         except BaseException:
             self.delete(scratch)
             raise

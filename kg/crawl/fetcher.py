@@ -17,6 +17,7 @@ from kg.crawl.exchange import InterruptedReplyError, Line, Reply
 from kg.crawl.guard import FetchError, checked_endpoints
 from kg.crawl.sites import bare_host, clean_url, host_of, is_under
 from kg.crawl.warc import HTML_TYPES, Capture
+from kg.files import allow_open_files
 from kg.settings import Settings
 
 REDIRECTS = {301, 302, 303, 307, 308}
@@ -26,6 +27,7 @@ ROBOTS_REDIRECTS = 5
 ROBOTS_SECONDS = 24 * 3600
 FAILED_ROBOTS_SECONDS = 300
 MAX_IDLE_LINES = 100
+OTHER_OPEN_FILES = 512  # archives, tables and pipes to workers
 
 
 @dataclass
@@ -46,6 +48,7 @@ class Fetcher:
     """
 
     def __init__(self, settings: Settings, forbidden: Collection[str] = frozenset()) -> None:
+        allow_open_files(settings.crawl_hosts + MAX_IDLE_LINES + 2 * settings.dns_lookups + OTHER_OPEN_FILES)
         self.settings, self.forbidden = settings, forbidden
         self.token = settings.user_agent.replace("/", " ").partition(" ")[0]
         self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.crawl_delay))

@@ -18,7 +18,8 @@ Failure = Literal[
     "refused",  # a private address, or --offline
     "forgotten",
 ]
-_NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME)}
+_WSANO_DATA = 11004  # on Windows, a name that has no address
+_NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME), _WSANO_DATA}
 _NAT64 = ip_network("64:ff9b::/96")
 
 

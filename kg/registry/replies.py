@@ -43,6 +43,9 @@ ESTABLISHMENT = {
     "postcode": "code_postal",
     "town": "libelle_commune",
     "commune_code": "commune",
+    "foreign_town": "libelle_commune_etranger",
+    "country": "libelle_pays_etranger",
+    "country_code": "code_pays_etranger",
     "longitude": "longitude",
     "latitude": "latitude",
     "ban_id": "geo_id",
@@ -72,9 +75,8 @@ def firm_rows(result: Json) -> Iterator[Json]:
     firm["name"] = result.get("nom_raison_sociale") or (OTHER_NAMES.sub("", full_name) if person else full_name)
     firm["firm_nomenclature"] = nomenclature(firm["firm_activity"])
     # The head office comes last: its record is the fuller one.
-    places = {
-        place["siret"]: place for place in [*(result.get("matching_etablissements") or []), head] if place.get("siret")
-    }
+    listed = [*(result.get("etablissements") or []), *(result.get("matching_etablissements") or []), head]
+    places = {place["siret"]: place for place in listed if place.get("siret")}
     for place in places.values():
         signs = dict(zip(["shop_name", "shop_name_2", "shop_name_3"], place.get("liste_enseignes") or [], strict=False))
         own = {field: place.get(key) for field, key in ESTABLISHMENT.items()}
