@@ -7,10 +7,12 @@ from pathlib import Path
 from ontologies.concept import Origin
 from ontologies.rdf_files import read_statements
 from ontologies.schemes import SCHEMES
-from ontologies.statements import ALT_LABEL, MIRRORS, PREF_LABEL, Statement
+from ontologies.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_LABEL, Statement
 
 SHIPPED = Path(__file__).parent / "data"
 LEXICON = Path(__file__).parent / "lexicon"
+RECODINGS = SHIPPED / "naf-naf2025.ttl"
+MAIN_LINKS = SHIPPED / "naf-main-links.ttl"  # ours, so no import replaces it
 LINK_SETS = {"naf-cpf": "associatedProduct", "naf-rome": "associatedJob", "naf-naf2025": "recodedAs"}
 REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
 
@@ -24,13 +26,14 @@ class Sources:
     @classmethod
     def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "Sources":
         """`imported` are folders. The last that holds a scheme gives all of it, so a new edition withdraws codes."""
-        files = (folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS))
+        files = [SHIPPED / f"{key}.ttl" for key in SCHEMES] + [MAIN_LINKS]
+        files += [folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS)]
         official = {file.stem: file for file in files if file.is_file()}
         return cls(official, sorted(LEXICON.glob("*.ttl")) if lexicon else [], list(additions))
 
     @property
     def files(self) -> list[Path]:
-        return [*self.official.values(), *self.lexicon, *self.additions]
+        return [*self.official.values(), RECODINGS, *self.lexicon, *self.additions]
 
 
 @dataclass
@@ -59,6 +62,9 @@ def stack(sources: Sources) -> Stack:
     layers = Stack([key for key in SCHEMES if key in sources.official])
     for file in sources.official.values():
         layers.origins |= dict.fromkeys(read_statements(file), "official")
+    # An imported table speaks for the subclasses that it lists, so a cut one leaves none without a successor.
+    recoded = {subject for subject, predicate, _ in layers.origins if predicate == LINK_PROPERTIES["recodedAs"]}
+    layers.origins |= {link: "official" for link in read_statements(RECODINGS) if link[0] not in recoded}
     labelled = {subject for subject, predicate, _ in layers.origins if predicate == PREF_LABEL}
     for file in sources.lexicon:
         for subject, predicate, value in read_statements(file):

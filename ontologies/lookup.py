@@ -3,15 +3,17 @@
 from ontologies.concept import Concept
 from ontologies.namespaces import shorten
 from ontologies.schemes import SCHEMES
-from ontologies.statements import TERM_PROPERTIES
+from ontologies.statements import RECODING_LINKS, TERM_PROPERTIES
 from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
 
 
 def find_concepts(vocabulary: Vocabulary, query: str) -> tuple[list[Concept], list[Concept]]:
     """Those whose code or IRI is the query; and those with a phrase that holds all its words."""
-    schemes = dict.fromkeys(concept.scheme for concept in vocabulary.concepts.values())
-    exact = [found for scheme in schemes if (found := vocabulary.by_code(scheme, query))]
+    named, _, code = query.rpartition(":")
+    present = dict.fromkeys([*SCHEMES, *(concept.scheme for concept in vocabulary.concepts.values())])
+    schemes = [scheme for scheme in present if named.lower() in ("", scheme)]
+    exact = [found for scheme in schemes if (found := vocabulary.by_code(scheme, code))]
     exact = exact or [concept for iri, concept in vocabulary.concepts.items() if query in (iri, shorten(iri))]
     if exact or not (wanted := set(words(query))):
         return exact, []
@@ -31,8 +33,9 @@ def describe(vocabulary: Vocabulary, concept: Concept) -> str:
         "broader": concept.parents,
         "narrower": vocabulary.children(concept.iri),
         **concept.links,
-        "recodedAs": [],
-        "other edition": vocabulary.equivalents(concept.iri),
+        **{link: [] for link in RECODING_LINKS},
+        "other edition": (main := vocabulary.counterparts(concept.iri)),
+        "other edition, marginally": [iri for iri in vocabulary.equivalents(concept.iri) if iri not in main],
     }
     parts = {
         name: [title(found) if (found := vocabulary.concept(iri)) else iri for iri in targets]

@@ -29,17 +29,43 @@ class PendingTerm(NamedTuple):
     candidates: list[str]
 
 
-def rank_equivalents(vocabulary: Vocabulary, iri: str, texts: Iterable[str]) -> list[Candidate]:
+def counterpart_shown(vocabulary: Vocabulary, iri: str, quote: str, texts: Iterable[str]) -> str | None:
+    """The subclass of the other edition that a site stands for, if one stands out.
+
+    A marginal successor is considered only where the quotation names it.
+    """
+    if not (equivalents := vocabulary.equivalents(iri)):
+        return None
+    main, quoted = vocabulary.counterparts(iri), f" {' '.join(words(quote))} "
+    shared = {fold(term.text) for term in vocabulary.terms_of(iri)} if len(equivalents) > len(main) else set()
+    named = [
+        other
+        for other in equivalents
+        if other not in main
+        and any(
+            term.kind == "name" and fold(term.text) in shared and f" {' '.join(words(term.text))} " in quoted
+            for term in vocabulary.terms_of(other)
+        )
+    ]
+    ranked = rank_equivalents(vocabulary, iri, texts, main + named)
+    return ranked[0].concept if ranked and all(other.score < ranked[0].score for other in ranked[1:]) else None
+
+
+def rank_equivalents(
+    vocabulary: Vocabulary, iri: str, texts: Iterable[str], among: list[str] | None = None
+) -> list[Candidate]:
     """The code's equivalents, best first, by the words of a site's `texts`. With no evidence, they tie."""
-    candidates = vocabulary.equivalents(iri)
+    candidates = vocabulary.equivalents(iri) if among is None else among
     if len(candidates) < 2:
         return [Candidate(candidate, 1.0, []) for candidate in candidates]
     site_words = [word for text in texts for word in words(text)]
     running = f" {' '.join(site_words)} "
     counts = Counter(map(_stem, site_words))
     spelling = {_stem(word): word for word in reversed(site_words)}
-    profiles = {candidate: _profile(vocabulary, candidate) for candidate in candidates}
+    profiles = {candidate: _profile(vocabulary, candidate, vocabulary.concepts[iri].code) for candidate in candidates}
     sharing = Counter(stem for profile in profiles.values() for stem in profile)
+    phrases = {each: {term.text for term in vocabulary.terms_of(each) if term.kind == "name"} for each in candidates}
+    common = set.intersection(*phrases.values())
     support: dict[str, dict[str, float]] = {}
     for candidate, profile in profiles.items():
         support[candidate] = {
@@ -47,9 +73,9 @@ def rank_equivalents(vocabulary: Vocabulary, iri: str, texts: Iterable[str]) -> 
             for stem, weight in profile.items()
             if stem and stem in counts and sharing[stem] < len(candidates)
         }
-        for term in vocabulary.terms_of(candidate):
-            if term.kind == "name" and (count := running.count(f" {' '.join(words(term.text))} ")):
-                support[candidate][term.text] = _PHRASE_WEIGHT * math.log1p(count)
+        for phrase in sorted(phrases[candidate] - common):
+            if count := running.count(f" {' '.join(words(phrase))} "):
+                support[candidate][phrase] = _PHRASE_WEIGHT * math.log1p(count)
     total = sum(sum(found.values()) for found in support.values())
     ranked = (
         Candidate(
@@ -63,10 +89,11 @@ def rank_equivalents(vocabulary: Vocabulary, iri: str, texts: Iterable[str]) -> 
 
 
 def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:
-    """The user's phrases on a code that splits, until one candidate has the phrase or every one has refused it."""
+    """The user's phrases on a code with no sole counterpart, until one candidate has it or all have refused it."""
     pending = []
     for term in vocabulary.own_terms:
-        if term.origin == "user" and len(candidates := vocabulary.equivalents(term.concept)) > 1:
+        candidates = vocabulary.equivalents(term.concept) if term.origin == "user" else []
+        if candidates and len(vocabulary.counterparts(term.concept)) != 1:
             phrase = fold(term.text)
             placed = any(fold(other.text) == phrase for each in candidates for other in vocabulary.terms_of(each))
             left = [candidate for candidate in candidates if phrase not in vocabulary.rejected.get(candidate, ())]
@@ -75,10 +102,13 @@ def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:
     return pending
 
 
-def _profile(vocabulary: Vocabulary, iri: str) -> dict[str, float]:
+def _profile(vocabulary: Vocabulary, iri: str, origin: str) -> dict[str, float]:
     concept = vocabulary.concepts[iri]
     notes = (note for kind in ("includes", "also_includes") for note in concept.notes.get(kind, ()))
     profile = {_stem(word): _NOTE_WEIGHT for note in notes for word in words(note)}
+    for old, _, content in (note.partition(" : ") for note in concept.notes.get("common_content", ())):
+        if old == origin:
+            profile |= dict.fromkeys(map(_stem, words(content)), 1.0)
     # "Commerce de détail, à l'exception des automobiles" does not speak of cars.
     label = fold(concept.labels.get("fr", ""))
     for marker in ("a l'exception", "a l'exclusion", " sauf ", " hors "):

@@ -92,6 +92,7 @@ SCHEMES = {
     "cpf": _insee("cpf", "CPF rév. 2.1", "cpfr21", _CPF_LEVELS, _NAF_SECTIONS, "ehl/cpa21"),
     "rome": Scheme("rome", "ROME 4.0", "France Travail", W3ID + "rome/scheme", W3ID + "rome/", _ROME_LEVELS, {}),
 }
+EDITIONS = ("naf", "naf2025")  # of NAF, in the order in which a bare code is looked for
 
 
 def concept_iri(scheme: str, code: str) -> str:

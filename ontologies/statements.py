@@ -38,10 +38,12 @@ NOTE_PROPERTIES = {
     "includes": XKOS + "coreContentNote",
     "also_includes": XKOS + "additionalContentNote",
     "excludes": XKOS + "exclusionNote",
+    "common_content": SKOS + "scopeNote",  # of a 2025 subclass: "43.39Z : the part of that old one which it takes"
 }
-_OWN_LINKS = "mainProduct typicalProduct associatedProduct mainJob typicalJob associatedJob recodedAs"
+_OWN_LINKS = "mainProduct typicalProduct associatedProduct mainJob typicalJob associatedJob"
+RECODING_LINKS = ("recodedAs", "mainSuccessor", "mainPredecessor")
 _SKOS_LINKS = "related exactMatch closeMatch broadMatch narrowMatch relatedMatch"
-LINK_PROPERTIES = {name: ENS + name for name in _OWN_LINKS.split()} | {
+LINK_PROPERTIES = {name: ENS + name for name in (*_OWN_LINKS.split(), *RECODING_LINKS)} | {
     name: SKOS + name for name in _SKOS_LINKS.split()
 }
 # OWL tools show the first of each pair, SKOS tools the second.

@@ -15,9 +15,10 @@ from ontologies.concept import Concept, Term, lineage, scheme_iri
 from ontologies.definitions import Expression, holds
 from ontologies.interpret import Interpretation
 from ontologies.layers import Sources, Stack, stack
+from ontologies.naf import Correspondence
 from ontologies.namespaces import PREFIXES
-from ontologies.schemes import SCHEMES, concept_iri, normalise_naf
-from ontologies.statements import PREF_LABEL, SKOS, TYPE, Statement, Text, line
+from ontologies.schemes import SCHEMES, concept_iri, normalise_naf, official_code
+from ontologies.statements import PREF_LABEL, RECODING_LINKS, SKOS, TYPE, Statement, Text, line
 from ontologies.text import fold
 
 if TYPE_CHECKING:
@@ -72,7 +73,21 @@ class Vocabulary:
 
     def equivalents(self, iri: str) -> list[str]:
         """The subclasses that INSEE's table gives for this one in the other edition of NAF."""
-        return list(self._recodings.get(iri, ()))
+        return self._correspondence.equivalents(iri)
+
+    def counterparts(self, iri: str) -> list[str]:
+        """Where a firm of this subclass or speciality is presumed to be in the other edition, likeliest first."""
+        if iri in self.concepts and self.concepts[iri].level == "speciality":
+            keyed = (self.links(name, "recodedAs") for name in (iri, *self.ancestors(iri)) if not official_code(name))
+            return next(filter(None, keyed), None) or self._correspondence.counterparts(self.official(iri).iri)
+        return self._correspondence.counterparts(iri)
+
+    def enclosing(self, iri: str, counterpart: str | None = None) -> list[str]:
+        """The concept and all that encloses it, in both editions. A known `counterpart` rules out the presumed ones."""
+        others = [counterpart] if counterpart else self.counterparts(iri)
+        if not others and (scattered := [set(self.ancestors(other)) for other in self.equivalents(iri)]):
+            others = sorted(set.intersection(*scattered))  # a mail-order firm is still a retailer
+        return _reachable([iri, *others], self._parents)
 
     def links(self, iri: str, name: str) -> list[str]:
         return list(self.concepts[iri].links.get(name, ())) if iri in self.concepts else []
@@ -92,17 +107,26 @@ class Vocabulary:
 
     @cached_property
     def carried_terms(self) -> list[Term]:
-        """Enrichments that follow their code into the other edition of NAF, where it has just one equivalent."""
-        if not self._recodings:
-            return []
-        settled = {(term.concept, fold(term.text)) for term in self.own_terms if term.concept in self._recodings}
-        settled |= {(concept, phrase) for concept, phrases in self.rejected.items() for phrase in phrases}
-        carried = {
-            (targets[0], fold(term.text)): term._replace(concept=targets[0])
-            for term in self.own_terms
-            if term.origin != "official" and len(targets := self._recodings.get(term.concept, [])) == 1
-        }
-        return [term for key, term in carried.items() if key not in settled]
+        """Phrases that follow their code into the other edition of NAF, unless they were placed there already.
+
+        Where a code has several counterparts, the lexicon's phrases mean them all, and a user's await review.
+        """
+        placed = defaultdict(set)
+        for term in self.own_terms:
+            if term.origin != "official":
+                placed[fold(term.text)].add(term.concept)
+        refused = {(concept, phrase) for concept, phrases in self.rejected.items() for phrase in phrases}
+        labels = {(term.concept, fold(term.text)) for term in self.own_terms if term.origin == "official"}
+        ways = {iri: (self.equivalents(iri), self.counterparts(iri)) for iri in self._correspondence.subclasses}
+        carried = {}
+        for term in self.own_terms:
+            if term.origin == "official" or term.concept not in ways:
+                continue
+            (equivalents, targets), phrase = ways[term.concept], fold(term.text)
+            follows = len(targets) == 1 if term.origin == "user" else self.concepts[term.concept].scheme == "naf"
+            if follows and placed[phrase].isdisjoint(equivalents):
+                carried |= {(target, phrase): term._replace(concept=target) for target in targets}
+        return [term for key, term in carried.items() if key not in refused and key not in labels]
 
     def classify(self, iris: Iterable[str], declared: Iterable[str] = (), certified: Iterable[str] = ()) -> list[str]:
         """The defined classes of a firm with these observed, declared and certified concepts."""
@@ -159,8 +183,9 @@ class Vocabulary:
         return cls(**content)
 
     def _within(self, iris: Iterable[str]) -> set[str]:
-        found = _reachable(iris, self._parents)
-        return {*found, *_reachable((other for name in found for other in self.equivalents(name)), self._parents)}
+        known = set(iris)
+        pairs = ((iri, next((other for other in self.equivalents(iri) if other in known), None)) for iri in known)
+        return {name for pair in pairs for name in self.enclosing(*pair)}
 
     def _parents(self, iri: str) -> list[str]:
         return self.concepts[iri].parents if iri in self.concepts else []
@@ -185,13 +210,14 @@ class Vocabulary:
         return children
 
     @cached_property
-    def _recodings(self) -> dict[str, list[str]]:
-        both_ways = defaultdict(list)
-        for old, concept in self.concepts.items():
-            for new in concept.links.get("recodedAs", ()):
-                both_ways[old].append(new)
-                both_ways[new].append(old)
-        return both_ways
+    def _correspondence(self) -> Correspondence:
+        leaves = (concept for concept in self.concepts.values() if concept.is_leaf)
+        return Correspondence(
+            (leaf.iri, link, target)
+            for leaf in leaves
+            for link in RECODING_LINKS
+            for target in leaf.links.get(link, ())
+        )
 
 
 def load_vocabulary(

@@ -7,12 +7,13 @@ import polars as pl
 from extractors.triples import CONCEPT_KINDS
 from kg.build.observed import confirmed, observe
 from kg.build.recipe import Recipe
+from kg.build.recoding import with_sole_counterparts
 from kg.build.sites import Sites
 from kg.build.timing import Stopwatch
 from kg.corrections import corrections
 from kg.corrections.applying import corrected, without_rejected_sites
 from kg.geocode import geocode
-from kg.graph.concepts import declared_concepts
+from kg.graph.concepts import declared_activities
 from kg.graph.tables import FACTS, Frames, conformed
 from kg.workspace import Workspace
 from ontologies.vocabulary import Vocabulary
@@ -38,6 +39,7 @@ def annotate(
         placed = geocode(addresses, recipe.ban, workspace.geocode, sites.job.settings, known=known)
         frames.update(confirmed(frames["facts"], conformed("addresses", placed)))
     with watch("facts"):
+        frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)
         frames["facts"] = pl.concat([frames["facts"], _defined_classes(frames, vocabulary)])
         frames.update({name: forgotten.removed_from(name, frames[name]) for name in ("facts", "texts")})
 
@@ -60,11 +62,13 @@ def _defined_classes(frames: Frames, vocabulary: Vocabulary) -> pl.DataFrame:
         .group_by("siren")
         .agg(
             pl.col("date").max(),
-            observed=pl.col("value").filter(~certified),
+            observed=pl.col("value").filter(~certified).append(pl.col("counterpart").filter(~certified)).drop_nulls(),
             certified=pl.col("value").filter(certified),
         )
     )
-    declared = declared_concepts(frames["firms"], "siren").group_by("siren").agg(declared="concept")
+    declared = declared_activities(frames["firms"], "siren").select(
+        "siren", declared=pl.concat_list("concept", "counterpart").list.drop_nulls()
+    )
     firms = (
         frames["firms"]
         .select("siren", "created")

@@ -1,7 +1,7 @@
 """One firm's rows of facts, addresses and texts, from the reading of its site."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,6 @@ from extractors.findings import Address, Contact, Evidence, SiteReading
 from extractors.triples import findings, is_own
 from kg.build.branches import matching_branch
 from kg.rights.masking import Masker
-from ontologies.recoding import rank_equivalents
-from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
 CANDIDATE = "address-without-town"  # kept only if the street is found in the firm's commune
@@ -62,15 +60,6 @@ class FirmFacts:
             elif branch["siret"] not in linked:
                 linked.add(branch["siret"])
                 yield self._fact("address", branch["line"], address.evidence) | {"siret": branch["siret"]}
-
-    def recoded(self, vocabulary: Vocabulary) -> Iterator[Row]:
-        """Where an observed code splits in NAF 2025, the new code that the site's words point to."""
-        for found in self.reading.assertions:
-            ranked = rank_equivalents(vocabulary, found.concept, self.reading.texts.values())
-            if len(ranked) > 1 and ranked[0].score > ranked[1].score:
-                confidence = found.evidence.confidence * ranked[0].score
-                evidence = replace(found.evidence, extractor="naf-2025", confidence=confidence)
-                yield self._fact("activity", ranked[0].concept, evidence)
 
     def addresses(self) -> Iterator[Row]:
         """Those that are no establishment's."""

@@ -10,6 +10,7 @@ import polars as pl
 from extractors.findings import SiteReading
 from kg.build.firm_facts import CANDIDATE, FirmFacts, Row
 from kg.build.readings import Readings
+from kg.build.recoding import with_counterpart
 from kg.crawl.archive import timestamp
 from kg.files import write_text
 from kg.graph.address_triples import address_line
@@ -95,6 +96,6 @@ def _rows(row: Row, readings: Readings, vocabulary: Vocabulary) -> Iterator[tupl
         bool(row["shared"]),
     )
     yield "facts", firm.website(row, stored.fetched if stored else timestamp())
-    yield from (("facts", fact) for fact in [*firm.facts(), *firm.recoded(vocabulary)])
+    yield from (("facts", with_counterpart(fact, firm.reading.texts.values(), vocabulary)) for fact in firm.facts())
     yield from (("addresses", address) for address in firm.addresses())
     yield from (("texts", text) for text in firm.texts())

@@ -14,6 +14,7 @@ from kg.build.given import carried_over, credit, listed_addresses, verdict_rows,
 from kg.build.publishing import publish_frames, sound_snapshot
 from kg.build.readings import Readings
 from kg.build.recipe import Recipe
+from kg.build.recoding import selection_notes
 from kg.build.registry_stage import FRAMES, file_version, registry_of
 from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
@@ -42,7 +43,10 @@ def build(workspace: Workspace, settings: Settings, more: Recipe | None = None, 
         edition = Edition.start(workspace, settings, attempt.recipe, instant(attempt.since))
         with edition.watch("registry"):
             registry = registry_of(attempt.recipe, workspace.registry, settings, attempt.since)
-        for line in registry.summary.lines():
+        for line in [
+            *selection_notes(attempt.recipe.naf, registry.firms, edition.vocabulary),
+            *registry.summary.lines(),
+        ]:
             log.info("%s", line)
         edition.gather(registry)
         return edition.publish()

@@ -16,6 +16,7 @@ from kg.files import replacing, write_text
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import empty
 from kg.registry import Registry, Selection, load_registry
+from kg.registry.activities import with_former_codes
 from kg.registry.summary import FileSummary, Summary
 from kg.rights.forgotten import Forgotten
 from kg.services import reachable
@@ -32,7 +33,19 @@ def file_version(path: Path) -> dict[str, Any]:
 
 def registry_of(recipe: Recipe, folder: Path, settings: Settings, since: datetime) -> Registry:
     """`folder` is the workspace's `registry`. Listed firms only ever add to the selected ones."""
-    selected, workspace = _selected(recipe, folder, settings, since), Workspace(folder.parent)
+    previous = sound_snapshot(Workspace(folder.parent))
+    registry = _gathered(recipe, folder, settings, since, previous)
+    if previous is None:
+        return registry
+    keys = {"firms": "siren", "establishments": "siret"}
+    recoded = {
+        name: with_former_codes(getattr(registry, name), previous.table(name), key) for name, key in keys.items()
+    }
+    return replace(registry, firms=recoded["firms"], establishments=recoded["establishments"])
+
+
+def _gathered(recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None) -> Registry:
+    selected, workspace = _selected(recipe, folder, settings, since, previous), Workspace(folder.parent)
     if not recipe.sirens:
         return selected
     forgotten = Forgotten.of(workspace).sirens
@@ -41,8 +54,8 @@ def registry_of(recipe: Recipe, folder: Path, settings: Settings, since: datetim
     asked = others if recipe.live else absent(others, listed)
     if services_reachable(settings):
         listed = joined(listed_by_services(asked, folder / "listed", settings, since), listed)
-    elif asked and (snapshot := sound_snapshot(workspace)):
-        listed = joined(listed, published(snapshot, {number[:9] for number in asked}))
+    elif asked and previous:
+        listed = joined(listed, published(previous, {number[:9] for number in asked}))
     # Their counts are left out: the rows of a file are accounted for once.
     return joined(selected, replace(listed if recipe.include_closed else still_open(listed), summary=Summary()))
 
@@ -105,9 +118,11 @@ def joined(first: Registry, second: Registry, establishment_key: str = "siret") 
     return replace(first, **frames, summary=summary, sources=sources)
 
 
-def _selected(recipe: Recipe, folder: Path, settings: Settings, since: datetime) -> Registry:
+def _selected(recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None) -> Registry:
     selection = selection_of(recipe)
     selection.check()
+    if previous and selection.naf:
+        selection = selection.remembering(previous.table("firms"), previous.table("establishments"))
     if not recipe.registry:
         selects = recipe.has_area or recipe.naf
         return load_registry([], selection, folder, settings, since=since) if selects else no_firms()

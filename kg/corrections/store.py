@@ -68,13 +68,15 @@ class Correction:
             return False
         if self.kind == "address":
             return words(self.value) == words(fact["value"])
-        return (
-            site_key(self.value) == site_key(fact["value"]) if self.kind == "website" else self.value == fact["value"]
-        )
+        if self.kind == "website":
+            return site_key(self.value) == site_key(fact["value"])
+        return self.value in (fact["value"], fact.get("counterpart"))
 
     def spared(self, facts: list[dict[str, Any]], vocabulary: Vocabulary) -> list[dict[str, Any]]:
         """The facts that a rejection leaves. A concept takes the narrower ones with it."""
-        narrower = vocabulary.descendants(self.value) if self.kind in CONCEPT_KINDS else []
+        named = {self.value, *(fact["value"] for fact in facts if self.names(fact))}
+        named |= {fact["value"] for fact in facts if self.value in vocabulary.ancestors(fact.get("counterpart") or "")}
+        narrower = {iri for top in named for iri in (top, *vocabulary.descendants(top)) if self.kind in CONCEPT_KINDS}
         return [fact for fact in facts if not self.names(fact) and fact["value"] not in narrower]
 
 

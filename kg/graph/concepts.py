@@ -1,48 +1,67 @@
-"""From codes to concepts, and from concepts to all that encloses them."""
-
-from collections.abc import Callable
+"""From codes to concepts, and from concepts to all that encloses them in both editions of NAF."""
 
 import polars as pl
 
 from ontologies.namespaces import PREFIXES
+from ontologies.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 
+_PAIR = ["concept", "counterpart"]
 
-def declared_codes(rows: pl.DataFrame, key: str) -> pl.DataFrame:
-    """One row of `key`, `scheme` and `code` per declared activity, in either current edition of NAF."""
-    main = rows.select(key, scheme="activity_scheme", code="activity_code")
-    newer = rows.select(key, scheme=pl.lit("naf2025"), code="activity_2025")
-    return pl.concat([main, newer]).drop_nulls().filter(pl.col("scheme").is_in(["naf", "naf2025"])).unique()
+
+def _subclass(edition: str, code: str | pl.Expr) -> pl.Expr:
+    return pl.concat_str(pl.lit(PREFIXES[edition]), code)
+
+
+def _declared() -> tuple[pl.Expr, pl.Expr]:
+    """The concepts of the codes that a record bears, in rev. 2 and in NAF 2025."""
+    old = pl.when(pl.col("activity_scheme") == "naf").then("activity_code")
+    new = pl.coalesce("activity_2025", pl.when(pl.col("activity_scheme") == "naf2025").then("activity_code"))
+    return _subclass("naf", old), _subclass("naf2025", new)
 
 
 def declared_concepts(rows: pl.DataFrame, key: str) -> pl.DataFrame:
-    namespace = pl.col("scheme").replace({scheme: PREFIXES[scheme] for scheme in ("naf", "naf2025")})
-    return declared_codes(rows, key).select(key, concept=namespace + pl.col("code"))
+    """One row of `key` and `concept` for each code that a record bears: two, if it has both editions'."""
+    return pl.concat(rows.select(key, concept=concept) for concept in _declared()).drop_nulls().unique()
+
+
+def declared_activities(rows: pl.DataFrame, key: str) -> pl.DataFrame:
+    """One row for each record: its `concept`, and the `counterpart` in the other edition where that is known."""
+    old, new = _declared()
+    counterpart = pl.when(old.is_null()).then(_subclass("naf", "activity_former")).otherwise(new)
+    return rows.select(key, concept=pl.coalesce(old, new), counterpart=counterpart).drop_nulls("concept").unique()
+
+
+def has_other_edition(declared: pl.DataFrame, edition: str) -> bool:
+    """Whether any of these declared activities has no code in that edition, so that one has to be presumed."""
+    alone = declared.filter(pl.col("counterpart").is_null())["concept"]
+    return edition in EDITIONS and not alone.str.starts_with(PREFIXES[edition]).all()
+
+
+def registry_edition(firms: pl.LazyFrame) -> str:
+    """The edition in which most firms are declared, which is the one that pages show."""
+    old, new = _declared()
+    recoded = firms.select((old.is_null() & new.is_not_null()).sum() > old.is_not_null().sum()).collect().item()
+    return "naf2025" if recoded else "naf"
 
 
 def with_declared_codes(vocabulary: Vocabulary, *tables: pl.DataFrame) -> Vocabulary:
-    """The registry may use codes of a scheme that is not imported yet."""
-    declared = pl.concat(declared_codes(rows, "siren") for rows in tables)
-    for scheme in ("naf", "naf2025"):
-        vocabulary = vocabulary.with_codes(scheme, declared.filter(scheme=scheme)["code"].unique())
+    """The registry may use codes that an imported list lacks."""
+    for edition, concept in zip(EDITIONS, _declared(), strict=True):
+        used = pl.concat(rows.select(code=concept.str.strip_prefix(PREFIXES[edition])) for rows in tables)
+        vocabulary = vocabulary.with_codes(edition, used["code"].drop_nulls().unique())
     return vocabulary
 
 
-def within(rows: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Each firm's concepts, their counterparts in the other edition of NAF, and the ancestors of both.
+def within(rows: pl.DataFrame, vocabulary: Vocabulary, key: str = "siren") -> pl.DataFrame:
+    """From `key`, `concept` and `counterpart`, to `key` and each `concept` that encloses one of its own.
 
     Concepts are punned, so no reasoner would climb their hierarchy for a firm: the graph states it.
-    Where a code splits and the firm has one of the counterparts itself, the others are left out.
     """
-    rows = rows.select("siren", "concept")
-    counterparts = rows.join(_related(rows["concept"], vocabulary.equivalents), on="concept")
-    settled = counterparts.join(rows, left_on=["siren", "related"], right_on=["siren", "concept"], how="semi")
-    open_ones = counterparts.join(settled, on=["siren", "concept"], how="anti")
-    rows = pl.concat([rows, open_ones.select("siren", concept="related")])
-    above = rows.join(_related(rows["concept"], vocabulary.ancestors), on="concept")
-    return pl.concat([rows, above.select("siren", concept="related")]).unique()
-
-
-def _related(concepts: pl.Series, relation: Callable[[str], list[str]]) -> pl.DataFrame:
-    pairs = [(concept, related) for concept in concepts.unique() for related in relation(concept)]
-    return pl.DataFrame(pairs, schema={"concept": pl.String, "related": pl.String}, orient="row")
+    pairs = rows.select(_PAIR).unique().iter_rows()
+    enclosing = pl.DataFrame(
+        [(*pair, iri) for pair in pairs for iri in vocabulary.enclosing(*pair)],
+        schema=dict.fromkeys([*_PAIR, "enclosing"], pl.String),
+        orient="row",
+    )
+    return rows.join(enclosing, on=_PAIR, nulls_equal=True).select(key, concept="enclosing").unique()

@@ -15,10 +15,13 @@ from ontologies.vocabulary import Vocabulary
 def fact_triples(facts: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
     firm = link("siren", f"{base}id/company/")
     concepts = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).select(
-        "siren", concept="value", certified=pl.col("basis") == "certified"
+        "siren", "counterpart", concept="value", certified=pl.col("basis") == "certified"
+    )
+    recoded = facts.drop_nulls("counterpart").with_columns(
+        value="counterpart", extractor=pl.format("recoding of {}", pl.col("value").str.split("/").list.last())
     )
     parts = [
-        series(line for fact in facts.iter_rows(named=True) for line in _lines(fact, base)),
+        series(line for fact in pl.concat([facts, recoded]).iter_rows(named=True) for line in _lines(fact, base)),
         describe(within(concepts.filter(certified=False), vocabulary), firm, ("ens:observedWithin", link("concept"))),
         describe(within(concepts.filter(certified=True), vocabulary), firm, ("ens:certifiedWithin", link("concept"))),
     ]

@@ -5,7 +5,7 @@ import polars as pl
 from extractors.triples import minted
 from kg.graph.address_triples import address_line, address_triples, with_address_iris
 from kg.graph.columns import describe, flag, joined, link, term, text
-from kg.graph.concepts import declared_concepts, within
+from kg.graph.concepts import declared_activities, declared_concepts, within
 from ontologies.namespaces import PREFIXES
 from ontologies.vocabulary import Vocabulary
 
@@ -27,7 +27,7 @@ def _older_activity() -> list[tuple[str, pl.Expr]]:
 def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
     firm = link("siren", f"{base}id/company/")
     other_names = firms.select("siren", name=pl.concat_list(pl.col("trade_names").fill_null([]), "acronym"))
-    declared = declared_concepts(firms, "siren")
+    enclosing = within(declared_activities(firms, "siren"), vocabulary)
     parts = [
         describe(
             firms,
@@ -47,8 +47,8 @@ def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.S
             *_older_activity(),
         ),
         describe(other_names.explode("name"), firm, ("skos:altLabel", text("name"))),
-        describe(declared, firm, ("rov:orgActivity", link("concept"))),
-        describe(within(declared, vocabulary), firm, ("ens:declaredWithin", link("concept"))),
+        describe(declared_concepts(firms, "siren"), firm, ("rov:orgActivity", link("concept"))),
+        describe(enclosing, firm, ("ens:declaredWithin", link("concept"))),
     ]
     return joined(parts)
 

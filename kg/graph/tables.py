@@ -23,6 +23,7 @@ POSITION = {"lon": NUMBER, "lat": NUMBER, "precision": TEXT, "ban_id": TEXT}
 ADDRESS = {
     **dict.fromkeys(("number", "street", "supplement", "postcode", "town", "commune"), TEXT),
     "country": TEXT,  # null in France
+    "former_commune": TEXT,  # the INSEE code as given, where that commune has since merged
 }
 
 FIRMS = pl.Schema(

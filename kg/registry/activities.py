@@ -1,22 +1,8 @@
 """Declared activity codes, each with its nomenclature."""
 
-import re
-from functools import cache
-
 import polars as pl
 
-from ontologies.places import PLACES_FILE
-
-# A subclass's last letter tells the editions apart: rev.2 has A to F and Z, 2025 has G to Y.
-NAF_2025 = r"^(?:0[1-9]|[1-9][0-9])\.[0-9]{2}[G-Y]$"
-
-
-@cache
-def rev2_subclasses() -> list[str]:
-    """Picked out of the shipped scheme: loading the whole vocabulary would take longer than reading a small file."""
-    return sorted(
-        set(re.findall(r"sousClasse/(\d\d\.\d\d[A-Z])", PLACES_FILE.with_name("naf.owl").read_text(encoding="utf-8")))
-    )
+from ontologies.naf import correspondence, subclasses
 
 
 def subclass(cell: pl.Expr) -> pl.Expr:
@@ -33,9 +19,9 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
     found_scheme = (
         pl.when(older & given.str.contains(r"^[0-9]{2}[.,]?[0-9][0-9A-Za-z]?$") & ~given.str.starts_with("00"))
         .then(label)
-        .when(pl.col(code).is_in(rev2_subclasses()))
+        .when(pl.col(code).is_in(subclasses("naf")))
         .then(pl.lit("naf"))
-        .when(pl.col(code).str.contains(NAF_2025))
+        .when(pl.col(code).is_in(subclasses("naf2025")))
         .then(pl.lit("naf2025"))
     )
     keys = [f"{prefix}activity", f"{prefix}nomenclature", "given_2025"]
@@ -47,7 +33,7 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
         .with_columns(found_scheme.alias(scheme))
         .with_columns(
             pl.when(pl.col(scheme).is_not_null()).then(pl.coalesce(code, given)).alias(code),
-            pl.when(pl.col(newer).str.contains(NAF_2025))
+            pl.when(pl.col(newer).is_in(subclasses("naf2025")))
             .then(pl.col(newer))
             .when(pl.col(scheme) == "naf2025")
             .then(pl.col(code))
@@ -56,3 +42,22 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
         )
     )
     return rows.join(readings, on=keys, how="left", nulls_equal=True, maintain_order="left").drop(keys)
+
+
+def rev2_code() -> pl.Expr:
+    """A record's code in rev. 2, whether it still bears it or has been recoded since the workspace saw it."""
+    return pl.when(pl.col("activity_scheme") == "naf").then("activity_code").otherwise("activity_former")
+
+
+def with_former_codes(rows: pl.DataFrame, before: pl.LazyFrame, key: str) -> pl.DataFrame:
+    """The registry drops a record's rev. 2 code when it recodes it. A workspace that saw it keeps it, so that where
+    codes merge, a filter on an old one gives the firms that it gave."""
+    recoded = pl.col("activity_scheme").ne_missing("naf") & pl.col("activity_2025").is_not_null()
+    if not rows.select(recoded.any()).item():
+        return rows
+    links = [(old, new) for old in subclasses("naf") for new in correspondence().equivalents(old)]
+    successors = pl.DataFrame(links, schema=["former", "activity_2025"], orient="row")
+    known = before.select(key, former=rev2_code(), seen="activity_2025").collect().join(successors, on="former")
+    known = known.filter((pl.col("seen") == pl.col("activity_2025")).fill_null(True)).drop("seen")
+    rows = rows.join(known, on=[key, "activity_2025"], how="left", maintain_order="left")
+    return rows.with_columns(activity_former=pl.when(recoded).then("former")).drop("former")

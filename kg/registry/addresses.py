@@ -25,6 +25,7 @@ def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
         commune=pl.coalesce("commune_code", values.commune_code(pl.when(~is_name).then(town))),
         town=pl.when(is_name).then(town),
         country=pl.lit(None, pl.String),
+        former_commune=pl.lit(None, pl.String),
     )
     return split_line(rows) if on_one_line else rows
 

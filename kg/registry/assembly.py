@@ -75,7 +75,7 @@ def tables_of(rows: pl.DataFrame, selection: Selection) -> tuple[pl.DataFrame, .
 def in_trade(selection: Selection) -> pl.Expr:
     if not selection.naf:
         return pl.lit(not selection.only_listed)
-    return selection.covers_activity(pl.col("activity_code"), pl.col("activity_2025"))
+    return selection.covers_activity(pl.col("activity_code"), pl.col("activity_2025"), pl.col("siren"))
 
 
 def fate(listed: pl.Expr, selected: pl.Expr, is_open: pl.Expr, selection: Selection) -> pl.Expr:

@@ -7,12 +7,13 @@ import polars as pl
 
 from kg.geocode.communes import arrondissements
 from kg.progress import progress
-from kg.registry.activities import rev2_subclasses
 from kg.registry.search_client import NAME, PER_PAGE, Query, SearchClient
-from kg.registry.selection import SECTIONS, Selection, activity_prefixes
+from kg.registry.selection import Selection
 from kg.registry.values import STAFF_BANDS
 from ontologies.errors import ServiceError
+from ontologies.naf import subclasses
 from ontologies.places import places
+from ontologies.schemes import SCHEMES
 
 CODES_PER_QUERY = 100
 USE_THE_STOCK = "Set ENSEIGNE_REGISTRY_ROUTE=stock for the complete list."
@@ -24,7 +25,7 @@ def first_queries(selection: Selection) -> list[Query]:
     departments = selection.whole_departments
     communes = sirene_codes([c for c in selection.commune_codes if places().communes[c].department not in departments])
     areas = [*lists("departement", departments), *lists("code_commune", communes)] or [{}]
-    trades = lists("activite_principale", subclasses(selection.activity_prefixes)) if selection.naf else [{}]
+    trades = lists("activite_principale", selection.subclasses("naf")) if selection.naf else [{}]
     state = {} if selection.include_closed else {"etat_administratif": "A"}
     return [{**area, **trade, **state} for area in areas for trade in trades]
 
@@ -36,12 +37,6 @@ def sirene_codes(communes: Sequence[str]) -> list[str]:
 
 def lists(name: str, codes: Sequence[str], size: int = CODES_PER_QUERY) -> list[Query]:
     return [{name: ",".join(codes[start : start + size])} for start in range(0, len(codes), size)]
-
-
-def subclasses(prefixes: Sequence[str]) -> list[str]:
-    """The service takes whole codes only."""
-    whole = {prefix for prefix in prefixes if prefix[-1].isalpha()}
-    return sorted(whole | {code for code in rev2_subclasses() if code.startswith(tuple(prefixes))})
 
 
 def split(query: Query) -> tuple[list[Query], str | None]:
@@ -63,10 +58,10 @@ def split(query: Query) -> tuple[list[Query], str | None]:
         return by("est_entrepreneur_individuel", ["true", "false"]), None
     if "activite_principale" not in query:
         if section := query.get("section_activite_principale"):
-            return [
-                {**query, **part} for part in lists("activite_principale", subclasses(activity_prefixes(section)))
-            ], None
-        return by("section_activite_principale", list(SECTIONS)), "a current activity code"
+            return [{**query, **part} for part in lists("activite_principale", subclasses("naf", section))], None
+        return by(
+            "section_activite_principale", sorted(set(SCHEMES["naf"].sections.values()))
+        ), "a current activity code"
     if "tranche_effectif_salarie" not in query:
         return by("tranche_effectif_salarie", list(STAFF_BANDS.values())), "a staff band"
     raise ServiceError(f"{NAME} cannot list all the firms of {describe(query)}: there are too many. {USE_THE_STOCK}")

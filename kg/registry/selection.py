@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
 
-from kg.registry.activities import NAF_2025, rev2_subclasses
+from kg.registry.activities import rev2_code
 from kg.registry.areas import find_area, find_commune
 from ontologies.errors import InputError
+from ontologies.naf import correspondence, read_code, standing_for, subclasses
 from ontologies.places import places
-
-# The first division of each section of NAF rev.2, and the end of the last.
-SECTION_STARTS = (1, 5, 10, 35, 36, 41, 45, 49, 55, 58, 64, 68, 69, 77, 84, 85, 86, 90, 94, 97, 99, 100)
-SECTIONS = {chr(ord("A") + rank): range(*SECTION_STARTS[rank : rank + 2]) for rank in range(len(SECTION_STARTS) - 1)}
+from ontologies.schemes import EDITIONS
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,7 @@ class Selection:
     naf: Sequence[str] = ()
     include_closed: bool = False
     sirens: Sequence[str] = ()
+    formerly: Sequence[str] = ()  # firms that had one of `naf`'s rev. 2 codes: they stay under any of its successors
 
     @property
     def has_area(self) -> bool:
@@ -57,8 +56,28 @@ class Selection:
         return sorted(codes | {town.code for town in towns if town.parent in codes})
 
     @cached_property
-    def activity_prefixes(self) -> list[str]:
-        return [prefix for code in self.naf for prefix in activity_prefixes(code)]
+    def asked(self) -> dict[str, list[str]]:
+        """The subclasses that `naf` names, by edition."""
+        codes = [read_code(given) for given in self.naf]
+        return {
+            edition: sorted({found for own, code in codes if own == edition for found in subclasses(edition, code)})
+            for edition in EDITIONS
+        }
+
+    @cached_property
+    def _presumed(self) -> dict[str, list[str]]:
+        """By edition, the subclasses that stand for those asked for in the other."""
+        asked = [code for codes in self.asked.values() for code in codes]
+        return {edition: standing_for(asked, edition) for edition in EDITIONS}
+
+    @cached_property
+    def _successors(self) -> list[str]:
+        return [new for old in self.asked["naf"] for new in correspondence().equivalents(old) if self.formerly]
+
+    def subclasses(self, edition: str) -> list[str]:
+        """Every code that a selected record may bear in that edition."""
+        marginal = self._successors if edition == "naf2025" else []
+        return sorted({*self.asked[edition], *self._presumed[edition], *marginal})
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -68,27 +87,28 @@ class Selection:
                 raise InputError(f"{given!r} is neither a SIREN nor a SIRET.")
         return plain
 
+    def remembering(self, *tables: pl.LazyFrame) -> "Selection":
+        """With the firms that an earlier snapshot's tables hold under a code of `naf` that has marginal successors."""
+        taken = set(self._presumed["naf2025"])
+        old = [code for code in self.asked["naf"] if not taken.issuperset(correspondence().equivalents(code))]
+        known = pl.concat(rows.filter(rev2_code().is_in(old)).select("siren") for rows in tables)
+        return replace(self, formerly=known.unique().sort("siren").collect()["siren"].to_list())
+
     def lists_firm(self) -> pl.Expr:
         return pl.col("siren").is_in([identifier[:9] for identifier in self.identifiers])
 
-    def covers_activity(self, code: pl.Expr, code_2025: pl.Expr) -> pl.Expr:
-        """A prefix is one of rev.2, where the record has such a code; a whole subclass is of either edition."""
-        prefixes = "|".join(map(re.escape, self.activity_prefixes))
-        current = code.str.contains(rf"^(?:{prefixes})") & (code.str.len_bytes() == len("43.91B"))
-        return (current | code_2025.is_in(self.activity_prefixes)).fill_null(False)
+    def covers_activity(self, code: pl.Expr, code_2025: pl.Expr, siren: pl.Expr | None = None) -> pl.Expr:
+        """A code is compared within its edition where the record has both. With no `siren`, it may be any firm."""
+        old = pl.when(code.is_in(subclasses("naf"))).then(code)
+        new = pl.coalesce(code_2025, pl.when(code.is_in(subclasses("naf2025"))).then(code))
+        known = pl.lit(True) if siren is None else siren.is_in(list(self.formerly))
+        return pl.any_horizontal(
+            old.is_in(self.asked["naf"]),
+            new.is_in(self.asked["naf2025"]),
+            old.is_null() & (new.is_in(self._presumed["naf2025"]) | (known & new.is_in(self._successors))),
+            new.is_null() & old.is_in(self._presumed["naf"]),
+        ).fill_null(False)
 
     def check(self) -> None:
         """Refuses an unknown place or code before any long work."""
-        _ = self.commune_codes, self.activity_prefixes, self.identifiers
-
-
-def activity_prefixes(given: str) -> list[str]:
-    code = re.sub(r"[\s.]", "", given).upper()
-    if code in SECTIONS:
-        return [f"{division:02}" for division in SECTIONS[code]]
-    prefix = f"{code[:2]}.{code[2:]}".rstrip(".")
-    if len(prefix) < 2 or not (
-        re.match(NAF_2025, prefix) or any(known.startswith(prefix) for known in rev2_subclasses())
-    ):
-        raise InputError(f"{given!r} is not a NAF code. Give a section or a code such as F, 43, 43.9, 43.91 or 43.91B.")
-    return [prefix]
+        _ = self.commune_codes, self.asked, self.identifiers

@@ -18,7 +18,7 @@ class Concepts:
 
     def coded(self, code: str, facet: str | None = None) -> Concept | None:
         """From an IRI, a code, a speciality's slug or `scheme:code`. A code of both NAF editions means rev. 2."""
-        scheme, _, rest = code.partition(":")
+        scheme, _, rest = code.lower().partition(":")
         schemes = _SCHEMES[facet] if facet else ("naf", "naf2025", "cpf", "rome")
         found = [self.vocabulary.concept(code), self.vocabulary.by_code(scheme, rest) if rest else None]
         return next(filter(None, [*found, *(self.vocabulary.by_code(scheme, code) for scheme in schemes)]), None)
@@ -37,7 +37,8 @@ class Concepts:
         return ConceptRef(iri, concept.scheme, concept.code, concept.label_in(lang))
 
     def _enclosing(self, iri: str) -> frozenset[str]:
-        own = (iri, *self.vocabulary.equivalents(iri))
+        """Marginal equivalents too: this only explains a match that the index has made."""
+        own = (iri, *self.vocabulary.equivalents(iri), *self.vocabulary.counterparts(iri))
         return frozenset(own).union(*map(self.vocabulary.ancestors, own))
 
     @cached_property

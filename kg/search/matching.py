@@ -13,7 +13,9 @@ from kg.search.likeness import Spellings, likeness, spellings, strangeness, with
 from kg.search.request import LONGEST_TEXT
 from kg.search.understanding import identifier_in
 from ontologies.errors import InputError
+from ontologies.naf import read_code, standing_for, subclasses
 from ontologies.places import places
+from ontologies.schemes import EDITIONS
 
 SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, SHOWN, LEAD = 90, 95, 65, 40, 4  # of scores out of 100
 ELSEWHERE, CLOSED, OTHER_ACTIVITY = 0.8, 0.95, 0.95
@@ -80,12 +82,12 @@ def judge(
     """`communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match."""
     typed = spellings(name)
     shorter_keys = without_misspelt_form(typed)
-    scored = []
+    scored, trade = [], _subclasses_of(activity) if activity else None
     for firm in {firm.siren: firm for firm in firms if firm.names}.values():
         alike, rank = max((likeness(typed, shorter_keys, spellings(one)), -rank) for rank, one in enumerate(firm.names))
         if communes is not None and not any(commune in communes for _, commune in firm.locations):
             alike *= ELSEWHERE
-        if activity and not _digits(firm.activity or "").startswith(_digits(activity)):
+        if trade is not None and firm.activity not in trade:
             alike *= OTHER_ACTIVITY
         score = round(100 * alike * (1 if firm.active else CLOSED), 1)
         # Among equals: the likelier slip, a legal name before a shop's, then the same legal form.
@@ -104,8 +106,13 @@ def known_from(card: Card) -> Known:
     return Known(card["siren"], card["names"] or (), locations, card["active"] is not False, card["activity_code"])
 
 
-def _digits(code: str) -> str:
-    return code.upper().replace(".", "").strip()
+def _subclasses_of(activity: str) -> set[str] | None:
+    """In both editions of NAF. What is no code tells no firm from another."""
+    try:
+        asked = subclasses(*read_code(activity))
+    except InputError:
+        return None
+    return set(asked).union(*(standing_for(asked, edition) for edition in EDITIONS))
 
 
 def _candidate(firm: Known, score: float, communes: set[str] | None, identifier: str | None = None) -> Candidate:

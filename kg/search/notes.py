@@ -31,6 +31,10 @@ _NOTES = {
         "Le lieu choisi remplace {place}, nommé dans le texte.",
         "The chosen place replaces {place}, which the text names.",
     ),
+    "two-editions": (
+        "{code} est lu en NAF rév. 2 ({old}). Pour celui de la NAF 2025 ({new}), écrivez naf2025:{code}.",
+        "{code} is read in NAF rev. 2 ({old}). For that of NAF 2025 ({new}), write naf2025:{code}.",
+    ),
     "relaxed": (
         "Aucune entreprise ne répond à tous les mots : voici celles qui répondent à certains.",
         "No firm matches every word: these match some of them.",

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from kg.graph.concepts import declared_concepts, within
+from kg.graph.concepts import declared_activities, within
 from kg.graph.tables import Tables, disclosed
 from kg.search.schema import NOWHERE
 from ontologies.vocabulary import Vocabulary
@@ -24,7 +24,9 @@ class Rows:
         self.addresses = self._listed(tables.read("addresses", sirens))
         facts = disclosed("facts", tables.scan("facts"), personal=False)
         if sirens is None:  # the quotations of a whole region are large, and only cards show them
-            self.facts = self._listed(facts.select("siren", "kind", "value", "basis", "confidence").collect())
+            self.facts = self._listed(
+                facts.select("siren", "kind", "value", "counterpart", "basis", "confidence").collect()
+            )
         else:
             self.facts = self._listed(disclosed("facts", tables.read("facts", sirens), personal=False))
 
@@ -39,7 +41,7 @@ class Rows:
         return rows.with_columns(pl.col("commune").fill_null(NOWHERE))
 
     def declared(self) -> pl.DataFrame:
-        return pl.concat([declared_concepts(rows, "siren") for rows in (self.listed, self.open)]).unique()
+        return pl.concat([declared_activities(rows, "siren") for rows in (self.listed, self.open)]).unique()
 
     def concept_facts(self) -> pl.DataFrame:
         return self.facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).rename({"value": "concept"})
@@ -54,4 +56,4 @@ class Rows:
             "observed": observed,
             "main": observed.filter(pl.col("confidence").fill_null(1) >= MAIN_CONFIDENCE),
         }
-        return {field: within(rows.select("siren", "concept"), vocabulary) for field, rows in direct.items()}
+        return {field: within(rows, vocabulary) for field, rows in direct.items()}

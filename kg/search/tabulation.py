@@ -3,12 +3,13 @@
 import numpy as np
 import polars as pl
 
-from kg.graph.concepts import within
+from kg.graph.concepts import registry_edition, within
 from kg.graph.place_triples import commune_centres
 from kg.graph.tables import Tables
 from kg.search.columns import Array, Columns
 from kg.search.rows import Rows
 from kg.search.schema import NOWHERE
+from ontologies.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 
 UNKNOWN_SIZE = "NN"
@@ -63,16 +64,17 @@ def _communes(locations: pl.DataFrame) -> pl.DataFrame:
 
 
 def _facet_concepts(rows: Rows, vocabulary: Vocabulary) -> pl.DataFrame:
-    """Each firm's concepts of the finest official level; in NAF 2025 only where it has none in rev. 2."""
-    direct = pl.concat([rows.declared(), rows.concept_facts().select("siren", "concept")])
+    """Each firm's concepts of the finest official level; its activities in the edition that the registry uses."""
+    direct = pl.concat([rows.declared(), rows.concept_facts().select("siren", "concept", "counterpart")])
     # Most firms have the same concepts as many others, so one firm is worked out for all that are alike.
-    profiles = direct.group_by("siren").agg(profile=pl.col("concept").sort().str.join(" ").hash())
+    pair = pl.concat_str("concept", "counterpart", ignore_nulls=True)
+    profiles = direct.group_by("siren").agg(profile=pair.sort().str.join(" ").hash())
     alike = profiles.select("siren", model=pl.col("siren").first().over("profile"))
     leaves = [(iri, concept.scheme) for iri, concept in vocabulary.concepts.items() if concept.is_leaf]
     schemes = pl.DataFrame(leaves, schema={"concept": pl.String, "scheme": pl.String}, orient="row")
     models = direct.join(alike, left_on="siren", right_on="model", how="semi")
     found, scheme = within(models, vocabulary).join(schemes, on="concept"), pl.col("scheme")
-    found = found.filter((scheme != "naf2025") | ~(scheme == "naf").any().over("siren"))
+    found = found.filter(~scheme.is_in(EDITIONS) | (scheme == registry_edition(rows.firms.lazy())))
     found = found.select("concept", model="siren", facet=scheme.replace(_FACETS))
     return alike.join(found, on="model").sort("siren")
 

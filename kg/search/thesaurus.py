@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 
 from extractors.concepts.words import normalise
 from ontologies.text import words
-from ontologies.vocabulary import Vocabulary
+from ontologies.vocabulary import Term, Vocabulary
 
 LONGEST_PHRASE = 12  # words
 MOST_SENSES = 8
@@ -27,6 +27,19 @@ _CLAUSES = re.compile(r" ?; |,? (?:à l['’]exception|à l['’]exclusion|sauf|
 def key_of(folded_words: Iterable[str]) -> str:
     """The same for any order, number and gender of the words."""
     return " ".join(sorted(filter(None, map(normalise, folded_words))))
+
+
+def _keyed_terms(vocabulary: Vocabulary) -> Iterator[tuple[Term, list[str], str]]:
+    """A phrase names NAF 2025 only if nothing else has it, so that it means the same firms in either edition."""
+    newer, taken = [], set()
+    for term in vocabulary.terms():
+        key = key_of(folded := words(term.text))
+        if vocabulary.concepts[term.concept].scheme == "naf2025":
+            newer.append((term, folded, key))
+        else:
+            taken.add(key)
+            yield term, folded, key
+    yield from (entry for entry in newer if entry[2] not in taken)
 
 
 def slips_allowed(word: str) -> int:
@@ -47,9 +60,8 @@ class Thesaurus:
         found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
         counts: Counter[str] = Counter()
         phrases = {}
-        for term in vocabulary.terms():
-            folded = words(term.text)
-            if term.kind != "excluding" and (key := key_of(folded)):
+        for term, folded, key in _keyed_terms(vocabulary):
+            if term.kind != "excluding" and key:
                 counts.update(folded)
                 inferred = term.kind == "name" and vocabulary.concepts[term.concept].scheme in ("cpf", "rome")
                 found[key]["product or job" if inferred else term.kind].append(positions[term.concept])

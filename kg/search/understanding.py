@@ -13,6 +13,7 @@ from kg.search.placing import NEAR_WORDS, Marker, find_place
 from kg.search.request import LARGEST_RADIUS, Request
 from kg.search.schema import LONGEST_WORD
 from kg.search.thesaurus import LONGEST_PHRASE
+from ontologies.editions import homonym
 from ontologies.errors import InputError
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold
@@ -30,7 +31,8 @@ _RADIUS = re.compile(
     r"\b([0-9]+(?:[.,][0-9]+)?) ?(?:kms?|kilometres?)\b(?: autour\b)?"
 )
 _CODE = re.compile(
-    r"\b(?:(?:naf|ape|rome|cpf) )?([0-9]{2}\.?[0-9]{2}[a-z]|[0-9]{2}(?:\.[0-9]{2}){1,2}|[a-n][0-9]{4})\b"
+    r"\b(?:(?:naf|ape|rome|cpf) )?(naf2025:(?:[a-v]|[0-9]{2}(?:\.?[0-9]{1,2}[a-z]?)?)"
+    r"|[0-9]{2}\.?[0-9]{2}[a-z]|[0-9]{2}(?:\.[0-9]{2}){1,2}|[a-n][0-9]{4})\b"
 )
 
 
@@ -68,7 +70,7 @@ def understand(request: Request, index: SearchIndex) -> Understanding:
     quoted = (tuple(_words(phrase)) for phrase in _QUOTED.findall(text))
     read.parts += [Part(words, exact=True) for words in quoted if words]
     text = _RADIUS.sub(lambda found: _take_radius(found, read), _QUOTED.sub(" ", text))
-    text = _CODE.sub(lambda found: _take_code(found, read, index), text)
+    text = _CODE.sub(lambda found: _take_code(found, read, index, request.lang), text)
     words = _take_place(_words(text), request, read, index)
     read.name = name_key(" ".join(words))
     read.parts += _parts(words, read, index)
@@ -98,9 +100,11 @@ def _take_radius(found: re.Match[str], read: Understanding) -> str:
     return " autour "
 
 
-def _take_code(found: re.Match[str], read: Understanding, index: SearchIndex) -> str:
+def _take_code(found: re.Match[str], read: Understanding, index: SearchIndex, lang: str) -> str:
     if (concept := index.concepts.coded(found[1].upper())) is None:
         return found[0]
+    if other := homonym(index.concepts.vocabulary, concept):
+        read.notes.append(note("two-editions", lang, code=concept.code, old=concept.label, new=other.label))
     read.parts.append(Part((), (concept.iri,), tuple(index.concepts.related([concept.iri]))))
     return " "
 

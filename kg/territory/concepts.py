@@ -21,7 +21,7 @@ def find_concepts(text: str, vocabulary: Vocabulary, schemes: Collection[str] | 
     coded = (
         vocabulary.by_code(scheme, spelling)
         for scheme in searched
-        if prefix in ("", scheme)
+        if prefix.lower() in ("", scheme)
         for spelling in (code, fold(code))
     )
     if found := vocabulary.concept(text) or next(filter(None, coded), None):
@@ -29,7 +29,8 @@ def find_concepts(text: str, vocabulary: Vocabulary, schemes: Collection[str] | 
     terms = [term for term in vocabulary.terms() if term.kind in ("name", "ambiguous")]
     key = phrase_key(text)
     named = [vocabulary.concepts[term.concept] for term in terms if key and phrase_key(term.text) == key]
-    for scheme in searched:
+    # A phrase that any other scheme knows keeps its meaning there.
+    for scheme in sorted(searched, key=lambda scheme: scheme == "naf2025"):
         if concepts := {concept.iri: concept for concept in named if concept.scheme == scheme}:
             return list(concepts.values())
     phrases = {fold(term.text): vocabulary.concepts[term.concept] for term in terms if term.origin != "official"}

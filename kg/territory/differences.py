@@ -135,8 +135,9 @@ class _Comparison:
         if not site["digest"] or self.before.vocabulary.fingerprint == self.after.vocabulary.fingerprint:
             return {"website"}
         found = self._old_reader.read(self.archive.pages(site["site"])).assertions
-        concepts = pl.Series([assertion.concept for assertion in found], dtype=pl.String)
-        between = {concept for term in self._terms for concept in under(term, concepts, self.before.vocabulary)}
+        concepts = pl.Series("concept", [assertion.concept for assertion in found], dtype=pl.String)
+        grounds = concepts.to_frame().with_columns(counterpart=pl.lit(None, pl.String))
+        between = {iri for term in self._terms for iri in under(term, grounds, self.before.vocabulary)["concept"]}
         was, now = ({concept for basis, concept in grounds if basis == "observed"} for grounds in (old, new))
         return {cause for cause, differs in (("website", was != between), ("vocabulary", between != now)) if differs}
 

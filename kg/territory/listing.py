@@ -6,14 +6,14 @@ import polars as pl
 
 from extractors.triples import CONCEPT_KINDS
 from kg.graph.address_triples import address_line
-from kg.graph.concepts import declared_concepts, within
+from kg.graph.concepts import declared_activities, within
 from kg.graph.registry_triples import with_firm
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import disclosed
 from kg.territory.filters import Does, Filter, Has, concept_name, terms
 from ontologies.vocabulary import Vocabulary
 
-_GROUND = ("siret", "basis", "concept", "quotation", "source")
+_GROUND = ("siret", "basis", "concept", "counterpart", "quotation", "source")
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,11 @@ class Area:
     grounds: pl.DataFrame  # one row for each establishment, basis and concept
 
     @classmethod
-    def of(cls, snapshot: Snapshot, communes: list[str], personal: bool) -> "Area":
+    def of(cls, snapshot: Snapshot, communes: list[str], personal: bool, only: pl.Series | None = None) -> "Area":
+        """`only` narrows it to these SIRENs."""
         local = snapshot.table("establishments").filter("active")
+        if only is not None:
+            local = local.filter(pl.col("siren").is_in(only.implode()))
         rows = (local.filter(pl.col("commune").is_in(communes)) if communes else local).collect()
         sirens = rows["siren"].unique()
         firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
@@ -38,10 +41,8 @@ class Area:
         return cls(snapshot.vocabulary(), rows, facts, grounds)
 
     def matching(self, term: Does) -> pl.DataFrame:
-        return self.grounds.filter(
-            pl.col("concept").is_in(under(term, self.grounds["concept"], self.vocabulary).implode()),
-            pl.col("basis").replace("corrected", "observed").is_in(term.bases),
-        )
+        on_basis = self.grounds.filter(pl.col("basis").replace("corrected", "observed").is_in(term.bases))
+        return under(term, on_basis, self.vocabulary)
 
     def passing(self, condition: Filter | None) -> pl.Expr:
         if condition is None:
@@ -68,7 +69,7 @@ class Area:
             "head_office",
             address_line().alias("address"),
             *("postcode", "town", "commune"),
-            pl.coalesce("activity_code", "firm_activity").alias("declared_naf"),
+            pl.coalesce("activity_code", "activity_2025", "firm_activity").alias("declared_naf"),
             "staff_band",
             *("basis", "match", "quotation", "source"),
             *("website", "website_status", "phone", "email", "firm_phone", "firm_email"),
@@ -97,19 +98,22 @@ class Area:
         )
 
 
-def under(term: Does, concepts: pl.Series, vocabulary: Vocabulary) -> pl.Series:
-    """Those of the concepts that fall under the term, in either edition of NAF."""
-    distinct = concepts.unique().to_frame("concept").with_columns(siren="concept")
-    return within(distinct, vocabulary).filter(pl.col("concept").is_in(term.concepts))["siren"]
+def under(term: Does, grounds: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The rows whose `concept` and `counterpart` fall under the term, in either edition of NAF."""
+    pair = ["concept", "counterpart"]
+    pairs = grounds.select(pair).unique().with_row_index("pair")
+    met = within(pairs, vocabulary, "pair").filter(pl.col("concept").is_in(term.concepts))
+    return grounds.join(pairs.join(met, on="pair", how="semi"), on=pair, how="semi", nulls_equal=True)
 
 
 def _grounds(establishments: pl.DataFrame, firms: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
     keys = establishments.select("siren", "siret")
-    own = declared_concepts(establishments, "siret").with_columns(source=pl.lit("SIRENE (establishment)"))
-    firm = keys.join(declared_concepts(firms, "siren"), on="siren").join(own, on=["siret", "concept"], how="anti")
-    declared = pl.concat([own, firm.select("siret", "concept", source=pl.lit("SIRENE (firm)"))])
+    own = declared_activities(establishments, "siret").with_columns(source=pl.lit("SIRENE (establishment)"))
+    firm = keys.join(declared_activities(firms, "siren"), on="siren").drop("siren")
+    firm = firm.join(own, on=["siret", "concept", "counterpart"], how="anti", nulls_equal=True)
+    declared = pl.concat([own, firm.with_columns(source=pl.lit("SIRENE (firm)"))])
     stated = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).select(
-        "siren", "basis", concept="value", quotation="quote", source=pl.coalesce("author", "page")
+        "siren", "basis", "counterpart", concept="value", quotation="quote", source=pl.coalesce("author", "page")
     )
     return pl.concat(
         [

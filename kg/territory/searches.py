@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,14 +10,17 @@ import polars as pl
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kg.files import write_text
+from kg.graph.concepts import has_other_edition
 from kg.graph.snapshots import Snapshot, pin
 from kg.registry import Selection
 from kg.spreadsheets import write_table
-from kg.territory.filters import Does, Filter, concept_name, parse_filter, terms
+from kg.territory.filters import Does, Filter, parse_filter, terms
 from kg.territory.listing import Area
 from kg.workspace import Workspace
+from ontologies.editions import crossing_notes, homonym_note
 from ontologies.errors import InputError
-from ontologies.vocabulary import Vocabulary
+from ontologies.lookup import title
+from ontologies.vocabulary import Concept, Vocabulary, normalise_naf
 
 
 class Search(BaseModel):
@@ -93,20 +97,18 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     ]
     for term, _ in terms(condition):
         if isinstance(term, Does):
-            names = " or ".join(concept_name(area.vocabulary.concepts[iri]) for iri in term.concepts)
-            notes.append(f"“{term.text}” is read as {names}; {', '.join(term.bases)}.")
-            notes += _unlinked_edition(term, area.vocabulary)
+            concepts = [area.vocabulary.concepts[iri] for iri in term.concepts]
+            notes.append(f"“{term.text}” is read as {' or '.join(map(title, concepts))}; {', '.join(term.bases)}.")
+            notes += _edition_notes(term, concepts, area)
     return Listing(rows, [*notes, *_coverage(snapshot, area, communes)])
 
 
-def _unlinked_edition(term: Does, vocabulary: Vocabulary) -> list[str]:
-    newer = [iri for iri in term.concepts if vocabulary.concepts[iri].scheme == "naf2025"]
-    if not newer or any(vocabulary.equivalents(iri) for top in newer for iri in (top, *vocabulary.descendants(top))):
-        return []
-    return [
-        f"“{term.text}” is in NAF 2025, and INSEE's table between the editions is not imported: only firms that "
-        "declare a 2025 code can match. Give the rev. 2 code, or run `enseigne vocab import`."
-    ]
+def _edition_notes(term: Does, concepts: list[Concept], area: Area) -> Iterator[str]:
+    for concept in concepts:
+        if normalise_naf(term.text.rpartition(":")[2]):  # a code, not a phrase
+            yield from homonym_note(area.vocabulary, concept)
+        if "declared" in term.bases and has_other_edition(area.grounds.filter(basis="declared"), concept.scheme):
+            yield from crossing_notes(area.vocabulary, concept)
 
 
 def _coverage(snapshot: Snapshot, area: Area, communes: list[str]) -> list[str]:

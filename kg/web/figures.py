@@ -1,17 +1,16 @@
 """Counts over a whole snapshot, each worked out once."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import polars as pl
 
 from extractors.triples import CONCEPT_KINDS
-from kg.graph.concepts import declared_concepts, within
+from kg.graph.concepts import declared_activities, registry_edition, within
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import ACTIVITY
+from ontologies.namespaces import PREFIXES
 from ontologies.places import places
-from ontologies.schemes import official_code
 from ontologies.vocabulary import Concept
 
 AGREEMENTS = ("same", "wider", "different")
@@ -44,21 +43,26 @@ class Figures:
     def firms_by_concept(self) -> dict[str, dict[str, int]]:
         """By basis, then by concept: the same counts as `ens:declaredWithin` and its siblings give."""
         facts = self._facts.filter(pl.col("kind").is_in(CONCEPT_KINDS))
-        facts = facts.select("siren", concept="value", certified=pl.col("basis") == "certified")
-        counts = {"declared": {row.key: row.firms for row in self._declared}}
+        facts = facts.select("siren", "counterpart", concept="value", certified=pl.col("basis") == "certified")
+        counts = {"declared": {row.key: row.firms for row in self._declared(only_likeliest=False)}}
         for basis in ("observed", "certified"):
             rows = facts.filter(certified=basis == "certified").collect()
             counts[basis] = dict(within(rows, self.vocabulary).group_by("concept").len().iter_rows())
         return counts
 
     @cached_property
+    def edition(self) -> str:
+        return registry_edition(self.snapshot.table("firms"))
+
+    def in_edition(self, concept: str, counterpart: str | None) -> str:
+        """Of an activity and its counterpart, the one to show."""
+        return counterpart if counterpart and counterpart.startswith(PREFIXES[self.edition]) else concept
+
+    @cached_property
     def trades(self) -> list[Coverage]:
-        """Divisions of the edition of NAF in which more firms are declared, largest first."""
-        editions = defaultdict(list)
-        for row in self._declared:
-            if (concept := self.vocabulary.concept(row.key)) and concept.level == "division":
-                editions[concept.scheme].append(row)
-        return max(editions["naf"], editions["naf2025"], key=lambda rows: sum(row.firms for row in rows))
+        """Divisions of the registry's edition of NAF, largest first. A firm counts in one."""
+        concepts = ((row, self.vocabulary.concept(row.key)) for row in self._declared(only_likeliest=True))
+        return [row for row, found in concepts if found and (found.scheme, found.level) == (self.edition, "division")]
 
     @cached_property
     def towns(self) -> list[Coverage]:
@@ -81,24 +85,22 @@ class Figures:
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        """For each firm that has both a declared and an observed activity in one edition of NAF, by name."""
+        """For each firm that has both a declared and an observed activity, by name."""
         seen = self._facts.filter(pl.col("kind") == "activity", pl.col("basis") != "certified")
-        seen = seen.sort("confidence", "value", descending=True).group_by("siren").agg("value", "quote")
+        seen = seen.sort("confidence", "value", descending=True)
+        seen = seen.group_by("siren").agg(seen=pl.struct("value", "counterpart", "quote"))
         firms = self.snapshot.table("firms").select("siren", "name", *ACTIVITY).join(seen, on="siren").collect()
-        declared = declared_concepts(firms, "siren")
-        enclosing = dict(within(declared, self.vocabulary).group_by("siren").agg("concept").iter_rows())
-        firms = firms.join(declared.group_by("siren").agg(pl.max("concept")), on="siren").sort("name", "siren")
+        firms = firms.join(declared_activities(firms, "siren"), on="siren").sort("name", "siren")
         found = []
-        for siren, name, own, values, quotes in firms.select("siren", "name", "concept", "value", "quote").iter_rows():
-            schemes = {code[0].key for iri in enclosing[siren] if (code := official_code(iri))}
-            observed = [
-                (concept.iri, quote)
-                for value, quote in zip(values, quotes, strict=True)
-                if (concept := self._official(value)) and concept.scheme in schemes
-            ]
-            if others := [pair for pair in observed if pair[0] not in enclosing[siren]]:
-                agreement = "wider" if len(others) < len(observed) else "different"
-                found.append(Comparison(siren, name, agreement, own, *others[0]))
+        for siren, name, *declared, facts in firms.select("siren", "name", "concept", "counterpart", "seen").rows():
+            own, enclosing = self.in_edition(*declared), self.vocabulary.enclosing(*declared)
+            counterparts = {fact["value"]: fact["counterpart"] for fact in facts}
+            observed = [(concept.iri, fact["quote"]) for fact in facts if (concept := self._official(fact["value"]))]
+            if others := [pair for pair in observed if pair[0] not in enclosing]:
+                (other, quote), agreement = others[0], "wider" if len(others) < len(observed) else "different"
+                found.append(
+                    Comparison(siren, name, agreement, own, self.in_edition(other, counterparts.get(other)), quote)
+                )
             elif observed:
                 found.append(Comparison(siren, name, "same", own))
         return found
@@ -115,11 +117,14 @@ class Figures:
         sites = self._facts.filter(kind="website").select("siren", with_site=True).unique()
         return self.snapshot.table("firms").select("siren", *ACTIVITY).join(sites, on="siren", how="left")
 
-    @cached_property
-    def _declared(self) -> list[Coverage]:
+    def _declared(self, only_likeliest: bool) -> list[Coverage]:
         # Firms with the same codes climb the hierarchy together, under one number.
         groups = self._firms.group_by(*ACTIVITY).agg(pl.len(), pl.sum("with_site")).with_row_index("siren").collect()
-        climbed = within(declared_concepts(groups, "siren"), self.vocabulary).join(groups, on="siren")
+        declared = declared_activities(groups, "siren")
+        if only_likeliest:
+            likeliest = [next(iter(self.vocabulary.counterparts(iri)), None) for iri in declared["concept"]]
+            declared = declared.with_columns(pl.col("counterpart").fill_null(pl.Series(likeliest, dtype=pl.String)))
+        climbed = within(declared, self.vocabulary).join(groups, on="siren")
         return _coverage(climbed.lazy().group_by(key="concept").agg(pl.sum("len", "with_site")))
 
 

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import polars as pl
 
+from ontologies.naf import in_rev2
 from ontologies.places import Commune, places
 
 
@@ -59,7 +60,7 @@ class Firm:
     trade_names: tuple[str, ...] = ()  # commercial and shop names
     acronym: str | None = None
     premises: tuple[Premises, ...] = ()  # head office first
-    activities: tuple[str, ...] = ()  # NAF codes
+    activities: tuple[str, ...] = ()  # in NAF rev. 2, as sites are read; the main one first
     managers: tuple[str, ...] = ()
     legal_category: str | None = None
     parents: tuple[str, ...] = ()  # SIRENs of the companies that manage it
@@ -91,13 +92,18 @@ def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
                 trade_names=tuple(_distinct([*(row["trade_names"] or ()), *shop_names])),
                 acronym=row["acronym"],
                 premises=tuple(Premises(*(branch.get(part) for part in parts)) for branch in own),
-                activities=tuple(_distinct(record["activity_code"] for record in [row, *own])),
+                activities=tuple(_distinct(code for record in [row, *own] for code in _rev2_codes(record))),
                 managers=tuple(_distinct(managers[row["siren"]])),
                 legal_category=row["legal_category"],
                 parents=tuple(_distinct(parents[row["siren"]])),
             )
         )
     return firms
+
+
+def _rev2_codes(record: dict[str, Any]) -> list[str]:
+    code = record["activity_former"] or record["activity_code"] or record["activity_2025"]
+    return in_rev2(code) if code else []
 
 
 def _distinct(values: Iterable[str | None]) -> list[str]:

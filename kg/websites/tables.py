@@ -27,6 +27,7 @@ from kg.websites.searching import PAPER_REASON
 from kg.websites.verdicts import remarks
 from kg.workspace import Workspace
 from ontologies.errors import InputError
+from ontologies.naf import in_rev2
 from ontologies.vocabulary import normalise_naf
 
 Row = dict[str, Any]
@@ -102,5 +103,5 @@ def _firm(row: Row) -> Firm:
         legal_name=row["legal_name"],
         trade_names=(row["trade_name"],) if row["trade_name"] else (),
         premises=(premises,) if postcode or row["town"] else (),
-        activities=(activity,) if activity else (),
+        activities=tuple(in_rev2(activity)) if activity else (),
     )

@@ -12,7 +12,7 @@ from extractors.site import parse_pages
 from kg.build.attempt import saved_recipe
 from kg.build.readings import Readings
 from kg.crawl import Archive
-from kg.graph.concepts import declared_concepts, with_declared_codes, within
+from kg.graph.concepts import declared_activities, with_declared_codes, within
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.rights.forgotten import Forgotten
 from kg.rights.masking import Masker
@@ -100,7 +100,7 @@ class Bench:
     def declared(self) -> pl.DataFrame:
         """Their declared activities, in both editions of NAF and at every level."""
         firms = self.snapshot.tables.read("firms", self.sites["siren"])
-        return within(declared_concepts(firms, "siren"), self.vocabulary)
+        return within(declared_activities(firms, "siren"), self.vocabulary)
 
     @cached_property
     def observed(self) -> pl.DataFrame:
@@ -108,7 +108,7 @@ class Bench:
         facts = self.snapshot.table("facts").filter(
             pl.col("kind").is_in(["activity", "product", "job", "topic"]), basis="observed"
         )
-        return within(facts.select("siren", concept="value").collect(), self.vocabulary)
+        return within(facts.select("siren", "counterpart", concept="value").collect(), self.vocabulary)
 
     def trades(self, concept: Concept) -> list[str]:
         """The activities whose firms speak of a concept."""

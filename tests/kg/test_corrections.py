@@ -23,7 +23,7 @@ def test_corrections_outrank_extraction_and_survive_a_rebuild(demo_copy, tmp_pat
     for publish in (graph.apply, graph.build):
         publish()
         assert values(graph, CARPENTER, "schema:telephone") == set()
-        assert values(graph, CARPENTER, "ens:activity/skos:notation") == {"43.91A"}
+        assert values(graph, CARPENTER, "ens:activity/skos:notation") == {"43.91A", "43.41G"}
         assert "33225_demo_00021" in values(graph, CARPENTER, "schema:address/locn:addressId")
         assert graph.query(f'ASK {{ ?s ens:siret "{ELECTRICIAN.shops[1].siret}"; schema:telephone "+33536495555" }}')
         assert graph.query(f'ASK {{ ?f ens:siren "{ELECTRICIAN.siren}"; ens:observedWithin naf:43.91B }}')

@@ -20,7 +20,9 @@ FIRMS_SHOWN = 8
 
 @blueprint.get("/vocabularies")
 def browse() -> str:
-    return _browser(request.args.get("scheme", "naf"))
+    from kg.web.figures import figures
+
+    return _browser(request.args.get("scheme") or figures(context.snapshot()).edition)
 
 
 @blueprint.get("/vocabularies/children")

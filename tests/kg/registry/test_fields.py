@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from stdnum.fr import siret as reference
 
-from kg.registry.activities import rev2_subclasses
 from kg.registry.identifiers import valid_siren, valid_siret
 from kg.registry.values import dates
 from ontologies.errors import InputError
+from ontologies.naf import subclasses
 from tests.support.registry import siren, siret
 
 A, B = siren(1), siren(2)
@@ -61,7 +61,7 @@ def test_a_bad_field_costs_that_field_and_is_counted(load):
 
 
 def test_the_shipped_subclasses_are_all_known():
-    assert len(rev2_subclasses()) == 732
+    assert (len(subclasses("naf")), len(subclasses("naf2025"))) == (732, 747)
 
 
 def test_every_activity_carries_its_nomenclature(load):

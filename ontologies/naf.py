@@ -1,0 +1,103 @@
+"""The two editions of NAF as bare codes: their subclasses, and which follows which. It needs no vocabulary."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from functools import cache
+
+from ontologies.errors import InputError
+from ontologies.layers import MAIN_LINKS, RECODINGS
+from ontologies.rdf_files import read_statements
+from ontologies.schemes import EDITIONS, SCHEMES
+from ontologies.statements import RECODING_LINKS, local_name
+
+_WITHOUT_PREDECESSOR = ("46.89Y",)
+
+
+class Correspondence:
+    """Links between subclasses, named by code or by IRI, to be followed in either direction."""
+
+    def __init__(self, links: Iterable[tuple[str, str, str]]) -> None:
+        self._equivalents: dict[str, list[str]] = defaultdict(list)
+        self._main: set[tuple[str, str]] = set()
+        for source, link, target in links:
+            if link == "recodedAs":
+                self._equivalents[source].append(target)
+                self._equivalents[target].append(source)
+            else:
+                self._main.add((source, target))
+
+    @property
+    def subclasses(self) -> list[str]:
+        return list(self._equivalents)
+
+    def equivalents(self, subclass: str) -> list[str]:
+        """All that INSEE's table links it to, however few firms that concerns."""
+        return sorted(self._equivalents.get(subclass, ()))
+
+    def counterparts(self, subclass: str) -> list[str]:
+        """The equivalents that a firm of this subclass is presumed to have, likeliest first."""
+        found = self.equivalents(subclass)
+        if len(found) < 2:
+            return found
+        return sorted(
+            (other for other in found if (subclass, other) in self._main),
+            key=lambda other: (
+                len(self._equivalents[other]) > 1 and (other, subclass) not in self._main,
+                [ours != theirs for ours, theirs in zip(local_name(subclass), local_name(other), strict=True)],
+            ),
+        )
+
+
+@cache
+def correspondence() -> Correspondence:
+    """The shipped one, by code."""
+    statements = (each for file in (RECODINGS, MAIN_LINKS) for each in read_statements(file))
+    named = ((local_name(source), local_name(link), local_name(str(target))) for source, link, target in statements)
+    return Correspondence(link for link in named if link[1] in RECODING_LINKS)
+
+
+def edition_of(subclass: str) -> str:
+    """A subclass's last letter tells: rev. 2 has A to F and Z, 2025 has G to Y."""
+    return "naf2025" if "G" <= subclass[-1] <= "Y" else "naf"
+
+
+def subclasses(edition: str, within: str | None = None) -> list[str]:
+    """Those of an edition; or of one of its sections or codes."""
+    sections = SCHEMES[edition].sections
+    return [
+        code for code in _subclasses(edition) if not within or code.startswith(within) or sections[code[:2]] == within
+    ]
+
+
+@cache
+def _subclasses(edition: str) -> list[str]:
+    return sorted(code for code in {*correspondence().subclasses, *_WITHOUT_PREDECESSOR} if edition_of(code) == edition)
+
+
+def standing_for(asked: Collection[str], edition: str) -> list[str]:
+    """The subclasses of an edition whose firms are presumed to be in those of the other that were asked for."""
+    links, wanted = correspondence(), set(asked)
+
+    def stands_for(code: str) -> bool:
+        if main := links.counterparts(code):
+            return not wanted.isdisjoint(main)
+        return bool(links.equivalents(code)) and wanted.issuperset(links.equivalents(code))
+
+    return list(filter(stands_for, _subclasses(edition)))
+
+
+def in_rev2(code: str) -> list[str]:
+    """The rev. 2 codes that stand for this one, likeliest first."""
+    return correspondence().counterparts(code) if code in _subclasses("naf2025") else [code]
+
+
+def read_code(given: str) -> tuple[str, str]:
+    """The edition and the spelling of a code of any level. One that both editions have is rev. 2's, unless it says."""
+    named, _, typed = given.strip().lower().rpartition(":")
+    for edition in EDITIONS:
+        if named in ("", edition) and (code := SCHEMES[edition].normalise(typed)) and subclasses(edition, code):
+            return edition, code
+    raise InputError(
+        f"{given!r} is not a NAF code. Give a section or a code such as F, 43, 43.9, 43.91 or 43.91B; "
+        "for NAF 2025, such as 43.41H or naf2025:43.41."
+    )
