@@ -12,7 +12,7 @@ from extractors.triples import findings, is_own
 from kg.build.readings import Readings
 from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import disclosed
+from kg.graph.tables import as_written
 from kg.storage import Storage
 from kg.territory.filters import concept_name
 from ontologies.errors import InputError
@@ -30,7 +30,7 @@ def explain(snapshot: Snapshot, storage: Storage, identifier: str) -> dict[str, 
         raise InputError(f"SIREN {digits[:9]} is not in the graph. `enseigne status` shows what the graph covers.")
     site = snapshot.tables.read("sites", siren).row(0, named=True)
     stored = Readings(storage, vocabulary.fingerprint).get(site["site"]) if site["digest"] else None
-    facts = disclosed("facts", snapshot.tables.read("facts", siren), personal=True).drop("siren").to_dicts()
+    facts = as_written(snapshot.tables.read("facts", siren)).drop("siren").to_dicts()
     branches = snapshot.tables.read("establishments", siren)
     return {
         "firm": firm.row(0, named=True),

@@ -60,7 +60,8 @@ class Renderer:
 
     def personal_change(self) -> tuple[pl.Series, pl.Series]:
         """The lines to remove from the public graph, and to add to it, to get the one with personal data."""
-        facts = self.tables.scan("facts").filter(pl.col("personal") | pl.col("personal_quote").is_not_null()).collect()
+        masked = pl.any_horizontal(pl.col("personal_quote", "personal_page").is_not_null())
+        facts = self.tables.scan("facts").filter(pl.col("personal") | masked).collect()
         managers = self.tables.read("managers")
         return difference(self._sensitive(facts, managers, False), self._sensitive(facts, managers, True))
 

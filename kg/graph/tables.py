@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 
 from kg.files import replacing
+from kg.graph.local_paths import Rows, facts_without_paths, sites_without_paths
+
+# In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
+DISCLOSURE_VERSION = 1
 
 TEXT = pl.String()
 TEXTS = pl.List(pl.String())
@@ -69,8 +72,9 @@ FACTS = pl.Schema(
         "value": TEXT,  # an IRI for concepts; one line for an address
         "counterpart": TEXT,  # an activity's subclass in the other edition of NAF, where one stands out
         "basis": TEXT,  # observed, certified, listed (taken from a list, on trust) or corrected
-        "page": TEXT,
-        "quote": TEXT,  # with names and personal mailboxes masked
+        "page": TEXT,  # the site's home page, if the page's own address names a person
+        "personal_page": TEXT,  # the page's own address, where that differs
+        "quote": TEXT,  # with people's names, mailboxes and numbers masked
         "personal_quote": TEXT,  # as written, where that differs
         "date": TEXT,  # ISO 8601, UTC
         "extractor": TEXT,
@@ -96,6 +100,7 @@ SITES = pl.Schema(
         "rejected": TEXTS,  # leads turned down, each with why
         "digest": TEXT,  # null unless pages were read
         "stale_since": TEXT,  # ISO date from which the site has not answered as itself; its last good copy stands
+        "withheld": TEXT,  # a trusted or once proven site, now parked or someone else's; `rejected` opens with why
     }
 )
 TEXT_PAGES = pl.Schema({"siren": TEXT, "page": TEXT, "text": TEXT})  # personal data removed
@@ -110,20 +115,34 @@ SCHEMAS = {
     "texts": TEXT_PAGES,
 }
 
+_ORIGINALS = {"personal_page": "page", "personal_quote": "quote"}
+
 Frames = dict[str, pl.DataFrame]
-Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
 
 
 def disclosed(name: str, rows: Rows, personal: bool) -> Rows:
-    """A table as it may be shown: without managers' names and personal mailboxes, unless `personal`."""
+    """A table as it may leave this machine: never with a local path, and with personal data only if `personal`."""
     if name == "managers" and not personal:
         return rows.filter(pl.col("manager_siren").is_not_null())
     if name == "facts":
-        shown = (
-            rows.with_columns(quote=pl.coalesce("personal_quote", "quote")) if personal else rows.filter(personal=False)
-        )
-        return shown.drop("personal_quote")
+        return facts_without_paths(as_written(rows) if personal else rows.filter(personal=False).drop(*_ORIGINALS))
+    if name == "sites":
+        return sites_without_paths(rows if personal else _without_notes(rows))
     return rows
+
+
+def as_written(facts: Rows) -> Rows:
+    """With nothing masked, for the operator."""
+    restored = (pl.coalesce(original, masked).alias(masked) for original, masked in _ORIGINALS.items())
+    return facts.with_columns(restored).drop(*_ORIGINALS)
+
+
+def _without_notes(sites: Rows) -> Rows:
+    """Leads turned down, and the site's words that a proof cites, may name anyone. Evidence has the latter masked."""
+    uncited = pl.element().str.replace(r"(?s): .*( \([+-][\d.]+\))$", "$1")
+    return sites.with_columns(
+        pl.col("reasons").list.eval(uncited), rejected=pl.lit(None, TEXTS), withheld=pl.lit(None, TEXT)
+    )
 
 
 @dataclass(frozen=True)
@@ -150,6 +169,10 @@ class Tables:
             return rows.collect()
         first, last = pl.lit(sirens.min(), TEXT), pl.lit(sirens.max(), TEXT)
         return rows.filter(pl.col("siren").is_between(first, last), pl.col("siren").is_in(sirens.implode())).collect()
+
+    def shown(self, name: str, personal: bool, sirens: pl.Series | None = None) -> pl.DataFrame:
+        """What every output is made from."""
+        return disclosed(name, self.read(name, sirens), personal)
 
     def write(self, name: str, rows: pl.DataFrame) -> None:
         with replacing(self.path(name)) as scratch:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 from tantivy import Document
 
+from kg.graph.local_paths import public_page
 from kg.graph.tables import Tables
 from kg.search.names import name_words
 from kg.search.rows import Rows
@@ -14,6 +15,7 @@ TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are 
 _LEGAL_PAGE = r"(?i)/[^/]*(?:mentions?[-_]?l[eé]gal|confidentialit|privacy|\bcg[uv]\b|conditions-generales)[^/]*/?$"
 _FIRM = ("siren", "name", "legal_name", "active", "staff_band", "legal_category", "created", "head_office")
 _CARD = (*_FIRM, "activity_code", "activity_scheme", "names", "locations", "contacts", "codes", "facts", "pages")
+_LOCATION = ("siret", "head_office", "street", "postcode", "town", "commune", "country", "lon", "lat", "precision")
 _TERMS = ("sirets", "communes", "streets", "declared", "certified", "observed", "main", "text")
 
 
@@ -47,7 +49,7 @@ def _registry_parts(rows: Rows) -> Iterator[pl.DataFrame]:
     names.append(rows.open.select("siren", names="shop_names").explode("names"))
     yield pl.concat(names).drop_nulls().unique(maintain_order=True).group_by("siren").agg("names")
     yield rows.establishments.group_by("siren").agg(sirets="siret")
-    location = pl.struct("siret", "head_office", "street", "postcode", "town", "commune", "lon", "lat", "precision")
+    location = pl.struct(_LOCATION)
     located = rows.locations().with_columns(streets="street", street=_line("number", "street"))
     yield located.group_by("siren").agg(
         pl.col("streets").drop_nulls(), locations=location, communes=pl.col("commune").unique()
@@ -75,4 +77,5 @@ def _pages(texts: pl.DataFrame) -> pl.DataFrame:
     size = pl.col("text").str.len_chars()
     lines = lines.filter((size.cum_sum() - size).over("siren") < TEXT_PER_FIRM)
     pages = lines.group_by("siren", "page", maintain_order=True).agg(pl.col("text").str.join("\n"))
+    pages = pages.with_columns(public_page())
     return pages.group_by("siren").agg(pl.col("text").str.head(TEXT_PER_FIRM), pages="page")

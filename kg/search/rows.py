@@ -28,7 +28,7 @@ class Rows:
                 facts.select("siren", "kind", "value", "counterpart", "basis", "confidence").collect()
             )
         else:
-            self.facts = self._listed(disclosed("facts", tables.read("facts", sirens), personal=False))
+            self.facts = self._listed(tables.shown("facts", False, sirens))
 
     def _listed(self, rows: pl.DataFrame) -> pl.DataFrame:
         return rows.join(self.listed, on="siren", how="semi", maintain_order="left")
