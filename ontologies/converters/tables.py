@@ -8,6 +8,7 @@ from typing import Any
 from ontologies.converters.genders import whole_titles
 from ontologies.converters.harvest import Harvest
 from ontologies.errors import InputError
+from ontologies.naf import correspondence, subclasses
 from ontologies.schemes import SCHEMES
 from ontologies.text import tidy
 
@@ -36,7 +37,6 @@ HEADERS = {
 }
 _NOTE_FIELDS = {"text": "definition", "includes": "includes", "also_includes": "also_includes", "excludes": "excludes"}
 _NO_LINK = re.compile(r"(pas de|sans|aucune) correspondance")
-_WITHOUT_ORIGIN = "46.89Y"  # NAF 2025 made this subclass from no older one, whether or not its row says so
 
 Row = dict[str, Any]
 
@@ -140,8 +140,10 @@ def _links_nothing(row: Row, old: str | None, new: str | None) -> bool:
     """Whether one of the row's codes is missing because there is none, rather than merged or mistyped."""
     if old and new:
         return False
+    if new and new in subclasses("naf2025") and not correspondence().equivalents(new):
+        return True  # known to have no origin, whether or not its row says so
     cells = (row[column] or "" for column in ("old_code", "old_label", "common_content", "new_code", "link_type"))
-    return new == _WITHOUT_ORIGIN or any(_NO_LINK.search(tidy(cell).lower()) for cell in cells)
+    return any(_NO_LINK.search(tidy(cell).lower()) for cell in cells)
 
 
 def _rome_sectors(table: Table, harvest: Harvest) -> None:
