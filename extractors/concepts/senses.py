@@ -114,7 +114,7 @@ def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]
     officials: dict[str, Concept] = {}
     for term in vocabulary.terms():
         if term.concept not in officials:
-            officials[term.concept] = vocabulary.official(term.concept)
+            officials[term.concept] = _read_under(vocabulary, term.concept)
         official = officials[term.concept]
         scored = official.scheme in SCORED_SCHEMES and official.is_leaf
         sense = Sense(term.concept, official.iri, official.scheme, official.code, term.kind, term.origin, scored)
@@ -126,6 +126,14 @@ def _senses(vocabulary: Vocabulary, curated: bool) -> Iterator[tuple[str, Sense]
             for text in [term.text] if curated or official.scheme == "rome" else label_phrases(term.text):
                 if len(words := phrase_key(text)) <= LONGEST_LABEL:
                     yield text, sense._replace(kind="ambiguous") if len(words) == 1 and term.kind == "name" else sense
+
+
+def _read_under(vocabulary: Vocabulary, iri: str) -> Concept:
+    """Sites are read in NAF rev. 2, so a speciality of a 2025 subclass counts for its likeliest predecessor."""
+    official = vocabulary.official(iri)
+    if official.scheme == "naf2025" and official.iri != iri and (older := vocabulary.counterparts(iri)):
+        return vocabulary.concepts[older[0]]
+    return official
 
 
 def _phrase(text: str, key: tuple[str, ...], senses: list[Sense]) -> Phrase:

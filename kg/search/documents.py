@@ -14,7 +14,8 @@ from ontologies.vocabulary import Vocabulary
 TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are gone
 _LEGAL_PAGE = r"(?i)/[^/]*(?:mentions?[-_]?l[eé]gal|confidentialit|privacy|\bcg[uv]\b|conditions-generales)[^/]*/?$"
 _FIRM = ("siren", "name", "legal_name", "active", "staff_band", "legal_category", "created", "head_office")
-_CARD = (*_FIRM, "activity_code", "activity_scheme", "names", "locations", "contacts", "codes", "facts", "pages")
+_CONCEPTS = ("activity_code", "activity_scheme", "codes", "facts", "counterparts")
+_CARD = (*_FIRM, *_CONCEPTS, "names", "locations", "contacts", "pages")
 _LOCATION = ("siret", "head_office", "street", "postcode", "town", "commune", "country", "lon", "lat", "precision")
 _TERMS = ("sirets", "communes", "streets", "declared", "certified", "observed", "main", "text")
 
@@ -66,7 +67,10 @@ def _concept_parts(rows: Rows, vocabulary: Vocabulary) -> Iterator[pl.DataFrame]
     yield rows.declared().group_by("siren").agg(codes=pl.col("concept").sort())
     facts = rows.concept_facts().sort("confidence", descending=True, maintain_order=True)
     facts = facts.unique(["siren", "concept", "basis"], keep="first", maintain_order=True)
-    yield facts.group_by("siren").agg(facts=pl.concat_list("concept", "basis", "quote", "page"))
+    yield facts.group_by("siren").agg(
+        facts=pl.concat_list("concept", "basis", "quote", "page"),
+        counterparts=pl.col("counterpart").filter(pl.col("basis") != "certified").drop_nulls(),
+    )
 
 
 def _pages(texts: pl.DataFrame) -> pl.DataFrame:

@@ -39,9 +39,9 @@ class Firm:
         return contacts_at(self.card, {}).get(kind) or contacts_at(self.card, self.home).get(kind)
 
     def observed(self, scheme: str, part: str) -> Iterator[str]:
-        for iri, basis, _, _ in self.card["facts"] or ():
-            concept = self.index.concepts.vocabulary.concept(iri)
-            if concept and basis != "certified" and concept.scheme == scheme and concept.is_official:
+        seen = [iri for iri, basis, _, _ in self.card["facts"] or () if basis != "certified"]
+        for concept in map(self.index.concepts.vocabulary.concept, seen + (self.card.get("counterparts") or [])):
+            if concept and concept.scheme == scheme and concept.is_official:
                 yield getattr(concept, part)
 
 
@@ -68,6 +68,7 @@ PROPERTIES: dict[str, tuple[str, Callable[[Firm], Any]]] = {
     "email": ("E-mail", lambda firm: firm.contact("email")),
     "observed_activity": ("Observed activities (NAF codes)", lambda firm: list(firm.observed("naf", "code"))),
     "observed_activity_label": ("Observed activities (labels)", lambda firm: list(firm.observed("naf", "label"))),
+    "observed_activity_2025": ("Observed activities (NAF 2025)", lambda firm: list(firm.observed("naf2025", "code"))),
     "product": ("Products (CPF codes)", lambda firm: list(firm.observed("cpf", "code"))),
     "job": ("Jobs (ROME codes)", lambda firm: list(firm.observed("rome", "code"))),
 }

@@ -16,6 +16,7 @@ from kg.settings import Settings
 from kg.storage import Storage
 from kg.territory.filters import Does, Filter, terms
 from kg.territory.listing import Area, under
+from kg.territory.recodings import Recodings
 from kg.territory.searches import Listing, Search
 from kg.workspace import Workspace
 from ontologies.errors import InputError
@@ -23,11 +24,12 @@ from ontologies.errors import InputError
 Row = dict[str, Any]
 # The columns compared, and what a change in each comes from.
 SOURCES = {
-    **dict.fromkeys(("name", "shop_name", "address", "declared_naf", "staff_band"), "registry"),
+    **dict.fromkeys(("name", "shop_name", "address", "staff_band"), "registry"),
+    "declared_naf": "activity",
     **dict.fromkeys(("website", "phone", "email", "firm_phone", "firm_email"), "website"),
 }
-BASIS_SOURCES = {"declared": "registry", "certified": "certification", "corrected": "correction"}
-NOT_REAL = {"vocabulary", "correction", "outage"}
+BASIS_SOURCES = {"certified": "certification", "corrected": "correction"}
+NOT_REAL = {"vocabulary", "correction", "outage", "recoding"}
 _TEXT = ("change", "cause", "siret", "siren", "name", "town", "details")
 SCHEMA = pl.Schema(
     {"real": pl.Boolean(), **dict.fromkeys(_TEXT, pl.String()), "lon": pl.Float64(), "lat": pl.Float64()}
@@ -70,7 +72,7 @@ def compare(
     corrected, personal = {correction.siren for correction in recent}, settings.publish_personal
     condition, communes = search.condition(new.vocabulary()), search.commune_codes()
     before, after = (_narrowed(Area.of(snapshot, communes, personal), sirens) for snapshot in (old, new))
-    comparison = _Comparison(before, after, condition, archive, corrected)
+    comparison = _Comparison(before, after, condition, archive, corrected, Recodings(old, before, after))
     was, now = ({row["siret"]: row for row in area.rows(condition).iter_rows(named=True)} for area in (before, after))
     changes = (comparison.change(was.get(siret), now.get(siret)) for siret in was | now)
     rows = pl.DataFrame([change for change in changes if change], schema=SCHEMA)
@@ -92,6 +94,7 @@ class _Comparison:
     condition: Filter | None
     archive: Archive
     corrected: set[str]
+    recodings: Recodings
 
     def change(self, was: Row | None, now: Row | None) -> Row | None:
         row = now or was or {}
@@ -107,7 +110,10 @@ class _Comparison:
                 ["match"],
                 _shown(row["match"] + row["quotation"]),
             )
-        causes = self._causes(siret, columns) if all(siret in known for known in self._sites) else {"registry"}
+        if all(siret in known for known in self._sites):
+            causes = self._causes(siret, columns)
+        else:
+            causes = {"recoding" if now and self.recodings.brought_in(siret) else "registry"}
         told = {"change": kind, "real": bool(causes - NOT_REAL), "cause": ", ".join(sorted(causes)), "details": details}
         return {name: row.get(name) for name in SCHEMA} | told
 
@@ -121,11 +127,16 @@ class _Comparison:
         )
         if reading == "website" and {was["website_status"], now["website_status"]} == {"found", "unreachable"}:
             reading = "outage"
-        causes = {reading if SOURCES[name] == "website" else SOURCES[name] for name in columns if name in SOURCES}
+        by_source = {"website": reading, "registry": "registry"}
+        if "declared_naf" in columns:
+            by_source["activity"] = self.recodings.of_code(siret, was["declared_naf"], now["declared_naf"])
+        causes = {by_source[SOURCES[name]] for name in columns if name in SOURCES}
         if "match" in columns:
             old, new = (grounds.get(siret, set()) for grounds in self._matches)
             bases = {basis for basis, _ in old ^ new}
-            causes |= {BASIS_SOURCES[basis] for basis in bases - {"observed"}}
+            causes |= {BASIS_SOURCES[basis] for basis in bases - {"observed", "declared"}}
+            if "declared" in bases:
+                causes.add(self.recodings.of_match(siret))
             if "observed" in bases:
                 causes |= self._observed_causes(now, old, new) if reading == "website" else {reading}
         return causes or {reading}
@@ -151,7 +162,7 @@ class _Comparison:
 
     @cached_property
     def _sites(self) -> list[dict[str, Row]]:
-        columns = ("siret", "siren", "site", "digest", "website_status")
+        columns = ("siret", "siren", "site", "digest", "declared_naf", "website_status")
         tables = (area.establishments.select(columns) for area in (self.before, self.after))
         return [{row["siret"]: row for row in table.iter_rows(named=True)} for table in tables]
 

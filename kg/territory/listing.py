@@ -9,7 +9,6 @@ from kg.graph.address_triples import address_line
 from kg.graph.concepts import declared_activities, within
 from kg.graph.registry_triples import with_firm
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import disclosed
 from kg.territory.filters import Does, Filter, Has, concept_name, terms
 from ontologies.vocabulary import Vocabulary
 
@@ -34,9 +33,11 @@ class Area:
         rows = (local.filter(pl.col("commune").is_in(communes)) if communes else local).collect()
         sirens = rows["siren"].unique()
         firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
-        facts = disclosed("facts", snapshot.tables.read("facts", sirens), personal)
+        facts = snapshot.tables.shown("facts", personal, sirens)
         grounds = _grounds(rows, firms, facts)
-        rows = with_firm(rows, firms)
+        rows = with_firm(rows, firms).with_columns(
+            declared_naf=pl.coalesce("activity_code", "activity_2025", "firm_activity")
+        )
         rows = rows.join(sites.select("siren", "site", "digest", website_status="status"), on="siren", how="left")
         return cls(snapshot.vocabulary(), rows, facts, grounds)
 
@@ -69,11 +70,11 @@ class Area:
             "head_office",
             address_line().alias("address"),
             *("postcode", "town", "commune"),
-            pl.coalesce("activity_code", "activity_2025", "firm_activity").alias("declared_naf"),
+            "declared_naf",
             "staff_band",
             *("basis", "match", "quotation", "source"),
             *("website", "website_status", "phone", "email", "firm_phone", "firm_email"),
-            *("lon", "lat", "precision"),
+            *("lon", "lat", "precision", "country"),
         )
         return listed.with_columns(pl.col(pl.List(pl.String)).fill_null([])).sort(
             "town", "name", "siret", nulls_last=True

@@ -1,8 +1,9 @@
 """Values as pages show them. Templates reach this module as `display`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from flask import request
@@ -31,6 +32,13 @@ class Paging:
     @property
     def rows(self) -> slice:
         return slice((self.number - 1) * self.size, self.number * self.size)
+
+
+def fact_value(fact: Mapping[str, Any]) -> str:
+    """An activity is shown in the edition of NAF that the registry uses."""
+    from kg.web.figures import figures
+
+    return figures(context.snapshot()).in_edition(fact["value"], fact["counterpart"])
 
 
 def web_link(url: str | None) -> str | None:

@@ -39,8 +39,6 @@ def needs(bench: Bench) -> list[Need]:
     found = [
         Need(concept, sites, missed, phrases[iri])
         for iri, sites, missed in counts.iter_rows()
-        if (concept := vocabulary.concept(iri)) and concept.is_leaf
+        if (concept := vocabulary.concept(iri)) and concept.is_leaf and concept.scheme == "naf"  # as sites are read
     ]
-    # Sites are read in rev. 2: the other edition is listed only where the registry gives nothing else.
-    found = [need for need in found if need.concept.scheme == "naf"] or found
     return sorted(found, key=lambda need: (not need.minable, -need.urgency, need.concept.code))

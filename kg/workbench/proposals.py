@@ -8,6 +8,7 @@ from extractors.concepts.matcher import matching_key
 from extractors.concepts.words import ACTIONS
 from kg.workbench.bench import LINKS
 from kg.workbench.harvest import Key
+from ontologies.schemes import EDITIONS
 from ontologies.vocabulary import Concept, Vocabulary
 
 
@@ -25,7 +26,8 @@ class Proposer:
         for term in (*vocabulary.own_terms, *vocabulary.carried_terms):
             concept, names = vocabulary.concepts[term.concept], term.kind in ("name", "ambiguous")
             ours = concept.scheme == scheme
-            if term.concept in self._family or (names and (ours or term.origin == "user")):
+            read_for_it = (concept.scheme, scheme) == EDITIONS  # sites are read in rev. 2, for either edition
+            if term.concept in self._family or (names and (ours or read_for_it or term.origin == "user")):
                 self._known.add(matching_key(term.text))
             if ours and names and (concept.is_leaf or not concept.is_official):
                 cut = term.origin == "official" and not curated and scheme != "rome"
