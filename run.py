@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-PYTHONS = ">=3.11,<3.13"  # those for which `lda` has wheels, so that no compiler is needed
+PYTHONS = ">=3.11,<3.15"  # those for which the locked versions have wheels, so that no compiler is needed
 
 
 def program(environment: str, name: str) -> Path:
@@ -36,7 +36,7 @@ def set_up(development: bool) -> None:
         step(sys.executable, "-m", "venv", ".tools")
         step(program(".tools", "python"), "-m", "pip", "install", "--quiet", "--disable-pip-version-check", "uv")
     if not program(".venv", "python").exists():
-        here = (3, 11) <= sys.version_info[:2] <= (3, 12)
+        here = (3, 11) <= sys.version_info[:2] <= (3, 14)
         step(uv, "venv", "--quiet", "--clear", "--python", sys.executable if here else PYTHONS, ".venv")
     options = ["--quiet", "--compile-bytecode", "--python", program(".venv", "python"), "-c", "requirements.lock"]
     step(uv, "pip", "install", *options, "--editable", ".[dev]" if development else ".")

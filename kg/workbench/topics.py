@@ -6,6 +6,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Literal, NamedTuple
 
 from kg.progress import progress
@@ -43,6 +44,11 @@ class TopicPhrase(NamedTuple):
 
 def topics(bench: Bench, subject: Concept, options: Options) -> list[TopicPhrase]:
     """Each topic's top phrases, best first."""
+    if not find_spec("lda"):
+        raise InputError(
+            "--method lda needs the `lda` package, which has no wheel for this Python. "
+            "Install a C compiler, then run `pip install lda`; or use the default method."
+        )
     sources, stops, pages = corpus(bench, subject), set[str](), list[Page]()
     with progress("Reading sites", len(sources)) as advance:
         for site in bench.opened(sources):
