@@ -1,108 +1,182 @@
 """Every firm of a selection from Recherche d'entreprises, which gives at most 10,000 for one query."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from math import ceil
 
 import polars as pl
 
-from kg.geocode.communes import arrondissements
 from kg.progress import progress
-from kg.registry.search_client import NAME, PER_PAGE, Query, SearchClient
+from kg.registry.queries import CORSICA, PLACE_FILTERS, Query, around, by_commune, describe, lists, splits
+from kg.registry.search_client import NAME, PER_PAGE, SLICE, Page, Refused, SearchClient, falls_short, slice_query
 from kg.registry.selection import Selection
-from kg.registry.values import STAFF_BANDS
 from ontologies.errors import ServiceError
-from ontologies.naf import subclasses
+from ontologies.naf import EDITIONS
 from ontologies.places import places
-from ontologies.schemes import SCHEMES
 
-CODES_PER_QUERY = 100
-USE_THE_STOCK = "Set ENSEIGNE_REGISTRY_ROUTE=stock for the complete list."
-
-
-def first_queries(selection: Selection) -> list[Query]:
-    if not (selection.has_area or selection.naf):
-        return []
-    departments = selection.whole_departments
-    communes = sirene_codes([c for c in selection.commune_codes if places().communes[c].department not in departments])
-    areas = [*lists("departement", departments), *lists("code_commune", communes)] or [{}]
-    trades = lists("activite_principale", selection.subclasses("naf")) if selection.naf else [{}]
-    state = {} if selection.include_closed else {"etat_administratif": "A"}
-    return [{**area, **trade, **state} for area in areas for trade in trades]
+LEAST_SHARE = 0.8  # of the cap, that the parts of a split must add up to; the cap counts a chain once for each slice
+BY_THE_FIRM = (
+    f"{NAME} was asked by the firm's activity. Establishments whose own code alone matches are in the stock files: "
+    "set ENSEIGNE_REGISTRY_ROUTE=stock to have them too."
+)
 
 
-def sirene_codes(communes: Sequence[str]) -> list[str]:
-    """SIRENE knows Paris, Lyon and Marseille by their arrondissements."""
-    return sorted({code for commune in communes for code in arrondissements().get(commune, [commune])})
+class TooManyFirms(ServiceError):
+    """No set of queries is known to cover the selection."""
 
 
-def lists(name: str, codes: Sequence[str], size: int = CODES_PER_QUERY) -> list[Query]:
-    return [{name: ",".join(codes[start : start + size])} for start in range(0, len(codes), size)]
+class Harvest:
+    """Plans the queries, then reads them. `gaps` says wherever firms or establishments may have been missed."""
 
+    def __init__(self, client: SearchClient, selection: Selection, cap: int) -> None:
+        self.client, self.selection, self.last_page = client, selection, cap // PER_PAGE
+        self.limit = self.last_page * PER_PAGE
+        self.state = {} if selection.include_closed else {"etat_administratif": "A"}
+        self.gaps: list[str] = []
+        self.notes: list[str] = []
+        self.sirets: set[str] = set()
 
-def split(query: Query) -> tuple[list[Query], str | None]:
-    """Narrower queries, and what firms must have to be found by one of them. Splits that lose none come first."""
-    for name in ("departement", "code_commune", "activite_principale"):
-        if len(codes := query.get(name, "").split(",")) > 1:
-            return [{**query, **half} for half in lists(name, codes, ceil(len(codes) / 2))], None
-    if department := query.get("departement"):
-        rest = {name: value for name, value in query.items() if name != "departement"}
-        communes = sirene_codes([town.code for town in places().communes.values() if town.department == department])
-        return [{**rest, **part} for part in lists("code_commune", communes)], None
+    def plan(self, whole_area: bool, may_split: bool) -> list[Query]:
+        """The service filters on a firm's activity, never an establishment's: the whole area is read if it can be."""
+        areas = [{**area, **self.state} for area in self.areas()]
+        if whole_area:
+            try:
+                return self.all_under_cap(areas)
+            except TooManyFirms:
+                if not self.selection.naf:
+                    raise
+                self.gaps = [f"{NAME} cannot list the whole area, so it was asked by the firm's activity."]
+        queries = self.by_activity(areas) if self.selection.naf else None
+        if queries and not whole_area:
+            self.notes.append(BY_THE_FIRM)
+        if queries is None and not areas:
+            raise TooManyFirms(f"{NAME} does not take the edition of NAF that its firms have.")
+        queries = areas if queries is None else queries
+        if not may_split and sum(map(self.total, queries)) >= self.limit:
+            raise TooManyFirms(f"{NAME} has {self.limit:,} firms or more to list.")
+        return self.all_under_cap(queries)
 
-    def by(name: str, values: Sequence[str]) -> list[Query]:
-        return [{**query, name: value} for value in values]
+    def total(self, query: Query) -> int:
+        return self.client.page(query).total
 
-    if "etat_administratif" not in query:
-        return by("etat_administratif", ["A", "C"]), None
-    if "est_entrepreneur_individuel" not in query:
-        return by("est_entrepreneur_individuel", ["true", "false"]), None
-    if "activite_principale" not in query:
-        if section := query.get("section_activite_principale"):
-            return [{**query, **part} for part in lists("activite_principale", subclasses("naf", section))], None
-        return by(
-            "section_activite_principale", sorted(set(SCHEMES["naf"].sections.values()))
-        ), "a current activity code"
-    if "tranche_effectif_salarie" not in query:
-        return by("tranche_effectif_salarie", list(STAFF_BANDS.values())), "a staff band"
-    raise ServiceError(f"{NAME} cannot list all the firms of {describe(query)}: there are too many. {USE_THE_STOCK}")
+    def areas(self) -> list[Query]:
+        departments = self.selection.whole_departments
+        towns = [places().communes[code] for code in self.selection.commune_codes]
+        mainland = {town.code for town in towns if town.department not in {*departments, *CORSICA}}
+        queries = [*lists("departement", departments), *by_commune(mainland)]
+        for department in CORSICA:
+            if department not in departments and (island := [town for town in towns if town.department == department]):
+                ways = around(department, island)
+                queries += next((way for way in ways if any(self.total({**q, **self.state}) for q in way)), [])
+        return queries
 
+    def by_activity(self, areas: list[Query]) -> list[Query] | None:
+        """None if the service refuses codes of an edition that its firms have: its list may change before or after."""
+        sample = self.client.page(areas[0] if areas else {"etat_administratif": "A"}).rows
+        held = set(sample["firm_activity_scheme"])
+        if self.selection.include_closed:
+            held.add("naf")  # closed firms are not recoded
+        queries: list[Query] = []
+        for edition in EDITIONS:
+            trades = lists("activite_principale", self.selection.subclasses(edition))
+            asked: list[Query] = [{**area, **trade} for area in areas or [self.state] for trade in trades]
+            try:
+                for query in asked:
+                    self.total(query)
+                queries += asked
+            except Refused:
+                if edition in held:
+                    return None
+        return queries
 
-def describe(query: Query) -> str:
-    return ", ".join(f"{name}={value[:30]}" for name, value in query.items())
+    def all_under_cap(self, queries: Sequence[Query]) -> list[Query]:
+        return [
+            part for query in queries for part in ([query] if self.total(query) < self.limit else self.split(query))
+        ]
 
+    def split(self, query: Query) -> list[Query]:
+        """By the first filter that the service takes and whose parts add up."""
+        best: int | None = None
+        for parts, needs in splits(query):
+            found = []
+            for part in parts:
+                with suppress(Refused):  # a code or a section of the other edition
+                    if self.total(part):
+                        found.append(part)
+            if (count := sum(map(self.total, found))) < self.limit * LEAST_SHARE:
+                best = max(count, best or 0)
+                continue
+            if needs:
+                self.gaps.append(f"{describe(query)} is too large for one query; any firm without {needs} is missed.")
+            return self.all_under_cap(found)
+        short = "" if best is None else f", and narrower queries add up to only {best:,} of {self.limit:,} or more"
+        raise TooManyFirms(f"{NAME} cannot list all the firms of {describe(query)}: there are too many{short}.")
 
-def harvest(client: SearchClient, selection: Selection, cap: int, notes: list[str]) -> Iterator[pl.DataFrame]:
-    """Whatever may be missing is said in `notes`."""
-    totals = [pair for query in first_queries(selection) for pair in under_cap(client, query, cap, notes)]
-    with progress(NAME, sum(total for _, total in totals) + len(selection.identifiers)) as advance:
-        for query, total in totals:
-            sirens: set[str] = set()
-            for number in range(1, max(ceil(total / PER_PAGE), 1) + 1):
-                page = client.page(query, number)
-                sirens.update(page.rows["siren"])
-                notes += [
-                    f"{NAME} did not list every establishment of {siren}. {USE_THE_STOCK}" for siren in page.cut_firms
-                ]
-                advance(min(PER_PAGE, total - (number - 1) * PER_PAGE))
-                yield page.rows
-            if len(sirens) < total:
-                notes.append(
-                    f"{NAME} gave {len(sirens):,} of the {total:,} firms of {describe(query)}. {USE_THE_STOCK}"
-                )
-        for identifier in selection.identifiers:
-            yield client.page({"q": identifier}).rows
-            advance(1)
+    def read(self, queries: Sequence[Query]) -> list[pl.DataFrame]:
+        pages, waiting, partial = [], deque(queries), {}
+        with progress(NAME, sum(map(self.total, queries))) as advance:
+            while waiting:
+                query = waiting.popleft()
+                # With no place in the query, only head offices are listed.
+                listed = 1 if query.keys().isdisjoint(PLACE_FILTERS) else SLICE
+                for page in self.pages(query, waiting.extend):
+                    pages.append(self.unseen(page.rows))
+                    partial |= {siren: size for siren, size in page.sizes.items() if size[0] > listed}
+                    advance(len(page.sizes))
+        with progress("Branches of chains", len(partial)) as advance:
+            for siren, (count, still_open) in partial.items():
+                pages += self.branches(siren, count, still_open)
+                advance(1)
+        return pages + self.look_up(self.selection.identifiers)
 
+    def pages(self, query: Query, ask_later: Callable[[list[Query]], None]) -> Iterator[Page]:
+        """Until a short page, whatever the total says."""
+        sirens: set[str] = set()
+        given = 0
+        for number in range(1, self.last_page + 1):
+            page = self.client.page(query, number)
+            sirens.update(page.sizes)
+            given += len(page.sizes)
+            yield page
+            if not page.sizes or (len(page.sizes) < PER_PAGE and number * PER_PAGE >= page.total):
+                break
+        else:
+            ask_later(self.split(query))
+        # Ties have no fixed order in the service: a firm given twice took another's place.
+        if len(sirens) < given or falls_short(given, page.total):
+            self.gaps.append(
+                f"{NAME} gave {len(sirens):,} of the {max(given, page.total):,} firms of {describe(query)}."
+            )
 
-def under_cap(client: SearchClient, query: Query, cap: int, notes: list[str]) -> Iterator[tuple[Query, int]]:
-    total = client.page(query).total
-    if total < cap - cap % PER_PAGE:
-        yield query, total
-        return
-    parts, needed = split(query)
-    if needed:
-        notes.append(
-            f"{describe(query)} is too large for one query; any firm without {needed} is missed. {USE_THE_STOCK}"
-        )
-    for part in parts:
-        yield from under_cap(client, part, cap, notes)
+    def branches(self, siren: str, count: int, still_open: int) -> Iterator[pl.DataFrame]:
+        """A firm's establishments in the area, from each of its slices in turn."""
+        for number in range(1, ceil(count / SLICE) + 1):
+            if still_open <= 0 and not self.selection.include_closed:
+                return
+            try:
+                rows = self.client.page(slice_query(siren, number)).rows.drop_nulls("siret")
+            except Refused:
+                rows = pl.DataFrame()
+            if rows.is_empty():
+                if number == 1 or number * SLICE <= count:  # the count may be a little ahead of the list
+                    self.gaps.append(f"{NAME} did not list every establishment of {siren}.")
+                return
+            still_open -= int(rows["active"].sum())
+            if self.selection.has_area:
+                rows = rows.filter(pl.col("commune").is_in(self.selection.commune_codes))
+            yield self.unseen(rows)
+
+    def look_up(self, identifiers: Sequence[str]) -> list[pl.DataFrame]:
+        pages = []
+        with progress(f"{NAME}, by number", len(identifiers)) as advance:
+            for identifier in identifiers:
+                pages.append(self.unseen(self.client.page({"q": identifier}).rows))
+                advance(1)
+        return pages
+
+    def unseen(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """An establishment comes back with each part of a split, and a head office's first record is its fullest."""
+        fresh = pl.Series([siret not in self.sirets for siret in rows["siret"]], dtype=pl.Boolean)
+        self.sirets.update(rows["siret"].drop_nulls())
+        return rows.filter(fresh)

@@ -7,21 +7,23 @@ from pathlib import Path
 import polars as pl
 
 from kg.downloads import download
+from kg.progress import log
 from kg.registry.assembly import Registry, assemble
-from kg.registry.cleaning import clean
-from kg.registry.harvest import first_queries, harvest, sirene_codes
+from kg.registry.harvest import Harvest, TooManyFirms
+from kg.registry.queries import sirene_codes
 from kg.registry.reading import open_files, read_rows
-from kg.registry.replies import reply_cells
-from kg.registry.search_client import NAME, search_client
+from kg.registry.search_client import NAME, no_rows, search_client
 from kg.registry.selection import Selection
 from kg.registry.sieve import Sieve
 from kg.registry.summary import FileSummary, Summary
 from kg.services import reachable
 from kg.settings import Settings
 from kg.tabular import ROW, find_columns
-from ontologies.errors import InputError
+from ontologies.errors import InputError, ServiceError
 from ontologies.places import places
 
+USE_THE_STOCK = "Set ENSEIGNE_REGISTRY_ROUTE=stock for the complete list."
+MOST_LOOK_UPS = 5_000  # a quarter of an hour; past that, the stock is taken as it is
 OPEN_LICENCE = "Licence Ouverte 2.0"
 SIRENE = {
     "name": "SIRENE (INSEE)",
@@ -49,13 +51,33 @@ def load_registry(
         return from_files([Path(file) for file in files], selection, folder, columns or {})
     if not (selection.has_area or selection.naf or selection.sirens):
         raise InputError("Name an area (--commune, --epci, --department or --region), or give a --registry file.")
-    if settings.registry_route != "stock" and (found := from_search(selection, folder, settings, since)):
+    if starts_with_search(selection, settings) and (found := from_search(selection, folder, settings, since)):
         return found
-    stock = {
+    return from_stock(selection, folder, settings, since)
+
+
+def is_small(selection: Selection, settings: Settings) -> bool:
+    if not selection.has_area:
+        return not selection.naf
+    towns = (places().communes[code] for code in sirene_codes(selection.commune_codes))
+    return sum(town.population for town in towns) <= settings.registry_small_area
+
+
+def starts_with_search(selection: Selection, settings: Settings) -> bool:
+    if settings.registry_route != "auto":
+        return settings.registry_route == "search"
+    return is_small(selection, settings) or (bool(selection.naf) and reachable(settings.registry_search_url, settings))
+
+
+def stock_files(settings: Settings) -> dict[str, str]:
+    return {
         "StockEtablissement.parquet": settings.stock_establishments_url,
         "StockUniteLegale.parquet": settings.stock_units_url,
     }
-    paths = [download(url, name, settings, check_stock, since) for name, url in stock.items()]
+
+
+def from_stock(selection: Selection, folder: Path, settings: Settings, since: datetime | None) -> Registry:
+    paths = [download(url, name, settings, check_stock, since) for name, url in stock_files(settings).items()]
     return from_files(paths, selection, folder, {})
 
 
@@ -64,29 +86,45 @@ def check_stock(path: Path) -> None:
 
 
 def from_search(selection: Selection, folder: Path, settings: Settings, since: datetime | None) -> Registry | None:
-    """None for a selection so large that the stock files are the quicker way."""
-    towns = (places().communes[code] for code in sirene_codes(selection.commune_codes))
-    small = (
-        sum(town.population for town in towns) <= settings.registry_small_area
-        if selection.has_area
-        else not selection.naf
-    )
-    sure = small or settings.registry_route == "search"
-    if not (sure or (selection.naf and reachable(settings.registry_search_url, settings))):
-        return None
-    notes: list[str] = []
+    """None for a selection that the stock files give more quickly, or that only they give whole."""
+    small, auto = is_small(selection, settings), settings.registry_route == "auto"
+    has_stock = auto and reachable(settings.stock_units_url, settings)
     with search_client(folder, settings, since) as client:
-        if (
-            not sure
-            and sum(client.page(query).total for query in first_queries(selection)) >= settings.registry_search_cap
-        ):
+        harvest = Harvest(client, selection, settings.registry_search_cap)
+        try:
+            pages = harvest.read(harvest.plan(whole_area=small, may_split=small or not auto))
+        except TooManyFirms as error:
+            if not has_stock and (small or not auto):
+                raise TooManyFirms(f"{error} {USE_THE_STOCK}") from None
+            log.info("%s Reading the stock files instead.", error)
             return None
-        pages = list(harvest(client, selection, settings.registry_search_cap, notes))
+        notes = harvest.notes + [f"{gap} {USE_THE_STOCK}" for gap in harvest.gaps]
+        if harvest.gaps and has_stock:
+            log.info("%s Checking against the stock files.", harvest.gaps[0])
+            try:
+                stock = from_stock(selection, folder / "stock", settings, since)
+            except ServiceError as error:
+                return from_replies(pages, selection, folder, [*notes, str(error)])
+            missed = [siret for siret in searchable(stock) if siret not in harvest.sirets]
+            if len(missed) > MOST_LOOK_UPS:
+                return None
+            # The stock may be a month old: only the service knows who has since closed, or objected.
+            pages += harvest.look_up(missed)
+            notes = [
+                *harvest.notes,
+                f"The stock files showed {len(missed):,} establishments that {NAME} had not listed.",
+            ]
     return from_replies(pages, selection, folder, notes)
 
 
+def searchable(registry: Registry) -> pl.Series:
+    """The SIRETs that a search should give: it leaves out sole traders who objected."""
+    hidden = registry.firms.filter("restricted", "sole_trader")
+    return registry.establishments.join(hidden, on="siren", how="anti")["siret"]
+
+
 def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, notes: list[str]) -> Registry:
-    rows = pl.concat(pages or [clean(reply_cells([]))], rechunk=True)
+    rows = pl.concat(pages or [no_rows()], rechunk=True)
     counted = pl.col(ROW).is_not_null()
     rows = rows.with_columns(
         pl.when(counted).then(counted.cum_sum()).alias(ROW), file=pl.lit(0, pl.UInt32), addition=~counted

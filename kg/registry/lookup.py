@@ -7,11 +7,12 @@ from pathlib import Path
 from kg.geocode.communes import possible_communes
 from kg.progress import progress
 from kg.registry.assembly import Registry
-from kg.registry.harvest import CODES_PER_QUERY, sirene_codes
 from kg.registry.loading import from_replies
-from kg.registry.search_client import NAME, Query, search_client
+from kg.registry.queries import CODES_PER_QUERY, CORSICA, Query, sirene_codes
+from kg.registry.search_client import NAME, search_client
 from kg.registry.selection import Selection
 from kg.settings import Settings
+from ontologies.places import places
 
 SHORTEST_NAME = 3
 
@@ -43,4 +44,7 @@ def name_query(name: str, town: str | None, postcode: str | None) -> Query | Non
     codes = possible_communes(None, postcode, town)
     if not codes:
         return {"q": f"{name} {town or ''}".strip()}
+    if any(code.startswith(CORSICA) for code in codes):  # the service matches no Corsican commune code
+        postcodes = {own for code in codes for own in places().communes[code].postcodes}
+        return {"q": name, "code_postal": ",".join(sorted(postcodes)[:CODES_PER_QUERY])}
     return {"q": name, "code_commune": ",".join(sirene_codes(codes)[:CODES_PER_QUERY])}

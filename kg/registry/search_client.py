@@ -2,10 +2,11 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from pathlib import Path
 
 import httpx
@@ -15,6 +16,7 @@ from pyrate_limiter import Duration, Limiter, Rate
 from kg.files import replacing
 from kg.registry.cleaning import clean
 from kg.registry.masking import mask
+from kg.registry.queries import Query
 from kg.registry.replies import Json, reply_cells
 from kg.services import service_client
 from kg.settings import Settings
@@ -22,22 +24,53 @@ from ontologies.errors import ServiceError
 
 NAME = "Recherche d'entreprises"
 PER_PAGE = 25
-ESTABLISHMENTS_PER_PAGE = 100
+SLICE = 100  # the service files a firm's establishments by hundreds, closed ones included, and searches give one slice
 ALWAYS = {
     "per_page": str(PER_PAGE),
     "minimal": "true",
     "include": "siege,dirigeants,matching_etablissements",
-    "limite_matching_etablissements": str(ESTABLISHMENTS_PER_PAGE),
+    "limite_matching_etablissements": str(SLICE),
 }
+ESTIMATE_ERROR = 0.05  # `total_results` is a cardinality aggregation, seen to be out by 2%
+CACHE_LAYOUT = 2
 
-Query = Mapping[str, str]
+
+class Refused(ServiceError):
+    """The service does not take a value of the query, such as a code of the other edition of NAF."""
 
 
 @dataclass(frozen=True)
 class Page:
     rows: pl.DataFrame
-    total: int  # firms that match the query, up to the service's cap
-    cut_firms: list[str]  # those whose establishments could not all be listed
+    total: int  # an estimate of the firms that match the query, up to the service's cap
+    sizes: dict[str, list[int]]  # for each firm of the page, its number of establishments and of open ones
+
+
+def falls_short(found: int, estimate: int) -> bool:
+    return found < estimate * (1 - ESTIMATE_ERROR)
+
+
+def slice_query(siren: str, number: int) -> Query:
+    """`include_admin` is not in the service's specification, but is the only way to the other slices."""
+    return {
+        "q": siren,
+        "page_etablissements": str(number),
+        "include": "matching_etablissements",
+        "include_admin": "etablissements",
+    }
+
+
+def search(http: httpx.Client, url: str, query: Query) -> tuple[list[Json], int]:
+    """One request: the firms as the service gives them, and its total."""
+    reply = http.get(url, params={**ALWAYS, **query})
+    if reply.status_code == httpx.codes.BAD_REQUEST:
+        raise Refused(f"{NAME} refused the query: {reply.text[:300]}")
+    match reply.raise_for_status().json():
+        case {"results": list(results), "total_results": int(total)} if all(
+            isinstance(result, dict) and "siren" in result for result in results
+        ):
+            return results, total
+    raise ServiceError(f"{NAME} sent a reply that holds no list of firms.")
 
 
 class SearchClient:
@@ -45,56 +78,33 @@ class SearchClient:
         self.http, self.limiter, self.url, self.folder = http, limiter, url, folder
 
     def page(self, query: Query, number: int = 1) -> Page:
-        asked = {**query, **ALWAYS, "page": str(number)}
-        path = (
-            self.folder
-            / f"{hashlib.sha256(json.dumps([self.url, asked], sort_keys=True).encode()).hexdigest()[:24]}.parquet"
-        )
+        key = json.dumps([CACHE_LAYOUT, self.url, query, number], sort_keys=True)
+        path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.parquet"
         try:
             return Page(pl.read_parquet(path, glob=False), *json.loads(pl.read_parquet_metadata(path)["page"]))
         except (FileNotFoundError, pl.exceptions.PolarsError):
-            page = self.fetch(asked)
+            page = self.fetch(query, number)
         with replacing(path) as scratch:
-            page.rows.write_parquet(
-                scratch, metadata={"page": json.dumps([page.total, page.cut_firms])}, statistics=False
-            )
+            page.rows.write_parquet(scratch, metadata={"page": json.dumps([page.total, page.sizes])}, statistics=False)
         return page
 
-    def fetch(self, asked: Query) -> Page:
-        results, total = self.get(asked)
-        if not results and total > (int(asked["page"]) - 1) * PER_PAGE:
-            raise ServiceError(f"{NAME} announced {total:,} firms but left page {asked['page']} empty. Run again.")
-        cut_firms = [] if "q" in asked else self.complete_establishments(asked, results)
-        return Page(mask(clean(reply_cells(results))), total, cut_firms)
-
-    def complete_establishments(self, asked: Query, results: list[Json]) -> list[str]:
-        lists = {result["siren"]: result.get("matching_etablissements") or [] for result in results}
-        unfinished = {siren for siren, places in lists.items() if len(places) >= ESTABLISHMENTS_PER_PAGE}
-        cut, number = [], 1
-        while unfinished:
-            number += 1
-            further, _ = self.get({**asked, "page_etablissements": str(number)})
-            more = {result["siren"]: result.get("matching_etablissements") or [] for result in further}
-            for siren in sorted(unfinished):
-                new = [place for place in more.get(siren, []) if place not in lists[siren]]
-                lists[siren] += new
-                if siren not in more or (more[siren] and not new):
-                    cut.append(siren)
-                if len(new) < ESTABLISHMENTS_PER_PAGE:
-                    unfinished.remove(siren)
-        return cut
-
-    def get(self, asked: Query) -> tuple[list[Json], int]:
+    def fetch(self, query: Query, number: int) -> Page:
         self.limiter.try_acquire(NAME)
-        reply = self.http.get(self.url, params=asked)
-        if reply.status_code == httpx.codes.BAD_REQUEST:
-            raise ServiceError(f"{NAME} refused the query: {reply.text[:300]}")
-        match reply.raise_for_status().json():
-            case {"results": list(results), "total_results": int(total)} if all(
-                isinstance(result, dict) and "siren" in result for result in results
-            ):
-                return results, total
-        raise ServiceError(f"{NAME} sent a reply that holds no list of firms.")
+        results, total = search(self.http, self.url, {**query, "page": str(number)})
+        if not results and total and (number == 1 or falls_short(number * PER_PAGE, total)):
+            raise ServiceError(f"{NAME} announced {total:,} firms but left page {number} empty. Run again.")
+        sizes = {
+            result["siren"]: [
+                result.get(key) or 0 for key in ("nombre_etablissements", "nombre_etablissements_ouverts")
+            ]
+            for result in results
+        }
+        return Page(mask(clean(reply_cells(results))) if results else no_rows(), total, sizes)
+
+
+@cache
+def no_rows() -> pl.DataFrame:
+    return clean(reply_cells([]))
 
 
 @contextmanager

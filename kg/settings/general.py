@@ -26,7 +26,7 @@ class GeneralSettings(BaseModel):
     contact: str | None = Field(
         None, description="Your e-mail address or web page, added to the User-Agent so that webmasters can reach you."
     )
-    user_agent: str = Field("Enseigne/0.1 (open business graph)", description="Sent with every request.")
+    user_agent: str = Field("Enseigne/0.2 (open business graph)", description="Sent with every request.")
     service_timeout: float = Field(60, gt=0, description="Seconds to wait for an outside service.")
     service_retries: int = Field(4, ge=0, description="Further tries after a 429, a 5xx or a lost connection.")
     service_backoff: float = Field(0.5, ge=0, description="Seconds before the first retry; it doubles each time.")

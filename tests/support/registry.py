@@ -15,6 +15,7 @@ import polars as pl
 from flask import Flask, jsonify, request
 from stdnum import luhn
 
+from ontologies.naf import edition_of, subclasses
 from ontologies.places import places
 from ontologies.schemes import SCHEMES
 from ontologies.text import words
@@ -55,6 +56,7 @@ class Firm:
     restricted: bool = False
     managers: list[tuple[str, str, str]] = field(default_factory=list)  # first name, surname, role
     naf_2025: str | None = None  # the extra column of 2026; from 2027 `naf` itself holds a 2025 code
+    staff_band: str | None = "NN"  # for the search's filter
 
     def __post_init__(self):
         for number, branch in enumerate(self.branches, 1):
@@ -64,12 +66,8 @@ class Firm:
         return marker if self.restricted else value
 
 
-def edition(code):
-    return "naf2025" if "G" <= code[-1] <= "Y" else "naf"
-
-
 def nomenclature(code):
-    return {"naf": "NAFRev2", "naf2025": "NAF2025"}[edition(code)]
+    return "NAF2025" if edition_of(code) == "naf2025" else "NAFRev2"
 
 
 def unit_row(firm):
@@ -228,7 +226,7 @@ def searched(firms, asked, sections):
             and allowed("est_entrepreneur_individuel", "TRUE" if person else "FALSE")
             and allowed("activite_principale", firm.naf)
             and allowed("section_activite_principale", sections.get(firm.naf[:2]))
-            and allowed("tranche_effectif_salarie", "NN")
+            and allowed("tranche_effectif_salarie", firm.staff_band)
             and allowed("etat_administratif", "A" if firm.active else "C")
             and (not terms or terms <= set(named(firm)))
         ):
@@ -249,7 +247,7 @@ def refusal(asked, listed, cap):
     if 0 < len(asked.get("q", "")) < 3:
         return "3 caractères minimum pour les termes de la requête."
     valid = {
-        "activite_principale": lambda code: len(code) == 6 and edition(code) == listed,
+        "activite_principale": subclasses(listed).__contains__,
         "section_activite_principale": lambda letter: letter in SCHEMES[listed].sections.values(),
         "code_commune": re.compile(r"([013-9]\d|2[AB1-9])\d{3}").fullmatch,
     }

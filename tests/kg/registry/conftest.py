@@ -2,7 +2,9 @@ import pytest
 
 from kg.registry import Selection, load_registry
 from kg.settings import Settings
-from tests.support.registry import write_csv
+from tests.support.registry import registry_services, service_settings, write_csv
+
+PUJOLS = Selection(communes=["Pujols-sur-Ciron"])
 
 
 @pytest.fixture
@@ -19,3 +21,17 @@ def load(tmp_path):
         return registry
 
     return run
+
+
+@pytest.fixture
+def live(loopback, tmp_path):
+    def start(firms, cap=10_000, **overrides):
+        app = registry_services(firms, cap=cap)
+        given = service_settings(loopback(app)) | overrides
+        app.settings = Settings(cache_dir=tmp_path / "cache", registry_search_cap=cap, **given)
+        app.load = lambda selection=PUJOLS, since=None: load_registry(
+            [], selection, tmp_path, app.settings, since=since
+        )
+        return app
+
+    return start

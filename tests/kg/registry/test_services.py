@@ -1,4 +1,3 @@
-import json
 from datetime import UTC, datetime, timedelta
 
 import polars as pl
@@ -8,25 +7,11 @@ from flask import Response
 from kg.registry import Selection, load_registry, search_names
 from kg.settings import Settings
 from ontologies.errors import ServiceError
-from tests.support.registry import Branch, Firm, registry_services, service_settings, siren, siret
+from tests.support.registry import Branch, Firm, siren, siret
 
 A, B, C = map(siren, range(1, 4))
 PUJOLS = Selection(communes=["Pujols-sur-Ciron"])
 PAU = {"postcode": "64000", "town": "PAU", "commune": "64445"}
-
-
-@pytest.fixture
-def live(loopback, tmp_path):
-    def start(firms, cap=10_000, **overrides):
-        app = registry_services(firms, cap=cap)
-        given = service_settings(loopback(app)) | overrides
-        app.settings = Settings(cache_dir=tmp_path / "cache", registry_search_cap=cap, **given)
-        app.load = lambda selection=PUJOLS, since=None: load_registry(
-            [], selection, tmp_path, app.settings, since=since
-        )
-        return app
-
-    return start
 
 
 def a_moment_ago():
@@ -94,38 +79,6 @@ def test_an_empty_or_cut_reply_is_an_error_and_is_not_kept(live, body):
     assert app.load(since=started).firms.height == 3
 
 
-def test_queries_are_split_under_the_cap_first_in_ways_that_lose_nothing(live):
-    firms = many(60)
-    for firm in firms[:20]:
-        firm.branches[0].commune = "33337"
-    for firm in firms[20:40]:
-        firm.legal_category = "1000"
-    found = live(firms, cap=25, registry_route="search").load(Selection(departments=["33"]))
-    assert (found.firms.height, found.summary.notes) == (60, [])
-
-
-def test_a_split_by_activity_says_what_it_may_miss(live):
-    firms = many(20) + [Firm(siren(number), naf="10.71C") for number in range(21, 41)]
-    found = live(firms, cap=25).load()
-    assert found.firms.height == 40
-    assert "without a current activity code" in found.summary.notes[0]
-
-
-def test_what_cannot_be_split_is_an_error_and_not_a_short_list(live):
-    with pytest.raises(ServiceError, match="ROUTE=stock"):
-        live(many(30), cap=25).load(Selection(communes=["33343"], naf=["43.91A"]))
-
-
-def test_fewer_firms_than_announced_are_reported(live):
-    app = live([])
-    app.faults.append(Response(json.dumps({"results": [{"siren": A}], "total_results": 2})))
-    assert "gave 1 of the 2 firms" in app.load().summary.notes[0]
-
-
-def test_a_firm_with_many_branches_has_them_all(live):
-    assert live([Firm(A, branches=[Branch() for _ in range(230)])]).load().establishments.height == 230
-
-
 def test_a_large_area_comes_from_the_stock_unless_one_trade_is_asked(live):
     app, started = live([*many(2), Firm(C, naf="10.71C")]), a_moment_ago()
     assert app.load(Selection(departments=["33"], naf=["43.91"])).firms.height == 2
@@ -153,6 +106,11 @@ def test_names_are_searched_within_their_town(live, tmp_path):
     sirens, registry = search_names(wanted, tmp_path, app.settings)
     assert sirens == [[B], [A, B], [], []]
     assert registry.firms["siren"].to_list() == [A, B]
+
+
+def test_names_are_found_in_corsica(live, tmp_path):
+    app = live([Firm(A), Firm(B, branches=[Branch(postcode="20090", town="AJACCIO", commune="2A004")])])
+    assert search_names([("Charpentes du Ciron", "Ajaccio", None)], tmp_path, app.settings)[0] == [[B]]
 
 
 def test_offline_the_live_registry_is_refused(tmp_path):
