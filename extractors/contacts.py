@@ -14,7 +14,8 @@ from extractors.locality import as_address, find_address_hits, own_towns, unify_
 from extractors.names import legal_names, site_domains, site_names
 from extractors.pagetext import Hit, PageText, SiteText
 from extractors.people.mailboxes import is_public_mailbox
-from extractors.people.offices import named_people
+from extractors.people.offices import named_people, signatures
+from extractors.people.surroundings import surroundings_of
 from extractors.phones import find_phones
 from extractors.profiles import find_profiles
 from extractors.roles import Fact, Owner, decide, judge_page
@@ -49,7 +50,9 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     reading.kind, reading.kind_reason = site_kind(site.pages, names, domains, found[0], hits)
     facts = decide(hits, site, owner, reading.kind)
     reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages, hits))}.values())
-    reading.people = named_people(site.pages, [entity for page_entities in found for entity in page_entities], owner)
+    described = [entity for page_entities in found for entity in page_entities]
+    reading.people = named_people(site.pages, described, owner)
+    reading.signatures = signatures(site.pages, described)
     reading.towns = own_towns(facts, site.pages[0])
     _file_facts(reading, facts, hits, owner)
     return reading
@@ -100,5 +103,6 @@ def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit]
                 siret=next((hit.siret for hit in (best, *fact.hits) if hit.siret), None),
                 beside=beside.get(best.value) if best.role == "own" else None,
                 personal=best.kind == "email" and not is_public_mailbox(best.value, names, reading.people),
+                surroundings=surroundings_of(fact.hits) if best.role == "own" else (),
             )
             lists[best.kind].append(contact)

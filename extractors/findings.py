@@ -29,6 +29,15 @@ class Evidence:
 
 
 @dataclass(frozen=True, slots=True)
+class Surroundings:
+    """The words around one occurrence of a number or a profile, which tell whether it is given for a person."""
+
+    before: str  # from a few lines above, within its card
+    after: str  # to the end of its line
+    place: Literal["text", "legal", "banner"] = "text"  # "banner": header, footer, or the firm's structured data
+
+
+@dataclass(frozen=True, slots=True)
 class Contact:
     """A phone, fax, e-mail, SIREN, social profile or opening hours."""
 
@@ -38,7 +47,8 @@ class Contact:
     reason: str = ""  # why it has this role
     siret: str | None = None  # for a SIREN shown inside a SIRET
     beside: str | None = None  # `text` of the own address it is printed with, which tells branches apart
-    personal: bool = False  # a named person's mailbox
+    personal: bool = False  # a mailbox that is neither a role's nor the site's own
+    surroundings: tuple[Surroundings, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +107,7 @@ class SiteReading:
     kind_reason: str = ""
     names: list[str] = field(default_factory=list)  # what the site calls its owner, best first
     people: list[str] = field(default_factory=list)  # named managers and publishers, to redact
+    signatures: list[str] = field(default_factory=list)  # others whom its markup calls people: reviewers, authors
     towns: list[str] = field(default_factory=list)  # INSEE codes of communes it claims as its own place, best first
     identifiers: list[Contact] = field(default_factory=list)
     addresses: list[Address] = field(default_factory=list)

@@ -202,6 +202,7 @@ class Hit(Struct, gc=False):
     weight: float = 0.0  # how strongly its context says so
     reason: str = ""
     party: str = ""  # whose it is, if another's: "the host"
+    holder: str = ""  # in structured data, the person whose it is
     card: int = -1  # hits of one page that are printed as one party's details share it
 
     def quotation(self) -> str:

@@ -86,14 +86,19 @@ def phone_fault(number: str) -> str:
     return "a placeholder" if _PLACEHOLDER.search(number[-8:]) else ""
 
 
-def find_phones(page: PageText) -> Iterator[Hit]:
-    flat, shown = page.flat, set()
+def written_numbers(flat: str) -> Iterator[tuple[str, int, int]]:
+    """Each phone number of a flattened text, with where it starts and ends."""
     for match in find_numbers(_NUMBER, flat, 8):
-        start, end = match.span()
-        if (number := e164(match[0])) and not _is_another_number(flat, start, end):
-            shown.add(number)
-            for kind in _kinds(page, start, end):
-                yield Hit(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
+        if (number := e164(match[0])) and not _is_another_number(flat, *match.span()):
+            yield number, *match.span()
+
+
+def find_phones(page: PageText) -> Iterator[Hit]:
+    shown = set()
+    for number, start, end in written_numbers(page.flat):
+        shown.add(number)
+        for kind in _kinds(page, start, end):
+            yield Hit(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
     for link in page.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
             number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:40])

@@ -14,7 +14,7 @@ from extractors.findings import LISTING_KINDS, Page, Rejection, SiteReading
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
-VERSION = "3"  # raise it when a change alters what is read, so that builds read their archived sites again
+VERSION = "4"  # raise it when a change alters what is read, so that builds read their archived sites again
 
 log = logging.getLogger(__name__)
 

@@ -75,6 +75,8 @@ def find_structured(page: PageText, found: list[Entity]) -> Iterator[Hit]:
             continue
         for hit in _facts(page, entity):
             hit.role, hit.card = "other" if entity.third_party else "own", -2 - index
+            if "Person" in entity.types:
+                hit.holder = " ".join(texts(entity.item.get("name"))[:1])
             yield hit
 
 

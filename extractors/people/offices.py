@@ -1,4 +1,4 @@
-"""The people whom a site names as its managers or publishers."""
+"""The people whom a site names as its managers or publishers, or as the authors of its reviews."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,6 +17,8 @@ _OFFICE_WORDS = ("publication", "gerant", "dirige", "president", "fond", "repres
 _CIVILITY = r"(?:M\.|Mr\.?|Mme\.?|Mlle|Monsieur|Madame|Dr\.?|Docteur|Me|Maître)"
 _WORD = r"[A-ZÀ-Ý][^\W\d_]*+(?:['’-][^\W\d_]++)*+"
 _PERSON = re.compile(rf"(?P<civility>{_CIVILITY} )?(?P<name>{_WORD}(?: (?:(?:de|du|le|da|van) )?{_WORD}){{0,3}})")
+_SIGNATURE = re.compile(rf"[-–— ]*({_WORD}(?: {_WORD}){{0,2}})\.?(?:$|,| [-–—(|·])")
+_MOST_SIGNATURES = 300
 _NOT_A_PERSON = re.compile(
     r"\b(?:sarl|sasu?|eurl|sa|societe|entreprise|agence|ets|association|mairie|cabinet|garage|site|les?|la|ce"
     r"|nom|contact|adresse|e?-?mail|tel|telephone|siret|hebergeur|hebergement|completer|prenom|directeur"
@@ -36,6 +38,15 @@ def named_people(pages: Sequence[PageText], found: Sequence[Entity], owner: Owne
     # A firm is sometimes given as its own publication director.
     names = [name for name in names if len(name) < 60 and (_looks_like_a_person(name) or not owner.is_called(name))]
     return list({flatten(name): name for name in names}.values())
+
+
+def signatures(pages: Sequence[PageText], found: Sequence[Entity]) -> list[str]:
+    """Structured data's people and authors, and the short lines among reviews. Not all of those are names."""
+    names = [name for entity in found if "Person" in entity.types for name in texts(entity.item.get("name"))]
+    names += [name for entity in found if "Review" in entity.types for name in texts(entity.item.get("author"))]
+    lines = [block.text for page in pages for block in page.blocks if block.zone == "review"]
+    names += [signed[1] for line in lines if (signed := _SIGNATURE.match(line))]
+    return list(dict.fromkeys(names))[:_MOST_SIGNATURES]
 
 
 def _looks_like_a_person(name: str) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 from extractors.findings import Address, Contact, Evidence, SiteReading
 from extractors.triples import findings, is_own
 from kg.build.branches import matching_branch
-from kg.rights.masking import Masker
+from kg.rights.disclosure import CONTACT_KINDS, Disclosure, Identity
 
 Row = dict[str, Any]
 CANDIDATE = "address-without-town"  # kept only if the street is found in the firm's commune
@@ -17,16 +17,20 @@ CANDIDATE = "address-without-town"  # kept only if the street is found in the fi
 @dataclass(frozen=True)
 class FirmFacts:
     siren: str
-    names: list[str]
-    managers: list[str]
+    identity: Identity
+    home: str  # the site's address
     branches: list[Row]  # its establishments, head office first, each with its address `line`
     reading: SiteReading
     shared: bool = False  # on a chain's site, only the contacts of this firm's branches are its own
 
     @cached_property
-    def _mask(self) -> Masker:
-        public = (email.value for email in self.reading.emails if email.role == "own" and not email.personal)
-        return Masker([*self.managers, *self.reading.people], self.names, public)
+    def _rule(self) -> Disclosure:
+        contacts = {
+            (kind, value): found.surroundings
+            for kind, value, found in findings(self.reading)
+            if kind in CONTACT_KINDS and isinstance(found, Contact) and is_own(found)
+        }
+        return Disclosure(self.identity, self.home, self.reading, contacts)
 
     @cached_property
     def _addresses(self) -> dict[str, tuple[Address, Row | None]]:
@@ -49,9 +53,7 @@ class FirmFacts:
                 _, branch = self._addresses.get(finding.beside or "", (None, None))
                 if self.shared and branch is None:
                     continue
-                # A profile's address can spell out a person's name, as a mailbox can.
-                personal = finding.personal or (kind == "profile" and self._mask(value) != value)
-                fact |= {"siret": branch and branch["siret"], "personal": personal}
+                fact["siret"] = branch and branch["siret"]
             yield fact
         linked = set()
         for text, (address, branch) in reversed(self._addresses.items()):
@@ -73,23 +75,21 @@ class FirmFacts:
 
     def texts(self) -> Iterator[Row]:
         for page, text in self.reading.texts.items():
-            yield {"siren": self.siren, "page": page, "text": self._mask(text)}
+            yield {"siren": self.siren, "page": self._rule.page(page), "text": self._rule.mask(text)}
 
     def _mark(self, address: Address) -> Row:
         return {"extractor": CANDIDATE} if address in self.reading.address_candidates else {}
 
     def _fact(self, kind: str, value: str, evidence: Evidence) -> Row:
-        masked = self._mask(evidence.quote)
-        return {
+        fact = {
             "siren": self.siren,
             "kind": kind,
             "value": value,
             "basis": "observed",
             "page": evidence.page,
-            "quote": masked,
-            "personal_quote": evidence.quote if masked != evidence.quote else None,
+            "quote": evidence.quote,
             "date": evidence.fetched,
             "extractor": evidence.extractor,
             "confidence": round(evidence.confidence, 2),
-            "personal": False,
         }
+        return self._rule.fact(fact)

@@ -14,13 +14,25 @@ from kg.build.recoding import with_counterpart
 from kg.crawl.archive import timestamp
 from kg.files import write_text
 from kg.graph.address_triples import address_line
-from kg.graph.tables import SCHEMAS, Frames, Tables, empty
+from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables, empty
 from kg.progress import progress
+from kg.rights.disclosure import Identity
 from ontologies.vocabulary import Vocabulary
 
 NAMES = ("facts", "addresses", "texts")
 FIRMS_PER_BATCH = 500
-_BRANCH = ("siret", "head_office", "number", "street", "supplement", "postcode", "town", "commune", "line")
+_BRANCH = (
+    "siret",
+    "head_office",
+    "number",
+    "street",
+    "supplement",
+    "postcode",
+    "town",
+    "commune",
+    "shop_names",
+    "line",
+)
 
 
 def observe(frames: Frames, readings: Readings, vocabulary: Vocabulary, folder: Path) -> Frames:
@@ -68,12 +80,14 @@ def _inputs(frames: Frames) -> pl.DataFrame:
         .agg(branches=pl.struct(_BRANCH))
     )
     people = frames["managers"].filter(pl.col("manager_siren").is_null()).group_by("siren").agg(managers="name")
-    firms = frames["firms"].select("siren", "name", "legal_name", "trade_names")
+    firms = frames["firms"].select(
+        "siren", "name", "legal_name", "acronym", "trade_names", "legal_category", "sole_trader"
+    )
     return sites.join(firms, on="siren").join(branches, on="siren", how="left").join(people, on="siren", how="left")
 
 
 def _key(row: Row, readings: Readings) -> str:
-    return hashlib.sha256(json.dumps([row, readings.key(row["digest"])]).encode()).hexdigest()[:20]
+    return hashlib.sha256(json.dumps([DISCLOSURE_VERSION, row, readings.key(row["digest"])]).encode()).hexdigest()[:20]
 
 
 def _reusable(tables: Tables, keys_path: Path, keys: dict[str, str]) -> tuple[set[str], dict[str, list[pl.DataFrame]]]:
@@ -89,8 +103,8 @@ def _rows(row: Row, readings: Readings, vocabulary: Vocabulary) -> Iterator[tupl
     stored = readings.get(row["site"]) if row["digest"] else None
     firm = FirmFacts(
         row["siren"],
-        list(filter(None, [row["name"], row["legal_name"], *(row["trade_names"] or ())])),
-        list(filter(None, row["managers"] or ())),
+        Identity.of(row, row["branches"] or (), row["managers"] or ()),
+        row["url"],
         row["branches"] or [],
         stored.reading if stored else SiteReading(),
         bool(row["shared"]),

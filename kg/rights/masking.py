@@ -1,10 +1,13 @@
-"""Masks people's names and mailboxes in quotations and page texts."""
+"""Takes people's names, mailboxes, numbers and profiles out of a text."""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from urllib.parse import unquote
 
-from ontologies.text import words
+from extractors.pagetext import flatten
+from extractors.people.roster import Roster, Span, merged
+from extractors.phones import e164, written_numbers
+from extractors.profiles import profile_url
 
 MASK = "[…]"
 _AT = r"(?:@|\s?[\[({]\s?(?:at|arobase|@|a)\s?[\])}]\s?|\s(?:at|arobase|@)\s(?=[\w-]+(?:\.|\s?[\[({]?(?:dot|point))))"
@@ -14,12 +17,12 @@ MAILBOX = re.compile(
     re.I,
 )
 _MAILBOX_HINT = re.compile(r"@|\bat\b|arobase|[\[({]a[\])}]", re.I)
-_TITLE = r"(?:m|mr|mme|mlle|me|dr|monsieur|madame|maitre|docteur)\.?\s"
-_PARTICLES = {"de", "du", "des", "le", "la", "d", "l", "ben", "el", "van", "da", "dos", "di"}
-# One letter for one letter, so that positions in the folded text are positions in the original.
-_UNACCENTED = {
-    code: unicodedata.normalize("NFD", chr(code))[0].lower() for code in [*range(65, 91), *range(0xC0, 0x250)]
-}
+_DIALLED = re.compile(r"\b(?:tel|callto|sms|fax):(?P<number>[+\d(%][\d .()%Bb+-]{7,40}\d)|\bwa\.me/(?P<chat>\d+)")
+_PROFILE = re.compile(r"(?:https?://)?(?:\w+\.)?(?P<path>\w+\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
+_FIRST_DIGITS, _LAST_DIGITS = (
+    re.compile(r"[… ]*(\d\d(?:[ .-]\d\d){1,3})\b"),
+    re.compile(r"\b(0\d(?:[ .-]\d\d){1,3})[… ]*$"),
+)
 
 
 def plain_mailbox(written: str) -> str:
@@ -34,33 +37,50 @@ def mask_mailboxes(text: str, hidden: Callable[[str], bool]) -> str:
     return "\n".join(masked(line) if _MAILBOX_HINT.search(line) else line for line in text.split("\n"))
 
 
+def masked(text: str, roster: Roster, public: Collection[str], personal: Collection[str] = ()) -> str:
+    """Only `public` mailboxes, numbers and profiles stay. `personal` numbers go even where a quotation cuts them."""
+    contacts = list(_contacts(text))
+    shown = [span for span, value in contacts if value in public]
+    hidden = [span for span, value in contacts if value not in public]
+    names = [
+        (start, end) for start, end in roster.spans(text) if not any(first <= start < last for first, last in shown)
+    ]
+    kept, position = [], 0
+    for start, end in merged([*hidden, *names, *_cut_numbers(text, personal, shown)]):
+        kept += [text[position:start], MASK]
+        position = end
+    return "".join([*kept, text[position:]])
+
+
+def _contacts(text: str) -> Iterator[tuple[Span, str]]:
+    offset = 0
+    for line in text.split("\n") if _MAILBOX_HINT.search(text) else ():
+        for found in MAILBOX.finditer(line) if _MAILBOX_HINT.search(line) else ():
+            yield (offset + found.start(), offset + found.end()), plain_mailbox(found[0])
+        offset += len(line) + 1
+    yield from (((start, end), number) for number, start, end in written_numbers(flatten(text)))
+    for found in _DIALLED.finditer(text) if ":" in text or "wa.me" in text else ():
+        if number := e164(unquote(found["number"] or f"+{found['chat']}")):
+            yield found.span(found.lastgroup or 0), number
+    for found in _PROFILE.finditer(text) if ".com/" in text or ".fr/" in text else ():
+        if url := profile_url(f"//{found['path']}"):
+            yield found.span(), url
+
+
+def _cut_numbers(text: str, personal: Collection[str], shown: list[Span]) -> Iterator[Span]:
+    """A long line is quoted from one space to another, which may fall within a number."""
+    for found in (_FIRST_DIGITS.match(text), _LAST_DIGITS.search(text, max(0, len(text) - 20))) if personal else ():
+        if found and not any(first <= found.start(1) < last for first, last in shown):
+            digits = re.sub(r"\D", "", found[1]).removeprefix("0")
+            if any(digits in value for value in personal):
+                yield found.span(1)
+
+
 class Masker:
-    """Hides one firm's people, and every mailbox but its impersonal ones.
+    """For a text alone, with no site around it. `public` are the mailboxes and numbers that may stay."""
 
-    A name that is the firm's own, as a sole trader's is, stays: the registry publishes it as such.
-    """
-
-    def __init__(self, people: Iterable[str], firm_names: Iterable[str], public_mailboxes: Iterable[str]) -> None:
-        public = set(words(" ".join(firm_names)))
-        names = [[word for word in words(person) if word not in _PARTICLES] for person in people]
-        patterns = [_name_pattern(name, public) for name in names if name and not set(name) <= public]
-        self._names = re.compile(rf"\b(?:{'|'.join(patterns)})\b") if patterns else None
-        self._public_mailboxes = set(public_mailboxes)
+    def __init__(self, people: Iterable[str], firm_names: Iterable[str], public: Iterable[str]) -> None:
+        self._roster, self._public = Roster(people, firm_names), set(public)
 
     def __call__(self, text: str) -> str:
-        text = mask_mailboxes(text, lambda mailbox: mailbox not in self._public_mailboxes)
-        if self._names is None:
-            return text
-        kept, position = [], 0
-        for found in self._names.finditer(text.translate(_UNACCENTED)):
-            kept += [text[position : found.start()], MASK]
-            position = found.end()
-        return "".join([*kept, text[position:]])
-
-
-def _name_pattern(name: list[str], public: set[str]) -> str:
-    """Two or more of the name's words in a row, in any order; or one of them after a title or an initial."""
-    word = f"(?:{'|'.join(map(re.escape, name))})"
-    gap = rf"[\s,'’-]{{1,3}}(?:(?:{'|'.join(_PARTICLES)})[\s'’]){{0,2}}"
-    private = "|".join(re.escape(part) for part in name if part not in public)
-    return rf"{word}(?:{gap}{word})+|(?:{_TITLE}|\w\.\s?)(?:{private})(?:{gap}{word})*"
+        return masked(text, self._roster, self._public)
