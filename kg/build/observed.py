@@ -3,20 +3,23 @@
 import hashlib
 import json
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from extractors.findings import SiteReading
 from kg.build.firm_facts import CANDIDATE, FirmFacts, Row
-from kg.build.readings import Readings
+from kg.build.readings import Readings, stored_vocabulary
 from kg.build.recoding import with_counterpart
+from kg.build.workers import run_tasks
 from kg.crawl.archive import timestamp
 from kg.files import write_text
 from kg.graph.address_triples import address_line
 from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables, empty
 from kg.progress import progress
 from kg.rights.disclosure import Identity
+from kg.settings import Settings
 from ontologies.vocabulary import Vocabulary
 
 NAMES = ("facts", "addresses", "texts")
@@ -35,20 +38,20 @@ _BRANCH = (
 )
 
 
-def observe(frames: Frames, readings: Readings, vocabulary: Vocabulary, folder: Path) -> Frames:
+def observe(
+    frames: Frames, readings: Readings, vocabulary: Vocabulary, folder: Path, settings: Settings | None = None
+) -> Frames:
+    """With `settings`, many firms are shared out among workers."""
     inputs = {row["siren"]: row for row in _inputs(frames).iter_rows(named=True)}
     keys = {siren: _key(row, readings) for siren, row in inputs.items()}
     tables, keys_path = Tables(folder), folder / "keys.json"
     known, parts = _reusable(tables, keys_path, keys)
     due = [row for siren, row in inputs.items() if siren not in known]
     with progress("Attaching facts to firms", len(due)) as advance:
-        for start in range(0, len(due), FIRMS_PER_BATCH):
-            batch = due[start : start + FIRMS_PER_BATCH]
-            rows: dict[str, list[Row]] = {name: [] for name in NAMES}
-            for name, row in (found for firm in batch for found in _rows(firm, readings, vocabulary)):
-                rows[name].append(row)
+        batches = [due[start : start + FIRMS_PER_BATCH] for start in range(0, len(due), FIRMS_PER_BATCH)]
+        for batch, found in _run(batches, readings, vocabulary, settings):
             for name in NAMES:
-                parts[name].append(pl.DataFrame(rows[name], schema=SCHEMAS[name]))
+                parts[name].append(found[name])
             advance(len(batch))
     observed = {name: pl.concat(parts[name]) for name in NAMES}
     keys_path.unlink(missing_ok=True)  # the tables mean nothing until their keys are back
@@ -97,6 +100,24 @@ def _reusable(tables: Tables, keys_path: Path, keys: dict[str, str]) -> tuple[se
         return same, {name: [tables.read(name, pl.Series(list(same), dtype=pl.String))] for name in NAMES}
     except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: all is redone
         return set(), {name: [empty(name)] for name in NAMES}
+
+
+def _run(
+    batches: list[list[Row]], readings: Readings, vocabulary: Vocabulary, settings: Settings | None
+) -> Iterator[tuple[list[Row], Frames]]:
+    if settings is None or len(batches) == 1:
+        yield from ((batch, _tables(readings, batch, vocabulary)) for batch in batches)
+        return
+    for batch, found in run_tasks(partial(_tables, readings), batches, settings):
+        yield batch, found or _tables(readings, batch, vocabulary)  # its worker died
+
+
+def _tables(readings: Readings, batch: list[Row], vocabulary: Vocabulary | None = None) -> Frames:
+    rows: dict[str, list[Row]] = {name: [] for name in NAMES}
+    for firm in batch:
+        for name, row in _rows(firm, readings, vocabulary or stored_vocabulary(readings)):
+            rows[name].append(row)
+    return {name: pl.DataFrame(rows[name], schema=SCHEMAS[name]) for name in NAMES}
 
 
 def _rows(row: Row, readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[str, Row]]:

@@ -90,9 +90,14 @@ def _release() -> str:
 
 @lru_cache(maxsize=1)
 def _reader(readings: Readings) -> SiteReader:
+    return SiteReader(stored_vocabulary(readings))
+
+
+@lru_cache(maxsize=1)
+def stored_vocabulary(readings: Readings) -> Vocabulary:
     with tempfile.TemporaryDirectory() as folder:
         (copy := Path(folder, "vocabulary.json")).write_bytes(readings.storage.read(f"{FOLDER}/vocabulary.json") or b"")
-        return SiteReader(Vocabulary.load(copy))
+        return Vocabulary.load(copy)
 
 
 def _capped(texts: dict[str, str]) -> dict[str, str]:
