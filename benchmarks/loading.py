@@ -7,7 +7,6 @@ triples that follow from a row alone; ours also cleans the rows, projects their 
 """
 
 import argparse
-import os
 import subprocess
 import tempfile
 import time
@@ -110,7 +109,8 @@ def rows_to_triples(registry_file: Path, folder: Path, morph: str | None) -> Non
     for name in SCHEMAS:
         tables.write(name, getattr(registry, name, empty(name)))
     renderer = Renderer(tables, vocabulary, BASE)
-    with (folder / "ours.nt").open("wb") as output, ThreadPoolExecutor(os.cpu_count()) as threads:  # as a build does
+    jobs = load_settings().jobs
+    with (folder / "ours.nt").open("wb") as output, ThreadPoolExecutor(jobs) as threads:  # as a build does
         for lines in threads.map(renderer.firms, batches(renderer.sirens())):
             write_lines(lines, output)
             triples += len(lines)

@@ -52,6 +52,14 @@ def download(
     return target
 
 
+def peek(client: httpx.Client, url: str, size: int, start: int = 0) -> tuple[bytes, int | None]:
+    """`size` bytes of a file, and its length. A host that takes no ranges gives the first bytes, and no length."""
+    headers = {"Accept-Encoding": "identity", "Range": f"bytes={start}-{start + size - 1}"}
+    with client.stream("GET", url, headers=headers) as reply:
+        length = re.search(r"/(\d+)$", reply.raise_for_status().headers.get("Content-Range", ""))
+        return next(reply.iter_raw(size), b""), int(length[1]) if length else None
+
+
 def fetch(client: httpx.Client, url: str, target: Path, check: Callable[[Path], object]) -> None:
     part = target.with_name(target.name + ".part")
     headers = {"Accept-Encoding": "identity"}

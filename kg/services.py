@@ -13,6 +13,9 @@ from httpx_retries import Retry, RetryTransport
 from kg.settings import Settings
 from ontologies.errors import OfflineError, ServiceError
 
+QUICK_SECONDS = 8
+QUICK_RETRIES = 2
+
 
 def is_loopback(host: str) -> bool:
     if host == "localhost" or host.endswith(".localhost"):
@@ -65,11 +68,16 @@ class _Routes(httpx.BaseTransport):
 
 
 @contextmanager
-def service_client(name: str, settings: Settings) -> Iterator[httpx.Client]:
-    """A client whose failures, `raise_for_status` and unreadable JSON included, become a `ServiceError`."""
+def service_client(name: str, settings: Settings, quick: bool = False) -> Iterator[httpx.Client]:
+    """A client whose failures, `raise_for_status` and unreadable JSON included, become a `ServiceError`.
+
+    A `quick` one gives up within seconds, unless the user has chosen how long to wait.
+    """
+    hurried = quick and "service_timeout" not in settings.model_fields_set
 
     retry = Retry(
-        total=settings.service_retries,
+        total=min(settings.service_retries, QUICK_RETRIES) if hurried else settings.service_retries,
+        retry_on_exceptions=[httpx.NetworkError, httpx.RemoteProtocolError] if hurried else None,
         backoff_factor=settings.service_backoff,
         allowed_methods=["GET", "HEAD", "POST"],  # every POST that we send is a query
         status_forcelist=[429, 500, 502, 503, 504],
@@ -78,7 +86,7 @@ def service_client(name: str, settings: Settings) -> Iterator[httpx.Client]:
         with httpx.Client(
             transport=RetryTransport(_Routes(), retry),
             headers={"User-Agent": settings.user_agent},
-            timeout=settings.service_timeout,
+            timeout=QUICK_SECONDS if hurried else settings.service_timeout,
             follow_redirects=True,
             event_hooks={"request": [lambda request: check_reachable(name, str(request.url), settings)]},
         ) as client:

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.downloads import download
+from kg.downloads import cached_path, download, peek
 from kg.progress import log
 from kg.registry.assembly import Registry, assemble
 from kg.registry.harvest import Harvest, TooManyFirms
 from kg.registry.queries import sirene_codes
 from kg.registry.reading import open_files, read_rows
-from kg.registry.search_client import NAME, no_rows, search_client
+from kg.registry.search_client import LA_POSTE, NAME, no_rows, search, search_client
 from kg.registry.selection import Selection
 from kg.registry.sieve import Sieve
 from kg.registry.summary import FileSummary, Summary
-from kg.services import reachable
+from kg.services import reachable, service_client
 from kg.settings import Settings
 from kg.tabular import ROW, find_columns
-from ontologies.errors import InputError, ServiceError
+from ontologies.errors import InputError, OfflineError, ServiceError
 from ontologies.places import places
 
 USE_THE_STOCK = "Set ENSEIGNE_REGISTRY_ROUTE=stock for the complete list."
@@ -54,6 +54,30 @@ def load_registry(
     if starts_with_search(selection, settings) and (found := from_search(selection, folder, settings, since)):
         return found
     return from_stock(selection, folder, settings, since)
+
+
+def check_registry(selection: Selection, settings: Settings) -> None:
+    """Fails within seconds if the source that `load_registry` would ask is dead."""
+    selection.check()
+    if not (selection.has_area or selection.naf or selection.sirens):
+        return
+    try:
+        if starts_with_search(selection, settings):
+            other = "stock"
+            with service_client(NAME, settings, quick=True) as http:
+                search(http, settings.registry_search_url, {"q": LA_POSTE, "include": "siege"})
+        else:
+            other = "search"
+            for name, url in stock_files(settings).items():
+                if reachable(url, settings) or not cached_path(url, name, settings).exists():
+                    with service_client(f"The download of {name}", settings, quick=True) as http:
+                        peek(http, url, 1)
+    except OfflineError:
+        raise
+    except ServiceError as error:
+        raise ServiceError(
+            f"{error} Run `enseigne doctor`; or set ENSEIGNE_REGISTRY_ROUTE={other}, or give a --registry file."
+        ) from error
 
 
 def is_small(selection: Selection, settings: Settings) -> bool:

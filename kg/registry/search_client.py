@@ -23,6 +23,7 @@ from kg.settings import Settings
 from ontologies.errors import ServiceError
 
 NAME = "Recherche d'entreprises"
+LA_POSTE = "356000000"  # a SIREN to try services with
 PER_PAGE = 25
 SLICE = 100  # the service files a firm's establishments by hundreds, closed ones included, and searches give one slice
 ALWAYS = {

@@ -17,7 +17,7 @@ def fetch(parts: Iterable[str], harvest: Harvest, settings: Settings) -> dict[st
     """Returns why each missing part is missing."""
 
     def download(publisher: str, url: str, name: str) -> Callable[[Harvest], None]:
-        return lambda into: _download(publisher, url, name, into, settings)
+        return lambda into: download_official(publisher, url, name, into, settings)
 
     def endpoint(key: str) -> Callable[[Harvest], None]:
         return lambda into: insee.read_scheme(key, into, settings)
@@ -58,7 +58,7 @@ def _attempt(source: Callable[[Harvest], None], harvest: Harvest) -> str:
     return ""
 
 
-def _download(publisher: str, url: str, name: str, harvest: Harvest, settings: Settings) -> None:
+def download_official(publisher: str, url: str, name: str, harvest: Harvest, settings: Settings) -> None:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, name)
         with service_client(publisher, settings) as client, client.stream("GET", url) as reply, path.open("wb") as file:

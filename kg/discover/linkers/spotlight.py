@@ -4,17 +4,16 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Sequence
-from http.client import HTTPException
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import SPARQLWrapperException
+from SPARQLWrapper import POST
 
 from kg.discover.linkers import PAGE_CONCEPTS, Concept
+from kg.endpoints import select
 from kg.files import write_text
-from kg.services import reachable, service_client
+from kg.services import service_client
 from kg.settings import Settings
 from ontologies import ntriples
 from ontologies.errors import ServiceError
@@ -64,27 +63,13 @@ class SpotlightLinker:
         url = self.settings.dbpedia_fr_url if language == "fr" else self.settings.dbpedia_url
         categories = {iri: _recall(self._cache(url, iri)) for iri in iris}
         if unknown := [iri for iri in iris if categories[iri] is None]:
-            rows = self._select(url, _CATEGORIES.format(" ".join(map(ntriples.iri, unknown))))
+            query = _CATEGORIES.format(" ".join(map(ntriples.iri, unknown)))
+            rows = select("DBpedia's endpoint", url, query, ["resource", "category"], self.settings, POST)
             for iri in unknown:
-                categories[iri] = [category for resource, category in rows if unquote(resource) == unquote(iri)]
+                categories[iri] = [row["category"] for row in rows if unquote(row["resource"]) == unquote(iri)]
                 write_text(self._cache(url, iri), json.dumps(categories[iri]))
         # With no category, a concept could not even match itself.
         return [Concept(iri, _label(iri), frozenset(categories[iri] or [iri])) for iri in iris]
-
-    def _select(self, url: str, query: str) -> list[tuple[str, str]]:
-        if not reachable(url, self.settings):
-            raise ServiceError(f"DBpedia is at {urlsplit(url).hostname}, which --offline forbids.")
-        endpoint = SPARQLWrapper(url, returnFormat=JSON, agent=self.settings.user_agent)
-        endpoint.setTimeout(max(1, round(self.settings.service_timeout)))
-        endpoint.setMethod(POST)
-        endpoint.setQuery(query)
-        try:
-            rows = json.load(endpoint.query().response)["results"]["bindings"]
-            return [(row["resource"]["value"], row["category"]["value"]) for row in rows]
-        except (OSError, HTTPException, SPARQLWrapperException) as error:
-            raise ServiceError(f"DBpedia's endpoint failed: {str(error).splitlines()[0].rstrip('. ')}.") from error
-        except (ValueError, KeyError, TypeError) as error:
-            raise ServiceError("DBpedia's endpoint sent something other than SPARQL results.") from error
 
     def _cache(self, *question: object) -> Path:
         name = hashlib.sha256(json.dumps(question).encode()).hexdigest()[:32]

@@ -1,0 +1,212 @@
+"""Cheap requests that check the shape of each service's replies, through the build's own clients where they can."""
+
+import uuid
+import zlib
+from collections.abc import Collection, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import httpx
+import polars as pl
+
+from kg.crawl.guard import FetchError, look_up
+from kg.discover.linkers.spotlight import SpotlightLinker
+from kg.downloads import MEGABYTE, peek
+from kg.endpoints import select
+from kg.geocode import ban, service
+from kg.registry.queries import CORSICA
+from kg.registry.replies import Json
+from kg.registry.search_client import LA_POSTE, Refused, search, slice_query
+from kg.services import service_client
+from kg.settings import Settings
+from kg.vocabularies import insee
+from kg.vocabularies.publishers import download_official
+from kg.websites.leads import wikidata
+from kg.websites.leads.search import WebSearch
+from ontologies.converters.harvest import Harvest
+from ontologies.errors import ServiceError
+from ontologies.naf import EDITIONS, subclasses
+from ontologies.schemes import SCHEMES
+
+IT = "It"  # the line already names the service
+ACTIVE = {"etat_administratif": "A"}
+FIRM_KEYS = ["nom_complet", "activite_principale", "statut_diffusion", "nombre_etablissements", "siege"]
+PLACE_KEYS = ["siret", "commune", "adresse", "etat_administratif", "activite_principale"]
+STOCK_COLUMNS = ["activitePrincipale", "etatAdministratif", "statutDiffusion"]
+PARQUET = b"PAR1"
+HEAD_BYTES = 16_384  # enough for a header or a schema
+
+
+class Doubt(ServiceError):
+    """The reply has the right shape, but lacks what it was expected to hold."""
+
+
+def _require(names: Sequence[str], given: Collection[str], what: str) -> None:
+    if missing := [name for name in names if name not in given]:
+        raise ServiceError(f"{what} lacks {', '.join(missing)}.")
+
+
+def _largest_firms(http: httpx.Client, settings: Settings, count: int) -> list[Json]:
+    firms, _ = search(http, settings.registry_search_url, {**ACTIVE, "per_page": str(count), "include": "siege"})
+    if not firms:
+        raise ServiceError("It lists no active firm.")
+    return firms
+
+
+def registry(settings: Settings) -> str:
+    url = settings.registry_search_url
+    with service_client(IT, settings) as http:
+        firms = _largest_firms(http, settings, 25)
+        _require(FIRM_KEYS, firms[0], "A firm's record")
+        communes = (firm["siege"].get("commune") for firm in firms if firm["siege"])
+        if commune := next((code for code in communes if code and not code.startswith(CORSICA)), None):
+            found, _ = search(http, url, {"code_commune": commune, "per_page": "1"})
+            if not (found and found[0].get("matching_etablissements")):
+                raise ServiceError("It lists no establishment for a commune that has some.")
+            _require(PLACE_KEYS, found[0]["matching_etablissements"][0], "An establishment's record")
+        try:
+            search(http, url, {"activite_principale": subclasses("naf2025")[0], "per_page": "1"})
+            listed = "naf2025"
+        except Refused:
+            listed = "naf"
+    codes = {firm.get("activite_principale") for firm in firms}
+    if not (held := [edition for edition in EDITIONS if not codes.isdisjoint(subclasses(edition))]):
+        raise ServiceError("Its activity codes are of no known edition of NAF.")
+    titles = " and ".join(SCHEMES[edition].title for edition in held)
+    effect = "" if held == [listed] else " Until they agree, --naf on a large area reads the stock files."
+    return f"Its firms are coded in {titles}; its filter takes {SCHEMES[listed].title}.{effect}"
+
+
+def chains(settings: Settings) -> str:
+    with service_client(IT, settings) as http:
+        (largest, *_) = _largest_firms(http, settings, 1)
+        found, _ = search(http, settings.registry_search_url, slice_query(largest["siren"], 1))
+    if not (found and found[0].get("etablissements")):
+        raise ServiceError("It does not list a firm's establishments.")
+    _require(PLACE_KEYS, found[0]["etablissements"][0], "An establishment's record")
+    return "It lists a firm's establishments."
+
+
+def stock_units(settings: Settings) -> str:
+    columns = [f"{name}UniteLegale" for name in (*STOCK_COLUMNS, "denomination")]
+    return _parquet(settings.stock_units_url, ["siren", *columns], settings)
+
+
+def stock_establishments(settings: Settings) -> str:
+    columns = [f"{name}Etablissement" for name in (*STOCK_COLUMNS, "codeCommune")]
+    return _parquet(settings.stock_establishments_url, ["siret", *columns], settings)
+
+
+def _parquet(url: str, columns: Sequence[str], settings: Settings) -> str:
+    """The file ends with its footer, the footer's length and a mark. The footer begins with the columns' names."""
+    with service_client(IT, settings) as http:
+        mark, length = peek(http, url, len(PARQUET))
+        if mark != PARQUET:
+            raise ServiceError("It is not a Parquet file.")
+        if not length:
+            return "A Parquet file. Its host takes no ranges, so its columns were not checked."
+        end, _ = peek(http, url, 8, length - 8)
+        if not end.endswith(PARQUET):
+            raise ServiceError("The file is cut short.")
+        schema, _ = peek(http, url, HEAD_BYTES, length - 8 - int.from_bytes(end[:4], "little"))
+    _require(columns, [name for name in columns if len(name).to_bytes() + name.encode() in schema], "The file")
+    return f"A Parquet file of {length // MEGABYTE:,} MB, with the main columns."
+
+
+def geocoder(settings: Settings) -> str:
+    square = pl.DataFrame(
+        {"query": [0], "commune": ["33063"], "communes": [["33063"]]},
+        {"query": pl.UInt32, "commune": pl.String, "communes": pl.List(pl.String)},
+    )
+    answers = service.ask(square, pl.lit("Place Pey Berland Bordeaux"), settings)
+    if answers["lon"].drop_nulls().is_empty():
+        raise Doubt("It answers, but did not place a well-known square.")
+    return "It placed an address."
+
+
+def ban_file(settings: Settings) -> str:
+    with service_client(IT, settings) as http:
+        start, _ = peek(http, ban.department_source("33", settings)[0], HEAD_BYTES)
+    try:
+        header = zlib.decompressobj(wbits=31).decompress(start, HEAD_BYTES).partition(b"\n")[0]
+    except zlib.error:
+        raise ServiceError("It is not a gzip file.") from None
+    _require(ban.REQUIRED, header.decode("utf-8-sig", "replace").strip().split(";"), "The file")
+    return "A department's file has the expected columns."
+
+
+def rge_list(settings: Settings) -> str:
+    with service_client(IT, settings) as http:
+        url = httpx.URL(settings.rge_url).copy_merge_params({"format": "csv", "size": 1})
+        header = http.get(url).raise_for_status().content.decode("utf-8-sig", "replace").partition("\n")[0]
+    columns = header.strip().replace('"', "").split(",")
+    _require(["siret", "site_internet", "domaine", "lien_date_fin"], columns, "The list")
+    return "It has the expected columns."
+
+
+def wikidata_sites(settings: Settings) -> str:
+    if not wikidata.download([LA_POSTE], settings):
+        raise Doubt("It answers, but does not know La Poste by its SIREN.")
+    return "It finds a firm by its SIREN."
+
+
+def overpass(settings: Settings) -> str:
+    with service_client(IT, settings) as http:
+        reply = http.post(settings.overpass_url, content="[out:json][timeout:5];node(1);out ids;")
+        answer = reply.raise_for_status().json()
+    _require(["elements"], answer, "Its reply")
+    if answer.get("remark"):
+        raise ServiceError(f"It gave up: {answer['remark']}")
+    return "It answers a small query. A build's is heavier."
+
+
+def dns(settings: Settings) -> str:
+    look_up(settings.dns_witness, 443, settings)
+    try:
+        look_up(f"{uuid.uuid4().hex}.fr", 443, settings)
+    except FetchError as error:
+        if error.kind == "absent":
+            return "It tells names that exist from those that do not."
+        raise
+    raise ServiceError("The resolver gives an address to a name that does not exist.")
+
+
+def insee_endpoint(settings: Settings) -> str:
+    if not insee.has_labels("naf2025", settings):
+        raise ServiceError("It answers, but its graph of NAF 2025 has no label.")
+    return "It gives the labels of NAF 2025."
+
+
+def insee_file(setting: str, part: str, settings: Settings) -> str:
+    download_official(IT, getattr(settings, setting), "table.xlsx", harvest := Harvest(), settings)
+    if part not in harvest.parts:
+        raise ServiceError("Its layout is not one that Enseigne knows.")
+    return "It was read."
+
+
+def rome_file(settings: Settings) -> str:
+    with service_client(IT, settings) as http:
+        start, _ = peek(http, settings.rome_url, len(b"PK"))
+    if not start.startswith(b"PK"):
+        raise ServiceError("It is not a zip file.")
+    return "A zip file; its tables were not read."
+
+
+def web_search(settings: Settings) -> str:
+    engine = WebSearch.of(settings)
+    if not (engine and engine.results("La Poste", 1)):
+        raise Doubt("It answers, but finds nothing for La Poste.")
+    return "It answered one query."
+
+
+def spotlight(settings: Settings) -> str:
+    with TemporaryDirectory() as empty:
+        linker = SpotlightLinker(settings.model_copy(update={"cache_dir": Path(empty)}))
+        if not linker.link("À Bordeaux, le couvreur pose une tuile et une ardoise.", "fr"):
+            raise Doubt("Spotlight answers, but finds no concept.")
+    return "They give concepts and their categories."
+
+
+def external_store(settings: Settings) -> str:
+    select(IT, str(settings.store_url), "SELECT (1 AS ?one) WHERE {}", ["one"], settings)
+    return "It answers SPARQL."
