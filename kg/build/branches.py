@@ -6,6 +6,7 @@ from typing import Any
 from rapidfuzz import fuzz
 
 from extractors.findings import Address
+from kg.geocode.numerals import in_digits
 from kg.websites.proof.place import SAME_STREET, city_of, house_number, street_key
 from ontologies.places import name_key
 
@@ -24,9 +25,13 @@ def _agreement(address: Address, branch: dict[str, Any]) -> float:
     numbers = house_number(address.number), house_number(branch["number"])
     if all(numbers) and numbers[0] != numbers[1]:
         return 0
-    streets = [street_key(name) for name in (branch["street"], branch["supplement"]) if name]
-    likeness = max((fuzz.token_sort_ratio(street_key(address.street), street) for street in streets), default=0)
+    streets = [_street(name) for name in (branch["street"], branch["supplement"]) if name]
+    likeness = max((fuzz.token_sort_ratio(_street(address.street), street) for street in streets), default=0)
     return likeness + (numbers[0] == numbers[1])
+
+
+def _street(name: str) -> str:
+    return " ".join(in_digits(street_key(name).split()))
 
 
 def _same_town(address: Address, branch: dict[str, Any]) -> bool:

@@ -28,6 +28,9 @@ HEADERS = {
     "nom_voie": ["voie_nom"],
     "code_postal": [],
     "code_insee": ["commune_insee"],
+    "nom_commune": ["commune_nom"],
+    "code_insee_ancienne_commune": ["commune_deleguee_insee"],
+    "nom_ancienne_commune": ["commune_deleguee_nom"],
     "lon": ["long", "longitude"],
     "lat": ["latitude"],
 }
@@ -39,6 +42,7 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
     whole, wanted = city_codes(), pl.Series(list(cities), dtype=pl.String).implode()
     unreadable: list[int] = []
     sound = pl.col("lon").is_between(-180, 180) & pl.col("lat").is_between(-90, 90) & pl.col(FAULT).is_null()
+    merged = pl.col("commune").is_in(list(places().former_codes))  # since the file was made
     with progress(f"Reading {path.name}") as advance:
         for batch in stream_table(path, HEADERS, REQUIRED):
             rows = (
@@ -46,7 +50,9 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
                 .with_columns(commune=cells.code(pl.col("code_insee"), 5))
                 .with_columns(city=pl.col("commune").replace(whole))
                 .filter(pl.col("city").is_in(wanted))
-                .with_columns(cells.decimal(pl.col("lon", "lat")), cells.trimmed(pl.col("id", "rep")))
+                .with_columns(
+                    cells.decimal(pl.col("lon", "lat")), cells.trimmed(pl.col("id", "rep", "nom_ancienne_commune"))
+                )
                 .with_columns(sound=sound.fill_null(False))
             )
             unreadable += rows.filter(~pl.col("sound"))[ROW].to_list()
@@ -60,6 +66,10 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
                 repetition=pl.col("rep"),
                 street="nom_voie",
                 postcode=cells.code(pl.col("code_postal"), 5),
+                former=pl.coalesce(
+                    cells.code(cells.trimmed(pl.col("code_insee_ancienne_commune")), 5), pl.when(merged).then("commune")
+                ),
+                former_name=pl.coalesce("nom_ancienne_commune", pl.when(merged).then("nom_commune")),
             )
             advance(batch.height)
     if unreadable:

@@ -14,7 +14,12 @@ LEAST_LIKENESS = 80
 
 
 def with_communes(addresses: pl.DataFrame) -> pl.DataFrame:
-    """Adds `communes`, those the address may be in. `commune` becomes today's code if there is just one."""
+    """Adds `communes`, those the address may be in. `commune` becomes today's code if there is just one.
+
+    A `commune` that has since merged is kept as `former_commune`.
+    """
+    given = pl.when(pl.col("commune").is_in(list(places().former_codes))).then("commune")
+    addresses = addresses.with_columns(former_commune=pl.coalesce(pl.col("^former_commune$"), given))
     if addresses.select(pl.coalesce(PLACE).is_null().all()).item():
         return addresses.with_columns(communes=pl.lit([], pl.List(pl.String)))
     settled = pl.col("commune").is_in(undivided_communes().implode()).fill_null(False)

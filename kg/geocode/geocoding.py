@@ -7,8 +7,9 @@ import polars as pl
 
 from kg.geocode import ban
 from kg.geocode.cache import AnswerCache
-from kg.geocode.communes import department_of, with_communes
+from kg.geocode.communes import PLACE, department_of, with_communes
 from kg.geocode.local import ANSWER, match_files
+from kg.geocode.mergers import former_names
 from kg.geocode.service import BATCH_ROWS, ask_service
 from kg.graph.tables import FLAG, POSITION, TEXT
 from kg.progress import log, progress
@@ -16,8 +17,8 @@ from kg.services import reachable
 from kg.settings import Settings
 from ontologies.errors import ServiceError
 
-ASKED = ["number", "street", "postcode", "town", "commune"]
-OPTIONAL = {**dict.fromkeys(ASKED, TEXT), **POSITION, "restricted": FLAG}
+ASKED = ["number", "street", "postcode", "town", "commune", "supplement", "former_commune"]
+OPTIONAL = {**dict.fromkeys([*ASKED, "country"], TEXT), **POSITION, "restricted": FLAG}
 NO_ANSWERS = pl.DataFrame(schema={"query": pl.UInt32(), **POSITION, "commune": TEXT})
 BOX = r"(?i)[\s,]*\b(?:B\.?P\.?|CS|TSA)\s*\d+\b"
 FALLBACK_DEPARTMENTS = 5  # the most files downloaded only because the service failed
@@ -32,7 +33,8 @@ def geocode(
 ) -> pl.DataFrame:
     """The same rows with `lon`, `lat`, `precision`, `ban_id` and `commune`.
 
-    Rows that have a point keep it, and `restricted` ones get none. `known` adds points to derive centres from.
+    Rows that have a point keep it, while `restricted` ones and those with a `country` get none.
+    `known` adds points to derive centres from.
     """
     paths = [Path(file) for file in ban_files]
     ban.check_files(paths)
@@ -40,7 +42,9 @@ def geocode(
         (pl.col(name) if name in addresses.columns else pl.repeat(None, pl.len())).cast(kind).alias(name)
         for name, kind in OPTIONAL.items()
     )
-    rows = with_communes(rows)
+    rows = with_communes(rows.with_columns(pl.when(pl.col("country").is_null()).then(pl.col(PLACE)).name.keep()))
+    # A supplement matters only where it may name a former commune. Elsewhere it stays out of the cache.
+    rows = rows.with_columns(supplement=pl.when(pl.col("commune").is_in(list(former_names()))).then("supplement"))
     unplaced = pl.col("lon").is_null() & pl.col("restricted").ne_missing(True) & (pl.col("communes").list.len() > 0)
     address = pl.concat_str(pl.col(ASKED).fill_null(""), separator="|")
     rows = rows.with_columns(address=pl.when(unplaced).then(address))

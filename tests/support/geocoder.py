@@ -11,7 +11,9 @@ from flask import abort, request, send_file
 from ontologies.text import words
 
 HEADER = ["id", "numero", "rep", "nom_voie", "code_postal", "code_insee", "nom_commune", "lon", "lat"]
+HEADER += ["code_insee_ancienne_commune", "nom_ancienne_commune"]
 RESULTS = ["longitude", "latitude", "result_score", "result_type", "result_id", "result_citycode", "result_status"]
+RESULTS += ["result_score_next", "result_street", "result_postcode", "result_oldcitycode", "result_oldcity"]
 
 
 @dataclass
@@ -24,10 +26,13 @@ class Address:
     postcode: str = "33210"
     commune: str = "33343"
     town: str = "Pujols-sur-Ciron"
+    former: str = ""
+    former_name: str = ""
+    importance: float = 0
 
     @property
     def street_id(self):
-        return f"{self.commune}_{zlib.crc32((self.street + self.postcode).encode()) % 10000:04}"
+        return f"{self.commune}_{zlib.crc32((self.street + self.postcode + self.former).encode()) % 10000:04}"
 
     @property
     def id(self):
@@ -36,7 +41,10 @@ class Address:
 
 def ban_file(addresses):
     text = io.StringIO()
-    rows = [[a.id, a.number, a.repetition, a.street, a.postcode, a.commune, a.town, a.lon, a.lat] for a in addresses]
+    rows = [
+        [a.id, a.number, a.repetition, a.street, a.postcode, a.commune, a.town, a.lon, a.lat, a.former, a.former_name]
+        for a in addresses
+    ]
     csv.writer(text, delimiter=";").writerows([HEADER, *rows])
     return gzip.compress(text.getvalue().encode(), mtime=0)
 
@@ -47,18 +55,26 @@ def serve_bytes(content):
 
 
 def best_hit(text, citycode, postcode, addresses):
+    """As the service does, it filters on a former code too, and gives the best of twins with the next one's score."""
     typed = set(words(text))
-    eligible = [a for a in addresses if citycode in (None, "", a.commune) and postcode in (None, "", a.postcode)]
-    in_street = [a for a in eligible if set(words(a.street)) <= typed]
-    for a in in_street:
-        if str(a.number) in typed:
-            return [a.lon, a.lat, 0.96, "housenumber", a.id, a.commune, "ok"]
-    for a in in_street:
-        return [a.lon, a.lat, 0.8, "street", a.street_id, a.commune, "ok"]
+    eligible = [
+        a for a in addresses if citycode in (None, "", a.commune, a.former) and postcode in (None, "", a.postcode)
+    ]
+
+    def score(a):
+        known = set(words(f"{a.number} {a.street} {a.postcode} {a.town} {a.former_name}"))
+        return 0.96 - 0.16 * (str(a.number) not in typed) - 0.05 * len(typed - known) + a.importance / 10
+
+    streets = {a.street_id: a for a in sorted(eligible, key=score) if set(words(a.street)) <= typed}
+    if ranked := sorted(streets.values(), key=score, reverse=True):
+        a, following = ranked[0], score(ranked[1]) if ranked[1:] else ""
+        kind, id = ("housenumber", a.id) if str(a.number) in typed else ("street", a.street_id)
+        details = [following, a.street, a.postcode, a.former, a.former_name]
+        return [a.lon, a.lat, score(a), kind, id, a.commune, "ok", *details]
     for a in eligible:
         if set(words(a.town)) == typed:
-            return [a.lon, a.lat, 0.95, "municipality", a.commune, a.commune, "ok"]
-    return [""] * 6 + ["not-found"]
+            return [a.lon, a.lat, 0.95, "municipality", a.commune, a.commune, "ok", *[""] * 5]
+    return [""] * 6 + ["not-found"] + [""] * 5
 
 
 def add_ban_routes(app, addresses, filters=True):
