@@ -12,7 +12,7 @@ def address_line() -> pl.Expr:
     """An establishment's address on one line; null where the registry gives no part of it."""
     street = pl.concat_str("number", "street", separator=" ", ignore_nulls=True).replace("", None)
     town = pl.concat_str("postcode", pl.coalesce("town", "commune"), separator=" ", ignore_nulls=True).replace("", None)
-    return pl.concat_str("supplement", street, town, separator=", ", ignore_nulls=True).replace("", None)
+    return pl.concat_str("supplement", street, town, "country", separator=", ", ignore_nulls=True).replace("", None)
 
 
 def with_address_iris(rows: pl.DataFrame, owner: str, base: str) -> pl.DataFrame:
@@ -34,6 +34,7 @@ def address_triples(rows: pl.DataFrame, base: str) -> pl.Series:
             ("rdf:type", term("locn:Address")),
             ("locn:fullAddress", text("value")),
             ("ens:commune", link("commune", f"{base}id/commune/")),
+            ("locn:adminUnitL1", text("country")),
             *((predicate, text(field)) for field, predicate in ADDRESS_PROPERTIES.items() if field in rows.columns),
         ),
         describe(

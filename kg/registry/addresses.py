@@ -7,7 +7,7 @@ from kg.registry import values
 
 NUMBER = r"\d{1,4}(?:\s?[-/]\s?\d{1,4})?(?:\s?(?:bis|ter|quater)\b|[a-z]\b|\s[a-ce-km-qt]\b)?"
 KIND = "|".join(sorted(KINDS | STREET_TYPES.keys() | {"allée", "résidence", "chaussée", "montée"}))
-ENDING = r"(?is)^(.*?)[\s,-]*\b([0-9]{5})(?:[\s,]+(\D+?)(?:\s+c[eé]dex)?(?:\s+\d+e?)?(?:,?\s+France)?)?$"
+ENDING = r"(?is)^(.*?)[\s,-]*\b([0-9]{5})(?:[\s,]+(\D+?)(?:\s+c[eé]dex)?(?:\s+\d+e?)?)?$"
 NUMBER_FIRST = rf"(?is)^({NUMBER})[\s,]+(\D.*)$"
 SUPPLEMENT_FIRST = rf"(?is)^(.+?)[\s,]+({NUMBER})[\s,]+((?:{KIND})\b.*)$"
 
@@ -24,8 +24,6 @@ def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
         # A column headed "commune" holds names in some files and codes in others.
         commune=pl.coalesce("commune_code", values.commune_code(pl.when(~is_name).then(town))),
         town=pl.when(is_name).then(town),
-        country=pl.lit(None, pl.String),
-        former_commune=pl.lit(None, pl.String),
     )
     return split_line(rows) if on_one_line else rows
 

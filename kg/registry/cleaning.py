@@ -11,6 +11,7 @@ from kg.registry.activities import with_activity
 from kg.registry.addresses import with_address
 from kg.registry.columns import HEADERS
 from kg.registry.coordinates import with_position
+from kg.registry.foreign import with_foreign, without_foreign
 from kg.registry.masking import MARKER
 from kg.tabular import FAULT, ROW
 from kg.tabular.cells import per_distinct
@@ -57,7 +58,7 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
     """`fault` says why a row is rejected; `dropped` lists the fields that it lost."""
     fields = [field for field in HEADERS if field in cells.columns and cells[field].null_count() < cells.height]
     checked = [field for field in fields if field in OUTCOMES]
-    rows = without_markers(with_every_field(cells), fields)
+    rows = without_foreign(without_markers(with_every_field(cells), fields))
     rows = rows.with_columns(
         *(rows[field].is_not_null().alias(f"had_{field}") for field in checked),
         *(per_distinct(rows[field], read) for field, read in READERS.items()),
@@ -85,6 +86,7 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
         with_position(with_communes(with_activity(with_activity(rows, ""), "firm_")))
         .lazy()
         .with_columns(dropped=pl.concat_str(lost, separator=" ", ignore_nulls=True))
+        .pipe(with_foreign)
         .pipe(with_owners)
         .select(ROW, FAULT, "dropped", "siren", "siret", *FIRM_VALUES, *ESTABLISHMENT_VALUES, *MANAGER_VALUES)
         .collect(engine="in-memory")

@@ -74,6 +74,14 @@ _ESTABLISHMENT = {
     "localité; city",
     "commune_code": "codeCommuneEtablissement; Code commune de l'établissement; code commune; code insee; insee; "
     "code commune insee; code insee commune; plg_code_commune",
+    "foreign_town": "libelleCommuneEtrangerEtablissement; Libellé de la commune de l'établissement à l'étranger; "
+    "libellé commune étranger; commune étranger; commune étrangère; ville étrangère",
+    "country": "libellePaysEtrangerEtablissement; Libellé du pays de l'établissement étranger; "
+    "Libellé du pays de l'établissement à l'étranger; libellé pays étranger; pays; libellé pays; nom pays; "
+    "nom du pays; pays étranger; pays de l'établissement; pays siège; pays du siège; adresse pays; pays/région; "
+    "country; country name; country/region",
+    "country_code": "codePaysEtrangerEtablissement; Code du pays de l'établissement étranger; code pays étranger; "
+    "code pays; code du pays; code iso pays; code pays iso; pays iso; iso pays; country code; country iso",
     "longitude": "x_longitude; lon; lng; long",
     "latitude": "y_latitude; lat",
     "point": "Géolocalisation de l'établissement; géolocalisation; coordonnées; coordonnées gps",
@@ -84,6 +92,8 @@ _ESTABLISHMENT = {
 }
 HEADERS = {field: spellings.split("; ") for field, spellings in (_FIRM | _ESTABLISHMENT).items()}
 FIRM_FIELDS = frozenset(_FIRM) - {"siren"}
+NAME_FIELDS = frozenset(["name", "last_name", "birth_name", "usage_name"])
+SIGN_FIELDS = frozenset(["trade_name", "shop_name", "commercial_name"])
 PLACE_FIELDS = frozenset(["commune_code", "postcode", "town", "address"])
 
 _FIELD_BY_KEY = {header_key(field): field for field in HEADERS} | {

@@ -37,10 +37,13 @@ def with_position(rows: pl.DataFrame) -> pl.DataFrame:
     rows = unproject(rows)
     lon, lat, territory = pl.col("lon"), pl.col("lat"), pl.col("territory")
     on_earth = lon.is_between(-180, 180) & lat.is_between(-90, 90) & ((lon != 0) | (lat != 0))
-    astray = pl.any_horizontal(
-        territory.eq_missing(name) & ~(lon.is_between(west, east) & lat.is_between(south, north))
+    within = {
+        name: lon.is_between(west, east) & lat.is_between(south, north)
         for name, (_, west, south, east, north) in TERRITORIES.items()
-    )
+    }
+    astray = pl.any_horizontal(territory.eq_missing(name) & ~inside for name, inside in within.items())
+    # Publishers run foreign addresses through the French geocoder, which finds them some street in France.
+    astray |= pl.col("country").is_not_null() & pl.any_horizontal(within.values())
     given = pl.coalesce("longitude", "latitude", "point", "lambert_x").is_not_null()
     usable = pl.col("sound") & pl.col("point_quality").ne_missing(RANDOM_IN_COMMUNE)
     precision = (

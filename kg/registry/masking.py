@@ -2,10 +2,12 @@
 
 import polars as pl
 
+from kg.graph.tables import POSITION
+
 MARKER = r"\[(?i:ND|NON[- ]DIFFUSIBLE)\]"
 OF_A_PERSON = ["legal_name", "acronym"]
 OF_A_FIRM = ["trade_names", "manager", "manager_role", "manager_siren"]
-OF_A_PLACE = ["shop_names", "number", "street", "supplement", "postcode", "lon", "lat", "precision", "ban_id"]
+OF_A_PLACE = ["shop_names", "number", "street", "supplement", "postcode", "former_commune", *POSITION]
 
 
 def mask(rows: pl.DataFrame) -> pl.DataFrame:

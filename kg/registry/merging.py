@@ -30,10 +30,10 @@ def merge_places(rows: pl.DataFrame) -> pl.DataFrame:
     repeated = rows.select(pl.coalesce("siret", "siren").is_duplicated()).to_series()
     if not repeated.any():
         return rows
-    updates = rows.filter(repeated)
+    updates = rows.filter(repeated).with_columns(area=pl.coalesce("country", "commune"))
     for field, dependents in (
-        ("commune", [*ADDRESS, *POSITION]),
-        ("street", ["number", "supplement", *POSITION]),
+        ("area", [*ADDRESS, *POSITION]),
+        ("street", ["number", "supplement", "former_commune", *POSITION]),
         ("number", [*POSITION]),
         ("activity_code", [*ACTIVITY]),
     ):

@@ -1,20 +1,22 @@
 """Streams registry files into clean rows."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from kg.progress import progress
+from kg.registry import layout_2018
 from kg.registry.cleaning import clean
-from kg.registry.columns import HEADERS, headers_with, mapped_fields
+from kg.registry.columns import HEADERS, NAME_FIELDS, PLACE_FIELDS, SIGN_FIELDS, headers_with, mapped_fields
 from kg.registry.summary import FileSummary
-from kg.tabular import ROW, find_columns, stream_table
+from kg.tabular import CUT, FAULT, ROW, find_columns, stream_table
 from kg.tabular.cells import trimmed
 from ontologies.errors import InputError
 
 CLEANED_AT_ONCE = 100_000
+HEADERS_OF_2018 = HEADERS | {field: [*names, *HEADERS.get(field, [])] for field, names in layout_2018.HEADERS.items()}
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class RegistryFile:
     path: Path
     headers: dict[str, Sequence[str]]
     fields: frozenset[str]
+    of_2018: bool = False
+    warnings: tuple[str, ...] = ()
 
     @property
     def only_points(self) -> bool:
@@ -30,8 +34,8 @@ class RegistryFile:
 
     def batches(self, task: str, fields: frozenset[str] | None = None) -> Iterator[pl.DataFrame]:
         with progress(f"{task} {self.path.name}") as advance:
-            for batch in stream_table(self.path, self.headers, only=fields):
-                yield batch
+            for batch in stream_table(self.path, self.headers, only=None if self.of_2018 else fields):
+                yield layout_2018.in_todays_fields(batch) if self.of_2018 else batch
                 advance(batch.height)
 
 
@@ -48,19 +52,44 @@ def open_files(paths: Sequence[Path], columns: Mapping[str, str]) -> list[Regist
             raise InputError(f"No registry file has a column headed {header!r}.")
     files = []
     for path in paths:
-        headers = headers_with({field: header for field, header in mapped.items() if header in present[path]})
+        of_2018 = bool(find_columns(path, layout_2018.SIGNATURE))
+        own = {field: header for field, header in mapped.items() if header in present[path]}
+        headers = headers_with(own, HEADERS_OF_2018 if of_2018 else HEADERS)
         fields = find_columns(path, headers)
         if not fields & {"siren", "siret"}:
             raise InputError(f"{path} has no column named siren or siret. Name it with --column siret=HEADER.")
-        files.append(RegistryFile(path, headers, fields))
-    return files
+        derived = {field for field, source in layout_2018.DERIVED.items() if source in fields}
+        files.append(RegistryFile(path, headers, fields | derived, of_2018))
+    return [replace(file, warnings=tuple(missing_columns(file, files))) for file in files]
+
+
+def missing_columns(file: RegistryFile, files: Sequence[RegistryFile]) -> Iterator[str]:
+    """SIRENE keeps names in one file and places in another: a file is not blamed for what such a partner brings."""
+    if file.only_points:
+        return
+    named, placed = file.fields & (NAME_FIELDS | SIGN_FIELDS), file.fields & PLACE_FIELDS
+    halves = [(bool(other.fields & NAME_FIELDS), bool(other.fields & PLACE_FIELDS)) for other in files]
+    if not named and not (placed and (True, False) in halves):
+        yield "has no column recognised as the firm's name. If it holds one, name it with --column name=HEADER."
+    if not placed and not (named and (False, True) in halves):
+        yield (
+            "has no column recognised as a place. If it holds one, name it with --column town=HEADER, "
+            "or postcode, commune_code or address."
+        )
 
 
 def read_rows(file: RegistryFile, summary: FileSummary, sift: Sift | None) -> Iterator[pl.DataFrame]:
     """Clean rows. Those to which `sift` gives a fate are counted and let go."""
     held: list[pl.DataFrame] = []
+    summary.warnings += file.warnings
     for cells in file.batches("Reading"):
         summary.read += cells.height
+        if (cells[FAULT] == CUT).any():
+            summary.cut = True
+            summary.warnings.append("ends in the middle of a row, so it was probably cut short. Get it again.")
+        if file.of_2018:
+            summary.duplicate += int(cells["superseded"].sum())
+            cells = cells.filter(superseded=False).drop("superseded")
         if sift:
             fates = sift(cells, file)
             summary.count(fates)

@@ -32,6 +32,8 @@ class FileSummary:
     duplicate: int = 0
     rejected: int = 0
     dropped_fields: dict[str, int] = field(default_factory=dict)
+    cut: bool = False  # it ends in the middle of a row
+    warnings: list[str] = field(default_factory=list)
 
     def count(self, fates: pl.Series) -> None:
         for fate, rows in fates.drop_nulls().value_counts().iter_rows():
@@ -56,7 +58,8 @@ class Summary:
         return asdict(self) | {count: self.total(count) for count in ["read", *FATES]}
 
     def lines(self) -> list[str]:
-        return [*map(str, self.files), *self.notes]
+        warnings = [f"Warning: {file.file} {warning}" for file in self.files for warning in file.warnings]
+        return [*map(str, self.files), *warnings, *self.notes]
 
     def account_for(self, rows: pl.DataFrame, folder: Path) -> None:
         """Counts the rows' fates, and lists what was lost by file and row. No name or address is written."""

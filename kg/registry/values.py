@@ -44,7 +44,8 @@ def commune_code(cell: pl.Expr) -> pl.Expr:
 
 
 def legal_category(cell: pl.Expr) -> pl.Expr:
-    person = cell.str.contains("(?i)^(?:ei|entrep\\w+ individuel(?:le)?|(?:micro|auto).?entrep\\w+)$")
+    """Until 2018, sole traders had the categories 1100 to 1900."""
+    person = cell.str.contains("(?i)^(?:1[1-9]00\\b.*|ei|entrep\\w+ individuel(?:le)?|(?:micro|auto).?entrep\\w+)$")
     return pl.when(person).then(pl.lit(SOLE_TRADER)).otherwise(cell.str.extract(r"^([1-9][0-9]{3})\b"))
 
 

@@ -85,6 +85,7 @@ def _hit(
         postcode=location.get("postcode"),
         town=town_of(location, index),
         commune=None if location.get("commune") == NOWHERE else location.get("commune"),
+        country=location.get("country"),
         lon=location.get("lon"),
         lat=location.get("lat"),
         precision=location.get("precision"),

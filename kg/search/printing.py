@@ -28,7 +28,7 @@ def summary(results: Results) -> str:
 
 def _described(hit: Hit) -> str:
     distance = None if hit.distance_km is None else f"{hit.distance_km:.1f} km"
-    title = [hit.name or "(name withheld)", None if hit.active else "closed", hit.town, distance]
+    title = [hit.name or "(name withheld)", None if hit.active else "closed", hit.town, hit.country, distance]
     lines = [f"{hit.siren}  {' · '.join(filter(None, title))}"]
     if contacts := " · ".join(filter(None, [hit.website, hit.phone, hit.email])):
         lines.append(f"    {contacts}")

@@ -76,6 +76,7 @@ class Hit:
     postcode: str | None
     town: str | None
     commune: str | None
+    country: str | None  # None in France
     lon: float | None
     lat: float | None
     precision: str | None

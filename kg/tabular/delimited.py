@@ -2,6 +2,7 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -10,7 +11,7 @@ from typing import IO
 import charset_normalizer
 import polars as pl
 
-from kg.tabular.headers import FAULT, HEADER_DEPTH, ROW, Layout, Spellings, rank
+from kg.tabular.headers import CUT, FAULT, HEADER_DEPTH, ROW, Layout, Spellings, rank
 from ontologies.errors import InputError
 
 SEPARATORS = ",;\t|"
@@ -19,6 +20,8 @@ SAMPLE_BYTES = 2**20
 BATCH_CHARACTERS = 2**24
 LONGEST_LINE = 2**22
 WIDEST_REGULAR = 200
+WHOLE_ROWS_BEFORE_A_CUT = 10  # in a shorter file, a short last row may have been typed so
+HIGH_BYTES = bytes(range(128, 256))
 
 
 def read_delimited(
@@ -28,6 +31,8 @@ def read_delimited(
     data.seek(0)
     if len(sample) == SAMPLE_BYTES:  # end on a whole character, whatever the encoding
         sample = sample[: next((end for end in range(len(sample), 0, -2) if sample[end - 1] < 128), 0)]
+    elif not (whole := sample.rstrip(HIGH_BYTES)).isascii() and b"\0" not in sample:  # a cut may split a character
+        sample = whole
     matches = charset_normalizer.from_bytes(sample, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
     # Bytes are not valid UTF-8 by chance, whereas the library's ranking can prefer their mojibake.
     match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
@@ -58,8 +63,17 @@ def batches(name: str, text: IO[str], separator: str, layout: Layout, wanted: li
             frame = cells.select(*map(str, wanted), pl.lit(None, pl.String).alias(FAULT)).collect()
         else:
             frame = irregular(name, chunk.removesuffix("\n").split("\n"), text, separator, layout, wanted, row)
+            if not chunk.endswith("\n") and ends_short(chunk, separator, len(layout.header)):
+                frame[-1, FAULT] = CUT
         yield frame.with_row_index(ROW, row)
         row += frame.height
+
+
+def ends_short(text: str, separator: str, width: int) -> bool:
+    """Whether a last row with no line end stops early, after rows that do not. A note under the table is no row."""
+    *before, last = deque(csv.reader(io.StringIO(text), delimiter=separator), WHOLE_ROWS_BEFORE_A_CUT + 1)
+    whole = [cells for cells in before if len(cells) >= width]
+    return len(whole) == WHOLE_ROWS_BEFORE_A_CUT and len(last) < width and (len(last) > 1 or last[0].isdigit())
 
 
 def is_regular(content: bytes, separator: str, width: int) -> bool:
@@ -93,7 +107,9 @@ def irregular(
     rows: list[list[str | None]] = []
     for cells in reader:
         if ended:
-            raise InputError(f"{name}, row {first_row + len(rows)}: a quotation mark is never closed.")
+            raise InputError(
+                f"{name}, row {first_row + len(rows)}: a quotation mark is never closed. Was the file cut short?"
+            )
         fault = None
         if any(cell.strip() for cell in cells[width:]):
             fault = (

@@ -56,6 +56,8 @@ def open_table(path: Path, spellings: Spellings, everything: bool) -> Iterator[O
     except DAMAGE as error:
         raise InputError(f"{path} is damaged or cut short: {str(error).splitlines()[0]}") from error
     except UnicodeError as error:
+        if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+            raise InputError(f"{path} is cut short: it ends in the middle of a character.") from error
         raise InputError(f"{path} mixes encodings. Save it as UTF-8.") from error
     except csv.Error as error:
         raise InputError(f"{path} cannot be read as CSV ({error}). Is a quotation mark left open?") from error

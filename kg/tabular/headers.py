@@ -9,6 +9,7 @@ from ontologies.text import fold
 
 ROW = "row"
 FAULT = "fault"
+CUT = "the file ends in the middle of this row"  # one such fault
 HEADER_DEPTH = 50
 
 # Names alone, or each name with its other spellings, best first. A final `*` stands for any ending.

@@ -11,7 +11,7 @@ import polars as pl
 from kg.progress import log
 from kg.tabular.cells import trimmed
 from kg.tabular.formats import open_table
-from kg.tabular.headers import FAULT, ROW, Headers, Layout, Spellings
+from kg.tabular.headers import CUT, FAULT, ROW, Headers, Layout, Spellings
 from ontologies.errors import InputError
 
 # Each item is a name, or a tuple of names of which one is enough.
@@ -44,7 +44,9 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
     positions = [str(position) for position in range(len(layout.header))]
     cells = cells.filter(pl.any_horizontal(FAULT_FOUND, *(trimmed(pl.col(name)).is_not_null() for name in positions)))
     for row, fault in cells.filter(FAULT_FOUND).select(ROW, FAULT).head(1).iter_rows():
-        raise InputError(f"{path}, row {row}: {fault}.")
+        if fault != CUT:
+            raise InputError(f"{path}, row {row}: {fault}.")
+        log.warning("%s, row %d: %s. Was it cut short?", path, row, fault)
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
     table = table.with_columns(trimmed(pl.exclude(ROW)).str.replace(KEPT_AS_TEXT, "${1}${2}"))
