@@ -2,11 +2,14 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from urllib.parse import urljoin
 
+from extractors.people.roster import Roster
 from kg.crawl.sites import bare_host, is_local
 from kg.discover.inquiry import Inquiry, names_in
 from kg.discover.results import FoundSite, Results, results_of
 from kg.progress import log
+from kg.rights.disclosure import public_address
 from kg.settings import Settings
 from kg.workspace import Workspace
 from ontologies.errors import InputError
@@ -31,12 +34,16 @@ def published_lines(
 
 
 def result_lines(results: Results, base: str, firms: Mapping[str, str] | None = None) -> Iterator[str]:
-    """The profile, the terms in use, and its relevant sites. Paths of local files are left out."""
+    """The profile, the terms in use, and its relevant sites. Paths of local files and people's names are left out."""
     profile, node = results.profile, f"{base}id/profile/{results.name}"
     owners = {bare_host(url): f"{base}id/company/{siren}" for url, siren in (firms or {}).items() if not is_local(url)}
+    # Keywords are in lower case, and a name is told by its capitals.
+    roster = Roster((), [profile.title], texts=["\n".join(profile.keywords).title()])
     facts: Facts = [("rdfs:label", Text(profile.title or results.name)), ("ens:delta", _decimal(profile.delta))]
-    facts += [("ens:example", example) for example in profile.examples if example.startswith(("http://", "https://"))]
-    keywords = profile.heaviest(profile.keywords)[: profile.keyword_count]
+    facts += [("ens:example", _address(example, roster)) for example in profile.examples if not is_local(example)]
+    keywords = [
+        item for item in profile.heaviest(profile.keywords)[: profile.keyword_count] if _is_public(item[0], roster)
+    ]
     concepts = [item for item in profile.heaviest(profile.concepts) if item[0] in results.concept_labels]
     for term, weight in [*keywords, *concepts[: profile.concept_count]]:
         label = results.concept_labels.get(term)
@@ -48,19 +55,27 @@ def result_lines(results: Results, base: str, firms: Mapping[str, str] | None = 
         if site.relevant_pages:
             owner: Facts = [("schema:about", owners[site.site])] if site.site in owners else []
             source = f"{base}id/source/{_hash(results.name, site.site)}"
-            yield from _lines(source, "ens:Source", [("ens:foundFor", node), *_source(site), *owner])
+            yield from _lines(source, "ens:Source", [("ens:foundFor", node), *_source(site, roster), *owner])
 
 
-def _source(site: FoundSite) -> Facts:
+def _is_public(term: str, roster: Roster) -> bool:
+    return not roster.spans(term.title(), sure_only=True)
+
+
+def _address(url: str, roster: Roster) -> str:
+    return public_address(url, urljoin(url, "/"), roster)
+
+
+def _source(site: FoundSite, roster: Roster) -> Facts:
     page = site.best
     facts: Facts = [
         ("rdfs:label", Text(site.site)),
         ("ens:homePage", site.home),
-        ("ens:bestPage", page.url),
+        ("ens:bestPage", _address(page.url, roster)),
         ("ens:relevance", _decimal(site.score)),
         ("prov:generatedAtTime", Text(page.fetched, datatype=XSD + "dateTime")),
-        *(("schema:keywords", Text(label)) for label, _ in page.terms),
-        *(("ens:reachedThrough", url) for url in page.path[:-1] if not is_local(url)),
+        *(("schema:keywords", Text(label)) for label, _ in page.terms if _is_public(label, roster)),
+        *(("ens:reachedThrough", _address(url, roster)) for url in page.path[:-1] if not is_local(url)),
     ]
     if site.absent_from_search is not None:
         facts.append(("ens:absentFromSearch", Text(str(site.absent_from_search).lower(), datatype=XSD + "boolean")))

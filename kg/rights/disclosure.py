@@ -76,14 +76,7 @@ class Disclosure:
         return masked(text, self._roster, self._public, self._personal)
 
     def page(self, url: str) -> str:
-        """The home page stands for a page whose address names someone."""
-        if url == self._home:
-            return url
-        folder = urljoin(self._home, ".")
-        path = unquote(url.removeprefix(folder) if url.startswith(folder) else url.split("/", 3)[-1])
-        heading = re.sub(r"[-_+ ]+", " ", re.sub(r"[/?&=]|\.\w+$", "\n", path)).title()
-        named = _AUTHOR_PAGE.search(url) or self._roster.is_spelt_in(path) or self._roster.spans(heading, True)
-        return self._home if named else url
+        return public_address(url, self._home, self._roster)
 
     def fact(self, fact: Row) -> Row:
         """A row of the facts table, given as written, with what is private set apart."""
@@ -128,6 +121,17 @@ class Disclosure:
     def _is_plain(self, word: str) -> bool:
         """No list holds every department: a word that the site writes in lower case, and that is no name, will do."""
         return len(word) >= _SHORTEST_PLAIN_WORD and not is_name_like(word) and self._roster.is_used_in_lower_case(word)
+
+
+def public_address(url: str, home: str, roster: Roster) -> str:
+    """The home page stands for a page whose address names someone."""
+    if url == home:
+        return url
+    folder = urljoin(home, ".")
+    path = unquote(url.removeprefix(folder) if url.startswith(folder) else url.split("/", 3)[-1])
+    heading = re.sub(r"[-_+ ]+", " ", re.sub(r"[/?&=]|\.\w+$", "\n", path)).title()
+    named = _AUTHOR_PAGE.search(f"/{path}") or roster.is_spelt_in(path) or roster.spans(heading, sure_only=True)
+    return home if named else url
 
 
 def _distinct(values: Iterable[str | None]) -> list[str]:

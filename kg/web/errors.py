@@ -1,8 +1,12 @@
 """Failures as responses: a page for browsers, JSON or plain text for programs."""
 
+import os
+
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
+from kg.progress import log
+from kg.web import context
 from ontologies.errors import EnseigneError, InputError, ServiceError
 
 RETRY_AFTER = "5"
@@ -15,10 +19,21 @@ def handle_errors(app: Flask) -> None:
 
 def _own_error(error: EnseigneError) -> Response:
     usual = 400 if isinstance(error, InputError) else 502 if isinstance(error, ServiceError) else 500
-    response = _error_response(getattr(error, "status", usual), str(error))
+    status = getattr(error, "status", usual)
+    response = _error_response(status, _told(error, status))
     if response.status_code == 503:
         response.headers["Retry-After"] = RETRY_AFTER
     return response
+
+
+def _told(error: EnseigneError, status: int) -> str:
+    """A fault of the server's own names its files, which only the operator's browser may learn."""
+    root = context.workspace().root
+    names_a_file = status == 500 or any(str(folder) + os.sep in str(error) for folder in (root, root.absolute()))
+    if not names_a_file or (not context.service().edition().public and context.comes_from_here(request.environ)):
+        return str(error)
+    log.error("%s", error)
+    return "The server could not read or write one of its files. Its log gives the cause."
 
 
 def _http_error(error: HTTPException) -> Response:

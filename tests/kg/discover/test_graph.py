@@ -112,3 +112,11 @@ def test_sites_absent_from_a_search_engines_results_are_marked(town, loopback):
         absent = {site.site: site.absent_from_search for site in town.discover(name="p", query="couvreur").sites}
         assert (absent["voisin.example"], absent["lointain.example"]) == (False, True)
     assert asked == ["couvreur"]
+
+
+def test_a_published_profile_names_no_one(town, tmp_path):
+    (notes := tmp_path / "notes.txt").write_text("Nadia Kerbrizou pose la toiture. " * 9, encoding="utf-8")
+    town.discover(notes, name="p", publish=True, max_pages=0)
+    published = "".join(published_lines(town.workspace, town.configured, BASE)).lower()
+    assert "toiture" in published
+    assert "kerbrizou" not in published
