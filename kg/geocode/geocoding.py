@@ -10,14 +10,13 @@ from kg.geocode.cache import AnswerCache
 from kg.geocode.communes import PLACE, department_of, with_communes
 from kg.geocode.local import ANSWER, match_files
 from kg.geocode.mergers import former_names
-from kg.geocode.service import BATCH_ROWS, ask_service
+from kg.geocode.service import ASKED, BATCH_ROWS, ask_service
 from kg.graph.tables import FLAG, POSITION, TEXT
 from kg.progress import log, progress
 from kg.services import reachable
 from kg.settings import Settings
 from ontologies.errors import ServiceError
 
-ASKED = ["number", "street", "postcode", "town", "commune", "supplement", "former_commune"]
 OPTIONAL = {**dict.fromkeys([*ASKED, "country"], TEXT), **POSITION, "restricted": FLAG}
 NO_ANSWERS = pl.DataFrame(schema={"query": pl.UInt32(), **POSITION, "commune": TEXT})
 BOX = r"(?i)[\s,]*\b(?:B\.?P\.?|CS|TSA)\s*\d+\b"

@@ -15,13 +15,15 @@ NAME = "The national geocoder"
 BATCH_ROWS = 1000  # far below its limit, so that a batch is answered within the time-out
 RESULTS = ["longitude", "latitude", "result_score", "result_type", "result_id", "result_citycode", "result_status"]
 DETAILS = [f"result_{name}" for name in ("score_next", "name", "street", "postcode", "oldcitycode", "oldcity")]
+ASKED = ["number", "street", "postcode", "town", "commune", "supplement", "former_commune"]
+QUERIES = pl.Schema({"query": pl.UInt32(), **dict.fromkeys(ASKED, pl.String()), "communes": pl.List(pl.String)})
 TWIN_MARGIN = 0.03  # twins match the text alike, so only their "importance" parts their scores
 PRECISIONS = ["housenumber", "street", "locality", "municipality"]
 
 
 def ask_service(queries: pl.DataFrame, settings: Settings) -> pl.DataFrame:
-    """An answer, with or without a point, for each query that the service did not fail on."""
-    queries = with_clues(queries)
+    """An answer, with or without a point, for each of these `QUERIES` that the service did not fail on."""
+    queries = with_clues(queries.select(QUERIES.names()))
     place = pl.coalesce("named", "commune_name", "town", "postcode")
     text = pl.concat_str("number", "street", "own_postcode", place, separator=" ", ignore_nulls=True)
     answers = trusted(with_twins(ask(queries, text, settings), queries, text, settings), settings)

@@ -6,9 +6,10 @@ from typing import Any
 from urllib.error import HTTPError
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse_query_results
-from SPARQLWrapper import JSON, POST, TURTLE, SPARQLWrapper
+from SPARQLWrapper import JSON, POST, TURTLE
 from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
 
+from kg.endpoints import Endpoint
 from kg.sparql import guard
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
 from kg.sparql.jobs import Job
@@ -43,7 +44,7 @@ def ask_external(job: Job) -> Any:
 
 def _send(query: str, job: Job, *, is_graph: bool) -> bytes:
     source = job.source
-    client = SPARQLWrapper(source.store_url or "", returnFormat=TURTLE if is_graph else JSON, agent="Enseigne")
+    client = Endpoint(source.store_url or "", TURTLE if is_graph else JSON, "Enseigne")
     client.setMethod(POST)
     client.setOnlyConneg(True)
     client.setQuery(query)

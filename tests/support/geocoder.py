@@ -65,7 +65,7 @@ def best_hit(text, citycode, postcode, addresses):
         known = set(words(f"{a.number} {a.street} {a.postcode} {a.town} {a.former_name}"))
         return 0.96 - 0.16 * (str(a.number) not in typed) - 0.05 * len(typed - known) + a.importance / 10
 
-    streets = {a.street_id: a for a in sorted(eligible, key=score) if set(words(a.street)) <= typed}
+    streets = {a.street_id: a for a in sorted(eligible, key=score, reverse=True)[::-1] if set(words(a.street)) <= typed}
     if ranked := sorted(streets.values(), key=score, reverse=True):
         a, following = ranked[0], score(ranked[1]) if ranked[1:] else ""
         kind, id = ("housenumber", a.id) if str(a.number) in typed else ("street", a.street_id)
