@@ -64,7 +64,7 @@ def rank_equivalents(
     spelling = {_stem(word): word for word in reversed(site_words)}
     profiles = {candidate: _profile(vocabulary, candidate, vocabulary.concepts[iri].code) for candidate in candidates}
     sharing = Counter(stem for profile in profiles.values() for stem in profile)
-    phrases = {each: {term.text for term in vocabulary.terms_of(each) if term.kind == "name"} for each in candidates}
+    phrases = {each: _phrases(vocabulary, iri, each) for each in candidates}
     common = set.intersection(*phrases.values())
     support: dict[str, dict[str, float]] = {}
     for candidate, profile in profiles.items():
@@ -100,6 +100,12 @@ def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:
             if left and not placed:
                 pending.append(PendingTerm(term, left))
     return pending
+
+
+def _phrases(vocabulary: Vocabulary, origin: str, candidate: str) -> set[str]:
+    """Those that name the candidate, or a speciality that falls in it."""
+    specialities = (iri for iri in vocabulary.descendants(origin) if candidate in vocabulary.links(iri, "recodedAs"))
+    return {term.text for iri in (candidate, *specialities) for term in vocabulary.terms_of(iri) if term.kind == "name"}
 
 
 def _profile(vocabulary: Vocabulary, iri: str, origin: str) -> dict[str, float]:

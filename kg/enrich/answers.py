@@ -18,7 +18,7 @@ COLUMNS = pl.Schema(
         "siren": TEXT,
         "status": TEXT,
         **dict.fromkeys(FIELDS, TEXT),
-        "observed_naf_all": TEXT,
+        **dict.fromkeys(("observed_naf_all", "observed_naf_2025"), TEXT),
         **{f"{field}_confidence": NUMBER for field in ("siren", *FIELDS)},
         **dict.fromkeys(("registry_name", "registry_town", "declared_naf", "searched", "note"), TEXT),
     }
@@ -48,7 +48,9 @@ class Answers:
             ranked = facts.filter(pl.col("basis") != "certified").sort(
                 pl.col("basis") == "corrected", "confidence", descending=True, nulls_last=True, maintain_order=True
             )
-            for fact in ranked.select("siren", "siret", "kind", "value", "confidence").iter_rows(named=True):
+            for fact in ranked.select("siren", "siret", "kind", "value", "counterpart", "confidence").iter_rows(
+                named=True
+            ):
                 self.facts[fact["siren"], fact["kind"]].append(fact)
 
     def of(self, identity: Identity) -> Row:
@@ -64,7 +66,7 @@ class Answers:
             "siren_confidence": identity.confidence,
             "registry_name": firm["name"],
             "registry_town": branch["town"] if branch else self.towns.get(siren),
-            "declared_naf": (branch and branch["activity_code"]) or firm["activity_code"],
+            "declared_naf": (branch and branch["activity_code"]) or firm["activity_code"] or firm["activity_2025"],
         }
         if obstacle := _obstacle(firm, branch):
             notes.append(obstacle[1])
@@ -78,6 +80,7 @@ class Answers:
         for name, fact in values.items():
             row |= {name: fact["value"], f"{name}_confidence": fact["confidence"]} if fact else {}
         row["observed_naf_all"] = " | ".join(dict.fromkeys(fact["value"] for fact in activities)) or None
+        row["observed_naf_2025"] = next((fact["value_2025"] for fact in activities), None)
         return row | _outcome(self.sites.get(siren) or {"status": "not-searched"}, bool(values["website"]), notes)
 
     def _contact(self, kind: str, firm: Row, branch: Row | None, notes: list[str]) -> Row | None:
@@ -95,10 +98,19 @@ class Answers:
         return siret in (None, firm["head_office"]) or bool(self.branches.get(siret, {}).get("head_office"))
 
     def _activities(self, siren: str) -> Iterator[Row]:
-        for fact in self.facts[siren, "activity"]:
-            vocabulary = self.snapshot and self.snapshot.vocabulary()
-            if vocabulary and (concept := vocabulary.concept(fact["value"])) and concept.scheme == "naf":
-                yield fact | {"value": vocabulary.official(concept.iri).code}
+        """With the code of each in rev. 2 as `value`, and in NAF 2025 where its site tells."""
+        facts = self.facts[siren, "activity"]
+        if not (facts and self.snapshot):
+            return
+        vocabulary = self.snapshot.vocabulary()
+        counterparts = {fact["value"]: fact["counterpart"] for fact in facts}
+        for fact in (fact for fact in facts if vocabulary.concept(fact["value"])):
+            own = vocabulary.official(fact["value"])
+            codes = {
+                each.scheme: each.code for each in (own, vocabulary.concept(counterparts.get(own.iri) or "")) if each
+            }
+            if "naf" in codes:
+                yield fact | {"value": codes["naf"], "value_2025": codes.get("naf2025")}
 
 
 def _obstacle(firm: Row, branch: Row | None) -> tuple[str, str] | None:

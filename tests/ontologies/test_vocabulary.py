@@ -40,10 +40,10 @@ def test_without_the_lexicon_only_official_labels_remain():
 
 
 def test_the_two_editions_give_two_concepts_under_two_sections(shipped):
-    vocabulary = shipped.with_codes("naf2025", ["6820G", "0000Z"])
+    vocabulary = shipped.with_codes("naf2025", ["6820G", "6820X", "0000Z"])
     old, new = concept_iri("naf", "68.20A"), concept_iri("naf2025", "68.20G")
     assert [vocabulary.concept(vocabulary.ancestors(iri)[-1]).code for iri in (old, new)] == ["L", "M"]
-    assert len(vocabulary.concepts) == len(shipped.concepts) + 5
+    assert len(vocabulary.concepts) == len(shipped.concepts) + 1
 
 
 @pytest.mark.parametrize(

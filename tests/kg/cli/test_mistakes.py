@@ -83,14 +83,6 @@ def test_a_domain_with_a_decomposed_accent_is_the_same_domain():
     assert typed_url("cafe\u0301.example") == typed_url("café.example") == "https://xn--caf-dma.example/"
 
 
-def test_a_list_by_a_2025_code_says_when_the_editions_are_not_linked(tmp_path):
-    row = {"siren": CARPENTER.siren, "activitePrincipaleNAF25UniteLegale": "43.41G", "nom": "A"}
-    graph = Enseigne(tmp_path / "workspace", jobs=1)
-    graph.build(registry=write_csv(tmp_path / "firms.csv", [row]))
-    assert "between the editions is not imported" in " ".join(graph.establishments("naf2025:43.41G").notes)
-    assert "editions" not in " ".join(graph.establishments("43.91A").notes)
-
-
 @pytest.mark.parametrize("name", ["狄敖痪场" * 6, "Ça ira 🥖", "ООО Ромашка"])
 def test_a_foreign_name_does_not_garble_a_file_in_utf_8(tmp_path, name):
     rows = [{"nom": name, "ville": "Pujols-sur-Ciron"}, {"nom": "COUVERTURE SAUTERNAISE", "ville": "Châtillon"}]

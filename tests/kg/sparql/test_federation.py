@@ -22,7 +22,7 @@ ELSEWHERE = """
 
 @pytest.fixture(scope="module")
 def workspace(tmp_path_factory):
-    declared = "<id/company/000900001> rov:orgActivity naf:43.91B ."
+    declared = "<id/company/000900001> ens:declaredWithin naf:43.91B ."
     return publish_graph(tmp_path_factory.mktemp("federation"), GRAPH + declared)
 
 
