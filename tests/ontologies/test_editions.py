@@ -76,7 +76,9 @@ def test_a_users_phrase_follows_the_one_main_successor_and_waits_where_there_are
 def test_a_speciality_made_under_a_2025_code_is_read_in_sites(shipped):
     decision = Decision("speciality", "toits en tavaillons vosgiens", iri("43.41H"))
     html = "<title>Toits Alpha</title><h1>Couvreur</h1><p>Nous réalisons vos toits en tavaillons vosgiens.</p>"
-    reading = SiteReader(with_decisions(shipped, [decision])).read([Page("https://alpha.example/", "index.html", html.encode(), "")])
+    reading = SiteReader(with_decisions(shipped, [decision])).read(
+        [Page("https://alpha.example/", "index.html", html.encode(), "")]
+    )
     assert {decision.target, iri("43.91B")} <= {found.concept for found in reading.assertions}
 
 

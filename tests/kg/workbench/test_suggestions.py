@@ -89,6 +89,7 @@ def test_activities_that_are_missed_and_can_be_mined_need_work_first(town):
 
 
 def test_lda_obeys_its_options_and_its_seed(town):
+    pytest.importorskip("lda", reason="lda has no wheel for this Python.")
     bench, options = bench_of(town), Options(n=2, nb_topics=2, nb_top_words=4, seed=7)
     found = topics(bench, bench.concept("43.91B"), options)
     assert found == topics(bench, bench.concept("43.91B"), options)
