@@ -18,10 +18,11 @@ SURNAMES = word_list("surnames")
 JOBS = frozenset(job + ending for job in word_list("jobs") for ending in ("", "e", "s", "es"))
 ROLES = frozenset(role + ending for role in word_list("mailbox_roles") for ending in ("", "s"))
 BRANDS = word_list("brands")
+MAKERS = word_list("makers")
 CIVILITIES = word_set("m mm mr mrs mme mmes mlle melle monsieur madame mademoiselle messieurs")
 TITLES = CIVILITIES | word_set("dr docteur me maitre pr professeur")
 PARTICLES = word_set("de du des d le la l da das do dos di del della van von der den ben el al ait mac mc")
-# These take a capital beside a name, and are no part of it.
+# These take a capital beside a name. A job or a role is a surname only where something else says so.
 NEVER_NAMES = (
     word_set(
         """a au aux avec ce ces cet cette chez dans depuis elle en est et il ils j je ma merci mes mon nos notre on ou

@@ -7,13 +7,16 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from extractors.addresses import grammar
+from extractors.pagetext import flatten
 from extractors.people.lexicon import (
     ALL_FIRST_NAMES,
     AMBIGUOUS_FIRST_NAMES,
     CIVILITIES,
     JOBS,
+    MAKERS,
     NEVER_NAMES,
     PARTICLES,
+    ROLES,
     SURE_FIRST_NAMES,
     SURNAMES,
     TITLES,
@@ -29,16 +32,12 @@ from extractors.people.lexicon import (
 from extractors.wordlists import word_list
 
 LONGEST_NAME = 4  # words, particles apart
-_SHORTEST_SURNAME_IN_CAPITALS = 4  # shorter ones are models and acronyms
+_ACRONYM = 3  # letters; so short a word in capitals is a model or a department
 _LOOK_AROUND = 60  # characters
 
-# One letter for one letter, so that positions in the folded text are positions in the original.
-_FOLDING = {
-    code: unicodedata.normalize("NFD", chr(code))[0].lower()[0]
-    for code in [*range(65, 91), *range(0xC0, 0x250), *range(0x1E00, 0x1F00)]
-} | str.maketrans("’‘‑–—\u00a0\u202f", "''---  ")
-_CAPITAL = "[{}]".format("".join(chr(code) for code in _FOLDING if chr(code).isupper()))
-_INITIALS = rf"{_CAPITAL}\.(?:-?{_CAPITAL}\.)?(?!\w\.)"
+_BEYOND_FRENCH = re.compile("[\u0100-\u024f\u1e00-\u1eff★⭐]")
+_CAPITAL = "[A-ZÀ-ÖØ-Þ{}]".format("".join(filter(str.isupper, map(chr, range(0x100, 0x180)))))
+_INITIALS = rf"(?:[CPT]h|{_CAPITAL})\.(?:-?{_CAPITAL}\.)?(?!\w\.)"
 _WORD = rf"(?:{_INITIALS}|(?![LDJ]['’]|Qu['’]){_CAPITAL}[^\W\d_]*+(?:(?:-|(?<=\b[ONM])['’]|(?<=c)['’])[^\W\d_]++)*+)"
 _PARTICLE = rf"(?:(?:de la|{'|'.join(sorted(PARTICLES))}) |[dD]['’])"
 _LINK = rf"(?:(?<=\.)|(?:(?<=\bM[reR])|(?<=\b[DP][rR])|(?<=\bM[mM][eE])|(?<=\bMM))\. ?| {_PARTICLE}?)"
@@ -59,16 +58,21 @@ _NAMED_AFTER = re.compile(
     rf"(?:(?:{_HONOUR})\.? |[a-z]+ et )*\Z|\b(?:saint|sainte|st|ste|san|santa)\.?[ -]\Z"
 )
 _BEFORE = re.compile(
-    r"(?:\b(?:notre|mon|ma|son|sa) (?P<ours>[a-zœ]+)|\b(?P<job>[a-zœ]+))(?: (?:de|du|d'|des|en) ?(?:la |l')?[a-z]+)?"
+    r"(?:\b(?:notre|mon|ma|son|sa) (?P<ours>[a-z]+)|\b(?P<job>[a-z]+))(?: (?:de|du|d'|des|en) ?(?:la |l')?[a-z]+)?"
     r"(?:(?P<label> ?:[ \n]?)|,? | est )\Z"
-    r"|(?P<mark>\b(?:merci a|demandez|demander|m'appelle|signe|avis de|temoignage de) |[\"»”★⭐][ \n]?- ?|[»”★⭐]\n)\Z"
+    r"|(?P<mark>\b(?:merci a|demandez|demander|m'appelle|signe|avis de|temoignage de) |[\"*][ \n]?- ?|[\"*]\n)\Z"
 )
 _AFTER = re.compile(
     r"(?:(?P<card> ?[:|\n]| -| (?=[a-z]+\b(?! [a-z]{3})))| ?[,(]| est) ?(?:(?:notre|votre|son|sa|le|la|co|ex)[ -]|l')?"
     r"(?P<job>[a-z]+)"
-    r"|(?P<mark>[^\w\n]{0,4}(?:au |tel\W{1,4})?(?:0|\+33 ?)[67][ .]?\d\d|\W{1,3}(?:il y a \w+ |[★⭐]|[1-5] ?/ ?5\b))"
+    r"|(?P<mark>[^\w\n]{0,4}(?:au |tel\W{1,4})?(?:0|\+33 ?)[67][ .]?\d\d|\W{1,3}(?:il y a \w+ |\*\*|[1-5] ?/ ?5\b))"
 )
 _NO_INITIALS = ("z.a.", "z.i.", "s.a.", "b.p.", "p.a.")
+_FAMILY = re.compile(r"\b(?:famille|freres|sours|epoux|veuve|nee) \Z")
+_AND_ANOTHER = re.compile(rf" (?:et|ou|&) (?:à )?({_WORD})(?! ?{_CAPITAL})")
+_MONARCH = re.compile(r" [IVX]{2,}\b")
+_LOWER_CASE_OPENERS = SURE_FIRST_NAMES | {"monsieur", "madame", "mr", "mme"}
+_TWO_WORDS = re.compile(r"(?<![\w@.-])[a-z]+ ([a-z]{3,}+(?:-[a-z]+)?+)(?![\w@']|\.\w)")
 _POSTCODE = re.compile(r"\b\d{5} \Z")
 _MID_SENTENCE = re.compile(r"\b(?!(?:de|du|en|la|le|une?|modèle|coloris|gamme) )(?:[a-zà-ÿœ]+|Merci|Quand|\w+ez),? \Z")
 _SIGNED = re.compile(r"[.!»”\"★⭐]\n[-–— ]*\Z")
@@ -99,7 +103,13 @@ class Token(NamedTuple):
 
 def folded(text: str) -> str:
     """Lower case without accents, character for character, in any Latin alphabet."""
-    return text.lower() if text.isascii() else text.translate(_FOLDING)
+    return flatten(text if text.isascii() else _BEYOND_FRENCH.sub(_base_letter, text))
+
+
+def _base_letter(found: re.Match[str]) -> str:
+    """Read from its name, as "Ł" does not decompose: LATIN CAPITAL LETTER L WITH STROKE. A star becomes "*"."""
+    letter = re.search(r"(?:LETTER|LIGATURE) (?:DOTLESS )?(\w)", unicodedata.name(found[0], ""))
+    return letter[1] if letter else "*"
 
 
 def find_mentions(text: str, flat: str) -> Iterator[Mention]:
@@ -113,6 +123,30 @@ def find_mentions(text: str, flat: str) -> Iterator[Mention]:
             for found in _TOKEN.finditer(text, start, end)
         ]
         yield from _Run(text, flat, tokens).mentions()
+    yield from _in_lower_case(text, flat)
+
+
+def _in_lower_case(text: str, flat: str) -> Iterator[Mention]:
+    """As reviews are often written: "merci à nadia vasseur", "monsieur kerbrizou"."""
+    for opener in sorted(_LOWER_CASE_OPENERS.intersection(flat.split())):
+        for start in starts(flat, f"{opener} "):
+            found = _TWO_WORDS.match(flat, start)
+            if (
+                found
+                and text[found.start(1) : found.end()].islower()
+                and is_name_like(found[1])
+                and not is_town(found[1])
+            ):
+                either_word = is_everyday(opener) and opener not in TITLES  # "il marie bois et zinc"
+                if not (is_named_after(flat, start) or (either_word and is_everyday(found[1]))):
+                    yield Mention(start, found.end(), not is_everyday(found[1]) and text[start].islower())
+
+
+def starts(flat: str, word: str) -> Iterator[int]:
+    start = flat.find(word)
+    while start >= 0:
+        yield start
+        start = flat.find(word, start + 1)
 
 
 def is_named_after(flat: str, start: int) -> bool:
@@ -131,7 +165,7 @@ def _is_plain(run: str) -> bool:
 
 
 def _is_surname(token: Token) -> bool:
-    if token.is_initial or token.word in PARTICLES or not is_name_like(token.word):
+    if token.is_initial or token.word in PARTICLES or token.word in MAKERS or not is_name_like(token.word):
         return False
     return token.word in SURNAMES or token.word in ALL_FIRST_NAMES or not is_town(token.word)
 
@@ -155,22 +189,33 @@ class _Run:
                 start, end = self.tokens[found.start].start, self.tokens[found.stop - 1].end
                 if not self._is_no_person(start, end):
                     yield Mention(start, end, bool(sure))
+                    yield from self._companion(end) if sure else ()
                 done = found.stop
             at = max(done, at + 1)
 
+    def _companion(self, end: int) -> Iterator[Mention]:
+        """A rare first name may be known by the common one that it goes with: "Kévin et Steevy"."""
+        if found := _AND_ANOTHER.match(self.text, end):
+            token = Token(*found.span(1), found[1], self.flat[found.start(1) : found.end(1)])
+            if _is_unknown(token) and token.written.istitle() and not is_place(token.word):
+                yield Mention(token.start, token.end, False)
+
     def _is_no_person(self, start: int, end: int) -> bool:
         if is_named_after(self.flat, start) or is_brand(self.flat[start : start + _LOOK_AROUND]):
+            return True
+        if _MONARCH.match(self.text, end):
             return True
         name = self.flat[start:end]
         return is_place(name) and ((is_town(name) and not is_first_name(name)) or is_after_postcode(self.flat, start))
 
     def _after_title(self, at: int) -> range | None:
         """Mme Petit is a person; "Maître Artisan", "Me Contacter" and "20 M Carrés" are not."""
-        token, following = self.tokens[at], self._word(at + 1)
-        title = token.word.rstrip(".")
-        if title not in TITLES or following is None:
+        token, title = self.tokens[at], self.tokens[at].word.rstrip(".")
+        if title not in TITLES or token is self.tokens[-1]:
             return None
-        if (title not in CIVILITIES or token.written == "M") and not is_name_like(following.word):
+        following = self.tokens[at + 1]
+        doubtful = title in ("me", "maitre", "pr", "professeur") or token.written == "M"
+        if doubtful and not is_name_like(following.word) and not self._is_introduced(at, at + 2):
             return None
         end = self._end_of_name(at + 1)
         return range(at, end) if end > at + 1 else None
@@ -182,14 +227,23 @@ class _Run:
         end = max(self._end_of_name(at), at + 1)
         ambiguous = token.word in AMBIGUOUS_FIRST_NAMES
         before = self._word(at - 1) if at > done else None
-        if before and not before.is_initial and not is_named_after(self.flat, before.start):
+        if (
+            before
+            and not before.is_initial
+            and not any(is_named_after(self.flat, each.start) for each in (before, token))
+        ):
             capitals = before.in_capitals and not token.in_capitals and not is_town(before.word)
             if (capitals and not ambiguous) or (_is_surname(before) and end == at + 1):
                 if at - 1 > done and self.tokens[at - 2].word in PARTICLES:
                     return range(at - 2, end)
                 return range(at - 1, end)  # "VASSEUR Nadia"
         rest = [other for other in self.tokens[at + 1 : end] if other.word not in PARTICLES]
-        confirmed = rest and (rest[0].is_initial or _is_surname(rest[0]) or rest[0].in_capitals > token.in_capitals)
+        confirmed = rest and (
+            rest[0].is_initial
+            or _is_surname(rest[0])
+            or rest[0].word in MAKERS
+            or rest[0].in_capitals > token.in_capitals
+        )
         if not ambiguous or confirmed or self._is_introduced(at, end) or self._stands_as_first_name(token):
             return range(at, end)
         return None
@@ -201,7 +255,13 @@ class _Run:
                 token.written.endswith(".") and token.word not in _NO_INITIALS and following and _is_surname(following)
             )
             return range(at, self._end_of_name(at + 1)) if is_name else None
+        if following and following.written.endswith(".") and self._is_introduced(at, at + 2):
+            return range(at, at + 2) if token.word not in NEVER_NAMES else None
         if not _is_surname(token) or (following and following.word in SURE_FIRST_NAMES):
+            return None
+        if _FAMILY.search(self.flat, max(0, token.start - _LOOK_AROUND), token.start):
+            return range(at, at + 1)
+        if token.word in JOBS or (following and is_town(following.word) and not _is_unknown(token)):
             return None
         end = self._end_of_name(at, first_name=True)
         if end == at + 1:
@@ -218,12 +278,9 @@ class _Run:
         named = [token for token in self.tokens[at:end] if token.word not in PARTICLES]
         if len(named) < 2 or named[1].word in SURE_FIRST_NAMES or not _is_surname(named[1]):
             return None
-        if named[1].word in commonest_words("en"):
+        if named[1].word in commonest_words("en") or all(is_place(token.word) for token in named):
             return None
-        shaped = all(
-            token.written.istitle() or (token.in_capitals and len(token.word) >= _SHORTEST_SURNAME_IN_CAPITALS)
-            for token in named
-        )
+        shaped = all(token.written.istitle() or (token.in_capitals and len(token.word) > _ACRONYM) for token in named)
         return range(at, end) if shaped and not all(token.in_capitals for token in named) else None
 
     def _end_of_name(self, at: int, first_name: bool = False) -> int:
@@ -236,12 +293,18 @@ class _Run:
                 break
             if token.written.endswith(".") and not has_surname:
                 has_surname = index > at
-            elif token.word in NEVER_NAMES or (has_surname and not self._goes_on(index)):
+            elif self._ends_a_name(index) or (has_surname and not self._goes_on(index)):
                 break
             elif not ((first_name and index == at) or is_first_name(token.word)):
                 has_surname = True
             end, count = index + 1, count + 1
         return end
+
+    def _ends_a_name(self, index: int) -> bool:
+        """ "Jardin" does in "Paul Jardin Services", and not in "M. Jardin" or "Paul JARDIN"."""
+        token, previous = self.tokens[index], self.tokens[max(0, index - 1)]
+        marked = previous.word.rstrip(".") in CIVILITIES or (token.in_capitals and previous.written.istitle())
+        return token.word in NEVER_NAMES and not (marked and token.word in ROLES and len(token.word) > _ACRONYM)
 
     def _goes_on(self, index: int) -> bool:
         return not self.tokens[index - 1].is_initial and _is_surname(self.tokens[index])

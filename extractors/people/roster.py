@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import permutations
 
 from extractors.people.lexicon import (
     ALL_FIRST_NAMES,
     JOBS,
+    MAKERS,
     NEVER_NAMES,
     PARTICLES,
+    ROLES,
     SURNAMES,
     TITLES,
     is_brand,
@@ -20,14 +21,25 @@ from extractors.people.lexicon import (
     is_town,
 )
 from extractors.people.mailboxes import letters
-from extractors.people.mentions import LONGEST_NAME, Mention, find_mentions, folded, is_after_postcode, is_named_after
+from extractors.people.mentions import (
+    LONGEST_NAME,
+    Mention,
+    find_mentions,
+    folded,
+    is_after_postcode,
+    is_named_after,
+    starts,
+)
 
 Span = tuple[int, int]
 
+_TRADES = JOBS | ROLES
 _SHORTEST_WORD = 3
 _SHORTEST_GLUED = 7
 _NEARBY = 40  # characters
 _WORD = re.compile(r"[^\W\d_]+")
+_WHOLE_WORD = re.compile(r"(?<![^\W\d_])[^\W\d_]+")
+_IN_PROSE = re.compile(r"(?<![^\s('])[^\W\d_]+(?:$|\s|[.,;:!?)](?!\w))")
 _WITHIN_A_NAME = re.compile(rf"[ ._-]{{1,2}}(?:(?:{'|'.join(sorted(PARTICLES))})[ '-]){{0,2}}")
 _WORD_BEFORE = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)* \Z")
 _COMPOUND_BEFORE, _COMPOUND_AFTER = re.compile(r"(?:[^\W\d_]+-)+\Z"), re.compile(r"(?:-[^\W\d_]+)*")
@@ -50,10 +62,10 @@ class Roster:
         self._own = [set(_words(name)) for name in firm_names]
         self._own_words = set().union(*self._own)
         self.sole_trader = sole_trader
-        phrases = {r"\W{1,3}".join(words) for phrase in (*firm_names, *kept) if (words := _words(phrase))}
-        self._kept = "|".join(sorted(phrases, key=len, reverse=True))
+        self._kept = {f" {' '.join(_words(phrase))} " for phrase in (*firm_names, *kept)}
         self._texts = {text: folded(text) for text in texts}
         self._found = {text: list(find_mentions(text, flat)) for text, flat in self._texts.items()}
+        self._lower_case: dict[str, bool] = {}
         self.people: dict[tuple[str, ...], None] = {}
         self._known: set[str] = set()  # every word of their names
         self._telling: set[str] = set()  # those that name them wherever they stand
@@ -87,12 +99,14 @@ class Roster:
 
     def is_used_in_lower_case(self, word: str) -> bool:
         """Whether the site itself shows it to be an everyday word, outside any address."""
-        return word in self._lower_case
-
-    @cached_property
-    def _lower_case(self) -> set[str]:
-        written = {word.strip(".,;:!?()") for text in self._texts for word in text.split()}
-        return {folded(word).rpartition("'")[2] for word in written if word.islower()}
+        if word not in self._lower_case:
+            self._lower_case[word] = any(
+                text[start].islower() and _IN_PROSE.match(flat, start, start + len(word) + 2)
+                for text, flat in self._texts.items()
+                for start in starts(flat, word)
+                if not flat[start + len(word) : start + len(word) + 1].isalpha()
+            )
+        return self._lower_case[word]
 
     def _add(self, words: list[str], registered: bool) -> None:
         name = tuple(word for word in words if len(word) > 1 and word not in PARTICLES and word not in TITLES)
@@ -103,30 +117,28 @@ class Roster:
         glued = (first + second for first, second in permutations(name, 2))
         self._telling.update(word for word in glued if len(word) >= _SHORTEST_GLUED and not is_everyday(word))
         for word in name:
-            if len(word) < _SHORTEST_WORD or word in self._own_words or (word in NEVER_NAMES and word not in JOBS):
+            if len(word) < _SHORTEST_WORD or word in self._own_words or (word in NEVER_NAMES and word not in _TRADES):
                 continue
-            if not registered and self.is_used_in_lower_case(word) and word not in SURNAMES:
+            if not registered and word not in SURNAMES and (word in MAKERS or self.is_used_in_lower_case(word)):
                 continue
             if not is_everyday(word) and word not in ALL_FIRST_NAMES and (registered or not is_town(word)):
                 self._telling.add(word)
             elif registered or is_name_like(word):
                 self._capitalised.add(word)
                 is_surname = word in SURNAMES or word not in ALL_FIRST_NAMES
-                if word not in JOBS and (not is_everyday(word) or (registered and is_surname)):
+                if word not in _TRADES and (not is_everyday(word) or (registered and is_surname)):
                     self._opening.add(word)
         self._known |= self._telling
 
     def _known_spans(self, text: str, flat: str) -> Iterator[Span]:
-        if not self._known or self._known.isdisjoint(_WORD.findall(flat)):
-            return
         group: list[re.Match[str]] = []
-        for word in _WORD.finditer(flat):
-            if word[0] in self._known:
-                if group and not _WITHIN_A_NAME.fullmatch(flat, group[-1].end(), word.start()):
+        for start in sorted({start for word in self._known for start in starts(flat, word)}):
+            if (word := _WHOLE_WORD.match(flat, start)) and word[0] in self._known:
+                if group and not _WITHIN_A_NAME.fullmatch(flat, group[-1].end(), start):
                     yield from self._judged(text, flat, group)
                     group = []
                 group.append(word)
-        yield from self._judged(text, flat, group)
+        yield from self._judged(text, flat, group) if group else ()
 
     def _judged(self, text: str, flat: str, group: list[re.Match[str]]) -> Iterator[Span]:
         start, end, words = group[0].start(), group[-1].end(), {word[0] for word in group}
@@ -150,12 +162,15 @@ class Roster:
                 yield start, end
 
     def _is_kept(self, flat: str, start: int, end: int) -> bool:
-        nearby = self._kept_pattern.finditer(flat, max(0, start - _NEARBY), end + _NEARBY) if self._kept else ()
-        return any(phrase.start() <= start and end <= phrase.end() for phrase in nearby)
-
-    @cached_property
-    def _kept_pattern(self) -> re.Pattern[str]:
-        return re.compile(rf"\b(?:{self._kept})\b")
+        name = f" {' '.join(_WORD.findall(flat, start, end))} "
+        for phrase in self._kept:
+            head, found, tail = phrase.partition(name)
+            if found:
+                before = " ".join(["", *_WORD.findall(flat, max(0, start - len(head) - _NEARBY), start)])
+                after = " ".join([*_WORD.findall(flat, end, end + len(tail) + _NEARBY), ""])
+                if before.endswith(head) and after.startswith(tail):
+                    return True
+        return False
 
     def _is_own(self, words: Sequence[str]) -> bool:
         """ "Mme Kerjean" and "Z. Kerjean" are the firm Zoé Kerjean. "M. Martin" is not the SARL Martin."""

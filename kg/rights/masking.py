@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from extractors.pagetext import flatten
+from extractors.people.mentions import starts
 from extractors.people.roster import Roster, Span, merged
 from extractors.phones import e164, written_numbers
 from extractors.profiles import profile_url
@@ -17,6 +18,8 @@ MAILBOX = re.compile(
     re.I,
 )
 _MAILBOX_HINT = re.compile(r"@|\bat\b|arobase|[\[({]a[\])}]", re.I)
+_MAILBOX_SIGNS = ("@", " at ", "arobase", *(f"{bracket}{gap}a" for bracket in "[({" for gap in ("", " ")))
+_SCHEMES = ("tel:", "callto:", "sms:", "fax:", "wa.me/")
 _DIALLED = re.compile(r"\b(?:tel|callto|sms|fax):(?P<number>[+\d(%][\d .()%Bb+-]{7,40}\d)|\bwa\.me/(?P<chat>\d+)")
 _PROFILE = re.compile(r"(?:https?://)?(?:\w+\.)?(?P<path>\w+\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
 _FIRST_DIGITS, _LAST_DIGITS = (
@@ -53,13 +56,13 @@ def masked(text: str, roster: Roster, public: Collection[str], personal: Collect
 
 
 def _contacts(text: str) -> Iterator[tuple[Span, str]]:
-    offset = 0
-    for line in text.split("\n") if _MAILBOX_HINT.search(text) else ():
-        for found in MAILBOX.finditer(line) if _MAILBOX_HINT.search(line) else ():
-            yield (offset + found.start(), offset + found.end()), plain_mailbox(found[0])
-        offset += len(line) + 1
-    yield from (((start, end), number) for number, start, end in written_numbers(flatten(text)))
-    for found in _DIALLED.finditer(text) if ":" in text or "wa.me" in text else ():
+    flat, done = flatten(text), 0
+    for sign in sorted(start for hint in _MAILBOX_SIGNS for start in starts(flat, hint)):
+        if sign >= done:
+            first, done = flat.rfind("\n", 0, sign) + 1, flat.find("\n", sign) % (len(flat) + 1)
+            yield from ((found.span(), plain_mailbox(found[0])) for found in MAILBOX.finditer(text, first, done))
+    yield from (((start, end), number) for number, start, end in written_numbers(flat))
+    for found in _DIALLED.finditer(flat) if any(scheme in flat for scheme in _SCHEMES) else ():
         if number := e164(unquote(found["number"] or f"+{found['chat']}")):
             yield found.span(found.lastgroup or 0), number
     for found in _PROFILE.finditer(text) if ".com/" in text or ".fr/" in text else ():

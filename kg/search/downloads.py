@@ -12,7 +12,7 @@ MEDIA_TYPES = {
 _FIRM = ("siren", "siret", "name", "active", "staff_band", "address", "postcode", "town", "commune")
 _CONTACTS = ("website", "phone", "email")
 _NUMBERS = ("lon", "lat", "distance_km", "score")
-COLUMNS = (*_FIRM, "activity_code", "activity", *_CONTACTS, *_NUMBERS, "why", "quote", "page")
+COLUMNS = (*_FIRM, "activity_code", "activity", *_CONTACTS, *_NUMBERS, "why", "quote", "page", "country")
 
 
 def download(results: Results, kind: str) -> bytes:

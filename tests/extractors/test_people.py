@@ -31,6 +31,9 @@ def masked(text, managers=("Gérard Pouliquen",), firm="TOITS ALPHA", **more):
         ("Łukasz Wójcik, zingueur", "#, zingueur"),
         ("Pouliquen, c'est trente ans. POULIQUEN ! merci pouliquen", "#, c'est trente ans. # ! merci #"),
         ("Gérard et son épouse Mireille Pouliquen", "# et son épouse #"),
+        ("merci à nadia vasseur et à monsieur kerbrizou", "merci à # et à #"),
+        ("pour la famille Kerbrizou, avec Kévin et Ozvald", "pour la famille #, avec # et #"),
+        ("Mme Renault, Pierre Michelin, M. Jardin et Paul MAISON", "#, #, # et #"),
         ("G. Pouliquen et J.-P. Kerbrizou", "# et #"),
     ],
 )
@@ -47,6 +50,7 @@ def test_people_are_found_however_they_are_named(written, shown):
         "à Saint-Pierre-de-Mons, Sainte-Hélène, Nancy, Eugénie-les-Bains, La Roche-Bernard et Pujols-sur-Ciron",
         "Chaudières Saunier Duval et De Dietrich, Jacob Delafon, Leroy Merlin. Installateur Velux, Agent Renault",
         "Pierre naturelle. Pierre de Bourgogne. Taille de Pierre. Rose et blanc. Charlotte aux fraises",
+        "Somfy Tahoma, Daikin Altherma, fauteuil Louis XV. ZA Jean Blanc. Couvreur Langon, Plombier Bazas",
         "Maître Artisan. Me Contacter. Nos Services. Pourquoi Toits Alpha ? Mon Compte",
         "Toits Alpha, couvreur à Langon. Z.A. Kerbrizou",
     ],
