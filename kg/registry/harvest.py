@@ -16,6 +16,7 @@ from ontologies.naf import EDITIONS
 from ontologies.places import places
 
 LEAST_SHARE = 0.8  # of the cap, that the parts of a split must add up to; the cap counts a chain once for each slice
+READINGS = 3  # of one query, at most
 BY_THE_FIRM = (
     f"{NAME} was asked by the firm's activity. Establishments whose own code alone matches are in the stock files: "
     "set ENSEIGNE_REGISTRY_ROUTE=stock to have them too."
@@ -30,8 +31,7 @@ class Harvest:
     """Plans the queries, then reads them. `gaps` says wherever firms or establishments may have been missed."""
 
     def __init__(self, client: SearchClient, selection: Selection, cap: int) -> None:
-        self.client, self.selection, self.last_page = client, selection, cap // PER_PAGE
-        self.limit = self.last_page * PER_PAGE
+        self.client, self.selection, self.limit = client, selection, cap - cap % PER_PAGE
         self.state = {} if selection.include_closed else {"etat_administratif": "A"}
         self.gaps: list[str] = []
         self.notes: list[str] = []
@@ -131,23 +131,29 @@ class Harvest:
         return pages + self.look_up(self.selection.identifiers)
 
     def pages(self, query: Query, ask_later: Callable[[list[Query]], None]) -> Iterator[Page]:
-        """Until a short page, whatever the total says."""
+        """Ties have no fixed order in the service. A firm given twice took another's place, so all is read again."""
         sirens: set[str] = set()
-        given = 0
-        for number in range(1, self.last_page + 1):
-            page = self.client.page(query, number)
-            sirens.update(page.sizes)
-            given += len(page.sizes)
-            yield page
-            if not page.sizes or (len(page.sizes) < PER_PAGE and number * PER_PAGE >= page.total):
+        for attempt in range(READINGS):
+            given = 0
+            for page in self.to_the_end(query, attempt):
+                sirens.update(page.sizes)
+                given += len(page.sizes)
+                yield page
+            if len(sirens) >= given:
                 break
-        else:
+        if given == self.limit:
             ask_later(self.split(query))
-        # Ties have no fixed order in the service: a firm given twice took another's place.
         if len(sirens) < given or falls_short(given, page.total):
             self.gaps.append(
                 f"{NAME} gave {len(sirens):,} of the {max(given, page.total):,} firms of {describe(query)}."
             )
+
+    def to_the_end(self, query: Query, attempt: int) -> Iterator[Page]:
+        """Until a short page, whatever the total says."""
+        for number in range(1, self.limit // PER_PAGE + 1):
+            yield (page := self.client.page(query, number, attempt))
+            if not page.sizes or (len(page.sizes) < PER_PAGE and number * PER_PAGE >= page.total):
+                return
 
     def branches(self, siren: str, count: int, still_open: int) -> Iterator[pl.DataFrame]:
         """A firm's establishments in the area, from each of its slices in turn."""

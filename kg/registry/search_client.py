@@ -78,8 +78,9 @@ class SearchClient:
     def __init__(self, http: httpx.Client, limiter: Limiter, url: str, folder: Path) -> None:
         self.http, self.limiter, self.url, self.folder = http, limiter, url, folder
 
-    def page(self, query: Query, number: int = 1) -> Page:
-        key = json.dumps([CACHE_LAYOUT, self.url, query, number], sort_keys=True)
+    def page(self, query: Query, number: int = 1, attempt: int = 0) -> Page:
+        """From the cache, unless `attempt` is a new one."""
+        key = json.dumps([CACHE_LAYOUT, self.url, query, number, attempt], sort_keys=True)
         path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.parquet"
         try:
             return Page(pl.read_parquet(path, glob=False), *json.loads(pl.read_parquet_metadata(path)["page"]))

@@ -180,10 +180,21 @@ def test_parts_that_add_up_to_far_less_than_the_whole_are_not_taken_for_it(live)
         live(firms, cap=25, registry_route="search").load()
 
 
-def test_a_firm_given_twice_in_another_s_place_is_noticed(live):
-    firms = town(26)
-    app = live(firms)
-    app.faults += [None, Response(json.dumps({"results": [{"siren": siren(1)}], "total_results": 26}))]
+@pytest.mark.parametrize(("times", "needs_the_stock"), [(1, False), (3, True)])
+def test_a_firm_given_twice_in_another_s_place_is_made_up_for(live, times, needs_the_stock):
+    app = live(firms := town(26))
+    app.faults += [None, Response(json.dumps({"results": [{"siren": siren(1)}], "total_results": 26}))] * times
+    assert found(app.load()) == sirets(firms)
+    assert ("/stock/0?" in app.requests) == needs_the_stock
+
+
+def test_a_query_that_fills_its_last_page_is_split_whatever_the_total_says(live):
+    firms = town(30)
+    for firm in firms[::2]:
+        firm.legal_category = "1000"
+    app = live(firms, cap=25, registry_route="search")
+    first = [{"siren": firm.siren} for firm in firms[:25]]
+    app.faults.append(Response(json.dumps({"results": first, "total_results": 24})))
     assert found(app.load()) == sirets(firms)
 
 
