@@ -25,8 +25,8 @@ from kg.websites.leads import wikidata
 from kg.websites.leads.search import WebSearch
 from ontologies.converters.harvest import Harvest
 from ontologies.errors import ServiceError
-from ontologies.naf import EDITIONS, subclasses
-from ontologies.schemes import SCHEMES
+from ontologies.naf import subclasses
+from ontologies.schemes import EDITIONS, SCHEMES
 
 IT = "It"  # the line already names the service
 ACTIVE = {"etat_administratif": "A"}
@@ -114,12 +114,9 @@ def _parquet(url: str, columns: Sequence[str], settings: Settings) -> str:
 
 
 def geocoder(settings: Settings) -> str:
-    square = pl.DataFrame(
-        {"query": [0], "commune": ["33063"], "communes": [["33063"]]},
-        {"query": pl.UInt32, "commune": pl.String, "communes": pl.List(pl.String)},
-    )
-    answers = service.ask(square, pl.lit("Place Pey Berland Bordeaux"), settings)
-    if answers["lon"].drop_nulls().is_empty():
+    square = {"query": 0, "street": "Place Pey Berland", "commune": "33063", "communes": ["33063"]}
+    answers = service.ask_service(pl.DataFrame([square], service.QUERIES), settings)
+    if not answers["precision"].is_in(["housenumber", "street", "locality"]).any():
         raise Doubt("It answers, but did not place a well-known square.")
     return "It placed an address."
 

@@ -12,8 +12,8 @@ from kg.registry.queries import CORSICA, PLACE_FILTERS, Query, around, by_commun
 from kg.registry.search_client import NAME, PER_PAGE, SLICE, Page, Refused, SearchClient, falls_short, slice_query
 from kg.registry.selection import Selection
 from ontologies.errors import ServiceError
-from ontologies.naf import EDITIONS
 from ontologies.places import places
+from ontologies.schemes import EDITIONS
 
 LEAST_SHARE = 0.8  # of the cap, that the parts of a split must add up to; the cap counts a chain once for each slice
 READINGS = 3  # of one query, at most
@@ -39,7 +39,7 @@ class Harvest:
 
     def plan(self, whole_area: bool, may_split: bool) -> list[Query]:
         """The service filters on a firm's activity, never an establishment's: the whole area is read if it can be."""
-        areas = [{**area, **self.state} for area in self.areas()]
+        areas: list[Query] = [{**area, **self.state} for area in self.areas()]
         if whole_area:
             try:
                 return self.all_under_cap(areas)
@@ -114,7 +114,8 @@ class Harvest:
         raise TooManyFirms(f"{NAME} cannot list all the firms of {describe(query)}: there are too many{short}.")
 
     def read(self, queries: Sequence[Query]) -> list[pl.DataFrame]:
-        pages, waiting, partial = [], deque(queries), {}
+        pages, waiting = [], deque(queries)
+        partial: dict[str, list[int]] = {}
         with progress(NAME, sum(map(self.total, queries))) as advance:
             while waiting:
                 query = waiting.popleft()

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kg.geocode.communes import arrondissements
 from kg.registry.values import STAFF_BANDS
-from ontologies.naf import EDITIONS, subclasses
+from ontologies.naf import subclasses
 from ontologies.places import Commune, places
-from ontologies.schemes import SCHEMES
+from ontologies.schemes import EDITIONS, SCHEMES
 
 CODES_PER_QUERY = 100
 CORSICA = ("2A", "2B")
