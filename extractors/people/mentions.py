@@ -54,7 +54,7 @@ _HONOUR = grammar.one_of(" ".join(sorted(grammar.NAME_OPENERS)) + " pere frere f
 _OF = r"(?:de la |du |des |de l'|de |d'|la |le |les )"
 _NAMED_AFTER = re.compile(
     rf"(?:(?:\b(?:{_STREET})\.?|\d,? ?(?:bis |ter )?(?:{_PLACE})\.?) {_OF}?"
-    rf"|\b(?!(?:mail|port) )(?:{_PLACE}) (?:du |des )?)"
+    rf"|\b(?!(?:mail|port|tour) )(?P<building>{_PLACE}) (?:du |des )?)"
     rf"(?:(?:{_HONOUR})\.? |[a-z]+ et )*\Z|\b(?:saint|sainte|st|ste|san|santa)\.?[ -]\Z"
 )
 _BEFORE = re.compile(
@@ -73,6 +73,7 @@ _AND_ANOTHER = re.compile(rf" (?:et|ou|&) (?:à )?({_WORD})(?! ?{_CAPITAL})")
 _MONARCH = re.compile(r" [IVX]{2,}\b")
 _LOWER_CASE_OPENERS = SURE_FIRST_NAMES | {"monsieur", "madame", "mr", "mme"}
 _TWO_WORDS = re.compile(r"(?<![\w@.-])[a-z]+ ([a-z]{3,}+(?:-[a-z]+)?+)(?![\w@']|\.\w)")
+_JOB_OF = re.compile(rf"\b([a-z]+) {_OF}?\Z")
 _POSTCODE = re.compile(r"\b\d{5} \Z")
 _MID_SENTENCE = re.compile(r"\b(?!(?:de|du|en|la|le|une?|modèle|coloris|gamme) )(?:[a-zà-ÿœ]+|Merci|Quand|\w+ez),? \Z")
 _SIGNED = re.compile(r"[.!»”\"★⭐]\n[-–— ]*\Z")
@@ -151,7 +152,11 @@ def starts(flat: str, word: str) -> Iterator[int]:
 
 def is_named_after(flat: str, start: int) -> bool:
     """Whether what starts here is the name of a street, a building or a saint."""
-    return bool(_NAMED_AFTER.search(flat, max(0, start - _LOOK_AROUND), start))
+    place = _NAMED_AFTER.search(flat, max(0, start - _LOOK_AROUND), start)
+    if place is None or not place["building"]:
+        return place is not None
+    job = _JOB_OF.search(flat, max(0, place.start() - _LOOK_AROUND), place.start())
+    return not (job and job[1] in JOBS)  # "chef de salle Karim Belhadj"
 
 
 def is_after_postcode(flat: str, start: int) -> bool:

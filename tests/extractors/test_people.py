@@ -34,6 +34,7 @@ def masked(text, managers=("Gérard Pouliquen",), firm="TOITS ALPHA", **more):
         ("merci à nadia vasseur et à monsieur kerbrizou", "merci à # et à #"),
         ("pour la famille Kerbrizou, avec Kévin et Ozvald", "pour la famille #, avec # et #"),
         ("Mme Renault, Pierre Michelin, M. Jardin et Paul MAISON", "#, #, # et #"),
+        ("notre chef de salle Karim Belhadj", "notre chef de salle #"),
         ("G. Pouliquen et J.-P. Kerbrizou", "# et #"),
     ],
 )
