@@ -76,8 +76,12 @@ class Enseigne:
         include_closed: bool | None = None,
         lexicon: bool | None = None,
         replace: bool = False,
+        allow_shrink: bool = False,
     ) -> Snapshot:
-        """Builds and publishes. With no input it repeats the last build; inputs add to it, unless `replace`."""
+        """Builds and publishes. With no input it repeats the last build; inputs add to it, unless `replace`.
+
+        A build that selects no firm, or loses many firms or sites, raises an `InputError` unless `allow_shrink`.
+        """
         from kg.build.pipeline import build
         from kg.build.recipe import Recipe
 
@@ -98,7 +102,14 @@ class Enseigne:
         ).anchored(Path.cwd())
         if not self.root.exists():
             more.check()  # so that a mistyped command leaves no folder behind
-        return build(Workspace.open(self.root, create=True), self.settings, more, replace=replace)
+        workspace = Workspace.open(self.root, create=True)
+        return build(workspace, self.settings, more, replace=replace, allow_shrink=allow_shrink)
+
+    def rollback(self, snapshot: str | None = None) -> Snapshot:
+        """Publishes again the previous snapshot, or the one named. Removals, restrictions and corrections stand."""
+        from kg.build.rollback import rollback
+
+        return rollback(self.workspace, self.settings, snapshot)
 
     def apply(self) -> Snapshot:
         """Publishes the archived pages again under today's vocabulary and corrections, with no crawl."""
@@ -251,7 +262,7 @@ class Enseigne:
         return export(self.snapshot, Path(folder), format, self.settings.publish_personal, shard_size)
 
     def forget(self, *values: str) -> Removal:
-        """Each value is a SIREN, a domain, an e-mail or a phone number."""
+        """Each value is a SIREN, a domain, a profile's address, an e-mail, a phone number or a person's name."""
         from kg.rights.removal import forget
 
         return forget(self.workspace, self.settings, values)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from kg.build.recipe import Recipe
+from kg.build.outcome import ShrinkError
+from kg.build.recipe import AREA, FILES, Recipe
 from kg.files import write_text
 from kg.progress import log
 from kg.workspace import Workspace
@@ -20,6 +21,7 @@ WORTH_RESUMING = timedelta(minutes=1)
 class Attempt:
     recipe: Recipe
     since: datetime  # what was fetched from then on is not fetched again
+    only_adds: bool  # it selects all that the last published build did
 
 
 def saved_recipe(workspace: Workspace) -> Recipe:
@@ -41,7 +43,11 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     since = resumed or _start(started)
     recipe.save(pending)
     try:
-        yield Attempt(recipe, since)
+        yield Attempt(recipe, since, _only_adds(workspace, recipe))
+    except ShrinkError:
+        pending.unlink()
+        started.unlink()  # what it fetched is in doubt, so the next build asks again
+        raise
     except (InputError, OfflineError):
         pending.unlink()
         if not resumed and datetime.now(UTC) - since < WORTH_RESUMING:
@@ -50,6 +56,18 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     recipe.save(workspace.root / "recipe.json")
     pending.unlink()
     started.unlink()
+
+
+def _only_adds(workspace: Workspace, after: Recipe) -> bool:
+    try:
+        before = saved_recipe(workspace)
+    except InputError:
+        return False  # damaged, and being replaced
+    lists = (*AREA, "naf", "sirens", *FILES)
+    if not all(set(getattr(before, name)) <= set(getattr(after, name)) for name in lists):
+        return False
+    narrows_files = before.registry and after.has_area and not before.has_area
+    return not (narrows_files or ((before.registry or before.has_area) and after.naf and not before.naf))
 
 
 def started_at(marker: Path) -> datetime:

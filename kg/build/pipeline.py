@@ -1,5 +1,7 @@
 """A build, stage by stage. Each stage keeps its output, so a rerun redoes only what changed."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
@@ -8,61 +10,111 @@ from typing import Any
 import polars as pl
 
 from kg.build.annotation import annotate
-from kg.build.attempt import attempting, saved_recipe
+from kg.build.attempt import Attempt, attempting, saved_recipe
 from kg.build.certified import certified_facts
+from kg.build.comparison import record_changes
+from kg.build.departures import departures
 from kg.build.given import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
+from kg.build.outcome import gathered_at, recording_outcome
 from kg.build.publishing import publish_frames, sound_snapshot
 from kg.build.readings import Readings
 from kg.build.recipe import Recipe
 from kg.build.recoding import selection_notes
-from kg.build.registry_stage import FRAMES, file_version, registry_of
+from kg.build.registry_stage import drop_replies, file_version, registry_of, without
+from kg.build.reissue import with_corrections
+from kg.build.shrinking import ShrinkGuard
 from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
-from kg.crawl.archive import instant
+from kg.crawl.archive import instant, timestamp
 from kg.geocode import BAN_SOURCE, geocode
 from kg.graph.concepts import with_declared_codes
-from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.graph.snapshots import Snapshot, current_snapshot, pointed_snapshot
 from kg.graph.tables import Frames, empty
 from kg.progress import log
 from kg.registry import Registry
+from kg.rights.copies import Cleaning, drop_pages, frames_of, readable_snapshots, sites_of
 from kg.rights.forgotten import Forgotten
+from kg.rights.pending import Pending
+from kg.rights.removal import finish, request_restrictions
+from kg.rights.restrictions import Restrictions
 from kg.settings import Settings
 from kg.storage import Storage
 from kg.vocabularies import ensure_imported, vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
-from kg.websites import Verdict, find_websites
+from kg.websites import find_websites
 from kg.workspace import Workspace
 from ontologies.decisions import without_effect
+from ontologies.errors import EnseigneError
 from ontologies.vocabulary import Vocabulary
 
 
-def build(workspace: Workspace, settings: Settings, more: Recipe | None = None, *, replace: bool = False) -> Snapshot:
+def build(
+    workspace: Workspace,
+    settings: Settings,
+    more: Recipe | None = None,
+    *,
+    replace: bool = False,
+    allow_shrink: bool = False,
+) -> Snapshot:
     """Adds to the workspace's recipe, or replaces it, then builds and publishes a snapshot."""
-    with workspace.building(), attempting(workspace, more or Recipe(), replace) as attempt:
-        ensure_imported(settings, workspace)
-        edition = Edition.start(workspace, settings, attempt.recipe, instant(attempt.since))
-        with edition.watch("registry"):
-            registry = registry_of(attempt.recipe, workspace.registry, settings, attempt.since)
-        for line in [
-            *selection_notes(attempt.recipe.naf, registry.firms, edition.vocabulary),
-            *registry.summary.lines(),
-        ]:
+    with workspace.building(), recording_outcome(workspace):
+        with _then_removing(workspace, settings), attempting(workspace, more or Recipe(), replace) as attempt:
+            _build(workspace, settings, attempt, allow_shrink)
+        return current_snapshot(workspace)
+
+
+def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shrink: bool) -> None:
+    recipe, kept = attempt.recipe, readable_snapshots(workspace)
+    ensure_imported(settings, workspace)
+    edition = Edition.start(workspace, settings, recipe, instant(attempt.since))
+    with edition.watch("registry"):
+        registry = registry_of(recipe, workspace.registry, settings, attempt.since)
+        for line in [*selection_notes(recipe.naf, registry.firms, edition.vocabulary), *registry.summary.lines()]:
             log.info("%s", line)
-        edition.gather(registry)
-        return edition.publish()
+        left = departures(kept, registry, recipe, workspace, settings, attempt.since)
+    restricted = Restrictions.of(registry.firms, registry.establishments) | left.restricted
+    request_restrictions(workspace, settings, restricted)
+    if not allow_shrink:
+        published = pointed_snapshot(workspace)
+        baseline = published if attempt.only_adds and published in kept else None
+        edition.guard = ShrinkGuard(workspace, settings, baseline, restricted.firms, bool(recipe.include_closed))
+        edition.guard.check_firms(registry)
+        if baseline and left.unknown:  # the services work, so their silence is an answer
+            request_restrictions(workspace, settings, Restrictions(left.unknown))
+    edition.gather(registry)
+    del registry
+    pages = sites_of(kept, left.sole_traders)
+    snapshot = edition.publish()
+    workspace.archive_ahead.unlink(missing_ok=True)
+    drop_replies(workspace.registry)
+    if left.sole_traders:
+        drop_pages(workspace, edition.sites.job.archive, pages, snapshot)
 
 
-def republish(workspace: Workspace, settings: Settings, *, afresh: bool = False) -> Snapshot:
-    """A new snapshot of the same firms and archived pages, under today's vocabulary and decisions. No crawl.
+@contextmanager
+def _then_removing(workspace: Workspace, settings: Settings) -> Iterator[None]:
+    """A restriction reaches the published graph even when the build that learned of it fails."""
+    try:
+        yield
+    except Exception:
+        if workspace.pending_removal.exists():
+            try:
+                finish(workspace, settings)
+            except (EnseigneError, OSError) as error:
+                log.warning("A removal is unfinished, and the next command tries again: %s", error)
+        raise
+    if workspace.pending_removal.exists():
+        finish(workspace, settings)
 
-    `afresh` writes the stores from nothing, so that no trace of a removed value stays in their files.
-    """
+
+def republish(workspace: Workspace, settings: Settings) -> Snapshot:
+    """A new snapshot of the same firms and archived pages, under today's vocabulary and decisions. No crawl."""
     with workspace.building():
         previous = current_snapshot(workspace)
         previous.check_intact()
         edition = Edition.start(workspace, settings, saved_recipe(workspace), since=None)
         edition.take_over(previous)
-        return edition.publish(afresh)
+        return edition.publish()
 
 
 @dataclass
@@ -75,6 +127,7 @@ class Edition:
     watch: Stopwatch
     frames: Frames = field(default_factory=dict)
     manifest: dict[str, Any] = field(default_factory=dict)
+    guard: ShrinkGuard | None = None
 
     @classmethod
     def start(cls, workspace: Workspace, settings: Settings, recipe: Recipe, since: str | None) -> "Edition":
@@ -94,7 +147,7 @@ class Edition:
         return sound_snapshot(self.workspace)
 
     def gather(self, registry: Registry) -> None:
-        registry = self._without_forgotten(registry)
+        registry = without(self.sites.job.forgotten, registry)
         with self.watch("geocode"):
             placed = geocode(registry.establishments, self.recipe.ban, self.workspace.geocode, self.settings)
             registry = replace(registry, establishments=placed)
@@ -108,8 +161,7 @@ class Edition:
                 self.sites.job.since,
                 self.recipe.rge,
             )
-        if previous := self.previous:
-            self._drop_pages_of_restricted(previous, registry, found.verdicts)
+        previous = self.previous
         given = listed_addresses(registry.firm_addresses, self.recipe)
         links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
         certified = certified_facts(found.rge, registry.establishments["siret"], self.vocabulary, date.today())
@@ -122,6 +174,7 @@ class Edition:
             "addresses": given["addresses"],
         }
         self.manifest = {
+            "gathered": timestamp(),
             "registry": registry.summary.as_dict(),
             "sources": [*registry.sources, *map(credit, found.sources)],
             "outages": found.outages,
@@ -132,31 +185,45 @@ class Edition:
         self.frames = {name: previous.tables.read(name) for name in ("firms", "establishments", "managers", "sites")}
         self.frames |= carried_over(previous.tables.read("facts"), previous.tables.read("addresses"))
         self.manifest = {key: previous.manifest[key] for key in ("registry", "sources", "outages", "inputs")}
+        self.manifest["gathered"] = timestamp(gathered_at(previous))
 
-    def publish(self, afresh: bool = False) -> Snapshot:
+    def publish(self) -> Snapshot:
+        if pending := Pending.of(self.workspace):
+            restrictions = Restrictions(pending.firms, pending.establishments)
+            self.frames = {name: restrictions.applied_to(name, rows) for name, rows in self.frames.items()}
+        held = self._set_aside()
         annotate(self.frames, self.sites, self.vocabulary, self.workspace, self.recipe, self.watch)
+        self.frames.update({name: pl.concat([self.frames[name], rows]) for name, rows in held.items()})
+        if self.guard:
+            self.guard.check_sites(self.frames["sites"], self.vocabulary)
         manifest = self.manifest | {"base_uri": self.recipe.base, "recipe": self.recipe.shown()}
         geocoded = any(self.frames[name]["ban_id"].count() for name in ("establishments", "addresses"))
         if geocoded and BAN_SOURCE not in manifest["sources"]:
             manifest["sources"] = [*manifest["sources"], BAN_SOURCE]
-        return publish_frames(
+        snapshot = publish_frames(
             self.workspace,
             self.frames,
             with_declared_codes(self.vocabulary, self.frames["firms"], self.frames["establishments"]),
             manifest,
             previous=self.previous,
             settings=self.settings,
-            afresh=afresh,
+            afresh=pending is not None,  # a patched store keeps, in its files, what it no longer shows
             watch=self.watch,
         )
+        return snapshot if pending else record_changes(self.workspace, self.settings, snapshot)
 
-    def _drop_pages_of_restricted(self, previous: Snapshot, registry: Registry, verdicts: list[Verdict]) -> None:
-        restricted = registry.firms.filter("restricted")["siren"]
-        theirs = set(previous.tables.read("sites", restricted)["site"].drop_nulls())
-        for site in theirs - {verdict.site for verdict in verdicts}:
-            self.sites.job.archive.forget(site)
-
-    def _without_forgotten(self, registry: Registry) -> Registry:
-        forgotten = self.sites.job.forgotten
-        kept: dict[str, Any] = {name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES}
-        return replace(registry, **kept)
+    def _set_aside(self) -> Frames:
+        """Takes out the firms whose archived pages come from a crawl that was turned down: they stay as published."""
+        if not (self.workspace.archive_ahead.exists() and self.sites.job.since is None and self.previous):
+            return {}
+        archive, read = self.sites.job.archive, self.frames["sites"].drop_nulls("digest")
+        sirens = [
+            siren
+            for siren, site, digest in read.select("siren", "site", "digest").iter_rows()
+            if (visit := archive.visit(site)) is None or visit.digest != digest
+        ]
+        theirs = pl.col("siren").is_in(sirens)
+        self.frames = {name: rows.filter(~theirs) for name, rows in self.frames.items()}
+        held = {name: rows.filter(theirs) for name, rows in frames_of(self.previous).items()}
+        cleaning = Cleaning(self.sites.job.forgotten, Restrictions())
+        return cleaning.frames(with_corrections(held, self.workspace, self.vocabulary))

@@ -18,15 +18,14 @@ from kg.graph.render import Renderer
 from kg.graph.snapshots import (
     PERSONAL_STORE,
     DamagedSnapshotError,
-    NoSnapshotError,
     Snapshot,
-    current_snapshot,
     new_snapshot,
+    pointed_snapshot,
     prune,
     publish,
 )
 from kg.graph.store import change_between, patch_store, write_store
-from kg.graph.tables import SCHEMAS, Frames, Tables
+from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.progress import log
 from kg.search.indexing import write_index
@@ -46,11 +45,10 @@ class InvalidGraphError(EnseigneError):
 
 def sound_snapshot(workspace: Workspace) -> Snapshot | None:
     """The published snapshot, if there is one and its files are whole."""
-    try:
-        snapshot = current_snapshot(workspace)
-        snapshot.check_intact()
-    except NoSnapshotError:
+    if (snapshot := pointed_snapshot(workspace)) is None:
         return None
+    try:
+        snapshot.check_intact()
     except DamagedSnapshotError as error:
         log.warning("The published snapshot is damaged, so nothing of it is reused. %s", error)
         return None
@@ -69,7 +67,8 @@ def publish_frames(
     watch: Stopwatch,
 ) -> Snapshot:
     """Empties `frames`, so that their memory is free while the store loads."""
-    manifest = manifest | {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "built": timestamp()}
+    made_with = {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "disclosure": DISCLOSURE_VERSION}
+    manifest = {"built": timestamp(), "previous": previous and previous.origin} | manifest | made_with
     with _drafting(workspace, settings.keep_snapshots) as snapshot:
         with watch("tables"):
             for name in SCHEMAS:
@@ -79,9 +78,7 @@ def publish_frames(
             counts = _counts(snapshot.tables)
             changed = changed_firms(previous.tables, snapshot.tables) if previous else pl.Series(dtype=pl.String)
             changes = previous and asdict(count_changes(previous.tables, snapshot.tables, changed))
-        alike = previous and all(
-            previous.manifest[key] == manifest[key] for key in ("release", "vocabulary", "base_uri")
-        )
+        alike = previous and all(previous.manifest.get(key) == manifest[key] for key in (*made_with, "base_uri"))
         source = previous if alike and not afresh and len(changed) <= PATCHED_SHARE * counts["firms"] else None
         renderer = Renderer(snapshot.tables, vocabulary, manifest["base_uri"])
         with watch("store"):
@@ -93,7 +90,8 @@ def publish_frames(
             _validate_vocabulary(previous.vocabulary() if previous else None, vocabulary)
         manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
         statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
-        snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows())})
+        stalest = snapshot.table("sites").select(pl.col("stale_since").min()).collect().item()
+        snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows()), "stale_since": stalest})
     return snapshot
 
 
@@ -156,5 +154,7 @@ def _counts(tables: Tables) -> dict[str, int]:
     rows = {name: tables.scan(name) for name in ("firms", "establishments", "facts")}
     rows["placed"] = rows["establishments"].drop_nulls("lon")
     rows["websites"] = tables.scan("sites").filter(status="found")
-    rows["websites_read"] = rows["websites"].drop_nulls("digest")
+    rows["websites_read"] = rows["websites"].drop_nulls("digest").filter(pl.col("stale_since").is_null())
+    rows["websites_stale"] = tables.scan("sites").drop_nulls("stale_since")
+    rows["websites_withheld"] = tables.scan("sites").drop_nulls("withheld")
     return {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()}

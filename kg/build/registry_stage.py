@@ -1,6 +1,7 @@
 """The registry of a recipe. Files are read again only when they or the selection changed."""
 
 import json
+import shutil
 from collections.abc import Collection, Sequence
 from dataclasses import asdict, replace
 from datetime import datetime
@@ -24,6 +25,7 @@ from kg.settings import Settings
 from kg.workspace import Workspace
 
 FRAMES = ("firms", "establishments", "managers", "firm_addresses")
+VERSION = 2  # of the way that files are read
 
 
 def file_version(path: Path) -> dict[str, Any]:
@@ -101,6 +103,17 @@ def only(registry: Registry, sirens: Collection[str]) -> Registry:
     return replace(registry, **{name: getattr(registry, name).filter(kept) for name in FRAMES})
 
 
+def without(forgotten: Forgotten, registry: Registry) -> Registry:
+    kept: dict[str, Any] = {name: forgotten.removed_from(name, getattr(registry, name)) for name in FRAMES}
+    return replace(registry, **kept)
+
+
+def drop_replies(folder: Path) -> None:
+    """They only let a build resume, and may show someone who was forgotten, or who objects later."""
+    for replies in (folder / "replies", *(folder / name / "replies" for name in ("live", "listed", "departed"))):
+        shutil.rmtree(replies, ignore_errors=True)
+
+
 def still_open(registry: Registry) -> Registry:
     registry = only(registry, registry.firms.filter("active")["siren"])
     return replace(registry, establishments=registry.establishments.filter("active"))
@@ -133,9 +146,17 @@ def _selected(recipe: Recipe, folder: Path, settings: Settings, since: datetime,
     return joined(load_registry([], selection, folder / "live", settings, since=since), from_files, "siren")
 
 
+def _forgotten_at(folder: Path) -> Forgotten:
+    """The list of the workspace that holds this cache, which must not spell out what was removed."""
+    root = next((parent for parent in folder.parents if (parent / "workspace.json").exists()), None)
+    return Forgotten.of(Workspace(root)) if root else Forgotten()
+
+
 def _from_files(recipe: Recipe, selection: Selection, folder: Path, settings: Settings) -> Registry:
+    forgotten = _forgotten_at(folder)
     inputs = [asdict(selection), recipe.columns, [(str(path), file_version(path)) for path in recipe.registry]]
-    key, record = json.dumps([version("enseigne"), *inputs]), folder / "tables" / "record.json"
+    key = json.dumps([version("enseigne"), VERSION, forgotten.fingerprint, *inputs])
+    record = folder / "tables" / "record.json"
     try:
         kept = json.loads(record.read_text(encoding="utf-8"))
         if kept["key"] == key:
@@ -145,7 +166,7 @@ def _from_files(recipe: Recipe, selection: Selection, folder: Path, settings: Se
     except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: read the files
         pass
     record.unlink(missing_ok=True)
-    registry = load_registry(recipe.registry, selection, folder, settings, recipe.columns)
+    registry = without(forgotten, load_registry(recipe.registry, selection, folder, settings, recipe.columns))
     for name in FRAMES:
         with replacing(record.with_name(f"{name}.parquet")) as scratch:
             getattr(registry, name).write_parquet(scratch)

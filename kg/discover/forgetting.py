@@ -4,13 +4,14 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from kg.crawl import Archive
-from kg.crawl.sites import is_under, site_key
+from kg.crawl.sites import site_key
 from kg.discover.alerts import write_feed
 from kg.discover.inquiry import FEED_FILE, Inquiry, names_in
 from kg.discover.journal import Entry
 from kg.discover.leads import read_leads, write_leads
-from kg.discover.visiting import archived_as
-from kg.rights.forgotten import Forgotten
+from kg.discover.reading import Reader
+from kg.discover.visiting import archived, archived_as
+from kg.rights.forgotten import SOMEBODY, Forgotten
 from kg.settings import Settings
 from kg.storage import Storage
 from kg.workspace import Workspace
@@ -34,7 +35,7 @@ class _Removal:
         self.forgotten, self.sites, self.archive = forgotten, tuple(f"{site}/" for site in sites), archive
 
     def covers(self, url: str) -> bool:
-        return is_under(url, self.forgotten.domains) or f"{site_key(url)}/".startswith(self.sites)
+        return self.forgotten.covers(url) or f"{site_key(url)}/".startswith(self.sites)
 
     def clean(self, inquiry: Inquiry) -> None:
         journal = inquiry.journal
@@ -44,7 +45,7 @@ class _Removal:
             if self.covers(url) or self.covers(entry.example or ""):
                 journal.delete(url)
                 self.archive.forget(archived_as(url))
-            elif (cleaned := self._cleaned(entry)) != entry:
+            elif (cleaned := self._cleaned(self._read_again(entry, inquiry.settings))) != entry:
                 journal.record(cleaned)
         for site, alert in journal.alerts().items():
             kept = alert | {"title": self.forgotten.clean(alert["title"])}
@@ -55,6 +56,14 @@ class _Removal:
         journal.compact()
         if (inquiry.folder / FEED_FILE).exists():
             write_feed(inquiry)
+
+    def _read_again(self, entry: Entry, settings: Settings) -> Entry:
+        """Keywords are stems, in which no name can be told; the archived page has lost it already."""
+        capture = archived(self.archive, entry.url) if self.forgotten.names else None
+        if not (capture and entry.reading and SOMEBODY.encode() in capture.page.body):
+            return entry
+        concepts = entry.reading.concepts
+        return replace(entry, reading=Reader(settings, lambda text, language: concepts).read(capture.page))
 
     def _cleaned(self, entry: Entry) -> Entry:
         reading = entry.reading and replace(

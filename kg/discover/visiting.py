@@ -62,6 +62,8 @@ class Visitor:
             return [
                 Entry(url, error.kind, parent, reason=error.reason, answered=error.answered or error.kind == "unusable")
             ]
+        if self.forgotten.covers(reply.url):
+            return [Entry(url, "forgotten", parent, reason="it was forgotten on request")]
         if known and reply.status == 304:
             capture = known
         else:

@@ -1,4 +1,4 @@
-"""Answers already found, by address. They say nothing of whose address it is."""
+"""Answers already found, by address. They do not say whose address it is."""
 
 import hashlib
 import uuid
@@ -12,6 +12,7 @@ from kg.geocode.local import ANSWER
 from kg.graph.tables import POSITION, TEXT
 
 VERSION = 2  # of the matching rules
+KEY_START = ("number", "street", "postcode", "town")
 ANSWERS = pl.Schema({"address": TEXT, **POSITION, "commune": TEXT})
 
 
@@ -43,3 +44,21 @@ class AnswerCache:
     def add(self, queries: pl.DataFrame, answers: pl.DataFrame) -> None:
         with replacing(self.folder / f"{uuid.uuid4().hex}.parquet") as scratch:
             answers.join(queries.select("query", "address"), on="query").select(ANSWERS.names()).write_parquet(scratch)
+
+
+def keep_only(folder: Path, tables: Sequence[pl.DataFrame]) -> None:
+    """Deletes every source's answers but those for these tables' addresses."""
+    key = pl.concat_str(pl.col(KEY_START).fill_null(""), separator="|")
+    wanted = pl.concat([pl.Series(dtype=pl.String), *(table.select(key).to_series() for table in tables)]).implode()
+    is_wanted = pl.col("address").str.split("|").list.head(len(KEY_START)).list.join("|").is_in(wanted)
+    for path in folder.glob("*/*"):
+        try:
+            answers = pl.read_parquet(path, glob=False)
+            kept = answers.filter(is_wanted)
+        except pl.exceptions.PolarsError:
+            kept = answers = ANSWERS.to_frame()
+        if kept.is_empty():
+            path.unlink()
+        elif len(kept) < len(answers):
+            with replacing(path) as scratch:
+                kept.write_parquet(scratch)

@@ -15,6 +15,7 @@ class Changes:
     websites_removed: int
     facts_added: int
     facts_removed: int
+    records_changed: int  # of firms with no establishment, which `diff` does not list
 
 
 def changed_firms(before: Tables, after: Tables) -> pl.Series:
@@ -35,7 +36,18 @@ def count_changes(before: Tables, after: Tables, sirens: pl.Series) -> Changes:
     firms = [tables.read("firms", sirens).select("siren") for tables in (before, after)]
     facts = [tables.read("facts", sirens).select("siren", "kind", "value").unique() for tables in (before, after)]
     websites = [rows.filter(kind="website") for rows in facts]
-    return Changes(*both_ways(*firms), *both_ways(*websites), *both_ways(*facts))
+    return Changes(*both_ways(*firms), *both_ways(*websites), *both_ways(*facts), _records(before, after, sirens))
+
+
+def _records(before: Tables, after: Tables, sirens: pl.Series) -> int:
+    alone = after.read("firms", sirens).join(after.read("establishments", sirens), on="siren", how="anti")
+    both = alone.join(before.read("firms", sirens), on="siren", suffix="_before")
+
+    def differs(column: str) -> pl.Expr:
+        return pl.col(column).ne_missing(pl.col(f"{column}_before"))
+
+    other_trade = differs("activity_code") & ~differs("activity_scheme")
+    return len(both.filter(differs("name") | differs("staff_band") | other_trade))
 
 
 def _hashed(rows: pl.DataFrame) -> pl.DataFrame:

@@ -1,7 +1,6 @@
 """Snapshots: complete, immutable editions of the graph, and the pointer to the published one."""
 
 import json
-import shutil
 import uuid
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from kg.files import write_text
+from kg.rights.pending import RemovalPendingError, is_withheld
 from kg.workspace import Workspace
 from ontologies.errors import EnseigneError, InputError
 
@@ -66,6 +66,11 @@ class Snapshot:
         return with_personal if personal and with_personal.is_dir() else self.folder / "store"
 
     @property
+    def has_stores(self) -> bool:
+        """An old snapshot that a removal has cleaned keeps its tables only."""
+        return any(name.startswith("store/") for name in self.manifest["files"])
+
+    @property
     def index_path(self) -> Path:
         return self.folder / "index"
 
@@ -106,14 +111,38 @@ class Snapshot:
                 raise DamagedSnapshotError(f"{self.folder / name} is missing or cut. Run `enseigne build` again.")
 
     def seal(self, manifest: dict[str, Any]) -> None:
-        write_text(self.manifest_path, json.dumps({**manifest, "files": self.file_sizes()}, indent=1) + "\n")
+        self.amend({**manifest, "files": self.file_sizes()})
+
+    def amend(self, manifest: dict[str, Any]) -> None:
+        write_text(self.manifest_path, json.dumps(manifest, indent=1) + "\n")
+
+    def keep_only(self, workspace: Workspace, paths: list[Path]) -> None:
+        """Deletes its other files, and seals it again."""
+        sizes = {path.relative_to(self.folder).as_posix(): path.stat().st_size for path in paths}
+        self.amend(self.manifest | {"files": sizes})
+        kept = {self.manifest_path, *paths, *(path.parent for path in paths)}
+        folders = {path.parent for path in paths}
+        workspace.delete(*(path for folder in folders for path in folder.iterdir() if path not in kept))
 
 
-def current_snapshot(workspace: Workspace) -> Snapshot:
+def pointed_snapshot(workspace: Workspace) -> Snapshot | None:
+    """For those who write. Readers take `current_snapshot`, which an unfinished removal withholds."""
     try:
         return Snapshot(workspace.snapshots / (workspace.snapshots / "CURRENT").read_text(encoding="utf-8").strip())
     except FileNotFoundError:
-        raise NoSnapshotError(f"{workspace.root} holds no graph yet. Run `enseigne build`.") from None
+        return None
+
+
+def current_snapshot(workspace: Workspace) -> Snapshot:
+    if (snapshot := pointed_snapshot(workspace)) is None:
+        raise NoSnapshotError(f"{workspace.root} holds no graph yet. Run `enseigne build`.")
+    return _unless_withheld(workspace, snapshot)
+
+
+def _unless_withheld(workspace: Workspace, snapshot: Snapshot) -> Snapshot:
+    if is_withheld(workspace, snapshot.id):
+        raise RemovalPendingError
+    return snapshot
 
 
 def all_snapshots(workspace: Workspace) -> list[Snapshot]:
@@ -121,13 +150,18 @@ def all_snapshots(workspace: Workspace) -> list[Snapshot]:
     return [Snapshot(path.parent) for path in sorted(workspace.snapshots.glob("*/manifest.json"))]
 
 
+def _by_origin(workspace: Workspace) -> dict[str, Snapshot]:
+    """Oldest first, and for each the latest copy."""
+    found = {}
+    for snapshot in all_snapshots(workspace):
+        with suppress(DamagedSnapshotError):
+            found[snapshot.origin] = snapshot
+    return dict(sorted(found.items()))
+
+
 def snapshot_before(workspace: Workspace, snapshot: Snapshot) -> Snapshot | None:
     """The one that it replaced, which after a rollback is not the last one built. Failing that, the nearest."""
-    earlier = {}
-    for other in all_snapshots(workspace):
-        with suppress(DamagedSnapshotError):
-            if other.origin < snapshot.origin:
-                earlier[other.origin] = other
+    earlier = {origin: other for origin, other in _by_origin(workspace).items() if origin < snapshot.origin}
     return earlier.get(snapshot.manifest.get("previous") or "") or earlier.get(max(earlier, default=""))
 
 
@@ -163,19 +197,28 @@ def find_snapshot(workspace: Workspace, name: str) -> Snapshot:
     """By pinned name or by identifier."""
     pinned = pins(workspace)
     known = {snapshot.id: snapshot for snapshot in all_snapshots(workspace)}
-    if (found := known.get(pinned.get(name, name))) is None:
+    if (found := (_by_origin(workspace) | known).get(pinned.get(name, name))) is None:
         raise InputError(f"No snapshot is called {name}. There are: {', '.join([*pinned, *known]) or 'none'}.")
-    return found
+    return _unless_withheld(workspace, found)
 
 
 def prune(workspace: Workspace, keep: int) -> None:
     """Removes old snapshots and the remains of interrupted builds. The caller holds the build lock."""
-    complete = [snapshot.id for snapshot in all_snapshots(workspace)]
-    kept = {*complete[-keep:], *pins(workspace).values()}
-    if (workspace.snapshots / "CURRENT").exists():
-        kept.add(current_snapshot(workspace).id)
+    latest = [snapshot.id for snapshot in reversed(_by_origin(workspace).values())]
+    if current := pointed_snapshot(workspace):
+        with suppress(DamagedSnapshotError):
+            before = snapshot_before(workspace, current)
+            latest = [before.id, *latest] if before else latest
+        latest = [current.id, *latest]
+    kept = {*list(dict.fromkeys(latest))[:keep], *pins(workspace).values()}
     for folder in workspace.snapshots.glob("*/"):
         if folder.name not in kept:
-            (folder / "manifest.json").unlink(missing_ok=True)
-            # Windows refuses to delete what a server still has open; the next build tries again.
-            shutil.rmtree(folder, ignore_errors=True)
+            discard(workspace, Snapshot(folder))
+
+
+def discard(workspace: Workspace, snapshot: Snapshot) -> None:
+    if snapshot == pointed_snapshot(workspace):
+        (workspace.snapshots / "CURRENT").unlink()
+    with suppress(PermissionError):  # someone is reading it; it is among the leftovers
+        snapshot.manifest_path.unlink(missing_ok=True)
+    workspace.delete(snapshot.folder)

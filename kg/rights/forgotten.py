@@ -17,7 +17,6 @@ from extractors.findings import Page
 from extractors.profiles import profile_url
 from kg.crawl.sites import INDEX_FILE, is_local, is_under
 from kg.files import write_text
-from kg.graph.tables import Frames
 from kg.rights.markup import Edit, edited, edited_as_read
 from kg.rights.masking import MAILBOX, MASK, mask_mailboxes, plain_mailbox
 from kg.rights.names import Names, kept_name
@@ -135,9 +134,6 @@ class Forgotten:
             return rows
         cleaned = self._cleaned_site if name == "sites" else self._cleaned_row
         return pl.DataFrame(list(filter(None, map(cleaned, rows.iter_rows(named=True)))), schema=rows.schema)
-
-    def removed_from_all(self, frames: Frames) -> Frames:
-        return {name: self.removed_from(name, rows) for name, rows in frames.items()}
 
     def _unnamed(self, rows: pl.DataFrame) -> pl.DataFrame:
         """A firm or a shop that bears a forgotten name loses that much of its own."""

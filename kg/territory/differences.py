@@ -1,14 +1,14 @@
 """Arrivals, departures and changes between two snapshots, each with its cause."""
 
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from extractors.site import SiteReader
+from kg.build.summary import tally
 from kg.corrections import corrections
 from kg.crawl import Archive
 from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, snapshot_before
@@ -38,9 +38,10 @@ SCHEMA = pl.Schema(
 
 def differences(workspace: Workspace, settings: Settings, name: str | None, since: str | None) -> Listing:
     search, new = Search.saved(workspace, name) if name else Search(), current_snapshot(workspace)
-    start = since or name
-    if not (old := find_snapshot(workspace, start) if start else snapshot_before(workspace, new)):
+    before = snapshot_before(workspace, new)
+    if not (start := since or name or (before and before.id)):
         raise InputError("There is no earlier snapshot to compare with. Pin this one, and come back after a build.")
+    old = find_snapshot(workspace, start)
     rows = compare(workspace, settings, old, new, search)
     notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
     unreal = rows.filter(real=False)
@@ -52,10 +53,6 @@ def differences(workspace: Workspace, settings: Settings, name: str | None, sinc
         f"{title}: {tally(Counter(unreal['change']))}.",
     ]
     return Listing(rows, notes)
-
-
-def tally(counts: Mapping[str, int]) -> str:
-    return ", ".join(f"{counts.get(kind, 0):,} {kind}s" for kind in ("arrival", "departure", "change"))
 
 
 def compare(
@@ -71,7 +68,7 @@ def compare(
     recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
     corrected, personal = {correction.siren for correction in recent}, settings.publish_personal
     condition, communes = search.condition(new.vocabulary()), search.commune_codes()
-    before, after = (_narrowed(Area.of(snapshot, communes, personal), sirens) for snapshot in (old, new))
+    before, after = (Area.of(snapshot, communes, personal, sirens) for snapshot in (old, new))
     comparison = _Comparison(before, after, condition, archive, corrected, Recodings(old, before, after))
     was, now = ({row["siret"]: row for row in area.rows(condition).iter_rows(named=True)} for area in (before, after))
     changes = (comparison.change(was.get(siret), now.get(siret)) for siret in was | now)
@@ -79,12 +76,6 @@ def compare(
     return rows.sort(~pl.col("real"), "change", "town", "name", "siret").select(
         "change", "real", *_TEXT[1:], "lon", "lat"
     )
-
-
-def _narrowed(area: Area, sirens: pl.Series | None) -> Area:
-    if sirens is None:
-        return area
-    return replace(area, establishments=area.establishments.filter(pl.col("siren").is_in(sirens.implode())))
 
 
 @dataclass(frozen=True)

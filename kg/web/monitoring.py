@@ -2,14 +2,40 @@
 
 import logging
 import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
 
 from flask import Flask, Response, request
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+from prometheus_client.core import GaugeMetricFamily
+from prometheus_client.registry import Collector
 
+from kg.build.outcome import OUTCOMES, age_in_seconds, last_attempt
 from kg.web.service import Service
 
 access_log = logging.getLogger("enseigne.access")
 BUCKETS = (0.005, 0.025, 0.1, 0.5, 2, 10, 60)
+
+
+@dataclass(frozen=True)
+class GraphCollector(Collector):
+    service: Service
+
+    def collect(self) -> Iterator[GaugeMetricFamily]:
+        snapshot = self.service.edition().snapshot
+        built = datetime.fromisoformat(snapshot.manifest["built"]).timestamp()
+        yield GaugeMetricFamily("enseigne_snapshot_timestamp_seconds", "When the served snapshot was built.", built)
+        yield GaugeMetricFamily("enseigne_graph_age_seconds", "Since its sources were read.", age_in_seconds(snapshot))
+        for name, count in snapshot.manifest["counts"].items():
+            yield GaugeMetricFamily(f"enseigne_graph_{name}", "As the build's summary counts them.", count)
+        if attempt := last_attempt(self.service.workspace):
+            ended = datetime.fromisoformat(attempt.time).timestamp()
+            yield GaugeMetricFamily("enseigne_last_attempt_timestamp_seconds", "When the last build ended.", ended)
+            outcomes = GaugeMetricFamily("enseigne_last_attempt", "1 for the last build's outcome.", labels=["outcome"])
+            for outcome in OUTCOMES:
+                outcomes.add_metric([outcome], outcome == attempt.outcome)
+            yield outcomes
 
 
 def monitor(app: Flask, service: Service) -> None:
@@ -17,10 +43,10 @@ def monitor(app: Flask, service: Service) -> None:
     ProcessCollector(registry=registry)
     requests = Counter("enseigne_requests", "Requests answered.", ["route", "status"], registry=registry)
     seconds = Histogram("enseigne_request_seconds", "Time to answer.", ["route"], buckets=BUCKETS, registry=registry)
+    registry.register(GraphCollector(service))
     gauges = {
         "queries_running": ("Queries in a worker.", lambda: len(service.pool.busy)),
         "queries_waiting": ("Queries that wait for a worker.", lambda: service.pool.waiting),
-        "snapshot_timestamp_seconds": ("When the served snapshot was built.", lambda: service.edition().built),
     }
     for name, (description, read) in gauges.items():
         Gauge(f"enseigne_{name}", description, registry=registry).set_function(read)

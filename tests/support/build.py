@@ -58,15 +58,17 @@ def values(graph, firm, predicate):
     return {row["v"] for row in graph.query(f'SELECT ?v {{ ?f ens:siren "{firm.siren}"; {predicate} ?v }}')}
 
 
-def files_holding(folder, text):
-    """Those with this text in them, compressed or not."""
-    found = []
+def files_holding(folder, *texts):
+    """Those with any of these texts in them, compressed or not, in any case. A store is read triple by triple."""
+    found, wanted = [], [text.encode().lower() for text in texts]
     for path in filter(lambda path: path.is_file(), folder.rglob("*")):
         content = path.read_bytes()
         if path.suffix in (".gz", ".reading"):
             content = gzip.decompress(content[content.index(b"\x1f\x8b") :])
         elif path.suffix == ".parquet":
             content = pl.read_parquet(path).write_json().encode()
-        if text.encode() in content:
+        elif path.name == "IDENTITY":
+            content = "\n".join(map(str, Store.read_only(str(path.parent)))).encode()
+        if any(text in content.lower() for text in wanted):
             found.append(path.relative_to(folder).as_posix())
     return found

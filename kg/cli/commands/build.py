@@ -1,4 +1,4 @@
-"""`enseigne build`."""
+"""`enseigne build` and `rollback`."""
 
 import logging
 from pathlib import Path
@@ -50,6 +50,9 @@ def build(
         ),
     ] = None,
     replace: Annotated[bool, typer.Option("--replace", help="Forget the inputs of earlier builds.")] = False,
+    allow_shrink: Annotated[
+        bool, typer.Option("--allow-shrink", help="Publish even if many firms or sites are lost, or none is selected.")
+    ] = False,
     jobs: Annotated[int | None, _option("--jobs", "N", "Processes that read pages; default: one a core.")] = None,
     scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "A Dask scheduler to spread the work.")] = None,
     storage: Annotated[str | None, _option("--storage", "URL", "A shared folder or s3:// URL for archives.")] = None,
@@ -82,9 +85,25 @@ def build(
         include_closed=include_closed,
         lexicon=lexicon,
         replace=replace,
+        allow_shrink=allow_shrink,
     )
     typer.echo("\n".join(snapshot_lines(snapshot)))
 
 
+def rollback(
+    snapshot: Annotated[
+        str | None, typer.Argument(metavar="[SNAPSHOT]", help="A pin or a snapshot; default: the previous one.")
+    ] = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Publish an earlier snapshot again. What was forgotten or restricted since stays out."""
+    from kg.api import Enseigne
+    from kg.build.summary import snapshot_lines
+
+    restored = Enseigne(workspace).rollback(snapshot)
+    typer.echo("\n".join([f"Back to the graph of {restored.manifest['built']}.", *snapshot_lines(restored)]))
+
+
 def register(app: typer.Typer) -> None:
-    app.command()(build)
+    for command in (build, rollback):
+        app.command()(command)

@@ -10,7 +10,10 @@ from kg.workspace import DEFAULT_WORKSPACE
 
 
 def forget(
-    values: Annotated[list[str], typer.Argument(metavar="WHAT...", help="SIRENs, domains, e-mails or phone numbers.")],
+    values: Annotated[
+        list[str],
+        typer.Argument(metavar="WHAT...", help='SIRENs, domains, profiles, e-mails, phone numbers or "Full Names".'),
+    ],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
 ) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import Offline, PublishPersonal, WorkspaceOption
+from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
 from kg.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
 from ontologies.text import printable
@@ -24,6 +24,7 @@ Format = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="How 
 
 
 def list_(
+    context: typer.Context,
     where: Annotated[
         str, typer.Argument(metavar="[FILTER]", help='Codes or phrases, as in "(43.91B OR zinguerie) AND has:phone".')
     ] = "",
@@ -38,6 +39,8 @@ def list_(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """List every establishment of an area that passes a filter, with the grounds of each match."""
+    if output:
+        refuse_unused(context, "with -o", "format")
     listing = Enseigne(workspace, publish_personal=publish_personal).establishments(
         where, communes=commune or (), epcis=epci or (), departments=department or (), save=save, saved=saved
     )
@@ -45,6 +48,7 @@ def list_(
 
 
 def diff(
+    context: typer.Context,
     search: Annotated[
         str | None, typer.Argument(metavar="[SEARCH]", help="A saved search; default: every firm.")
     ] = None,
@@ -58,6 +62,8 @@ def diff(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """List arrivals, departures and changes since a pinned snapshot, and tell the real ones from the others."""
+    if output:
+        refuse_unused(context, "with -o", "format")
     if move_pin and not search:
         raise InputError("--move-pin needs the name of a saved search.")
     graph = Enseigne(workspace, publish_personal=publish_personal)

@@ -63,19 +63,25 @@ def test_the_kind_of_a_value_is_recognised(given, kind):
     assert identify(given)[0] == kind
 
 
-@pytest.mark.parametrize("given", ["000900018", "Larrivet", "", "12"])
+@pytest.mark.parametrize(
+    "given", ["000900018", "000 900 O19", "Larrivet", "toits-alpha,fr", "www toits fr", "toits.fx", "", "12"]
+)
 def test_a_mistyped_value_forgets_nothing(given):
     with pytest.raises(InputError, match="not a valid"):
         identify(given)
 
 
-def test_one_page_of_a_shared_host_does_not_take_the_other_firms_with_it(graph):
-    for firm in (CARPENTER, ROOFER):
-        graph.correct(firm.siren, "add", "profile", f"https://social.example/{firm.siren}", author="clerk")
+def test_one_profile_goes_alone_and_leaves_its_network(graph):
+    gone = ["https://social.example/@roofer-7", "https://www.facebook.com/larrivet.invented"]
+    kept = ["https://social.example/@roofer-77", "https://www.facebook.com/electrician.invented"]
+    for firm, profile in zip((ROOFER, CARPENTER, CARPENTER, ELECTRICIAN), gone + kept, strict=True):
+        graph.correct(firm.siren, "add", "profile", profile, author="clerk")
     graph.apply()
-    with pytest.raises(InputError, match="2 firms use"):
-        graph.forget(ELECTRICIAN.siren, f"https://social.example/{ROOFER.siren}")
-    assert not (graph.workspace.decisions / "forgotten.csv").exists()
+    assert graph.forget(gone[0], "m.facebook.com/Larrivet.Invented/?ref=page").kinds == ["page"]
+    assert files_holding(graph.workspace.decisions, "larrivet.invented") == ["corrections.csv"]
+    for _ in ("forgotten", "rebuilt"):
+        assert set(graph.snapshot.tables.read("facts").filter(kind="profile")["value"]) == set(kept)
+        graph.build()
 
 
 def test_a_site_with_no_name_is_known_by_its_address():
