@@ -84,7 +84,7 @@ def planted(folder):
             for code, town, street, number in points
         ),
     )
-    graph = Enseigne(folder / "workspace", jobs=1)
+    graph = Enseigne(folder / "workspace", jobs=1, offline=True)
     graph.build(registry=write_registry(folder), websites=sites, ban=ban)
     graph.establishments(save="all")
     graph.build()
@@ -93,7 +93,7 @@ def planted(folder):
 
 def traces(graph, folder, *texts):
     """Where the workspace, or anything that it gives out even to its operator, still has one of the texts."""
-    graph = Enseigne(graph.root, publish_personal=True)
+    graph = Enseigne(graph.root, publish_personal=True, offline=True)
     dump = b"".join(gzip.decompress(path.read_bytes()) for path in graph.export(folder / "dump")).decode()
     listings = [graph.establishments(saved="all"), graph.diff("all")]
     outputs = {
