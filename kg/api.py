@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from extractors.evaluation import Evaluation
     from kg.audit import Audit, Sample
     from kg.discover.results import Results as Discoveries
+    from kg.doctor import Report as Diagnosis
     from kg.enrich import Enrichment
     from kg.extraction import Extraction
     from kg.graph.validation import Report
@@ -266,6 +267,12 @@ class Enseigne:
         from kg.rights.removal import forget
 
         return forget(self.workspace, self.settings, values)
+
+    def doctor(self) -> Diagnosis:
+        """Tries each outside service: `.ok`, `.findings`. Its text can go in a bug report. It needs no workspace."""
+        from kg.doctor import diagnose
+
+        return diagnose(self.settings)
 
     def serve(self) -> None:
         """Serves until interrupted."""

@@ -20,7 +20,7 @@ from kg.build.publishing import publish_frames, sound_snapshot
 from kg.build.readings import Readings
 from kg.build.recipe import Recipe
 from kg.build.recoding import selection_notes
-from kg.build.registry_stage import drop_replies, file_version, registry_of, without
+from kg.build.registry_stage import drop_replies, file_version, registry_of, selection_of, without
 from kg.build.reissue import with_corrections
 from kg.build.shrinking import ShrinkGuard
 from kg.build.sites import Job, Sites
@@ -32,6 +32,7 @@ from kg.graph.snapshots import Snapshot, current_snapshot, pointed_snapshot
 from kg.graph.tables import Frames, empty
 from kg.progress import log
 from kg.registry import Registry
+from kg.registry.loading import check_registry
 from kg.rights.copies import Cleaning, drop_pages, frames_of, readable_snapshots, sites_of
 from kg.rights.forgotten import Forgotten
 from kg.rights.pending import Pending
@@ -65,6 +66,8 @@ def build(
 
 def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shrink: bool) -> None:
     recipe, kept = attempt.recipe, readable_snapshots(workspace)
+    if recipe.live or not recipe.registry:
+        check_registry(selection_of(recipe), settings)
     ensure_imported(settings, workspace)
     edition = Edition.start(workspace, settings, recipe, instant(attempt.since))
     with edition.watch("registry"):
