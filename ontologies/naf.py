@@ -19,10 +19,13 @@ class Correspondence:
     def __init__(self, links: Iterable[tuple[str, str, str]]) -> None:
         self._equivalents: dict[str, list[str]] = defaultdict(list)
         self._main: set[tuple[str, str]] = set()
+        self._usual: dict[str, str] = {}
         for source, link, target in links:
             if link == "recodedAs":
                 self._equivalents[source].append(target)
                 self._equivalents[target].append(source)
+            elif link == "usualCounterpart":
+                self._usual[source] = target
             else:
                 self._main.add((source, target))
 
@@ -39,13 +42,13 @@ class Correspondence:
         found = self.equivalents(subclass)
         if len(found) < 2:
             return found
-        return sorted(
-            (other for other in found if (subclass, other) in self._main),
-            key=lambda other: (
-                len(self._equivalents[other]) > 1 and (other, subclass) not in self._main,
-                [ours != theirs for ours, theirs in zip(local_name(subclass), local_name(other), strict=True)],
-            ),
-        )
+        main = (other for other in found if (subclass, other) in self._main)
+        return sorted(main, key=lambda other: (other != self._usual.get(subclass), _distance(subclass, other)))
+
+
+def _distance(subclass: str, other: str) -> list[bool]:
+    """It sorts first the code that starts most alike."""
+    return [ours != theirs for ours, theirs in zip(local_name(subclass), local_name(other), strict=True)]
 
 
 @cache

@@ -14,8 +14,10 @@ from ontologies.vocabulary import Vocabulary
 _STEM_LENGTH = 6  # "élevage" meets "élevages", and "apiculture" "apiculteur"
 _SHORTEST_WORD = 4
 _EMPTY_WORDS = re.compile(r"(autre|activite|classe|leur)s?|dans|pour|avec|sans|compris|ailleurs|divers")
-_NOTE_WEIGHT = 0.4
+_NOTE_WEIGHT = 0.1
+_LABEL_WEIGHT = 0.25
 _PHRASE_WEIGHT = 2.0
+_USUAL_WEIGHT = 1.0  # more than a few words of a label, less than one phrase
 
 
 class Candidate(NamedTuple):
@@ -47,14 +49,14 @@ def counterpart_shown(vocabulary: Vocabulary, iri: str, quote: str, texts: Itera
             for term in vocabulary.terms_of(other)
         )
     ]
-    ranked = rank_equivalents(vocabulary, iri, texts, main + named)
+    ranked = rank_equivalents(vocabulary, iri, [quote, *texts], main + named)
     return ranked[0].concept if ranked and all(other.score < ranked[0].score for other in ranked[1:]) else None
 
 
 def rank_equivalents(
     vocabulary: Vocabulary, iri: str, texts: Iterable[str], among: list[str] | None = None
 ) -> list[Candidate]:
-    """The code's equivalents, best first, by the words of a site's `texts`. With no evidence, they tie."""
+    """The code's equivalents, best first, by a site's words. With no evidence, they tie, but for a usual one."""
     candidates = vocabulary.equivalents(iri) if among is None else among
     if len(candidates) < 2:
         return [Candidate(candidate, 1.0, []) for candidate in candidates]
@@ -76,11 +78,13 @@ def rank_equivalents(
         for phrase in sorted(phrases[candidate] - common):
             if count := running.count(f" {' '.join(words(phrase))} "):
                 support[candidate][phrase] = _PHRASE_WEIGHT * math.log1p(count)
-    total = sum(sum(found.values()) for found in support.values())
+    usual = vocabulary.links(iri, "usualCounterpart")
+    scores = {each: sum(found.values()) + _USUAL_WEIGHT * (each in usual) for each, found in support.items()}
+    total = sum(scores.values())
     ranked = (
         Candidate(
             candidate,
-            sum(found.values()) / total if total else 1 / len(candidates),
+            scores[candidate] / total if total else 1 / len(candidates),
             sorted(found, key=found.__getitem__, reverse=True)[:5],
         )
         for candidate, found in support.items()
@@ -114,12 +118,12 @@ def _profile(vocabulary: Vocabulary, iri: str, origin: str) -> dict[str, float]:
     profile = {_stem(word): _NOTE_WEIGHT for note in notes for word in words(note)}
     for old, _, content in (note.partition(" : ") for note in concept.notes.get("common_content", ())):
         if old == origin:
-            profile |= dict.fromkeys(map(_stem, words(content)), 1.0)
+            profile |= dict.fromkeys(map(_stem, words(content)), _LABEL_WEIGHT)
     # "Commerce de détail, à l'exception des automobiles" does not speak of cars.
     label = fold(concept.labels.get("fr", ""))
     for marker in ("a l'exception", "a l'exclusion", " sauf ", " hors "):
         label = label.partition(marker)[0]
-    return profile | dict.fromkeys(map(_stem, words(label)), 1.0)
+    return profile | dict.fromkeys(map(_stem, words(label)), _LABEL_WEIGHT)
 
 
 @lru_cache(maxsize=50_000)

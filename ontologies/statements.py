@@ -41,7 +41,7 @@ NOTE_PROPERTIES = {
     "common_content": SKOS + "scopeNote",  # of a 2025 subclass: "43.39Z : the part of that old one which it takes"
 }
 _OWN_LINKS = "mainProduct typicalProduct associatedProduct mainJob typicalJob associatedJob"
-RECODING_LINKS = ("recodedAs", "mainSuccessor", "mainPredecessor")
+RECODING_LINKS = ("recodedAs", "mainSuccessor", "mainPredecessor", "usualCounterpart")
 _SKOS_LINKS = "related exactMatch closeMatch broadMatch narrowMatch relatedMatch"
 LINK_PROPERTIES = {name: ENS + name for name in (*_OWN_LINKS.split(), *RECODING_LINKS)} | {
     name: SKOS + name for name in _SKOS_LINKS.split()

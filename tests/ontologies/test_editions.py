@@ -27,6 +27,12 @@ def test_a_pharmacy_is_no_intermediary_but_a_mail_order_firm_is_a_retailer(shipp
     assert sorted(concept.code for concept in newer) == ["47", "G"]
 
 
+def test_a_usual_counterpart_is_a_main_one_and_comes_first(shipped):
+    usual = {name: found for name in shipped.concepts if (found := shipped.links(name, "usualCounterpart"))}
+    assert usual[iri("71.12Y")] == [iri("71.12B")]
+    assert all(shipped.counterparts(name)[:1] == found for name, found in usual.items())
+
+
 def test_a_known_counterpart_rules_out_the_presumed_ones(shipped):
     assert {iri("96.21G"), iri("96.21H")} <= set(shipped.enclosing(iri("96.02A")))
     assert iri("96.21G") not in shipped.enclosing(iri("96.02A"), iri("96.21H"))
@@ -47,6 +53,8 @@ def test_a_speciality_follows_its_trade_or_the_successor_that_it_means(shipped):
         ("96.09Z", "Salon de toilettage pour chiens et chats", "96.99G"),
         ("96.09Z", "Studio de tatouage et de piercing", "96.99H"),
         ("96.09Z", "Bienvenue", None),
+        ("96.02A", "Bienvenue", "96.21G"),
+        ("45.11Z", "Nos voitures, pour les particuliers et les professionnels", "47.81Y"),
     ],
 )
 def test_a_sites_words_choose_among_the_main_successors(shipped, code, text, expected):
