@@ -34,6 +34,7 @@ def _collector_paused() -> Iterator[None]:
 class SiteReader:
     @_collector_paused()
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
         self._concepts = ConceptReader(vocabulary)
         places().by_postcode("")  # loads the gazetteer now, so that the first site takes no longer than the others
         large_towns()

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urljoin
 
@@ -18,6 +18,7 @@ from kg.settings import Settings, load_settings
 from kg.vocabularies import vocabulary_for
 from kg.workspace import Workspace
 from ontologies.errors import EnseigneError, InputError
+from ontologies.recoding import counterpart_shown
 from ontologies.vocabulary import Vocabulary
 
 SITES_PER_PROCESS = 4  # fewer do not repay starting one
@@ -32,6 +33,7 @@ class Extraction:
     home: str = ""  # the name of its first page
     url: str = ""
     error: str = ""  # why it could not be read; the reading is then empty
+    naf2025: dict[str, str] = field(default_factory=dict)  # by rev. 2 code, where a successor stands out
 
 
 def extract(
@@ -126,5 +128,13 @@ def _read(group: list[tuple[int, str]], reader: SiteReader, settings: Settings) 
         except (EnseigneError, OSError) as error:
             done[index] = Extraction(site, SiteReading(), error=str(error))
         else:
-            done[index] = Extraction(site, reader.read(pages), pages[0].name, pages[0].url)
+            reading = reader.read(pages)
+            successors = dict(_successors(reading, reader.vocabulary))
+            done[index] = Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)
     return done
+
+
+def _successors(reading: SiteReading, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
+    for found in reading.assertions:
+        if successor := counterpart_shown(vocabulary, found.concept, found.evidence.quote, reading.texts.values()):
+            yield found.code, vocabulary.concepts[successor].code

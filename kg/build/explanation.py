@@ -36,14 +36,14 @@ def explain(snapshot: Snapshot, storage: Storage, identifier: str) -> dict[str, 
         "firm": firm.row(0, named=True),
         "establishments": branches.select("siret", "head_office", "precision", address=address_line()).to_dicts(),
         "website": site | {"kind": stored and stored.reading.kind},
-        "facts": [fact | {"label": _label(fact["value"], vocabulary)} for fact in facts],
+        "facts": [fact | {"label": _label(fact["value"], vocabulary, fact["counterpart"])} for fact in facts],
         "rejected": list(_rejected(stored.reading, facts, vocabulary)) if stored else [],
     }
 
 
-def _label(value: str, vocabulary: Vocabulary) -> str:
-    concept = vocabulary.concept(value)
-    return concept_name(concept) if concept else value
+def _label(value: str, vocabulary: Vocabulary, counterpart: str | None = None) -> str:
+    concept, other = vocabulary.concept(value), vocabulary.concept(counterpart or "")
+    return (concept_name(concept) if concept else value) + (f" / {concept_name(other)}" if other else "")
 
 
 def _rejected(reading: SiteReading, facts: list[dict[str, Any]], vocabulary: Vocabulary) -> Iterator[dict[str, str]]:
@@ -63,7 +63,9 @@ def _rejected(reading: SiteReading, facts: list[dict[str, Any]], vocabulary: Voc
 def explanation_lines(explanation: dict[str, Any]) -> list[str]:
     firm, site = explanation["firm"], explanation["website"]
     lines = [f"{firm['name'] or 'Unnamed firm'}, SIREN {firm['siren']}"]
-    lines.append(f"  declared activity: {firm['activity_code'] or 'none'}")
+    codes = dict.fromkeys(filter(None, (firm["activity_code"], firm["activity_2025"])))
+    formerly = f", formerly {firm['activity_former']}" if firm["activity_former"] else ""
+    lines.append(f"  declared activity: {' / '.join(codes) or 'none'}{formerly}")
     for branch in explanation["establishments"]:
         head = " (head office)" if branch["head_office"] else ""
         lines.append(

@@ -33,6 +33,7 @@ def test_extract_prints_one_object_a_site_and_needs_no_workspace(cli, tmp_path):
     assert (found["site"], found["kind"], found["phones"][0]["value"]) == ("roofer/", "company", "+33536490000")
     assert address.items() <= found["addresses"][0].items()
     assert [found[name][0]["code"] for name in ("activities", "products", "jobs")] == ["43.91B", "43.91.19", "F1619"]
+    assert found["activities"][0]["naf2025"] == "43.41H"
     assert {"text": "pose de gouttières", "scheme": "naf", "code": "43.91B", "page": "index.html"} in found["mentions"]
     assert [path.name for path in tmp_path.iterdir()] == ["roofer"]
 

@@ -65,6 +65,8 @@ def _json(result: "Extraction") -> Iterable[str]:
     from extractors.summary import summary
 
     content = summary(result.site, result.reading) | ({"kind": None, "error": result.error} if result.error else {})
+    for activity in content["activities"]:
+        activity["naf2025"] = result.naf2025.get(activity["code"])
     # Python's splitlines, among other readers, would cut the object at these.
     return [json.dumps(content, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}), "\n"]
 
