@@ -33,7 +33,7 @@ class Surroundings:
     """The words around one occurrence of a number or a profile, which tell whether it is given for a person."""
 
     before: str  # from a few lines above, within its card
-    after: str  # to the end of its line
+    after: str  # to a few lines below
     place: Literal["text", "legal", "banner"] = "text"  # "banner": header, footer, or the firm's structured data
 
 

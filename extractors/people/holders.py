@@ -19,17 +19,19 @@ _LABELS = re.compile(
 _ADDRESS = re.compile(
     r"\b\d{5} [a-z]|\b\d+,? (?:bis |ter )?(?:rue|avenue|av|boulevard|bd|chemin|route|place|impasse|allee)\b"
 )
-# What the firm says of its own line.
 _THE_FIRMS = re.compile(
-    r"\b(?:standard|siret|siren|rcs|capital)\b|\b(?:accueil|secretariat|siege|agence|magasin|boutique|atelier|urgences?)"
-    r"\W*(?:tel\w*\W*)?\Z|[- ]nous\b|\b(?:notre|nos) (?:numero|ligne|equipe|bureau|coordonnees)"
+    r"\b(?:siret|siren|rcs|capital)\b|[- ]nous\b|\b(?:notre|nos) (?:numero|ligne|bureau|coordonnees)"
+)
+# After a name, a desk may be that person's post, or the label of the next number.
+_DESK = re.compile(
+    r"\b(?:standard|accueil|secretariat|siege|agence|magasin|boutique|atelier|bureau|urgences?)\W*(?:tel\w*\W*)?\Z"
 )
 _NEW_SENTENCE = re.compile(r"(?<!\btel)(?<!\bport)(?<!\bmob)(?<=[a-z)]{3})[.!?] |^[.!?] ")
 _REFERS_BACK = re.compile(
     r"\b(?:(?:le|la) (?:joindre|contacter)|l'appeler|ez-l[ea]\b|joignable|s(?:on|a) (?:numero|ligne|portable))"
 )
-_OPENS_NAME = re.compile(r" ?(?:[(,:-]|pour) ?(?:(?:demand|joindre|contact|portable de|ligne de)\w* ?:? ?)?")
-_OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,40}(?:\+33|0) ?\d")
+_OPENS_NAME = re.compile(r" ?(?:[(,:-]|pour|et|en)? ?(?:(?:demand|joindre|contact|portable de|ligne de)\w* ?:? ?)?")
+_OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,60}(?:\+33|0) ?\d")
 
 
 def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -> Literal["firm", "person", "both"]:
@@ -46,11 +48,13 @@ def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -
 
 
 def _is_held(around: Surroundings, roster: Roster, mobile: bool) -> bool:
-    return _named_after_it(around.after, roster) or _named_before_it(around, roster, mobile)
+    return _named_after_it(around.after, roster, mobile) or _named_before_it(around, roster, mobile)
 
 
-def _named_after_it(after: str, roster: Roster) -> bool:
+def _named_after_it(after: str, roster: Roster, mobile: bool) -> bool:
     """As in "06… (Nadia)"; but in "05… - Nadia : 06…" the name goes with the next number."""
+    if mobile and after.startswith("\n"):
+        after = after[1:]
     opening = _OPENS_NAME.match(folded(after))
     names = roster.spans(after) if opening else []
     return bool(opening and names and names[0][0] <= opening.end() and not _OWN_VALUE_FOLLOWS.match(after, names[0][1]))
@@ -67,10 +71,13 @@ def _named_before_it(around: Surroundings, roster: Roster, mobile: bool) -> bool
     if roster.names_the_firm(lead) and (roster.sole_trader or not mobile):
         return False
     first, *lines = lead.split("\n")
+    if _DESK.search(lead) and ("0" in lead or not (mobile or (not lines and first.startswith((",", " ("))))):
+        return False
     if not lines:
         ended = _NEW_SENTENCE.search(first) and not _REFERS_BACK.search(first)
         return len(first) <= _LONGEST_LEAD and (mobile or not ended)
     if around.place == "legal" and not mobile:
         return False  # a legal notice names the manager, then gives the firm's details
     named = around.before[around.before.rfind("\n", 0, start) + 1 : end] + first
-    return all(len(line) <= _CARD_LINE for line in (named, *lines)) and bool(_LABELS.fullmatch(lines[-1]))
+    card = [named] if mobile else [named, *lines]
+    return all(len(line) <= _CARD_LINE for line in card) and bool(_LABELS.fullmatch(lines[-1]))

@@ -70,6 +70,7 @@ _AFTER = re.compile(
 _NO_INITIALS = ("z.a.", "z.i.", "s.a.", "b.p.", "p.a.")
 _FAMILY = re.compile(r"\b(?:famille|freres|sours|epoux|veuve|nee) \Z")
 _AND_ANOTHER = re.compile(rf" (?:et|ou|&) (?:à )?({_WORD})(?! ?{_CAPITAL})")
+_THEN_A_NUMBER = re.compile(r"[,\s-]{1,3}\d+,? [a-z]")
 _MONARCH = re.compile(r" [IVX]{2,}\b")
 _LOWER_CASE_OPENERS = SURE_FIRST_NAMES | {"monsieur", "madame", "mr", "mme"}
 _TWO_WORDS = re.compile(r"(?<![\w@.-])[a-z]+ ([a-z]{3,}+(?:-[a-z]+)?+)(?![\w@']|\.\w)")
@@ -264,7 +265,8 @@ class _Run:
             return range(at, at + 2) if token.word not in NEVER_NAMES else None
         if not _is_surname(token) or (following and following.word in SURE_FIRST_NAMES):
             return None
-        if _FAMILY.search(self.flat, max(0, token.start - _LOOK_AROUND), token.start):
+        housed = self.flat.endswith("chez ", 0, token.start) and _THEN_A_NUMBER.match(self.flat, token.end)
+        if housed or _FAMILY.search(self.flat, max(0, token.start - _LOOK_AROUND), token.start):
             return range(at, at + 1)
         if token.word in JOBS or (following and is_town(following.word) and not _is_unknown(token)):
             return None

@@ -94,6 +94,9 @@ class Roster:
         joined = "".join(letters(label))
         return any(word in joined for word in self._telling if len(word) > _SHORTEST_WORD + 1)
 
+    def is_the_firms_name(self, label: str) -> bool:
+        return "".join(letters(label)) in {phrase.replace(" ", "") for phrase in self._kept}
+
     def names_the_firm(self, text: str) -> bool:
         return any(is_name_like(word) and word in self._own_words for word in _words(text))
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from extractors.blocks import HEADINGS
+from extractors.blocks import HEADINGS, Block
 from extractors.findings import Surroundings
 from extractors.pagetext import Hit
 from extractors.zones import CHROME
 
 LINES_ABOVE = 4
+_LINES_BELOW = 3
 REACH = 240  # characters
 _MOST = 12
 
@@ -30,7 +31,14 @@ def _around(hit: Hit) -> Surroundings:
         first -= 1
     end = hit.end if hit.source == "link" else hit.start  # a link's text may be the name
     before = page.text[max(page.starts[first], end - REACH) : end]
-    after = page.text[hit.end : hit.end + REACH].partition("\n")[0]
+    last = line
+    while last < min(len(blocks) - 1, line + _LINES_BELOW) and _continues(blocks[last + 1], blocks[line]):
+        last += 1
+    after = page.text[hit.end : min(hit.end + REACH, page.starts[last + 1] - 1)]
     if blocks[line].zone in CHROME:
         return Surroundings(before, after, "banner")
     return Surroundings(before, after, "legal" if page.document.role == "legal" else "text")
+
+
+def _continues(block: Block, card: Block) -> bool:
+    return block.zone == card.zone and block.tag not in HEADINGS

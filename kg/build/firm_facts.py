@@ -35,6 +35,8 @@ class FirmFacts:
     @cached_property
     def _addresses(self) -> dict[str, tuple[Address, Row | None]]:
         shown = [*self.reading.address_candidates, *self.reading.addresses]
+        # With no number and no street word, "Nadia Vasseur, 33210 Preignac" was taken for a lieu-dit.
+        shown = [found for found in shown if found.number or not self._rule.is_a_name(found.street or "")]
         matched = ((found, matching_branch(found, self.branches)) for found in shown if found.role == "own")
         return {found.text: (found, branch) for found, branch in matched if branch or not self.shared}
 

@@ -60,7 +60,7 @@ class Disclosure:
         brands = _trading_names(firm, reading, host)
         addresses = [address for address in reading.addresses if address.role == "own"]
         towns = [*firm.towns, *filter(None, (address.city for address in addresses))]
-        streets = [*firm.streets, *filter(None, (address.street for address in addresses))]
+        streets = [*firm.streets, *filter(None, (address.street for address in addresses if address.number))]
         kept = [*brands, *towns, *(street for street in streets if "chez" not in street.lower()), host]
         texts = list(reading.texts.values())
         self._roster = roster = Roster(firm.managers, firm.names, kept, texts, firm.sole_trader)
@@ -74,6 +74,9 @@ class Disclosure:
 
     def mask(self, text: str) -> str:
         return masked(text, self._roster, self._public, self._personal)
+
+    def is_a_name(self, text: str) -> bool:
+        return self._roster.spans(text, sure_only=True) == [(0, len(text))] and " " in text
 
     def page(self, url: str) -> str:
         return public_address(url, self._home, self._roster)

@@ -5,20 +5,22 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from urllib.parse import unquote
 
 from extractors.pagetext import flatten
-from extractors.people.mentions import starts
 from extractors.people.roster import Roster, Span, merged
 from extractors.phones import e164, written_numbers
 from extractors.profiles import profile_url
 
 MASK = "[…]"
-_AT = r"(?:@|\s?[\[({]\s?(?:at|arobase|@|a)\s?[\])}]\s?|\s(?:at|arobase|@)\s(?=[\w-]+(?:\.|\s?[\[({]?(?:dot|point))))"
+_AT = (
+    r"(?:@(?!\s)|\s?[\[({<]\s?(?:at|arr?obase?|chez|@|a)\s?[\])}>]\s?"
+    r"|(?:\s(?:at|arr?obase?|@)\s|@\s|[_-]at[_-](?![\w.-]*@))(?=[\w-]+(?:\.\w|\s?[\[({]?(?:dot|point))))"
+)
 _DOT = r"(?:\.|\s?[\[({]\s?(?:dot|point|\.)\s?[\])}]\s?|\s(?:dot|point)\s)"
 MAILBOX = re.compile(
     rf"(?<![\w.+-])[\w+-]{{1,64}}(?:{_DOT}[\w+-]{{1,64}}){{0,4}}{_AT}[\w-]{{1,63}}(?:{_DOT}[\w-]{{1,63}}){{0,3}}{_DOT}[a-z]{{2,24}}",
     re.I,
 )
-_MAILBOX_HINT = re.compile(r"@|\bat\b|arobase|[\[({]a[\])}]", re.I)
-_MAILBOX_SIGNS = ("@", " at ", "arobase", *(f"{bracket}{gap}a" for bracket in "[({" for gap in ("", " ")))
+_MAILBOX_HINT = re.compile(r"[@\[({<](?:(?<=@)|\s?(?:at?|chez)\s?[\])}>])|robas|[\s_-]at[\s_-]", re.I)
+_HANDLE = re.compile(r"@(?<![\w\[({<]@)(\w[\w.]+\w)")
 _SCHEMES = ("tel:", "callto:", "sms:", "fax:", "wa.me/")
 _DIALLED = re.compile(r"\b(?:tel|callto|sms|fax):(?P<number>[+\d(%][\d .()%Bb+-]{7,40}\d)|\bwa\.me/(?P<chat>\d+)")
 _PROFILE = re.compile(r"(?:https?://)?(?:\w+\.)?(?P<path>\w+\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
@@ -45,6 +47,7 @@ def masked(text: str, roster: Roster, public: Collection[str], personal: Collect
     contacts = list(_contacts(text))
     shown = [span for span, value in contacts if value in public]
     hidden = [span for span, value in contacts if value not in public]
+    hidden += [found.span() for found in _HANDLE.finditer(text) if not _is_the_firms(found[1], roster, public)]
     names = [
         (start, end) for start, end in roster.spans(text) if not any(first <= start < last for first, last in shown)
     ]
@@ -57,7 +60,7 @@ def masked(text: str, roster: Roster, public: Collection[str], personal: Collect
 
 def _contacts(text: str) -> Iterator[tuple[Span, str]]:
     flat, done = flatten(text), 0
-    for sign in sorted(start for hint in _MAILBOX_SIGNS for start in starts(flat, hint)):
+    for sign in (hint.end() - 1 for hint in _MAILBOX_HINT.finditer(flat)):
         if sign >= done:
             first, done = flat.rfind("\n", 0, sign) + 1, flat.find("\n", sign) % (len(flat) + 1)
             yield from ((found.span(), plain_mailbox(found[0])) for found in MAILBOX.finditer(text, first, done))
@@ -68,6 +71,10 @@ def _contacts(text: str) -> Iterator[tuple[Span, str]]:
     for found in _PROFILE.finditer(text) if ".com/" in text or ".fr/" in text else ():
         if url := profile_url(f"//{found['path']}"):
             yield found.span(), url
+
+
+def _is_the_firms(handle: str, roster: Roster, public: Collection[str]) -> bool:
+    return any(handle.lower() in value.lower() for value in public) or roster.is_the_firms_name(handle)
 
 
 def _cut_numbers(text: str, personal: Collection[str], shown: list[Span]) -> Iterator[Span]:

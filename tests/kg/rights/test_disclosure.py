@@ -40,6 +40,11 @@ def public_text(firm):
         ('<h3>Nadia Vasseur</h3><p><a href="tel:06%2039%2098%2011%2022">Appeler</a></p>', MOBILE),
         ("<p>Nadia Vasseur tient les comptes. Vous pouvez la joindre au 05 36 49 30 77.</p>", LANDLINE),
         ("<p>Standard : 05 36 49 30 01 – Karim : 06 39 98 11 22</p>", MOBILE),
+        ("<p>Appelez le 06 39 98 11 22 et demandez Karim.</p>", MOBILE),
+        ("<p>06 39 98 11 22<br>Nadia Vasseur</p>", MOBILE),
+        ("<p>Karim Belhadj (urgences) : 06 39 98 11 22</p>", MOBILE),
+        ("<p>Nadia Vasseur, accueil : 05 36 49 30 77</p>", LANDLINE),
+        (f"<h3>Nadia Vasseur</h3><p>{'Elle suit vos devis. ' * 6}</p><p>06 39 98 11 22</p>", MOBILE),
         ("<p>M. Xxx : 06 39 98 11 22</p>", MOBILE),
         (
             '<script type="application/ld+json">{"@type":"Person","name":"Prune Lavigne","telephone":"0639981122"}</script>',
@@ -61,6 +66,8 @@ def test_a_number_given_for_a_named_person_is_theirs(body, number):
         ("<p>Gérard Pouliquen vous accueille. Tél. 05 36 49 30 77</p>", "contact.html"),
         ("<p>« Parfait » Sophie L.</p><h2>Un devis ?</h2><p>05 36 49 30 77</p>", "contact.html"),
         ("<p>Gérant : Gérard Pouliquen</p><p>Téléphone : 05 36 49 30 77</p>", "mentions-legales.html"),
+        ("<p>Karim : 06 39 98 11 22 – Atelier : 05 36 49 30 77</p>", "contact.html"),
+        ("<p>05 36 49 30 77</p><p>Karim Belhadj</p><p>06 39 98 11 22</p>", "contact.html"),
         ("<p>Tél. 05 36 49 30 77 - Karim : 06 39 98 11 22</p>", "contact.html"),
     ],
 )
@@ -126,3 +133,18 @@ def test_a_number_that_a_quotation_cuts_is_masked_all_the_same():
     quote = next(fact["personal_quote"] for fact in site(body).facts() if fact["value"] == LANDLINE)
     assert quote.startswith(("39 98", "98 11", "11 22"))
     assert "11 22" not in public_text(site(body))
+
+
+@pytest.mark.parametrize("sign", [" [chez] ", " arrobase ", "_at_", " @ ", "[@]", " (at) "])
+def test_a_disguised_mailbox_is_masked_too(sign):
+    assert "kbel" not in public_text(site(f"<p>Écrire à kbel{sign}toits-alpha.example</p>"))
+
+
+def test_only_the_firms_handle_stays():
+    assert "Suivez @toitsalpha et […]" in public_text(site("<p>Suivez @toitsalpha et @kbel33</p>"))
+
+
+def test_a_name_before_a_postcode_is_no_address():
+    firm = site("<p>Adresse : Nadia Vasseur, 33210 Preignac</p>")
+    assert list(firm.addresses()) == []
+    assert "Vasseur" not in public_text(firm)
