@@ -88,6 +88,9 @@ class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
         stored = self.job.readings.get(site) if visit.digest else None
         return visit, stored.reading if stored else None
 
+    def version(self, site: str) -> str:
+        return self.job.readings.key(self.visits[site].digest)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self.visits)
 

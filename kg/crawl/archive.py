@@ -6,7 +6,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -46,6 +46,13 @@ class Visit:
     stamp: str | None = None  # sizes and dates of a local site's files
     size: int = 0  # of the WARC
     forgotten: bool = False  # it is, or leads to, a domain that was removed on request
+    kept: dict[str, str] = field(default_factory=dict)  # inner pages whose earlier copy stands: URL -> since when
+    doubted: list[str] = field(default_factory=list)  # inner pages left out as not the site's
+
+    @property
+    def stale_since(self) -> str | None:
+        """The day from which the site, or one of its pages, has not answered as itself."""
+        return min(filter(None, [self.down_since, *self.kept.values()]), default="")[:10] or None
 
 
 def timestamp(moment: datetime | None = None) -> str:

@@ -2,7 +2,7 @@
 
 import heapq
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from urllib.parse import urljoin, urlsplit
@@ -11,6 +11,7 @@ from extractors.findings import Page
 from kg.crawl.archive import timestamp
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
+from kg.crawl.likeness import InnerPages
 from kg.crawl.outline import Outline, outline, sitemap_entries
 from kg.crawl.priority import CONTACT, LEGAL, ORDINARY, priority
 from kg.crawl.rendering import Renderer, RenderError
@@ -32,18 +33,41 @@ class Crawl:
     captures: list[Capture] = field(default_factory=list)  # home page first
     skipped: list[str] = field(default_factory=list)  # why each missing page is missing
     unrendered: str = ""  # why a script-only site was not rendered
+    kept: dict[str, str] = field(default_factory=dict)  # URL -> why its earlier copy is among the captures
+    foreign: list[str] = field(default_factory=list)  # URLs that answered with something that is not the site's
+
+    def chosen(self, fresh: Capture, known: Capture | None, pages: InnerPages, doubted: bool) -> Capture | None:
+        """Which copy of an inner page stands, if any. It is not yet among the captures."""
+        if known and known.page.body == fresh.page.body:
+            return fresh
+        if known and pages.stands_in(known.page, fresh.page):
+            self.kept[known.page.url] = f"{known.page.name} no longer looks like a page of the site"
+            return known
+        if pages.is_foreign(fresh.page, doubted):
+            self.foreign.append(fresh.page.url)
+            self.skipped.append(f"{fresh.page.name} does not look like a page of the site")
+            return None
+        return fresh
 
 
-async def crawl_site(site: str, fetcher: Fetcher, renderer: Renderer, known: Sequence[Capture] = ()) -> Crawl:
-    """Raises `FetchError` if the home page cannot be read. `known` pages are asked for conditionally."""
-    return await _Spider(site, fetcher, renderer, known).run()
+async def crawl_site(
+    site: str, fetcher: Fetcher, renderer: Renderer, known: Sequence[Capture] = (), doubted: Collection[str] = ()
+) -> Crawl:
+    """Raises `FetchError` if the home page cannot be read. `known` pages are asked for conditionally.
+
+    A `doubted` URL is read again only once it has something of the site.
+    """
+    return await _Spider(site, fetcher, renderer, known, doubted).run()
 
 
 class _Spider:
-    def __init__(self, site: str, fetcher: Fetcher, renderer: Renderer, known: Sequence[Capture]) -> None:
+    def __init__(
+        self, site: str, fetcher: Fetcher, renderer: Renderer, known: Sequence[Capture], doubted: Collection[str]
+    ) -> None:
         self.site, self.fetcher, self.renderer, self.settings = site, fetcher, renderer, fetcher.settings
+        self.known_home, self.doubted = known[0] if known else None, set(map(site_key, doubted))
         self.known = {site_key(capture.page.url): capture for capture in known}
-        self.crawl, self.seconds, self.rendering = Crawl(), 0.0, False
+        self.crawl, self.seconds, self.failures, self.rendering = Crawl(), 0.0, 0, False
         self.queue: list[tuple[int, int, str]] = []
         self.order = count()
         self.queued: set[str] = set()
@@ -51,7 +75,10 @@ class _Spider:
         self.copied_from: set[str] = set()
 
     async def run(self) -> Crawl:
-        home, found = await self._home()
+        try:
+            home, found = await self._home()
+        except FetchError as error:
+            raise await self._as_outage(error, self.known_home) from None
         url = home.page.url
         self.scope = bare_host(url) + folder_of(self.site if bare_host(self.site) == bare_host(url) else url)
         if not self._inside(url):
@@ -62,8 +89,8 @@ class _Spider:
         self.crawl.captures.append(home)
         self.queued.add(site_key(url))
         self._follow(found, first_level=True)
-        if not {LEGAL, CONTACT} <= {rank for rank, _, _ in self.queue}:
-            await self._read_sitemaps(url)
+        if not {LEGAL, CONTACT} <= {rank for rank, _, _ in self.queue} and not await self._read_sitemaps(url):
+            self._add_unlinked()
         await self._read_queue(splash=found.is_shell)
         return self.crawl
 
@@ -93,7 +120,7 @@ class _Spider:
 
     async def _first_answer(self) -> Capture:
         urls = variants(self.site)
-        if earlier := next(iter(self.known.values()), None):
+        if earlier := self.known_home:
             urls.sort(key=lambda url: urljoin(url, "/") != urljoin(earlier.page.url, "/"))
         failures = []
         for url in urls:
@@ -115,6 +142,19 @@ class _Spider:
             return known
         page = Page(reply.url, reply.url, reply.body, timestamp(), reply.content_type)
         return Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
+
+    async def _as_outage(self, error: FetchError, known: Capture | None) -> FetchError:
+        """Challenges often stand at an address that robots.txt forbids. That is no ban on the page itself."""
+        if error.kind == "robots" and known:
+            try:
+                rules = await self.fetcher.robots(known.page.url)
+            except FetchError:
+                return error
+            if rules.can_fetch(known.page.url, self.fetcher.token):
+                return FetchError(
+                    "down", f"{known.page.url} redirects to a page that robots.txt forbids", answered=True
+                )
+        return error
 
     def _inside(self, url: str) -> bool:
         return f"{bare_host(url)}{urlsplit(url).path}/".startswith(self.scope)
@@ -142,8 +182,16 @@ class _Spider:
             if (rank := self._rank(url, anchor)) == LEGAL or first_level:
                 self._add(url, rank)
 
-    async def _read_sitemaps(self, home: str) -> None:
-        """Finds the pages that menus made of scripts hide."""
+    def _add_unlinked(self) -> None:
+        """The known pages that only a sitemap gave, for the day when it fails."""
+        if self.known_home:
+            linked = set(map(site_key, outline(self.known_home.page.url, self.known_home.page.body).links))
+            for key, capture in self.known.items():
+                if key not in linked and capture is not self.known_home:
+                    self._add(capture.page.url, self._rank(capture.page.url))
+
+    async def _read_sitemaps(self, home: str) -> bool:
+        """Finds the pages that menus made of scripts hide. False if a sitemap is down, or answers with no entry."""
         try:
             declared = list((await self.fetcher.robots(home)).sitemaps)
             sitemaps = [url for url in declared if clean_url(url) and bare_host(url) == bare_host(home)]
@@ -154,6 +202,8 @@ class _Spider:
                 reply = await self.fetcher.get(sitemaps.pop(0), types=())
                 self.seconds += reply.seconds
                 urls, is_index = sitemap_entries(reply.body, self.settings.crawl_max_bytes)
+                if not urls:
+                    return False
                 if is_index:
                     own = (url for url in urls if bare_host(url) == bare_host(home))
                     sitemaps += sorted(own, key=lambda url: "page" not in url)
@@ -163,44 +213,54 @@ class _Spider:
                         self._add(url, rank)
                     elif "/" not in site_key(url).removeprefix(self.scope):
                         self._add(url, rank + ORDINARY)
-        except FetchError:
-            return
+        except FetchError as error:
+            return error.kind in ("absent", "robots")
+        return True
 
     async def _read_queue(self, splash: bool) -> None:
         """Behind a `splash` home page, the first ordinary page is the real one."""
-        captures, failures = self.crawl.captures, 0
+        captures = self.crawl.captures
         seen = {site_key(captures[0].page.url), captures[0].page.body}
+        pages = InnerPages(captures[0].page, self.known_home and self.known_home.page)
         for _ in range(2 * self.settings.crawl_max_pages):
             if not self.queue or len(captures) >= self.settings.crawl_max_pages:
                 break
             rank, _, url = heapq.heappop(self.queue)
-            started = time.monotonic()
-            spent = self.seconds + self.fetcher.wait_for(url) > self.settings.crawl_site_seconds
-            try:
-                if spent or failures >= MAX_FAILURES_IN_A_ROW:
-                    raise FetchError("down", f"{url} was left, as the site is too slow or keeps failing")
-                capture, failures = await self._fetch(url), 0
-            except FetchError as error:
-                self.crawl.skipped.append(str(error))
-                self.seconds += time.monotonic() - started if error.kind != "absent" else 0
-                failures += error.kind == "down" and not error.answered
-                if error.kind != "down" or not (earlier := self.known.get(site_key(url))):
-                    continue
-                capture = earlier
-            page = capture.page
-            if site_key(page.url) in seen or not self._inside(page.url):
+            known = self.known.get(key := site_key(url))
+            capture = await self._inner(url, known)
+            if capture and site_key(capture.page.url) not in seen:
+                capture = self.crawl.chosen(capture, known, pages, key in self.doubted)
+            if not capture or site_key((page := capture.page).url) in seen or not self._inside(page.url):
                 continue
             # Deeper pages matter only for a legal notice that the home page does not link to.
             opens = rank == FRAME or (splash and rank > CONTACT)
             splash &= not opens
             if opens or self.rendering or not self.has_legal or len(page.body) < SMALL_PAGE:
-                found = outline(page.url, page.body)
-                if self.rendering and found.script_only:
-                    capture = await self._rendered(capture)
-                self._follow(found, first_level=opens)
-            if capture.page.body not in seen:
-                seen |= {site_key(page.url), capture.page.body}
+                self._follow(outline(page.url, page.body), first_level=opens)
+            if page.body not in seen:
+                seen |= {site_key(page.url), page.body}
                 captures.append(capture)
+
+    async def _inner(self, url: str, known: Capture | None) -> Capture | None:
+        """A page that fails keeps its `known` copy, unless the site says that it is gone or closed to robots."""
+        started = time.monotonic()
+        spent = self.seconds + self.fetcher.wait_for(url) > self.settings.crawl_site_seconds
+        try:
+            if spent or self.failures >= MAX_FAILURES_IN_A_ROW:
+                raise FetchError("down", f"{url} was left, as the site is too slow or keeps failing")
+            capture, self.failures = await self._fetch(url), 0
+        except FetchError as failure:
+            self.seconds += time.monotonic() - started if failure.kind != "absent" else 0
+            self.failures += failure.kind == "down" and not failure.answered
+            error = await self._as_outage(failure, known)
+            if not known or error.kind in ("robots", "forgotten") or (error.kind == "absent" and error.answered):
+                self.crawl.skipped.append(str(error))
+                return None
+            self.crawl.kept[known.page.url] = str(error)
+            return known
+        if self.rendering and outline(capture.page.url, capture.page.body).script_only:
+            return await self._rendered(capture)
+        return capture
 
     async def _rendered(self, capture: Capture) -> Capture:
         started = time.monotonic()

@@ -14,6 +14,7 @@ from extractors.findings import Page
 from kg.crawl.archive import Archive, DamagedArchiveError, Scrub, Status, Visit, digest_of, instant, scrubbed, timestamp
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
+from kg.crawl.likeness import Change, InnerPages, site_change
 from kg.crawl.local import read_local, stamp_of
 from kg.crawl.rendering import Renderer
 from kg.crawl.sites import bare_host, is_local, is_under, site_key, site_name
@@ -24,6 +25,8 @@ from kg.settings import Settings, load_settings
 from ontologies.errors import InputError, ServiceError
 
 Result = TypeVar("Result")
+STAND_IN = "what it answers no longer looks like the site"
+REASONS_KEPT = 5
 STATUS_OF: dict[Failure, Status] = {
     "down": "unreachable",
     "absent": "absent",
@@ -114,15 +117,15 @@ class _Visitor:
     def read_files(self, site: str, before: Visit | None) -> Visit:
         try:
             stamp = f"{stamp_of(Path(site))} {self.settings.local_max_pages} {self.settings.crawl_max_bytes}"
-            if before and before.stamp == stamp and before.status == "read":
+            if before and before.stamp == stamp and before.status == "read" and not before.kept:
                 return before
             captures = read_local(Path(site), self.settings)
         except (InputError, OSError) as error:
             return self.failed(site, before, FetchError("down", str(error).rstrip(".")))
         if is_under(captures[0].page.url, self.forbidden):
             return self.failed(site, None, FetchError("forgotten", "its domain was forgotten on request"))
-        visit = Visit(site, captures[0].page.url, "read", None, instant(), timestamp(), stamp=stamp)
-        return self._keep(visit, captures, before, self._known(before))
+        known = self._known(before)
+        return self._settle(site, _against(captures, known), before, known, stamp)
 
     async def crawl_all(self, due: list[tuple[str, Visit | None]], advance: Callable[[int], None]) -> list[Visit]:
         # Hosts take turns, or a chain's many pages would keep every task waiting on one host.
@@ -141,13 +144,33 @@ class _Visitor:
     async def _crawl(self, site: str, before: Visit | None, fetcher: Fetcher, renderer: Renderer) -> Visit:
         known = await asyncio.to_thread(self._known, before) if before else []
         try:
-            crawl = await crawl_site(site, fetcher, renderer, known)
+            crawl = await crawl_site(site, fetcher, renderer, known, before.doubted if before else ())
         except FetchError as error:
             return await asyncio.to_thread(self.failed, site, before if known else None, error)
+        return await asyncio.to_thread(self._settle, site, crawl, before, known)
+
+    def _settle(
+        self, site: str, crawl: Crawl, before: Visit | None, known: list[Capture], stamp: str | None = None
+    ) -> Visit:
+        """Good copies stand against what does not look like the site, until their grace ends."""
+        now, change = instant(), Change.OTHER_SITE
+        if before and known:
+            fresh = [capture.page for capture in crawl.captures if capture.page.url not in crawl.kept]
+            change = site_change([capture.page for capture in known], fresh or [crawl.captures[0].page])
+            if change is Change.STAND_IN and self._in_grace(before.down_since or now):
+                return self.failed(site, before, FetchError("down", STAND_IN))
+        since = {url: before.kept.get(url, now) for url in crawl.kept} if before else {}
+        kept = {url: start for url, start in since.items() if change is Change.SAME_SITE and self._in_grace(start)}
+        dropped = crawl.kept.keys() - kept.keys()
+        captures = [crawl.captures[0], *(each for each in crawl.captures[1:] if each.page.url not in dropped)]
+        reason = "; ".join(filter(None, [crawl.unrendered, *[*crawl.kept.values(), *crawl.skipped][:REASONS_KEPT]]))
         status: Status = "script-only" if crawl.unrendered else "read"
-        reason = "; ".join(filter(None, [crawl.unrendered, *crawl.skipped[:5]]))
-        visit = Visit(site, crawl.captures[0].page.url, status, None, instant(), timestamp(), reason)
-        return await asyncio.to_thread(self._keep, visit, crawl.captures, before, known)
+        doubted = sorted({*crawl.foreign, *dropped}) if change is Change.SAME_SITE else []
+        visit = Visit(site, captures[0].page.url, status, None, now, timestamp(), reason)
+        return self._keep(replace(visit, stamp=stamp, kept=kept, doubted=doubted), captures, before, known)
+
+    def _in_grace(self, since: str) -> bool:
+        return since > instant(datetime.now(UTC) - timedelta(days=self.settings.crawl_grace_days))
 
     def _known(self, before: Visit | None) -> list[Capture]:
         try:
@@ -175,9 +198,19 @@ class _Visitor:
             self.archive.forget(site)
             return Visit(site, site, "refused", None, now, reason=reason, forgotten=True)
         if before and before.digest and error.kind != "robots":
-            down_since = None if error.kind == "refused" else before.down_since or now
-            limit = instant(datetime.now(UTC) - timedelta(days=self.settings.crawl_grace_days))
-            if down_since is None or down_since > limit:
+            # Our own guards say nothing of the site: they neither start the grace nor end it.
+            down_since = before.down_since or (None if error.kind == "refused" else now)
+            if error.kind == "refused" or self._in_grace(down_since or now):
                 stale = replace(before, status="stale", checked=now, reason=reason, down_since=down_since)
                 return self.archive.save(stale)
         return self.archive.save(Visit(site, site, STATUS_OF[error.kind], None, now, reason=reason), [])
+
+
+def _against(captures: list[Capture], known: list[Capture]) -> Crawl:
+    """A local site's files, of which each changed one is judged as a fetched page is."""
+    crawl, earlier = Crawl(captures[:1]), {capture.page.name: capture for capture in known[1:]}
+    pages = InnerPages(captures[0].page, known[0].page if known else None)
+    for capture in captures[1:]:
+        old = earlier.get(capture.page.name)
+        crawl.captures += filter(None, [crawl.chosen(capture, old, pages, doubted=False) if old else capture])
+    return crawl

@@ -33,10 +33,11 @@ class Finder:
         guessing = "guess" in self.settings.lead_sources and dns.can_resolve(self.settings)
         if not (guessing or self.searching or self.lists.consulted or self.lists.outages):
             sirens = [siren for siren in sirens if siren in self.lists.leads or siren in self.before]
-        firm_ground = set(verdicts)
+        firm_ground = {siren for siren, verdict in verdicts.items() if not verdict.withheld}
         with progress("Looking for websites", len(sirens)) as advance:
             for start in range(0, len(sirens), BATCH):
-                cases = [Case(firm) for firm in firms_of(registry, sirens[start : start + BATCH])]
+                firms = firms_of(registry, sirens[start : start + BATCH])
+                cases = [Case.after(firm, verdicts.get(firm.siren or "")) for firm in firms]
                 if self.settings.proof != "paper":
                     self._try_lists(cases)
                     if guessing:

@@ -1,6 +1,6 @@
 """From the registry to one verdict for each firm."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from kg.progress import log
 from kg.settings import Settings
 from kg.spreadsheets import write_table
 from kg.storage import Storage
+from kg.websites.chains import settle_chains
 from kg.websites.finder import Finder
 from kg.websites.firms import RegistryTables
 from kg.websites.hunt import Hunt
@@ -21,11 +22,12 @@ from kg.websites.leads.blacklist import blacklist
 from kg.websites.leads.lists import Rows, gather
 from kg.websites.leads.search import WebSearch
 from kg.websites.links import Decisions, Link
+from kg.websites.marks import Marks
 from kg.websites.memo import open_memo
 from kg.websites.owners import possible_owners
 from kg.websites.proven import proven_before, remember_proven
 from kg.websites.searching import Searching
-from kg.websites.trusted import trusted_verdicts
+from kg.websites.trusted import WARNINGS, trusted_sites, verdicts_on_trust
 from kg.websites.verdicts import Read, Verdict
 from kg.workspace import Workspace
 from ontologies.errors import InputError
@@ -56,9 +58,11 @@ def find_websites(
     if settings.proof == "paper" and not search:
         raise InputError("The paper's rule needs web search: set ENSEIGNE_SEARCH_PROVIDER.")
     decisions, before = Decisions.of(workspace), proven_before(workspace, settings)
-    verdicts, set_aside = trusted_verdicts(trusted_csvs, restricted, decisions, read)
+    chosen, set_aside = trusted_sites(trusted_csvs, restricted, decisions, workspace)
+    verdicts = verdicts_on_trust(chosen, registry, read, workspace)
     public = {siren for siren, hidden in restricted.items() if not hidden}
-    hunt = Hunt(read, decisions, blacklist(workspace), settings.max_leads)
+    hunt = Hunt(read, decisions, blacklist(workspace), settings.max_leads, Marks.of(workspace))
+    due = sorted(siren for siren in public if siren not in verdicts or verdicts[siren].withheld)
     with open_memo(workspace.websites / "memo.sqlite", instant(since)) as memo:
         memo.drop_old("dns")
         memo.drop_old("search")
@@ -67,11 +71,15 @@ def find_websites(
             for siren, lead in possible_owners(lists.unowned, registry, read):
                 lists.leads[siren].append(lead)
         searching = Searching(search, hunt, memo) if search else None
-        Finder(lists, before, hunt, searching, settings, memo).find(registry, sorted(public - set(verdicts)), verdicts)
+        Finder(lists, before, hunt, searching, settings, memo).find(registry, due, verdicts)
         if searching:
-            kept = hunt.needed | {site_key(verdict.site) for verdict in verdicts.values() if verdict.site}
+            held = (site for verdict in verdicts.values() for site in (verdict.site, verdict.withheld) if site)
+            kept = hunt.needed | set(map(site_key, held))
             for site in searching.unproven(kept):
                 Archive(Storage.of(workspace, settings)).forget(site)
+    settle_chains(verdicts, registry, read)
+    hunt.marks.save(public)
+    _warn(verdicts.values())
     found = ((each.siren, each.site, each.source) for each in verdicts.values() if each.site and each.source)
     remember_proven(workspace, found, public)
     _report(workspace, set_aside := set_aside + lists.set_aside)
@@ -88,6 +96,18 @@ def find_websites(
         set_aside=set_aside,
         outages=lists.outages,
     )
+
+
+def _warn(verdicts: Collection[Verdict]) -> None:
+    withheld = sorted((verdict.siren, verdict.rejected[0]) for verdict in verdicts if verdict.withheld)
+    for siren, why in withheld[:WARNINGS]:
+        log.warning("%s: %s.", siren, why)
+    if withheld:
+        log.warning(
+            "Sites withheld: %d. `enseigne websites withheld` lists them. If one really is the firm's, "
+            "run `enseigne websites vouch SIREN SITE`.",
+            len(withheld),
+        )
 
 
 def _report(workspace: Workspace, rows: list[Link]) -> None:

@@ -2,15 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from extractors.findings import SiteReading
+from kg.crawl import Visit
 from kg.crawl.sites import is_under, site_key
 from kg.websites.firms import Firm
 from kg.websites.leads import Lead
 from kg.websites.leads.referrals import referrals
 from kg.websites.links import Decisions
+from kg.websites.marks import Marks
 from kg.websites.proof import Proof, prove
-from kg.websites.verdicts import Read, ReadSites, Status, Verdict, remarks, status_of
+from kg.websites.tenure import NOTICES, Doubt, doubt_of, marks_of, notice_shown, shares_contact
+from kg.websites.verdicts import Read, ReadSites, Status, Verdict, remarks, status_of, withholding
 
 LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
 
@@ -28,6 +32,18 @@ class Case:
     searched: bool = False
     found: Verdict | None = None
     firm_ground: bool = False
+    withheld: tuple[str, str] | None = None  # a site that was the firm's, and why it no longer is
+
+    @classmethod
+    def after(cls, firm: Firm, trusted: Verdict | None) -> "Case":
+        """A firm whose `trusted` site is withheld may have another."""
+        case = cls(firm)
+        if trusted and trusted.withheld:
+            case.known[site_key(trusted.withheld)] = Lead(trusted.withheld, "trusted")
+            case.withheld, case.tried = (trusted.withheld, trusted.rejected[0]), 1
+            if trusted.status == "unreachable":
+                case.obstacles.append(("unreachable", "its site is withheld"))
+        return case
 
     @property
     def siren(self) -> str:
@@ -40,6 +56,12 @@ class Case:
                 self.queue.append(lead)
 
     def verdict(self) -> Verdict:
+        verdict = self._outcome()
+        if not self.withheld:
+            return verdict
+        return replace(verdict, withheld=self.withheld[0], rejected=(self.withheld[1], *verdict.rejected))
+
+    def _outcome(self) -> Verdict:
         if self.found:
             return self.found
         order = ["robots", "unreachable", "not-searched"]
@@ -55,6 +77,7 @@ class Hunt:
     decisions: Decisions
     blacklist: Collection[str]
     max_leads: int
+    marks: Marks
     needed: set[str] = field(default_factory=set)  # keys of the sites that came from elsewhere than web search
 
     def run(self, cases: Sequence[Case]) -> None:
@@ -86,7 +109,7 @@ class Hunt:
             return
         visit, reading = sites[lead.site]
         elsewhere = is_under(lead.site, self.blacklist) or is_under(visit.url, self.blacklist)
-        why = "it could not be read" if lead.source == "search" else visit.reason
+        why = "it could not be read" if lead.source == "search" and not lead.proven else visit.reason
         if visit.forgotten:
             return
         if self.decisions.rejects(case.siren, visit.url):
@@ -95,20 +118,44 @@ class Hunt:
             case.rejected.append(f"{_label(lead)}: {why}")
         elif reading is None:
             case.obstacles.append((status_of(visit), f"{_label(lead)}: {why}"))
-        else:
-            proof = prove(case.firm, reading, visit.url, self.blacklist, LIST_NAMES[lead.source] if lead.listed else "")
-            if proof.accepted:
-                reasons, rejected = proof.reasons + remarks(visit), tuple(case.rejected)
-                case.found = Verdict(
-                    case.siren, "found", lead.site, visit.url, proof.score, lead.source, reasons, rejected, proof.shared
-                )
-                case.firm_ground = proof.firm_ground
-                return
-            case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
-            if visit.status == "script-only" and not elsewhere:
+        elif not self._is_proven(case, lead, visit, reading):
+            in_trouble = visit.status == "script-only" or notice_shown(reading) == "trouble"
+            if in_trouble and not elsewhere:
+                why = why if visit.status == "script-only" else NOTICES["trouble"]
                 case.obstacles.append(("unreachable", f"{_label(lead)}: {why}"))
             if (elsewhere or reading.kind != "company") and lead.source != "link":
                 case.offer(referrals(case.firm, reading, self.blacklist))
+
+    def _is_proven(self, case: Case, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
+        former = self.marks.former(case.siren, lead.site) if lead.proven else []
+        marks, listed_by = marks_of(reading, visit.url), LIST_NAMES[lead.source] if lead.listed else ""
+        proof = prove(case.firm, reading, visit.url, self.blacklist, listed_by, shares_contact(marks, former))
+        # A parking page takes the firm's name from its domain, which with a list's word would be proof enough.
+        questioned = (lead.proven and not (proof.accepted and proof.firm_ground)) or (
+            proof.accepted and notice_shown(reading) is not None
+        )
+        if questioned and (doubt := doubt_of(case.firm, reading, visit.url, former)):
+            _turn_down(case, lead, doubt)
+        elif proof.accepted:
+            found = Verdict(case.siren, "found", lead.site, visit.url, proof.score, lead.source)
+            reasons, rejected = proof.reasons + remarks(visit), tuple(case.rejected)
+            case.found = replace(
+                found, reasons=reasons, rejected=rejected, shared=proof.shared, stale_since=visit.stale_since
+            )
+            case.firm_ground = proof.firm_ground
+            self.marks.note(case.siren, lead.site, marks)
+        else:
+            case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
+        return case.found is not None
+
+
+def _turn_down(case: Case, lead: Lead, doubt: Doubt) -> None:
+    if doubt.lost and lead.proven and not case.withheld:
+        case.withheld = lead.site, withholding(lead.site, "once proven", doubt.reason)
+    else:
+        case.rejected.append(f"{_label(lead)}: {doubt.reason}")
+    if doubt.passing:
+        case.obstacles.append(("unreachable", f"{_label(lead)}: {doubt.reason}"))
 
 
 def settle_namesakes(verdicts: dict[str, Verdict], firm_ground: Collection[str]) -> None:
@@ -123,14 +170,15 @@ def settle_namesakes(verdicts: dict[str, Verdict], firm_ground: Collection[str])
             why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
             for verdict in weak:
                 label = _label(Lead(verdict.site or "", verdict.source or ""))
+                rejected = (*verdict.rejected, f"{label}: {why}")
                 verdicts[verdict.siren] = Verdict(
-                    verdict.siren, "none-found", rejected=(*verdict.rejected, f"{label}: {why}")
+                    verdict.siren, "none-found", rejected=rejected, withheld=verdict.withheld
                 )
 
 
 def _label(lead: Lead) -> str:
-    """Search providers forbid keeping their results, so those are not named."""
-    return "a search result" if lead.source == "search" else f"{lead.site} ({lead.source})"
+    """Search providers forbid keeping their results, so those are not named until they are proven."""
+    return "a search result" if lead.source == "search" and not lead.proven else f"{lead.site} ({lead.source})"
 
 
 def _objections(proof: Proof, lead: Lead) -> str:

@@ -1,19 +1,30 @@
-"""Sites taken on trust: those of `--websites` files, and pinned ones."""
+"""Sites taken on trust: those of `--websites` files, and pinned ones. Trust says whose the site was."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from kg.crawl import Visit
 from kg.crawl.sites import site_key
 from kg.progress import log
+from kg.websites.chains import is_chains
+from kg.websites.firms import Firm, RegistryTables, firms_of
 from kg.websites.links import Decisions, Link, read_links
-from kg.websites.verdicts import Read, Verdict, remarks, status_of
+from kg.websites.marks import Marks
+from kg.websites.tenure import Doubt, digest, doubt_of, marks_of
+from kg.websites.verdicts import Read, ReadSites, Verdict, remarks, status_of, withholding
+from kg.websites.vouching import Vouched, vouched
+from kg.workspace import Workspace
+
+BATCH = 2000  # firms
+WARNINGS = 5
+Chosen = Mapping[str, tuple[str, str]]  # SIREN -> its site, and "trusted" or "pinned"
 
 
-def trusted_verdicts(
-    files: Sequence[Path], restricted: Mapping[str, bool], decisions: Decisions, read: Read
-) -> tuple[dict[str, Verdict], list[Link]]:
-    """The verdicts, and the rows set aside. A pin wins, then the latest file, then its first row."""
+def trusted_sites(
+    files: Sequence[Path], restricted: Mapping[str, bool], decisions: Decisions, workspace: Workspace
+) -> tuple[Chosen, list[Link]]:
+    """With the rows set aside. A pin wins, then the latest file, then its first row, then a site vouched for."""
     chosen = {siren: (site, "pinned") for siren, site in decisions.pins.items() if restricted.get(siren) is False}
     set_aside = []
     for link in (link for path in reversed(files) for link in read_links(path)):
@@ -28,21 +39,65 @@ def trusted_verdicts(
             set_aside.append(replace(link, fault="you rejected this site"))
         elif site_key(chosen.setdefault(siren, (link.site, "trusted"))[0]) != site_key(link.site):
             set_aside.append(replace(link, fault=f"the firm already has the site {chosen[siren][0]}"))
-    visits = read(site for site, _ in chosen.values()).visits if chosen else {}
-    verdicts = {}
-    for siren, (site, source) in chosen.items():
+    for word in vouched(workspace).values():
+        if restricted.get(word.siren) is False and not decisions.rejects(word.siren, word.site):
+            chosen.setdefault(word.siren, (word.site, "pinned"))
+    return chosen, set_aside
+
+
+def verdicts_on_trust(chosen: Chosen, registry: RegistryTables, read: Read, workspace: Workspace) -> dict[str, Verdict]:
+    """A site that is parked or plainly someone else's is `withheld`: its verdict has neither site nor URL."""
+    if not chosen:
+        return {}
+    sites, sirens = read(site for site, _ in chosen.values()), list(chosen)
+    trust, verdicts = _Trust(sites, Marks.of(workspace), vouched(workspace)), {}
+    for start in range(0, len(sirens), BATCH):
+        for firm in firms_of(registry, sirens[start : start + BATCH]):
+            verdicts[firm.siren or ""] = trust.verdict(firm, *chosen[firm.siren or ""])
+    trust.marks.save()
+    unread = sorted({(each.site, each.reasons[1]) for each in verdicts.values() if each.site and each.reasons[1:]})
+    for site, reason in unread[:WARNINGS]:
+        log.warning("%s: %s.", site, reason)
+    if more := len(unread[WARNINGS:]):
+        log.warning("%d more listed sites were not read in full; `enseigne explain SIREN` says why.", more)
+    return verdicts
+
+
+@dataclass(frozen=True)
+class _Trust:
+    sites: ReadSites
+    marks: Marks
+    vouched: Mapping[tuple[str, str], Vouched]
+
+    def verdict(self, firm: Firm, site: str, source: str) -> Verdict:
+        siren = firm.siren or ""
+        if not (visit := self.sites.visits.get(site)):
+            return Verdict(siren, "not-searched", reasons=("its site has not been visited yet",))
+        if visit.forgotten:
+            return Verdict(siren, "none-found")
         reason = "pinned by you" if source == "pinned" else "listed in your file, and taken on trust"
-        if not (visit := visits.get(site)):
-            verdicts[siren] = Verdict(siren, "not-searched", reasons=("its site has not been visited yet",))
-        elif visit.forgotten:
-            verdicts[siren] = Verdict(siren, "none-found")
-        else:
-            verdicts[siren] = Verdict(siren, status_of(visit), site, visit.url, 1.0, source, (reason, *remarks(visit)))
-    unread = [
-        visit for visit in map(visits.get, {site for site, _ in chosen.values()}) if visit and visit.status != "read"
-    ]
-    for visit in sorted(unread, key=lambda visit: visit.site)[:5]:
-        log.warning("%s: %s.", visit.site, remarks(visit)[0])
-    if len(unread) > 5:
-        log.warning("%d more listed sites were not read in full; `enseigne explain SIREN` says why.", len(unread) - 5)
-    return verdicts, set_aside
+        doubt, shared = self._outcome(firm, visit) if visit.digest else (None, False)
+        if doubt and doubt.lost:
+            why = withholding(site, "pinned" if source == "pinned" else "listed", doubt.reason)
+            return Verdict(siren, "unreachable" if doubt.passing else "none-found", rejected=(why,), withheld=site)
+        if doubt:
+            return Verdict(siren, "unreachable", site, site, 1.0, source, (reason, doubt.reason))
+        trusted = Verdict(siren, status_of(visit), site, visit.url, 1.0, source, (reason, *remarks(visit)))
+        return replace(trusted, shared=shared, stale_since=visit.stale_since)
+
+    def _outcome(self, firm: Firm, visit: Visit) -> tuple[Doubt | None, bool]:
+        """It is remembered, so that a rebuild loads only the readings that have changed."""
+        siren, site = firm.siren or "", visit.site
+        word = self.vouched.get((siren, site_key(site)))
+        key = digest(f"{self.sites.version(site)} {firm} {word}")
+        if known := self.marks.outcome(siren, site, key):
+            return known[0] and Doubt(*known[0]), known[1]
+        if not (reading := self.sites[site][1]):
+            return None, False
+        is_vouched = word is not None and word.covers(reading, visit.url)
+        doubt = None if is_vouched else doubt_of(firm, reading, visit.url, self.marks.former(siren, site))
+        if not doubt and not is_vouched:
+            self.marks.note(siren, site, marks_of(reading, visit.url))
+        shared = not doubt and is_chains(firm, reading)
+        self.marks.note_outcome(siren, site, key, [doubt and astuple(doubt), shared])
+        return doubt, shared

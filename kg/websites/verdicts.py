@@ -22,6 +22,8 @@ class Verdict:
     reasons: tuple[str, ...] = ()
     rejected: tuple[str, ...] = ()  # leads turned down, each with why
     shared: bool = False  # the site is a chain's: only what it gives for this firm's addresses is the firm's
+    stale_since: str | None = None  # the day from which its last good copy stands in for it
+    withheld: str | None = None  # a trusted or once proven site that is no longer the firm's; `rejected` opens with why
 
 
 class ReadSites(Protocol):
@@ -29,6 +31,9 @@ class ReadSites(Protocol):
     def visits(self) -> Mapping[str, Visit]: ...
 
     def __getitem__(self, site: str, /) -> tuple[Visit, SiteReading | None]: ...
+
+    def version(self, site: str, /) -> str:
+        """It changes whenever the site's reading may have."""
 
 
 Read = Callable[[Iterable[str]], ReadSites]
@@ -39,6 +44,13 @@ def status_of(visit: Visit) -> Status:
 
 
 def remarks(visit: Visit) -> tuple[str, ...]:
+    stale = f"stale since {visit.stale_since}, " if visit.stale_since else ""
     if visit.status == "stale":
-        return (f"pages kept from {(visit.last_read or '')[:10]}: {visit.reason}",)
+        return (f"{stale}pages kept from {(visit.last_read or '')[:10]}: {visit.reason}",)
+    if visit.kept:
+        return (f"{stale}the last good copy of {len(visit.kept)} of its pages is kept: {visit.reason}",)
     return () if visit.status == "read" else (visit.reason,)
+
+
+def withholding(site: str, source: str, reason: str) -> str:
+    return f"{site} ({source}) is withheld, since {reason}"

@@ -1,4 +1,4 @@
-"""`enseigne websites`: guess, check, pin and reject."""
+"""`enseigne websites`: guess, check, pin and reject; list the stale and withheld ones, and vouch for one."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -10,6 +10,7 @@ import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
 from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from ontologies.text import printable
 
 
 class Format(StrEnum):
@@ -69,13 +70,38 @@ def check(
 
 
 def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
-    """Take this site as the firm's own, without proof, in every later build."""
+    """Take this site as the firm's own, without proof, until it is parked or plainly someone else's."""
     _decide(Workspace.open(workspace), siren, site, "pin")
 
 
 def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Never attach this site to the firm."""
     _decide(Workspace.open(workspace), siren, site, "reject")
+
+
+def withheld(output: FormatOption = Format.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """List the listed, pinned or once proven sites that are now parked or someone else's."""
+    from kg.websites.watchlist import withheld_sites
+
+    rows = withheld_sites(Workspace.open(workspace))
+    _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['reason']}")
+
+
+def stale(output: FormatOption = Format.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """List the sites that no longer answer as themselves, and whose last good copy stands."""
+    from kg.websites.watchlist import stale_sites
+
+    rows = stale_sites(Workspace.open(workspace))
+    _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['site']}: {row['reason']}")
+
+
+def vouch(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+    """Say that a withheld site, as it is today, really is the firm's."""
+    from kg.build.vouching import vouch_for
+    from kg.settings import load_settings
+
+    name = vouch_for(Workspace.open(workspace), load_settings(workspace), siren, site)
+    print(f"Vouched for {name}. Run `enseigne build` to apply it.")
 
 
 def _if_any(workspace: Path) -> Workspace | None:
@@ -98,11 +124,14 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
 
 def _print(rows: Iterable[dict[str, Any]], output: Format, line: Callable[[dict[str, Any]], str]) -> None:
     for row in rows:
-        print(json.dumps(row, ensure_ascii=False) if output is Format.JSONL else line(row))
+        shown = json.dumps(row, ensure_ascii=False) if output is Format.JSONL else line(row)
+        print(*map(printable, shown.split("\n")), sep="\n")
 
 
 def register(app: typer.Typer) -> None:
-    group = typer.Typer(help="Guess, check, pin or reject firms' websites.", no_args_is_help=True)
-    for command in (guess, check, pin, reject):
+    group = typer.Typer(
+        help="Guess, check, pin or reject firms' websites, and list those that need a look.", no_args_is_help=True
+    )
+    for command in (guess, check, pin, reject, stale, withheld, vouch):
         group.command()(command)
     app.add_typer(group, name="websites")

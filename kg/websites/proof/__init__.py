@@ -70,8 +70,18 @@ class Proof:
         return round(1 / (1 + math.exp(0.8 * (ENOUGH - 0.25 - self.points))), 3)
 
 
-def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str] = (), listed_by: str = "") -> Proof:
-    """`listed_by` names an open list that gives this site for this very SIREN."""
+def prove(
+    firm: Firm,
+    reading: SiteReading,
+    url: str,
+    blacklist: Collection[str] = (),
+    listed_by: str = "",
+    as_proven: bool = False,
+) -> Proof:
+    """`listed_by` names an open list that gives this site for this very SIREN.
+
+    `as_proven`: the site still gives a contact that it gave when it was last proven.
+    """
     text = place_names(reading)
     naming, their_name = best_naming(firm, reading, url)
     place, their_place = closest(firm, reading, text)
@@ -95,6 +105,8 @@ def prove(firm: Firm, reading: SiteReading, url: str, blacklist: Collection[str]
         clues.append((2.0, "it names the firm's manager"))
     if listed_by:
         clues.append((2.5, f"{listed_by} lists it under this SIREN"))
+    if as_proven and not own and sum(points for points, _ in clues) < ENOUGH:
+        clues.append((3.0, "it gives the same contacts as when it was proven"))
     reasons = tuple(f"{reason} ({points:+g})" for points, reason in sorted(clues, key=lambda clue: -abs(clue[0])))
     shared = branch and (bool(own) or len(towns) > len(firm.premises))
     return Proof(sum(points for points, _ in clues), reasons, firm.siren in own or place >= Place.STREET, shared)
