@@ -9,6 +9,7 @@ from extractors.findings import SiteReading
 from kg.build.readings import Readings
 from kg.build.workers import run_tasks
 from kg.crawl import Archive, DamagedArchiveError, Visit, visit_sites
+from kg.crawl.archive import forgotten_visit
 from kg.crawl.sites import domain_of, is_local
 from kg.progress import log, progress
 from kg.rights.forgotten import Forgotten
@@ -33,10 +34,14 @@ class Job:
     def visit(self, sites: list[str], advance: Callable[[int], None] = lambda steps: None) -> dict[str, Visit]:
         if self.since is None:
             return {site: self._archived(site) for site in sites}
-        scrub = self.forgotten.scrub if self.forgotten.has_contacts else None
-        forbidden = self.forgotten.domains
-        return visit_sites(
-            sites, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
+        scrub = self.forgotten.scrub_page if self.forgotten.has_contacts else None
+        covered = set(filter(self.forgotten.covers, sites)) if scrub else set()
+        for site in covered:
+            self.archive.forget(site)
+        advance(len(covered))
+        due, forbidden = [site for site in sites if site not in covered], self.forgotten.domains
+        return {site: forgotten_visit(site, "it was forgotten on request") for site in covered} | visit_sites(
+            due, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
         )
 
     def _archived(self, site: str) -> Visit:

@@ -17,7 +17,7 @@ from kg.storage import Storage
 from ontologies.errors import EnseigneError
 
 FOLDER = "archive"
-Scrub = Callable[[bytes], bytes]
+Scrub = Callable[[Page], Page | None]  # None for a page that may not be kept at all
 Status = Literal[
     "read",
     "script-only",  # fetched, but its text is written by scripts that were not run
@@ -55,6 +55,10 @@ class Visit:
         return min(filter(None, [self.down_since, *self.kept.values()]), default="")[:10] or None
 
 
+def forgotten_visit(site: str, reason: str) -> Visit:
+    return Visit(site, site, "refused", None, instant(), reason=reason, forgotten=True)
+
+
 def timestamp(moment: datetime | None = None) -> str:
     return (moment or datetime.now(UTC)).astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
 
@@ -74,7 +78,7 @@ def digest_of(captures: Sequence[Capture]) -> str:
 
 
 def scrubbed(captures: Sequence[Capture], scrub: Scrub) -> list[Capture]:
-    return [replace(capture, page=replace(capture.page, body=scrub(capture.page.body))) for capture in captures]
+    return [replace(capture, page=page) for capture in captures if (page := scrub(capture.page))]
 
 
 @dataclass(frozen=True)
@@ -123,10 +127,10 @@ class Archive:
         for name in (reading_name(site), f"{_stem(site)}.warc.gz", f"{_stem(site)}.json"):
             self.storage.delete(name)
 
-    def rewrite(self, site: str, scrub: Scrub) -> bool:
+    def rewrite(self, site: str, scrub: Callable[[bytes], bytes]) -> bool:
         """Passes each page's body through `scrub`, and tells whether anything changed."""
         before = self.captures(site)
-        after = scrubbed(before, scrub)
+        after = scrubbed(before, lambda page: replace(page, body=scrub(page.body)))
         if after == before:
             return False
         if visit := self.visit(site):

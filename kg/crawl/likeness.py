@@ -17,7 +17,7 @@ SHRUNK_SHARE = 0.4  # of its words or details, under which a page or a site has 
 FEW_WORDS = 4
 SHORT_PAGE = 40  # words
 SUBSTANTIAL = 100  # words
-TOPIC_WORDS = 2
+TOPIC_WORDS, NEW_TOPIC_WORDS = 2, 6
 STEM = 6  # letters
 FRAME_LINES, FRAME_WORDS = 2, 8  # in common with the home page: either shows that a page is the site's
 BARE_PAGE = 16_000  # bytes; a first reading of a larger inner page is not questioned
@@ -81,11 +81,11 @@ class _Rewrite:
             return not notice or self._is_on_topic()
         if notice or word_count(self.prose) < FEW_WORDS:
             return not notice and self._is_whole()
-        return (
-            self._is_whole()
-            or self._is_on_topic()
-            or any(kind in ("siren", "address") for kind, _ in self.has - self.had)
-        )
+        if self._is_whole() or self._is_on_topic():
+            return True
+        # A short page on a new subject: it is a site if it says where the firm is, and has news or some substance.
+        located = any(kind in ("siren", "address") for kind, _ in self.has)
+        return located and (bool(self.has - self.had) or len(_topics(self.prose)) >= NEW_TOPIC_WORDS)
 
     def _is_whole(self) -> bool:
         """Its home page says about as much as before, and it gives about as many details."""

@@ -11,7 +11,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from extractors.findings import Page
-from kg.crawl.archive import Archive, DamagedArchiveError, Scrub, Status, Visit, digest_of, instant, scrubbed, timestamp
+from kg.crawl.archive import (
+    Archive,
+    DamagedArchiveError,
+    Scrub,
+    Status,
+    Visit,
+    digest_of,
+    forgotten_visit,
+    instant,
+    scrubbed,
+    timestamp,
+)
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
 from kg.crawl.likeness import Change, InnerPages, site_change
@@ -69,7 +80,7 @@ def visit_sites(
     """One visit for each site, which `site_name` has named. A site's failure is its visit's status.
 
     Web sites checked at or after `since` are not fetched again. `forbidden` domains are neither requested nor kept,
-    and `scrub` edits every body before it is stored.
+    and `scrub` edits every page before it is stored.
     """
     visitor = _Visitor(archive, settings, frozenset(forbidden), scrub)
     start = since and instant(since)
@@ -153,6 +164,8 @@ class _Visitor:
         self, site: str, crawl: Crawl, before: Visit | None, known: list[Capture], stamp: str | None = None
     ) -> Visit:
         """Good copies stand against what does not look like the site, until their grace ends."""
+        if self.scrub and not self.scrub(crawl.captures[0].page):
+            return self.failed(site, None, FetchError("forgotten", "it was forgotten on request"))
         now, change = instant(), Change.OTHER_SITE
         if before and known:
             fresh = [capture.page for capture in crawl.captures if capture.page.url not in crawl.kept]
@@ -196,7 +209,7 @@ class _Visitor:
         now, reason = instant(), str(error)
         if error.kind == "forgotten":
             self.archive.forget(site)
-            return Visit(site, site, "refused", None, now, reason=reason, forgotten=True)
+            return forgotten_visit(site, reason)
         if before and before.digest and error.kind != "robots":
             # Our own guards say nothing of the site: they neither start the grace nor end it.
             down_since = before.down_since or (None if error.kind == "refused" else now)

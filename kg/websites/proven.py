@@ -1,11 +1,11 @@
 """The sites that were once proven. They stay leads, and are tried first, whatever became of their source."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from kg.crawl.sites import is_under, site_key
+from kg.crawl.sites import site_key
 from kg.files import write_text
 from kg.settings import Settings
 from kg.websites.leads import Lead, osm
@@ -36,12 +36,12 @@ def add_proven(workspace: Workspace, settings: Settings, found: Found) -> None:
     _save(workspace, _with(proven_before(workspace, settings), found))
 
 
-def forget_proven(workspace: Workspace, sirens: Collection[str], domains: Collection[str]) -> None:
-    """Strikes these firms and domains from what is remembered of sites, and leaves the rest."""
+def forget_proven(workspace: Workspace, sirens: Collection[str], covers: Callable[[str], bool]) -> None:
+    """Strikes out these firms, the sites that `covers` names, and all reasons, since those quote sites."""
     leads = {siren: leads for siren, leads in _load(workspace).items() if siren not in sirens}
-    _save(workspace, {siren: [each for each in leads[siren] if not is_under(each.site, domains)] for siren in leads})
+    _save(workspace, {siren: [each for each in leads[siren] if not covers(each.site)] for siren in leads})
     kept = {
-        siren: {site: seen for site, seen in sites.items() if not is_under(site, domains)}
+        siren: {site: {"marks": seen.get("marks", [])} for site, seen in sites.items() if not covers(site)}
         for siren, sites in recalled(workspace.websites / MARKS).items()
         if siren not in sirens
     }

@@ -74,19 +74,17 @@ def doubt_of(firm: Firm, reading: SiteReading, url: str, former: Collection[str]
     naming, _ = best_naming(firm, reading, "")
     place, their_place = closest(firm, reading, place_names(reading))
     unchanged = shares_contact(marks, former)
-    if notice and place < Place.STREET and not unchanged and not _is_its_own(notice, firm, naming):
+    if notice and place < Place.STREET and not unchanged and not _is_its_own(notice, firm, reading, naming):
         return Doubt(NOTICES[notice], lost=notice != "trouble", passing=notice in ("host", "trouble"))
     clues = [*_identity(firm, reading, own, naming), *_business(firm, reading, place, their_place)]
     if unchanged:
         clues.append((-3.0, ""))
-    elif is_telling(marks) and is_telling(former) and set(marks).isdisjoint(former):
+    elif is_telling(former) and set(marks).isdisjoint(former):
         clues.append((4.0, "it has no name, address or contact in common with the site as it was"))
-    elif is_telling(former) and set(marks).isdisjoint(former) and naming < Naming.MENTIONED:
-        if word_count(reading.texts.values()) <= THIN_SITE:
-            return Doubt("it shows nothing of the site as it was", lost=False, passing=True)
-        clues.append((2.0, "it has no name, address or contact in common with the site as it was"))
     if sum(points for points, _ in clues) < PLAINLY:
         return None
+    if not details_of(reading) and (len(reading.texts) < 2 or word_count(reading.texts.values()) <= THIN_SITE):
+        return Doubt("it shows nothing of the firm, nor of any other", lost=False, passing=True)
     against = "; ".join(reason for points, reason in sorted(clues, reverse=True) if points > 0)
     return Doubt(f"it is someone else's: {against}", lost=True, passing=False)
 
@@ -104,9 +102,11 @@ def notice_shown(reading: SiteReading) -> Notice | None:
     return "host" if notice == "host" else "trouble"
 
 
-def _is_its_own(notice: Notice, firm: Firm, naming: Naming) -> bool:
-    fits = notice == "trouble" or any(code.startswith(SPEAKS_SO[notice]) for code in firm.activities)
-    return fits and naming >= Naming.PROMINENT
+def _is_its_own(notice: Notice, firm: Firm, reading: SiteReading, naming: Naming) -> bool:
+    """A small site can be outweighed by its own cookie banner, and a host's site speaks of hosting."""
+    if notice == "trouble":
+        return naming >= Naming.PROMINENT or bool(observed_trades(reading) and not other_trade(firm, reading))
+    return naming >= Naming.PROMINENT and any(code.startswith(SPEAKS_SO[notice]) for code in firm.activities)
 
 
 def _identity(firm: Firm, reading: SiteReading, own: set[str], naming: Naming) -> Iterator[Clue]:

@@ -32,7 +32,7 @@ def trusted_sites(
         if link.fault:
             set_aside.append(link)
         elif siren not in restricted:
-            set_aside.append(replace(link, fault="this SIREN is not among the firms of this build"))
+            set_aside.append(replace(link, site="", fault="this SIREN is not among the firms of this build"))
         elif restricted[siren]:
             set_aside.append(replace(link, site="", fault="the firm's record is restricted, so its site is not read"))
         elif decisions.rejects(siren, link.site):

@@ -68,12 +68,11 @@ def test_a_new_ban_in_robots_txt_drops_the_pages_at_once(site, pages, visit, arc
 
 
 def test_what_is_scrubbed_stays_out_when_the_page_changes(site, pages, visit, archive):
-    def scrub(body):
-        return body.replace(b"secret", b"")
+    def scrub(found):
+        return None if found.url.endswith("/mentions") else replace(found, body=found.body.replace(b"secret", b""))
 
-    first = archive.visit(site)
-    assert archive.rewrite(site, scrub) and not archive.rewrite(site, scrub)
-    assert archive.visit(site).digest != first.digest
+    assert not visit(site, scrub=scrub).stale_since and len(archive.pages(site)) == 2
     pages["/contact"] = page("secret again")
     visit(site, scrub=scrub)
-    assert b"again" in archive.pages(site)[2].body and b"secret" not in archive.pages(site)[2].body
+    assert b"again" in archive.pages(site)[1].body and b"secret" not in archive.pages(site)[1].body
+    assert visit(site, scrub=lambda found: None).forgotten and archive.pages(site) == []
