@@ -127,18 +127,6 @@ class Archive:
         for name in (reading_name(site), f"{_stem(site)}.warc.gz", f"{_stem(site)}.json"):
             self.storage.delete(name)
 
-    def rewrite(self, site: str, scrub: Callable[[bytes], bytes]) -> bool:
-        """Passes each page's body through `scrub`, and tells whether anything changed."""
-        before = self.captures(site)
-        after = scrubbed(before, lambda page: replace(page, body=scrub(page.body)))
-        if after == before:
-            return False
-        if visit := self.visit(site):
-            self.save(visit, after)
-        else:
-            self.forget(site)
-        return True
-
     def _record(self, name: str) -> Visit | None:
         try:
             return Visit(**json.loads(self.storage.read(name) or b""))

@@ -127,7 +127,8 @@ def _business(firm: Firm, reading: SiteReading, place: Place, their_place: str) 
     trading = any(not code.startswith(HOLDERS) for code in firm.activities)
     same_trade = bool(trades) and trading and not other_trade(firm, reading)
     if same_trade:
-        yield -1.0, ""
+        same_group = any(ours[:4] == theirs[:4] for ours in firm.activities for theirs in trades)
+        yield -1.0 if same_group else 0.0, ""
     elif trades and trading:
         yield 2.0, f"it shows another trade, {trades[0]}"
     elif reading.kind in LISTING_KINDS:
