@@ -21,6 +21,7 @@ WORTH_RESUMING = timedelta(minutes=1)
 class Attempt:
     recipe: Recipe
     since: datetime  # what was fetched from then on is not fetched again
+    resumed: bool
     only_adds: bool  # it selects all that the last published build did
 
 
@@ -43,7 +44,7 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
     since = resumed or _start(started)
     recipe.save(pending)
     try:
-        yield Attempt(recipe, since, _only_adds(workspace, recipe))
+        yield Attempt(recipe, since, resumed is not None, _only_adds(workspace, recipe))
     except ShrinkError:
         pending.unlink()
         started.unlink()  # what it fetched is in doubt, so the next build asks again

@@ -61,12 +61,13 @@ def build(
     with workspace.building(), recording_outcome(workspace):
         with _then_removing(workspace, settings), attempting(workspace, more or Recipe(), replace) as attempt:
             _build(workspace, settings, attempt, allow_shrink)
+        drop_replies(workspace.registry)
         return current_snapshot(workspace)
 
 
 def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shrink: bool) -> None:
     recipe, kept = attempt.recipe, readable_snapshots(workspace)
-    if recipe.live or not recipe.registry:
+    if not attempt.resumed and (recipe.live or not recipe.registry):
         check_registry(selection_of(recipe), settings)
     ensure_imported(settings, workspace)
     edition = Edition.start(workspace, settings, recipe, instant(attempt.since))
@@ -89,7 +90,6 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
     pages = sites_of(kept, left.sole_traders)
     snapshot = edition.publish()
     workspace.archive_ahead.unlink(missing_ok=True)
-    drop_replies(workspace.registry)
     if left.sole_traders:
         drop_pages(workspace, edition.sites.job.archive, pages, snapshot)
 

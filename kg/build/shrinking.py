@@ -35,7 +35,7 @@ class ShrinkGuard:
 
     def check_firms(self, registry: Registry) -> None:
         expected, firms = self._expected_firms, registry.firms
-        cut = False
+        cut = any(file.cut for file in registry.summary.files)
         lost = len(expected.join(firms, on="siren", how="anti"))
         if firms.is_empty() and not self.published:
             raise ShrinkError(

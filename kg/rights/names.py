@@ -16,7 +16,8 @@ from ontologies.text import fold
 
 PREFIX = "sha256:"
 MOST_WORDS = 6
-LONGEST_WORD = 60
+LONGEST_SPACES = (" ", "\xa0")
+_WORD = 60
 Form = Literal["full", "short", "bare"]  # Anne Roy; A. Roy or Mme Roy; Roy or Anne
 
 _PARTICLES = frozenset("de du des le la d l van von der den da dos di del el al ben".split())
@@ -99,13 +100,19 @@ class Names:
     def in_full(self, text: str) -> bool:
         return any(mention.form == "full" for mention in self.mentions(text))
 
+    def is_of(self, record: str) -> bool:
+        """Whether a record is named after one, with no other first name that would make it someone else's."""
+        said = set(_WORD.findall(fold(record)))
+        own = {word for found in self._present(said).values() for word in found}
+        return self.in_full(record) and FIRST_NAMES.isdisjoint(said - own)
+
     def in_address(self, address: str, *, even_bare: bool = False) -> bool:
         """Whether a mailbox's name or a profile's handle is made of one: `anne.roy`, `royanne33`, `aroy`."""
+        if self.in_full(address):
+            return True
         squeezed = "".join(_WORD.findall(fold(address)))
         parts = [squeezed, *_WORD.findall(fold(address))]
         for name, found in self._present(parts).items():
-            if len(found) == len(name.keys) and any("".join(order) in squeezed for order in permutations(found)):
-                return True
             for word, key in found.items():
                 initials = name.initials(but=[key])
                 rests = (part.replace(word, "", 1) for part in parts if part.startswith(word) or part.endswith(word))
@@ -202,12 +209,14 @@ class _Reader:
                 last = self._run_end(first)
                 if mention := self._judged(first, last):
                     yield mention
-            elif any(word.folded.endswith(joined) or self._starts(word, joined) for joined in together):
+            elif any(self._holds(word, joined) for joined in together):
                 yield self._mention("full", first, first)
 
     @staticmethod
-    def _starts(word: _Word, joined: str) -> bool:
-        """`AnneRoyPhoto`, and not `anneroyer`."""
+    def _holds(word: _Word, joined: str) -> bool:
+        """`atelieranneroy` and `AnneRoyPhoto`; not `marieanneroy` or `anneroyer`."""
+        if word.folded.endswith(joined):
+            return word.folded.removesuffix(joined) not in FIRST_NAMES
         return word.folded.startswith(joined) and word.written[len(joined) :].istitle()
 
     def _is_whole(self, words: Collection[str]) -> bool:
@@ -215,23 +224,18 @@ class _Reader:
 
     def _run_end(self, first: int) -> int:
         """Particles, middle names and initials may stand between two of its words."""
-        last, said = first, {self.words[first].folded}
+        last, given_first = first, self.found[self.words[first].folded] not in self.name.surnames
         for index in range(first + 1, min(first + 2 * MOST_WORDS, len(self.words))):
             word = self.words[index]
-            if not word.follows or (word.gap.startswith((". ", ",")) and len(said) > 1):
+            if not word.follows or (word.gap.startswith(". ") and len(self.words[index - 1].folded) > 1):
                 break
             if word.folded in self.found:
                 last = index
-                said.add(word.folded)
-            elif not (word.folded in _PARTICLES or word.folded in _LINKS or self._is_middle_name(word)):
-                break
+            elif word.folded not in _PARTICLES | _LINKS:
+                middle = (given_first and last == first) or len(word.folded) == 1 or word.folded in FIRST_NAMES
+                if not (middle and word.gap in _SPACES and word.written[0].isupper()):
+                    break
         return last
-
-    @staticmethod
-    def _is_middle_name(word: _Word) -> bool:
-        return (
-            word.gap.isspace() and word.written[0].isupper() and (len(word.folded) == 1 or word.folded in FIRST_NAMES)
-        )
 
     def _judged(self, first: int, last: int) -> Mention | None:
         said = {word.folded for word in self.words[first : last + 1]} & self.found.keys()
@@ -242,7 +246,7 @@ class _Reader:
         opening, head = self.words[start], self.words[first]
         before = self.words[start - 1] if opening.follows else None
         after = next((word for word in self.words[last + 1 : last + 2] if word.follows), None)
-        if before and before.folded in _STREETS and opening.gap.isspace():
+        if before and before.folded in _STREETS and opening.gap in (*_SPACES, "-"):
             return None
         if before and opening.gap == "-" and before.folded in FIRST_NAMES and before.written[0].isupper():
             return None  # Jean-Pierre Roy is not Pierre Roy
@@ -261,7 +265,7 @@ class _Reader:
                 return self._mention("short", first, last + 1)
         neighbours = [(before, opening.gap), (after, after.gap if after else "")]
         # Beside another capital, it is someone else's name or a firm's: Marie Roy, Garage Roy.
-        if any(word and word.written[0].isupper() and gap in (" ", "-", "\xa0") for word, gap in neighbours):
+        if any(word and word.written[0].isupper() and gap in (*_SPACES, "-") for word, gap in neighbours):
             return None
         alone = head.written[0].isupper() and not _HOST_OR_MAILBOX.match(self.text, head.end)
         return self._mention("bare", first, last) if alone else None

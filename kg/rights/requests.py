@@ -9,6 +9,7 @@ import polars as pl
 from stdnum.fr import siren as sirens
 from stdnum.fr import siret as sirets
 
+from extractors.first_names import FIRST_NAMES
 from extractors.profiles import profile_url
 from kg.crawl.sites import bare_host, host_of, is_under, site_key, typed_url
 from kg.graph.snapshots import Snapshot
@@ -61,6 +62,7 @@ class Request:
             return [("domain", host_of(value).removeprefix("www."))]
         if kind == "name":
             names = Names(frozenset([value]))
+            self._refuse_company(names)
             return [(kind, value), *self._sole_trader(names), *self._contacts(names)]
         return [(kind, value)]
 
@@ -75,11 +77,25 @@ class Request:
                 return at_root and len({siren for siren, _, _ in users}) == 1
         return False
 
+    def _refuse_company(self, names: Names) -> None:
+        """A company's name, or its domain without the dots, would be struck from every page as a person's."""
+        for snapshot in self.snapshots[-1:]:
+            is_company = ~pl.col("sole_trader") & pl.col("legal_category").is_not_null()
+            companies = snapshot.tables.read("firms").filter(is_company).drop_nulls("name")
+            named = [row for row in companies.select("siren", "name").iter_rows() if names.in_full(row[1])]
+            people = snapshot.tables.read("managers").filter(pl.col("manager_siren").is_null())["name"].drop_nulls()
+            is_a_person = any(FIRST_NAMES.intersection(words(name)) for _, name in named)
+            if named and not is_a_person and not any(map(names.in_full, people)):
+                raise InputError(
+                    f"That is the name of the firm {named[0][0]}, not of a person, so nothing was forgotten. "
+                    "Give its SIREN or its domain."
+                )
+
     def _sole_trader(self, names: Names) -> list[Entry]:
         """The firm that is this person, unless there are namesakes to choose from."""
         people = (each.table("firms").filter("sole_trader").select("siren", "legal_name") for each in self.snapshots)
         rows = {row for table in people for row in table.drop_nulls().collect().iter_rows()}
-        found = sorted({siren for siren, name in rows if names.in_full(name)})
+        found = sorted({siren for siren, name in rows if names.is_of(name)})
         if len(found) > 1:
             log.warning(
                 "%d sole traders bear that name: %s. Their records stay, without the name; forget the right SIREN too.",

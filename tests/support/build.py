@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import shutil
 
 import polars as pl
 from pyoxigraph import Store
@@ -41,6 +42,19 @@ def built(folder, with_sites=(CARPENTER, ROOFER, ELECTRICIAN), **settings):
     graph = Enseigne(folder / "workspace", **settings)
     graph.build(**inputs(folder, with_sites))
     return graph
+
+
+def restorable(folder, make):
+    """Calls `make(town)` once. The result gives that town back as it was, at the path by which it knows its inputs."""
+    (town := folder / "town").mkdir()
+    make(town)
+    kept = shutil.copytree(town, folder / "kept")
+
+    def restored():
+        shutil.rmtree(town)
+        return shutil.copytree(kept, town)
+
+    return restored
 
 
 def edit(path, old, new):

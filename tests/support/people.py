@@ -2,11 +2,9 @@
 
 import gzip
 
-from stdnum.fr.siret import is_valid
-
 from kg import Enseigne
 from tests.support.build import files_holding, write_csv, write_site
-from tests.support.registry import siren
+from tests.support.registry import siren, siret
 
 ROOFS, POTTER, BAKERY = (siren(number) for number in (701, 702, 703))
 OF_THE_POTTER = ("Kervadec", "Sittelles", "39 98 55 66", "639985566", "atelier-ysaure")
@@ -49,10 +47,6 @@ def registry_row(number, name, **more):
     place = {"numero": 3, "voie": "RUE DES GEMMEURS", "code postal": "33210", "commune": "LANGON"}
     legal = {"statutDiffusionEtablissement": "O", "categorieJuridiqueUniteLegale": "5499", "naf": "43.91B"}
     return {"siret": siret(number), "denomination": name, **legal, **place, **more}
-
-
-def siret(number):
-    return next(full for key in range(10) if is_valid(full := f"{number}0001{key}"))
 
 
 def write_registry(folder, *, restricted=False, others=4):

@@ -1,7 +1,7 @@
 """A bad build never replaces a good graph, and a published one can be taken back."""
 
-import shutil
 from collections import Counter
+from functools import partial
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
@@ -9,23 +9,18 @@ from prometheus_client.parser import text_string_to_metric_families
 from kg import Enseigne, InputError
 from kg.build.summary import snapshot_lines
 from kg.web.app import close_app, create_app
-from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, triples, values, write_csv
+from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, restorable, triples, values, write_csv
 from tests.support.killing import reach, running
 
 
 @pytest.fixture(scope="module")
-def built_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("shrinking")
-    (folder / "town").mkdir()
-    built(folder / "town", jobs=1)
-    shutil.copytree(folder / "town", folder / "kept")
-    return folder
+def restored(tmp_path_factory):
+    return restorable(tmp_path_factory.mktemp("town"), partial(built, jobs=1))
 
 
 @pytest.fixture
-def town(built_once):
-    shutil.rmtree(built_once / "town")
-    return shutil.copytree(built_once / "kept", built_once / "town")
+def town(restored):
+    return restored()
 
 
 @pytest.fixture
@@ -83,7 +78,7 @@ def test_the_public_reason_of_a_failure_names_no_path(graph, town):
         graph.build()
     assert str(town) in graph.status()["last_attempt"]["reason"]
     health, _ = monitored(graph)
-    assert health["last_attempt"]["outcome"] == "failed" and town.name not in str(health)
+    assert health["last_attempt"]["outcome"] == "failed" and "registry.csv" not in str(health)
 
 
 def test_a_killed_build_reads_as_interrupted(graph):

@@ -1,7 +1,6 @@
 """Planted names, numbers and streets are searched for in every file of the workspace, and in what it gives out."""
 
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,26 +9,21 @@ import pytest
 
 from kg import Enseigne, EnseigneError, InputError
 from kg.web.app import close_app, create_app
-from tests.support.build import edit, files_holding
+from tests.support.build import edit, files_holding, restorable
 from tests.support.people import OF_THE_POTTER, POTTER, ROOFS, planted, traces, write_registry
+from tests.support.registry import Branch, Firm, registry_services, service_settings, siren
 
 OF_THE_SECRETARY = ("Vasselier", "39 98 11 22", "639981122")
 
 
 @pytest.fixture(scope="module")
-def built_once(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("planted")
-    (folder / "town").mkdir()
-    planted(folder / "town")
-    shutil.copytree(folder / "town", folder / "kept")
-    return folder
+def restored(tmp_path_factory):
+    return restorable(tmp_path_factory.mktemp("town"), planted)
 
 
 @pytest.fixture
-def town(built_once):
-    """Always at one path, by which the workspace knows its inputs."""
-    shutil.rmtree(built_once / "town")
-    return shutil.copytree(built_once / "kept", built_once / "town")
+def town(restored):
+    return restored()
 
 
 @pytest.fixture
@@ -85,6 +79,28 @@ def test_a_restriction_and_a_listed_removal_reach_the_graph_when_the_build_is_re
         graph.build()
     assert graph.status()["counts"]["firms"] == 6 and graph.validate().conforms
     assert traces(graph, town, *OF_THE_POTTER, "639983344", "39 98 33 44") == ["decisions/forgotten.csv"]
+
+
+def test_a_companys_name_is_not_taken_for_a_persons(graph):
+    with pytest.raises(InputError, match=f"name of the firm {ROOFS}"):
+        graph.forget("toits omega")
+    assert not (graph.workspace.decisions / "forgotten.csv").exists()
+
+
+def test_a_sole_trader_whom_the_service_drops_leaves_no_copy_and_one_who_closed_stays_in_diff(town, loopback):
+    home = Branch("7", "IMPASSE DES SITTELLES")
+    potter = Firm(POTTER, "YSAURE KERVADEC", "23.41Z", [home], legal_category="1000")
+    retired = Firm(ROOFS, "ONESIME TALABARD", legal_category="1000")
+    services = loopback(registry_services([potter, retired, *(Firm(siren(number)) for number in range(4))], []))
+    graph = Enseigne(town / "live", jobs=1, **service_settings(services))
+    graph.build(communes="Pujols-sur-Ciron", websites=town / "sites.csv", ban=town / "ban.csv")
+    graph.establishments(save="all")
+    assert files_holding(graph.root / "archive", *OF_THE_POTTER)
+    potter.restricted, retired.active = True, False
+    graph.build()
+    assert traces(graph, town, *OF_THE_POTTER) == []
+    assert dict(graph.diff("all").rows.select("siren", "name").rows()) == {POTTER: None, ROOFS: retired.name}
+    assert not list(graph.root.glob("archive/*/*"))
 
 
 KILLED = """

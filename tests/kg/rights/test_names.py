@@ -16,7 +16,15 @@ HER = forgetting("Hélène Quémerais")
     "spelling",
     [
         *("Hélène Quémerais", "QUEMERAIS Helene", "quémerais, hélène", "He\u0301le\u0300ne\xa0Que\u0301merais"),
-        *("Hélène Marie Quémerais", "H. Quémerais", "H.QUEMERAIS", "Quémerais H", "Mme Quémerais", "Dr. quemerais"),
+        *(
+            "Hélène Marie Quémerais",
+            "HELENE GWENOLA QUEMERAIS",
+            "H. Quémerais",
+            "H.QUEMERAIS",
+            "Quémerais H",
+            "Mme Quémerais",
+            "Dr. quemerais",
+        ),
         *("HeleneQuemerais", "hquemerais@mail.example", "quemerais.h@mail.example", "helenequemerais33@mail.example"),
     ],
 )
@@ -35,6 +43,7 @@ def test_a_name_is_remembered_alike_however_it_is_typed_and_is_not_spelled_out(t
     [
         ("Luc Boulanger", "Maître boulanger depuis 1990. Boulanger à Pau, l'boulanger."),
         ("Pierre Martin", "Jean-Pierre Martin, Pierre Martinez, Sophie Martin et le Garage Martin."),
+        ("Pierre Martin", "Un mur de pierre. Martin ? pierre.martinez@mail.example, jeanpierremartin@mail.example"),
         ("Jean Moulin", "12 rue Jean Moulin, puis avenue Jean-Moulin"),
         ("Bruno Roche", "Poulet à la broche sur 10 m roche ; contact@roche.example"),
     ],
