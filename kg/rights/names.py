@@ -16,8 +16,7 @@ from ontologies.text import fold
 
 PREFIX = "sha256:"
 MOST_WORDS = 6
-LONGEST_SPACES = (" ", "\xa0")
-_WORD = 60
+LONGEST_WORD = 60
 Form = Literal["full", "short", "bare"]  # Anne Roy; A. Roy or Mme Roy; Roy or Anne
 
 _PARTICLES = frozenset("de du des le la d l van von der den da dos di del el al ben".split())
@@ -25,6 +24,7 @@ _TITLES = frozenset("m mr mme mlle melle me dr pr monsieur madame mademoiselle m
 _EVERYDAY_TITLES = frozenset(["m", "me", "maitre"])  # "10 m blanc", "maître boulanger"
 _LINKS = frozenset(["nee", "ne", "epouse", "ep", "dit", "dite"])
 _STREETS = frozenset("rue avenue av boulevard bd place impasse allee quai square lycee college ecole".split())
+_SPACES = (" ", "\xa0")
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\xad])*")
 _GAP = re.compile(r"[\s._'’+(-]*|,\s*")
 _TYPED = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\s,.'’()‐-])+")
