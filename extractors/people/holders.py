@@ -39,11 +39,12 @@ def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -
 
     For a mobile, one plain occurrence does not show that, unless it is in the header or the footer.
     """
-    plain = [each for each in surroundings if not _is_held(each, roster, mobile)]
-    held = len(surroundings) - len(plain)
-    if not held:
+    held = [each for each in surroundings if _is_held(each, roster, mobile)]
+    plain = [each for each in surroundings if each not in held]
+    # A legal notice gives the firm's usual number as its publisher's.
+    if not held or (plain and all(each.place == "legal" for each in held)):
         return "firm"
-    claimed = any(each.place == "banner" for each in plain) or len(plain) > (held if mobile else 0)
+    claimed = any(each.place == "banner" for each in plain) or len(plain) > (len(held) if mobile else 0)
     return "both" if claimed else "person"
 
 

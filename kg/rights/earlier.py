@@ -35,10 +35,10 @@ def reviewed(tables: Tables, name: str, sirens: pl.Series | None) -> pl.DataFram
     for fact, written in zip(facts.iter_rows(named=True), as_written(facts).iter_rows(named=True), strict=True):
         if (rule := rules.get(fact["siren"])) and fact["basis"] != "certified":
             now = rule.fact(written)
-            # What was masked or withheld then stays so: the site's own list of its people is no longer at hand.
+            # What was masked then stays so: the site's own list of its people is no longer at hand.
             now["quote"] = fact["quote"] and rule.mask(fact["quote"])
             now["personal_quote"] = written["quote"] if now["quote"] != written["quote"] else None
-            fact = now | {"personal": now["personal"] or bool(fact["personal"])}
+            fact = now
         judged.append(fact)
     return pl.DataFrame(judged, schema=FACTS)
 

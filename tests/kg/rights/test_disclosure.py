@@ -148,3 +148,9 @@ def test_a_name_before_a_postcode_is_no_address():
     firm = site("<p>Adresse : Nadia Vasseur, 33210 Preignac</p>")
     assert list(firm.addresses()) == []
     assert "Vasseur" not in public_text(firm)
+
+
+def test_the_firms_mobile_stays_when_only_its_legal_notice_puts_a_name_to_it():
+    footer = "<footer>Tél. 05 36 49 30 01 / 06 39 98 11 22</footer>"
+    firm = site("<p>Gérant : Gérard Pouliquen<br>Tél. : 06 39 98 11 22</p>", name="mentions-legales", footer=footer)
+    assert personal(firm)[MOBILE] is False
