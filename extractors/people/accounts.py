@@ -3,8 +3,9 @@
 import re
 from urllib.parse import unquote, urlsplit
 
+from extractors.people.letters import letters
 from extractors.people.lexicon import ALL_FIRST_NAMES, SURE_FIRST_NAMES, is_everyday, is_name_like
-from extractors.people.mailboxes import Labels, letters
+from extractors.people.mailboxes import Labels
 from extractors.people.roster import Roster
 
 _ORGANISATION = re.compile(r"linkedin\.com/(?:company|school|showcase)/")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from extractors.findings import Surroundings
-from extractors.people.mentions import folded
+from extractors.people.letters import folded
 from extractors.people.roster import Roster
 
 _CARD_LINE = 90  # characters; a longer line is a sentence, not part of someone's card
@@ -35,7 +35,7 @@ _OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,60}(?:\+33|0) ?\d")
 
 
 def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -> Literal["firm", "person", "both"]:
-    """ "both" when the firm also gives it plainly as its own.
+    """It is "both" when the firm also gives it plainly as its own.
 
     For a mobile, one plain occurrence does not show that, unless it is in the header or the footer.
     """

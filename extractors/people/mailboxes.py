@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Iterable
 from itertools import pairwise
 
+from extractors.people.letters import letters
 from extractors.people.lexicon import ALL_FIRST_NAMES, ROLES
 from extractors.roles.owner import FREE_MAIL
 from ontologies.places import name_key
-from ontologies.text import fold
 
 _LINKS = frozenset("au aux chez de des du en et la le les and the".split())
 _ELIDED = ("l", "d")
-_LETTERS = re.compile("[a-z]+")
 _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # "H.P.B."
 _SHORTEST_ACRONYM = 3  # two letters are as likely a person's initials
 _LONGEST_LABEL = 64
@@ -26,10 +25,6 @@ def is_public_mailbox(
 ) -> bool:
     """`people` are those known to work there, and `towns` the names of the places where the firm is."""
     return Labels(firm_names, people, towns, sole_trader).is_public_mailbox(email)
-
-
-def letters(text: str) -> list[str]:
-    return _LETTERS.findall(fold(text))
 
 
 class Labels:

@@ -1,13 +1,11 @@
 """Where a text names people. No list holds every name, so their shape and the words around them count too."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from extractors.addresses import grammar
-from extractors.pagetext import flatten
+from extractors.people.letters import starts
 from extractors.people.lexicon import (
     ALL_FIRST_NAMES,
     AMBIGUOUS_FIRST_NAMES,
@@ -29,13 +27,12 @@ from extractors.people.lexicon import (
     is_place,
     is_town,
 )
-from extractors.wordlists import word_list
+from extractors.people.namesakes import is_after_postcode, is_named_after
 
 LONGEST_NAME = 4  # words, particles apart
 _ACRONYM = 3  # letters; so short a word in capitals is a model or a department
 _LOOK_AROUND = 60  # characters
 
-_BEYOND_FRENCH = re.compile("[\u0100-\u024f\u1e00-\u1eff★⭐]")
 _CAPITAL = "[A-ZÀ-ÖØ-Þ{}]".format("".join(filter(str.isupper, map(chr, range(0x100, 0x180)))))
 _INITIALS = rf"(?:[CPT]h|{_CAPITAL})\.(?:-?{_CAPITAL}\.)?(?!\w\.)"
 _WORD = rf"(?:{_INITIALS}|(?![LDJ]['’]|Qu['’]){_CAPITAL}[^\W\d_]*+(?:(?:-|(?<=\b[ONM])['’]|(?<=c)['’])[^\W\d_]++)*+)"
@@ -44,19 +41,6 @@ _LINK = rf"(?:(?<=\.)|(?:(?<=\bM[reR])|(?<=\b[DP][rR])|(?<=\bM[mM][eE])|(?<=\bMM
 _RUN = re.compile(rf"(?={_CAPITAL})(?<![\w@])(?<!\w-)(?<!\b\w\.){_WORD}(?:{_LINK}{_WORD}){{0,30}}+")
 _TOKEN = re.compile(_WORD)
 
-_STREET = grammar.one_of(f"{grammar.SURE_TYPES} chemin route square esplanade parvis rond-point lotissement lieu-dit")
-# These are everyday words too: "les cours de Nadia" are no street, "3 cours de Verdun" and "cours Jean Jaurès" are.
-_PLACE = grammar.one_of(
-    f"{grammar.OTHER_TYPES} {grammar.PLACE_TYPES} {grammar.ZONE_TYPES} {grammar.BUILDING_TYPES} "
-    + " ".join(sorted(word_list("named_after")))
-)
-_HONOUR = grammar.one_of(" ".join(sorted(grammar.NAME_OPENERS)) + " pere frere freres soeur maitre roi")
-_OF = r"(?:de la |du |des |de l'|de |d'|la |le |les )"
-_NAMED_AFTER = re.compile(
-    rf"(?:(?:\b(?:{_STREET})\.?|\d,? ?(?:bis |ter )?(?:{_PLACE})\.?) {_OF}?"
-    rf"|\b(?!(?:mail|port|tour) )(?P<building>{_PLACE}) (?:du |des )?)"
-    rf"(?:(?:{_HONOUR})\.? |[a-z]+ et )*\Z|\b(?:saint|sainte|st|ste|san|santa)\.?[ -]\Z"
-)
 _BEFORE = re.compile(
     r"(?:\b(?:notre|mon|ma|son|sa) (?P<ours>[a-z]+)|\b(?P<job>[a-z]+))(?: (?:de|du|d'|des|en) ?(?:la |l')?[a-z]+)?"
     r"(?:(?P<label> ?:[ \n]?)|,? | est )\Z"
@@ -74,8 +58,6 @@ _THEN_A_NUMBER = re.compile(r"[,\s-]{1,3}\d+,? [a-z]")
 _MONARCH = re.compile(r" [IVX]{2,}\b")
 _LOWER_CASE_OPENERS = SURE_FIRST_NAMES | {"monsieur", "madame", "mr", "mme"}
 _TWO_WORDS = re.compile(r"(?<![\w@.-])[a-z]+ ([a-z]{3,}+(?:-[a-z]+)?+)(?![\w@']|\.\w)")
-_JOB_OF = re.compile(rf"\b([a-z]+) {_OF}?\Z")
-_POSTCODE = re.compile(r"\b\d{5} \Z")
 _MID_SENTENCE = re.compile(r"\b(?!(?:de|du|en|la|le|une?|modèle|coloris|gamme) )(?:[a-zà-ÿœ]+|Merci|Quand|\w+ez),? \Z")
 _SIGNED = re.compile(r"[.!»”\"★⭐]\n[-–— ]*\Z")
 _OPENS_CARD = re.compile(r"(?:^|[^\w ]|\d) ?\Z")
@@ -103,17 +85,6 @@ class Token(NamedTuple):
         return self.written.isupper() and not self.is_initial
 
 
-def folded(text: str) -> str:
-    """Lower case without accents, character for character, in any Latin alphabet."""
-    return flatten(text if text.isascii() else _BEYOND_FRENCH.sub(_base_letter, text))
-
-
-def _base_letter(found: re.Match[str]) -> str:
-    """Read from its name, as "Ł" does not decompose: LATIN CAPITAL LETTER L WITH STROKE. A star becomes "*"."""
-    letter = re.search(r"(?:LETTER|LIGATURE) (?:DOTLESS )?(\w)", unicodedata.name(found[0], ""))
-    return letter[1] if letter else "*"
-
-
 def find_mentions(text: str, flat: str) -> Iterator[Mention]:
     """`flat` is the text, folded. Streets, towns, buildings and brands named after people are left out."""
     for run in _RUN.finditer(text):
@@ -133,35 +104,12 @@ def _in_lower_case(text: str, flat: str) -> Iterator[Mention]:
     for opener in sorted(_LOWER_CASE_OPENERS.intersection(flat.split())):
         for start in starts(flat, f"{opener} "):
             found = _TWO_WORDS.match(flat, start)
-            if (
-                found
-                and text[found.start(1) : found.end()].islower()
-                and is_name_like(found[1])
-                and not is_town(found[1])
-            ):
-                either_word = is_everyday(opener) and opener not in TITLES  # "il marie bois et zinc"
-                if not (is_named_after(flat, start) or (either_word and is_everyday(found[1]))):
-                    yield Mention(start, found.end(), not is_everyday(found[1]) and text[start].islower())
-
-
-def starts(flat: str, word: str) -> Iterator[int]:
-    start = flat.find(word)
-    while start >= 0:
-        yield start
-        start = flat.find(word, start + 1)
-
-
-def is_named_after(flat: str, start: int) -> bool:
-    """Whether what starts here is the name of a street, a building or a saint."""
-    place = _NAMED_AFTER.search(flat, max(0, start - _LOOK_AROUND), start)
-    if place is None or not place["building"]:
-        return place is not None
-    job = _JOB_OF.search(flat, max(0, place.start() - _LOOK_AROUND), place.start())
-    return not (job and job[1] in JOBS)  # "chef de salle Karim Belhadj"
-
-
-def is_after_postcode(flat: str, start: int) -> bool:
-    return bool(_POSTCODE.search(flat, max(0, start - _LOOK_AROUND), start))
+            if found is None or not text[found.start(1) : found.end()].islower():
+                continue
+            surname = found[1]
+            prose = opener not in TITLES and is_everyday(opener) and is_everyday(surname)  # "il marie bois et zinc"
+            if is_name_like(surname) and not (prose or is_town(surname) or is_named_after(flat, start)):
+                yield Mention(start, found.end(), not is_everyday(surname) and text[start].islower())
 
 
 @lru_cache(maxsize=65536)
@@ -300,7 +248,9 @@ class _Run:
                 break
             if token.written.endswith(".") and not has_surname:
                 has_surname = index > at
-            elif self._ends_a_name(index) or (has_surname and not self._goes_on(index)):
+            elif self._ends_a_name(index) or (
+                (has_surname or (count > 1 and is_town(token.word))) and not self._goes_on(index)
+            ):
                 break
             elif not ((first_name and index == at) or is_first_name(token.word)):
                 has_surname = True
@@ -308,7 +258,7 @@ class _Run:
         return end
 
     def _ends_a_name(self, index: int) -> bool:
-        """ "Jardin" does in "Paul Jardin Services", and not in "M. Jardin" or "Paul JARDIN"."""
+        """The word "Jardin" does in "Paul Jardin Services", and not in "M. Jardin" or "Paul JARDIN"."""
         token, previous = self.tokens[index], self.tokens[max(0, index - 1)]
         marked = previous.word.rstrip(".") in CIVILITIES or (token.in_capitals and previous.written.istitle())
         return token.word in NEVER_NAMES and not (marked and token.word in ROLES and len(token.word) > _ACRONYM)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
+from extractors.people.letters import folded, letters, starts
 from extractors.people.lexicon import (
     ALL_FIRST_NAMES,
     JOBS,
@@ -20,16 +21,8 @@ from extractors.people.lexicon import (
     is_place,
     is_town,
 )
-from extractors.people.mailboxes import letters
-from extractors.people.mentions import (
-    LONGEST_NAME,
-    Mention,
-    find_mentions,
-    folded,
-    is_after_postcode,
-    is_named_after,
-    starts,
-)
+from extractors.people.mentions import LONGEST_NAME, Mention, find_mentions
+from extractors.people.namesakes import is_after_postcode, is_named_after
 
 Span = tuple[int, int]
 
@@ -44,7 +37,7 @@ _WITHIN_A_NAME = re.compile(rf"[ ._-]{{1,2}}(?:(?:{'|'.join(sorted(PARTICLES))})
 _WORD_BEFORE = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)* \Z")
 _COMPOUND_BEFORE, _COMPOUND_AFTER = re.compile(r"(?:[^\W\d_]+-)+\Z"), re.compile(r"(?:-[^\W\d_]+)*")
 _MID_SENTENCE = re.compile(r"(?:\b[a-zà-ÿ]+[ '’]|[,:(] ?)\Z")
-_LOCATIVE = re.compile(r"\b(?:a|sur|vers|pres de|autour de|commune de|ville de) \Z")
+_LOCATIVE = re.compile(r"\b(?<!merci )(?<!ez )(?:a|sur|vers|pres de|autour de|commune de|ville de) \Z")
 
 
 class Roster:
@@ -176,7 +169,7 @@ class Roster:
         return False
 
     def _is_own(self, words: Sequence[str]) -> bool:
-        """ "Mme Kerjean" and "Z. Kerjean" are the firm Zoé Kerjean. "M. Martin" is not the SARL Martin."""
+        """Both "Mme Kerjean" and "Z. Kerjean" are the firm Zoé Kerjean. "M. Martin" is not the SARL Martin."""
         name = {word for word in words if len(word) > 1 and word not in PARTICLES and word not in TITLES}
         marks = [word for word in words if word in TITLES or (len(word) == 1 and word not in PARTICLES)]
         for own in [self._own_words] if self.sole_trader else self._own:
@@ -216,7 +209,5 @@ def _is_named_after(flat: str, start: int) -> bool:
 
 
 def _is_the_town(flat: str, start: int, end: int) -> bool:
-    name = flat[start:end]
-    if is_after_postcode(flat, start):
-        return is_place(name)
-    return is_town(name) and bool(_LOCATIVE.search(flat, max(0, start - _NEARBY), start))
+    placed = is_after_postcode(flat, start) or _LOCATIVE.search(flat, max(0, start - _NEARBY), start)
+    return bool(placed) and is_place(flat[start:end])

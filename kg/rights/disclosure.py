@@ -13,8 +13,9 @@ from urllib.parse import unquote, urljoin, urlsplit
 from extractors.findings import SiteReading, Surroundings
 from extractors.people.accounts import handle_of, is_plain, is_the_firms
 from extractors.people.holders import holder
+from extractors.people.letters import letters
 from extractors.people.lexicon import ALL_FIRST_NAMES, is_everyday, is_name_like, is_town
-from extractors.people.mailboxes import Labels, letters
+from extractors.people.mailboxes import Labels
 from extractors.people.roster import Roster
 from extractors.phones import is_mobile
 from kg.rights.masking import masked

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from extractors.addresses import grammar
+from extractors.people.letters import folded, letters
 from extractors.people.lexicon import (
     ALL_FIRST_NAMES,
     NEVER_NAMES,
@@ -15,8 +16,7 @@ from extractors.people.lexicon import (
     is_brand,
     is_name_like,
 )
-from extractors.people.mailboxes import letters
-from extractors.people.mentions import folded, is_named_after
+from extractors.people.namesakes import is_named_after
 from kg.graph.tables import Frames
 from kg.rights.masking import MASK
 
@@ -60,7 +60,7 @@ def _is_a_person(found: re.Match[str], words: list[str], street: bool) -> bool:
 
 def without_hosts(frames: Frames) -> Frames:
     """The `establishments`, `addresses` and `facts` among those tables. Each needs `firms`."""
-    tables = {name: frames[name] for name in ("establishments", "addresses", "facts") if name in frames}
+    tables: Frames = {name: frames[name] for name in ("establishments", "addresses", "facts") if name in frames}
     changes = _changes([rows for name, rows in tables.items() if name != "facts"], frames["firms"])
     return {name: _changed(rows, changes) for name, rows in tables.items()} if changes else tables
 

@@ -23,7 +23,7 @@ _MAILBOX_HINT = re.compile(r"[@\[({<](?:(?<=@)|\s?(?:at?|chez)\s?[\])}>])|robas|
 _HANDLE = re.compile(r"@(?<![\w\[({<]@)(\w[\w.]+\w)")
 _SCHEMES = ("tel:", "callto:", "sms:", "fax:", "wa.me/")
 _DIALLED = re.compile(r"\b(?:tel|callto|sms|fax):(?P<number>[+\d(%][\d .()%Bb+-]{7,40}\d)|\bwa\.me/(?P<chat>\d+)")
-_PROFILE = re.compile(r"(?:https?://)?(?:\w+\.)?(?P<path>\w+\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
+_PROFILE = re.compile(r"\b(?:https?://)?(?:\w++\.)?(?P<path>\w++\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
 _FIRST_DIGITS, _LAST_DIGITS = (
     re.compile(r"[… ]*(\d\d(?:[ .-]\d\d){1,3})\b"),
     re.compile(r"\b(0\d(?:[ .-]\d\d){1,3})[… ]*$"),

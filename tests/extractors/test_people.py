@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from extractors.people.roster import Roster
 
@@ -74,3 +76,13 @@ def test_a_sole_trader_stays_and_her_family_does_not():
     text = "Zoé Kerjean, Mme Kerjean, Zoé, Z. Kerjean et Paul Kerjean"
     shown = masked(text, ["Zoé Marie Kerjean"], "KERJEAN ZOE", sole_trader=True)
     assert shown == "Zoé Kerjean, Mme Kerjean, Zoé, Z. Kerjean et #"
+
+
+PIECES = "M. Mme Dr de LE d' Pierre Nadia nadia VASSEUR Ozvald K. J.-P. Ł ß İ Œ rue chef , : - « ★ 06 et à".split()
+
+
+@settings(max_examples=300, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(st.sampled_from(PIECES), st.sampled_from(["", " ", " ", "\n"])), max_size=12))
+def test_whatever_stands_around_a_managers_surname_it_is_masked(pieces):
+    around = "".join(piece + gap for piece, gap in pieces)
+    assert "Pouliquen" not in masked(f"{around} ; Pouliquen {around}")
