@@ -1,47 +1,134 @@
 """Completes a build's tables with what the sites say and what people decided."""
 
+import hashlib
+from collections import defaultdict
 from datetime import date
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import polars as pl
 
 from extractors.triples import CONCEPT_KINDS
+from kg.build.decided_sites import decide_sites
+from kg.build.given import carried_over
 from kg.build.observed import confirmed, observe
 from kg.build.recipe import Recipe
 from kg.build.recoding import with_sole_counterparts
 from kg.build.sites import Sites
 from kg.build.timing import Stopwatch
-from kg.corrections import corrections
-from kg.corrections.applying import corrected, without_rejected_sites
+from kg.corrections import Correction, corrections
+from kg.corrections.applying import corrected, unjudged
+from kg.corrections.originals import Originals
+from kg.corrections.scrubbing import scrubbed
 from kg.geocode import geocode
 from kg.graph.concepts import declared_activities
-from kg.graph.tables import FACTS, Frames, conformed
+from kg.graph.snapshots import Snapshot
+from kg.graph.tables import FACTS, Frames, conformed, empty
+from kg.websites.links import Decisions
 from kg.workspace import Workspace
 from ontologies.vocabulary import Vocabulary
 
 
 def annotate(
-    frames: Frames, sites: Sites, vocabulary: Vocabulary, workspace: Workspace, recipe: Recipe, watch: Stopwatch
-) -> None:
-    """`frames` holds the registry, the verdicts and the given facts; it is completed in place."""
-    forgotten, decided = sites.job.forgotten, corrections(workspace, vocabulary)
-    frames.update({name: forgotten.removed_from(name, rows) for name, rows in frames.items()})
-    with watch("websites"):
-        frames["sites"] = _with_digests(without_rejected_sites(frames["sites"], decided), sites)
-    with watch("facts"):
-        observed = observe(frames, sites.job.readings, vocabulary, workspace.observed)
-        frames["texts"] = observed["texts"]
-        for name in ("facts", "addresses"):
-            frames[name] = pl.concat([frames[name], observed[name]])
-        frames.update(corrected(frames, decided, vocabulary))
+    frames: Frames,
+    sites: Sites,
+    vocabulary: Vocabulary,
+    workspace: Workspace,
+    recipe: Recipe,
+    watch: Stopwatch,
+    previous: Snapshot | None = None,
+) -> Originals:
+    """`frames` holds the registry, the verdicts and the given facts; it is completed in place.
+
+    Returns what the snapshot must keep for its corrections to be undone.
+    """
+    decided = corrections(workspace, vocabulary)
+    originals = attach_facts(frames, sites, vocabulary, workspace, decided, watch, previous)
     with watch("geocode"):
-        addresses = frames["addresses"].unique(["siren", "value"], keep="first", maintain_order=True)
+        # A listed address that is rejected is placed all the same, so that it comes back with its point.
+        addresses = pl.concat([originals.frames["addresses"], frames["addresses"]])
+        addresses = addresses.unique(["siren", "value"], keep="first", maintain_order=True)
         known = frames["establishments"].select("commune", "lon", "lat")
         placed = geocode(addresses, recipe.ban, workspace.geocode, sites.job.settings, known=known)
-        frames.update(confirmed(frames["facts"], conformed("addresses", placed)))
+        placed = conformed("addresses", placed)
+        originals.frames["addresses"] = carried_over(originals.frames["facts"], placed)["addresses"]
+        shown = placed.join(frames["facts"], on=["siren", "value"], how="semi", maintain_order="left")
+        frames.update(confirmed(frames["facts"], shown))
     with watch("facts"):
+        frames["facts"] = pl.concat([frames["facts"], unjudged(_defined_classes(frames, vocabulary), decided)])
+    return originals
+
+
+def attach_facts(
+    frames: Frames,
+    sites: Sites,
+    vocabulary: Vocabulary,
+    workspace: Workspace,
+    decided: list[Correction],
+    watch: Stopwatch,
+    previous: Snapshot | None = None,
+) -> Originals:
+    """Adds the sites' facts and texts to `frames`, as corrected, and less what is forgotten."""
+    forgotten, decisions, earlier = sites.job.forgotten, Decisions.of(workspace), Originals.of(previous)
+    frames.update({name: forgotten.removed_from(name, rows) for name, rows in frames.items()})
+    public = set(frames["firms"].filter(~pl.col("restricted"))["siren"])
+    firms = {siren: digest for siren, digest in _digests(decided, decisions).items() if siren in public}
+    with watch("websites"):
+        sirens = pl.Series([*public.intersection([*firms, *earlier.firms])], dtype=pl.String)
+        before = earlier.laid_over("sites", previous.tables.read("sites", sirens) if previous else empty("sites"))
+        chosen = decide_sites(frames, forgotten.removed_from("sites", before), sirens, decisions, sites)
+        frames["sites"] = _with_digests(chosen.main, sites)
+    with watch("facts"):
+        links = forgotten.removed_from("facts", _website_facts(previous, earlier))
+        frames["texts"] = empty("texts")
+        _observe(frames, frames["sites"], links, sites, vocabulary, workspace.observed)
+        for verdicts in chosen.seconds:
+            with TemporaryDirectory() as folder:
+                _observe(frames, _with_digests(verdicts, sites), links, sites, vocabulary, Path(folder))
+        seconds = [pair for verdicts in chosen.seconds for pair in verdicts.select("siren", "site").iter_rows()]
+        originals = Originals(firms, _uncorrected(frames, chosen.originals, links, list(firms)), seconds)
+        frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)  # a correction may use either edition
+        frames.update(corrected(frames, chosen.allowed(decided), vocabulary))
         frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)
-        frames["facts"] = pl.concat([frames["facts"], _defined_classes(frames, vocabulary)])
+        frames.update(scrubbed(frames, decided))
         frames.update({name: forgotten.removed_from(name, frames[name]) for name in ("facts", "texts")})
+    return originals
+
+
+def _digests(decided: list[Correction], decisions: Decisions) -> dict[str, str]:
+    """For each firm that people corrected, a text that changes with what they decided."""
+    said: defaultdict[str, list[object]] = defaultdict(list)
+    for siren, sites in decisions.rejections.items():
+        said[siren] += sites
+    for correction in decided:
+        said[correction.siren].append(correction)
+    return {siren: hashlib.sha256(repr(rows).encode()).hexdigest()[:16] for siren, rows in said.items()}
+
+
+def _website_facts(previous: Snapshot | None, earlier: Originals) -> pl.DataFrame:
+    links = previous.table("facts").filter(kind="website").collect() if previous else empty("facts")
+    return earlier.laid_over("facts", links).filter(kind="website").unique(["siren", "value"], keep="first")
+
+
+def _observe(
+    frames: Frames, verdicts: pl.DataFrame, links: pl.DataFrame, sites: Sites, vocabulary: Vocabulary, cache: Path
+) -> None:
+    """A site that could not be read has no page to date its fact, which keeps the date that it has in `links`."""
+    observed = observe(frames | {"sites": verdicts}, sites.job.readings, vocabulary, cache)
+    unread = links.join(verdicts.filter(pl.col("digest").is_null()), on="siren", how="semi")
+    observed["facts"] = observed["facts"].update(
+        unread.select("siren", "kind", "value", "date"), on=["siren", "kind", "value"]
+    )
+    for name, rows in observed.items():
+        frames[name] = pl.concat([frames[name], rows])
+
+
+def _uncorrected(frames: Frames, verdicts: pl.DataFrame, links: pl.DataFrame, sirens: list[str]) -> Frames:
+    concerned = pl.col("siren").is_in(sirens)
+    facts = frames["facts"].filter(concerned)
+    given = carried_over(facts, frames["addresses"].filter(concerned))
+    dated = pl.concat([facts.filter(kind="website"), links.filter(concerned)]).unique(["siren", "value"], keep="first")
+    return given | {"sites": verdicts.filter(concerned), "facts": pl.concat([given["facts"], dated])}
 
 
 def _with_digests(verdicts: pl.DataFrame, sites: Sites) -> pl.DataFrame:

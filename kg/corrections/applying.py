@@ -1,12 +1,13 @@
-"""Corrections laid over a build's tables."""
+"""Corrections laid over a build's facts."""
 
 from typing import Any
 
 import polars as pl
 
 from extractors.addresses import parse_address
+from extractors.people.mailboxes import is_public_mailbox
 from extractors.triples import CONCEPT_KINDS
-from kg.corrections.store import Correction
+from kg.corrections.correction import Correction, in_force
 from kg.crawl.sites import site_key
 from kg.graph.tables import ADDRESSES, FACTS, Frames
 from kg.progress import log
@@ -31,20 +32,17 @@ def without_rejected_sites(sites: pl.DataFrame, corrections: list[Correction]) -
 def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabulary) -> Frames:
     """The `facts` and `addresses` tables. A correction on a firm that is absent or restricted waits in its file."""
     concerned = pl.col("siren").is_in([correction.siren for correction in corrections])
-    facts: dict[str, list[Row]] = {
-        siren: [] for siren in frames["firms"].filter(concerned, ~pl.col("restricted"))["siren"]
-    }
+    firms = _firms(frames, concerned)
+    facts: dict[str, list[Row]] = {siren: [] for siren in firms}
     for fact in frames["facts"].filter(pl.col("siren").is_in(list(facts))).iter_rows(named=True):
         facts[fact["siren"]].append(fact)
-    sirets = set(frames["establishments"].filter(concerned)["siret"])
-    for correction in corrections:
+    for correction in in_force(corrections):
         if correction.kind in CONCEPT_KINDS and not vocabulary.concept(correction.value):
             log.warning(
                 "A correction of %s is kept but has no effect: %s is unknown.", correction.siren, correction.value
             )
-        elif correction.siren in facts:
-            branch = correction.siret if correction.siret in sirets else None
-            facts[correction.siren] = _after(correction, branch, facts[correction.siren], vocabulary)
+        elif (siren := correction.siren) in facts:
+            facts[siren] = _after(correction, firms[siren], facts[siren], vocabulary)
     rows = [fact for kept in facts.values() for fact in kept]
     table = pl.concat([frames["facts"].filter(~pl.col("siren").is_in(list(facts))), pl.DataFrame(rows, schema=FACTS)])
     added = [
@@ -59,16 +57,34 @@ def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabul
     }
 
 
-def _after(correction: Correction, branch: str | None, facts: list[Row], vocabulary: Vocabulary) -> list[Row]:
+def unjudged(facts: pl.DataFrame, corrections: list[Correction]) -> pl.DataFrame:
+    """Facts that are inferred from the corrected ones, less those that a correction itself speaks of."""
+    judged = [(correction.siren, correction.value) for correction in corrections]
+    pairs = pl.DataFrame(judged, facts.select("siren", "value").schema, orient="row")
+    return facts.join(pairs, on=["siren", "value"], how="anti", maintain_order="left")
+
+
+def _firms(frames: Frames, concerned: pl.Expr) -> dict[str, Row]:
+    branches = frames["establishments"].filter(concerned).group_by("siren").agg(sirets="siret", towns="town")
+    managers = frames["managers"].filter(concerned, pl.col("manager_siren").is_null())
+    firms = (
+        frames["firms"]
+        .filter(concerned, ~pl.col("restricted"))
+        .join(branches, on="siren", how="left")
+        .join(managers.group_by("siren").agg(people="name"), on="siren", how="left")
+    )
+    return {firm["siren"]: firm for firm in firms.iter_rows(named=True)}
+
+
+def _after(correction: Correction, firm: Row, facts: list[Row], vocabulary: Vocabulary) -> list[Row]:
     if correction.action == "reject":
         return correction.spared(facts, vocabulary)
     # A certificate stands by itself.
     same = [fact for fact in facts if correction.names(fact) and fact["basis"] != "certified"]
-    # Nobody has judged whether an added mailbox names a person, so it is treated as if it did.
-    fact = same[0] if same else {"value": correction.value, "siret": None, "personal": correction.kind == "email"}
+    fact = same[0] if same else {"value": correction.value, "siret": None, "personal": _is_personal(correction, firm)}
     signed = {
         "siren": correction.siren,
-        "siret": branch or fact["siret"],
+        "siret": correction.siret if correction.siret in (firm["sirets"] or ()) else fact["siret"],
         "kind": correction.kind,
         "basis": "corrected",
         "date": f"{correction.date}T00:00:00Z",
@@ -77,6 +93,14 @@ def _after(correction: Correction, branch: str | None, facts: list[Row], vocabul
         "author": correction.author,
     }
     return [*(other for other in facts if other not in same), fact | signed]
+
+
+def _is_personal(correction: Correction, firm: Row) -> bool:
+    if correction.kind != "email":
+        return False
+    names = [firm["name"], firm["legal_name"], *(firm["trade_names"] or ())]
+    known = (list(filter(None, texts or ())) for texts in (names, firm["people"], firm["towns"]))
+    return not is_public_mailbox(correction.value, *known, sole_trader=bool(firm["sole_trader"]))
 
 
 def _address(fact: Row) -> Row:

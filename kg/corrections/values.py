@@ -6,18 +6,20 @@ from extractors.addresses import parse_address
 from extractors.emails import clean_email
 from extractors.phones import e164
 from extractors.triples import CONCEPT_KINDS
-from kg.crawl.sites import typed_url
+from kg.crawl.sites import site_key, typed_url
 from kg.territory.concepts import find_concepts
 from ontologies.errors import InputError
-from ontologies.text import fold
+from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
 
 KINDS = ("website", "phone", "fax", "email", "address", "profile", "hours", "qualification", *CONCEPT_KINDS)
-ACTIONS = ("confirm", "reject", "add")
+RETRACTIONS = ("restore", "undo")  # they take earlier corrections back, and leave no row of their own
+ACTIONS = ("confirm", "reject", "add", *RETRACTIONS)
 _FRENCH = {
     "confirmer": "confirm", "rejeter": "reject", "ajouter": "add", "site": "website", "site web": "website",
     "telephone": "phone", "tel": "phone", "e-mail": "email", "mail": "email", "courriel": "email", "adresse": "address",
     "horaires": "hours", "activite": "activity", "produit": "product", "metier": "job",
+    "retablir": "restore", "annuler": "undo",
 }  # fmt: skip
 _SCHEMES = {"activity": ("naf", "naf2025"), "product": ("cpf",), "job": ("rome",)}
 
@@ -29,9 +31,10 @@ def chosen(word: str | None, choices: tuple[str, ...]) -> str:
     return choice
 
 
-def spelled(kind: str, typed: str, vocabulary: Vocabulary) -> str:
+def spelled(kind: str, typed: str, vocabulary: Vocabulary | None, *, new: bool) -> str:
+    """Only a `new` address needs a street: one that the graph holds can be judged whatever it lacks."""
     typed = " ".join(typed.split())
-    if kind in CONCEPT_KINDS:
+    if kind in CONCEPT_KINDS and vocabulary:
         return _concept(kind, typed, vocabulary)
     value: str | None = typed
     if kind in ("phone", "fax"):
@@ -41,11 +44,18 @@ def spelled(kind: str, typed: str, vocabulary: Vocabulary) -> str:
         value = clean_email(typed)
     elif kind in ("website", "profile"):
         value = typed if typed.startswith("file:") else typed_url(typed)
-    elif kind == "address" and not ((address := parse_address(typed)) and address.has_street):
+    elif kind == "address" and new and not ((address := parse_address(typed)) and address.has_street):
         value = None
     if not value:
         raise InputError(f"{typed!r} is not a usable {kind}.")
     return value
+
+
+def comparable(kind: str, value: str) -> str:
+    """The same for every spelling of one value."""
+    if kind in ("website", "profile"):
+        return site_key(value)
+    return " ".join(words(value) if kind == "address" else value.split())
 
 
 def _concept(kind: str, typed: str, vocabulary: Vocabulary) -> str:

@@ -7,7 +7,6 @@ import polars as pl
 
 from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import disclosed
 from kg.web.display import web_link
 from ontologies.registry_labels import STAFF_RANGES
 
@@ -32,7 +31,7 @@ class Dossier:
 
 def read_dossier(snapshot: Snapshot, siren: str, personal: bool) -> Dossier:
     def own(name: str) -> pl.LazyFrame:
-        return disclosed(name, snapshot.table(name).filter(siren=siren), personal)
+        return snapshot.tables.shown(name, personal, pl.Series([siren])).lazy()
 
     establishments = own("establishments").with_columns(line=address_line())
     queries = [
@@ -92,7 +91,7 @@ def _address(office: Row) -> Row:
         streetAddress=" ".join(filter(None, (office["number"], office["street"]))),
         postalCode=office["postcode"],
         addressLocality=office["town"],
-        addressCountry=office["commune"] and "FR",
+        addressCountry=office["country"] or (office["commune"] and "FR"),
     )
 
 

@@ -1,4 +1,4 @@
-"""Confirms, rejects or adds a fact from a firm's page."""
+"""Confirms, rejects or adds a fact from a firm's page, or takes that back."""
 
 from flask import Blueprint, flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue

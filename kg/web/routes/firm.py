@@ -32,4 +32,6 @@ def _for_editors(siren: str) -> dict[str, object]:
     from kg.corrections.values import KINDS
 
     recorded = corrections(context.workspace(), context.snapshot().vocabulary())
-    return {"kinds": KINDS, "history": [each for each in reversed(recorded) if each.siren == siren]}
+    own = [each for each in recorded if each.siren == siren]
+    latest = {each.subject: each for each in own}
+    return {"kinds": KINDS, "history": [(each, each is latest[each.subject]) for each in reversed(own)]}

@@ -1,0 +1,102 @@
+"""Which sites are read for a firm, once people's rejections and additions are counted."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import Any
+
+import polars as pl
+
+from kg.build.given import verdict_rows
+from kg.build.sites import Sites
+from kg.corrections import Correction
+from kg.crawl.sites import is_local, site_key
+from kg.graph.tables import SITES, Frames
+from kg.websites.links import Decisions
+from kg.websites.trusted import trusted_verdicts
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class DecidedSites:
+    """Each is a table of verdicts."""
+
+    main: pl.DataFrame  # one for each firm
+    seconds: list[pl.DataFrame]  # added sites beside those; no firm is twice in one table
+    originals: pl.DataFrame  # for the corrected firms: what the search gave, rejected or not
+    barred: set[tuple[str, str]]  # the SIREN and `site_key` of added sites that may not be shown
+
+    def allowed(self, corrections: list[Correction]) -> list[Correction]:
+        return [
+            each
+            for each in corrections
+            if each.kind != "website"
+            or each.action == "reject"
+            or (each.siren, site_key(each.value)) not in self.barred
+        ]
+
+
+def decide_sites(
+    frames: Frames, earlier: pl.DataFrame, corrected: Collection[str], decisions: Decisions, sites: Sites
+) -> DecidedSites:
+    """`earlier` holds the original verdicts of the previous snapshot, for the `corrected` firms."""
+    concerned = pl.col("siren").is_in(list(corrected))
+    before = earlier.rows_by_key("siren", named=True, include_key=True)
+    candidates = {
+        latest["siren"]: [*_passed_over(before.get(latest["siren"], []), latest, decisions, sites), latest]
+        for latest in frames["sites"].filter(concerned).iter_rows(named=True)
+    }
+    kept = {siren: [_first_standing(rows, decisions)] for siren, rows in candidates.items()}
+    _read_added(kept, decisions, sites)
+    main, *seconds = [_table(rank) for rank in zip_longest(*kept.values())] or [_table([])]
+    originals = _table([row for rows in candidates.values() for row in rows])
+    barred = {(siren, site_key(site)) for siren, refused in decisions.rejections.items() for site in refused}
+    return DecidedSites(pl.concat([frames["sites"].filter(~concerned), main]), seconds, originals, barred)
+
+
+def _passed_over(before: list[Row], latest: Row, decisions: Decisions, sites: Sites) -> Iterator[Row]:
+    """A search skips a rejected site, so its verdict is kept until a search may try it again."""
+    searched = sites.job.since is not None
+    for place, row in enumerate(before, 1):
+        awaits_search = not searched and place < len(before)
+        if row["site"] and row["site"] != latest["site"] and (awaits_search or _is_rejected(row, decisions)):
+            if row["status"] != "found" or sites.job.archive.visit(row["site"]):
+                yield row
+
+
+def _is_rejected(verdict: Row, decisions: Decisions) -> bool:
+    return any(decisions.rejects(verdict["siren"], name) for name in _names(verdict))
+
+
+def _names(verdict: Row) -> list[str]:
+    return list(filter(None, (verdict["site"], verdict["url"])))
+
+
+def _first_standing(candidates: list[Row], decisions: Decisions) -> Row:
+    none_found = dict.fromkeys(SITES) | {"siren": candidates[0]["siren"], "status": "none-found"}
+    return next((row for row in candidates if not _is_rejected(row, decisions)), none_found)
+
+
+def _read_added(kept: dict[str, list[Row]], decisions: Decisions, sites: Sites) -> None:
+    """An added site joins the firm's own, and is its main one only if it has none."""
+
+    def is_new(siren: str, names: list[str]) -> bool:
+        known = {site_key(name) for row in kept[siren] for name in _names(row)}
+        return bool(names) and known.isdisjoint(map(site_key, names))
+
+    def is_at_hand(site: str) -> bool:
+        return not is_local(site) and bool(sites.job.since or sites.job.archive.visit(site))
+
+    added = {siren: decisions.added[siren] for siren in kept if siren in decisions.added}
+    for turn in zip_longest(*added.values()):
+        pairs = zip(added, turn, strict=True)
+        due = {siren: site for siren, site in pairs if site and is_new(siren, [site]) and is_at_hand(site)}
+        verdicts, _ = trusted_verdicts([], dict.fromkeys(due, False), Decisions(due, {}), sites.read)
+        for row in verdict_rows(list(verdicts.values())).iter_rows(named=True):
+            if is_new(siren := row["siren"], _names(row)) and not _is_rejected(row, decisions):
+                kept[siren] = [*(other for other in kept[siren] if other["site"]), row]
+
+
+def _table(rows: Collection[Row | None]) -> pl.DataFrame:
+    return pl.DataFrame(list(filter(None, rows)), schema=SITES)
