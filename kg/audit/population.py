@@ -24,7 +24,7 @@ def stratum() -> pl.Expr:
         .then(pl.lit("found-sure"))
         .when(status == "found")
         .then(pl.lit("found-likely"))
-        .when(status.is_in(["none-found", "unreachable"]) & (pl.col("searched") == "no"))
+        .when(status.is_in(["not-searched", "none-found", "unreachable"]) & (pl.col("searched") == "no"))
         .then(pl.lit("not-searched"))
         .when(status == "none-found")
         .then(status)
@@ -42,7 +42,7 @@ def of_graph(snapshot: Snapshot) -> pl.DataFrame:
         .join(firms, on="siren")
         .select(
             "siren",
-            status=pl.col("status").replace("not-searched", "none-found"),
+            "status",
             searched=pl.when(unsearched).then(pl.lit("no")).otherwise(pl.lit("yes")),
             website_confidence=pl.col("score").fill_null(1).round(2),
         )

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from kg.audit.estimates import ERRORS, LEVEL, Estimate, Stratum, estimate, lacks_verdicts
 from kg.audit.verdicts import Judgement, Review, read_review
-from kg.corrections import Correction, record
-from kg.graph.snapshots import current_snapshot
+from kg.corrections import Correction, known_vocabulary, record
 from kg.workspace import Workspace
 from ontologies.errors import InputError
 
@@ -85,7 +84,7 @@ def _corrections(path: Path, review: Review, workspace: Workspace, author: str) 
     """Each is checked here, where its row is known."""
     if review.faults:
         raise InputError(f"{path}, {review.faults[0]}. No correction was recorded.")
-    vocabulary = current_snapshot(workspace).vocabulary()
+    vocabulary = known_vocabulary(workspace)
     for name, rows in review.judgements.items():
         kind = "activity" if name == "observed_naf" else name
         for row in (row for row in rows if row.outcome):

@@ -24,6 +24,7 @@ from kg.geocode import geocode
 from kg.graph.concepts import declared_activities
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import FACTS, Frames, conformed, empty
+from kg.rights.hosts import without_hosts
 from kg.websites.links import Decisions
 from kg.workspace import Workspace
 from ontologies.vocabulary import Vocabulary
@@ -71,6 +72,7 @@ def attach_facts(
     """Adds the sites' facts and texts to `frames`, as corrected, and less what is forgotten."""
     forgotten, decisions, earlier = sites.job.forgotten, Decisions.of(workspace), Originals.of(previous)
     frames.update({name: forgotten.removed_from(name, rows) for name, rows in frames.items()})
+    frames.update(without_hosts(frames))
     public = set(frames["firms"].filter(~pl.col("restricted"))["siren"])
     firms = {siren: digest for siren, digest in _digests(decided, decisions).items() if siren in public}
     with watch("websites"):
@@ -85,6 +87,7 @@ def attach_facts(
         for verdicts in chosen.seconds:
             with TemporaryDirectory() as folder:
                 _observe(frames, _with_digests(verdicts, sites), links, sites, vocabulary, Path(folder))
+        frames.update(without_hosts(frames))
         seconds = [pair for verdicts in chosen.seconds for pair in verdicts.select("siren", "site").iter_rows()]
         originals = Originals(firms, _uncorrected(frames, chosen.originals, links, list(firms)), seconds)
         frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)  # a correction may use either edition
@@ -114,7 +117,7 @@ def _observe(
     frames: Frames, verdicts: pl.DataFrame, links: pl.DataFrame, sites: Sites, vocabulary: Vocabulary, cache: Path
 ) -> None:
     """A site that could not be read has no page to date its fact, which keeps the date that it has in `links`."""
-    observed = observe(frames | {"sites": verdicts}, sites.job.readings, vocabulary, cache)
+    observed = observe(frames | {"sites": verdicts}, sites.job.readings, vocabulary, cache, sites.job.settings)
     unread = links.join(verdicts.filter(pl.col("digest").is_null()), on="siren", how="semi")
     observed["facts"] = observed["facts"].update(
         unread.select("siren", "kind", "value", "date"), on=["siren", "kind", "value"]

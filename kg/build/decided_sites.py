@@ -60,9 +60,9 @@ def _passed_over(before: list[Row], latest: Row, decisions: Decisions, sites: Si
     searched = sites.job.since is not None
     for place, row in enumerate(before, 1):
         awaits_search = not searched and place < len(before)
-        if row["site"] and row["site"] != latest["site"] and (awaits_search or _is_rejected(row, decisions)):
-            if row["status"] != "found" or sites.job.archive.visit(row["site"]):
-                yield row
+        is_kept = row["site"] not in (None, latest["site"]) and (awaits_search or _is_rejected(row, decisions))
+        if is_kept and (row["status"] != "found" or sites.job.archive.visit(row["site"])):
+            yield row
 
 
 def _is_rejected(verdict: Row, decisions: Decisions) -> bool:

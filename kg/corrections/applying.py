@@ -1,5 +1,6 @@
 """Corrections laid over a build's facts."""
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
@@ -11,6 +12,8 @@ from kg.corrections.correction import Correction, in_force
 from kg.crawl.sites import site_key
 from kg.graph.tables import ADDRESSES, FACTS, Frames
 from kg.progress import log
+from kg.rights.disclosure import Identity
+from kg.rights.hosts import without_host
 from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
@@ -65,26 +68,29 @@ def unjudged(facts: pl.DataFrame, corrections: list[Correction]) -> pl.DataFrame
 
 
 def _firms(frames: Frames, concerned: pl.Expr) -> dict[str, Row]:
-    branches = frames["establishments"].filter(concerned).group_by("siren").agg(sirets="siret", towns="town")
-    managers = frames["managers"].filter(concerned, pl.col("manager_siren").is_null())
-    firms = (
-        frames["firms"]
-        .filter(concerned, ~pl.col("restricted"))
-        .join(branches, on="siren", how="left")
-        .join(managers.group_by("siren").agg(people="name"), on="siren", how="left")
-    )
-    return {firm["siren"]: firm for firm in firms.iter_rows(named=True)}
+    """Each with its `sirets` and its `identity`."""
+    branches = frames["establishments"].filter(concerned).rows_by_key("siren", named=True)
+    managers = frames["managers"].filter(concerned, pl.col("manager_siren").is_null()).rows_by_key("siren", named=True)
+    firms = {}
+    for firm in frames["firms"].filter(concerned, ~pl.col("restricted")).iter_rows(named=True):
+        own, people = branches.get(firm["siren"], []), managers.get(firm["siren"], [])
+        identity = Identity.of(firm, own, (person["name"] for person in people))
+        firms[firm["siren"]] = {"sirets": {branch["siret"] for branch in own}, "identity": identity}
+    return firms
 
 
 def _after(correction: Correction, firm: Row, facts: list[Row], vocabulary: Vocabulary) -> list[Row]:
+    if correction.kind == "address":  # as the graph shows it
+        correction = replace(correction, value=without_host(correction.value, firm["identity"].names, street=True))
     if correction.action == "reject":
         return correction.spared(facts, vocabulary)
     # A certificate stands by itself.
     same = [fact for fact in facts if correction.names(fact) and fact["basis"] != "certified"]
-    fact = same[0] if same else {"value": correction.value, "siret": None, "personal": _is_personal(correction, firm)}
+    new = {"value": correction.value, "siret": None, "personal": _is_personal(correction, firm["identity"])}
+    fact = same[0] if same else new
     signed = {
         "siren": correction.siren,
-        "siret": correction.siret if correction.siret in (firm["sirets"] or ()) else fact["siret"],
+        "siret": correction.siret if correction.siret in firm["sirets"] else fact["siret"],
         "kind": correction.kind,
         "basis": "corrected",
         "date": f"{correction.date}T00:00:00Z",
@@ -95,12 +101,9 @@ def _after(correction: Correction, firm: Row, facts: list[Row], vocabulary: Voca
     return [*(other for other in facts if other not in same), fact | signed]
 
 
-def _is_personal(correction: Correction, firm: Row) -> bool:
-    if correction.kind != "email":
-        return False
-    names = [firm["name"], firm["legal_name"], *(firm["trade_names"] or ())]
-    known = (list(filter(None, texts or ())) for texts in (names, firm["people"], firm["towns"]))
-    return not is_public_mailbox(correction.value, *known, sole_trader=bool(firm["sole_trader"]))
+def _is_personal(correction: Correction, firm: Identity) -> bool:
+    known = firm.names, firm.managers, firm.towns, firm.sole_trader
+    return correction.kind == "email" and not is_public_mailbox(correction.value, *known)
 
 
 def _address(fact: Row) -> Row:

@@ -10,6 +10,7 @@ from kg.enrich.identifying import Identity
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import NUMBER, TEXT, disclosed
 from kg.registry import Registry
+from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
 FIELDS = ("website", "phone", "email", "observed_naf")
@@ -28,30 +29,41 @@ _EXPLANATIONS = {
     "unreachable": "a site or a source of leads was down",
     "robots": "a likely site forbids robots",
 }
+_KINDS = ("website", "phone", "email", "activity")
 _SHOWN_REASONS = 2
 
 
 class Answers:
     def __init__(self, records: Registry, snapshot: Snapshot | None, personal: bool) -> None:
-        self.snapshot = snapshot
         self.firms = {row["siren"]: row for row in records.firms.iter_rows(named=True)}
         self.branches = {row["siret"]: row for row in records.establishments.iter_rows(named=True)}
         addresses = pl.concat([records.establishments, records.firm_addresses], how="diagonal")
         self.towns = dict(addresses.sort("head_office").select("siren", "town").drop_nulls().iter_rows())
+        self.personal = personal
         self.sites: dict[str, Row] = {}
         self.facts: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)  # by firm and kind, surest first
+        self.vocabulary: Vocabulary | None = None
         if snapshot:
             sirens = records.firms["siren"]
-            self.sites = {row["siren"]: row for row in snapshot.tables.read("sites", sirens).iter_rows(named=True)}
-            facts = disclosed("facts", snapshot.tables.read("facts", sirens), personal)
-            facts = facts.filter(pl.col("kind").is_in(["website", "phone", "email", "activity"]))
-            ranked = facts.filter(pl.col("basis") != "certified").sort(
-                pl.col("basis") == "corrected", "confidence", descending=True, nulls_last=True, maintain_order=True
-            )
-            for fact in ranked.select("siren", "siret", "kind", "value", "counterpart", "confidence").iter_rows(
-                named=True
-            ):
-                self.facts[fact["siren"], fact["kind"]].append(fact)
+            facts = snapshot.tables.shown("facts", personal, sirens)
+            self._take(snapshot.tables.read("sites", sirens), facts, snapshot.vocabulary())
+
+    def take_search(self, sites: pl.DataFrame, facts: pl.DataFrame, vocabulary: Vocabulary) -> None:
+        """For the firms of `sites`, this takes the place of what the graph says."""
+        self._take(sites, disclosed("facts", facts.join(sites, on="siren", how="semi"), self.personal), vocabulary)
+
+    def _take(self, sites: pl.DataFrame, facts: pl.DataFrame, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        # The rule on what is shown blanks these two, of which only the fact is told.
+        told = {"turned_down": pl.col("rejected").list.len(), "is_withheld": pl.col("withheld").is_not_null()}
+        for site in disclosed("sites", sites.with_columns(**told), self.personal).iter_rows(named=True):
+            self.sites[site["siren"]] = site
+            self.facts.update({(site["siren"], kind): [] for kind in _KINDS})
+        ranked = facts.filter(pl.col("kind").is_in(_KINDS), pl.col("basis") != "certified").sort(
+            pl.col("basis") == "corrected", "confidence", descending=True, nulls_last=True, maintain_order=True
+        )
+        for fact in ranked.select("siren", "siret", "kind", "value", "counterpart", "confidence").iter_rows(named=True):
+            self.facts[fact["siren"], fact["kind"]].append(fact)
 
     def of(self, identity: Identity) -> Row:
         notes = list(identity.notes)
@@ -73,7 +85,10 @@ class Answers:
             return row | {"status": obstacle[0]}
         if identity.siret and not branch:
             notes.append("this establishment was not found, so the answer is its firm's")
-        values = {"website": next(iter(self.facts[siren, "website"]), None)}
+        site = self.sites.get(siren) or {"status": "not-searched"}
+        values = {
+            "website": min(self.facts[siren, "website"], key=lambda f: f["value"] != site.get("url"), default=None)
+        }
         values |= {kind: self._contact(kind, firm, branch, notes) for kind in ("phone", "email")}
         activities = list(self._activities(siren))
         values["observed_naf"] = next(iter(activities), None)
@@ -81,7 +96,7 @@ class Answers:
             row |= {name: fact["value"], f"{name}_confidence": fact["confidence"]} if fact else {}
         row["observed_naf_all"] = " | ".join(dict.fromkeys(fact["value"] for fact in activities)) or None
         row["observed_naf_2025"] = next((fact["value_2025"] for fact in activities), None)
-        return row | _outcome(self.sites.get(siren) or {"status": "not-searched"}, bool(values["website"]), notes)
+        return row | _outcome(site, bool(values["website"]), notes)
 
     def _contact(self, kind: str, firm: Row, branch: Row | None, notes: list[str]) -> Row | None:
         """The branch's own, else the head office's. Another branch's stands only for the firm as a whole."""
@@ -100,9 +115,8 @@ class Answers:
     def _activities(self, siren: str) -> Iterator[Row]:
         """With the code of each in rev. 2 as `value`, and in NAF 2025 where its site tells."""
         facts = self.facts[siren, "activity"]
-        if not (facts and self.snapshot):
+        if not (facts and (vocabulary := self.vocabulary)):
             return
-        vocabulary = self.snapshot.vocabulary()
         counterparts = {fact["value"]: fact["counterpart"] for fact in facts}
         for fact in (fact for fact in facts if vocabulary.concept(fact["value"])):
             own = vocabulary.official(fact["value"])
@@ -125,13 +139,17 @@ def _obstacle(firm: Row, branch: Row | None) -> tuple[str, str] | None:
 
 def _outcome(site: Row, has_website: bool, notes: list[str]) -> Row:
     status, reasons = site["status"], list(site.get("reasons") or ())
+    if site.get("stale_since"):
+        notes.append(f"its site is stale since {site['stale_since']}: these facts come from its last good copy")
+    if site.get("is_withheld"):
+        notes.append("its former site is now parked or someone else's")
     if status == "found" or (has_website and not site.get("url")):
         if status != "found":
             notes.append("you added this website; the next build reads it")
         return {"status": "found", "searched": "yes"}
     if status == "not-searched":
         notes.append(f"not searched: {'; '.join(reasons[:_SHOWN_REASONS]) or 'no source of leads was within reach'}")
-        return {"status": "none-found"}
-    details = reasons[:_SHOWN_REASONS] or [f"leads turned down: {len(site['rejected'] or ())}"]
+        return {"status": status}
+    details = reasons[:_SHOWN_REASONS] or [f"leads turned down: {site['turned_down'] or 0}"]
     notes.append(f"{_EXPLANATIONS[status]} ({'; '.join(details)})")
     return {"status": status, "searched": "yes"}

@@ -1,31 +1,35 @@
 """Enriching a list: identify its firms, search for those that the graph lacks, and answer every row."""
 
-import re
 import shutil
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
 from kg.build import registry_stage as stage
 from kg.build.attempt import saved_recipe, started_at
-from kg.crawl.sites import is_local, site_name
+from kg.crawl.sites import is_local
 from kg.enrich.answers import COLUMNS, Answers
 from kg.enrich.identifying import Identity, identify, without_record
+from kg.enrich.private import Held, PrivateAnnex, opened_at
 from kg.enrich.questions import Question, questions_of, read_list
 from kg.enrich.sources import Annex, Sources
 from kg.enrich.writing import write_enriched
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
+from kg.graph.tables import empty
 from kg.registry import Registry
 from kg.rights.forgotten import Forgotten
 from kg.services import reachable
 from kg.settings import Settings
 from kg.spreadsheets import table_format
 from kg.websites.leads.dns import can_resolve
+from kg.websites.links import Decisions, listed_site
 from kg.workspace import Workspace
 from ontologies.errors import InputError
+
+Leads = list[tuple[str, str]]  # a SIREN and a site
 
 
 @dataclass(frozen=True)
@@ -35,14 +39,17 @@ class Enrichment:
     def __str__(self) -> str:
         counts = self.rows["status"].value_counts().sort("count", "status", descending=[True, False])
         lines = [f"{len(self.rows):,} rows", *(f"  {count:>6,}  {status}" for status, count in counts.iter_rows())]
-        if unsearched := len(self.rows.filter(status="none-found", searched="no")):
-            lines.append(f"{unsearched:,} of the none-found rows were not searched, so they may well have a site.")
+        if "not-searched" in counts["status"]:
+            lines.append("The not-searched rows may well have a site: their notes say why none was sought.")
         if "unreachable" in counts["status"]:
             lines.append("Run the same command again later to retry the unreachable rows.")
         return "\n".join(lines)
 
 
-def enrich(root: Path, settings: Settings, path: Path, output: Path | None, columns: Mapping[str, str]) -> Enrichment:
+def enrich(
+    root: Path, settings: Settings, path: Path, output: Path | None, columns: Mapping[str, str], publish: bool = False
+) -> Enrichment:
+    """Unless `publish`, nothing of the list is written outside the output and the workspace's private folder."""
     if output and table_format(output) and output.resolve() == path.resolve():
         raise InputError(f"{output} is the file to enrich. Give another name after -o.")
     sheet = read_list(path, columns)
@@ -51,11 +58,12 @@ def enrich(root: Path, settings: Settings, path: Path, output: Path | None, colu
         raise InputError(f"{root} is not a workspace, and --offline forbids the registry's services. Pick one with -w.")
     workspace = Workspace.open(root, create=True)
     with workspace.building():
-        annex = Annex(workspace.root)
+        opened = None if publish else opened_at(workspace)
+        annex, held = (Annex(workspace.root), Held()) if publish else (PrivateAnnex(workspace.root), Held.of(workspace))
         since = started_at(annex.registry / "started")
-        sources = Sources(annex, settings, saved_recipe(workspace), _snapshot(workspace), since)
+        sources = Sources(annex, settings, saved_recipe(workspace), _snapshot(workspace), since, held)
         identities = identify(questions, sources, Forgotten.of(workspace).sirens)
-        answers = Answers(*_completed(identities, sources, path.parent), settings.publish_personal)
+        answers = _answers(identities, _leads(identities, path, sources), sources, opened)
         cells = {
             question: answers.of(one if one.status or one.siren in answers.firms else without_record(one, sources))
             for question, one in identities.items()
@@ -78,47 +86,77 @@ def _snapshot(workspace: Workspace) -> Snapshot | None:
     return snapshot
 
 
-def _completed(
-    identities: dict[Question, Identity], sources: Sources, folder: Path
-) -> tuple[Registry, Snapshot | None]:
-    """The records of the listed firms, and a graph in which the active ones have been searched."""
+def _leads(identities: dict[Question, Identity], path: Path, sources: Sources) -> Leads:
+    """The file's own websites, less those out of reach. A cell that names no site gets a note in `identities`."""
+    leads = []
+    for question, identity in identities.items():
+        if not (question.website and identity.siren):
+            continue
+        try:
+            site = listed_site(question.website, path, sources.annex)
+        except InputError as error:
+            note = f"its website cell is set aside: {str(error).rstrip('.')}"
+            identities[question] = replace(identity, notes=(*identity.notes, note))
+        else:
+            if is_local(site) or reachable(site, sources.settings) or can_resolve(sources.settings):
+                leads.append((identity.siren, site))
+    return leads
+
+
+def _answers(identities: dict[Question, Identity], leads: Leads, sources: Sources, opened: datetime | None) -> Answers:
+    """With the active firms searched. `opened` dates the private folder; without it, they join the graph."""
     numbers = sorted({identity.number for identity in identities.values() if identity.siren})
     in_graph = sources.published({number[:9] for number in numbers})
     missing = stage.absent(numbers, in_graph)
     records = stage.joined(in_graph, sources.beyond_the_graph(missing))
     active = stage.still_open(records)
-    added = sorted(_held(missing, records, active) - set(in_graph.firms["siren"]))
-    leads = [(siren, site) for siren, site in _leads(identities, sources.settings, folder) if siren]
-    due = {number[:9] for number in added} | _worth_another_search(sources, active, {siren for siren, _ in leads})
-    if not due:
-        return records, sources.snapshot
-    from kg.enrich.extending import extend  # the extractors are slow to import
+    public = active.firms.filter(restricted=False)["siren"]
+    shown = sources.snapshot.tables.read("sites", public) if sources.snapshot else empty("sites")
+    settled = set(shown.filter(status="found")["siren"])
+    kept = sources.held.verdicts_of(set(public) - settled)
+    known = pl.concat([shown, kept]).unique("siren", keep="last")
+    due = _worth_another_search(known, leads, sources.settings) | _pinned_since(kept, sources.annex)
+    if opened is None:
+        added = sorted(_still_open(missing, records, active) - set(in_graph.firms["siren"]))
+        if due := due | {number[:9] for number in added}:
+            from kg.enrich.extending import extend  # the extractors are slow to import
 
-    leads = [(siren, site) for siren, site in leads if siren in due]
-    return records, extend(sources, saved_recipe(sources.annex), stage.only(active, due), added, leads)
+            sources.snapshot = extend(sources, stage.only(active, due), added, _of(leads, due))
+        return Answers(records, sources.snapshot, sources.settings.publish_personal)
+    answers = Answers(records, sources.snapshot, sources.settings.publish_personal)
+    due |= set(public) - set(known["siren"])
+    if private := due | set(kept["siren"]):
+        from kg.enrich.searching import search_privately, tells_more
+
+        firms = stage.only(active, private)
+        frames, vocabulary = search_privately(sources, firms, stage.only(active, due), _of(leads, due), opened)
+        answers.take_search(tells_more(frames["sites"], shown), frames["facts"], vocabulary)
+    return answers
 
 
-def _held(numbers: list[str], records: Registry, active: Registry) -> set[str]:
+def _of(leads: Leads, sirens: set[str]) -> Leads:
+    return [(siren, site) for siren, site in leads if siren in sirens]
+
+
+def _still_open(numbers: list[str], records: Registry, active: Registry) -> set[str]:
     """Those that are active. An establishment that is unknown, unlike a closed one, stands for its firm."""
     firms_instead = [number[:9] for number in stage.absent(numbers, records)]
     wanted = [*numbers, *firms_instead]
     return set(wanted) - set(stage.absent(wanted, active))
 
 
-def _leads(identities: dict[Question, Identity], settings: Settings, folder: Path) -> Iterator[tuple[str | None, str]]:
-    """The file's own websites. A cell that is no address, or one out of reach, is left aside."""
-    for question, identity in identities.items():
-        if question.website and re.search(r"\w", question.website):
-            with suppress(InputError):
-                site = site_name(question.website, folder)
-                if is_local(site) or reachable(site, settings) or can_resolve(settings):
-                    yield identity.siren, site
+def _worth_another_search(verdicts: pl.DataFrame, leads: Leads, settings: Settings) -> set[str]:
+    """The firms whose search was cut short, and those with no site for which the list gives an untried lead."""
+    unsettled = verdicts.filter(pl.col("status").is_in(["unreachable", "not-searched"]) & can_resolve(settings))
+    tried = dict(verdicts.filter(pl.col("status") != "found").select("siren", "rejected").iter_rows())
+    return {*unsettled["siren"]} | {
+        siren
+        for siren, site in leads
+        if siren in tried and (is_local(site) or not any(line.startswith(f"{site} ") for line in tried[siren] or ()))
+    }
 
 
-def _worth_another_search(sources: Sources, active: Registry, with_leads: set[str]) -> set[str]:
-    if sources.snapshot is None:
-        return set()
-    sites = sources.snapshot.tables.read("sites", active.firms.filter(restricted=False)["siren"])
-    unsettled = pl.col("status").is_in(["unreachable", "not-searched"]) & can_resolve(sources.settings)
-    has_lead = pl.col("siren").is_in(list(with_leads)) & (pl.col("status") != "found")
-    return set(sites.filter(unsettled | has_lead)["siren"])
+def _pinned_since(verdicts: pl.DataFrame, workspace: Workspace) -> set[str]:
+    """No build will apply these pins, since their firms are not in the graph."""
+    pins = Decisions.of(workspace).pins
+    return {siren for siren, site in verdicts.select("siren", "site").iter_rows() if pins.get(siren, site) != site}

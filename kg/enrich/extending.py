@@ -1,59 +1,40 @@
-"""Runs the pipeline on a few firms, and publishes them beside the others, whose sites are not visited again."""
+"""Publishes a few firms of a list beside the others, whose sites are not visited again."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 
+from kg.build.attempt import saved_recipe
 from kg.build.pipeline import Edition
 from kg.build.recipe import Recipe
 from kg.build.sites import Sites
-from kg.crawl.archive import instant
+from kg.crawl.sites import is_local
+from kg.enrich.searching import Pair, edition_for, tells_more
 from kg.enrich.sources import Sources
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Frames
 from kg.registry import Registry
-from kg.spreadsheets import write_table
-from kg.vocabularies import ensure_imported
-from kg.websites.links import read_links
+from kg.websites.links import Decisions
 from kg.websites.proven import add_proven
 from kg.workspace import Workspace
 
-Pair = tuple[str | None, str]  # a SIREN and a site
 
-
-def extend(sources: Sources, recipe: Recipe, firms: Registry, added: Sequence[str], leads: Iterable[Pair]) -> Snapshot:
+def extend(sources: Sources, firms: Registry, added: Sequence[str], leads: Iterable[Pair]) -> Snapshot:
     """Searches for the sites of `firms`. `added` are the SIRENs and SIRETs that later builds must keep."""
-    annex, previous, sirens = sources.annex, sources.snapshot, set(firms.firms["siren"])
-    workspace = Workspace(annex.root)
-    if previous is None:
-        ensure_imported(sources.settings, workspace)
-    own_leads = _written(annex.websites / "leads.csv", [*leads, *_links(sources.settings.lead_files, sirens)])
-    trusted = _written(annex.websites / "trusted.csv", _links(recipe.websites[::-1], sirens))
-    settings = sources.settings.model_copy(update={"lead_files": own_leads})
-    narrowed = recipe.model_copy(update={"registry": (), "websites": tuple(trusted)})
-    edition = Edition.start(annex, settings, narrowed, instant(sources.since))
+    workspace, sirens = Workspace(sources.annex.root), set(firms.firms["siren"])
+    edition = edition_for(sources, sirens, leads)
     edition.gather(firms)
+    by_hand = Decisions.of(workspace).added
+    edition.sites.read(site for siren in sirens for site in by_hand.get(siren, ()) if not is_local(site))
     found = edition.frames["sites"].filter(status="found")
-    add_proven(workspace, settings, found.select("siren", "site", "source").iter_rows())
-    if previous:
-        _add_to(previous, edition)
+    add_proven(workspace, sources.settings, found.select("siren", "site", "source").iter_rows())
+    if sources.snapshot:
+        _add_to(sources.snapshot, edition)
     edition.sites = Sites(replace(edition.sites.job, since=None), edition.sites.visits)
-    edition.recipe = recipe
+    edition.recipe = saved_recipe(workspace)
     _remember(workspace, added)
     return edition.publish()
-
-
-def _links(files: Iterable[Path], sirens: Collection[str]) -> list[Pair]:
-    """The rows of the workspace's lists that concern these firms; the others would be reported as strays."""
-    links = (link for path in files for link in read_links(path, anonymous=True))
-    return [(link.siren, link.site) for link in links if not link.fault and link.siren in sirens]
-
-
-def _written(path: Path, pairs: list[Pair]) -> list[Path]:
-    write_table(path, pl.DataFrame(pairs, {"siren": pl.String, "site": pl.String}, orient="row"), excel=False)
-    return [path] if pairs else []
 
 
 def _add_to(previous: Snapshot, edition: Edition) -> None:
@@ -76,9 +57,7 @@ def _merged(before: Frames, fresh: Frames) -> Frames:
     is_new = ~pl.col("siren").is_in(before["firms"]["siren"].implode())
     additions = {name: rows.filter(is_new) for name, rows in fresh.items()}
     additions["establishments"] = fresh["establishments"].join(before["establishments"], on="siret", how="anti")
-    had_site = pl.col("siren").is_in(before["sites"].filter(status="found")["siren"].implode())
-    tells = (pl.col("status") == "found") | (~had_site & (pl.col("status") != "not-searched"))
-    additions["sites"] = fresh["sites"].filter(is_new | tells)
+    additions["sites"] = tells_more(fresh["sites"], before["sites"])
     before = before | {"sites": before["sites"].join(additions["sites"], on="siren", how="anti")}
     return {name: pl.concat([rows, additions[name]]) for name, rows in before.items()}
 

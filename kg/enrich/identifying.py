@@ -26,13 +26,18 @@ class Identity:
 def identify(questions: Iterable[Question], sources: Sources, forgotten: Collection[str]) -> dict[Question, Identity]:
     distinct = dict.fromkeys(questions)
     names = dict.fromkeys(name_of(question) for question in distinct if question.name and not question.siren)
-    namings = match_names(names, sources)
+    namings = match_names([name for name in names if name not in sources.held.names], sources)
     identities = {}
     for question in distinct:
         if question.siren:
             identity = Identity(question.siren, question.siret, 1.0)
+        elif question.name and (name := name_of(question)) not in namings:
+            notes = ("matched by name instead",) if question.fault else ()
+            identity = Identity(*sources.held.names[name], notes=notes)
         elif question.name:
-            identity = _by_name(question, namings[name_of(question)], sources, forgotten)
+            identity = _by_name(question, namings[name], sources, forgotten)
+            if identity.siren and namings[name].registry_asked and identity.siren not in forgotten:
+                sources.held.names[name] = identity.siren, identity.siret, identity.confidence
         else:
             identity = Identity(status="unknown", notes=() if question.fault else ("no SIREN, SIRET or name",))
         if identity.siren in forgotten:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from kg.enrich.private import Name
 from kg.enrich.questions import Question
 from kg.enrich.sources import Sources
 from kg.geocode.communes import arrondissements, possible_communes
@@ -15,8 +16,6 @@ from kg.search.matching import Known, Verdict, judge, match_name
 from kg.search.names import name_key
 from kg.search.request import LONGEST_TEXT
 from ontologies.places import places
-
-Name = tuple[str, str | None, str | None]  # with its town and postcode
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Where a listed firm is looked for: the published graph, the workspace's registry files, then the services."""
+"""Where a listed firm is looked for: the published graph, earlier lists, the registry's files, then its services."""
 
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kg.build import registry_stage as stage
 from kg.build.recipe import Recipe
+from kg.enrich.private import Held
 from kg.graph.snapshots import Snapshot
 from kg.progress import log
 from kg.registry import Registry, load_registry, search_names
@@ -34,11 +35,12 @@ class Annex(Workspace):
 
 @dataclass
 class Sources:
-    annex: Annex
+    annex: Workspace  # where its caches go
     settings: Settings
     recipe: Recipe
     snapshot: Snapshot | None
     since: datetime  # what was fetched from then on is not fetched again
+    held: Held = field(default_factory=Held)  # the firms of earlier lists
     outage: str | None = None  # once the services have failed, they are asked no more
     unasked: set[str] = field(default_factory=set)  # the identifiers that they did not answer for
 
@@ -51,7 +53,13 @@ class Sources:
         return stage.published(self.snapshot, sirens) if self.snapshot else stage.no_firms()
 
     def beyond_the_graph(self, numbers: Sequence[str]) -> Registry:
-        """The records of these SIRENs and SIRETs, closed ones too."""
+        """The records of these SIRENs and SIRETs, closed ones too. They are held for the next run."""
+        known = stage.only(self.held.records, {number[:9] for number in numbers})
+        fresh = self._looked_up(stage.absent(numbers, known))
+        self.held.records = stage.joined(fresh, self.held.records)
+        return stage.joined(fresh, known)
+
+    def _looked_up(self, numbers: Sequence[str]) -> Registry:
         found = stage.listed_in_files(self.recipe, numbers, self.annex.registry, self.settings)
         asked = numbers if self.recipe.live else stage.absent(numbers, found)
         if stage.services_reachable(self.settings) and not self.outage:

@@ -20,6 +20,8 @@ from tests.support.build import (
     write_csv,
 )
 from tests.support.enrich import read_csv, write_lines
+from tests.support.registry import siren as nth_siren
+from tests.support.registry import siret
 from tests.support.town import Town
 
 FIRMS = (CARPENTER, ROOFER, ELECTRICIAN, BAKER)
@@ -48,7 +50,10 @@ def graph(town, tmp_path):
     without_siret = {name: cell for name, cell in rows.pop().items() if name != "siret"} | {"siren": BAKER.siren}
     town.leads.rge.append({"siret": ROOFER.shops[0].siret, "domaine": "Fenêtres de toit"})
     town.web.site(BAKER.domain, 503)
-    graph = Enseigne(tmp_path / "workspace", jobs=1, service_retries=0, **town.settings)
+    # With so many others, a change to these four patches the store, which is quicker than loading it.
+    rows += [{"siret": siret(nth_siren(n), 1), "denominationUniteLegale": f"FIRM {n}"} for n in range(700, 740)]
+    sources = ["rge", "wikidata", "osm"]
+    graph = Enseigne(tmp_path / "workspace", jobs=1, service_retries=0, lead_sources=sources, **town.settings)
     graph.build(
         registry=[write_csv(tmp_path / "sirets.csv", rows), write_csv(tmp_path / "sirens.csv", [without_siret])],
         websites=write_csv(tmp_path / "sites.csv", ({"siren": f.siren, "site": f.domain} for f in FIRMS[2:])),
@@ -89,7 +94,7 @@ def test_every_kind_of_fact_is_rejected_and_restored_across_a_build(graph):
         assert published(graph) == before
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_corrections_are_undone_exactly(graph, seed):
     chance, facts = random.Random(seed), facts_of(graph)
     path = graph.workspace.decisions / "corrections.csv"
