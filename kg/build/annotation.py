@@ -1,7 +1,5 @@
 """Completes a build's tables with what the sites say and what people decided."""
 
-import hashlib
-from collections import defaultdict
 from datetime import date
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +14,7 @@ from kg.build.recipe import Recipe
 from kg.build.recoding import with_sole_counterparts
 from kg.build.sites import Sites
 from kg.build.timing import Stopwatch
+from kg.build.undoing import corrected_firms, original_rows
 from kg.corrections import Correction, corrections
 from kg.corrections.applying import corrected, unjudged
 from kg.corrections.originals import Originals
@@ -73,12 +72,11 @@ def attach_facts(
     forgotten, decisions, earlier = sites.job.forgotten, Decisions.of(workspace), Originals.of(previous)
     frames.update({name: forgotten.removed_from(name, rows) for name, rows in frames.items()})
     frames.update(without_hosts(frames))
-    public = set(frames["firms"].filter(~pl.col("restricted"))["siren"])
-    firms = {siren: digest for siren, digest in _digests(decided, decisions).items() if siren in public}
+    firms = corrected_firms(frames["firms"], decided, decisions)
     with watch("websites"):
-        sirens = pl.Series([*public.intersection([*firms, *earlier.firms])], dtype=pl.String)
+        sirens = frames["firms"].filter(pl.col("siren").is_in([*firms, *earlier.firms]), ~pl.col("restricted"))["siren"]
         before = earlier.laid_over("sites", previous.tables.read("sites", sirens) if previous else empty("sites"))
-        chosen = decide_sites(frames, forgotten.removed_from("sites", before), sirens, decisions, sites)
+        chosen = decide_sites(frames, forgotten.removed_from("sites", before), sirens, decisions, sites, workspace)
         frames["sites"] = _with_digests(chosen.main, sites)
     with watch("facts"):
         links = forgotten.removed_from("facts", _website_facts(previous, earlier))
@@ -89,23 +87,14 @@ def attach_facts(
                 _observe(frames, _with_digests(verdicts, sites), links, sites, vocabulary, Path(folder))
         frames.update(without_hosts(frames))
         seconds = [pair for verdicts in chosen.seconds for pair in verdicts.select("siren", "site").iter_rows()]
-        originals = Originals(firms, _uncorrected(frames, chosen.originals, links, list(firms)), seconds)
+        uncorrected = frames | {"sites": chosen.originals, "facts": pl.concat([frames["facts"], links])}
+        originals = Originals(firms, original_rows(uncorrected, firms), seconds)
         frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)  # a correction may use either edition
         frames.update(corrected(frames, chosen.allowed(decided), vocabulary))
         frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)
         frames.update(scrubbed(frames, decided))
         frames.update({name: forgotten.removed_from(name, frames[name]) for name in ("facts", "texts")})
     return originals
-
-
-def _digests(decided: list[Correction], decisions: Decisions) -> dict[str, str]:
-    """For each firm that people corrected, a text that changes with what they decided."""
-    said: defaultdict[str, list[object]] = defaultdict(list)
-    for siren, sites in decisions.rejections.items():
-        said[siren] += sites
-    for correction in decided:
-        said[correction.siren].append(correction)
-    return {siren: hashlib.sha256(repr(rows).encode()).hexdigest()[:16] for siren, rows in said.items()}
 
 
 def _website_facts(previous: Snapshot | None, earlier: Originals) -> pl.DataFrame:
@@ -124,14 +113,6 @@ def _observe(
     )
     for name, rows in observed.items():
         frames[name] = pl.concat([frames[name], rows])
-
-
-def _uncorrected(frames: Frames, verdicts: pl.DataFrame, links: pl.DataFrame, sirens: list[str]) -> Frames:
-    concerned = pl.col("siren").is_in(sirens)
-    facts = frames["facts"].filter(concerned)
-    given = carried_over(facts, frames["addresses"].filter(concerned))
-    dated = pl.concat([facts.filter(kind="website"), links.filter(concerned)]).unique(["siren", "value"], keep="first")
-    return given | {"sites": verdicts.filter(concerned), "facts": pl.concat([given["facts"], dated])}
 
 
 def _with_digests(verdicts: pl.DataFrame, sites: Sites) -> pl.DataFrame:

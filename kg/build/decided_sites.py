@@ -1,7 +1,8 @@
 """Which sites are read for a firm, once people's rejections and additions are counted."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import zip_longest
 from typing import Any
 
@@ -12,10 +13,15 @@ from kg.build.sites import Sites
 from kg.corrections import Correction
 from kg.crawl.sites import is_local, site_key
 from kg.graph.tables import SITES, Frames
+from kg.registry import Registry
 from kg.websites.links import Decisions
-from kg.websites.trusted import trusted_verdicts
+from kg.websites.trusted import Chosen, verdicts_on_trust
+from kg.websites.verdicts import Verdict
+from kg.workspace import Workspace
 
 Row = dict[str, Any]
+Pair = tuple[str, str]  # a SIREN and a `site_key`
+Trust = Callable[[Chosen], dict[str, Verdict]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class DecidedSites:
     main: pl.DataFrame  # one for each firm
     seconds: list[pl.DataFrame]  # added sites beside those; no firm is twice in one table
     originals: pl.DataFrame  # for the corrected firms: what the search gave, rejected or not
-    barred: set[tuple[str, str]]  # the SIREN and `site_key` of added sites that may not be shown
+    barred: set[Pair]  # sites that no confirmation may show: rejected since, or in other hands
 
     def allowed(self, corrections: list[Correction]) -> list[Correction]:
         return [
@@ -38,7 +44,12 @@ class DecidedSites:
 
 
 def decide_sites(
-    frames: Frames, earlier: pl.DataFrame, corrected: Collection[str], decisions: Decisions, sites: Sites
+    frames: Frames,
+    earlier: pl.DataFrame,
+    corrected: Collection[str],
+    decisions: Decisions,
+    sites: Sites,
+    workspace: Workspace,
 ) -> DecidedSites:
     """`earlier` holds the original verdicts of the previous snapshot, for the `corrected` firms."""
     concerned = pl.col("siren").is_in(list(corrected))
@@ -47,11 +58,13 @@ def decide_sites(
         latest["siren"]: [*_passed_over(before.get(latest["siren"], []), latest, decisions, sites), latest]
         for latest in frames["sites"].filter(concerned).iter_rows(named=True)
     }
-    kept = {siren: [_first_standing(rows, decisions)] for siren, rows in candidates.items()}
-    _read_added(kept, decisions, sites)
+    kept = {siren: [first_standing(rows, decisions)] for siren, rows in candidates.items()}
+    registry = Registry(frames["firms"], frames["establishments"], frames["managers"])
+    trust = partial(verdicts_on_trust, registry=registry, read=sites.read, workspace=workspace)
+    barred = _with_added(kept, decisions, trust, sites)
     main, *seconds = [_table(rank) for rank in zip_longest(*kept.values())] or [_table([])]
     originals = _table([row for rows in candidates.values() for row in rows])
-    barred = {(siren, site_key(site)) for siren, refused in decisions.rejections.items() for site in refused}
+    barred |= {(siren, site_key(site)) for siren, refused in decisions.rejections.items() for site in refused}
     return DecidedSites(pl.concat([frames["sites"].filter(~concerned), main]), seconds, originals, barred)
 
 
@@ -73,29 +86,35 @@ def _names(verdict: Row) -> list[str]:
     return list(filter(None, (verdict["site"], verdict["url"])))
 
 
-def _first_standing(candidates: list[Row], decisions: Decisions) -> Row:
+def first_standing(candidates: list[Row], decisions: Decisions) -> Row:
     none_found = dict.fromkeys(SITES) | {"siren": candidates[0]["siren"], "status": "none-found"}
     return next((row for row in candidates if not _is_rejected(row, decisions)), none_found)
 
 
-def _read_added(kept: dict[str, list[Row]], decisions: Decisions, sites: Sites) -> None:
-    """An added site joins the firm's own, and is its main one only if it has none."""
+def _with_added(kept: dict[str, list[Row]], decisions: Decisions, trust: Trust, sites: Sites) -> set[Pair]:
+    """An added site joins the firm's own, and is its main one only if it has none. Returns those that changed hands."""
+    withheld = {(siren, site_key(rows[0]["withheld"])) for siren, rows in kept.items() if rows[0]["withheld"]}
 
     def is_new(siren: str, names: list[str]) -> bool:
         known = {site_key(name) for row in kept[siren] for name in _names(row)}
-        return bool(names) and known.isdisjoint(map(site_key, names))
+        return bool(names) and all(key not in known and (siren, key) not in withheld for key in map(site_key, names))
 
     def is_at_hand(site: str) -> bool:
         return not is_local(site) and bool(sites.job.since or sites.job.archive.visit(site))
 
     added = {siren: decisions.added[siren] for siren in kept if siren in decisions.added}
     for turn in zip_longest(*added.values()):
-        pairs = zip(added, turn, strict=True)
-        due = {siren: site for siren, site in pairs if site and is_new(siren, [site]) and is_at_hand(site)}
-        verdicts, _ = trusted_verdicts([], dict.fromkeys(due, False), Decisions(due, {}), sites.read)
-        for row in verdict_rows(list(verdicts.values())).iter_rows(named=True):
-            if is_new(siren := row["siren"], _names(row)) and not _is_rejected(row, decisions):
+        pairs = ((siren, site) for siren, site in zip(added, turn, strict=True) if site)
+        due = {siren: (site, "pinned") for siren, site in pairs if is_new(siren, [site]) and is_at_hand(site)}
+        for row in verdict_rows(list(trust(due).values())).iter_rows(named=True):
+            siren, main = row["siren"], kept[row["siren"]][0]
+            if row["withheld"]:
+                withheld.add((siren, site_key(row["withheld"])))
+                why = [*row["rejected"], *(main["rejected"] or ())]
+                kept[siren][0] = main | {"withheld": row["withheld"], "rejected": why}
+            elif is_new(siren, _names(row)) and not _is_rejected(row, decisions):
                 kept[siren] = [*(other for other in kept[siren] if other["site"]), row]
+    return withheld
 
 
 def _table(rows: Collection[Row | None]) -> pl.DataFrame:

@@ -53,7 +53,8 @@ def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabul
         for fact in rows
         if (fact["kind"], fact["basis"], fact["siret"]) == ("address", "corrected", None)
     ]
-    addresses = pl.concat([frames["addresses"], pl.DataFrame(added, schema=ADDRESSES)])
+    new = pl.DataFrame(added, schema=ADDRESSES).join(frames["addresses"], on=["siren", "value"], how="anti")
+    addresses = pl.concat([frames["addresses"], new])
     return {
         "facts": table,
         "addresses": addresses.join(table, on=["siren", "value"], how="semi", maintain_order="left"),

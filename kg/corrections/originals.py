@@ -3,6 +3,7 @@
 What a site says is not among them: it is read again from the archive.
 """
 
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -37,6 +38,15 @@ class Originals:
             tables.write(name, rows)
         for (name, column), pairs in zip(_PAIRS.items(), ([*self.firms.items()], self.second_sites), strict=True):
             pl.DataFrame(pairs, {"siren": TEXT, column: TEXT}, orient="row").write_parquet(tables.path(name))
+
+    def cleaned(self, clean: Callable[[str, pl.DataFrame], pl.DataFrame], gone: Collection[str]) -> "Originals":
+        """With each table passed through `clean`, and nothing left of the firms that are `gone`."""
+        others = ~pl.col("siren").is_in(list(gone))
+        return Originals(
+            {siren: digest for siren, digest in self.firms.items() if siren not in gone},
+            {name: clean(name, rows.filter(others)) for name, rows in self.frames.items()},
+            [(siren, site) for siren, site in self.second_sites if siren not in gone],
+        )
 
     def laid_over(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows of the snapshot's table, with the corrected firms' own put back."""

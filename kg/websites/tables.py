@@ -11,7 +11,7 @@ from typing import Any
 from extractors.findings import SiteReading
 from extractors.site import SiteReader
 from kg.crawl import Archive, Visit, visit_sites
-from kg.crawl.sites import is_under, site_name
+from kg.crawl.sites import is_under
 from kg.progress import log, progress
 from kg.settings import Settings
 from kg.storage import Storage
@@ -21,7 +21,7 @@ from kg.websites.firms import Firm, Premises
 from kg.websites.leads.blacklist import blacklist
 from kg.websites.leads.guessing import guess_hosts
 from kg.websites.links import HEADERS as LINK_HEADERS
-from kg.websites.links import siren_of
+from kg.websites.links import listed_site, siren_of
 from kg.websites.proof import prove
 from kg.websites.searching import PAPER_REASON
 from kg.websites.verdicts import remarks
@@ -62,7 +62,7 @@ def check_table(path: Path, settings: Settings, workspace: Workspace | None = No
             firm = replace(_firm(row), siren=number and siren_of(number))
             if not row["site"]:
                 raise InputError("The row has no site.")
-            by_site[site_name(row["site"], path.parent)].append((firm, answer))
+            by_site[listed_site(row["site"], path, workspace)].append((firm, answer))
         except InputError as error:
             log.warning("%s, row %d: %s", path.name, row["row"], error)
             answer["reasons"] = [str(error).rstrip(".")]

@@ -27,7 +27,7 @@ def trusted_sites(
     """With the rows set aside. A pin wins, then the latest file, then its first row, then a site vouched for."""
     chosen = {siren: (site, "pinned") for siren, site in decisions.pins.items() if restricted.get(siren) is False}
     set_aside = []
-    for link in (link for path in reversed(files) for link in read_links(path)):
+    for link in (link for path in reversed(files) for link in read_links(path, workspace)):
         siren = link.siren or ""
         if link.fault:
             set_aside.append(link)

@@ -40,6 +40,7 @@ NEW_VALUES = {
 def town(loopback):
     town = Town(loopback)
     town.web.site(SECOND_SITE, {"/": "<h1>Larrivet</h1><p>Nous contacter. Tél. : 05 36 49 88 88</p>"})
+    town.publish(ROOFER, "rival.example")
     return town
 
 
@@ -126,7 +127,6 @@ def test_random_corrections_are_undone_exactly(graph, seed):
 
 def test_a_restored_site_takes_its_place_back_from_one_that_was_proven_meanwhile(town, graph):
     before = published(graph)
-    town.publish(ROOFER, "rival.example")
     town.leads.osm.append({"ref:FR:SIRET": ROOFER.shops[0].siret, "website": "rival.example"})
     correct(graph, (ROOFER.siren, "reject", "website", ROOFER.domain))
     graph.build()

@@ -35,8 +35,8 @@ class Lists:
     set_aside: list[Link] = field(default_factory=list)
     consulted: bool = False  # an open list answered in this build
 
-    def add_file(self, path: Path, source: str, sirens: Collection[str]) -> None:
-        for link in read_links(path, anonymous=True):
+    def add_file(self, path: Path, source: str, sirens: Collection[str], workspace: Workspace) -> None:
+        for link in read_links(path, workspace, anonymous=True):
             if link.fault:
                 self.set_aside.append(link)
             elif link.siren is None:
@@ -59,7 +59,7 @@ def gather(
 ) -> Lists:
     lists = Lists()
     for path in settings.lead_files:
-        lists.add_file(path, "leads", sirens)
+        lists.add_file(path, "leads", sirens, workspace)
     for source, setting, download in OPEN_LISTS:
         wanted = source.key in settings.lead_sources and (settings.share_alike or not source.share_alike)
         if source is rge.SOURCE and rge_files:
@@ -69,7 +69,7 @@ def gather(
             if rows is not None:
                 lists.add_rows(source, rows)
     if "discovery" in settings.lead_sources and (discovered := workspace.discovery / "leads.csv").exists():
-        lists.add_file(discovered, "discovery", sirens)
+        lists.add_file(discovered, "discovery", sirens, workspace)
     return lists
 
 
