@@ -39,6 +39,10 @@ class Originals:
         for (name, column), pairs in zip(_PAIRS.items(), ([*self.firms.items()], self.second_sites), strict=True):
             pl.DataFrame(pairs, {"siren": TEXT, column: TEXT}, orient="row").write_parquet(tables.path(name))
 
+    def __add__(self, other: "Originals") -> "Originals":
+        frames = {name: pl.concat([rows, other.frames[name]]) for name, rows in self.frames.items()}
+        return Originals(self.firms | other.firms, frames, self.second_sites + other.second_sites)
+
     def cleaned(self, clean: Callable[[str, pl.DataFrame], pl.DataFrame], gone: Collection[str]) -> "Originals":
         """With each table passed through `clean`, and nothing left of the firms that are `gone`."""
         others = ~pl.col("siren").is_in(list(gone))
@@ -74,11 +78,10 @@ def recorrected(before: Snapshot, after: Snapshot) -> set[str]:
     return {siren for siren, _ in old.items() ^ new.items()}
 
 
-def other_sites(snapshot: Snapshot) -> pl.DataFrame:
-    """`siren` and `site`, for the archived sites that the `sites` table does not show: second and rejected ones."""
+def other_sites(snapshot: Snapshot) -> list[tuple[str, str]]:
+    """Archived sites that the `sites` table may not show, each after its firm's SIREN: second and rejected ones."""
     originals = Originals.of(snapshot)
-    rejected = originals.frames["sites"].select("siren", "site").drop_nulls()
-    return pl.concat([rejected, pl.DataFrame(originals.second_sites, schema=rejected.schema, orient="row")])
+    return [*originals.frames["sites"].select("siren", "site").drop_nulls().rows(), *originals.second_sites]
 
 
 def _folder(snapshot: Snapshot) -> Path:
