@@ -20,7 +20,7 @@ def snapshot_lines(snapshot: Snapshot) -> list[str]:
     ]
     if stale := counts.get("websites_stale"):
         lines.append(
-            f"  {stale:,} websites are stale: their last good copy stands (oldest since {manifest['stale_since']})"
+            f"  {stale:,} websites are stale, the oldest since {manifest['stale_since']}: see `enseigne websites stale`"
         )
     if withheld := counts.get("websites_withheld"):
         lines.append(

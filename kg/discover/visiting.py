@@ -67,7 +67,9 @@ class Visitor:
         if known and reply.status == 304:
             capture = known
         else:
-            page = Page(reply.url, reply.url, self.forgotten.scrub(reply.body), timestamp(), reply.content_type)
+            page = Page(
+                reply.url, reply.url, self.forgotten.scrub(reply.body, reply.url), timestamp(), reply.content_type
+            )
             capture = Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
         entry = await self.read(capture, parent)
         return (

@@ -143,7 +143,7 @@ def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot |
     _empty(workspace.observed)
     if workspace.websites.exists():
         _empty(workspace.websites, but=("proven.json", "marks.json", "memo.sqlite", "rejects.csv"))
-        forget_proven(workspace, cleaning.sirens, cleaning.forgotten.domains)
+        forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
         _clean_rejects(workspace.websites / "rejects.csv", cleaning)
         _clean_memo(workspace.websites / "memo.sqlite", cleaning)
     clean_geocoding(workspace, published)

@@ -101,13 +101,17 @@ class Forgotten:
 
     def scrub_page(self, page: Page) -> Page | None:
         """None for a page that is itself forgotten."""
-        return None if self.covers(page.url) or self.covers(page.name) else replace(page, body=self.scrub(page.body))
+        return (
+            None
+            if self.covers(page.url) or self.covers(page.name)
+            else replace(page, body=self.scrub(page.body, page.url))
+        )
 
-    def scrub(self, body: bytes) -> bytes:
+    def scrub(self, body: bytes, url: str = "") -> bytes:
         if self.pages or self.names:
             # Bytes that are not UTF-8 come back as they were.
             text = edited_as_read(body.decode(errors="surrogateescape"), self._link_edits)
-            body = self._without_names(text).encode(errors="surrogateescape")
+            body = self._without_names(text, url).encode(errors="surrogateescape")
         # Latin-1 maps bytes to characters one for one, so the page's own encoding is left as it is.
         page = body.decode("latin-1")
         if self.emails or self.domains or self.names:
@@ -116,9 +120,9 @@ class Forgotten:
             page = MAILBOX.sub(lambda found: self._unless_hidden(found[0], found[0]), page)
         return self._without_phones(page).encode("latin-1")
 
-    def clean(self, text: str) -> str:
+    def clean(self, text: str, url: str = "") -> str:
         text = mask_mailboxes(edited(text, self._link_edits(text)), self.hides_mailbox)
-        spans = ((mention.words[0][0], mention.words[-1][1], MASK) for mention in self.names.mentions(text))
+        spans = ((mention.words[0][0], mention.words[-1][1], MASK) for mention in self.names.mentions(text, url))
         return self._without_phones(edited(text, spans))
 
     def removed_from(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
@@ -159,7 +163,7 @@ class Forgotten:
         links = filter(None, map(row.get, _LINK_COLUMNS))
         if self._is_hidden(row.get("kind"), row.get("value", "")) or any(map(self.covers, links)):
             return None
-        return row | {key: self.clean(row[key]) for key in _TEXT_COLUMNS if row.get(key)}
+        return row | {key: self.clean(row[key], row.get("page") or "") for key in _TEXT_COLUMNS if row.get(key)}
 
     def _cleaned_site(self, row: Row) -> Row:
         if any(row.get(key) and self.covers(row[key]) for key in ("url", "site", "withheld")):
@@ -184,7 +188,7 @@ class Forgotten:
             if self._is_forgotten_page(found[1]) or (profile and self._is_hidden("profile", profile)):
                 yield *found.span(1), ""
 
-    def _without_names(self, page: str) -> str:
+    def _without_names(self, page: str, url: str) -> str:
         if not self.names:
             return page
         # What stays of the title is the firm's name, which proves the site.
@@ -194,9 +198,9 @@ class Forgotten:
 
         def edits(text: str) -> Iterator[Edit]:
             for found in MAILBOX.finditer(text) if "@" in text else ():
-                if self.names.in_address(plain_mailbox(found[0]).partition("@")[0], even_bare=named):
+                if self.names.in_address(plain_mailbox(found[0]).partition("@")[0], url, even_bare=named):
                     yield *found.span(), ""
-            yield from self.names.edits(text, SOMEBODY, spared)
+            yield from self.names.edits(text, SOMEBODY, url, spared)
 
         return edited_as_read(edited_as_read(page, edits), edits, across_tags=True)
 

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import Literal
 
 from extractors.first_names import FIRST_NAMES
+from kg.crawl.sites import bare_host, is_local
 from kg.rights.markup import Edit
 from ontologies.errors import InputError
 from ontologies.text import fold
@@ -29,6 +30,7 @@ _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\xad])*")
 _GAP = re.compile(r"[\s._'’+(-]*|,\s*")
 _TYPED = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f\s,.'’()‐-])+")
 _KEPT_WORD = re.compile(r"(\*?)([^\W\d_]\d+\.[0-9a-f]{16})")
+_KEPT_SITE = re.compile(r"@[0-9a-f]{16}")
 _HOST_OR_MAILBOX = re.compile(r"[\w.-]{0,60}(?:@|\.[a-z]{2,})")
 
 
@@ -40,7 +42,8 @@ def _key(word: str) -> str:
 def kept_name(typed: str) -> str:
     """How a name is remembered: a digest for each word, with a star on those that may be the surname."""
     if typed.lower().startswith(PREFIX):
-        if not all(map(_KEPT_WORD.fullmatch, typed[len(PREFIX) :].lower().split("+"))):
+        parts = typed[len(PREFIX) :].lower().split("+")
+        if not all(_KEPT_WORD.fullmatch(part) or _KEPT_SITE.fullmatch(part) for part in parts):
             raise InputError(f"{typed} is not the digest of a name.")
         return typed.lower()
     written = _WORD.findall(typed) if _TYPED.fullmatch(typed) and not re.search(r"\.\w\w+\.|\w\w\.\w", typed) else []
@@ -57,15 +60,28 @@ def kept_name(typed: str) -> str:
     return PREFIX + "+".join(sorted(f"{'*' if word in surnames else ''}{_key(word)}" for word in every))
 
 
+def known_at(kept: str, pages: Iterable[str]) -> str:
+    """Notes the sites that are the person's, where half the name is enough to tell who is meant."""
+    return "+".join([kept, *sorted(set(map(_site_key, pages)))])
+
+
+@lru_cache(maxsize=64)
+def _site_key(page: str) -> str:
+    site = page.rpartition("/")[0] if is_local(page) else bare_host(page)
+    return "@" + hashlib.sha256(site.encode(errors="replace")).hexdigest()[:16]
+
+
 @dataclass(frozen=True)
 class _Name:
     keys: frozenset[str]
     surnames: frozenset[str]
+    sites: frozenset[str]
 
     @classmethod
     def of(cls, kept: str) -> "_Name":
         words = _KEPT_WORD.findall(kept)
-        return cls(frozenset(key for _, key in words), frozenset(key for star, key in words if star))
+        surnames = frozenset(key for star, key in words if star)
+        return cls(frozenset(key for _, key in words), surnames, frozenset(_KEPT_SITE.findall(kept)))
 
     def initials(self, but: Collection[str]) -> set[str]:
         return {key[0] for key in self.keys.difference(but)}
@@ -100,13 +116,18 @@ class Names:
     def in_full(self, text: str) -> bool:
         return any(mention.form == "full" for mention in self.mentions(text))
 
+    def shares_surname(self, text: str) -> bool:
+        said = set(_WORD.findall(fold(text)))
+        found = ((name, word, key) for name, words in self._present(said).items() for word, key in words.items())
+        return any(word in said and key in name.surnames for name, word, key in found)
+
     def is_of(self, record: str) -> bool:
         """Whether a record is named after one, with no other first name that would make it someone else's."""
         said = set(_WORD.findall(fold(record)))
         own = {word for found in self._present(said).values() for word in found}
         return self.in_full(record) and FIRST_NAMES.isdisjoint(said - own)
 
-    def in_address(self, address: str, *, even_bare: bool = False) -> bool:
+    def in_address(self, address: str, page: str = "", *, even_bare: bool = False) -> bool:
         """Whether a mailbox's name or a profile's handle is made of one: `anne.roy`, `royanne33`, `aroy`."""
         if self.in_full(address):
             return True
@@ -118,25 +139,26 @@ class Names:
                 rests = (part.replace(word, "", 1) for part in parts if part.startswith(word) or part.endswith(word))
                 if key in name.surnames and any(0 < len(r) < len(name.keys) and set(r) <= initials for r in rests):
                     return True
-                if even_bare and squeezed == word:
+                if squeezed == word and (even_bare or _site_key(page) in name.sites):
                     return True
         return False
 
-    def mentions(self, text: str) -> list[Mention]:
-        """A surname or a first name alone counts only in a text that also gives the name in full."""
-        present = self._present(set(_WORD.findall(text))) if self else {}
-        present = {name: found for name, found in present.items() if name.surnames & set(found.values())}
-        words = _words(text) if present else []
-        mentions = []
-        for name, found in present.items():
-            seen = list(_Reader(name, found, words, text).mentions())
-            named = any(mention.form == "full" for mention in seen)
-            mentions += [mention for mention in seen if named or mention.form != "bare"]
+    def mentions(self, text: str, page: str = "") -> list[Mention]:
+        """A surname or a first name alone counts on the person's sites, and in a text that has the name in full."""
+        if not self:
+            return []
+        site, words, mentions = _site_key(page), None, []
+        for name, found in self._present(set(_WORD.findall(text))).items():
+            if site in name.sites or name.surnames & set(found.values()):
+                words = words or _words(text)
+                seen = list(_Reader(name, found, words, text).mentions())
+                named = site in name.sites or any(mention.form == "full" for mention in seen)
+                mentions += [mention for mention in seen if named or mention.form != "bare"]
         return mentions
 
-    def edits(self, text: str, mask: str, spared: Collection[str] = ()) -> Iterator[Edit]:
+    def edits(self, text: str, mask: str, page: str, spared: Collection[str]) -> Iterator[Edit]:
         """Word by word, so that the markup between them stays. `spared` words are a firm's name when alone."""
-        for mention in self.mentions(text):
+        for mention in self.mentions(text, page):
             (start, end), *others = mention.words
             if mention.form == "bare" and fold(text[start:end]) in spared:
                 continue

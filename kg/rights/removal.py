@@ -56,7 +56,8 @@ def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> R
     identified = [identify(value) for value in values]
     with workspace.building():
         Forgotten.of(workspace)  # a list that cannot be read is refused before the graph is withheld
-        request, held = Request(readable_snapshots(workspace)), [snapshot.id for snapshot in all_snapshots(workspace)]
+        request = Request(readable_snapshots(workspace), Readings(Storage.of(workspace, settings), ""))
+        held = [snapshot.id for snapshot in all_snapshots(workspace)]
         entries = [[kind, as_kept(kind, value)] for each in identified for kind, value in request.entries(*each)]
         Pending(held, held, entries, storage=settings.storage).record(workspace)
         return finish(workspace, settings)

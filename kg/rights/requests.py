@@ -11,11 +11,12 @@ from stdnum.fr import siret as sirets
 
 from extractors.first_names import FIRST_NAMES
 from extractors.profiles import profile_url
+from kg.build.readings import Readings
 from kg.crawl.sites import bare_host, host_of, is_under, site_key, typed_url
 from kg.graph.snapshots import Snapshot
 from kg.progress import log
 from kg.rights.masking import MAILBOX
-from kg.rights.names import Names, kept_name
+from kg.rights.names import Names, kept_name, known_at
 from ontologies.errors import InputError
 from ontologies.text import words
 
@@ -56,6 +57,7 @@ class Request:
     """Reads each value in the light of the snapshots, oldest first."""
 
     snapshots: list[Snapshot]
+    readings: Readings
 
     def entries(self, kind: str, value: str) -> list[Entry]:
         if kind == "page" and self._is_on_a_firms_domain(value):
@@ -63,7 +65,7 @@ class Request:
         if kind == "name":
             names = Names(frozenset([value]))
             self._refuse_company(names)
-            return [(kind, value), *self._sole_trader(names), *self._contacts(names)]
+            return [(kind, known_at(value, self._sites(names))), *self._sole_trader(names), *self._contacts(names)]
         return [(kind, value)]
 
     def _is_on_a_firms_domain(self, url: str) -> bool:
@@ -90,6 +92,19 @@ class Request:
                     f"That is the name of the firm {named[0][0]}, not of a person, so nothing was forgotten. "
                     "Give its SIREN or its domain."
                 )
+
+    def _sites(self, names: Names) -> Iterator[str]:
+        """Those that name the person, or whose firm the person manages. A firm that shares the surname keeps it."""
+        for snapshot in self.snapshots[-1:]:
+            sites = snapshot.tables.read("sites").drop_nulls("digest").select("siren", "site", "url")
+            managers = snapshot.tables.read("managers", sites["siren"]).drop_nulls("name")
+            managed = {siren for siren, name in managers.select("siren", "name").iter_rows() if names.in_full(name)}
+            firms = snapshot.tables.read("firms", sites["siren"]).select("siren", pl.col("name").fill_null(""))
+            for siren, site, url, firm in sites.join(firms, on="siren").iter_rows():
+                stored = self.readings.get(site)
+                said = [*stored.reading.people, *stored.reading.texts.values()] if stored else []
+                if (siren in managed or any(map(names.in_full, said))) and not names.shares_surname(firm):
+                    yield url
 
     def _sole_trader(self, names: Names) -> list[Entry]:
         """The firm that is this person, unless there are namesakes to choose from."""

@@ -24,6 +24,7 @@ SITES = {
             "M. Quémerais assure la réfection de toiture. Signé G. QUEMERAIS.",
             links='<a href="gerard-quemerais.html">Le gérant</a>',
         ),
+        "histoire.html": page("Notre histoire", "Quémerais, c'est trente ans de toiture."),
         "gerard-quemerais.html": page("Le gérant", "Il est né à Brest."),
         "contact.html": page(
             "Contact",

@@ -3,6 +3,7 @@ import pytest
 from extractors.findings import Page
 from kg import InputError
 from kg.rights.forgotten import Forgotten, as_kept
+from kg.rights.names import known_at
 
 
 def forgetting(*values, kind="name"):
@@ -77,6 +78,13 @@ def test_compound_names_and_particles(text):
 )
 def test_a_page_loses_the_name_and_keeps_its_markup(markup, left):
     assert HER.scrub(markup) == left == HER.scrub(left)
+
+
+def test_half_a_name_goes_from_the_persons_own_site_only():
+    forgotten = forgetting(known_at(as_kept("name", "Luc Boulanger"), ["https://www.toits.example/"]))
+    page = b"<p>Boulanger, depuis 1990. Voir avec Luc : luc@toits.example</p>"
+    assert forgotten.scrub(page, "http://toits.example/a") == b"<p>M. Xxx, depuis 1990. Voir avec M. Xxx : </p>"
+    assert forgotten.scrub(page, "https://pains.example/") == page
 
 
 def test_the_firms_own_name_stays_on_its_pages():
