@@ -1,6 +1,7 @@
 """Large public files: kept in the user's cache, resumed after a cut, and never used unless whole."""
 
 import hashlib
+import io
 import json
 import re
 from collections.abc import Callable
@@ -52,12 +53,49 @@ def download(
     return target
 
 
-def peek(client: httpx.Client, url: str, size: int, start: int = 0) -> tuple[bytes, int | None]:
-    """`size` bytes of a file, and its length. A host that takes no ranges gives the first bytes, and no length."""
-    headers = {"Accept-Encoding": "identity", "Range": f"bytes={start}-{start + size - 1}"}
-    with client.stream("GET", url, headers=headers) as reply:
-        length = re.search(r"/(\d+)$", reply.raise_for_status().headers.get("Content-Range", ""))
-        return next(reply.iter_raw(size), b""), int(length[1]) if length else None
+def peek(client: httpx.Client, url: str, size: int) -> bytes:
+    """A file's first bytes, whether or not its host takes ranges."""
+    with client.stream("GET", url, headers=_asking(0, size)) as reply:
+        return next(reply.raise_for_status().iter_raw(size), b"")
+
+
+def _asking(start: int, size: int) -> dict[str, str]:
+    return {"Accept-Encoding": "identity", "Range": f"bytes={start}-{start + size - 1}"}
+
+
+class RemoteFile(io.RawIOBase):
+    """Each read is a request for a range."""
+
+    def __init__(self, client: httpx.Client, url: httpx.URL, length: int) -> None:
+        self.client, self.url, self.length, self.position = client, url, length, 0
+
+    @classmethod
+    def at(cls, client: httpx.Client, url: str) -> "RemoteFile | None":
+        """None if the host takes no ranges. Redirects are followed once, so that every read is of one edition."""
+        with client.stream("GET", url, headers=_asking(0, 1)) as reply:
+            length = re.search(r"/(\d+)$", reply.raise_for_status().headers.get("Content-Range", ""))
+        return cls(client, reply.url, int(length[1])) if length else None
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self.position = offset + {io.SEEK_SET: 0, io.SEEK_CUR: self.position, io.SEEK_END: self.length}[whence]
+        return self.position
+
+    def read(self, size: int = -1) -> bytes:
+        start = self.position
+        end = self.length if size < 0 else min(start + size, self.length)
+        if end <= start:
+            return b""
+        with self.client.stream("GET", self.url, headers=_asking(start, end - start)) as reply:
+            if reply.raise_for_status().headers.get("Content-Range") != f"bytes {start}-{end - 1}/{self.length}":
+                raise ServiceError("A file changed while it was being read. Run again.")
+            self.position = end
+            return reply.read()
 
 
 def fetch(client: httpx.Client, url: str, target: Path, check: Callable[[Path], object]) -> None:

@@ -37,14 +37,20 @@ def _registry() -> list[Check]:
     return [
         Check("Registry search", "registry_search_url", probes.registry, "A town cannot be built.", by_stock),
         Check(
-            "Registry chains",
+            "Registry look-up",
             "registry_search_url",
-            probes.chains,
-            "Chains' branches need the stock files, about 3 GB.",
+            probes.look_up_by_siret,
+            "Chains lack branches.",
             by_stock,
         ),
         Check("Stock of units", "stock_units_url", probes.stock_units, large, by_search),
-        Check("Stock of establishments", "stock_establishments_url", probes.stock_establishments, large, by_search),
+        Check(
+            "Stock of establishments",
+            "stock_establishments_url",
+            probes.stock_establishments,
+            f"Chains lack branches. {large}",
+            by_search,
+        ),
         Check("Geocoder", "geocoder_url", probes.geocoder, "Some addresses get no point.", "give a --ban file"),
         Check("BAN files", "ban_url", probes.ban_file, "Large areas are placed more slowly.", "give a --ban file"),
     ]

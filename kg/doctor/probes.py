@@ -8,15 +8,16 @@ from tempfile import TemporaryDirectory
 
 import httpx
 import polars as pl
+from pyarrow import ArrowException, parquet
 
 from kg.crawl.guard import FetchError, look_up
 from kg.discover.linkers.spotlight import SpotlightLinker
-from kg.downloads import MEGABYTE, peek
+from kg.downloads import MEGABYTE, RemoteFile, peek
 from kg.endpoints import select
 from kg.geocode import ban, service
 from kg.registry.queries import CORSICA
 from kg.registry.replies import Json
-from kg.registry.search_client import LA_POSTE, Refused, search, slice_query
+from kg.registry.search_client import LA_POSTE, Refused, search
 from kg.services import service_client
 from kg.settings import Settings
 from kg.vocabularies import insee
@@ -34,7 +35,7 @@ FIRM_KEYS = ["nom_complet", "activite_principale", "statut_diffusion", "nombre_e
 PLACE_KEYS = ["siret", "commune", "adresse", "etat_administratif", "activite_principale"]
 STOCK_COLUMNS = ["activitePrincipale", "etatAdministratif", "statutDiffusion"]
 PARQUET = b"PAR1"
-HEAD_BYTES = 16_384  # enough for a header or a schema
+HEAD_BYTES = 16_384  # enough for a header
 
 
 class Doubt(ServiceError):
@@ -77,14 +78,13 @@ def registry(settings: Settings) -> str:
     return f"Its firms are coded in {titles}; its filter takes {SCHEMES[listed].title}.{effect}"
 
 
-def chains(settings: Settings) -> str:
+def look_up_by_siret(settings: Settings) -> str:
     with service_client(IT, settings) as http:
-        (largest, *_) = _largest_firms(http, settings, 1)
-        found, _ = search(http, settings.registry_search_url, slice_query(largest["siren"], 1))
-    if not (found and found[0].get("etablissements")):
-        raise ServiceError("It does not list a firm's establishments.")
-    _require(PLACE_KEYS, found[0]["etablissements"][0], "An establishment's record")
-    return "It lists a firm's establishments."
+        siret = _largest_firms(http, settings, 1)[0]["siege"]["siret"]
+        found, _ = search(http, settings.registry_search_url, {"q": siret})
+    if not (found and found[0].get("matching_etablissements")):
+        raise ServiceError("It does not give an establishment by its SIRET.")
+    return "It gives an establishment by its SIRET."
 
 
 def stock_units(settings: Settings) -> str:
@@ -94,23 +94,20 @@ def stock_units(settings: Settings) -> str:
 
 def stock_establishments(settings: Settings) -> str:
     columns = [f"{name}Etablissement" for name in (*STOCK_COLUMNS, "codeCommune")]
-    return _parquet(settings.stock_establishments_url, ["siret", *columns], settings)
+    return _parquet(settings.stock_establishments_url, ["siren", "siret", *columns], settings)
 
 
 def _parquet(url: str, columns: Sequence[str], settings: Settings) -> str:
-    """The file ends with its footer, the footer's length and a mark. The footer begins with the columns' names."""
     with service_client(IT, settings) as http:
-        mark, length = peek(http, url, len(PARQUET))
-        if mark != PARQUET:
-            raise ServiceError("It is not a Parquet file.")
-        if not length:
-            return "A Parquet file. Its host takes no ranges, so its columns were not checked."
-        end, _ = peek(http, url, 8, length - 8)
-        if not end.endswith(PARQUET):
-            raise ServiceError("The file is cut short.")
-        schema, _ = peek(http, url, HEAD_BYTES, length - 8 - int.from_bytes(end[:4], "little"))
-    _require(columns, [name for name in columns if len(name).to_bytes() + name.encode() in schema], "The file")
-    return f"A Parquet file of {length // MEGABYTE:,} MB, with the main columns."
+        if not (remote := RemoteFile.at(http, url)):
+            if peek(http, url, len(PARQUET)) != PARQUET:
+                raise ServiceError("It is not a Parquet file.")
+            raise Doubt("Its host takes no ranges: its columns were not checked, and it must be downloaded whole.")
+        try:
+            _require(columns, parquet.ParquetFile(remote).schema.names, "The file")
+        except (ArrowException, OSError):
+            raise ServiceError("It is not a whole Parquet file.") from None
+    return f"A Parquet file of {remote.length // MEGABYTE:,} MB, with the main columns."
 
 
 def geocoder(settings: Settings) -> str:
@@ -123,7 +120,7 @@ def geocoder(settings: Settings) -> str:
 
 def ban_file(settings: Settings) -> str:
     with service_client(IT, settings) as http:
-        start, _ = peek(http, ban.department_source("33", settings)[0], HEAD_BYTES)
+        start = peek(http, ban.department_source("33", settings)[0], HEAD_BYTES)
     try:
         header = zlib.decompressobj(wbits=31).decompress(start, HEAD_BYTES).partition(b"\n")[0]
     except zlib.error:
@@ -183,7 +180,7 @@ def insee_file(setting: str, part: str, settings: Settings) -> str:
 
 def rome_file(settings: Settings) -> str:
     with service_client(IT, settings) as http:
-        start, _ = peek(http, settings.rome_url, len(b"PK"))
+        start = peek(http, settings.rome_url, len(b"PK"))
     if not start.startswith(b"PK"):
         raise ServiceError("It is not a zip file.")
     return "A zip file; its tables were not read."

@@ -3,13 +3,12 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from math import ceil
 
 import polars as pl
 
 from kg.progress import progress
 from kg.registry.queries import CORSICA, PLACE_FILTERS, Query, around, by_commune, describe, lists, splits
-from kg.registry.search_client import NAME, PER_PAGE, SLICE, Page, Refused, SearchClient, falls_short, slice_query
+from kg.registry.search_client import NAME, PER_PAGE, SLICE, Page, Refused, SearchClient, falls_short
 from kg.registry.selection import Selection
 from ontologies.errors import ServiceError
 from ontologies.places import places
@@ -28,7 +27,7 @@ class TooManyFirms(ServiceError):
 
 
 class Harvest:
-    """Plans the queries, then reads them. `gaps` says wherever firms or establishments may have been missed."""
+    """Plans the queries, then reads them. `gaps` says wherever firms may have been missed."""
 
     def __init__(self, client: SearchClient, selection: Selection, cap: int) -> None:
         self.client, self.selection, self.limit = client, selection, cap - cap % PER_PAGE
@@ -36,6 +35,7 @@ class Harvest:
         self.gaps: list[str] = []
         self.notes: list[str] = []
         self.sirets: set[str] = set()
+        self.chains: set[str] = set()  # firms that may have more establishments in the area than the service lists
 
     def plan(self, whole_area: bool, may_split: bool) -> list[Query]:
         """The service filters on a firm's activity, never an establishment's: the whole area is read if it can be."""
@@ -115,7 +115,6 @@ class Harvest:
 
     def read(self, queries: Sequence[Query]) -> list[pl.DataFrame]:
         pages, waiting = [], deque(queries)
-        partial: dict[str, list[int]] = {}
         with progress(NAME, sum(map(self.total, queries))) as advance:
             while waiting:
                 query = waiting.popleft()
@@ -123,12 +122,8 @@ class Harvest:
                 listed = 1 if query.keys().isdisjoint(PLACE_FILTERS) else SLICE
                 for page in self.pages(query, waiting.extend):
                     pages.append(self.unseen(page.rows))
-                    partial |= {siren: size for siren, size in page.sizes.items() if size[0] > listed}
+                    self.chains.update(siren for siren, size in page.sizes.items() if size > listed)
                     advance(len(page.sizes))
-        with progress("Branches of chains", len(partial)) as advance:
-            for siren, (count, still_open) in partial.items():
-                pages += self.branches(siren, count, still_open)
-                advance(1)
         return pages + self.look_up(self.selection.identifiers)
 
     def pages(self, query: Query, ask_later: Callable[[list[Query]], None]) -> Iterator[Page]:
@@ -155,24 +150,6 @@ class Harvest:
             yield (page := self.client.page(query, number, attempt))
             if not page.sizes or (len(page.sizes) < PER_PAGE and number * PER_PAGE >= page.total):
                 return
-
-    def branches(self, siren: str, count: int, still_open: int) -> Iterator[pl.DataFrame]:
-        """A firm's establishments in the area, from each of its slices in turn."""
-        for number in range(1, ceil(count / SLICE) + 1):
-            if still_open <= 0 and not self.selection.include_closed:
-                return
-            try:
-                rows = self.client.page(slice_query(siren, number)).rows.drop_nulls("siret")
-            except Refused:
-                rows = pl.DataFrame()
-            if rows.is_empty():
-                if number == 1 or number * SLICE <= count:  # the count may be a little ahead of the list
-                    self.gaps.append(f"{NAME} did not list every establishment of {siren}.")
-                return
-            still_open -= int(rows["active"].sum())
-            if self.selection.has_area:
-                rows = rows.filter(pl.col("commune").is_in(self.selection.commune_codes))
-            yield self.unseen(rows)
 
     def look_up(self, identifiers: Sequence[str]) -> list[pl.DataFrame]:
         pages = []

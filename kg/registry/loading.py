@@ -6,7 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.downloads import cached_path, download, peek
+from kg.downloads import cached_path, peek
 from kg.progress import log
 from kg.registry.assembly import Registry, assemble
 from kg.registry.harvest import Harvest, TooManyFirms
@@ -15,10 +15,11 @@ from kg.registry.reading import open_files, read_rows
 from kg.registry.search_client import LA_POSTE, NAME, no_rows, search, search_client
 from kg.registry.selection import Selection
 from kg.registry.sieve import Sieve
+from kg.registry.stock import branches, download_stock, stock_files
 from kg.registry.summary import FileSummary, Summary
 from kg.services import reachable, service_client
 from kg.settings import Settings
-from kg.tabular import ROW, find_columns
+from kg.tabular import ROW
 from ontologies.errors import InputError, OfflineError, ServiceError
 from ontologies.places import places
 
@@ -93,20 +94,8 @@ def starts_with_search(selection: Selection, settings: Settings) -> bool:
     return is_small(selection, settings) or (bool(selection.naf) and reachable(settings.registry_search_url, settings))
 
 
-def stock_files(settings: Settings) -> dict[str, str]:
-    return {
-        "StockEtablissement.parquet": settings.stock_establishments_url,
-        "StockUniteLegale.parquet": settings.stock_units_url,
-    }
-
-
 def from_stock(selection: Selection, folder: Path, settings: Settings, since: datetime | None) -> Registry:
-    paths = [download(url, name, settings, check_stock, since) for name, url in stock_files(settings).items()]
-    return from_files(paths, selection, folder, {})
-
-
-def check_stock(path: Path) -> None:
-    find_columns(path, ["siren"], required=["siren"])  # Parquet's columns are listed at its very end
+    return from_files([download_stock(name, settings, since) for name in stock_files(settings)], selection, folder, {})
 
 
 def from_search(selection: Selection, folder: Path, settings: Settings, since: datetime | None) -> Registry | None:
@@ -122,23 +111,33 @@ def from_search(selection: Selection, folder: Path, settings: Settings, since: d
                 raise TooManyFirms(f"{error} {USE_THE_STOCK}") from None
             log.info("%s Reading the stock files instead.", error)
             return None
-        notes = harvest.notes + [f"{gap} {USE_THE_STOCK}" for gap in harvest.gaps]
-        if harvest.gaps and has_stock:
+        known, warnings = second_opinion(harvest, has_stock, folder / "stock", settings, since)
+        missed = [siret for siret in known if siret not in harvest.sirets]
+        if len(missed) > MOST_LOOK_UPS and has_stock:
+            return None
+        # The stock may be a month old: only the service knows who has since closed, or objected.
+        pages += harvest.look_up(missed)
+    return from_replies(pages, selection, folder, harvest.notes + warnings)
+
+
+def second_opinion(
+    harvest: Harvest, whole: bool, folder: Path, settings: Settings, since: datetime | None
+) -> tuple[list[str], list[str]]:
+    """The SIRETs that the stock has where the service may have left some out; and what could not be checked.
+
+    `whole` allows the download of both files. Chains need only a small part of one.
+    """
+    warnings = [f"{gap} {USE_THE_STOCK}" for gap in harvest.gaps]
+    try:
+        if harvest.gaps and whole:
             log.info("%s Checking against the stock files.", harvest.gaps[0])
-            try:
-                stock = from_stock(selection, folder / "stock", settings, since)
-            except ServiceError as error:
-                return from_replies(pages, selection, folder, [*notes, str(error)])
-            missed = [siret for siret in searchable(stock) if siret not in harvest.sirets]
-            if len(missed) > MOST_LOOK_UPS:
-                return None
-            # The stock may be a month old: only the service knows who has since closed, or objected.
-            pages += harvest.look_up(missed)
-            notes = [
-                *harvest.notes,
-                f"The stock files showed {len(missed):,} establishments that {NAME} had not listed.",
-            ]
-    return from_replies(pages, selection, folder, notes)
+            return searchable(from_stock(harvest.selection, folder, settings, since)).to_list(), []
+        return branches(harvest.chains, harvest.selection, settings, since) if harvest.chains else [], warnings
+    except ServiceError as error:
+        if chains := sorted(harvest.chains):
+            named = ", ".join(chains[:3]) + (f" and {len(chains) - 3:,} more" if chains[3:] else "")
+            warnings.append(f"Branches may be missing: only the stock lists every establishment of {named}.")
+        return [], [*warnings, str(error)]
 
 
 def searchable(registry: Registry) -> pl.Series:

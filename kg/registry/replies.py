@@ -75,7 +75,7 @@ def firm_rows(result: Json) -> Iterator[Json]:
     firm["name"] = result.get("nom_raison_sociale") or (OTHER_NAMES.sub("", full_name) if person else full_name)
     firm["firm_nomenclature"] = nomenclature(firm["firm_activity"])
     # The head office comes last: its record is the fuller one.
-    listed = [*(result.get("etablissements") or []), *(result.get("matching_etablissements") or []), head]
+    listed = [*(result.get("matching_etablissements") or []), head]
     places = {place["siret"]: place for place in listed if place.get("siret")}
     for place in places.values():
         signs = dict(zip(["shop_name", "shop_name_2", "shop_name_3"], place.get("liste_enseignes") or [], strict=False))

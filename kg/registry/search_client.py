@@ -25,7 +25,7 @@ from ontologies.errors import ServiceError
 NAME = "Recherche d'entreprises"
 LA_POSTE = "356000000"  # a SIREN to try services with
 PER_PAGE = 25
-SLICE = 100  # the service files a firm's establishments by hundreds, closed ones included, and searches give one slice
+SLICE = 100  # a firm's establishments are filed by hundreds, closed ones included, and a search gives from one slice
 ALWAYS = {
     "per_page": str(PER_PAGE),
     "minimal": "true",
@@ -33,7 +33,7 @@ ALWAYS = {
     "limite_matching_etablissements": str(SLICE),
 }
 ESTIMATE_ERROR = 0.05  # `total_results` is a cardinality aggregation, seen to be out by 2%
-CACHE_LAYOUT = 2
+CACHE_LAYOUT = 3
 
 
 class Refused(ServiceError):
@@ -44,21 +44,11 @@ class Refused(ServiceError):
 class Page:
     rows: pl.DataFrame
     total: int  # an estimate of the firms that match the query, up to the service's cap
-    sizes: dict[str, list[int]]  # for each firm of the page, its number of establishments and of open ones
+    sizes: dict[str, int]  # for each firm of the page, its number of establishments
 
 
 def falls_short(found: int, estimate: int) -> bool:
     return found < estimate * (1 - ESTIMATE_ERROR)
-
-
-def slice_query(siren: str, number: int) -> Query:
-    """`include_admin` is not in the service's specification, but is the only way to the other slices."""
-    return {
-        "q": siren,
-        "page_etablissements": str(number),
-        "include": "matching_etablissements",
-        "include_admin": "etablissements",
-    }
 
 
 def search(http: httpx.Client, url: str, query: Query) -> tuple[list[Json], int]:
@@ -95,12 +85,7 @@ class SearchClient:
         results, total = search(self.http, self.url, {**query, "page": str(number)})
         if not results and total and (number == 1 or falls_short(number * PER_PAGE, total)):
             raise ServiceError(f"{NAME} announced {total:,} firms but left page {number} empty. Run again.")
-        sizes = {
-            result["siren"]: [
-                result.get(key) or 0 for key in ("nombre_etablissements", "nombre_etablissements_ouverts")
-            ]
-            for result in results
-        }
+        sizes = {result["siren"]: result.get("nombre_etablissements") or 0 for result in results}
         return Page(mask(clean(reply_cells(results))) if results else no_rows(), total, sizes)
 
 

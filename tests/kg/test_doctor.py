@@ -60,12 +60,12 @@ def test_every_check_fails_on_a_wrong_reply_and_names_a_setting(world, loopback,
     assert all(finding.cost and "ENSEIGNE_" in finding.remedy for finding in findings.values())
 
 
-def test_the_registry_s_editions_and_a_lost_list_of_branches_are_told(world):
+def test_the_registry_s_editions_are_told(world):
     assert "coded in NAF rév. 2; its filter takes NAF rév. 2." in world.findings()["Registry search"].detail
-    world.firms[0].naf, world.registry.lists_slices = "43.41H", False
+    world.firms[0].naf = "43.41H"
     findings = world.findings()
     assert "coded in NAF 2025; its filter takes NAF rév. 2. Until" in findings["Registry search"].detail
-    assert not_ok(findings) == {"Registry chains": "failed", "DNS": "skipped", "Contact": "note"}
+    assert not_ok(findings) == {"DNS": "skipped", "Contact": "note"}
 
 
 def test_a_stock_file_that_lost_a_column_is_told(world, loopback):

@@ -194,13 +194,13 @@ def looked_up(firms, number, page):
     """A number ignores every filter. Only a SIRET has a matching establishment, and only a SIREN is paged."""
     for firm in firms:
         if firm.siren == number:
-            yield from ((firm, part, []) for part in slices(firm)[page - 1 : page])
+            yield from ((firm, []) for _ in slices(firm)[page - 1 : page])
         elif firm.siren == number[:9]:
-            yield from ((firm, part, [one]) for part in slices(firm) for one in part if one.siret == number)
+            yield from ((firm, [one]) for one in firm.branches if one.siret == number)
 
 
 def searched(firms, asked, sections):
-    """Each document that matches: a firm, a slice of its establishments, and those of the slice that match."""
+    """Each document that matches: a firm, and those of one slice of its establishments that match."""
     filters = {name: set(value.upper().split(",")) for name, value in asked.items()}
     terms = set(words(asked.get("q", "")))
 
@@ -232,7 +232,7 @@ def searched(firms, asked, sections):
         ):
             for part in slices(firm):
                 if matching := [branch for branch in part if in_place(firm, branch)]:
-                    yield firm, part, matching if terms or filters.keys() & PLACE_FILTERS else []
+                    yield firm, matching if terms or filters.keys() & PLACE_FILTERS else []
 
 
 def estimated(count):
@@ -262,22 +262,20 @@ def registry_services(firms, addresses=(), cap=10_000):
 
     `app.requests` lists what was asked. Each of `app.faults` (a Response, or None for no fault) answers one request.
     `app.listed` is the edition whose codes and section letters the search accepts, whatever codes the firms have.
-    `app.estimate` turns a number of firms into `total_results`. `app.lists_slices` is whether `include_admin` works.
+    `app.estimate` turns a number of firms into `total_results`.
     """
     app = Flask(__name__)
     app.requests, app.faults = [], []
-    app.listed, app.estimate, app.lists_slices = "naf", estimated, True
+    app.listed, app.estimate = "naf", estimated
 
     @app.before_request
     def record():
         app.requests.append(request.full_path)
         return app.faults.pop(0) if app.faults else None
 
-    def result(firm, part, matching):
+    def result(firm, matching):
         limit = request.args.get("limite_matching_etablissements", 10, int)
         reply = firm_reply(firm, sorted(matching, key=lambda branch: not branch.active)[:limit])
-        if app.lists_slices and request.args.get("include_admin") == "etablissements":
-            reply["etablissements"] = [branch_reply(firm, branch) for branch in part]
         if "minimal" in request.args:
             for key in {"siege", "dirigeants", "matching_etablissements"}:
                 if key not in request.args.get("include", "").split(","):
@@ -305,7 +303,7 @@ def registry_services(firms, addresses=(), cap=10_000):
     @app.get("/stock/<int:part>")
     def stock_file(part):
         content = io.BytesIO()
-        stock(firms)[part].write_parquet(content)
+        stock(firms)[part].sort("siren").write_parquet(content, row_group_size=1000)
         return serve_bytes(content.getvalue())
 
     add_ban_routes(app, addresses)

@@ -1,14 +1,17 @@
 """A selection comes whole from Recherche d'entreprises, faults and all."""
 
+import io
 import json
 from itertools import cycle
 
+import polars as pl
 import pytest
-from flask import Response
+from flask import Flask, Response
 
 from kg.registry import Selection
 from ontologies.errors import ServiceError
-from tests.support.registry import Branch, Firm, siren, siret
+from tests.support.geocoder import serve_bytes
+from tests.support.registry import Branch, Firm, registry_services, siren, siret, stock
 
 PAU = {"postcode": "64000", "town": "PAU", "commune": "64445"}
 AJACCIO = {"postcode": "20000", "town": "AJACCIO", "commune": "2A004"}
@@ -65,21 +68,44 @@ def test_a_chain_has_every_branch_though_its_first_slice_holds_only_a_closed_one
     assert registry.summary.notes == []
 
 
-def test_a_chain_is_read_no_further_than_its_last_open_branch(live):
-    app = live([chain(500, here=[0, 120], closed=range(130, 500))])
-    assert (app.load().establishments.height, len(app.requests)) == (2, 3)
+def test_only_the_part_of_the_stock_that_holds_a_chain_is_read(live, loopback):
+    firm = chain(250, here=[7, 150, 249])
+    others = pl.select(siren=pl.int_range(10**8, 10**8 + 200_000).cast(pl.String))
+    others = others.with_columns(siret=pl.col("siren").hash().cast(pl.String))
+    pl.concat([stock([firm])[1], others], how="diagonal").write_parquet(content := io.BytesIO(), row_group_size=5000)
+    host, sent = Flask(__name__), []
+
+    @host.get("/")
+    def file():
+        sent.append((reply := serve_bytes(content.getvalue())).content_length)
+        return reply
+
+    assert found(live([firm], stock_establishments_url=loopback(host)).load()) == sirets([firm], "33343")
+    assert sum(sent) < len(content.getvalue()) / 5
+
+
+def test_a_stock_whose_host_takes_no_ranges_is_downloaded(live, loopback):
+    firm = chain(250, here=[7, 150, 249])
+    stock([firm])[1].write_parquet(content := io.BytesIO())
+    app = live([firm], stock_establishments_url=loopback(Response(content.getvalue())))
+    assert found(app.load()) == sirets([firm], "33343")
+
+
+def test_a_branch_that_closed_since_the_stock_was_made_is_left_out(live, loopback):
+    stale = loopback(registry_services([chain(250, here=[7, 150, 249])]))
+    firm = chain(250, here=[7, 150, 249], closed=[150])
+    assert found(live([firm], stock_establishments_url=f"{stale}/stock/1").load()) == sirets([firm], "33343")
+
+
+@pytest.mark.parametrize("reply", [Response(status=503), Response("<html>", 206, {"Content-Range": "bytes 0-5/6"})])
+def test_without_the_stock_the_summary_names_the_chains(live, loopback, reply):
+    registry = live([chain(250, here=[7, 150])], stock_establishments_url=loopback(reply)).load()
+    assert registry.establishments.height == 1 and siren(9999) in registry.summary.notes[0]
 
 
 def test_with_no_area_a_firm_has_more_than_its_head_office(live):
     firms = [chain(3, here=[0]), *town(2)]
     assert found(live(firms).load(Selection(naf=["10.71C"]))) == sirets(firms[:1])
-
-
-def test_if_the_service_stops_listing_slices_the_stock_names_the_branches(live):
-    firm = chain(250, here=[7, 150, 249])
-    app = live([firm])
-    app.lists_slices = False
-    assert found(app.load()) == sirets([firm], "33343")
 
 
 def test_records_that_keep_a_former_commune_s_code_are_found(live):
