@@ -42,7 +42,7 @@ def refuse_unused(context: typer.Context, when: str, *parameters: str) -> None:
     for parameter in context.command.params:
         source = context.get_parameter_source(parameter.name or "")
         if parameter.name in parameters and source and source.name == "COMMANDLINE":
-            label = parameter.opts[0] if parameter.opts[0].startswith("-") else parameter.human_readable_name
+            label = parameter.opts[0] if parameter.opts[0].startswith("-") else "An argument"
             raise InputError(f"{label} has no effect {when}. Leave it out.")
 
 

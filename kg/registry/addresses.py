@@ -15,7 +15,8 @@ SUPPLEMENT_FIRST = rf"(?is)^(.+?)[\s,]+({NUMBER})[\s,]+((?:{KIND})\b.*)$"
 def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
     street, town, kind = pl.col("street"), pl.col("town"), pl.col("street_type")
     is_name = ~town.str.contains("^[0-9]")
-    spelled_out = kind.replace({short.upper(): full.upper() for short, full in STREET_TYPES.items()})
+    in_full = {short: full.upper() for short, full in STREET_TYPES.items()}
+    spelled_out = kind.str.to_lowercase().str.strip_suffix(".").replace_strict(in_full, default=kind)
     rows = rows.with_columns(
         number=pl.concat_str(
             pl.col("number").str.strip_suffix(".0"), pl.col("repetition").fill_null(""), separator=" "

@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from kg.registry.cleaning import joined
 from kg.tabular.cells import trimmed
 
 # No other layout has any of these.
@@ -52,7 +53,7 @@ PERSON = r"^(?<birth>[^*/]+)\*(?:(?<usage>[^/]+)/)?(?<first>[^/]+)/?$"  # "MARTI
 CIVILITY = r"^(?:MONSIEUR|MADAME|MADEMOISELLE) "
 BOX = r"^(?:BP|CS|TSA|CIDEX)\b"
 OWN_COLUMNS = ["addressee", "street_line", "locality_line", "town_line", "department_number", "commune_number"]
-READ = [*HEADERS, "last_name", "first_name", "address", "status", "commune_code"]
+READ = [*HEADERS, "last_name", "first_name", "birth_name", "address", "foreign_town", "status", "commune_code"]
 
 
 def in_todays_fields(cells: pl.DataFrame) -> pl.DataFrame:
@@ -70,7 +71,7 @@ def in_todays_fields(cells: pl.DataFrame) -> pl.DataFrame:
             superseded=mark.eq_missing(BEFORE),
         )
         # Older records give only a month, which INSEE itself now writes as its first day.
-        .with_columns(*_address(), pl.col("created", "firm_created").str.replace(r"^(\d{6})(?:00)?$", "${1}01"))
+        .with_columns(*_address(), pl.col("created", "firm_created").str.replace(r"^(\d{6})(?:00)?(?:\.0)?$", "${1}01"))
         .drop("update_mark", *OWN_COLUMNS)
     )
 
@@ -84,7 +85,7 @@ def _names() -> list[pl.Expr]:
     surname = pl.when(person).then(pl.coalesce(parts["usage"], parts["birth"], "last_name"))
     return [
         pl.when(surname.is_null()).then(pl.coalesce(name, pl.col("addressee").str.replace(CIVILITY, ""))).alias("name"),
-        surname.alias("birth_name"),
+        pl.coalesce("birth_name", surname),
         pl.coalesce("first_name", parts["first"].str.extract(r"(\S+)")).alias("first_name"),
         pl.coalesce(category, pl.when(person).then(pl.lit("1000"))).alias("legal_category"),
     ]
@@ -105,11 +106,10 @@ def _address() -> list[pl.Expr]:
     """The postal lines give what the parts lack. The town in them may be the post office's, so a French code wins."""
     code, locality = pl.col("commune_code"), pl.col("locality_line")
     abroad = code.str.starts_with("99").fill_null(False)
-    town_line = pl.when(code.is_null() | pl.col("postcode").is_null() & ~abroad).then("town_line")
-    supplement = ["supplement", pl.when(~locality.str.contains(BOX)).then(locality)]
+    town_line = pl.when(code.is_null() | (pl.col("postcode").is_null() & ~abroad)).then("town_line")
     return [
-        pl.concat_str("street_line", town_line, separator=", ", ignore_nulls=True).replace("", None).alias("address"),
-        pl.concat_str(supplement, separator=", ", ignore_nulls=True).replace("", None).alias("supplement"),
-        pl.when(abroad).then("town_line").alias("foreign_town"),
+        pl.coalesce("address", joined("street_line", town_line, separator=", ")),
+        joined("supplement", pl.when(~locality.str.contains(BOX)).then(locality), separator=", "),
+        pl.coalesce("foreign_town", pl.when(abroad).then("town_line")),
         pl.when(~abroad).then("town").alias("town"),
     ]

@@ -21,7 +21,7 @@ def either(cell: pl.Expr, yes: str, no: str) -> pl.Expr:
 
 
 def flag(cell: pl.Expr) -> pl.Expr:
-    return either(cell, "true|vrai|oui|yes|[1otvxy]", "false|faux|non?|[0fn]")
+    return either(cell.str.strip_suffix(".0"), "true|vrai|oui|yes|[1otvxy]", "false|faux|non?|[0fn]")
 
 
 def is_active(cell: pl.Expr) -> pl.Expr:
@@ -45,6 +45,7 @@ def commune_code(cell: pl.Expr) -> pl.Expr:
 
 def legal_category(cell: pl.Expr) -> pl.Expr:
     """Until 2018, sole traders had the categories 1100 to 1900."""
+    cell = cell.str.replace(r"^(\d)[\s.,](\d{3})$", "${1}${2}")
     person = cell.str.contains("(?i)^(?:1[1-9]00\\b.*|ei|entrep\\w+ individuel(?:le)?|(?:micro|auto).?entrep\\w+)$")
     return pl.when(person).then(pl.lit(SOLE_TRADER)).otherwise(cell.str.extract(r"^([1-9][0-9]{3})\b"))
 
@@ -71,7 +72,12 @@ def dates(cells: pl.Series) -> pl.Series:
     if found.null_count() == cells.null_count():
         return found
     text = pl.col("text")
-    spelled = text.str.to_lowercase().str.replace(r"^([a-z]+)\.? (\d\d?),? ", "$2 $1 ").str.replace("^1er", "1")
+    spelled = (
+        text.str.replace(r"^(\d+)\.0$", "$1")
+        .str.to_lowercase()
+        .str.replace(r"^([a-z]+)\.? (\d\d?),? ", "$2 $1 ")
+        .str.replace("^1er", "1")
+    )
     for number, month in enumerate(MONTHS, 1):
         spelled = spelled.str.replace(rf"^(\d\d?)[ -]{month}\w*\.?[ -](\d{{4}})", f"${{2}}-{number}-${{1}}")
     others = (

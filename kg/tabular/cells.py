@@ -20,8 +20,9 @@ def per_distinct(cells: pl.Series, read: Callable[[pl.Expr], pl.Expr]) -> pl.Ser
 
 
 def code(cell: pl.Expr, width: int) -> pl.Expr:
-    """A code as text, with the leading zero and without the decimals that a spreadsheet took or gave."""
+    """A code as text, with the leading zero and without the decimals or separators that a spreadsheet took or gave."""
     plain = cell.str.replace_all(r"""[.,]0{1,2}$|[\s'"=]|^F-""", "").str.to_uppercase()
+    plain = plain.str.replace(r"^(\d\d?)[.,](\d{3})$", "${1}${2}")
     return pl.when(plain.str.len_bytes() == width - 1).then("0" + plain).otherwise(plain)
 
 

@@ -14,9 +14,9 @@ from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
-    from kg.vocabularies.decisions import Decision
     from kg.workbench.bench import Bench
     from kg.workbench.effects import Effect
+    from ontologies.decisions import Decision
 
 Code = Annotated[str, typer.Argument(help="A NAF code such as 43.91B; or cpf:CODE, rome:CODE, a speciality.")]
 Phrase = Annotated[str, typer.Argument(help="As a site would write it.")]

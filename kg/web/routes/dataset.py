@@ -46,7 +46,7 @@ def _download(dump: Dump) -> Response:
     dump.wait(FIRST_BYTE_SECONDS)
     if dump.complete:
         body = wrap_file(request.environ, io.BufferedReader(DumpReader(dump)))
-        return Response(body, headers={"Content-Length": dump.size}, direct_passthrough=True)
+        return Response(body, headers={"Content-Length": str(dump.size)}, direct_passthrough=True)
     if not followers.acquire(blocking=False):
         raise BusyError("The dump is being prepared. Try again shortly.")
     response = Response(dump.follow())

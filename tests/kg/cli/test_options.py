@@ -50,6 +50,8 @@ def test_the_network_options_reach_the_settings_of_every_command_and_end_with_it
         ("discover --profile roofs --max-pages 0 --monitor", "--monitor"),
         ("export --format parquet --shard-size 10", "--shard-size"),
         ("query --examples --format csv", "--format"),
+        ("query --examples zinc-work-in-pujols", "An argument"),
+        ("list couvreur -o roofs.csv --format jsonl", "--format"),
         ("serve --store-graph urn:graph", "--store-graph"),
         ("vocab import --name mine", "--name"),
         ("vocab suggest 43.91B --nb-topics 3", "--nb-topics"),

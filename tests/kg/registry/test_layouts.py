@@ -21,8 +21,15 @@ def old(firm=A, **cells):
     return usual | cells
 
 
-def test_a_row_of_2018_is_read_whole(load):
-    found = load([old()], communes=["Pujols-sur-Ciron"], naf=["43.91"])
+@pytest.mark.parametrize(
+    "resaved",
+    [
+        {},
+        {"NJ": "5,499", "COMET": "343.0", "SIEGE": "1.0", "DCRET": "20090304.0", "DCREN": "199805.0", "TYPVOIE": "Av."},
+    ],
+)
+def test_a_row_of_2018_is_read_whole(load, resaved):
+    found = load([old(**resaved)], communes=["Pujols-sur-Ciron"], naf=["43.91"])
     assert found.firms.select("name", "activity_code", "created", "size_category", "head_office").rows() == [
         ("CHARPENTES DU CIRON SARL", "43.91B", date(1998, 5, 1), "PME", siret(A))
     ]
@@ -96,6 +103,12 @@ def test_an_update_file_changes_closes_and_creates(load, selection):
 def test_a_file_with_no_known_name_or_place_says_so_even_beside_a_good_one(load, row, hints):
     warnings = load([{"siret": siret(A), **row}], [old(B)]).summary.lines()[2:]
     assert all(line.startswith("Warning: 0.csv") and hint in line for line, hint in zip(warnings, hints, strict=True))
+
+
+def test_a_list_that_borrows_one_header_of_2018_keeps_its_own_columns(load):
+    found = load([{"siret": siret(A), "nom": "Toits", "APET700": "4391B", "adresse": "1 rue Haute 33210 Preignac"}])
+    assert found.firms.select("name", "activity_code").rows() == [("Toits", "43.91B")]
+    assert found.establishments.select("street", "commune").rows() == [("rue Haute", "33337")]
 
 
 def test_sirenes_two_files_complete_each_other(load, tmp_path):

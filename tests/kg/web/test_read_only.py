@@ -70,4 +70,5 @@ def test_a_server_knows_when_search_cannot_work(demo_copy):
     meta.write_bytes(b"?" * meta.stat().st_size)
     with application(demo_copy) as app:
         assert app.test_client().get("/search?q=couvreur").status_code == 500
-        assert "cannot be read" in app.extensions["enseigne"].edition().search_fault()
+        health = app.test_client().get("/healthz")
+        assert (health.status_code, health.json["status"]) == (503, "search-unavailable")
