@@ -36,6 +36,7 @@ def audit(
 ) -> None:
     """Measure error rates: draw a sample to review with -o, then give the filled sheet to get precision and recall."""
     from kg.audit import is_review_sheet
+    from kg.graph.snapshots import all_snapshots
 
     graph = Enseigne(workspace, offline=offline, publish_personal=publish_personal)
     if not (file and is_review_sheet(file)):
@@ -57,8 +58,10 @@ def audit(
     result = graph.audit(file, correct_as=(author or getpass.getuser()) if correct else None)
     typer.echo(json.dumps(asdict(result), ensure_ascii=False) if format == "json" else str(result))
     if correct:
-        graph.apply()
-        typer.echo(f"Corrections recorded and published: {result.corrections:,}.", err=format == "json")
+        if published := bool(all_snapshots(graph.workspace)):  # a list that was enriched in private has no graph
+            graph.apply()
+        done = "recorded and published" if published else "recorded, for the next `enrich`"
+        typer.echo(f"Corrections {done}: {result.corrections:,}.", err=format == "json")
 
 
 def register(app: typer.Typer) -> None:
