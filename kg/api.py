@@ -83,8 +83,10 @@ class Enseigne:
 
         A build that selects no firm, or loses many firms or sites, raises an `InputError` unless `allow_shrink`.
         """
+        from kg.build.outcome import ShrinkError
         from kg.build.pipeline import build
         from kg.build.recipe import Recipe
+        from kg.enrich.reviewing import review
 
         more = Recipe(
             communes=_listed(communes),
@@ -104,7 +106,13 @@ class Enseigne:
         if not self.root.exists():
             more.check()  # so that a mistyped command leaves no folder behind
         workspace = Workspace.open(self.root, create=True)
-        return build(workspace, self.settings, more, replace=replace, allow_shrink=allow_shrink)
+        try:
+            snapshot = build(workspace, self.settings, more, replace=replace, allow_shrink=allow_shrink)
+        except ShrinkError:
+            review(workspace, self.settings)
+            raise
+        review(workspace, self.settings)
+        return snapshot
 
     def rollback(self, snapshot: str | None = None) -> Snapshot:
         """Publishes again the previous snapshot, or the one named. Removals, restrictions and corrections stand."""
@@ -170,7 +178,7 @@ class Enseigne:
         pin(self.workspace, name, None if remove else self.snapshot)
 
     def correct(self, siren: str, action: str, kind: str, value: str, *, author: str) -> None:
-        """Records a correction; `apply` or the next build publishes it. `action` is confirm, reject or add."""
+        """`action` is confirm, reject, add, restore or undo. `apply` or the next build publishes it."""
         from kg.corrections import Correction, record
 
         record(self.workspace, [Correction(siren, action, kind, value, author)])
@@ -182,12 +190,17 @@ class Enseigne:
         return len(record_file(self.workspace, Path(path), author))
 
     def enrich(
-        self, path: str | Path, output: str | Path | None = None, *, columns: Mapping[str, str] | None = None
+        self,
+        path: str | Path,
+        output: str | Path | None = None,
+        *,
+        columns: Mapping[str, str] | None = None,
+        publish: bool = False,
     ) -> Enrichment:
-        """Answers every row of a list of SIRENs, SIRETs or names. Its active firms join the graph."""
+        """Answers every row of a list of SIRENs, SIRETs or names. Its firms stay out of the graph, unless `publish`."""
         from kg.enrich import enrich
 
-        return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {})
+        return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {}, publish)
 
     def sample(
         self, sheet: str | Path, *, enriched: str | Path | None = None, size: int = 200, seed: int = 1

@@ -21,10 +21,11 @@ from kg.build.readings import Readings
 from kg.build.recipe import Recipe
 from kg.build.recoding import selection_notes
 from kg.build.registry_stage import drop_replies, file_version, registry_of, selection_of, without
-from kg.build.reissue import with_corrections
 from kg.build.shrinking import ShrinkGuard
 from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
+from kg.build.undoing import with_corrections
+from kg.corrections.originals import Originals, with_originals
 from kg.crawl.archive import instant, timestamp
 from kg.geocode import BAN_SOURCE, geocode
 from kg.graph.concepts import with_declared_codes
@@ -87,7 +88,7 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
             request_restrictions(workspace, settings, Restrictions(left.unknown))
     edition.gather(registry)
     del registry
-    pages = sites_of(kept, left.sole_traders)
+    pages = sites_of(kept, set(left.sole_traders))
     snapshot = edition.publish()
     workspace.archive_ahead.unlink(missing_ok=True)
     if left.sole_traders:
@@ -187,6 +188,7 @@ class Edition:
     def take_over(self, previous: Snapshot) -> None:
         self.frames = {name: previous.tables.read(name) for name in ("firms", "establishments", "managers", "sites")}
         self.frames |= carried_over(previous.tables.read("facts"), previous.tables.read("addresses"))
+        self.frames = with_originals(self.frames, previous)
         self.manifest = {key: previous.manifest[key] for key in ("registry", "sources", "outages", "inputs")}
         self.manifest["gathered"] = timestamp(gathered_at(previous))
 
@@ -194,11 +196,13 @@ class Edition:
         if pending := Pending.of(self.workspace):
             restrictions = Restrictions(pending.firms, pending.establishments)
             self.frames = {name: restrictions.applied_to(name, rows) for name, rows in self.frames.items()}
-        held = self._set_aside()
-        annotate(self.frames, self.sites, self.vocabulary, self.workspace, self.recipe, self.watch)
+        held, originals = self._set_aside()
+        originals += annotate(
+            self.frames, self.sites, self.vocabulary, self.workspace, self.recipe, self.watch, self.previous
+        )
         self.frames.update({name: pl.concat([self.frames[name], rows]) for name, rows in held.items()})
         if self.guard:
-            self.guard.check_sites(self.frames["sites"], self.vocabulary)
+            self.guard.check_sites(self.frames["sites"])
         manifest = self.manifest | {"base_uri": self.recipe.base, "recipe": self.recipe.shown()}
         geocoded = any(self.frames[name]["ban_id"].count() for name in ("establishments", "addresses"))
         if geocoded and BAN_SOURCE not in manifest["sources"]:
@@ -208,6 +212,7 @@ class Edition:
             self.frames,
             with_declared_codes(self.vocabulary, self.frames["firms"], self.frames["establishments"]),
             manifest,
+            originals=originals,
             previous=self.previous,
             settings=self.settings,
             afresh=pending is not None,  # a patched store keeps, in its files, what it no longer shows
@@ -215,10 +220,10 @@ class Edition:
         )
         return snapshot if pending else record_changes(self.workspace, self.settings, snapshot)
 
-    def _set_aside(self) -> Frames:
+    def _set_aside(self) -> tuple[Frames, Originals]:
         """Takes out the firms whose archived pages come from a crawl that was turned down: they stay as published."""
         if not (self.workspace.archive_ahead.exists() and self.sites.job.since is None and self.previous):
-            return {}
+            return {}, Originals()
         archive, read = self.sites.job.archive, self.frames["sites"].drop_nulls("digest")
         sirens = [
             siren
@@ -228,5 +233,7 @@ class Edition:
         theirs = pl.col("siren").is_in(sirens)
         self.frames = {name: rows.filter(~theirs) for name, rows in self.frames.items()}
         held = {name: rows.filter(theirs) for name, rows in frames_of(self.previous).items()}
+        originals = Originals.of(self.previous).cleaned(lambda name, rows: rows, set(self.frames["firms"]["siren"]))
+        held, originals = with_corrections(held, originals, self.workspace, self.vocabulary)
         cleaning = Cleaning(self.sites.job.forgotten, Restrictions())
-        return cleaning.frames(with_corrections(held, self.workspace, self.vocabulary))
+        return cleaning.frames(held), cleaning.originals(originals)

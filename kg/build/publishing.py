@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from kg.build.timing import Stopwatch
+from kg.corrections.originals import Originals, recorrected
 from kg.crawl.archive import timestamp
 from kg.files import write_text
 from kg.graph.changes import changed_firms, count_changes
@@ -61,6 +62,7 @@ def publish_frames(
     vocabulary: Vocabulary,
     manifest: dict[str, Any],
     *,
+    originals: Originals | None,
     previous: Snapshot | None,
     settings: Settings,
     afresh: bool,
@@ -74,10 +76,16 @@ def publish_frames(
             for name in SCHEMAS:
                 snapshot.tables.write(name, frames.pop(name))
             _write_discovered(workspace, settings, snapshot.tables, manifest["base_uri"])
+            if originals:
+                originals.save(snapshot)
             vocabulary.save(snapshot.vocabulary_path)
             counts = _counts(snapshot.tables)
             changed = changed_firms(previous.tables, snapshot.tables) if previous else pl.Series(dtype=pl.String)
             changes = previous and asdict(count_changes(previous.tables, snapshot.tables, changed))
+            if previous:  # a correction may change a page's text alone
+                changed = (
+                    changed.append(pl.Series(list(recorrected(previous, snapshot)), dtype=pl.String)).unique().sort()
+                )
         alike = previous and all(previous.manifest.get(key) == manifest[key] for key in (*made_with, "base_uri"))
         source = previous if alike and not afresh and len(changed) <= PATCHED_SHARE * counts["firms"] else None
         renderer = Renderer(snapshot.tables, vocabulary, manifest["base_uri"])

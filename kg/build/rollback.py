@@ -3,7 +3,9 @@
 from importlib.metadata import version
 
 from kg.build.comparison import record_changes
-from kg.build.reissue import reissue, with_corrections
+from kg.build.reissue import reissue
+from kg.build.undoing import with_corrections
+from kg.corrections.originals import Originals
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot, current_snapshot, find_snapshot, publish, snapshot_before
 from kg.graph.tables import DISCLOSURE_VERSION, Frames
 from kg.rights.copies import Cleaning, frames_of, is_readable, readable_snapshots
@@ -29,13 +31,15 @@ def rollback(workspace: Workspace, settings: Settings, name: str | None = None) 
             raise InputError(f"Snapshot {target.id} is damaged. Name another: `enseigne status` lists them.")
         stored = frames_of(target)
         cleaning = Cleaning(Forgotten.of(workspace), _restrictions_since(target, workspace))
-        frames = cleaning.frames(with_corrections(stored, workspace, target.vocabulary()))
+        frames, originals = with_corrections(stored, Originals.of(target), workspace, target.vocabulary())
+        frames = cleaning.frames(frames)
         workspace.archive_ahead.touch()
         if _can_be_served(target) and _alike(frames, stored):
             publish(workspace, target)
             return target
         del stored
-        return record_changes(workspace, settings, reissue(workspace, settings, target, frames), recount=True)
+        copy = reissue(workspace, settings, target, frames, cleaning.originals(originals))
+        return record_changes(workspace, settings, copy, recount=True)
 
 
 def _restrictions_since(target: Snapshot, workspace: Workspace) -> Restrictions:

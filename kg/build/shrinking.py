@@ -7,8 +7,6 @@ from functools import cached_property
 import polars as pl
 
 from kg.build.outcome import ShrinkError
-from kg.corrections import corrections
-from kg.crawl.sites import site_key
 from kg.graph.snapshots import Snapshot
 from kg.registry import Registry
 from kg.rights.forgotten import Forgotten
@@ -16,7 +14,6 @@ from kg.settings import Settings
 from kg.websites.leads import osm
 from kg.websites.links import Decisions
 from kg.workspace import Workspace
-from ontologies.vocabulary import Vocabulary
 
 LARGEST_LOSS = 0.2  # of the published firms, or of the published sites
 FEWEST_LOST = 3  # one or two closures are no sign of a fault, however small the graph
@@ -48,19 +45,16 @@ class ShrinkGuard:
                 f"The previous graph stands. A registry file may be cut, or a service failing. {OVERRIDE}",
             )
 
-    def check_sites(self, sites: pl.DataFrame, vocabulary: Vocabulary) -> None:
+    def check_sites(self, sites: pl.DataFrame) -> None:
         if not self.published:
             return
         now = sites.filter(pl.col("status") != "restricted").select("siren", now="status", read="digest")
         had = self.published.tables.read("sites").drop_nulls("digest").join(now, on="siren")
         gone = had.filter(pl.col("read").is_null()).select("siren", "site", "url", "source", "now").rows()
-        decisions, decided = Decisions.of(self.workspace), corrections(self.workspace, vocabulary)
-        rejected = {
-            (each.siren, site_key(each.value)) for each in decided if (each.action, each.kind) == ("reject", "website")
-        }
+        decisions = Decisions.of(self.workspace)
 
         def is_unwanted(siren: str, site: str) -> bool:
-            return self._forgotten.covers(site) or decisions.rejects(siren, site) or (siren, site_key(site)) in rejected
+            return self._forgotten.covers(site) or decisions.rejects(siren, site)
 
         fates = Counter(
             status

@@ -10,6 +10,8 @@ from pathlib import Path
 import polars as pl
 
 from kg.build.readings import Readings
+from kg.corrections.originals import FOLDER as ORIGINALS
+from kg.corrections.originals import Originals, keeps_originals, other_sites
 from kg.crawl import Archive, DamagedArchiveError, Visit
 from kg.crawl.sites import is_local, site_key, typed_url
 from kg.geocode.cache import keep_only
@@ -48,6 +50,10 @@ class Cleaning:
         addresses = cleaned["addresses"].join(facts, on=["siren", "value"], how="semi", maintain_order="left")
         return cleaned | {"facts": facts, "addresses": addresses, "texts": cleaned["texts"].filter(~lost)}
 
+    def originals(self, originals: Originals) -> Originals:
+        kept = originals.cleaned(self.table, self.sirens)
+        return replace(kept, second_sites=[pair for pair in kept.second_sites if not self.forgotten.covers(pair[1])])
+
     def table(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
         rows = self.restrictions.applied_to(name, self.forgotten.removed_from(name, rows))
         return rows.with_columns(pl.col("digest").replace(self.digests)) if name == "sites" and self.digests else rows
@@ -62,6 +68,7 @@ def is_readable(snapshot: Snapshot) -> bool:
     try:
         for name in SCHEMAS:
             snapshot.table(name).select(pl.len()).collect()
+        Originals.of(snapshot)
         return snapshot.vocabulary_path.stat().st_size == snapshot.manifest["files"][snapshot.vocabulary_path.name]
     except (FileNotFoundError, DamagedSnapshotError, pl.exceptions.PolarsError):
         return False
@@ -75,6 +82,7 @@ def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]
     """Those that these firms have or had, and the leads that were tried for them."""
     found = set()
     for snapshot in snapshots:
+        found.update(site for siren, site in other_sites(snapshot) if siren in sirens)
         for row in snapshot.tables.read("sites", pl.Series(list(sirens), dtype=pl.String)).iter_rows(named=True):
             said = " ".join([*(row["reasons"] or ()), *(row["rejected"] or ())])
             found.update(filter(None, [row["site"], row["withheld"], *_LEAD.findall(said)]))
@@ -83,8 +91,11 @@ def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]
 
 def sites_of_others(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
     """By `site_key`."""
-    others = (snapshot.table("sites").filter(~pl.col("siren").is_in(list(sirens))) for snapshot in snapshots)
-    return {site_key(site) for rows in others for site in rows.select("site").drop_nulls().collect()["site"]}
+    found = set()
+    for snapshot in snapshots:
+        pairs = [*snapshot.table("sites").select("siren", "site").drop_nulls().collect().rows(), *other_sites(snapshot)]
+        found.update(site_key(site) for siren, site in pairs if siren not in sirens)
+    return found
 
 
 def clean_archive(
@@ -198,4 +209,7 @@ def clean_snapshot(workspace: Workspace, snapshot: Snapshot, cleaning: Cleaning)
     frames = cleaning.frames(frames_of(snapshot))
     for name in sorted(frames, key="facts".__eq__):  # last, since its columns tell which release wrote them all
         snapshot.tables.write(name, frames[name])
-    snapshot.keep_only(workspace, [snapshot.vocabulary_path, *map(snapshot.tables.path, SCHEMAS)])
+    if keeps_originals(snapshot):
+        cleaning.originals(Originals.of(snapshot)).save(snapshot)
+    originals = (snapshot.folder / ORIGINALS).glob("[!.]*")
+    snapshot.keep_only(workspace, [snapshot.vocabulary_path, *map(snapshot.tables.path, SCHEMAS), *originals])

@@ -28,7 +28,10 @@ from ontologies.text import words
 KINDS = ("siren", "domain", "email", "phone", "page", "name")
 SOMEBODY = "M. Xxx"  # still reads as a person, so that a number beside it does not become the firm's
 NATIONAL_DIGITS = 9  # what every spelling of a French number ends with
-_SEPARATOR = r"(?:[\s.()/\xc2\xa0\u202f-]|\xe2\x80\xaf|&nbsp;|&#160;|%20|</?[a-z]{1,6}>)"
+_SEPARATOR = (  # as characters, as the bytes of UTF-8, and as markup
+    r"(?:[\s.()/_\xc2\xa0\xb7\u2010-\u2015\u2022\u202f\u2212-]|\xe2\x80[\x89\x90-\x95\xa2\xaf]"
+    r"|&(?:nbsp|ndash|middot|thinsp|#160);|%20|</?[a-z]{1,6}>)"
+)
 _DIGIT_RUN = re.compile(rf"\d(?:{_SEPARATOR}{{0,4}}\d){{8,}}")
 _ENCODED = re.compile(r"(?<![\w.+@;-])(?:&#?\w{2,7};|%40|[\w.+@-]){6,400}")
 _CLOUDFLARE = re.compile(r"(?:(?<=cfemail=[\"'])|(?<=email-protection#))(?:[0-9a-f]{2}){6,200}")

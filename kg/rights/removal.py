@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from kg.build.comparison import record_changes
 from kg.build.readings import Readings
 from kg.build.reissue import reissue
+from kg.corrections.originals import Originals
 from kg.crawl.sites import site_key
 from kg.discover.forgetting import forget_discovered
 from kg.files import write_text
@@ -87,7 +88,8 @@ def finish(workspace: Workspace, settings: Settings) -> Removal:
     archived = _clean_pages(workspace, settings, pending, cleaning, published)
     changes = {}
     if published and published.id in pending.snapshots:
-        published = reissue(workspace, settings, published, cleaning.frames(frames_of(published)))
+        originals = cleaning.originals(Originals.of(published))
+        published = reissue(workspace, settings, published, cleaning.frames(frames_of(published)), originals)
         changes = published.manifest["changes"]
     prune(workspace, settings.keep_snapshots)
     for snapshot in all_snapshots(workspace):

@@ -10,6 +10,7 @@ import polars as pl
 from extractors.site import SiteReader
 from kg.build.summary import tally
 from kg.corrections import corrections
+from kg.corrections.originals import recorrected
 from kg.crawl import Archive
 from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, snapshot_before
 from kg.settings import Settings
@@ -66,7 +67,8 @@ def compare(
     """`sirens`, if known, are the only firms whose rows differ."""
     archive = Archive(Storage.of(workspace, settings))
     recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
-    corrected, personal = {correction.siren for correction in recent}, settings.publish_personal
+    corrected = {correction.siren for correction in recent} | recorrected(old, new)
+    personal = settings.publish_personal
     condition, communes = search.condition(new.vocabulary()), search.commune_codes()
     before, after = (Area.of(snapshot, communes, personal, sirens) for snapshot in (old, new))
     comparison = _Comparison(before, after, condition, archive, corrected, Recodings(old, before, after))

@@ -9,6 +9,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
+from kg.graph.snapshots import all_snapshots
 from kg.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
 from ontologies.text import printable
@@ -86,7 +87,7 @@ def correct(
     what: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE | SIREN confirm|reject|add KIND VALUE",
+            metavar="FILE | SIREN confirm|reject|add|restore|undo KIND VALUE",
             help="A table with those four columns, or one correction. A SIRET ties a contact to that branch.",
         ),
     ],
@@ -95,7 +96,7 @@ def correct(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
 ) -> None:
-    """Confirm, reject or add facts. Corrections outrank extraction and survive rebuilds."""
+    """Confirm, reject or add facts, or take that back. Corrections outrank extraction and survive rebuilds."""
     from kg.build.summary import snapshot_lines
 
     graph, author = Enseigne(workspace, offline=offline), author or getpass.getuser()
@@ -107,7 +108,7 @@ def correct(
     else:
         raise InputError("Give a file, or four things: enseigne correct 000900019 add phone 0536490101")
     typer.echo(f"Corrections recorded: {count}.")
-    if apply:
+    if apply and all_snapshots(graph.workspace):  # else it holds only a list that `enrich` did not publish
         typer.echo("\n".join(snapshot_lines(graph.apply())))
 
 

@@ -97,6 +97,12 @@ def test_a_page_whose_address_spells_the_name_is_dropped():
     assert HER.scrub_page(Page(url, url, b"<p>Son parcours</p>", "")) is None
 
 
+@pytest.mark.parametrize("gap", [" – ", "·", "&middot;", "_", "\u202f"])
+def test_a_number_goes_whatever_parts_its_digits(gap):
+    forgotten, written = forgetting("0536490101", kind="phone"), gap.join(["05", "36", "49", "01", "01"])
+    assert "36" not in forgotten.clean(written) and b"36" not in forgotten.scrub(written.encode())
+
+
 def test_one_profile_is_covered_in_every_spelling_and_alone():
     forgotten = forgetting("https://fr.linkedin.com/in/Ab-12/?trk=x", "social.example/@ab", kind="page")
     assert all(map(forgotten.covers, ["http://www.linkedin.com/in/ab-12", "https://social.example/@ab/posts/1"]))
