@@ -26,35 +26,43 @@ _NEXT_PART = grammar.one_of(
     f"{grammar.SURE_TYPES} {grammar.BUILDING_TYPES} chemin route place lieu-dit lotissement lot hameau quartier"
     " zone za zi zac appartement appart appt apt app etage etg escalier esc entree logement bp cs rdc boite"
 )
-_NAME = rf"[a-z][a-z'.&/ -]*?(?= *(?:[,(\d]| - |$)| (?:{_NEXT_PART})\b)"
-_HOST = re.compile(
-    rf"(?:(?P<care_of>\b{_CARE_OF}(?: ?: ?| ))|^|(?<=, )|(?<=- )|\b(?=(?:mr|mme|mlle|monsieur|madame)\b))"
-    rf"(?P<name>(?P<title>{_TITLE} ?)?(?!{_CARE_OF} |(?:{_NEXT_PART})\b){_NAME})"
+_NAME = rf"(?!{_CARE_OF} |(?:{_NEXT_PART})\b)[a-z][a-z'.&/ -]*?(?= *(?:[,(\d]| - |$)| (?:chez|c/o|{_NEXT_PART})\b)"
+_INTRODUCED = re.compile(
+    rf"\b(?:(?P<care_of>{_CARE_OF}(?: ?: ?| ))|(?={_TITLE}))(?P<name>(?P<title>{_TITLE} ?)?{_NAME})"
 )
+_BARE = re.compile(rf"(?:^|(?<=, )|(?<=- ))(?!l[ea]s? |l')(?P<name>{_NAME})")
+_NO_NAMES = TITLES | PARTICLES | {"et", "ou"}
 _WORTH_A_LOOK = r"(?i)\b(?:chez|c/ ?o|m|mr|mme|mlle|monsieur|madame)\b"
 
 
 def without_host(part: str, firm_names: Iterable[str], street: bool = False) -> str:
     """In the place of a street, "Chez Bernard" is a hamlet, and a bare name is the street's."""
     own = {word for name in firm_names for word in letters(name)}
-    for found in reversed(list(_HOST.finditer(folded(part)))):
-        words = [word for word in letters(found["name"]) if word not in TITLES and word not in PARTICLES]
-        if not set(words) <= own | {"et", "ou"} and _is_a_person(found, words, street):
-            part = part[: found.start("name")] + MASK + part[found.end("name") :]
+    for pattern, is_a_person in [(_INTRODUCED, _introduces_a_person), (_BARE, _is_a_bare_name)]:
+        for found in reversed(list(pattern.finditer(folded(part)))):
+            words = [word for word in letters(found["name"]) if word not in _NO_NAMES]
+            if not set(words) <= own and not is_brand(found["name"]) and is_a_person(found, words, street):
+                part = part[: found.start("name")] + MASK + part[found.end("name") :]
     return part
 
 
-def _is_a_person(found: re.Match[str], words: list[str], street: bool) -> bool:
-    if is_brand(found["name"]) or (is_named_after(found.string, found.start()) and not found["care_of"]):
-        return False
+def _introduces_a_person(found: re.Match[str], words: list[str], street: bool) -> bool:
+    if not found["care_of"]:
+        spelt_out = found["name"].startswith(("mr", "mme", "mlle", "monsieur", "madame"))
+        is_a_name = spelt_out or any(len(word) > 2 and is_name_like(word) for word in words)
+        return is_a_name and not is_named_after(found.string, found.start())
     if found["title"]:
-        spelt_out = found["title"].startswith(("mr", "mme", "mlle", "monsieur", "madame"))
-        return bool(found["care_of"]) or spelt_out or any(len(word) > 2 and is_name_like(word) for word in words)
-    if found["care_of"] and not street:
-        is_a_firm = any(word in NEVER_NAMES for word in words if word not in ("et", "ou"))
-        return not SURE_FIRST_NAMES.isdisjoint(words) or (not is_a_firm and any(map(is_name_like, words)))
-    if street and not found["care_of"]:
-        return False
+        return True
+    if street:
+        return _is_a_full_name(words)
+    return not SURE_FIRST_NAMES.isdisjoint(words) or NEVER_NAMES.isdisjoint(words)
+
+
+def _is_a_bare_name(found: re.Match[str], words: list[str], street: bool) -> bool:
+    return not street and _is_a_full_name(words)
+
+
+def _is_a_full_name(words: list[str]) -> bool:
     return len(words) > 1 and all(map(is_name_like, words)) and not ALL_FIRST_NAMES.isdisjoint((words[0], words[-1]))
 
 
