@@ -17,6 +17,7 @@ from kg.sparql.tokens import Prologue, tokenize
 from ontologies.namespaces import PREFIXES, expand
 
 ESCAPED_ASCII = re.compile(r"\\(?:u|U0000)00[0-7]")
+LONGEST_ERROR = 4096  # bytes read of a store's explanation
 PROCEDURES = ("bif:", "sql:")  # Virtuoso runs these as SQL
 # Virtuoso sends what it has with a 200 when it reaches a limit of its own, and says so in these headers only.
 CUT_HEADERS = ("X-SPARQL-MaxRows", "X-SQL-State")
@@ -103,4 +104,5 @@ def _spell_boolean(found: re.Match[bytes]) -> bytes:
 
 
 def _reason(error: Exception) -> str:
-    return " ".join(str(error).rpartition("Response:")[2].partition("SPARQL query:")[0].split())[:400]
+    said = error.read(LONGEST_ERROR).decode(errors="replace") if isinstance(error, HTTPError) else ""
+    return " ".join((said or str(error)).rpartition("Response:")[2].partition("SPARQL query:")[0].split())[:400]
