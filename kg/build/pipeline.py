@@ -15,6 +15,7 @@ from kg.build.certified import certified_facts
 from kg.build.comparison import record_changes
 from kg.build.departures import departures
 from kg.build.given import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
+from kg.build.holding import set_aside
 from kg.build.outcome import gathered_at, recording_outcome
 from kg.build.publishing import publish_frames, sound_snapshot
 from kg.build.readings import Readings
@@ -24,8 +25,7 @@ from kg.build.registry_stage import drop_replies, file_version, registry_of, sel
 from kg.build.shrinking import ShrinkGuard
 from kg.build.sites import Job, Sites
 from kg.build.timing import Stopwatch
-from kg.build.undoing import with_corrections
-from kg.corrections.originals import Originals, with_originals
+from kg.corrections.originals import with_originals
 from kg.crawl.archive import instant, timestamp
 from kg.geocode import BAN_SOURCE, geocode
 from kg.graph.concepts import with_declared_codes
@@ -34,7 +34,7 @@ from kg.graph.tables import Frames, empty
 from kg.progress import log
 from kg.registry import Registry
 from kg.registry.loading import check_registry
-from kg.rights.copies import Cleaning, drop_pages, frames_of, readable_snapshots, sites_of
+from kg.rights.copies import drop_pages, readable_snapshots, sites_of
 from kg.rights.forgotten import Forgotten
 from kg.rights.pending import Pending
 from kg.rights.removal import finish, request_restrictions
@@ -196,7 +196,7 @@ class Edition:
         if pending := Pending.of(self.workspace):
             restrictions = Restrictions(pending.firms, pending.establishments)
             self.frames = {name: restrictions.applied_to(name, rows) for name, rows in self.frames.items()}
-        held, originals = self._set_aside()
+        held, originals = set_aside(self.frames, self.previous, self.sites.job, self.workspace, self.vocabulary)
         originals += annotate(
             self.frames, self.sites, self.vocabulary, self.workspace, self.recipe, self.watch, self.previous
         )
@@ -219,21 +219,3 @@ class Edition:
             watch=self.watch,
         )
         return snapshot if pending else record_changes(self.workspace, self.settings, snapshot)
-
-    def _set_aside(self) -> tuple[Frames, Originals]:
-        """Takes out the firms whose archived pages come from a crawl that was turned down: they stay as published."""
-        if not (self.workspace.archive_ahead.exists() and self.sites.job.since is None and self.previous):
-            return {}, Originals()
-        archive, read = self.sites.job.archive, self.frames["sites"].drop_nulls("digest")
-        sirens = [
-            siren
-            for siren, site, digest in read.select("siren", "site", "digest").iter_rows()
-            if (visit := archive.visit(site)) is None or visit.digest != digest
-        ]
-        theirs = pl.col("siren").is_in(sirens)
-        self.frames = {name: rows.filter(~theirs) for name, rows in self.frames.items()}
-        held = {name: rows.filter(theirs) for name, rows in frames_of(self.previous).items()}
-        originals = Originals.of(self.previous).cleaned(lambda name, rows: rows, set(self.frames["firms"]["siren"]))
-        held, originals = with_corrections(held, originals, self.workspace, self.vocabulary)
-        cleaning = Cleaning(self.sites.job.forgotten, Restrictions())
-        return cleaning.frames(held), cleaning.originals(originals)

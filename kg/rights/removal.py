@@ -68,6 +68,12 @@ def request_restrictions(workspace: Workspace, settings: Settings, restrictions:
     """Puts on record those that a snapshot still shows, and removals that were listed by hand."""
     snapshots = readable_snapshots(workspace)
     unmet = restrictions.unmet_in(snapshots)
+    if unmet:
+        log.info(
+            "Newly restricted, and to be masked in every copy: %d firms, %d establishments.",
+            len(unmet.firms),
+            len(unmet.establishments),
+        )
     if unmet or (snapshots and not _is_applied(workspace)):
         held, sites = [snapshot.id for snapshot in all_snapshots(workspace)], sorted(sites_of(snapshots, unmet.firms))
         Pending(held, [], [], unmet.firms, unmet.establishments, sites, settings.storage).record(workspace)
