@@ -25,12 +25,15 @@ class Identity:
 
 def identify(questions: Iterable[Question], sources: Sources, forgotten: Collection[str]) -> dict[Question, Identity]:
     distinct = dict.fromkeys(questions)
-    names = dict.fromkeys(name_of(question) for question in distinct if question.name and not question.siren)
+    names = dict.fromkeys(name_of(each) for each in distinct if each.name and not (each.siren or each.country))
     namings = match_names([name for name in names if name not in sources.held.names], sources)
     identities = {}
     for question in distinct:
         if question.siren:
             identity = Identity(question.siren, question.siret, 1.0)
+        elif question.country:
+            note = f"it is abroad ({question.country}), so a French firm of that name would be a namesake"
+            identity = Identity(status="unknown", notes=(note,))
         elif question.name and (name := name_of(question)) not in namings:
             notes = ("matched by name instead",) if question.fault else ()
             identity = Identity(*sources.held.names[name], notes=notes)

@@ -8,14 +8,16 @@ import polars as pl
 
 from kg.registry.columns import HEADERS as REGISTRY_HEADERS
 from kg.registry.columns import headers_with
+from kg.registry.countries import foreign_country
 from kg.registry.identifiers import identifier_fault, with_identifiers
 from kg.tabular import ROW, Sheet, find_columns, header_key, read_sheet
-from kg.tabular.cells import code
+from kg.tabular.cells import code, per_distinct
 from kg.websites.links import SITE_HEADERS
 from ontologies.errors import InputError
 
 _NAMES = ("name", "last_name", "commercial_name", "shop_name")
-HEADERS = {field: REGISTRY_HEADERS[field] for field in ("siren", "siret", "nic", "town", "postcode", "commune_code")}
+_AS_IN_REGISTRY = ("siren", "siret", "nic", "town", "postcode", "commune_code", "country", "country_code")
+HEADERS = {field: REGISTRY_HEADERS[field] for field in _AS_IN_REGISTRY}
 HEADERS["name"] = [*(header for field in _NAMES for header in REGISTRY_HEADERS[field]), "trade name"]
 HEADERS["first_name"] = REGISTRY_HEADERS["first_name"]
 HEADERS["website"] = [*SITE_HEADERS, "site"]
@@ -30,6 +32,7 @@ class Question:
     town: str | None = None
     postcode: str | None = None
     website: str | None = None
+    country: str | None = None  # None in France
     fault: str | None = None  # why its identifier is not used
 
     @property
@@ -82,6 +85,7 @@ def questions_of(sheet: Sheet) -> list[Question]:
         town=pl.coalesce("town", code(pl.col("commune_code"), 5)),
         postcode=code(pl.col("postcode"), 5),
         website="website",
+        country=per_distinct(table["country"].fill_null(table["country_code"]), foreign_country),
     )
     questions = []
     for *readings, others in zip(both, siret_alone, siren_alone, rest.iter_rows(named=True), strict=True):

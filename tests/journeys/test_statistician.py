@@ -68,7 +68,7 @@ def test_a_list_is_enriched_audited_and_corrected(town, cli, tmp_path):
     score = json.loads(run("audit", "review.xlsx", "--format", "json"))["scores"]["website"]
     assert score["precision"] == score["recall"] == {"value": 0.75, "low": 0.75, "high": 0.75}
 
-    assert "recorded and published: 5" in run("audit", "review.xlsx", "--correct", "--author", "Test")
+    assert "for the next `enrich`: 5" in run("audit", "review.xlsx", "--correct", "--author", "Test")
     town.publish(gardener, "vert-ciron-paysages.example")
     run("enrich", "panel.csv", "-o", "enriched.csv")
     after = {row["siren"]: row for row in read_csv(tmp_path / "enriched.csv", ";")}

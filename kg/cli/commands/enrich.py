@@ -17,6 +17,9 @@ def enrich(
         list[str] | None,
         typer.Option(metavar="FIELD=HEADER", help="Name a column: siren, siret, name, town, postcode or website."),
     ] = None,
+    publish: Annotated[
+        bool, typer.Option("--publish", help="Also add the list's firms and sites to the published graph, for good.")
+    ] = False,
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
@@ -24,7 +27,7 @@ def enrich(
 ) -> None:
     """Return every row of a list with its firm's website, contacts and observed activities. It resumes if stopped."""
     graph = Enseigne(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
-    enrichment = graph.enrich(file, output, columns=column_mapping(column))
+    enrichment = graph.enrich(file, output, columns=column_mapping(column), publish=publish)
     typer.echo(f"Wrote {output}: {enrichment}")
 
 

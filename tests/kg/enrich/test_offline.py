@@ -52,7 +52,7 @@ def test_every_row_comes_back_in_order_with_its_own_cells(graph, tmp_path):
 
 def test_every_status_but_found_is_explained(ask):
     rows = ask("SIREN", CLOSED.siren, RESTRICTED.siren, firms()[-3].siren, siren(999), '"3,56E+13"')
-    assert [row["status"] for row in rows] == ["closed", "restricted", "none-found", "unknown", "unknown"]
+    assert [row["status"] for row in rows] == ["closed", "restricted", "not-searched", "unknown", "unknown"]
     for row, words in zip(rows, ["closed", "restricted", "not searched", "--offline", "spreadsheet"], strict=True):
         assert words in row["note"] and row["searched"] == "no"
     assert rows[1]["registry_name"] is None
@@ -89,6 +89,18 @@ def test_names_are_matched_but_never_guessed(ask):
         ("unknown", None),
     ]
     assert ROOFER.siren in rows[2]["note"]
+
+
+def test_a_row_abroad_is_not_taken_for_a_french_namesake(ask):
+    rows = ask("nom;ville;pays", *(f"{ROOFER.name};Preignac;{country}" for country in ("France", "Espagne")))
+    assert [row["siren"] for row in rows] == [ROOFER.siren, None] and "Espagne" in rows[1]["note"]
+
+
+def test_a_cell_that_names_no_site_is_set_aside(ask, tmp_path):
+    firm = firms()[-3]
+    (tmp_path / "index.html").write_text(f"<h1>{firm.name}</h1><p>SIREN {firm.siren}. Tél. 05 36 49 55 55</p>")
+    for row in ask("siren,site", *(f"{firm.siren},{cell}" for cell in (".", "..", "/", tmp_path))):
+        assert (row["status"], row["phone"]) == ("not-searched", None) and "set aside" in row["note"]
 
 
 def test_a_column_can_be_named(ask):

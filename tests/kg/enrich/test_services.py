@@ -1,10 +1,13 @@
 """Firms that the graph lacks, on the loopback town."""
 
+import json
+import os
+
 import pytest
 from werkzeug import Response
 
 from kg import Enseigne
-from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, inputs
+from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, files_holding, inputs, values
 from tests.support.enrich import write_lines
 from tests.support.registry import Branch, Firm, siren, siret
 from tests.support.town import Town
@@ -22,19 +25,59 @@ def graph(town, tmp_path):
 
 @pytest.fixture
 def ask(graph, tmp_path):
-    return lambda *lines: graph.enrich(write_lines(tmp_path / "in.csv", *lines)).rows.to_dicts()
+    return lambda *lines, **options: graph.enrich(write_lines(tmp_path / "in.csv", *lines), **options).rows.to_dicts()
 
 
 def sirens(graph):
     return set(graph.snapshot.table("firms").collect()["siren"])
 
 
-def test_a_few_firms_join_an_area_without_its_sites_being_visited_again(town, graph, ask):
+def outside_the_private_folder(graph):
+    files = (path for path in graph.root.rglob("*") if path.is_file() and path.suffix != ".lock")
+    return {path: path.read_bytes() for path in files if graph.workspace.private not in path.parents}
+
+
+def test_a_list_leaves_no_trace_outside_the_private_folder_and_its_work_is_reused(town, graph, ask):
+    town.leads.osm.clear()
+    graph.build(communes="Pujols-sur-Ciron")
+    area, files = sirens(graph), outside_the_private_folder(graph)
+    assert CARPENTER.siren in area and not values(graph, CARPENTER, "schema:url")
+    lines = ("siren,nom,ville,site", f"{CARPENTER.siren},,,{CARPENTER.domain}", f",{ROOFER.name},Preignac,")
+    rows = ask(*lines)
+    assert [(row["status"], row["phone"]) for row in rows] == [("found", "+33536490101"), ("found", "+33536490201")]
+    assert outside_the_private_folder(graph) == files
+
+    graph.build()
+    assert sirens(graph) == area and not values(graph, CARPENTER, "schema:url")
+    town.web.hits.clear()
+    town.registry.requests.clear()
+    assert ask(*lines) == rows and not town.web.hits and not town.registry.requests
+
+
+@pytest.mark.parametrize("removal", ["forget", "restrict", "drop", "age"])
+def test_what_is_kept_privately_goes_with_a_removal_or_with_time(town, graph, ask, removal):
+    graph.build(communes="Pujols-sur-Ciron")
+    assert ask("siren", ROOFER.siren)[0]["status"] == "found"
+    assert files_holding(graph.workspace.private, "05 36 49 02 01")
+    if removal == "forget":
+        graph.forget(ROOFER.siren)
+    elif removal == "restrict":
+        town.entry(ROOFER).restricted = True
+    elif removal == "drop":
+        town.firms.remove(town.entry(ROOFER))
+    else:
+        os.utime(graph.workspace.private / "opened", (0, 0))
+    if removal != "forget":
+        graph.build()
+    assert not files_holding(graph.root, "05 36 49 02 01") and not files_holding(graph.root, ROOFER.legal_name)
+
+
+def test_when_asked_a_few_firms_join_an_area_without_its_sites_being_visited_again(town, graph, ask):
     graph.build(communes="Pujols-sur-Ciron")
     area, closed = sirens(graph), town.demo["Scierie du Moulin Neuf"]
     facts = graph.snapshot.table("facts").collect()
     town.web.hits.clear()
-    rows = ask("siren", CARPENTER.siren, ROOFER.siren, closed.siren)
+    rows = ask("siren", CARPENTER.siren, ROOFER.siren, closed.siren, publish=True)
     assert [row["status"] for row in rows] == ["found", "found", "closed"]
     assert {hit.host for hit in town.web.hits} == {ROOFER.domain}
     assert sirens(graph) == area | {ROOFER.siren}
@@ -42,8 +85,10 @@ def test_a_few_firms_join_an_area_without_its_sites_being_visited_again(town, gr
 
     graph.build()
     assert sirens(graph) == area | {ROOFER.siren}
-    town.entry(ROOFER).active = False
-    graph.build()
+    recipe = json.loads((graph.root / "recipe.json").read_text(encoding="utf-8"))
+    del recipe["sirens"]  # as the manual says, to take them out
+    (graph.root / "recipe.json").write_text(json.dumps(recipe), encoding="utf-8")
+    graph.build(allow_shrink=True)
     assert sirens(graph) == area
 
 
@@ -51,7 +96,7 @@ def test_a_workspace_of_whole_files_only_grows_even_when_rebuilt_offline(town, g
     town.firms.append(Firm(siren(700), "VITRAUX DU BÉARN", "23.19Z", [Branch(siret=siret(siren(700), 1))]))
     graph.build(registry=inputs(tmp_path, ())["registry"])
     whole = sirens(graph)
-    assert ask("siren", siren(700))[0]["registry_name"] == "VITRAUX DU BÉARN"
+    assert ask("siren", siren(700), publish=True)[0]["registry_name"] == "VITRAUX DU BÉARN"
     Enseigne(graph.root).build()
     assert sirens(graph) == whole | {siren(700)}
 
@@ -90,7 +135,7 @@ def test_the_files_own_websites_are_leads_that_must_be_proven(town, graph, tmp_p
     town.leads.wikidata.clear()
     lines = (f"{BAKER.siren},{BAKER.domain}", f"{ROOFER.siren},{CARPENTER.domain}", f"{ELECTRICIAN.siren},/")
     source = write_lines(tmp_path / "in.csv", "siren,Site web", *lines)
-    assert graph.enrich(source).rows["status"].to_list() == ["found", "none-found", "none-found"]
+    assert graph.enrich(source, publish=True).rows["status"].to_list() == ["found", "none-found", "none-found"]
     assert graph.build().manifest["counts"]["websites"] == 1
 
 

@@ -3,6 +3,7 @@ import pytest
 
 from kg.corrections import corrections
 from kg.graph.snapshots import current_snapshot
+from tests.support.build import triples
 from tests.support.endpoint import application
 from tests.support.pages import firm_page, read
 from tests.support.search import siren_of
@@ -33,6 +34,7 @@ def test_a_correction_made_during_a_build_is_kept(demo_copy, loopback):
 
 def test_an_editor_confirms_rejects_and_adds_facts(page, demo_copy, loopback):
     expect = pytest.importorskip("playwright.sync_api").expect
+    before = triples(current_snapshot(demo_copy))
     page.set_default_timeout(120_000)
     with application(demo_copy, edit=True, edit_token=TOKEN, map_tiles="") as app:
         page.goto(loopback(app) + "/doc/company/000900050")
@@ -45,7 +47,11 @@ def test_an_editor_confirms_rejects_and_adds_facts(page, demo_copy, loopback):
         expect(page.locator("#email time")).to_be_visible()
         page.locator(".fact", has_text="05 36 49 05 01").get_by_role("button", name="Reject").click()
         expect(page.locator("#phone b")).to_have_text(["05 36 49 05 02"])
-        expect(page.get_by_role("button", name="Restore")).to_be_visible()
+        page.get_by_role("button", name="Restore").click()
+        expect(page.locator("#phone blockquote", has_text="05 36 49 05 01")).to_be_visible()
+        page.get_by_role("button", name="Undo").click()
+        expect(page.locator("#corrections li")).to_have_count(0)
+        assert triples(current_snapshot(demo_copy)) == before
         for typed, outcome in (("xyzzyq", "Nothing was recorded."), ("43.91B", "Recorded and published.")):
             page.select_option("select[name=kind]", "activity")
             page.get_by_label("Value").fill(typed)
