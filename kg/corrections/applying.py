@@ -9,7 +9,6 @@ from extractors.addresses import parse_address
 from extractors.people.mailboxes import is_public_mailbox
 from extractors.triples import CONCEPT_KINDS
 from kg.corrections.correction import Correction, in_force
-from kg.crawl.sites import site_key
 from kg.graph.tables import ADDRESSES, FACTS, Frames
 from kg.progress import log
 from kg.rights.disclosure import Identity
@@ -17,19 +16,6 @@ from kg.rights.hosts import without_host
 from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
-
-
-def without_rejected_sites(sites: pl.DataFrame, corrections: list[Correction]) -> pl.DataFrame:
-    """A wrong site takes all its facts with it, without waiting for the next crawl."""
-    latest = {(each.siren, site_key(each.value)): each.action for each in corrections if each.kind == "website"}
-    concerned = sites.filter(pl.col("siren").is_in([siren for siren, _ in latest])).drop_nulls("url")
-    wrong = [
-        siren
-        for siren, url in concerned.select("siren", "url").iter_rows()
-        if latest.get((siren, site_key(url))) == "reject"
-    ]
-    cleared = pl.DataFrame([{"siren": siren, "status": "none-found"} for siren in wrong], schema=sites.schema)
-    return pl.concat([sites.filter(~pl.col("siren").is_in(wrong)), cleared])
 
 
 def corrected(frames: Frames, corrections: list[Correction], vocabulary: Vocabulary) -> Frames:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.files import replacing
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import TEXT, Frames, Tables, empty
 
@@ -37,7 +38,8 @@ class Originals:
         for name, rows in self.frames.items():
             tables.write(name, rows)
         for (name, column), pairs in zip(_PAIRS.items(), ([*self.firms.items()], self.second_sites), strict=True):
-            pl.DataFrame(pairs, {"siren": TEXT, column: TEXT}, orient="row").write_parquet(tables.path(name))
+            with replacing(tables.path(name)) as scratch:
+                pl.DataFrame(pairs, {"siren": TEXT, column: TEXT}, orient="row").write_parquet(scratch)
 
     def __add__(self, other: "Originals") -> "Originals":
         frames = {name: pl.concat([rows, other.frames[name]]) for name, rows in self.frames.items()}

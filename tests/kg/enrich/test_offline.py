@@ -156,6 +156,7 @@ def test_a_list_with_no_rows_gets_its_header(graph, tmp_path):
 def test_personal_mailboxes_and_forgotten_firms_stay_out(demo_copy, tmp_path):
     graph = Enseigne(demo_copy.root)
     graph.correct(BAKER.siren, "add", "email", "odile.secret@fournil.example", author="Test")
+    graph.apply()
     graph.forget(CARPENTER.siren)
     source = write_lines(tmp_path / "in.csv", "siren", BAKER.siren, CARPENTER.siren)
     baker, carpenter = graph.enrich(source).rows.to_dicts()
