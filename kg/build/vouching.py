@@ -2,10 +2,10 @@
 
 from kg.build.readings import Readings
 from kg.crawl import Archive
-from kg.crawl.sites import site_key, site_name
+from kg.crawl.sites import site_key
 from kg.settings import Settings
 from kg.storage import Storage
-from kg.websites.links import siren_of
+from kg.websites.links import listed_site, siren_of
 from kg.websites.vouching import vouch
 from kg.websites.watchlist import withheld_sites
 from kg.workspace import Workspace
@@ -14,7 +14,7 @@ from ontologies.errors import InputError
 
 def vouch_for(workspace: Workspace, settings: Settings, siren: str, site: str) -> str:
     """Returns the site's name."""
-    siren, key = siren_of(siren), site_key(site_name(site))
+    siren, key = siren_of(siren), site_key(listed_site(site, None, workspace))
     withheld = (row["site"] for row in withheld_sites(workspace) if row["siren"] == siren)
     if not (name := next((each for each in withheld if site_key(each) == key), None)):
         raise InputError(

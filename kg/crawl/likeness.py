@@ -7,20 +7,30 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import cached_property
 
-from extractors.findings import Page, SiteReading
-from kg.crawl.looks import Lines, Look, details_of, heading_of, reading_of, word_count, word_pairs
-from kg.crawl.notices import Notice, is_topical, notice_of, plain_words
-from kg.crawl.priority import CONTACT, LEGAL, priority
+from extractors.blocks import HEADINGS
+from extractors.findings import Page
+from kg.crawl.looks import (
+    FEW_WORDS,
+    KEPT_SHARE,
+    SHORT_PAGE,
+    SHRUNK_SHARE,
+    TOPIC_WORDS,
+    Look,
+    bear_name,
+    details_of,
+    given_topics,
+    is_cut,
+    notice_in,
+    reading_of,
+    retains,
+    topics,
+    word_count,
+)
+from kg.crawl.notices import FOR_GOOD, Notice, speaks_of_the_web
 
-KEPT_SHARE = 0.5  # of its wording, for a page to be the same page
-SHRUNK_SHARE = 0.4  # of its words or details, under which a page or a site has lost its substance
-FEW_WORDS = 4
-SHORT_PAGE = 40  # words
 SUBSTANTIAL = 100  # words
-TOPIC_WORDS, NEW_TOPIC_WORDS = 2, 6
-STEM = 6  # letters
-FRAME_LINES, FRAME_WORDS = 2, 8  # in common with the home page: either shows that a page is the site's
-BARE_PAGE = 16_000  # bytes; a first reading of a larger inner page is not questioned
+NEW_TOPIC_WORDS = 6
+SECTIONS = 3  # headings; a long error has one at most
 PAGES_COMPARED = 25
 
 
@@ -36,9 +46,9 @@ def site_change(known: Sequence[Page], fresh: Sequence[Page]) -> Change:
         return Change.SAME_SITE
     old, new = ([Look(page) for page in pages[:PAGES_COMPARED]] for pages in (known, fresh))
     sibling = old[1].lines if old[1:] else {}
-    if _is_cut(old[0], new[0]):
+    if is_cut(old[0], new[0]):
         return Change.STAND_IN
-    if _retains(old[0], new[0], sibling):
+    if retains(old[0], new[0], sibling):
         return Change.SAME_SITE
     return _Rewrite(old, new).change()
 
@@ -53,9 +63,9 @@ class _Rewrite:
         self.old_lines = {line for look in old for line in look.lines}
 
     def change(self) -> Change:
-        tied = bool(self.had & self.has) or _names(self.before, self.new)
-        notice = _notice(self.new[0], [line for line in self.new[0].lines if line not in self.old_lines])
-        if self._nothing_to_lose() or (notice in ("parked", "spam") and not self.had & self.has):
+        tied = bool(self.had & self.has) or bear_name(self.before, self.new)
+        notice = notice_in(self.new[0], [line for line in self.new[0].lines if line not in self.old_lines])
+        if self._nothing_to_lose() or (notice in FOR_GOOD and not self.had & self.has):
             return Change.OTHER_SITE
         if tied:
             return Change.SAME_SITE if self._is_redesign(notice) else Change.STAND_IN
@@ -68,15 +78,17 @@ class _Rewrite:
         for look in self.new:
             lines = [line for line in look.lines if line not in seen]
             seen.update(lines)
-            prose += [] if _notice(look, lines) else lines
+            prose += [] if notice_in(look, lines) else lines
         return prose
 
     def _nothing_to_lose(self) -> bool:
-        if notice := _notice(self.old[0], list(self.old[0].lines)):
-            return notice in ("parked", "spam") or (not self.had and len(self.old) == 1)
+        if notice := notice_in(self.old[0], list(self.old[0].lines)):
+            return notice in FOR_GOOD or (not self.had and len(self.old) == 1)
         return not self.had and word_count(self.old_lines) < FEW_WORDS
 
     def _is_redesign(self, notice: Notice | None) -> bool:
+        if not self._home_belongs():
+            return not notice and self._is_on_topic()
         if word_count(self.prose) >= SUBSTANTIAL:
             return not notice or self._is_on_topic()
         if notice or word_count(self.prose) < FEW_WORDS:
@@ -85,126 +97,30 @@ class _Rewrite:
             return True
         # A short page on a new subject: it is a site if it says where the firm is, and has news or some substance.
         located = any(kind in ("siren", "address") for kind, _ in self.has)
-        return located and (bool(self.has - self.had) or len(_topics(self.prose)) >= NEW_TOPIC_WORDS)
+        return located and (bool(self.has - self.had) or len(topics(self.prose)) >= NEW_TOPIC_WORDS)
+
+    def _home_belongs(self) -> bool:
+        """Inner pages that still work say nothing for a home page that has nothing of them."""
+        home = self.new[0]
+        linked = any(line in look.lines for look in self.new[1:] for line in home.lines) or len(self.new) == 1
+        return linked or bear_name(self.before, [home]) or bool(home.details(home.lines) & self.had)
 
     def _is_whole(self) -> bool:
         """Its home page says about as much as before, and it gives about as many details."""
         frame = self.old[1].lines if self.old[1:] else {}
         was, now = (word_count(look.content(frame)) for look in (self.old[0], self.new[0]))
-        return now > SHRUNK_SHARE * was and len(self.has) >= SHRUNK_SHARE * len(self.had)
+        return now > SHRUNK_SHARE * was and (not self.had or len(self.has) > KEPT_SHARE * len(self.had))
 
     def _is_on_topic(self) -> bool:
-        """It still speaks of what the good copy spoke of, names and addresses apart."""
-        given = [*self.before.names[:1], *(value for _, value in self.had)]
-        given += [address.text for address in self.before.addresses]
-        spoken_of = [*self.old_lines, self.old[0].document.title]
-        return len((_topics(self.prose) & _topics(spoken_of)) - _topics(given)) >= TOPIC_WORDS
+        """It still speaks of what the good copy spoke of."""
+        spoken_of = topics([*self.old_lines, self.old[0].document.title]) - given_topics(self.before)
+        return len(topics(self.prose) & spoken_of) >= TOPIC_WORDS
 
     def _is_business(self) -> bool:
         size, kinds = word_count(self.prose), {kind for kind, _ in self.has}
         if kinds & {"siren", "address"}:
             return size >= FEW_WORDS
-        return size >= SHORT_PAGE if "phone" in kinds else size >= SUBSTANTIAL and len(self.new) > 1
-
-
-class InnerPages:
-    """Judges each inner page against its good copy and the site's home page."""
-
-    def __init__(self, home: Page, known_home: Page | None) -> None:
-        self.home, self.known_home = Look(home), Look(known_home or home)
-
-    def stands_in(self, known: Page, fresh: Page) -> bool:
-        if fresh.body in (known.body, self.home.page.body):
-            return False
-        old, new = Look(known), Look(fresh)
-        if _is_cut(old, new):
-            return True
-        if _retains(old, new, self.known_home.lines) or self._is_home(new, old):
-            return False
-        was, now = old.content(self.known_home.lines), new.content(self.home.lines)
-        notice = _notice(new, [line for line in now if line not in old.lines], old.document.title)
-        if notice == "gone":
-            return False
-        framed = self._is_framed(new)
-        headed = _is_headed(heading_of(was), heading_of(now))
-        details = {kind for kind, _ in new.details(now)}
-        if notice:
-            # A legal notice rightly speaks of hosts and cookies, and a form of its captcha.
-            legal = priority(" ".join(heading_of(now))) == LEGAL and word_count(now) >= SHORT_PAGE
-            own = legal or bool(details & {"siren", "address"}) or b"<textarea" in fresh.body
-            return not (own and (headed or (framed and word_count(now) >= SHRUNK_SHARE * word_count(was))))
-        if word_count(now) < FEW_WORDS and not details:
-            return word_count(was) >= 2 * FEW_WORDS and not (framed and headed and new.is_closed)
-        if headed:
-            return False
-        if framed:
-            return not details and word_count(now) < min(SHORT_PAGE, SHRUNK_SHARE * word_count(was))
-        return not (self._is_named(new) and (details & {"siren", "address"} or word_count(now) >= SHORT_PAGE))
-
-    def is_foreign(self, fresh: Page, doubted: bool) -> bool:
-        """For a page with no good copy: it has nothing of the site, and is a notice or was `doubted` before."""
-        if len(fresh.body) > BARE_PAGE and not doubted:
-            return False
-        new = Look(fresh)
-        if self._is_framed(new) or priority(" ".join([*heading_of(new.lines), new.document.title])) <= CONTACT:
-            return False
-        return (doubted or bool(_notice(new, list(new.lines)))) and not self._is_named(new)
-
-    def _is_home(self, look: Look, sibling: Look) -> bool:
-        """Some servers answer for a removed page with the home page."""
-        content = self.home.content(sibling.lines)
-        return word_count(content) >= FEW_WORDS and _retains(self.home, look, sibling.lines)
-
-    def _is_framed(self, look: Look) -> bool:
-        shared = [line for line in look.lines if line in self.home.lines]
-        ours, theirs = ({link.href for link in each.document.links} - {"", "#", "/"} for each in (self.home, look))
-        return max(len(shared), len(ours & theirs)) >= FRAME_LINES or word_count(shared) >= FRAME_WORDS
-
-    def _is_named(self, look: Look) -> bool:
-        return _names(self._reading, [look]) or bool(details_of(self._reading) & look.details(look.lines))
-
-    @cached_property
-    def _reading(self) -> SiteReading:
-        return reading_of([self.home])
-
-
-def _retains(old: Look, new: Look, frame: Lines) -> bool:
-    """The frame does not count: a notice may be shown inside it."""
-    wording = word_pairs(old.content(frame))
-    if len(wording) < FEW_WORDS:
-        wording = word_pairs(old.lines)
-    if not wording:  # a frameset or a picture: only its title can be compared
-        return bool(old.document.title) and old.document.title == new.document.title
-    return len(wording & word_pairs(new.lines)) >= KEPT_SHARE * len(wording)
-
-
-def _is_cut(old: Look, new: Look) -> bool:
-    """It stops short of the good copy's last line, with little or nothing new."""
-    if new.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in new.lines:
-        return False
-    added = [line for line in new.lines if line not in old.lines]
-    return len(new.lines) - len(added) > 0 and (
-        word_count(added) < FEW_WORDS or notice_of("\n".join(added)) is not None
-    )
-
-
-def _is_headed(was: list[str], now: list[str]) -> bool:
-    """It has the same heading, or another for a legal notice or a contact page."""
-    rank = priority(" ".join(was))
-    return bool(now) and (was == now or (rank <= CONTACT and len(now) <= FEW_WORDS and rank == priority(" ".join(now))))
-
-
-def _notice(look: Look, lines: list[str], known_title: str = "") -> Notice | None:
-    title = look.document.title
-    return notice_of("\n".join(lines if title == known_title else [title, *lines]))
-
-
-def _names(reading: SiteReading, looks: Sequence[Look]) -> bool:
-    text = " ".join(plain_words("\n".join(line for look in looks for line in (look.document.title, *look.lines))))
-    names = (" ".join(plain_words(name)) for name in reading.names[:2])
-    return any(f" {name} " in f" {text} " for name in names if name.islower())
-
-
-def _topics(lines: Sequence[str]) -> set[str]:
-    found = {word for line in lines for word in plain_words(line) if len(word) >= STEM and word.isalpha()}
-    return {word[:STEM] for word in found if is_topical(word)}
+        if kinds and len(topics(self.prose)) > TOPIC_WORDS:
+            return size >= SHORT_PAGE or not speaks_of_the_web("\n".join(self.prose))
+        headings = sum(block.tag in HEADINGS for block in self.new[0].lines.values())
+        return size >= SUBSTANTIAL and (len(self.new) > 1 or headings >= SECTIONS)

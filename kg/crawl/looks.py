@@ -12,12 +12,18 @@ from extractors.document import Document
 from extractors.findings import Page, SiteReading
 from extractors.site import parse_pages
 from extractors.zones import CHROME
-from kg.crawl.notices import plain_words
+from kg.crawl.notices import Notice, is_topical, notice_of, plain_words
 from ontologies.text import words
 
 Detail = tuple[str, str]  # a kind and a value
 Lines = dict[str, Block]  # by their text
 
+KEPT_SHARE = 0.5  # of its wording, for a page to be the same page
+SHRUNK_SHARE = 0.4  # of its words or details, under which a page or a site has lost its substance
+FEW_WORDS, SHORT_PAGE = 4, 40  # words
+SCANT_WORDING = 20  # pairs of words
+TOPIC_WORDS = 2  # in common, for two texts to be on one subject
+STEM = 6  # letters
 _CLOSED = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 
 
@@ -40,8 +46,10 @@ class Look:
         return bool(_CLOSED.search(self.page.body))
 
     def content(self, frame: Collection[str]) -> Lines:
-        """Its lines, less the menus, header and footer, and those of the `frame` that other pages have too."""
-        return {text: block for text, block in self.lines.items() if text not in frame and block.zone not in CHROME}
+        """Its lines, less those of the `frame`, another page of the site; without one, less its header and footer."""
+        if frame:
+            return {text: block for text, block in self.lines.items() if text not in frame and block.zone != "nav"}
+        return {text: block for text, block in self.lines.items() if block.zone not in CHROME}
 
     def details(self, lines: Lines) -> set[Detail]:
         """The contact details that these of its lines give as the site's own."""
@@ -72,3 +80,44 @@ def word_count(lines: Iterable[str]) -> int:
 def word_pairs(lines: Iterable[str]) -> set[tuple[str, str]]:
     """Figures are left out, so that a new phone number, price or date leaves a page as it was."""
     return {pair for line in lines for pair in pairwise(["", *filter(str.isalpha, plain_words(line))])}
+
+
+def retains(old: Look, new: Look, frame: Lines) -> bool:
+    """The frame does not count: a notice may be shown inside it."""
+    wording = word_pairs(old.content(frame)) or word_pairs(old.lines)
+    if not wording:  # a frameset or a picture: only its title can be compared
+        return bool(old.document.title) and old.document.title == new.document.title
+    # A notice may well have the few words of a page that had little but a name or a heading.
+    added = word_pairs(new.content(frame)) - word_pairs(old.lines) if len(wording) < SCANT_WORDING else ()
+    return len(wording & word_pairs(new.lines)) >= KEPT_SHARE * (len(wording) + len(added))
+
+
+def is_cut(old: Look, new: Look) -> bool:
+    """It stops short of the good copy's last line, with little or nothing new."""
+    if new.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in new.lines:
+        return False
+    added = [line for line in new.lines if line not in old.lines]
+    return len(new.lines) - len(added) > 0 and (
+        word_count(added) < FEW_WORDS or notice_of("\n".join(added)) is not None
+    )
+
+
+def notice_in(look: Look, lines: list[str], known_title: str = "") -> Notice | None:
+    title = look.document.title
+    return notice_of("\n".join(lines if title == known_title else [title, *lines]))
+
+
+def bear_name(reading: SiteReading, looks: Sequence[Look]) -> bool:
+    text = " ".join(plain_words("\n".join(line for look in looks for line in (look.document.title, *look.lines))))
+    names = (" ".join(plain_words(name)) for name in reading.names[:2])
+    return any(f" {name} " in f" {text} " for name in names if name.islower())
+
+
+def topics(lines: Sequence[str]) -> set[str]:
+    found = {word for line in lines for word in plain_words(line) if len(word) >= STEM and word.isalpha()}
+    return {word[:STEM] for word in found if is_topical(word)}
+
+
+def given_topics(reading: SiteReading) -> set[str]:
+    """A notice may give the firm's name and address too."""
+    return topics([*reading.names[:1], *(address.text for address in reading.addresses)])

@@ -11,12 +11,14 @@ from typing import Literal
 
 from ontologies.text import fold
 
-Notice = Literal["parked", "spam", "host", "trouble", "gone"]
+Notice = Literal["parked", "spam", "foreign", "vacant", "host", "trouble", "gone"]
+FOR_GOOD: tuple[Notice, ...] = ("parked", "spam", "foreign")  # no site waits behind these
 
 WORDS_READ = 600
 PARKED_WORDS = 120  # one offer of the domain is enough in a text this short; a longer one needs more
 SPAM_TERMS = 3  # different ones
 SPAM_SHARE = 0.04
+FOREIGN_LETTERS = 20  # outside the Latin alphabet, and most of the text
 PHRASE_WEIGHT = 3  # against 1 for a word about the web
 NOTICE_SHARE = 0.12
 HOST = "HOST"
@@ -25,6 +27,7 @@ _ADDRESS = re.compile(
     r"(?:fr|com|net|org|eu|info|biz|pro|io|co|re|be|ch|bzh|paris|shop|site|online|example|test)\b",
     re.IGNORECASE,
 )
+_NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u02ff]")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -45,12 +48,18 @@ def notice_of(text: str) -> Notice | None:
     spam = [found for term in _terms("spam") if (found := len(term.findall(line)))]
     if len(spam) >= SPAM_TERMS and sum(spam) >= SPAM_SHARE * len(words):
         return "spam"
-    kinds: tuple[Notice, ...] = ("host", "gone", "trouble")
+    if len(_NOT_LATIN.findall(line)) >= max(FOREIGN_LETTERS, sum(map(len, words)) / 2):
+        return "foreign"
+    kinds: tuple[Notice, ...] = ("vacant", "host", "gone", "trouble")
     phrases = {kind: _count(kind, line) for kind in kinds}
     weight = PHRASE_WEIGHT * sum(phrases.values()) + _count("web", line)
     if weight < NOTICE_SHARE * len(words):
         return None
     return next((kind for kind in kinds if phrases[kind]), None)
+
+
+def speaks_of_the_web(text: str) -> bool:
+    return bool(_count("web", " ".join(plain_words(text))))
 
 
 def is_topical(word: str) -> bool:

@@ -11,7 +11,7 @@ from extractors.findings import Page
 from kg.crawl.archive import timestamp
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
-from kg.crawl.likeness import InnerPages
+from kg.crawl.inner_pages import InnerPages
 from kg.crawl.outline import Outline, outline, sitemap_entries
 from kg.crawl.priority import CONTACT, LEGAL, ORDINARY, priority
 from kg.crawl.rendering import Renderer, RenderError

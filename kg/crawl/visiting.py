@@ -25,7 +25,8 @@ from kg.crawl.archive import (
 )
 from kg.crawl.fetcher import Fetcher
 from kg.crawl.guard import Failure, FetchError
-from kg.crawl.likeness import Change, InnerPages, site_change
+from kg.crawl.inner_pages import InnerPages
+from kg.crawl.likeness import Change, site_change
 from kg.crawl.local import read_local, stamp_of
 from kg.crawl.rendering import Renderer
 from kg.crawl.sites import bare_host, is_local, is_under, site_key, site_name

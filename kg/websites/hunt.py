@@ -13,7 +13,7 @@ from kg.websites.leads.referrals import referrals
 from kg.websites.links import Decisions
 from kg.websites.marks import Marks
 from kg.websites.proof import Proof, prove
-from kg.websites.tenure import NOTICES, Doubt, doubt_of, marks_of, notice_shown, shares_contact
+from kg.websites.tenure import BARE, NOTICES, Doubt, doubt_of, is_bare, marks_of, notice_shown, shares_contact
 from kg.websites.verdicts import Read, ReadSites, Status, Verdict, remarks, status_of, withholding
 
 LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
@@ -119,10 +119,8 @@ class Hunt:
         elif reading is None:
             case.obstacles.append((status_of(visit), f"{_label(lead)}: {why}"))
         elif not self._is_proven(case, lead, visit, reading):
-            in_trouble = visit.status == "script-only" or notice_shown(reading) == "trouble"
-            if in_trouble and not elsewhere:
-                why = why if visit.status == "script-only" else NOTICES["trouble"]
-                case.obstacles.append(("unreachable", f"{_label(lead)}: {why}"))
+            if not elsewhere and (hidden := _hindrance(lead, visit, reading, why)):
+                case.obstacles.append(("unreachable", f"{_label(lead)}: {hidden}"))
             if (elsewhere or reading.kind != "company") and lead.source != "link":
                 case.offer(referrals(case.firm, reading, self.blacklist))
 
@@ -147,6 +145,16 @@ class Hunt:
         else:
             case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
         return case.found is not None
+
+
+def _hindrance(lead: Lead, visit: Visit, reading: SiteReading, why: str) -> str | None:
+    """Why an unproven lead may yet be the firm's site."""
+    if visit.status == "script-only":
+        return why
+    notice = notice_shown(reading)
+    if notice == "trouble":
+        return NOTICES[notice]
+    return BARE if lead.proven and not notice and is_bare(reading) else None
 
 
 def _turn_down(case: Case, lead: Lead, doubt: Doubt) -> None:

@@ -28,6 +28,12 @@ class Marks:
         if is_telling(marks) or not self.former(siren, site):
             self._entry(siren, site)["marks"] = marks
 
+    def is_lost(self, siren: str, site: str) -> bool:
+        return bool(self.seen.get(siren, {}).get(site, {}).get("lost"))
+
+    def note_lost(self, siren: str, site: str, lost: bool) -> None:
+        self._entry(siren, site)["lost"] = lost
+
     def outcome(self, siren: str, site: str, key: str) -> Any:
         """What was made of the site when its pages and the firm's record had this same key, if they had."""
         entry = self.seen.get(siren, {}).get(site, {})

@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from kg.crawl.sites import is_under, site_key
+from kg.crawl.sites import site_key
 from kg.files import write_text
 from kg.settings import Settings
 from kg.websites.leads import Lead, osm
@@ -39,11 +38,14 @@ def add_proven(workspace: Workspace, settings: Settings, found: Found) -> None:
 
 def forget_proven(workspace: Workspace, sirens: Collection[str], covers: Callable[[str], bool]) -> None:
     """Strikes out these firms, the sites that `covers` names, and all reasons, since those quote sites."""
-    covers = covers if callable(covers) else partial(is_under, domains=covers)
     leads = {siren: leads for siren, leads in _load(workspace).items() if siren not in sirens}
     _save(workspace, {siren: [each for each in leads[siren] if not covers(each.site)] for siren in leads})
     kept = {
-        siren: {site: {"marks": seen.get("marks", [])} for site, seen in sites.items() if not covers(site)}
+        siren: {
+            site: {key: seen[key] for key in seen.keys() & {"marks", "lost"}}
+            for site, seen in sites.items()
+            if not covers(site)
+        }
         for siren, sites in recalled(workspace.websites / MARKS).items()
         if siren not in sirens
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from extractors.findings import LISTING_KINDS, SiteReading
 from kg.crawl.looks import details_of, word_count
-from kg.crawl.notices import Notice, notice_of, without_addresses
+from kg.crawl.notices import FOR_GOOD, Notice, notice_of, without_addresses
 from kg.crawl.sites import domain_of
 from kg.websites.firms import Firm
 from kg.websites.names import Name
@@ -16,6 +16,7 @@ from kg.websites.proof.place import Place, closest
 
 PLAINLY = 3.0  # points against the firm
 THIN_SITE = 150  # words
+BARE = "it shows little text, and no address or contact"
 MARK_LENGTH = 8
 NAMING = {Naming.NONE: 1.0, Naming.PARTLY: 0.0, Naming.MENTIONED: -1.0}  # any firmer naming: -3
 PLACE = {
@@ -33,11 +34,13 @@ PLACE = {
 NOTICES: dict[Notice, str] = {
     "parked": "its domain is parked or for sale",
     "spam": "it advertises gambling, pills or the like",
-    "host": "it shows a host's or a bare server's page",
+    "foreign": "it is in another alphabet, and does not name the firm",
+    "vacant": "it shows a suspended account or a bare server",
+    "host": "it shows a host's page",
     "trouble": "it shows only a notice, an error or nothing",
 }
 # The trades whose own sites may use those words.
-SPEAKS_SO = {"spam": ("92", "93.2", "47.26", "56.3", "64", "66"), "host": SUPPLIERS, "parked": SUPPLIERS}
+SPEAKS_SO = {"spam": ("92", "93.2", "47.26", "56.3", "64", "66")}  # otherwise, hosts
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +78,7 @@ def doubt_of(firm: Firm, reading: SiteReading, url: str, former: Collection[str]
     place, their_place = closest(firm, reading, place_names(reading))
     unchanged = shares_contact(marks, former)
     if notice and place < Place.STREET and not unchanged and not _is_its_own(notice, firm, reading, naming):
-        return Doubt(NOTICES[notice], lost=notice != "trouble", passing=notice in ("host", "trouble"))
+        return Doubt(NOTICES[notice], lost=notice != "trouble", passing=notice not in FOR_GOOD)
     clues = [*_identity(firm, reading, own, naming), *_business(firm, reading, place, their_place)]
     if unchanged:
         clues.append((-3.0, ""))
@@ -83,10 +86,14 @@ def doubt_of(firm: Firm, reading: SiteReading, url: str, former: Collection[str]
         clues.append((4.0, "it has no name, address or contact in common with the site as it was"))
     if sum(points for points, _ in clues) < PLAINLY:
         return None
-    if not details_of(reading) and (len(reading.texts) < 2 or word_count(reading.texts.values()) <= THIN_SITE):
-        return Doubt("it shows nothing of the firm, nor of any other", lost=False, passing=True)
+    if is_bare(reading):
+        return Doubt(BARE, lost=False, passing=True)
     against = "; ".join(reason for points, reason in sorted(clues, reverse=True) if points > 0)
     return Doubt(f"it is someone else's: {against}", lost=True, passing=False)
+
+
+def is_bare(reading: SiteReading) -> bool:
+    return not details_of(reading) and word_count(reading.texts.values()) <= THIN_SITE
 
 
 def notice_shown(reading: SiteReading) -> Notice | None:
@@ -95,18 +102,22 @@ def notice_shown(reading: SiteReading) -> Notice | None:
     if not any(map(str.strip, texts)):
         return None if details_of(reading) else "trouble"
     notice = notice_of(texts[0])
-    if notice in ("parked", "spam", None):
+    if notice is None or notice in FOR_GOOD:
         return notice
     if word_count(texts) > THIN_SITE and not notice_of("\n".join(texts)):
         return None  # only its entrance page
-    return "host" if notice == "host" else "trouble"
+    return "trouble" if notice == "gone" else notice
 
 
 def _is_its_own(notice: Notice, firm: Firm, reading: SiteReading, naming: Naming) -> bool:
-    """A small site can be outweighed by its own cookie banner, and a host's site speaks of hosting."""
-    if notice == "trouble":
-        return naming >= Naming.PROMINENT or bool(observed_trades(reading) and not other_trade(firm, reading))
-    return naming >= Naming.PROMINENT and any(code.startswith(SPEAKS_SO[notice]) for code in firm.activities)
+    """A small site can be outweighed by its own cookie banner or footer, and a host's site speaks of hosting."""
+    same_trade = bool(observed_trades(reading)) and not other_trade(firm, reading)
+    if notice in ("trouble", "host") and same_trade:
+        return True
+    fits = notice in ("trouble", "foreign") or any(
+        code.startswith(SPEAKS_SO.get(notice, SUPPLIERS)) for code in firm.activities
+    )
+    return fits and naming >= Naming.PROMINENT
 
 
 def _identity(firm: Firm, reading: SiteReading, own: set[str], naming: Naming) -> Iterator[Clue]:
@@ -147,4 +158,8 @@ def is_telling(marks: Collection[str]) -> bool:
 def _apart_from_domain(reading: SiteReading) -> SiteReading:
     names = [name for name in reading.names if without_addresses(name) == name]
     texts = {page: without_addresses(text) for page, text in reading.texts.items()}
-    return replace(reading, names=names, texts=texts)
+    quotes = ((found, found.evidence.quote) for found in reading.assertions)
+    assertions = [found for found, quote in quotes if without_addresses(quote) == quote]
+    if word_count(texts.values()) > THIN_SITE:
+        assertions = reading.assertions  # they have other grounds than the line that is quoted
+    return replace(reading, names=names, texts=texts, assertions=assertions)

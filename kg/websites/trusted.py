@@ -77,6 +77,10 @@ class _Trust:
             return Verdict(siren, "none-found")
         reason = "pinned by you" if source == "pinned" else "listed in your file, and taken on trust"
         doubt, shared = self._outcome(firm, visit) if visit.digest else (None, False)
+        if visit.digest and not (doubt and doubt.passing):
+            self.marks.note_lost(siren, site, doubt is not None)
+        elif self.marks.is_lost(siren, site):  # an outage does not give it back to the firm
+            doubt = Doubt("it was parked or someone else's when it could last be read", lost=True, passing=False)
         if doubt and doubt.lost:
             why = withholding(site, "pinned" if source == "pinned" else "listed", doubt.reason)
             return Verdict(siren, "unreachable" if doubt.passing else "none-found", rejected=(why,), withheld=site)

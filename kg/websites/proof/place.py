@@ -6,6 +6,7 @@ from enum import IntEnum
 from rapidfuzz import fuzz
 
 from extractors.findings import Address, SiteReading
+from kg.geocode.numerals import in_digits
 from kg.websites.firms import Firm, Premises
 from ontologies.places import Commune, name_key, places
 
@@ -83,7 +84,10 @@ class Place(IntEnum):
 
 def street_key(name: str) -> str:
     key = name_key(name)
-    return " ".join(_SHORT.get(word, word) for word in key.split() if word not in _FILLER) or key
+    return (
+        " ".join(_SHORT.get(word, word) for word in in_digits([word for word in key.split() if word not in _FILLER]))
+        or key
+    )
 
 
 def house_number(written: str | None) -> str:

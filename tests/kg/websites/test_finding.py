@@ -9,6 +9,7 @@ from kg.websites import decide
 from ontologies.errors import InputError
 from tests.support.lead_services import KEY
 from tests.support.registry import Branch, Firm, siren
+from tests.support.stand_ins import BAD_DAYS, DOMAIN, TAKEOVERS
 from tests.support.web import page
 
 FIRM = Firm(siren(1), "CHARPENTES LABORDE")
@@ -194,3 +195,60 @@ def test_a_site_held_by_its_address_is_not_also_a_namesakes_in_the_same_town(web
     web.site("charpenteslaborde.fr", {"/": SITE})
     cousin = Firm(siren(2), FIRM.name, branches=[Branch("8", "ROUTE DE BARSAC")])
     assert [verdict.status for verdict in find([FIRM, cousin]).verdicts] == ["found", "none-found"]
+
+
+def test_a_site_that_a_list_has_dropped_stays_proven_by_its_word(web, services, find):
+    site = web.site("toits.example", page("Laborde", "<p>Charpentier à Pujols-sur-Ciron</p>"))
+    assert find([FIRM]).verdicts[0].status == "none-found"
+    services.wikidata.append((FIRM.siren, "Q1", site))
+    first = find([FIRM]).verdicts[0]
+    services.wikidata.clear()
+    assert first.status == "found" and find([FIRM]).verdicts[0] == first
+
+
+def test_a_site_that_search_gave_is_withheld_while_it_is_parked_then_comes_back_unsought(web, services, find):
+    services.results[QUERY] = [site := web.site(DOMAIN, SITE)]
+    assert outcome(find([FIRM], search_provider="searxng")) == [("found", "search", site)]
+    web.site(DOMAIN, TAKEOVERS["broker"])
+    parked = find([FIRM]).verdicts[0]
+    assert (parked.status, parked.url, parked.withheld) == ("none-found", None, site)
+    web.site(DOMAIN, SITE)
+    assert outcome(find([FIRM])) == [("found", "search", site)]
+
+
+def test_a_parking_page_is_not_proven_by_its_domain_and_a_lists_word(web, services, find):
+    parked = page("Charpentes Laborde", "<p>Ce domaine est à vendre. Charpentier à Pujols-sur-Ciron</p>")
+    services.wikidata.append((FIRM.siren, "Q1", web.site("toits.example", parked)))
+    assert outcome(find([FIRM])) == [("none-found", None, None)]
+
+
+def test_a_firm_whose_pinned_site_is_withheld_is_searched_for_another(web, find, workspace):
+    decide(workspace, FIRM.siren, old := web.site(DOMAIN, TAKEOVERS["pizzeria"]), "pin")
+    new = web.site("charpentes-laborde.fr", SITE)
+    verdict = find([FIRM]).verdicts[0]
+    assert (verdict.url, verdict.withheld) == (new, old) and "another SIREN" in verdict.rejected[0]
+
+
+def test_a_challenge_on_a_first_build_is_an_outage_and_a_listed_address_stands(web, find, tmp_path):
+    web.site("shield.example", BAD_DAYS["challenge"])
+    site = web.site("charpentes-laborde.fr", redirect("http://shield.example/"))
+    assert outcome(find([FIRM])) == [("unreachable", None, None)]
+    listed = table(tmp_path / "sites.csv", "siren,site", f"{FIRM.siren},{site}")
+    assert outcome(find([FIRM], [listed])) == [("unreachable", "trusted", site)]
+
+
+def test_a_proven_site_that_drops_its_address_is_still_known_by_its_phone(web, find):
+    phone = "<p>Tél. 05 56 76 41 28</p>"
+    site = web.site("charpentes-laborde.fr", SITE + phone)
+    find([FIRM])
+    web.site("charpentes-laborde.fr", page("Charpentes Laborde", phone))
+    assert outcome(find([FIRM])) == [("found", "guess", site)]
+
+
+@pytest.mark.parametrize("answer", [503, BAD_DAYS["challenge"]], ids=["down", "challenge"])
+def test_a_withheld_site_is_not_given_back_by_an_outage(web, find, workspace, answer):
+    decide(workspace, FIRM.siren, site := web.site(DOMAIN, TAKEOVERS["broker"]), "pin")
+    find([FIRM])
+    web.site(DOMAIN, answer)
+    verdict = find([FIRM], crawl_grace_days=0).verdicts[0]
+    assert (verdict.url, verdict.withheld) == (None, site)
