@@ -24,7 +24,7 @@ from kg.graph.concepts import declared_activities
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import FACTS, Frames, conformed, empty
 from kg.rights.hosts import without_hosts
-from kg.websites.links import Decisions
+from kg.websites.decisions import Decisions
 from kg.workspace import Workspace
 from ontologies.vocabulary import Vocabulary
 

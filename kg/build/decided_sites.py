@@ -14,7 +14,7 @@ from kg.corrections import Correction
 from kg.crawl.sites import is_local, site_key
 from kg.graph.tables import SITES, Frames
 from kg.registry import Registry
-from kg.websites.links import Decisions
+from kg.websites.decisions import Decisions
 from kg.websites.trusted import Chosen, verdicts_on_trust
 from kg.websites.verdicts import Verdict
 from kg.workspace import Workspace

@@ -11,8 +11,8 @@ from kg.graph.snapshots import Snapshot
 from kg.registry import Registry
 from kg.rights.forgotten import Forgotten
 from kg.settings import Settings
+from kg.websites.decisions import Decisions
 from kg.websites.leads import osm
-from kg.websites.links import Decisions
 from kg.workspace import Workspace
 
 LARGEST_LOSS = 0.2  # of the published firms, or of the published sites

@@ -13,7 +13,7 @@ from kg.corrections.applying import corrected
 from kg.corrections.originals import Originals
 from kg.corrections.scrubbing import scrubbed
 from kg.graph.tables import SITES, Frames
-from kg.websites.links import Decisions
+from kg.websites.decisions import Decisions
 from kg.workspace import Workspace
 from ontologies.vocabulary import Vocabulary
 

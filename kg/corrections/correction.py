@@ -7,7 +7,8 @@ from typing import Any
 
 from extractors.triples import CONCEPT_KINDS
 from kg.corrections.values import ACTIONS, KINDS, chosen, comparable, spelled
-from kg.websites.links import covers, siren_of
+from kg.websites.decisions import covers
+from kg.websites.links import siren_of
 from ontologies.errors import InputError
 from ontologies.vocabulary import Vocabulary
 

@@ -12,7 +12,7 @@ from kg.corrections.store import read_corrections, store
 from kg.corrections.values import RETRACTIONS
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.progress import log
-from kg.websites.links import Ruling, settled_rulings, withdraw
+from kg.websites.decisions import Ruling, settled_rulings, withdraw
 from kg.workspace import Workspace
 from ontologies.errors import InputError
 from ontologies.vocabulary import Vocabulary

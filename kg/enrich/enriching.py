@@ -24,8 +24,9 @@ from kg.rights.forgotten import Forgotten
 from kg.services import reachable
 from kg.settings import Settings
 from kg.spreadsheets import table_format
+from kg.websites.decisions import Decisions
 from kg.websites.leads.dns import can_resolve
-from kg.websites.links import Decisions, listed_site
+from kg.websites.links import listed_site
 from kg.workspace import Workspace
 from ontologies.errors import InputError
 

@@ -15,7 +15,7 @@ from kg.enrich.sources import Sources
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Frames
 from kg.registry import Registry
-from kg.websites.links import Decisions
+from kg.websites.decisions import Decisions
 from kg.websites.proven import add_proven
 from kg.workspace import Workspace
 

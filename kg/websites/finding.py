@@ -14,6 +14,7 @@ from kg.settings import Settings
 from kg.spreadsheets import write_table
 from kg.storage import Storage
 from kg.websites.chains import settle_chains
+from kg.websites.decisions import Decisions
 from kg.websites.finder import Finder
 from kg.websites.firms import RegistryTables
 from kg.websites.hunt import Hunt
@@ -21,7 +22,7 @@ from kg.websites.leads import Source
 from kg.websites.leads.blacklist import blacklist
 from kg.websites.leads.lists import Rows, gather
 from kg.websites.leads.search import WebSearch
-from kg.websites.links import Decisions, Link
+from kg.websites.links import Link
 from kg.websites.marks import Marks
 from kg.websites.memo import open_memo
 from kg.websites.owners import possible_owners

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from extractors.findings import SiteReading
 from kg.crawl import Visit
 from kg.crawl.sites import is_under, site_key
+from kg.websites.decisions import Decisions
 from kg.websites.firms import Firm
 from kg.websites.leads import Lead
 from kg.websites.leads.referrals import referrals
-from kg.websites.links import Decisions
 from kg.websites.marks import Marks
 from kg.websites.proof import Proof, prove
 from kg.websites.tenure import BARE, NOTICES, Doubt, doubt_of, is_bare, marks_of, notice_shown, shares_contact

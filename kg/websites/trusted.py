@@ -8,8 +8,9 @@ from kg.crawl import Visit
 from kg.crawl.sites import site_key
 from kg.progress import log
 from kg.websites.chains import is_chains
+from kg.websites.decisions import Decisions
 from kg.websites.firms import Firm, RegistryTables, firms_of
-from kg.websites.links import Decisions, Link, read_links
+from kg.websites.links import Link, read_links
 from kg.websites.marks import Marks
 from kg.websites.tenure import Doubt, digest, doubt_of, marks_of
 from kg.websites.verdicts import Read, ReadSites, Verdict, remarks, status_of, withholding

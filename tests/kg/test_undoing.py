@@ -203,7 +203,7 @@ def test_an_added_mailbox_is_personal_unless_it_is_a_roles(local):
     mailboxes = (f"{name}@{CARPENTER.domain}" for name in ("devis", "p.dumas"))
     correct(local, *((CARPENTER.siren, "add", "email", mailbox) for mailbox in mailboxes))
     local.apply()
-    public = " ".join(values(local, CARPENTER, "schema:email"))
+    public = " ".join(triples(local.snapshot, personal=False))
     assert "devis@" in public and "dumas" not in public
 
 

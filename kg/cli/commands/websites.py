@@ -113,7 +113,8 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
 
     from kg.graph.snapshots import all_snapshots
     from kg.progress import log
-    from kg.websites.links import decide, siren_of
+    from kg.websites.decisions import decide
+    from kg.websites.links import siren_of
 
     name = decide(workspace, siren, site, decision)
     print(f"{'Pinned' if decision == 'pin' else 'Rejected'} {name}. Run `enseigne build` to apply it.")

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from benchmarks.websites import hosts_guessed, pairs_checked
 from kg.crawl.sites import host_of, typed_url
 from kg.settings import Settings
+from kg.websites.decisions import Decisions
 from kg.websites.firms import Firm, Premises
 from kg.websites.leads.guessing import guess_hosts
-from kg.websites.links import Decisions
 from kg.websites.tables import check_table
 from tests.support.web import page
 

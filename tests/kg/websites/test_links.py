@@ -3,7 +3,8 @@
 import pytest
 
 from kg import InputError
-from kg.websites.links import Decisions, decide, read_links
+from kg.websites.decisions import Decisions, decide
+from kg.websites.links import read_links
 from kg.workspace import Workspace
 from tests.support.build import write_csv, write_site
 from tests.support.enrich import write_lines
