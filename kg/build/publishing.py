@@ -70,7 +70,7 @@ def publish_frames(
 ) -> Snapshot:
     """Empties `frames`, so that their memory is free while the store loads."""
     made_with = {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "disclosure": DISCLOSURE_VERSION}
-    manifest = {"built": timestamp(), "previous": previous and previous.origin} | manifest | made_with
+    manifest = {"built": timestamp(), "previous": previous and previous.origin, **manifest, **made_with}
     with _drafting(workspace, settings.keep_snapshots) as snapshot:
         with watch("tables"):
             for name in SCHEMAS:

@@ -69,7 +69,8 @@ def is_readable(snapshot: Snapshot) -> bool:
         for name in SCHEMAS:
             snapshot.table(name).select(pl.len()).collect()
         Originals.of(snapshot)
-        return snapshot.vocabulary_path.stat().st_size == snapshot.manifest["files"][snapshot.vocabulary_path.name]
+        size: int = snapshot.manifest["files"][snapshot.vocabulary_path.name]
+        return snapshot.vocabulary_path.stat().st_size == size
     except (FileNotFoundError, DamagedSnapshotError, pl.exceptions.PolarsError):
         return False
 
@@ -80,7 +81,7 @@ def readable_snapshots(workspace: Workspace) -> list[Snapshot]:
 
 def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
     """Those that these firms have or had, and the leads that were tried for them."""
-    found = set()
+    found: set[str] = set()
     for snapshot in snapshots:
         found.update(site for siren, site in other_sites(snapshot) if siren in sirens)
         for row in snapshot.tables.read("sites", pl.Series(list(sirens), dtype=pl.String)).iter_rows(named=True):
@@ -91,7 +92,7 @@ def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]
 
 def sites_of_others(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
     """By `site_key`."""
-    found = set()
+    found: set[str] = set()
     for snapshot in snapshots:
         pairs = [*snapshot.table("sites").select("siren", "site").drop_nulls().collect().rows(), *other_sites(snapshot)]
         found.update(site_key(site) for siren, site in pairs if siren not in sirens)

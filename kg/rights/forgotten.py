@@ -79,8 +79,10 @@ class Forgotten:
     def listing(cls, entries: Iterable[tuple[str, str]]) -> "Forgotten":
         """From kinds and values, as they are kept."""
         listed = list(entries)
-        values = {kind: frozenset(value for given, value in listed if given == kind) for kind in KINDS}
-        return cls(*(values[kind] for kind in KINDS[:-1]), names=Names(values["name"]))  # type: ignore[misc]
+        sirens, domains, emails, phones, pages, names = (
+            frozenset(value for given, value in listed if given == kind) for kind in KINDS
+        )
+        return cls(sirens, domains, emails, phones, pages, Names(names))
 
     @property
     def has_contacts(self) -> bool:

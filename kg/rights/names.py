@@ -205,7 +205,8 @@ def _parts(word: str, keys: frozenset[str]) -> tuple[tuple[str, str], ...]:
 
 
 def _words(text: str) -> list[_Word]:
-    words, position = [], 0
+    words: list[_Word] = []
+    position = 0
     for found in _WORD.finditer(text):
         words.append(_Word(*found.span(), found[0], fold(found[0]), text[position : found.start()] if words else "|"))
         position = found.end()
