@@ -257,12 +257,9 @@ def as_kept(kind: str, value: str) -> str:
     return value.lower() if kind == "domain" or value.lower().startswith("sha256:") else digest(kind, value)
 
 
-def remember(workspace: Workspace, entries: Iterable[tuple[str, str]]) -> None:
-    """Adds kinds and values to the list."""
+def remember(workspace: Workspace, kind: str, value: str) -> None:
     with workspace.deciding():
-        today = date.today().isoformat()
-        rows = {(kind, as_kept(kind, value)): today for kind, value in entries}
-        rows |= {row[:2]: row[2] for row in _rows(workspace)}
+        rows = {(kind, as_kept(kind, value)): date.today().isoformat()} | {row[:2]: row[2] for row in _rows(workspace)}
         output = io.StringIO()
         writer = csv.writer(output, lineterminator="\n")
         writer.writerows([("kind", "value", "date"), *sorted((*key, day) for key, day in rows.items())])

@@ -83,8 +83,8 @@ def finish(workspace: Workspace, settings: Settings) -> Removal:
     """Carries out what is on record. Every step repeats harmlessly. The caller holds the build lock."""
     pending = Pending.of(workspace) or Pending()
     settings = settings.model_copy(update={"storage": pending.storage or settings.storage})
-    if pending.entries:
-        remember(workspace, ((kind, value) for kind, value in pending.entries))
+    for kind, value in dict.fromkeys(map(tuple, pending.entries)):
+        remember(workspace, kind, value)
     cleaning = Cleaning(Forgotten.of(workspace), Restrictions(pending.firms, pending.establishments))
     for snapshot in all_snapshots(workspace):
         if not is_readable(snapshot):
