@@ -13,10 +13,7 @@ from kg.crawl.looks import (
     details_of,
     given_topics,
     heading_of,
-    is_cut,
-    notice_in,
     reading_of,
-    retains,
     topics,
     word_count,
 )
@@ -36,12 +33,12 @@ class InnerPages:
         if fresh.body in (known.body, self.home.page.body):
             return False
         old, new = Look(known), Look(fresh)
-        if is_cut(old, new):
+        if new.is_cut(old):
             return True
-        if retains(old, new, self.known_home.lines) or self._is_home(new, old):
+        if new.retains(old, self.known_home.lines) or self._is_home(new, old):
             return False
         was, now = old.content(self.known_home.lines), new.content(self.home.lines)
-        notice = notice_in(new, [line for line in now if line not in old.lines], old.document.title)
+        notice = new.notice_in([line for line in now if line not in old.lines], old.document.title)
         if notice == "gone":
             return False
         framed = self._is_framed(new)
@@ -69,12 +66,12 @@ class InnerPages:
         new = Look(fresh)
         if self._is_framed(new) or priority(" ".join([*heading_of(new.lines), new.document.title])) <= CONTACT:
             return False
-        return (doubted or bool(notice_in(new, list(new.lines)))) and not self._is_named(new)
+        return (doubted or bool(new.notice_in(list(new.lines)))) and not self._is_named(new)
 
     def _is_home(self, look: Look, sibling: Look) -> bool:
         """Some servers answer for a removed page with the home page."""
         content = self.home.content(sibling.lines)
-        return word_count(content) >= FEW_WORDS and retains(self.home, look, sibling.lines)
+        return word_count(content) >= FEW_WORDS and look.retains(self.home, sibling.lines)
 
     def _is_framed(self, look: Look) -> bool:
         shared = [line for line in look.lines if line in self.home.lines]
@@ -86,7 +83,7 @@ class InnerPages:
 
     @cached_property
     def _redesigned(self) -> bool:
-        return not retains(self.known_home, self.home, {})
+        return not self.home.retains(self.known_home, {})
 
     @cached_property
     def _site_topics(self) -> set[str]:

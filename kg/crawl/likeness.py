@@ -19,10 +19,7 @@ from kg.crawl.looks import (
     bear_name,
     details_of,
     given_topics,
-    is_cut,
-    notice_in,
     reading_of,
-    retains,
     topics,
     word_count,
 )
@@ -46,9 +43,9 @@ def site_change(known: Sequence[Page], fresh: Sequence[Page]) -> Change:
         return Change.SAME_SITE
     old, new = ([Look(page) for page in pages[:PAGES_COMPARED]] for pages in (known, fresh))
     sibling = old[1].lines if old[1:] else {}
-    if is_cut(old[0], new[0]):
+    if new[0].is_cut(old[0]):
         return Change.STAND_IN
-    if retains(old[0], new[0], sibling):
+    if new[0].retains(old[0], sibling):
         return Change.SAME_SITE
     return _Rewrite(old, new).change()
 
@@ -64,7 +61,7 @@ class _Rewrite:
 
     def change(self) -> Change:
         tied = bool(self.had & self.has) or bear_name(self.before, self.new)
-        notice = notice_in(self.new[0], [line for line in self.new[0].lines if line not in self.old_lines])
+        notice = self.new[0].notice_in([line for line in self.new[0].lines if line not in self.old_lines])
         if self._nothing_to_lose() or (notice in FOR_GOOD and not self.had & self.has):
             return Change.OTHER_SITE
         if tied:
@@ -78,11 +75,11 @@ class _Rewrite:
         for look in self.new:
             lines = [line for line in look.lines if line not in seen]
             seen.update(lines)
-            prose += [] if notice_in(look, lines) else lines
+            prose += [] if look.notice_in(lines) else lines
         return prose
 
     def _nothing_to_lose(self) -> bool:
-        if notice := notice_in(self.old[0], list(self.old[0].lines)):
+        if notice := self.old[0].notice_in(list(self.old[0].lines)):
             return notice in FOR_GOOD or (not self.had and len(self.old) == 1)
         return not self.had and word_count(self.old_lines) < FEW_WORDS
 

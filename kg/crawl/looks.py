@@ -55,6 +55,28 @@ class Look:
         """The contact details that these of its lines give as the site's own."""
         return details_of(read_contacts([replace(self.document, blocks=list(lines.values()), links=[], items=[])]))
 
+    def retains(self, old: "Look", frame: Lines) -> bool:
+        """The frame does not count: a notice may be shown inside it."""
+        wording = word_pairs(old.content(frame)) or word_pairs(old.lines)
+        if not wording:  # a frameset or a picture: only its title can be compared
+            return bool(old.document.title) and old.document.title == self.document.title
+        # A notice may well have the few words of a page that had little but a name or a heading.
+        added = word_pairs(self.content(frame)) - word_pairs(old.lines) if len(wording) < SCANT_WORDING else ()
+        return len(wording & word_pairs(self.lines)) >= KEPT_SHARE * (len(wording) + len(added))
+
+    def is_cut(self, old: "Look") -> bool:
+        """It stops short of the good copy's last line, with little or nothing self."""
+        if self.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in self.lines:
+            return False
+        added = [line for line in self.lines if line not in old.lines]
+        return len(self.lines) - len(added) > 0 and (
+            word_count(added) < FEW_WORDS or notice_of("\n".join(added)) is not None
+        )
+
+    def notice_in(self, lines: list[str], known_title: str = "") -> Notice | None:
+        title = self.document.title
+        return notice_of("\n".join(lines if title == known_title else [title, *lines]))
+
 
 def reading_of(looks: Sequence[Look]) -> SiteReading:
     return read_contacts(parse_pages([look.page for look in looks])[0])
@@ -80,31 +102,6 @@ def word_count(lines: Iterable[str]) -> int:
 def word_pairs(lines: Iterable[str]) -> set[tuple[str, str]]:
     """Figures are left out, so that a new phone number, price or date leaves a page as it was."""
     return {pair for line in lines for pair in pairwise(["", *filter(str.isalpha, plain_words(line))])}
-
-
-def retains(old: Look, new: Look, frame: Lines) -> bool:
-    """The frame does not count: a notice may be shown inside it."""
-    wording = word_pairs(old.content(frame)) or word_pairs(old.lines)
-    if not wording:  # a frameset or a picture: only its title can be compared
-        return bool(old.document.title) and old.document.title == new.document.title
-    # A notice may well have the few words of a page that had little but a name or a heading.
-    added = word_pairs(new.content(frame)) - word_pairs(old.lines) if len(wording) < SCANT_WORDING else ()
-    return len(wording & word_pairs(new.lines)) >= KEPT_SHARE * (len(wording) + len(added))
-
-
-def is_cut(old: Look, new: Look) -> bool:
-    """It stops short of the good copy's last line, with little or nothing new."""
-    if new.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in new.lines:
-        return False
-    added = [line for line in new.lines if line not in old.lines]
-    return len(new.lines) - len(added) > 0 and (
-        word_count(added) < FEW_WORDS or notice_of("\n".join(added)) is not None
-    )
-
-
-def notice_in(look: Look, lines: list[str], known_title: str = "") -> Notice | None:
-    title = look.document.title
-    return notice_of("\n".join(lines if title == known_title else [title, *lines]))
 
 
 def bear_name(reading: SiteReading, looks: Sequence[Look]) -> bool:

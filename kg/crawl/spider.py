@@ -221,7 +221,7 @@ class _Spider:
         """Behind a `splash` home page, the first ordinary page is the real one."""
         captures = self.crawl.captures
         seen = {site_key(captures[0].page.url), captures[0].page.body}
-        pages = InnerPages(captures[0].page, self.known_home and self.known_home.page)
+        pages = InnerPages(captures[0].page, self.known_home.page if self.known_home else None)
         for _ in range(2 * self.settings.crawl_max_pages):
             if not self.queue or len(captures) >= self.settings.crawl_max_pages:
                 break

@@ -31,10 +31,12 @@ def settle_chains(verdicts: dict[str, Verdict], registry: RegistryTables, read: 
             url = verdict.url or site
             claims[site if is_local(site) else bare_host(url) + folder_of(url)].append(verdict)
     rivals = {each.siren: each for group in claims.values() if group[1:] for each in group if not each.shared}
-    sites = read(each.site or "" for each in rivals.values()) if rivals else None
+    if not rivals:
+        return
+    sites = read(each.site or "" for each in rivals.values())
     for firm in firms_of(registry, list(rivals)):
         verdict = rivals[firm.siren or ""]
-        if sites and verdict.site in sites.visits and (reading := sites[verdict.site][1]):
+        if verdict.site and verdict.site in sites.visits and (reading := sites[verdict.site][1]):
             ours, others = _addresses(firm, reading)
             phones = sum(phone.role == "own" for phone in reading.phones)
             verdicts[verdict.siren] = replace(verdict, shared=others > 0 or (not ours and phones > 1))

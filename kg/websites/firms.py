@@ -74,7 +74,9 @@ def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
     """Those of the SIRENs that may be searched: a restricted record never is, nor lends its name or address."""
     wanted = pl.col("siren").is_in(list(sirens))
     public = wanted & ~pl.col("restricted").fill_null(False)
-    branches, managers, parents = defaultdict(list), defaultdict(list), defaultdict(list)
+    branches = defaultdict(list)
+    managers: defaultdict[str, list[str]] = defaultdict(list)
+    parents: defaultdict[str, list[str]] = defaultdict(list)
     ordered = registry.establishments.filter(public).sort("head_office", "siret", descending=True, nulls_last=True)
     for branch in ordered.iter_rows(named=True):
         branches[branch["siren"]].append(branch)
