@@ -3,9 +3,10 @@
 import json
 import shutil
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -59,8 +60,10 @@ class Held:
         kept = Snapshot(workspace.private)
         try:
             names = {tuple(name): tuple(match) for name, match in json.loads(kept.manifest_path.read_bytes())}
-            frames = {name: pl.read_parquet(kept.tables.path(name), glob=False) for name in stage.FRAMES}
-            return cls(replace(stage.no_firms(), **frames), kept.tables.read("sites"), names)
+            frames: dict[str, Any] = {
+                name: pl.read_parquet(kept.tables.path(name), glob=False) for name in stage.FRAMES
+            }
+            return cls(Registry(**frames), kept.tables.read("sites"), names)
         except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: all is redone
             return cls()
 

@@ -53,12 +53,14 @@ class Decisions:
     @classmethod
     def of(cls, workspace: Workspace) -> "Decisions":
         decisions, corrections = cls({}, {}), _website_corrections(workspace)
-        with workspace.deciding():
-            rulings = settled_rulings(workspace) if corrections else _rulings(workspace)
+        rulings = _rulings(workspace)
+        if rulings and (corrections or any(ruling.copied for ruling in rulings)):
+            with workspace.deciding():
+                rulings = settled_rulings(workspace)
         for ruling in rulings:
             if ruling.decision == "reject":
                 decisions.rejections.setdefault(ruling.siren, []).append(ruling.site)
-            elif (corrections or not ruling.copied) and _is_readable(ruling, workspace):
+            elif _is_readable(ruling, workspace):
                 decisions.pins[ruling.siren] = ruling.site
         refused = {(siren, site_key(site)) for siren, sites in decisions.rejections.items() for site in sites}
         for each in corrections:
