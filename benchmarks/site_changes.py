@@ -24,6 +24,7 @@ from tests.support import more_stand_ins, stand_ins
 URL = "https://site.example/"
 UNKNOWN_SIREN, UNKNOWN_NAME = "000912345", "JMBX"
 SWAPS = 3  # where pages must be parsed again, each site meets this many others, and one stand-in in this many
+SHOWN = 12  # mistakes for each measure
 
 Trial = tuple[str, str, bool]  # the measure, the case, and whether the answer is the right one
 
@@ -75,11 +76,22 @@ def trusted(sites: list[Site]) -> Iterator[Trial]:
         yield "Another site is withheld, later build", case, bool(doubt_of(firm, other.reading, URL, marks[site.slug]))
 
 
+def branded(page: str, site: Site) -> str:
+    """With the real site's name, phone and address in place of the invented roofer's, and without his trade."""
+    phone = next((each.value for each in site.reading.phones if each.role == "own"), "")
+    address = next((each.text for each in site.reading.addresses if each.role == "own"), "")
+    swaps = {stand_ins.NAME: site.firm.names[0], stand_ins.PHONE: phone, stand_ins.ADDRESS: address}
+    for invented, real in (swaps | {", couvreur en Gironde": "", "Couvreur - ": ""}).items():
+        page = page.replace(invented, real)
+    return page
+
+
 def crawled(sites: list[Site], bad_days: dict[str, str]) -> Iterator[Trial]:
     for rank, site in enumerate(sites):
         home, *inner = site.pages
         judge = InnerPages(home, home)
-        for name, text in list(bad_days.items())[rank % SWAPS :: SWAPS]:
+        for name, invented in list(bad_days.items())[rank % SWAPS :: SWAPS]:
+            text = branded(invented, site)
             change = site_change(site.pages, [replace(home, body=text.encode())])
             yield "A stand-in home page is not kept", f"{site.slug} {name}", change is Change.STAND_IN
             for page in inner[:2]:
@@ -106,7 +118,7 @@ def report(trials: Iterator[Trial]) -> None:
         outcomes[measure].append(None if right else case)
     for measure, cases in outcomes.items():
         wrong = list(filter(None, cases))
-        print(f"{measure}: {len(cases) - len(wrong):,} of {len(cases):,}", *wrong[:12], sep="\n    ")
+        print(f"{measure}: {len(cases) - len(wrong):,} of {len(cases):,}", *wrong[:SHOWN], sep="\n    ")
 
 
 if __name__ == "__main__":

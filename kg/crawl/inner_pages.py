@@ -11,9 +11,9 @@ from kg.crawl.looks import (
     Look,
     bear_name,
     details_of,
-    given_topics,
     heading_of,
     reading_of,
+    subject_of,
     topics,
     word_count,
 )
@@ -54,9 +54,11 @@ class InnerPages:
         whole = word_count(now) >= SHRUNK_SHARE * word_count(was) and (heading_of(now) or not heading_of(was))
         if framed and (details or whole or self._redesigned):
             return False
-        if len(topics(list(now)) & self._site_topics) >= TOPIC_WORDS:
+        lost_frame = not framed and self._is_framed(old)
+        if not lost_frame and len(topics(list(now)) & self._site_topics) >= TOPIC_WORDS:
             return False
-        substantial = bool(details & {"siren", "address"}) or word_count(now) >= SHORT_PAGE
+        news = {kind for kind, _ in new.details(now) - old.details(old.lines) - details_of(self._reading)}
+        substantial = bool(news & {"siren", "address"}) or word_count(now) >= SHORT_PAGE
         return bool(old.lines) and not (substantial and (framed or self._is_named(new)))
 
     def is_foreign(self, fresh: Page, doubted: bool) -> bool:
@@ -87,7 +89,7 @@ class InnerPages:
 
     @cached_property
     def _site_topics(self) -> set[str]:
-        return topics(list(self.home.lines)) - given_topics(self._reading)
+        return subject_of([self.home], self._reading)
 
     @cached_property
     def _reading(self) -> SiteReading:

@@ -18,15 +18,14 @@ from kg.crawl.looks import (
     Look,
     bear_name,
     details_of,
-    given_topics,
     reading_of,
+    subject_of,
     topics,
     word_count,
 )
 from kg.crawl.notices import FOR_GOOD, Notice, speaks_of_the_web
 
 SUBSTANTIAL = 100  # words
-NEW_TOPIC_WORDS = 6
 SECTIONS = 3  # headings; a long error has one at most
 PAGES_COMPARED = 25
 
@@ -92,9 +91,9 @@ class _Rewrite:
             return not notice and self._is_whole()
         if self._is_whole() or self._is_on_topic():
             return True
-        # A short page on a new subject: it is a site if it says where the firm is, and has news or some substance.
+        # A short page on a new subject: it is a site if it says where the firm is, and gives a new detail.
         located = any(kind in ("siren", "address") for kind, _ in self.has)
-        return located and (bool(self.has - self.had) or len(topics(self.prose)) >= NEW_TOPIC_WORDS)
+        return located and bool(self.has - self.had)
 
     def _home_belongs(self) -> bool:
         """Inner pages that still work say nothing for a home page that has nothing of them."""
@@ -110,8 +109,7 @@ class _Rewrite:
 
     def _is_on_topic(self) -> bool:
         """It still speaks of what the good copy spoke of."""
-        spoken_of = topics([*self.old_lines, self.old[0].document.title]) - given_topics(self.before)
-        return len(topics(self.prose) & spoken_of) >= TOPIC_WORDS
+        return len(topics(self.prose) & subject_of(self.old, self.before)) >= TOPIC_WORDS
 
     def _is_business(self) -> bool:
         size, kinds = word_count(self.prose), {kind for kind, _ in self.has}

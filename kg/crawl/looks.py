@@ -1,6 +1,7 @@
 """What a page shows, in the form in which two copies of it are compared."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +24,7 @@ SHRUNK_SHARE = 0.4  # of its words or details, under which a page or a site has 
 FEW_WORDS, SHORT_PAGE = 4, 40  # words
 SCANT_WORDING = 20  # pairs of words
 TOPIC_WORDS = 2  # in common, for two texts to be on one subject
+SUBJECT_WORDS = 40
 STEM = 6  # letters
 _CLOSED = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 
@@ -115,6 +117,10 @@ def topics(lines: Sequence[str]) -> set[str]:
     return {word[:STEM] for word in found if is_topical(word)}
 
 
-def given_topics(reading: SiteReading) -> set[str]:
-    """A notice may give the firm's name and address too."""
-    return topics([*reading.names[:1], *(address.text for address in reading.addresses)])
+def subject_of(looks: Sequence[Look], reading: SiteReading) -> set[str]:
+    """The topics that these pages dwell on, less the firm's name and address, which a notice may give too."""
+    lines = dict.fromkeys(text for look in looks for text in look.lines)
+    counts = Counter(topic for line in lines for topic in sorted(topics([line])))
+    # A long text has most everyday words somewhere.
+    found = {topic for topic, _ in counts.most_common(SUBJECT_WORDS)} | topics([looks[0].document.title])
+    return found - topics([*reading.names[:1], *(address.text for address in reading.addresses)])

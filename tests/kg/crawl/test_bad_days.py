@@ -58,10 +58,10 @@ def test_a_stand_in_is_neither_the_site_nor_one_of_its_pages(case):
     assert all(InnerPages(home, home).stands_in(page, replace(page, body=BAD_DAYS[case].encode())) for page in inner)
 
 
-def test_unusual_words_are_mistaken_only_where_a_page_gives_a_firms_address_or_siren():
+def test_unusual_words_are_mistaken_only_where_a_page_gives_another_firms_address_or_siren():
     known, pages = as_pages(roofer()), more_stand_ins.BAD_DAYS
     passed = {case for case in pages if site_change(known, as_pages({"/": pages[case]})) is not Change.STAND_IN}
-    assert passed <= {"migration with the footer", "agency's pause", "quota"}
+    assert passed <= {"agency's pause", "quota"}
 
 
 @pytest.mark.parametrize("case", REDESIGNS)
