@@ -101,7 +101,7 @@ def find_phones(page: PageText) -> Iterator[Hit]:
             yield Hit(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
     for link in page.links:
         if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
-            number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:40])
+            number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:40]) or ""
             if number and number not in shown:
                 is_fax = "fax" in f"{link.href[:3]} {link.text}".lower()
                 quote = f"{link.text} ({link.href})".strip()

@@ -118,7 +118,7 @@ class Vocabulary:
         refused = {(concept, phrase) for concept, phrases in self.rejected.items() for phrase in phrases}
         labels = {(term.concept, fold(term.text)) for term in self.own_terms if term.origin == "official"}
         ways = {iri: (self.equivalents(iri), self.counterparts(iri)) for iri in self._correspondence.subclasses}
-        carried = {}
+        carried: dict[tuple[str, str], Term] = {}
         for term in self.own_terms:
             if term.origin == "official" or term.concept not in ways:
                 continue

@@ -33,7 +33,7 @@ AllowPrivate = Annotated[
 ]
 NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels and your own additions only.")]
 PublishPersonal = Annotated[
-    bool | None, typer.Option("--publish-personal", help="Keep managers' names and personal mailboxes.")
+    bool | None, typer.Option("--publish-personal", help="Keep people's names, mailboxes, numbers and profiles.")
 ]
 
 

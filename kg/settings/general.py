@@ -35,7 +35,7 @@ class GeneralSettings(BaseModel):
     scheduler: str | None = Field(None, description="Address of a Dask scheduler that spreads the work.")
     keep_snapshots: int = Field(3, ge=2, description="Snapshots kept, besides pinned ones.")
     publish_personal: bool = Field(
-        False, description="Keep managers' names and personal mailboxes in dumps and beyond loopback."
+        False, description="Keep people's names, mailboxes, numbers and profiles in dumps and beyond loopback."
     )
     removal_contact: str | None = Field(None, description="Whom people write to, to be removed.")
 

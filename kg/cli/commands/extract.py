@@ -64,7 +64,8 @@ def extract(
 def _json(result: "Extraction") -> Iterable[str]:
     from extractors.summary import summary
 
-    content = summary(result.site, result.reading) | ({"kind": None, "error": result.error} if result.error else {})
+    content = summary(result.site, result.reading)
+    content |= {"kind": None, "error": result.error} if result.error else {}
     for activity in content["activities"]:
         activity["naf2025"] = result.naf2025.get(activity["code"])
     # Python's splitlines, among other readers, would cut the object at these.
