@@ -20,11 +20,11 @@ def snapshot_lines(snapshot: Snapshot) -> list[str]:
     ]
     if stale := counts.get("websites_stale"):
         lines.append(
-            f"  {stale:,} websites are stale, the oldest since {manifest['stale_since']}: see `enseigne websites stale`"
+            f"  stale websites: {stale:,}, the oldest since {manifest['stale_since']}; see `enseigne websites stale`"
         )
     if withheld := counts.get("websites_withheld"):
         lines.append(
-            f"  {withheld:,} websites are withheld, as parked or someone else's: see `enseigne websites withheld`"
+            f"  websites withheld, as parked or someone else's: {withheld:,}; see `enseigne websites withheld`"
         )
     if others := {status: number for status, number in manifest["statuses"].items() if status != "found"}:
         lines.append("  without a website: " + ", ".join(f"{number:,} {status}" for status, number in others.items()))
@@ -41,7 +41,7 @@ def _change_lines(changes: dict[str, int], differences: list[dict[str, Any]]) ->
         for what in ("firms", "websites", "facts")
     ]
     if records := changes.get("records_changed"):
-        counted.append(f"{records:,} changed firms that have no establishment")
+        counted.append(f"changed firms with no establishment: {records:,}")
     lines = [f"  since the previous one: {', '.join(counted)}"]
     for title, real in (("real", True), ("not real", False)):
         kinds, causes = Counter[str](), Counter[str]()

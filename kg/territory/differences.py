@@ -68,6 +68,8 @@ def compare(
     archive = Archive(Storage.of(workspace, settings))
     recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
     corrected = {correction.siren for correction in recent} | recorrected(old, new)
+    were, are = (set(snapshot.tables.read("sites", sirens).drop_nulls("withheld")["siren"]) for snapshot in (old, new))
+    corrected -= are - were  # a site that changed hands is news, even if someone once confirmed it
     personal = settings.publish_personal
     condition, communes = search.condition(new.vocabulary()), search.commune_codes()
     before, after = (Area.of(snapshot, communes, personal, sirens) for snapshot in (old, new))

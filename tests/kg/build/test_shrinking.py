@@ -11,6 +11,7 @@ from kg.build.summary import snapshot_lines
 from kg.web.app import close_app, create_app
 from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, restorable, triples, values, write_csv
 from tests.support.killing import reach, running
+from tests.support.registry import siren
 
 
 @pytest.fixture(scope="module")
@@ -129,8 +130,17 @@ def test_the_summary_counts_what_diff_lists(graph, town):
     assert "no change" in "\n".join(snapshot_lines(graph.build()))
 
 
+def test_a_corrected_firms_site_changing_hands_is_a_real_change(graph, town):
+    graph.correct(ROOFER.siren, "confirm", "phone", "05 36 49 02 01", author="clerk")
+    for page in (town / ROOFER.domain).iterdir():
+        page.write_text(f"<title>Pizzeria Bella</title><h1>Pizzeria Bella</h1><p>SIREN {siren(900)}</p>", "utf-8")
+    summary = "\n".join(snapshot_lines(graph.build()))
+    assert "withheld, as parked or someone else's: 1" in summary
+    assert set(graph.diff().rows.select("siren", "cause", "real").rows()) == {(ROOFER.siren, "website", True)}
+
+
 def test_a_renamed_firm_with_no_establishment_is_a_change(tmp_path):
     graph = Enseigne(tmp_path / "workspace")
     for name in ("TOITS", "TOITS NEUFS"):
         snapshot = graph.build(registry=write_csv(tmp_path / "firms.csv", [{"siren": ROOFER.siren, "nom": name}]))
-    assert "1 changed firms" in "\n".join(snapshot_lines(snapshot))
+    assert "with no establishment: 1" in "\n".join(snapshot_lines(snapshot))
