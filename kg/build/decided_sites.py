@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import zip_longest
+from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -11,7 +12,7 @@ import polars as pl
 from kg.build.given import verdict_rows
 from kg.build.sites import Sites
 from kg.corrections import Correction
-from kg.crawl.sites import is_local, site_key
+from kg.crawl.sites import is_local, site_key, typed_url
 from kg.graph.tables import SITES, Frames
 from kg.registry import Registry
 from kg.websites.decisions import Decisions
@@ -93,7 +94,7 @@ def first_standing(candidates: list[Row], decisions: Decisions) -> Row:
 
 def _with_added(kept: dict[str, list[Row]], decisions: Decisions, trust: Trust, sites: Sites) -> set[Pair]:
     """An added site joins the firm's own, and is its main one only if it has none. Returns those that changed hands."""
-    withheld = {(siren, site_key(rows[0]["withheld"])) for siren, rows in kept.items() if rows[0]["withheld"]}
+    withheld = {(siren, key) for siren, (main,) in kept.items() for key in _aliases(main["withheld"], sites)}
 
     def is_new(siren: str, names: list[str]) -> bool:
         known = {site_key(name) for row in kept[siren] for name in _names(row)}
@@ -113,8 +114,20 @@ def _with_added(kept: dict[str, list[Row]], decisions: Decisions, trust: Trust, 
                 why = [*row["rejected"], *(main["rejected"] or ())]
                 kept[siren][0] = main | {"withheld": row["withheld"], "rejected": why}
             elif is_new(siren, _names(row)) and not _is_rejected(row, decisions):
-                kept[siren] = [*(other for other in kept[siren] if other["site"]), row]
+                if main["site"]:
+                    kept[siren].append(row)
+                else:
+                    kept[siren] = [row | {"withheld": main["withheld"], "rejected": main["rejected"]}]
     return withheld
+
+
+def _aliases(site: str | None, sites: Sites) -> set[str]:
+    """The keys that a correction may know it by: it was confirmed under the address that the graph showed."""
+    if not site:
+        return set()
+    visit = sites.job.archive.visit(site)
+    names = (site, visit and visit.url, typed_url(Path(site).name) if is_local(site) else None)
+    return {site_key(name) for name in names if name}
 
 
 def _table(rows: Collection[Row | None]) -> pl.DataFrame:

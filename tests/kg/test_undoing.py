@@ -2,6 +2,7 @@
 
 import csv
 import random
+from functools import partial
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.support.build import (
     triples,
     values,
     write_csv,
+    write_site,
 )
 from tests.support.enrich import read_csv, write_lines
 from tests.support.registry import siren as nth_siren
@@ -77,9 +79,9 @@ def facts_of(graph):
     return sorted(row for row in rows if row[1] in KINDS)
 
 
-def correct(graph, *rows):
+def correct(graph, *rows, author="clerk"):
     table = (dict(zip(("siren", "action", "kind", "value"), row, strict=True)) for row in rows)
-    graph.correct_from(write_csv(graph.root.parent / "batch.csv", table), author="clerk")
+    graph.correct_from(write_csv(graph.root.parent / "batch.csv", table), author=author)
 
 
 def test_every_kind_of_fact_is_rejected_and_restored_across_a_build(graph):
@@ -104,14 +106,11 @@ def test_random_corrections_are_undone_exactly(graph, seed):
         batch = [(s, chance.choice(["reject", "confirm"]), k, v) for s, k, v, _ in chance.sample(facts, 8)]
         batch += [(s, "reject", k, v) for s, k, v, _ in chance.sample([f for f in facts if f[1] == "website"], 1)]
         batch += [(chance.choice(FIRMS).siren, "add", *new) for new in chance.sample(sorted(NEW_VALUES.items()), 3)]
+        # The first is a build, which fetches the added site; else a later one would bring news of its own.
+        batch += [] if rank else [(BAKER.siren, "add", "website", SECOND_SITE)]
         chance.shuffle(batch)
         history.append((published(graph), path.read_bytes() if rank else None, batch))
-        for siren, action, kind, value in batch:
-            graph.correct(siren, action, kind, value, author=f"clerk {rank}")
-        # The first is a build, which fetches the added site; else a later one would bring news of its own.
-        if not rank:
-            graph.correct(BAKER.siren, "add", "website", SECOND_SITE, author="first")
-            batch.append((BAKER.siren, "add", "website", SECOND_SITE))
+        correct(graph, *batch, author=f"clerk {rank}")
         (chance.choice([graph.apply, graph.build]) if rank else graph.build)()
         assert published(graph) != history[-1][0]
     for before, content, batch in reversed(history):
@@ -175,6 +174,15 @@ def test_the_command_line_restores_a_site_however_it_was_rejected(local, cli):
     assert published(local) == before
     with pytest.raises(InputError, match="no rejection of the website"):
         correct(local, (CARPENTER.siren, "restore", "website", CARPENTER.domain))
+
+
+def test_a_confirmation_does_not_bring_back_a_site_that_changed_hands(local, tmp_path):
+    correct(local, (CARPENTER.siren, "confirm", "website", CARPENTER.domain))
+    write_site(tmp_path / CARPENTER.domain, BAKER.pages())
+    for publish in (partial(local.build, allow_shrink=True), local.apply):
+        publish()
+        assert not values(local, CARPENTER, "schema:url|schema:telephone")
+        assert local.snapshot.tables.read("sites").filter(siren=CARPENTER.siren)["withheld"].item()
 
 
 def test_what_was_added_to_the_file_by_hand_stays(demo_copy):
