@@ -1,5 +1,6 @@
 """What was removed on request, and how it is kept out of pages and tables."""
 
+import codecs
 import csv
 import hashlib
 import html
@@ -113,6 +114,10 @@ class Forgotten:
         )
 
     def scrub(self, body: bytes, url: str = "") -> bytes:
+        if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            plain = body.decode("utf-16", errors="replace").encode()
+            cleaned = self.scrub(plain, url)
+            return body if cleaned == plain else cleaned.decode(errors="replace").encode("utf-16")
         if self.pages or self.names:
             # Bytes that are not UTF-8 come back as they were.
             text = edited_as_read(body.decode(errors="surrogateescape"), self._link_edits)

@@ -103,6 +103,12 @@ def test_a_number_goes_whatever_parts_its_digits(gap):
     assert "36" not in forgotten.clean(written) and b"36" not in forgotten.scrub(written.encode())
 
 
+def test_a_page_in_utf_16_is_scrubbed_and_stays_so():
+    page = "<p>Devis : Hélène Quémerais, à Metz</p>".encode("utf-16")
+    left = HER.scrub(page).decode("utf-16")
+    assert "Quémerais" not in left and left.endswith("à Metz</p>")
+
+
 def test_one_profile_is_covered_in_every_spelling_and_alone():
     forgotten = forgetting("https://fr.linkedin.com/in/Ab-12/?trk=x", "social.example/@ab", kind="page")
     assert all(map(forgotten.covers, ["http://www.linkedin.com/in/ab-12", "https://social.example/@ab/posts/1"]))
