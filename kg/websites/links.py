@@ -49,18 +49,20 @@ def listed_site(cell: str, file: Path | None, workspace: Workspace | None = None
     if is_nameless(cell):
         raise InputError(f"{cell!r} names no site. Give a web address, or the name of the site's own folder or file.")
     site = site_name(cell, file and file.parent)
-    if is_local(site):
-        _refuse_own_files(site, file, workspace)
+    if what := own_files_in(site, file, workspace):
+        raise InputError(f"{site} is or holds {what}, so it is not read as a site.")
     return site
 
 
-def _refuse_own_files(site: str, file: Path | None, workspace: Workspace | None) -> None:
+def own_files_in(site: str, file: Path | None, workspace: Workspace | None) -> str | None:
+    """What of the operator's own a local site would take in."""
+    if not is_local(site):
+        return None
     home = os.path.expanduser("~")  # noqa: PTH111 - it never raises
     own = {"this list": file, "the workspace": workspace and workspace.root, "your home folder": home}
     folder = os.path.realpath(site)
-    for what, path in own.items():
-        if path and Path(os.path.realpath(path)).is_relative_to(folder):
-            raise InputError(f"{site} is or holds {what}, so it is not read as a site.")
+    held = (what for what, path in own.items() if path and Path(os.path.realpath(path)).is_relative_to(folder))
+    return next(held, None)
 
 
 def read_links(path: Path, workspace: Workspace | None = None, *, anonymous: bool = False) -> Iterator[Link]:

@@ -9,6 +9,7 @@ from kg.crawl.sites import site_key
 from kg.files import write_text
 from kg.settings import Settings
 from kg.websites.leads import Lead, osm
+from kg.websites.links import own_files_in
 from kg.websites.verdicts import ON_TRUST
 from kg.workspace import Workspace
 
@@ -20,10 +21,11 @@ Found = Iterable[tuple[str, str, str]]  # a SIREN, its site and the lead's sourc
 
 
 def proven_before(workspace: Workspace, settings: Settings) -> Proven:
-    return {
-        siren: [lead for lead in leads if settings.share_alike or lead.source != osm.SOURCE.key]
-        for siren, leads in _load(workspace).items()
-    }
+    def may_be_read(lead: Lead) -> bool:
+        licensed = settings.share_alike or lead.source != osm.SOURCE.key
+        return licensed and not own_files_in(lead.site, None, workspace)
+
+    return {siren: list(filter(may_be_read, leads)) for siren, leads in _load(workspace).items()}
 
 
 def remember_proven(workspace: Workspace, found: Found, sirens: Collection[str]) -> None:

@@ -3,8 +3,10 @@
 import pytest
 
 from kg import InputError
+from kg.settings import Settings
 from kg.websites.decisions import Decisions, decide
 from kg.websites.links import read_links
+from kg.websites.proven import add_proven, proven_before
 from kg.workspace import Workspace
 from tests.support.build import write_csv, write_site
 from tests.support.enrich import write_lines
@@ -46,3 +48,9 @@ def test_pins_follow_the_same_rule(tmp_path, office, caplog):
     write_lines(office.decisions / "websites.csv", "siren,site,decision", *rows)
     assert Decisions.of(office).pins == {"000900012": str(tmp_path / "beside")}
     assert "row 2 is set aside" in caplog.text and "row 3 is set aside" in caplog.text
+
+
+def test_a_remembered_lead_that_holds_the_workspace_is_not_read_again(tmp_path, office):
+    sites = [str(tmp_path / "work"), str(tmp_path / "beside")]
+    add_proven(office, Settings(), [(SIREN, site, "enrich") for site in sites])
+    assert [lead.site for lead in proven_before(office, Settings())[SIREN]] == sites[1:]
