@@ -54,7 +54,6 @@ def test_a_town_gets_proven_sites_despite_decoys_and_broken_hosts(town, cli, tmp
         hairdresser.name: "unreachable",
         gardener.name: "unreachable",
         digger.name: "none-found",
-        "[ND]": "restricted",
     }
     assert found[plumber.siren]["source"] == "guess"
     assert "terrassements-du-tursan.fr" in found[digger.siren]["rejected"][0]

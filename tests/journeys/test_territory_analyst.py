@@ -61,7 +61,7 @@ def test_a_month_in_the_life_of_an_analyst(loopback, cli, tmp_path):
     }
     assert "pose de panneaux solaires" in rows[ELECTRICIAN.shops[0].siret]["quotation"]
     assert "jusqu'au 31/12/2099" in rows[plumber.shops[0].siret]["quotation"]
-    coverage = "Coverage: 25 of the area's 28 firms"
+    coverage = "Coverage: 25 of the area's 27 firms"
     assert coverage in said and coverage in str(list(book["Notes"].values))
     assert f'="{CARPENTER.siren}"'.replace('"', '""') in (tmp_path / "a.csv").read_text(encoding="utf-8-sig")
     features = json.loads((tmp_path / "a.geojson").read_text(encoding="utf-8"))["features"]

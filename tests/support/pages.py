@@ -12,6 +12,7 @@ def firms():
     hostile = [
         {"kind": "website", "value": "javascript:window.owned=1", "page": "javascript:window.owned=1"},
         {"kind": "profile", "value": "data:text/html,owned"},
+        {"kind": "profile", "value": "javascript:window.owned=1"},
         {"kind": "hours", "value": HOSTILE},
     ]
     found = [*town(), firm(15, HOSTILE, "43.32A", [LANGON], f"{HOSTILE} serrurerie", ["43.32B"], hostile)]

@@ -87,7 +87,8 @@ def test_every_screen_needs_editing_and_a_token_and_every_change_a_csrf_token(ap
     client = app.test_client()
     assert {client.open(path, method=method).status_code for path, method in calls} == {401}
     with client.session_transaction() as session:
-        session["editor"] = "Ada"
+        session["csrf"] = "expected"
+    client.post("/sign-in", data={"name": "Ada", "token": app.config["EDIT_TOKEN"], "csrf": "expected"})
     assert {client.post(path).status_code for path, method in calls if method == "POST"} == {403}
     with application(town) as closed:
         assert {closed.test_client().open(p, method=m, headers=EDITOR).status_code for p, m in calls} == {403}

@@ -98,7 +98,7 @@ def test_the_editor_completes_runs_maps_and_explains_errors(page, site):
 def test_hostile_text_stays_text_and_unsafe_links_are_not_links(page, site, path):
     page.goto(site + path)
     if path == "/sparql":
-        run_query(page, "SELECT * { ?firm schema:url ?url ; rdfs:label ?name }")
+        run_query(page, "SELECT * { ?firm schema:sameAs ?url ; rdfs:label ?name }")
     elif path.startswith("/search"):
         page.locator(".marker").first.click()
     expect(page.locator("main")).to_contain_text(HOSTILE)
