@@ -9,8 +9,10 @@ from kg import Enseigne
 from kg.demo.town import firms, registry_rows
 from kg.files import data_folder
 from kg.search.engine import search
+from kg.search.matching import match_name
 from kg.search.request import Request
 from kg.web.figures import Figures
+from kg.workbench.bench import Bench
 from ontologies.naf import correspondence
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, edit, inputs, values, write_csv
@@ -116,6 +118,29 @@ def test_observed_activities_are_given_in_both_editions(graphs):
     as_declared = "SELECT DISTINCT ?firm { ?firm rov:orgActivity ?activity; ens:activity ?activity } ORDER BY ?firm"
     assert len(agreed(graphs, lambda graph: graph.query(as_declared))) == 5
     assert graphs["mixed"].validate().conforms
+
+
+@pytest.mark.parametrize("code", ["43.91B", "43.41H", "naf2025:43.41", "coiffeur"])
+def test_the_workbench_mines_the_same_firms(graphs, code):
+    def mined(graph):
+        bench = Bench.open(graph.workspace, graph.settings)
+        return sorted(bench.firms_of(bench.concept(code)))
+
+    assert agreed(graphs, mined)
+
+
+def test_enrich_gives_both_editions(graphs, tmp_path):
+    file = write_csv(tmp_path / "list.csv", [{"siren": firm.siren} for firm in (ROOFER, HAIRDRESSER)])
+    observed = agreed(graphs, lambda graph: graph.enrich(file).rows.select("observed_naf", "observed_naf_2025").rows())
+    assert observed == [("43.91B", "43.41H"), ("96.02A", "96.21G")]
+
+
+def test_a_name_is_reconciled_with_its_activity_in_either_edition(graphs):
+    def scores(graph):
+        verdicts = (match_name(graph.snapshot, ROOFER.name, activity=code) for code in ("4391", "43.41H", "96.02A"))
+        return [verdict.candidates[0].score for verdict in verdicts]
+
+    assert agreed(graphs, scores) == [100, 100, 95]
 
 
 def test_pages_show_the_registrys_edition(graphs, loopback, page):  # noqa: F811
