@@ -128,9 +128,16 @@ class Explainer:
                 basis = basis if wanted is part.concepts else "related"
                 if basis not in bases and not self.concepts.enclosing(concept).isdisjoint(wanted):
                     bases.add(basis)
-                    yield self._reason(basis, self.concepts.reference(concept, self.lang).label, quote, page)
+                    yield self._reason(basis, self._label(concept, card), quote, page)
             if bases:
                 return
+
+    def _label(self, concept: str, card: Card) -> str:
+        """In the edition of NAF that the firm is declared in, so that observed reads beside declared."""
+        seen = card.get("counterparts") or () if card["activity_scheme"] == "naf2025" else ()
+        successors = (iri for iri in self.concepts.vocabulary.links(concept, "recodedAs") if iri in seen)
+        is_subclass = concept.startswith(PREFIXES["naf"])
+        return self.concepts.reference(next(successors, concept) if is_subclass else concept, self.lang).label
 
     def _reason(self, basis: str, label: str, quote: str | None, page: str | None) -> Reason:
         return Reason(basis, label, quote, self.highlighter.marks(quote) if quote else [], page)

@@ -73,6 +73,12 @@ def test_searches_agree(graphs, text):
     assert agreed(graphs, lambda graph: [hit.siren for hit in graph.search(text).hits])
 
 
+def test_a_hit_gives_what_is_observed_in_the_edition_of_what_is_declared(graphs):
+    for graph in graphs.values():
+        hit = next(hit for hit in graph.search("couvreur").hits if hit.siren == ROOFER.siren)
+        assert [reason.label for reason in hit.why if reason.basis == "observed"] == [hit.activity.label]
+
+
 def test_a_code_with_two_meanings_is_read_in_rev_2_and_the_answer_says_so(graphs):
     listing = graphs["after"].establishments("43.91")
     assert ROOFER.siren in listing.rows["siren"] and "43.91Y" not in listing.rows["declared_naf"]
