@@ -67,7 +67,7 @@ class Look:
         return len(wording & word_pairs(self.lines)) >= KEPT_SHARE * (len(wording) + len(added))
 
     def is_cut(self, old: "Look") -> bool:
-        """It stops short of the good copy's last line, with little or nothing self."""
+        """It stops short of the good copy's last line, with little or nothing new."""
         if self.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in self.lines:
             return False
         added = [line for line in self.lines if line not in old.lines]
