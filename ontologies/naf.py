@@ -73,8 +73,10 @@ def subclasses(edition: str, within: str | None = None) -> list[str]:
 
 
 @cache
-def _subclasses(edition: str) -> list[str]:
-    return sorted(code for code in {*correspondence().subclasses, *_WITHOUT_PREDECESSOR} if edition_of(code) == edition)
+def _subclasses(edition: str) -> Collection[str]:
+    """In order, and quick to look a code up in."""
+    codes = sorted({*correspondence().subclasses, *_WITHOUT_PREDECESSOR})
+    return dict.fromkeys(code for code in codes if edition_of(code) == edition)
 
 
 def standing_for(asked: Collection[str], edition: str) -> list[str]:

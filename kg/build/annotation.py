@@ -11,7 +11,7 @@ from kg.build.decided_sites import decide_sites
 from kg.build.given import carried_over
 from kg.build.observed import confirmed, observe
 from kg.build.recipe import Recipe
-from kg.build.recoding import with_sole_counterparts
+from kg.build.recoding import with_presumed_counterparts
 from kg.build.sites import Sites
 from kg.build.timing import Stopwatch
 from kg.build.undoing import corrected_firms, original_rows
@@ -89,9 +89,9 @@ def attach_facts(
         seconds = [pair for verdicts in chosen.seconds for pair in verdicts.select("siren", "site").iter_rows()]
         uncorrected = frames | {"sites": chosen.originals, "facts": pl.concat([frames["facts"], links])}
         originals = Originals(firms, original_rows(uncorrected, firms), seconds)
-        frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)  # a correction may use either edition
+        frames["facts"] = with_presumed_counterparts(frames["facts"], vocabulary)  # a correction may use either edition
         frames.update(corrected(frames, chosen.allowed(decided), vocabulary))
-        frames["facts"] = with_sole_counterparts(frames["facts"], vocabulary)
+        frames["facts"] = with_presumed_counterparts(frames["facts"], vocabulary)
         frames.update(scrubbed(frames, decided))
         frames.update({name: forgotten.removed_from(name, frames[name]) for name in ("facts", "texts")})
     return originals

@@ -73,7 +73,7 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
     ensure_imported(settings, workspace)
     edition = Edition.start(workspace, settings, recipe, instant(attempt.since))
     with edition.watch("registry"):
-        registry = registry_of(recipe, workspace.registry, settings, attempt.since)
+        registry = registry_of(recipe, workspace.registry, settings, attempt.since, edition.previous)
         for line in [*selection_notes(recipe.naf, registry.firms, edition.vocabulary), *registry.summary.lines()]:
             log.info("%s", line)
         left = departures(kept, registry, recipe, workspace, settings, attempt.since)

@@ -31,9 +31,9 @@ def with_counterpart(fact: dict[str, Any], texts: Iterable[str], vocabulary: Voc
     return fact | {"counterpart": counterpart_shown(vocabulary, fact["value"], fact["quote"] or "", texts)}
 
 
-def with_sole_counterparts(facts: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+def with_presumed_counterparts(facts: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
     """For the activities that were certified or added by hand, and so have no site to choose by."""
     activities = facts.filter(pl.col("counterpart").is_null(), kind="activity")["value"].unique()
-    sole = {iri: found for iri in activities if (found := counterpart_shown(vocabulary, iri, "", ()))}
-    presumed = pl.col("value").replace_strict(sole, default=None, return_dtype=pl.String)
+    usual = {iri: found for iri in activities if (found := counterpart_shown(vocabulary, iri, "", ()))}
+    presumed = pl.col("value").replace_strict(usual, default=None, return_dtype=pl.String)
     return facts.with_columns(pl.col("counterpart").fill_null(presumed))

@@ -11,7 +11,6 @@ from typing import Any
 
 import polars as pl
 
-from kg.build.publishing import sound_snapshot
 from kg.build.recipe import AREA, Recipe
 from kg.files import replacing, write_text
 from kg.graph.snapshots import Snapshot
@@ -33,17 +32,18 @@ def file_version(path: Path) -> dict[str, Any]:
     return {"file": path.name, "bytes": status.st_size, "modified": status.st_mtime}
 
 
-def registry_of(recipe: Recipe, folder: Path, settings: Settings, since: datetime) -> Registry:
+def registry_of(
+    recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None
+) -> Registry:
     """`folder` is the workspace's `registry`. Listed firms only ever add to the selected ones."""
-    previous = sound_snapshot(Workspace(folder.parent))
     registry = _gathered(recipe, folder, settings, since, previous)
     if previous is None:
         return registry
-    keys = {"firms": "siren", "establishments": "siret"}
-    recoded = {
-        name: with_former_codes(getattr(registry, name), previous.table(name), key) for name, key in keys.items()
-    }
-    return replace(registry, firms=recoded["firms"], establishments=recoded["establishments"])
+    return replace(
+        registry,
+        firms=with_former_codes(registry.firms, previous.table("firms"), "siren"),
+        establishments=with_former_codes(registry.establishments, previous.table("establishments"), "siret"),
+    )
 
 
 def _gathered(recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None) -> Registry:

@@ -25,8 +25,7 @@ from ontologies.errors import InputError
 Row = dict[str, Any]
 # The columns compared, and what a change in each comes from.
 SOURCES = {
-    **dict.fromkeys(("name", "shop_name", "address", "staff_band"), "registry"),
-    "declared_naf": "activity",
+    **dict.fromkeys(("name", "shop_name", "address", "staff_band", "declared_naf"), "registry"),
     **dict.fromkeys(("website", "phone", "email", "firm_phone", "firm_email"), "website"),
 }
 BASIS_SOURCES = {"certified": "certification", "corrected": "correction"}
@@ -122,10 +121,10 @@ class _Comparison:
         )
         if reading == "website" and {was["website_status"], now["website_status"]} == {"found", "unreachable"}:
             reading = "outage"
-        by_source = {"website": reading, "registry": "registry"}
+        sources = (SOURCES[name] for name in columns if name not in ("declared_naf", "match"))
+        causes = {reading if source == "website" else source for source in sources}
         if "declared_naf" in columns:
-            by_source["activity"] = self.recodings.of_code(siret, was["declared_naf"], now["declared_naf"])
-        causes = {by_source[SOURCES[name]] for name in columns if name in SOURCES}
+            causes.add(self.recodings.of_code(siret, was["declared_naf"], now["declared_naf"]))
         if "match" in columns:
             old, new = (grounds.get(siret, set()) for grounds in self._matches)
             bases = {basis for basis, _ in old ^ new}

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ontologies.converters.edition import Edition, header
 from ontologies.layers import LINK_SETS
 from ontologies.schemes import SCHEMES, concept_iri
-from ontologies.statements import LINK_PROPERTIES, SKOS, Statement, Text
+from ontologies.statements import LINK_PROPERTIES, NOTE_PROPERTIES, Statement, Text
 from ontologies.text import tidy, words
 
 PARTS = [*SCHEMES, *LINK_SETS]
@@ -54,7 +54,7 @@ class Harvest:
                 yield old, LINK_PROPERTIES[_MATCHES[uses[old] > 1, uses[new] > 1]], new
             for old, new, text in self._common_content:
                 if uses[concept_iri("naf", old)] > 1:  # elsewhere it only says that everything moves
-                    yield concept_iri("naf2025", new), SKOS + "scopeNote", Text(f"{old} : {text}", "fr")
+                    yield concept_iri("naf2025", new), NOTE_PROPERTIES["common_content"], Text(f"{old} : {text}", "fr")
 
 
 # By whether the old code splits, and whether the new one merges.
