@@ -20,9 +20,9 @@ from pathlib import Path
 
 ENSEIGNE = """
 import json, sys
-from kg.crawl import Archive, visit_sites
-from kg.settings import Settings
-from kg.storage import Storage
+from kg.sources.crawl import Archive, visit_sites
+from kg.core.settings import Settings
+from kg.core.storage import Storage
 sites, delay = json.load(open("sites.json")), float(sys.argv[1])
 settings = Settings(offline=True, allow_private=True, crawl_delay=delay, crawl_hosts=len(sites))
 visit_sites(sites, Archive(Storage("archive")), settings)

@@ -19,15 +19,15 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
-from kg.discover import steering
-from kg.discover.frontier import Frontier
-from kg.discover.journal import Entry
-from kg.discover.keywords import chunker
-from kg.discover.profile import Profile
-from kg.discover.reading import Outlink, Reader, shape_of
-from kg.discover.scoring import Scorer
-from kg.discover.suggesting import suggest
-from kg.settings import Settings
+from kg.core.settings import Settings
+from kg.tools.discover import strategies
+from kg.tools.discover.crawl_log import LogEntry
+from kg.tools.discover.frontier import Frontier
+from kg.tools.discover.keywords import chunker
+from kg.tools.discover.profile import Profile
+from kg.tools.discover.reading import Outlink, Reader, shape_of
+from kg.tools.discover.scoring import Scorer
+from kg.tools.discover.suggesting import suggest
 
 BUDGET, SEEDS, BASE = 200, 5, "http://closed.example/"
 TUNING_SIZE, HELD_OUT_SIZE = 45, 30  # pages in a topic
@@ -66,12 +66,12 @@ class ClosedWeb:
         profile = Profile(examples=[], strategy=strategy)
         scorer = Scorer(profile.changed(**suggest(profile, [[reading] for reading in examples])), {})
         frontier = Frontier(scorer, scorer.bar(examples), self.settings)
-        frontier.replay(Entry(BASE + seed, "read", example=seed, reading=self.read(seed)) for seed in seeds)
+        frontier.replay(LogEntry(BASE + seed, "read", example=seed, reading=self.read(seed)) for seed in seeds)
         for _ in range(BUDGET):
             if not (taken := frontier.take()):
                 return
             name = taken[0].removeprefix(BASE)
-            frontier.add(Entry(taken[0], "read", taken[1], reading=self.read(name)))
+            frontier.add(LogEntry(taken[0], "read", taken[1], reading=self.read(name)))
             yield name, frontier
 
 
@@ -98,7 +98,7 @@ def fit(web, cases):
         for step, (_, frontier) in enumerate(web.crawl(seeds, "best")):
             waiting = np.flatnonzero(np.array(frontier.web.tried) == 0)
             if step % 20 == 0:
-                signs = steering.signals(frontier.web, frontier.knowledge())
+                signs = strategies.signals(frontier.web, frontier.knowledge())
                 good = np.array([frontier.web.urls[node].removeprefix(BASE) in wanted for node in waiting])
                 samples += [(np.stack(list(signs.values()), axis=1)[waiting], good)] if good.any() else []
 

@@ -17,14 +17,14 @@ from statistics import mean
 
 import trafilatura
 
-from kg.crawl import load_site
-from kg.discover.linkers import Linking
-from kg.discover.profile import Profile
-from kg.discover.reading import Reader, main_text
-from kg.discover.results import site_score
-from kg.discover.scoring import Collection, Scorer
-from kg.discover.suggesting import suggest
-from kg.settings import Settings
+from kg.core.settings import Settings
+from kg.sources.crawl import load_site
+from kg.tools.discover.linkers import Linking
+from kg.tools.discover.profile import Profile
+from kg.tools.discover.reading import Reader, main_text
+from kg.tools.discover.results import site_score
+from kg.tools.discover.scoring import Collection, Scorer
+from kg.tools.discover.suggesting import suggest
 
 # Topics of the French sites, by words of their `trade`.
 TRADES = [

@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 
 import trafilatura
 
-from extractors.findings import Page
+from extractors.model import Page
 from extractors.site import SiteReader
-from kg.crawl import load_site
+from kg.sources.crawl import load_site
 from ontologies.vocabulary import load_vocabulary
 
 

@@ -17,12 +17,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from extractors.concepts import weights as models
+from extractors.concepts import model as models
 from extractors.concepts.reader import ConceptReader
-from extractors.document import Document
 from extractors.evaluation import Label, read_labels
+from extractors.html.document import Document
 from extractors.site import parse_pages
-from kg.crawl import load_site
+from kg.sources.crawl import load_site
 from ontologies.vocabulary import load_vocabulary
 
 SCRAP = 0.25  # the weight of a title or a few lines, beside a whole site

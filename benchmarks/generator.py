@@ -14,11 +14,11 @@ from pathlib import Path
 
 from stdnum import luhn
 
-from extractors.findings import Page
-from kg.crawl import Archive, Visit
-from kg.crawl.archive import instant, timestamp
-from kg.crawl.warc import Capture
-from kg.storage import Storage
+from extractors.model import Page
+from kg.core.clock import instant, timestamp
+from kg.core.storage import Storage
+from kg.sources.crawl import Archive, Visit
+from kg.sources.crawl.warc import Capture
 from ontologies.places import Commune, places
 from ontologies.vocabulary import load_vocabulary
 

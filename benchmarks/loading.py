@@ -18,12 +18,12 @@ from pyoxigraph import RdfFormat, Store
 
 from benchmarks import generator
 from kg import Enseigne
+from kg.core.settings import load_settings
 from kg.graph.export import dump
-from kg.graph.render import Renderer, batches
+from kg.graph.render import TripleRenderer, batches
 from kg.graph.store import write_lines
 from kg.graph.tables import SCHEMAS, Tables, empty
-from kg.registry import Selection, load_registry
-from kg.settings import load_settings
+from kg.sources.registry import Selection, load_registry
 from ontologies.namespaces import PREFIXES, expand
 from ontologies.places import places
 from ontologies.vocabulary import load_vocabulary
@@ -108,7 +108,7 @@ def rows_to_triples(registry_file: Path, folder: Path, morph: str | None) -> Non
     registry = load_registry([registry_file], Selection(), folder / "registry", load_settings(offline=True))
     for name in SCHEMAS:
         tables.write(name, getattr(registry, name, empty(name)))
-    renderer = Renderer(tables, vocabulary, BASE)
+    renderer = TripleRenderer(tables, vocabulary, BASE)
     jobs = load_settings().jobs
     with (folder / "ours.nt").open("wb") as output, ThreadPoolExecutor(jobs) as threads:  # as a build does
         for lines in threads.map(renderer.firms, batches(renderer.sirens())):

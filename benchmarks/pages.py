@@ -10,8 +10,8 @@ from statistics import median
 
 import httpx
 
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
-from kg.workspace import Workspace
 from ontologies.vocabulary import concept_iri
 from tests.support.endpoint import serving
 

@@ -22,10 +22,10 @@ from urllib.parse import urlencode, urlsplit
 import psutil
 from pyoxigraph import RdfFormat, parse
 
-from kg.files import data_folder
+from kg.core.files import data_folder
+from kg.core.workspace import Workspace
 from kg.graph.export import dump, export
 from kg.graph.snapshots import Snapshot, current_snapshot
-from kg.workspace import Workspace
 from tests.support import virtuoso
 from tests.support.endpoint import serving
 

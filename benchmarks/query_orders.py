@@ -11,15 +11,15 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from kg.files import data_folder
+from kg.core.files import data_folder
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
-from kg.settings import Settings
 from kg.sparql.evaluate import evaluate, prepare
-from kg.sparql.jobs import Job, Source, source_for
-from kg.sparql.parser import Parser
-from kg.sparql.syntax import Triple
+from kg.sparql.jobs import QueryJob, QueryTarget, source_for
+from kg.sparql.optimizer.parser import Parser
+from kg.sparql.optimizer.syntax import Triple
 from kg.sparql.tokens import tokenize
-from kg.workspace import Workspace
 
 
 def shuffled(query: str, count: int) -> Iterator[str]:
@@ -32,10 +32,10 @@ def shuffled(query: str, count: int) -> Iterator[str]:
         yield f"{select.head} {{ {' '.join([*order, *others])} }} {select.tail}".replace("?_step", "?via")
 
 
-def milliseconds(query: str, source: Source, *, plan: bool = False) -> float:
+def milliseconds(query: str, source: QueryTarget, *, plan: bool = False) -> float:
     def once() -> float:
         started = time.process_time()
-        evaluate(Job(source, prepare(query, source) if plan else query, trusted=True))
+        evaluate(QueryJob(source, prepare(query, source) if plan else query, trusted=True))
         return 1000 * (time.process_time() - started)
 
     first = once()

@@ -21,9 +21,9 @@ import psutil
 from loky import get_reusable_executor
 
 from benchmarks import generator
-from kg.crawl.archive import instant
+from kg.core.clock import instant
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
-from kg.workspace import Workspace
 
 MB = 1e6
 

@@ -18,20 +18,20 @@ from urllib.parse import urlencode
 
 from tantivy import Query
 
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
 from kg.search import queries
 from kg.search.area import areas
 from kg.search.index import SearchIndex, open_index
-from kg.search.request import Request
+from kg.search.query_parser import understand
+from kg.search.request import SearchRequest
 from kg.search.selection import within_reach
-from kg.search.understanding import understand
-from kg.workspace import Workspace
 
 OURS, BARE, BARE_LOADED = "Enseigne over HTTP", "tantivy, top 10", "tantivy, top 10 and their documents"
 ROUNDS = 3
 
 
-def requests(index: SearchIndex, count: int, seed: int) -> Iterator[Request]:
+def requests(index: SearchIndex, count: int, seed: int) -> Iterator[SearchRequest]:
     """Each describes a random firm that has a site: its trade, a word of its pages, its commune, and a radius.
 
     So trades and towns come up as often as they have firms.
@@ -51,10 +51,10 @@ def requests(index: SearchIndex, count: int, seed: int) -> Iterator[Request]:
         communes = [place["commune"] for place in card["locations"] or () if place["lon"] is not None]
         if trades and words and communes and communes[0] in index.gazetteer.known.communes:
             place = index.gazetteer.place("commune", communes[0]).name
-            yield Request(f"{trades[0]} {chance.choice(words)}", place, chance.choice([5, 10, 20, 50]))
+            yield SearchRequest(f"{trades[0]} {chance.choice(words)}", place, chance.choice([5, 10, 20, 50]))
 
 
-def bare_query(request: Request, index: SearchIndex) -> Query:
+def bare_query(request: SearchRequest, index: SearchIndex) -> Query:
     """The very query that the server runs, built beforehand."""
     read = understand(request, index)
     assert read.place is not None
@@ -89,7 +89,7 @@ def measure(workspace: Path, count: int = 300, seed: int = 1) -> dict[str, list[
     asked = [request for request, _ in zip(requests(index, count, seed), range(count), strict=False)]
     with serving(workspace) as connection:
 
-        def over_http(request: Request, query: Query) -> None:
+        def over_http(request: SearchRequest, query: Query) -> None:
             given = {"q": request.text, "near": request.near, "radius": request.radius, "format": "json"}
             connection.request("GET", f"/search?{urlencode(given)}")
             reply = connection.getresponse()
@@ -97,7 +97,7 @@ def measure(workspace: Path, count: int = 300, seed: int = 1) -> dict[str, list[
             if reply.status != 200:
                 sys.exit(f"{given} was refused: {reply.status} {body[:200]!r}")
 
-        systems: dict[str, Callable[[Request, Query], object]] = {
+        systems: dict[str, Callable[[SearchRequest, Query], object]] = {
             OURS: over_http,
             BARE: lambda _, query: index.searcher.search(query, 10).hits,
             BARE_LOADED: lambda _, query: [

@@ -11,13 +11,13 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 from pathlib import Path
 
-from extractors.findings import Page, SiteReading
+from extractors.model import Page, SiteReading
 from extractors.site import SiteReader
-from kg.crawl import load_site
-from kg.crawl.inner_pages import InnerPages
-from kg.crawl.likeness import Change, site_change
-from kg.websites.firms import Firm, Premises
-from kg.websites.tenure import doubt_of, marks_of
+from kg.sources.crawl import load_site
+from kg.sources.crawl.inner_pages import InnerPages
+from kg.sources.crawl.stand_ins import Change, site_change
+from kg.sources.websites.firms import Firm, Premises
+from kg.sources.websites.tenure import doubt_of, marks_of
 from ontologies.vocabulary import load_vocabulary
 from tests.support import more_stand_ins, stand_ins
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from kg.registry import Selection, load_registry
-from kg.settings import Settings
+from kg.core.settings import Settings
+from kg.sources.registry import Selection, load_registry
 from ontologies.places import places
 
 BATCH = 500_000

@@ -7,10 +7,10 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from kg.crawl.sites import host_of, typed_url
-from kg.settings import load_settings
-from kg.tabular import read_table
-from kg.websites.tables import check_table, guess_table
+from kg.core.settings import load_settings
+from kg.core.tabular import read_table
+from kg.core.urls import host_of, typed_url
+from kg.sources.websites.tables import check_table, guess_table
 
 
 def hosts_guessed(lodgings: Path) -> list[bool]:

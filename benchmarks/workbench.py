@@ -9,15 +9,15 @@ Relevance is model-labelled, as the rule in `names_roofing_work`; --show prints 
 import argparse
 from pathlib import Path
 
-from extractors.concepts.words import keys_of, phrase_key
 from extractors.evaluation import Label, read_labels, score
 from extractors.site import SiteReader
-from kg.crawl import load_site
-from kg.settings import load_settings
-from kg.workbench.bench import Bench, Source
-from kg.workbench.suggestions import Suggestion, corpus, mine, select
-from kg.workbench.topics import Options, topics
-from kg.workspace import Workspace
+from extractors.text.morphology import keys_of, phrase_key
+from kg.core.settings import load_settings
+from kg.core.workspace import Workspace
+from kg.sources.crawl import load_site
+from kg.tools.workbench.bench import Bench, FirmSite
+from kg.tools.workbench.suggestions import SuggestedPhrase, corpus, mine, select
+from kg.tools.workbench.topics import Options, topics
 from ontologies.decisions import Decision, with_decisions
 from ontologies.vocabulary import Concept, Vocabulary
 
@@ -46,7 +46,7 @@ def report_share(name: str, phrases: list[str], show: bool) -> None:
         print("  " + "; ".join(("+" if names_roofing_work(phrase) else "-") + phrase for phrase in top))
 
 
-def suggested(bench: Bench, roofing: Concept, sources: list[Source]) -> list[Suggestion]:
+def suggested(bench: Bench, roofing: Concept, sources: list[FirmSite]) -> list[SuggestedPhrase]:
     return select(bench, roofing, mine(bench, roofing, sources, lambda steps: None), "activity", 100)
 
 

@@ -2,13 +2,13 @@
 
 from typing import TYPE_CHECKING
 
-from extractors.findings import Page, SiteReading
+from extractors.model import Page, SiteReading
 from ontologies.exports import lazily
 
 if TYPE_CHECKING:
-    from extractors.addresses import parse_address
+    from extractors.fields.addresses import parse_address
+    from extractors.rdf import reading_triples
     from extractors.site import SiteReader
-    from extractors.triples import reading_triples
 
 __all__ = ["Page", "SiteReader", "SiteReading", "parse_address", "reading_triples"]
-__getattr__ = lazily(__name__, {"SiteReader": "site", "parse_address": "addresses", "reading_triples": "triples"})
+__getattr__ = lazily(__name__, {"SiteReader": "site", "parse_address": "fields.addresses", "reading_triples": "rdf"})

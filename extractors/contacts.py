@@ -3,24 +3,24 @@
 import logging
 from collections.abc import Sequence
 
-from extractors.document import Document
-from extractors.emails import find_emails
-from extractors.findings import Contact, Rejection, SiteReading
-from extractors.hours import find_hours
-from extractors.identifiers import find_identifiers
-from extractors.kind import site_kind
-from extractors.links import outward_links
-from extractors.locality import as_address, find_address_hits, own_towns, unify_addresses
-from extractors.names import legal_names, site_domains, site_names
-from extractors.pagetext import Hit, PageText, SiteText
-from extractors.people.mailboxes import is_public_mailbox
-from extractors.people.offices import named_people, signatures
-from extractors.people.surroundings import surroundings_of
-from extractors.phones import find_phones
-from extractors.profiles import find_profiles
+from extractors.classify.kind import site_kind
+from extractors.fields.emails import find_emails
+from extractors.fields.hours import find_hours
+from extractors.fields.identifiers import find_identifiers
+from extractors.fields.links import outward_links
+from extractors.fields.phones import find_phones
+from extractors.fields.profiles import find_profiles
+from extractors.fields.structured import StructuredItem, entities, find_structured
+from extractors.html.document import Document
+from extractors.html.pagetext import FieldMatch, PageText, SiteText
+from extractors.model import Contact, Rejection, SiteReading
 from extractors.roles import Fact, Owner, decide, judge_page
 from extractors.roles.branches import addresses_beside
-from extractors.structured import Entity, entities, find_structured
+from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses
+from extractors.roles.people.mailboxes import is_public_mailbox
+from extractors.roles.people.offices import named_people, signatures
+from extractors.roles.people.surroundings import surroundings_of
+from extractors.roles.site_names import legal_names, site_domains, site_names
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     names = site_names(site.pages, found[0], domains)
     owner = Owner(names, domains, documents[0].title[:200])
     reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
-    hits: list[Hit] = []
+    hits: list[FieldMatch] = []
     for page, page_entities in zip(site.pages, found, strict=True):
         try:
             hits += _page_hits(page, page_entities, owner)
@@ -58,7 +58,7 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     return reading
 
 
-def _entities_by_page(documents: Sequence[Document]) -> list[list[Entity]]:
+def _entities_by_page(documents: Sequence[Document]) -> list[list[StructuredItem]]:
     """Most sites repeat the home page's structured data on every page; it is read once."""
     home = documents[0].items
     repeated = home[:10]
@@ -68,7 +68,7 @@ def _entities_by_page(documents: Sequence[Document]) -> list[list[Entity]]:
     ]
 
 
-def _page_hits(page: PageText, found: list[Entity], owner: Owner) -> list[Hit]:
+def _page_hits(page: PageText, found: list[StructuredItem], owner: Owner) -> list[FieldMatch]:
     hits = [*find_address_hits(page, owner), *(hit for finder in _FINDERS for hit in finder(page))]
     hits.sort(key=lambda hit: hit.start)
     if hits:
@@ -76,7 +76,7 @@ def _page_hits(page: PageText, found: list[Entity], owner: Owner) -> list[Hit]:
     return [*hits, *find_structured(page, found)]
 
 
-def _rejections(hits: Sequence[Hit]) -> list[Rejection]:
+def _rejections(hits: Sequence[FieldMatch]) -> list[Rejection]:
     faulty = {(hit.kind, hit.value): hit for hit in reversed(hits) if hit.fault}
     return [
         Rejection(hit.kind, hit.value, hit.fault, hit.page.document.page.url, hit.quotation())
@@ -84,7 +84,7 @@ def _rejections(hits: Sequence[Hit]) -> list[Rejection]:
     ]
 
 
-def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[Hit], owner: Owner) -> None:
+def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[FieldMatch], owner: Owner) -> None:
     for fact in facts:
         address = fact.hits[0].address
         if address and address.has_street:

@@ -5,12 +5,12 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from extractors.addresses.towns import large_towns
-from extractors.blocks import Template
 from extractors.concepts.reader import ConceptReader
 from extractors.contacts import read_contacts
-from extractors.document import Document, UnreadablePageError, parse
-from extractors.findings import LISTING_KINDS, Page, Rejection, SiteReading
+from extractors.fields.addresses.towns import large_towns
+from extractors.html.blocks import Template
+from extractors.html.document import Document, UnreadablePageError, parse
+from extractors.model import LISTING_KINDS, Page, Rejection, SiteReading
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from extractors.findings import Address, Assertion, Contact, Evidence, SiteReading
+from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
 from ontologies.namespaces import shorten
 from ontologies.schemes import SCHEMES, concept_iri
 

@@ -7,26 +7,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from kg.graph.snapshots import Snapshot, current_snapshot, pin
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
     import rdflib
 
     from extractors.evaluation import Evaluation
-    from kg.audit import Audit, Sample
-    from kg.discover.results import Results as Discoveries
-    from kg.doctor import Report as Diagnosis
-    from kg.enrich import Enrichment
-    from kg.extraction import Extraction
-    from kg.graph.validation import Report
-    from kg.rights.removal import Removal
+    from kg.core.settings import Settings
+    from kg.graph.validation import ValidationReport
+    from kg.pipeline.removal.run import Removal
     from kg.search.results import Results
-    from kg.settings import Settings
-    from kg.territory.searches import Listing
+    from kg.tools.audit import Audit, AuditSample
+    from kg.tools.discover.results import Discoveries
+    from kg.tools.doctor import DoctorReport as Diagnosis
+    from kg.tools.enrich import Enrichment
+    from kg.tools.extract import Extraction
+    from kg.tools.territory.searches import Listing
+    from kg.tools.workbench.suggestions import SuggestedPhrase
     from kg.vocabularies.importing import ImportSummary
-    from kg.workbench.suggestions import Suggestion
 
 Texts = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -40,7 +40,7 @@ class Enseigne:
     """A workspace and its settings. Keyword arguments override the `ENSEIGNE_*` settings: `offline=True`."""
 
     def __init__(self, workspace: str | Path = DEFAULT_WORKSPACE, **settings: Any) -> None:
-        from kg.settings import load_settings
+        from kg.core.settings import load_settings
 
         self.root = Path(workspace)
         self.settings: Settings = load_settings(self.root, **settings)
@@ -83,10 +83,10 @@ class Enseigne:
 
         A build that selects no firm, or loses many firms or sites, raises an `InputError` unless `allow_shrink`.
         """
-        from kg.build.outcome import ShrinkError
-        from kg.build.pipeline import build
-        from kg.build.recipe import Recipe
-        from kg.enrich.reviewing import review
+        from kg.pipeline.outcome import ShrinkError
+        from kg.pipeline.recipe import Recipe
+        from kg.pipeline.run import build
+        from kg.tools.enrich.reviewing import review
 
         more = Recipe(
             communes=_listed(communes),
@@ -116,13 +116,13 @@ class Enseigne:
 
     def rollback(self, snapshot: str | None = None) -> Snapshot:
         """Publishes again the previous snapshot, or the one named. Removals, restrictions and corrections stand."""
-        from kg.build.rollback import rollback
+        from kg.pipeline.rollback import rollback
 
         return rollback(self.workspace, self.settings, snapshot)
 
     def apply(self) -> Snapshot:
         """Publishes the archived pages again under today's vocabulary and corrections, with no crawl."""
-        from kg.build.pipeline import republish
+        from kg.pipeline.run import republish
 
         return republish(self.workspace, self.settings)
 
@@ -142,9 +142,9 @@ class Enseigne:
 
     def search(self, text: str, *, near: str | None = None, radius: float | None = None, limit: int = 10) -> Results:
         from kg.search.engine import search
-        from kg.search.request import Request
+        from kg.search.request import SearchRequest
 
-        return search(self.snapshot, Request(text=text, near=near, radius=radius, limit=limit))
+        return search(self.snapshot, SearchRequest(text=text, near=near, radius=radius, limit=limit))
 
     def establishments(
         self,
@@ -157,7 +157,7 @@ class Enseigne:
         saved: str | None = None,
     ) -> Listing:
         """The complete set that passes a filter: `.rows` (a Polars frame), `.notes` and `.write(path)`."""
-        from kg.territory.searches import Search, run_search
+        from kg.tools.territory.searches import Search, run_search
 
         search = Search(where=where, communes=_listed(communes), epcis=_listed(epcis), departments=_listed(departments))
         if saved and search != Search():
@@ -170,7 +170,7 @@ class Enseigne:
 
     def diff(self, search: str | None = None, *, since: str | None = None) -> Listing:
         """What changed in a saved search, or in the whole graph, since its pin or the snapshot named."""
-        from kg.territory.differences import differences
+        from kg.tools.territory.differences import differences
 
         return differences(self.workspace, self.settings, search, since)
 
@@ -179,13 +179,13 @@ class Enseigne:
 
     def correct(self, siren: str, action: str, kind: str, value: str, *, author: str) -> None:
         """`action` is confirm, reject, add, restore or undo. `apply` or the next build publishes it."""
-        from kg.corrections import Correction, record
+        from kg.curation.corrections import Correction, record
 
         record(self.workspace, [Correction(siren, action, kind, value, author)])
 
     def correct_from(self, path: str | Path, *, author: str) -> int:
         """Records a table of corrections, and returns their number."""
-        from kg.corrections import record_file
+        from kg.curation.corrections import record_file
 
         return len(record_file(self.workspace, Path(path), author))
 
@@ -198,15 +198,15 @@ class Enseigne:
         publish: bool = False,
     ) -> Enrichment:
         """Answers every row of a list of SIRENs, SIRETs or names. Its firms stay out of the graph, unless `publish`."""
-        from kg.enrich import enrich
+        from kg.tools.enrich import enrich
 
         return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {}, publish)
 
     def sample(
         self, sheet: str | Path, *, enriched: str | Path | None = None, size: int = 200, seed: int = 1
-    ) -> Sample:
+    ) -> AuditSample:
         """Writes a stratified sample of the graph, or of an enriched file, as a sheet to review."""
-        from kg.audit import draw
+        from kg.tools.audit import draw
 
         return draw(
             Path(enriched) if enriched else self.snapshot, Path(sheet), size, seed, self.settings.publish_personal
@@ -214,19 +214,19 @@ class Enseigne:
 
     def audit(self, sheet: str | Path, *, correct_as: str | None = None) -> Audit:
         """Precision and recall from a reviewed sheet. `correct_as` also records its verdicts, signed by that name."""
-        from kg.audit import score
+        from kg.tools.audit import score
 
         return score(Path(sheet), (self.workspace, correct_as) if correct_as else None)
 
     def extract(self, *sites: str | Path, lexicon: bool = True) -> Iterator[Extraction]:
         """Reads sites outside any build. It needs no workspace, and uses the vocabulary of one that exists."""
-        from kg.extraction import extract
+        from kg.tools.extract import extract
 
         return extract(sites, self._existing, self.settings, lexicon)
 
     def evaluate(self, labels: str | Path, *, lexicon: bool = True) -> Evaluation:
         """Scores the extractors on a file of labelled sites or pages."""
-        from kg.extraction import evaluate
+        from kg.tools.extract import evaluate
 
         return evaluate(labels, self._existing, self.settings, lexicon)
 
@@ -238,35 +238,35 @@ class Enseigne:
             self.settings, Path(source) if source else None, Workspace.open(self.root, create=True)
         )
 
-    def suggest(self, code: str, *, limit: int = 100, lexicon: bool = True) -> list[Suggestion]:
+    def suggest(self, code: str, *, limit: int = 100, lexicon: bool = True) -> list[SuggestedPhrase]:
         """Phrases that this trade's sites use and the vocabulary lacks, best first."""
-        from kg.workbench.bench import Bench
-        from kg.workbench.suggestions import suggest
+        from kg.tools.workbench.bench import Bench
+        from kg.tools.workbench.suggestions import suggest
 
         bench = Bench.open(self.workspace, self.settings, lexicon)
         return suggest(bench, bench.concept(code), limit=limit)
 
     def discover(self, *examples: str | Path, strategy: str = "best", max_pages: int | None = None) -> Discoveries:
         """Finds pages and sites like the examples. The same examples resume the same crawl."""
-        from kg.discover.running import discover
+        from kg.tools.discover.running import discover
 
         workspace = Workspace.open(self.root, create=True)
         return discover(workspace, self.settings, examples, strategy=strategy, max_pages=max_pages)
 
     def explain(self, siren: str) -> dict[str, Any]:
-        from kg.build.explanation import explain
-        from kg.storage import Storage
+        from kg.core.storage import Storage
+        from kg.tools.explain import explain
 
         return explain(self.snapshot, Storage.of(self.workspace, self.settings), siren)
 
-    def validate(self) -> Report:
+    def validate(self) -> ValidationReport:
         from kg.graph.validation import validate_concepts, validate_store
 
         snapshot = self.snapshot
         return validate_store(snapshot.store_path(personal=True)) + validate_concepts(snapshot.vocabulary())
 
     def status(self) -> dict[str, Any]:
-        from kg.build.summary import status
+        from kg.pipeline.summary import status
 
         return status(self.workspace)
 
@@ -277,13 +277,13 @@ class Enseigne:
 
     def forget(self, *values: str) -> Removal:
         """Each value is a SIREN, a domain, a profile's address, an e-mail, a phone number or a person's name."""
-        from kg.rights.removal import forget
+        from kg.pipeline.removal.run import forget
 
         return forget(self.workspace, self.settings, values)
 
     def doctor(self) -> Diagnosis:
         """Tries each outside service: `.ok`, `.findings`. Its text can go in a bug report. It needs no workspace."""
-        from kg.doctor import diagnose
+        from kg.tools.doctor import diagnose
 
         return diagnose(self.settings)
 

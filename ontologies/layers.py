@@ -18,13 +18,13 @@ REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user 
 
 
 @dataclass(frozen=True)
-class Sources:
+class VocabularyFiles:
     official: dict[str, Path]
     lexicon: list[Path]
     additions: list[Path]
 
     @classmethod
-    def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "Sources":
+    def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "VocabularyFiles":
         """`imported` are folders. The last that holds a scheme gives all of it, so a new edition withdraws codes."""
         files = [SHIPPED / f"{key}.ttl" for key in SCHEMES] + [MAIN_LINKS]
         files += [folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS)]
@@ -58,7 +58,7 @@ def file_key(path: Path) -> str:
     return path.name.partition(".")[0]
 
 
-def stack(sources: Sources) -> Stack:
+def stack(sources: VocabularyFiles) -> Stack:
     layers = Stack([key for key in SCHEMES if key in sources.official])
     for file in sources.official.values():
         layers.origins |= dict.fromkeys(read_statements(file), "official")

@@ -20,7 +20,7 @@ _PHRASE_WEIGHT = 2.0
 _USUAL_WEIGHT = 1.0  # more than a few words of a label, less than one phrase
 
 
-class Candidate(NamedTuple):
+class SuccessorCandidate(NamedTuple):
     concept: str
     score: float  # its share of the evidence; the scores of a code's candidates add up to 1
     evidence: list[str]  # the site's words that speak for it and not for all the others
@@ -55,11 +55,11 @@ def counterpart_shown(vocabulary: Vocabulary, iri: str, quote: str, texts: Itera
 
 def rank_equivalents(
     vocabulary: Vocabulary, iri: str, texts: Iterable[str], among: list[str] | None = None
-) -> list[Candidate]:
+) -> list[SuccessorCandidate]:
     """The code's equivalents, best first, by a site's words. With no evidence, they tie, but for a usual one."""
     candidates = vocabulary.equivalents(iri) if among is None else among
     if len(candidates) < 2:
-        return [Candidate(candidate, 1.0, []) for candidate in candidates]
+        return [SuccessorCandidate(candidate, 1.0, []) for candidate in candidates]
     site_words = [word for text in texts for word in words(text)]
     running = f" {' '.join(site_words)} "
     counts = Counter(map(_stem, site_words))
@@ -82,7 +82,7 @@ def rank_equivalents(
     scores = {each: sum(found.values()) + _USUAL_WEIGHT * (each in usual) for each, found in support.items()}
     total = sum(scores.values())
     ranked = (
-        Candidate(
+        SuccessorCandidate(
             candidate,
             scores[candidate] / total if total else 1 / len(candidates),
             sorted(found, key=found.__getitem__, reverse=True)[:5],

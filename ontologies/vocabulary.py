@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from ontologies.concept import Concept, Term, lineage, scheme_iri
 from ontologies.definitions import Expression, holds
 from ontologies.interpret import Interpretation
-from ontologies.layers import Sources, Stack, stack
+from ontologies.layers import Stack, VocabularyFiles, stack
 from ontologies.naf import Correspondence
 from ontologies.namespaces import PREFIXES
 from ontologies.schemes import SCHEMES, concept_iri, normalise_naf, official_code
@@ -224,7 +224,7 @@ def load_vocabulary(
     imported: Sequence[Path] = (), additions: Sequence[Path] = (), lexicon: bool = True, cache: Path | None = None
 ) -> Vocabulary:
     """Shipped NAF, the folders that `vocab import` filled, the lexicon, then the user's SKOS or OWL files."""
-    sources = Sources.find(imported, additions, lexicon)
+    sources = VocabularyFiles.find(imported, additions, lexicon)
     if cache is None:
         return Vocabulary.of(stack(sources))
     key = hashlib.sha256()

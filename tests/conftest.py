@@ -91,6 +91,6 @@ def demo_workspace(isolated, tmp_path_factory):
 
 @pytest.fixture
 def demo_copy(demo_workspace, tmp_path):
-    from kg.workspace import Workspace
+    from kg.core.workspace import Workspace
 
     return Workspace.open(shutil.copytree(demo_workspace.root, tmp_path / "demo-town"))

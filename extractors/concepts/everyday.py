@@ -1,6 +1,6 @@
 """Words that sites of every trade use. The samples leave most of them out, which would make them look telling."""
 
-from extractors.concepts.matcher import matching_key
+from extractors.text.phrase_matcher import matching_key
 
 _GRAMMAR = """ne pas plus ni non sans qui que qu quoi dont quel quelle quand comment pourquoi combien comme mais donc si
     je j me m moi il ils elle elles on nous vous se s y lui eux c ça cela ceux celle chacun chaque autre même quelques

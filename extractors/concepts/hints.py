@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from extractors.document import Document
+from extractors.html.document import Document
 
 # schema.org type -> prefixes of NAF codes
 TYPES = {

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from extractors.concepts.matcher import Match
-from extractors.concepts.placing import EXACT
-from extractors.concepts.senses import Phrase, Sense
-from extractors.concepts.sightings import Sighting, Survey
-from extractors.concepts.wording import Bag
+from extractors.concepts.candidates import Phrase, Sense
+from extractors.concepts.occurrences import Occurrence, Survey
+from extractors.concepts.tfidf import Bag
+from extractors.text.gapped_match import EXACT
+from extractors.text.phrase_matcher import Match
 
 QUOTED_WORDS = 6
 
 
-def telling_line(sense: Sense, telling: Bag, seen: Survey) -> Sighting:
+def telling_line(sense: Sense, telling: Bag, seen: Survey) -> Occurrence:
     best = np.argsort(-telling.weights, kind="stable")[:QUOTED_WORDS]
     worth = dict(zip(telling.words[best].tolist(), telling.weights[best].tolist(), strict=True))
     numbers = seen.own_numbers()
@@ -23,4 +23,4 @@ def telling_line(sense: Sense, telling: Bag, seen: Survey) -> Sighting:
     index, scan = held[line][max(held[line], key=worth.__getitem__)], seen.scan
     phrase = Phrase(scan.word(index), [sense])
     match = Match(scan.starts[index], scan.ends[index], [phrase], (index,), EXACT)
-    return Sighting(phrase, phrase.senses, seen.passages[line], match, min(1.0, seen.passages[line].weight))
+    return Occurrence(phrase, phrase.senses, seen.passages[line], match, min(1.0, seen.passages[line].weight))

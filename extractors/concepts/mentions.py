@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
-from extractors.concepts.scan import Scan
-from extractors.concepts.senses import Sense
-from extractors.concepts.sightings import Sighting, Survey
-from extractors.concepts.tally import Support
-from extractors.concepts.words import keys_of
-from extractors.findings import Mention
+from extractors.concepts.aggregation import Support
+from extractors.concepts.candidates import Sense
+from extractors.concepts.occurrences import Occurrence, Survey
+from extractors.model import Mention
+from extractors.text.morphology import keys_of
+from extractors.text.tokeniser import Scan
 
 Span = tuple[int, int, Sense]  # first and last word
 
@@ -30,7 +30,7 @@ _is_tradesman = lru_cache(maxsize=1024)(re.compile(r"(?i)(?:eur|euse|ier|ière|i
 
 
 def mentions(
-    recognised: Iterable[tuple[Sense, list[Sighting]]], seen: Survey, activities: list[Support]
+    recognised: Iterable[tuple[Sense, list[Occurrence]]], seen: Survey, activities: list[Support]
 ) -> list[Mention]:
     scan = seen.scan
     spans = _spans(recognised, scan)
@@ -47,7 +47,7 @@ def mentions(
     return found
 
 
-def _spans(recognised: Iterable[tuple[Sense, list[Sighting]]], scan: Scan) -> list[Span]:
+def _spans(recognised: Iterable[tuple[Sense, list[Occurrence]]], scan: Scan) -> list[Span]:
     """An activity takes in the action before and the adjective after: "création de lucarnes", "zinguerie fine"."""
     spans, keys = [], [*scan.keys, ""]
     for sense, sightings in recognised:

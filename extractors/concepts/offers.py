@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from extractors.concepts import weights
+from extractors.concepts import model
 from extractors.concepts.activities import ACCEPTED, THRESHOLD
-from extractors.concepts.sightings import Sighting
-from extractors.concepts.tally import Support
-from extractors.concepts.verdicts import Verdict, best_sighting
-from extractors.concepts.weights import Fit, chance
-from extractors.concepts.wording import Resemblance
+from extractors.concepts.aggregation import Support
+from extractors.concepts.asserted import AssertedConcept, best_sighting
+from extractors.concepts.model import OfferModel, chance
+from extractors.concepts.occurrences import Occurrence
+from extractors.concepts.tfidf import Resemblance
 from ontologies.vocabulary import Vocabulary
 
 MOST = {"cpf": 7, "rome": 5}
@@ -24,7 +24,7 @@ IMPLIED = 0.9  # with no sample to go by, how often a firm has the main product 
 class Offer(Struct, gc=False):
     """A product or job. Each figure is the best that an activity gives, scaled by the confidence in that activity."""
 
-    source: Verdict | None = None  # the activity that speaks for it most
+    source: AssertedConcept | None = None  # the activity that speaks for it most
     backing: float = -1.0
     main: float = 0.0  # it is a main one of a subclass
     unsampled: bool = False  # but none of its samples has it, as when a user adds the link
@@ -33,16 +33,16 @@ class Offer(Struct, gc=False):
     vote: float = 0.0  # of the main activity's samples
     side_vote: float = 0.0  # of another's
     support: Support | None = None  # if the site names it
-    signs: Fit | None = None
+    signs: OfferModel | None = None
     confidence: float = 0.0
 
-    def backed_by(self, activity: Verdict, backing: float) -> "Offer":
+    def backed_by(self, activity: AssertedConcept, backing: float) -> "Offer":
         if backing > self.backing:
             self.source, self.backing = activity, backing
         self.linked = max(self.linked, activity.confidence)
         return self
 
-    def evidence(self) -> tuple[Sighting, str]:
+    def evidence(self) -> tuple[Occurrence, str]:
         """Its own name if the site gives it surely, else its activity's evidence."""
         if self.source and not (self.support and self.support.named):
             return self.source.sighting, "implied"
@@ -55,7 +55,7 @@ class Offers:
         self._links: dict[str, tuple[list[str], list[str]]] = {}
 
     def weigh(
-        self, activities: Sequence[Verdict], supports: dict[str, Support], resemblance: Resemblance
+        self, activities: Sequence[AssertedConcept], supports: dict[str, Support], resemblance: Resemblance
     ) -> dict[str, Offer]:
         """`activities` holds the asserted subclasses, the main one first, and their specialities."""
         offers: dict[str, Offer] = defaultdict(Offer)
@@ -84,7 +84,7 @@ class Offers:
             self._judge(offer, self._vocabulary.concepts[iri].scheme)
         return offers
 
-    def verdicts(self, offers: dict[str, Offer]) -> Iterator[Verdict]:
+    def verdicts(self, offers: dict[str, Offer]) -> Iterator[AssertedConcept]:
         """Products, then jobs, the surest first."""
         kept = [(self._vocabulary.concepts[iri], o) for iri, o in offers.items() if o.confidence >= THRESHOLD]
         kept.sort(key=lambda pair: (-pair[1].confidence, pair[0].code))
@@ -92,9 +92,11 @@ class Offers:
             for rank, (concept, offer) in enumerate([pair for pair in kept if pair[0].scheme == scheme]):
                 if rank < most or (offer.support and offer.support.accepted_by_user):
                     sighting, how = offer.evidence()
-                    yield Verdict(concept.iri, scheme, concept.code, offer.confidence, sighting, how)
+                    yield AssertedConcept(concept.iri, scheme, concept.code, offer.confidence, sighting, how)
 
-    def _add_named(self, offers: dict[str, Offer], activities: Sequence[Verdict], supports: dict[str, Support]) -> None:
+    def _add_named(
+        self, offers: dict[str, Offer], activities: Sequence[AssertedConcept], supports: dict[str, Support]
+    ) -> None:
         classes = {activity.code[:5]: activity for activity in reversed(activities)}
         for iri, support in supports.items():
             if support.sense.scored and support.sense.scheme != "naf" and support.naming:
@@ -106,7 +108,7 @@ class Offers:
 
     def _judge(self, offer: Offer, scheme: str) -> None:
         strength, named = (offer.support.strength, offer.support.named) if offer.support else (0.0, 0.0)
-        offer.signs = Fit(
+        offer.signs = OfferModel(
             1,
             offer.main,
             offer.special,
@@ -116,7 +118,7 @@ class Offers:
             math.log1p(strength),
             min(1.0, named),
         )
-        offer.confidence = chance(offer.signs, weights.PRODUCT if scheme == "cpf" else weights.JOB)
+        offer.confidence = chance(offer.signs, model.PRODUCT if scheme == "cpf" else model.JOB)
         if not self._curated:
             offer.confidence = max(offer.confidence, IMPLIED * max(offer.special, offer.linked * min(1.0, strength)))
         if offer.unsampled:
@@ -126,7 +128,7 @@ class Offers:
         if offer.support and offer.support.accepted_by_user:
             offer.confidence = max(offer.confidence, ACCEPTED)
 
-    def _superseded(self, activities: Sequence[Verdict]) -> set[str]:
+    def _superseded(self, activities: Sequence[AssertedConcept]) -> set[str]:
         """The main products or jobs of a varied subclass, where a clear speciality has its own."""
         concepts, found = self._vocabulary.concepts, set[str]()
         for activity in activities:

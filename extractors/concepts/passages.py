@@ -8,8 +8,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from extractors.document import Block, Document, Zone
-from extractors.pagetext import flatten
+from extractors.html.document import Block, Document, Zone
+from extractors.html.pagetext import flatten
 
 HEAD_WEIGHTS = {"title": 8.0, "description": 3.0, "keywords": 0.5}
 TAG_WEIGHTS = {"h1": 4.0, "h2": 2.0, "h3": 2.0, "h4": 1.5, "h5": 1.5, "h6": 1.5}

@@ -4,35 +4,35 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from extractors.concepts.activities import ACCEPTED, Candidate, rank_activities
+from extractors.concepts.activities import ACCEPTED, ActivityCandidate, rank_activities
+from extractors.concepts.aggregation import Support, Use, tally
+from extractors.concepts.asserted import AssertedConcept, best_sighting
+from extractors.concepts.business_type import stances
+from extractors.concepts.candidates import Lexis, Sense
+from extractors.concepts.cooccurrence import Kinship
+from extractors.concepts.features import Context
 from extractors.concepts.hints import declared_prefixes
 from extractors.concepts.inference import telling_line
-from extractors.concepts.kinship import Kinship
 from extractors.concepts.mentions import mentions
+from extractors.concepts.occurrences import Occurrence, Survey, survey
 from extractors.concepts.offers import Offer, Offers
 from extractors.concepts.passages import passages
 from extractors.concepts.rejections import legal_pages, rejections
-from extractors.concepts.senses import Lexis, Sense
-from extractors.concepts.sightings import Sighting, Survey, survey
-from extractors.concepts.signs import Context
 from extractors.concepts.specialities import specialities
-from extractors.concepts.stance import stances
-from extractors.concepts.tally import Support, Use, tally
-from extractors.concepts.verdicts import Verdict, best_sighting
-from extractors.concepts.wording import Resemblance
-from extractors.document import Document
-from extractors.findings import Assertion, Evidence, Mention, Rejection
+from extractors.concepts.tfidf import Resemblance
+from extractors.html.document import Document
+from extractors.model import Assertion, Evidence, Mention, Rejection
 from ontologies.vocabulary import Vocabulary
 
 MOST_GUESSES = 6  # the subclasses that a site resembles most compete, named or not
 PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
 
 
-class Judgement(NamedTuple):
+class ScoredConcepts(NamedTuple):
     seen: Survey
     supports: dict[str, Support]
-    candidates: list[Candidate]
-    activities: list[Verdict]  # the asserted candidates, each followed by its specialities
+    candidates: list[ActivityCandidate]
+    activities: list[AssertedConcept]  # the asserted candidates, each followed by its specialities
     offers: dict[str, Offer]
 
 
@@ -55,7 +55,7 @@ class ConceptReader:
             rejections(candidates, [*seen.disowned, *seen.excluded], asserted) + legal_pages(documents),
         )
 
-    def judge(self, documents: Sequence[Document]) -> Judgement:
+    def judge(self, documents: Sequence[Document]) -> ScoredConcepts:
         """Every activity, product and job that competes, with the signs that it is judged by."""
         lexis = self._lexis
         seen = survey(passages(documents), lexis)
@@ -71,19 +71,21 @@ class ConceptReader:
         context = Context(resemblance, stances(counted), declared_prefixes(documents))
         candidates = rank_activities(subclasses, context, self._kinship, self._vocabulary)
         activities = [verdict for c in candidates if c.asserted for verdict in _activities(c, seen, resemblance)]
-        return Judgement(seen, supports, candidates, activities, self._offers.weigh(activities, supports, resemblance))
+        return ScoredConcepts(
+            seen, supports, candidates, activities, self._offers.weigh(activities, supports, resemblance)
+        )
 
 
-def _activities(candidate: Candidate, seen: Survey, resemblance: Resemblance) -> list[Verdict]:
+def _activities(candidate: ActivityCandidate, seen: Survey, resemblance: Resemblance) -> list[AssertedConcept]:
     sense, naming = candidate.support.sense, candidate.support.naming
     sighting = best_sighting(naming) if naming else telling_line(sense, resemblance.telling_words(sense.official), seen)
-    subclass = Verdict(
+    subclass = AssertedConcept(
         sense.official, "naf", sense.code, candidate.confidence, sighting, "phrase" if naming else "wording"
     )
     return [subclass, *specialities(candidate)]
 
 
-def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[tuple[Sense, list[Sighting]]]:
+def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[tuple[Sense, list[Occurrence]]]:
     """The sightings whose sense the rest of the site bears out."""
     for iri, support in supports.items():
         for use in support.naming:
@@ -93,7 +95,7 @@ def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[t
                 yield use.sense, kept
 
 
-def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[Verdict]:
+def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[AssertedConcept]:
     """Concepts of users' own schemes, and specialities of asserted products and jobs: a label is enough."""
     for iri, support in supports.items():
         if support.sense.scored and (support.sense.scheme == "naf" or iri not in asserted):
@@ -104,10 +106,10 @@ def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[
                 by_concept[use.sense.concept].append(use)
         for concept, uses in by_concept.items():
             confidence = min(0.95, ACCEPTED + 0.05 * sum(use.amount for use in uses))
-            yield Verdict(concept, support.sense.scheme, support.sense.code, confidence, best_sighting(uses))
+            yield AssertedConcept(concept, support.sense.scheme, support.sense.code, confidence, best_sighting(uses))
 
 
-def _assertion(verdict: Verdict) -> Assertion:
+def _assertion(verdict: AssertedConcept) -> Assertion:
     page = verdict.sighting.passage.documents[0].page
     extractor = f"concepts/{verdict.extractor}"
     evidence = Evidence(page.url, verdict.sighting.quote, page.fetched, extractor, round(verdict.confidence, 2))

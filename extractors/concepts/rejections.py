@@ -2,19 +2,19 @@
 
 from collections.abc import Sequence
 
-from extractors.concepts.activities import Candidate
-from extractors.concepts.sightings import Sighting
-from extractors.concepts.verdicts import best_sighting
-from extractors.concepts.weights import Sideline
-from extractors.document import Document
-from extractors.findings import Rejection
+from extractors.concepts.activities import ActivityCandidate
+from extractors.concepts.asserted import best_sighting
+from extractors.concepts.model import SecondaryActivityModel
+from extractors.concepts.occurrences import Occurrence
+from extractors.html.document import Document
+from extractors.model import Rejection
 
 MOST_REJECTIONS = 25
 
 
-def rejections(candidates: list[Candidate], refused: list[Sighting], asserted: set[str]) -> list[Rejection]:
+def rejections(candidates: list[ActivityCandidate], refused: list[Occurrence], asserted: set[str]) -> list[Rejection]:
     """One for each activity that was named and not asserted, the nearest misses first."""
-    reasons: dict[str, tuple[Sighting, str]] = {}
+    reasons: dict[str, tuple[Occurrence, str]] = {}
     for sighting in sorted(refused, key=lambda sighting: bool(sighting.passage.aside)):
         for sense in sighting.senses:
             if sense.scheme == "naf" and sense.kind in ("name", "ambiguous") and sense.official not in asserted:
@@ -40,10 +40,10 @@ def legal_pages(documents: Sequence[Document]) -> list[Rejection]:
     return [Rejection("activity", d.title or d.page.name, reason, d.page.url) for d in documents if d.role == "legal"]
 
 
-def _doubt(candidate: Candidate) -> str:
+def _doubt(candidate: ActivityCandidate) -> str:
     if not candidate.support.named:
         why = "an ambiguous phrase, with too little on the site to support this sense"
-    elif isinstance(candidate.judged, Sideline) and not candidate.judged.kinship:
+    elif isinstance(candidate.judged, SecondaryActivityModel) and not candidate.judged.kinship:
         why = "mentioned in passing, and unrelated to the site's main activity"
     else:
         why = "mentioned too little"

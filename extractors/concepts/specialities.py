@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from extractors.concepts.activities import THRESHOLD, Candidate
-from extractors.concepts.tally import Use
-from extractors.concepts.verdicts import Verdict, best_sighting
+from extractors.concepts.activities import THRESHOLD, ActivityCandidate
+from extractors.concepts.aggregation import Use
+from extractors.concepts.asserted import AssertedConcept, best_sighting
 
 LEAST_AMOUNT = 0.4  # about one sentence on an inner page
 # Subclasses whose specialities are separate professions: a lawyer who mentions notaries is none.
 MISCELLANIES = ("69.10Z", "86.22C", "86.90D", "86.90E")
 
 
-def specialities(candidate: Candidate) -> Iterator[Verdict]:
+def specialities(candidate: ActivityCandidate) -> Iterator[AssertedConcept]:
     sense = candidate.support.sense
     by_concept: dict[str, list[Use]] = defaultdict(list)
     for use in candidate.support.naming:
@@ -26,7 +26,7 @@ def specialities(candidate: Candidate) -> Iterator[Verdict]:
         apart = sense.code.startswith(MISCELLANIES) and (share < 0.12 or not named)
         if (amount >= LEAST_AMOUNT and not apart) or share > 0.5 or accepted:
             confidence = max(THRESHOLD, candidate.confidence * min(1.0, 0.7 + 0.1 * amount + share))
-            yield Verdict(concept, "naf", sense.code, confidence, best_sighting(uses), share=share)
+            yield AssertedConcept(concept, "naf", sense.code, confidence, best_sighting(uses), share=share)
 
 
 def _worth(use: Use) -> float:

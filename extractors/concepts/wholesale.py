@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from extractors.concepts.tally import Support
+from extractors.concepts.aggregation import Support
 from ontologies.vocabulary import Vocabulary
 
 ANY_WHOLESALE = "46.90Z"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from extractors.evaluation.labels import Label, PostalLabel
-from extractors.findings import Address, SiteReading
+from extractors.model import Address, SiteReading
 from extractors.summary import asserted_codes
 from ontologies.text import words
 

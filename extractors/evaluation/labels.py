@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import phonenumbers
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
-from extractors.findings import SiteKind
+from extractors.model import SiteKind
 from ontologies.errors import InputError
 from ontologies.schemes import SCHEMES
 

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from extractors.evaluation.comparisons import Outcome, outcomes
 from extractors.evaluation.labels import Label
-from extractors.findings import SiteReading
+from extractors.model import SiteReading
 from extractors.summary import asserted_codes
 
 

@@ -3,13 +3,13 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from extractors.blocks import HEADINGS
-from extractors.pagetext import Hit
+from extractors.html.blocks import HEADINGS
+from extractors.html.pagetext import FieldMatch
 
 _LINES_APART = 4
 
 
-def addresses_beside(hits: Sequence[Hit], own_addresses: set[str]) -> dict[str, str]:
+def addresses_beside(hits: Sequence[FieldMatch], own_addresses: set[str]) -> dict[str, str]:
     """Value -> address, for the values that go with one address more than with any other."""
     if not own_addresses:
         return {}
@@ -23,8 +23,8 @@ def addresses_beside(hits: Sequence[Hit], own_addresses: set[str]) -> dict[str, 
     return {value: ranks[0][0] for value, ranks in ranked.items() if ranks[0][1] > ranks[1][1]}
 
 
-def _runs(hits: Sequence[Hit]) -> Iterator[list[Hit]]:
-    run: list[Hit] = []
+def _runs(hits: Sequence[FieldMatch]) -> Iterator[list[FieldMatch]]:
+    run: list[FieldMatch] = []
     for hit in hits:
         if run and not _adjoins(run[-1], hit):
             yield run
@@ -33,7 +33,7 @@ def _runs(hits: Sequence[Hit]) -> Iterator[list[Hit]]:
     yield run
 
 
-def _adjoins(first: Hit, second: Hit) -> bool:
+def _adjoins(first: FieldMatch, second: FieldMatch) -> bool:
     page = first.page
     if page is not second.page or first.start < 0 or second.start < 0:
         return page is second.page and first.card == second.card
@@ -43,7 +43,7 @@ def _adjoins(first: Hit, second: Hit) -> bool:
     )
 
 
-def _pair(run: list[Hit]) -> Iterator[tuple[Hit, str]]:
+def _pair(run: list[FieldMatch]) -> Iterator[tuple[FieldMatch, str]]:
     """Lists put the address first or last throughout. Several addresses in a row share what follows: it is no one's."""
     addresses = [hit.value for hit in run if hit.kind == "address"]
     if len(set(addresses)) == 1:

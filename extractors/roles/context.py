@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from extractors.addresses.grammar import POSTCODE
-from extractors.blocks import HEADINGS
-from extractors.findings import Role
-from extractors.pagetext import Hit, PageText, flatten
-from extractors.phones import is_mobile
+from extractors.fields.addresses.grammar import POSTCODE
+from extractors.fields.phones import is_mobile
+from extractors.html.blocks import HEADINGS
+from extractors.html.pagetext import FieldMatch, PageText, flatten
+from extractors.html.zones import CHROME
+from extractors.model import Role
 from extractors.roles import cues
 from extractors.roles.cue_finder import Cue
 from extractors.roles.owner import FREE_MAIL, Owner, squash
-from extractors.zones import CHROME
 
 # The heaviest occurrence of a value decides its role.
 EVERYWHERE = 4.0  # in the header or footer, or on the site's own domain
@@ -47,7 +47,7 @@ def _cues(flat: str, legal: bool) -> list[Cue]:
     return (cues.ON_LEGAL_PAGES if legal else cues.ON_OTHER_PAGES).cues(flat)
 
 
-def judge_page(page: PageText, hits: Sequence[Hit], owner: Owner) -> None:
+def judge_page(page: PageText, hits: Sequence[FieldMatch], owner: Owner) -> None:
     """Sets each hit's role, weight, reason and card. `hits` are in the order of the text."""
     reader = _ContextReader(page, owner)
     previous, context, card, siren = None, _SILENT, 0, ""
@@ -64,7 +64,7 @@ def judge_page(page: PageText, hits: Sequence[Hit], owner: Owner) -> None:
         previous, siren = hit, hit.value if hit.kind == "siren" and not hit.fault else siren
 
 
-def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: bool) -> tuple[Role, float, str]:
+def _weigh(page: PageText, hit: FieldMatch, context: _Context, owner: Owner, legal: bool) -> tuple[Role, float, str]:
     zone, role = page.block_at(hit.start).zone, page.document.role
     if hit.kind == "email" and owner.has_mailbox(hit.value):
         return "own", EVERYWHERE, "on the site's own domain"
@@ -83,7 +83,7 @@ def _weigh(page: PageText, hit: Hit, context: _Context, owner: Owner, legal: boo
     return "own", UNSAID, "no other party is named near it"
 
 
-def _could_be_theirs(hit: Hit, context: _Context, owner: Owner) -> bool:
+def _could_be_theirs(hit: FieldMatch, context: _Context, owner: Owner) -> bool:
     if context.party == cues.TOLD_PLACE:
         return hit.kind == "address"
     before = hit.page.flat[max(0, hit.start - _CARD_REACH) : hit.start]
@@ -124,7 +124,7 @@ class _ContextReader:
     def is_legal(self, offset: int) -> bool:
         return offset >= self._legal_from
 
-    def context(self, hit: Hit, previous: Hit | None) -> _Context | None:
+    def context(self, hit: FieldMatch, previous: FieldMatch | None) -> _Context | None:
         """None when the hit simply goes on from the previous one."""
         page = self._page
         line = page.line_at(hit.start)
@@ -153,7 +153,7 @@ class _ContextReader:
             self._headings[text, legal] = said._replace(headed=True) if said and _carries(said, legal) else None
         return self._headings[text, legal]
 
-    def _resumes(self, hit: Hit, context: _Context, previous: Hit | None) -> bool:
+    def _resumes(self, hit: FieldMatch, context: _Context, previous: FieldMatch | None) -> bool:
         """Whether the owner's details go on after a passing mention of another party."""
         if context.role != "other" or context.headed:
             return False
@@ -168,7 +168,7 @@ class _ContextReader:
             )
         return hit.kind == "siren" and bool(cues.ABROAD.search(before))
 
-    def _opens_line(self, hit: Hit) -> bool:
+    def _opens_line(self, hit: FieldMatch) -> bool:
         return hit.start - self._page.starts[self._page.line_at(hit.start)] < 20
 
     def _label_above(self, line: int) -> _Context:

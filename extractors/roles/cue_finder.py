@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from extractors.findings import Role
-from extractors.wordings import arranged
+from extractors.model import Role
+from extractors.text.patterns import arranged
 
 
 class Cue(NamedTuple):

@@ -3,7 +3,7 @@
 import re
 
 from extractors.roles.cue_finder import CueFinder
-from extractors.wordings import START
+from extractors.text.patterns import START
 
 HOSTS = (
     r"ovh\w*|ionos|1 ?(?:&|and) ?1|gandi|o2switch|lws|ligne web services|scaleway|online sas|amen sas|infomaniak|wix"

@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.addresses.grammar import one_of
+from extractors.fields.addresses.grammar import one_of
 from extractors.roles.cues import HOSTS
 
 _PREMISES = one_of(

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from extractors.blocks import HEADINGS
-from extractors.pagetext import Hit, PageText, SiteText, flatten
+from extractors.html.blocks import HEADINGS
+from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
+from extractors.html.zones import CHROME
 from extractors.roles import cues, lead_words
 from extractors.roles.context import CLAIMED, UNSAID
-from extractors.roles.leads import OWNERS, Lead, Says, read_lead
+from extractors.roles.leads import OWNERS, Introduction, Says, read_lead
 from extractors.roles.owner import FREE_MAIL, Owner
-from extractors.zones import CHROME
 
 _KINDS = ("address", "phone", "fax", "email", "siren")
 _MOST_MENTIONS = 2
@@ -23,11 +23,11 @@ _SAME_SWITCHBOARD = 8  # characters of "+33536491234"
 _SENTENCE_END = re.compile(r"(?<=[\w)»]{3})(?<!\b(?i:tél|tel|ets|mme|fax|mob))(?<!\b(?i:port))[.!] (?=[A-ZÀ-Ý])|[|•·©]")
 
 
-def find_mentions(hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
+def find_mentions(hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
     """A party's role or the past is enough. A mere name counts only where the owner's own value is known."""
     details = [hit for hit in hits if hit.kind in _KINDS]
     reader = _Reader(details, site, owner)
-    own: dict[str, list[Hit]] = {}
+    own: dict[str, list[FieldMatch]] = {}
     for hit in details:
         if hit.role == "own" and not (hit.address and not hit.address.has_street):
             own.setdefault(hit.value, []).append(hit)
@@ -54,12 +54,12 @@ def find_mentions(hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
 class _Settled:
     """The values that are surely the owner's."""
 
-    def __init__(self, hits: Sequence[Hit]) -> None:
+    def __init__(self, hits: Sequence[FieldMatch]) -> None:
         self._kinds = {hit.kind for hit in hits}
         self._switchboards = {hit.value[:_SAME_SWITCHBOARD] for hit in hits if hit.kind == "phone"}
         self._domains = {hit.value.partition("@")[2] for hit in hits if hit.kind == "email"}
 
-    def rival(self, hit: Hit) -> bool:
+    def rival(self, hit: FieldMatch) -> bool:
         """Whether the owner has another value of this kind, which this one does not resemble as a direct line would."""
         if hit.kind in ("phone", "fax"):
             return bool(self._switchboards) and hit.value[:_SAME_SWITCHBOARD] not in self._switchboards
@@ -67,7 +67,7 @@ class _Settled:
             return bool(self._kinds) and not self.share_domain(hit)
         return hit.kind in self._kinds
 
-    def share_domain(self, hit: Hit) -> bool:
+    def share_domain(self, hit: FieldMatch) -> bool:
         return hit.kind == "email" and not FREE_MAIL.search(hit.value) and hit.value.partition("@")[2] in self._domains
 
 
@@ -80,13 +80,13 @@ def _is_presented(page: PageText, line: int) -> bool:
 class _Reader:
     """Reads a lead only when asked, as most values are given too often to be in doubt."""
 
-    def __init__(self, hits: Sequence[Hit], site: SiteText, owner: Owner) -> None:
+    def __init__(self, hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
         self._hits, self._site, self._owner = hits, site, owner
         self._index = {id(hit): index for index, hit in enumerate(hits)}
         self._counted = 0
-        self._read: dict[int, tuple[Lead | None, int]] = {}
+        self._read: dict[int, tuple[Introduction | None, int]] = {}
 
-    def doubts(self, occurrences: list[Hit]) -> bool:
+    def doubts(self, occurrences: list[FieldMatch]) -> bool:
         first = occurrences[0]
         if len(occurrences) > _MOST_MENTIONS or any(hit.start < 0 for hit in occurrences):
             return False
@@ -97,23 +97,23 @@ class _Reader:
             return False
         return all((self.lead(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
 
-    def lead(self, hit: Hit) -> Lead | None:
+    def lead(self, hit: FieldMatch) -> Introduction | None:
         if hit.kind != "siren" and (gone := lead_words.GONE.match(hit.page.flat, hit.end, self._line_end(hit))):
-            return Lead(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-30:])
+            return Introduction(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-30:])
         return self._reading(self._index[id(hit)])[0]
 
-    def opener(self, hit: Hit) -> int:
+    def opener(self, hit: FieldMatch) -> int:
         """The first of the values that one lead introduces together."""
         index = self._index[id(hit)]
         return self._reading(index)[1] if hit.start >= 0 else index
 
-    def follows_address(self, hit: Hit) -> bool:
+    def follows_address(self, hit: FieldMatch) -> bool:
         return self._hits[self.opener(hit)].kind == "address"
 
-    def _line_end(self, hit: Hit) -> int:
+    def _line_end(self, hit: FieldMatch) -> int:
         return hit.page.starts[hit.page.line_at(hit.end) + 1] - 1
 
-    def _reading(self, index: int, depth: int = 0) -> tuple[Lead | None, int]:
+    def _reading(self, index: int, depth: int = 0) -> tuple[Introduction | None, int]:
         if index not in self._read:
             hit, before = self._hits[index], self._hits[index - 1] if index else None
             previous = before if before and before.page is hit.page and before.start >= 0 else None
@@ -125,7 +125,7 @@ class _Reader:
                     self._read[index] = shared, opener
         return self._read[index]
 
-    def _own_lead(self, hit: Hit, previous: Hit | None) -> tuple[Lead | None, bool]:
+    def _own_lead(self, hit: FieldMatch, previous: FieldMatch | None) -> tuple[Introduction | None, bool]:
         """The lead, and whether the value goes on from the one before."""
         page, floor = hit.page, previous.end if previous else 0
         line = page.line_at(hit.start)
@@ -149,7 +149,7 @@ class _Reader:
             return None, follows and bare and page.blocks[line - 1].paragraph == page.blocks[line].paragraph
         return self._above(hit, line, floor) if bare else None, False
 
-    def _named_card(self, hit: Hit, lead: Lead, line: int, previous: Hit | None) -> Lead:
+    def _named_card(self, hit: FieldMatch, lead: Introduction, line: int, previous: FieldMatch | None) -> Introduction:
         """A firm heads its own details with a legal name or a building's, where a page starts to give them."""
         page = hit.page
         opens_line = page.text.startswith(lead.words, page.starts[line])
@@ -158,7 +158,7 @@ class _Reader:
         presents = {"contact": opens_line, "legal": hit.weight == CLAIMED}.get(page.document.role, False)
         return OWNERS if presents and previous is None else lead
 
-    def _above(self, hit: Hit, line: int, floor: int, reach: int = _LINES_ABOVE) -> Lead | None:
+    def _above(self, hit: FieldMatch, line: int, floor: int, reach: int = _LINES_ABOVE) -> Introduction | None:
         """A card's name alone does not tell a stranger from a branch; the line that announces the card may."""
         page, block = hit.page, hit.page.blocks[line]
         for index in range(line - 1, max(-1, line - 1 - reach), -1):
@@ -178,7 +178,7 @@ class _Reader:
                 break
         return None
 
-    def _lead(self, text: str, hit: Hit) -> Lead | None:
+    def _lead(self, text: str, hit: FieldMatch) -> Introduction | None:
         return read_lead(text, hit, self._owner, self._is_familiar)
 
     def _is_familiar(self, name: str) -> bool:

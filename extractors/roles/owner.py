@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from extractors.pagetext import flatten
+from extractors.html.pagetext import flatten
 from extractors.roles.cues import TRADES
 
 FREE_MAIL = re.compile(

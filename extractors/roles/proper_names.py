@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from extractors.addresses.grammar import word_set
-from extractors.addresses.towns import is_area
-from extractors.first_names import FIRST_NAMES
+from extractors.fields.addresses.grammar import word_set
+from extractors.fields.addresses.towns import is_area
+from extractors.text.first_names import FIRST_NAMES
 from ontologies.places import places
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"
@@ -34,14 +34,14 @@ _FIRM_WORD = re.compile(
 )
 
 
-class Name(NamedTuple):
+class ProperName(NamedTuple):
     start: int
     end: int
     person: bool
     opens: bool  # it starts the text
 
 
-def proper_names(text: str, flat: str, legal: bool) -> list[Name]:
+def proper_names(text: str, flat: str, legal: bool) -> list[ProperName]:
     """Places are left out, and so is a lone word that may owe its capital to the start of a sentence."""
     if text.isupper() and text.count(" ") > 4:
         return []
@@ -62,11 +62,11 @@ def proper_names(text: str, flat: str, legal: bool) -> list[Name]:
         first = not any(map(str.isalpha, flat[:start]))
         if opens and len(parts) == 1 and not (person or _stands_as_name(text, start, end, legal or not first)):
             continue
-        names.append(Name(start, end, person and not _FIRM_WORD.search(flat, start, end), first))
+        names.append(ProperName(start, end, person and not _FIRM_WORD.search(flat, start, end), first))
     return names
 
 
-def could_be_person(flat: str, name: Name) -> bool:
+def could_be_person(flat: str, name: ProperName) -> bool:
     """No list holds every first name: one or two words with no article before them may be a person."""
     bare = bool(_BEFORE_A_PERSON.search(flat, 0, name.start))
     return (

@@ -5,13 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from extractors.findings import LISTING_KINDS, Role, SiteKind
-from extractors.pagetext import Hit, PageText, SiteText, flatten
+from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
+from extractors.html.zones import CHROME
+from extractors.model import LISTING_KINDS, Role, SiteKind
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
 from extractors.roles.mentions import find_mentions
 from extractors.roles.owner import FREE_MAIL, Owner
-from extractors.zones import CHROME
 
 _CONFIDENCE = {EVERYWHERE: 0.97, DISPLAYED: 0.95, SAID: 0.95, CLAIMED: 0.9, INHERITED: 0.85, UNSAID: 0.7}
 _HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-]*|gouv)\.\w+$")
@@ -26,8 +26,8 @@ _LIST_LENGTH = 4
 class Fact:
     """A value and all its occurrences."""
 
-    hits: list[Hit]
-    best: Hit = field(init=False)
+    hits: list[FieldMatch]
+    best: FieldMatch = field(init=False)
 
     def __post_init__(self) -> None:
         # Visible text makes a better quotation than a link or structured data.
@@ -42,10 +42,10 @@ class Fact:
         return _CONFIDENCE[self.best.weight]
 
 
-def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) -> list[Fact]:
+def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteKind) -> list[Fact]:
     """Own facts first, the surest at the head."""
-    by_value: dict[tuple[str, str], list[Hit]] = defaultdict(list)
-    by_page: dict[PageText, list[Hit]] = defaultdict(list)
+    by_value: dict[tuple[str, str], list[FieldMatch]] = defaultdict(list)
+    by_page: dict[PageText, list[FieldMatch]] = defaultdict(list)
     for hit in hits:
         _weigh_in_site(hit, site, owner)
         by_value[hit.kind, hit.value].append(hit)
@@ -58,7 +58,7 @@ def decide(hits: Sequence[Hit], site: SiteText, owner: Owner, kind: SiteKind) ->
     certain = [hit for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED and hit.kind != "profile"]
     sure = {hit.value for hit in certain}
     for page, page_hits in by_page.items():
-        cards: dict[int, list[Hit]] = defaultdict(list)
+        cards: dict[int, list[FieldMatch]] = defaultdict(list)
         for hit in page_hits:
             cards[hit.card].append(hit)
         vouched = {hit.card for hit in page_hits if hit.value in sure}
@@ -83,13 +83,13 @@ def _showings(fact: Fact, site: SiteText) -> int:
     return max(len(fact.hits), sum(map(site.pages_showing, lines)))
 
 
-def _disown(hits: Iterable[Hit], reason: str) -> None:
+def _disown(hits: Iterable[FieldMatch], reason: str) -> None:
     for hit in hits:
         if hit.role == "own" and hit.weight < EVERYWHERE:
             hit.role, hit.weight, hit.reason = "other", UNSAID, reason
 
 
-def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
+def _weigh_in_site(hit: FieldMatch, site: SiteText, owner: Owner) -> None:
     if hit.start < 0:
         own = hit.role == "own"
         hit.weight = DISPLAYED if own else INHERITED
@@ -102,7 +102,7 @@ def _weigh_in_site(hit: Hit, site: SiteText, owner: Owner) -> None:
             hit.role, hit.weight, hit.reason = "own", DISPLAYED, "on most of the site's pages"
 
 
-def _reclaim(card: list[Hit], sure: set[str]) -> None:
+def _reclaim(card: list[FieldMatch], sure: set[str]) -> None:
     """A firm may be its own agency or photographer. It is then the one whose address is given with the SIREN."""
     addresses = {hit.value for hit in card if hit.address and hit.address.has_street}
     if addresses and addresses <= sure and len({hit.value for hit in card if hit.kind == "siren"}) == 1:
@@ -111,7 +111,7 @@ def _reclaim(card: list[Hit], sure: set[str]) -> None:
                 hit.role, hit.weight, hit.reason = "own", UNSAID, "given with the site's own address"
 
 
-def _find_helplines(hits: Sequence[Hit], certain: list[Hit]) -> None:
+def _find_helplines(hits: Sequence[FieldMatch], certain: list[FieldMatch]) -> None:
     """Beside an ordinary number, a free one that the text gives once is a maker's or a public helpline."""
     free = [hit for hit in hits if hit.kind == "phone" and hit.value.startswith("+3380")]
     if len(free) == len({hit.value for hit in free}) and any(h.kind == "phone" and h not in free for h in certain):
@@ -123,7 +123,7 @@ def _find_helplines(hits: Sequence[Hit], certain: list[Hit]) -> None:
         _disown(offered, "a free number, mentioned in passing")
 
 
-def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], owner: Owner) -> None:
+def _find_strangers(page: PageText, cards: list[list[FieldMatch]], vouched: set[int], owner: Owner) -> None:
     """A legal notice may present a second firm without saying what it does. The owner is the one seen elsewhere."""
     located = [card for card in cards if any(hit.kind in ("siren", "address") for hit in card)]
     firms = [card for card in located if card[0].role == "own"]
@@ -151,7 +151,7 @@ def _find_strangers(page: PageText, cards: list[list[Hit]], vouched: set[int], o
             _disown(card, "given for a second firm, after the site's own")
 
 
-def _introduction(page: PageText, card: list[Hit]) -> str:
+def _introduction(page: PageText, card: list[FieldMatch]) -> str:
     """A card's heading and lines, with the line above if that is short enough to be a name."""
     line = page.line_at(card[0].start)
     block = page.blocks[line]
@@ -160,7 +160,7 @@ def _introduction(page: PageText, card: list[Hit]) -> str:
     return f"{block.heading[:100]} {page.text[start : min(card[-1].end, start + 800)]}"
 
 
-def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[Hit]) -> None:
+def _find_listed(page: PageText, hits: list[FieldMatch], kind: SiteKind, certain: list[FieldMatch]) -> None:
     """Inner pages list partners, stockists, sites and sights, seldom saying so beside each."""
     unsaid = [hit for hit in hits if hit.weight == UNSAID and hit.role == "own"]
     if not unsaid:
@@ -194,11 +194,11 @@ def _find_listed(page: PageText, hits: list[Hit], kind: SiteKind, certain: list[
         _disown(told, "mentioned in passing, far from the site's own address")
 
 
-def _department(hit: Hit) -> str | None:
+def _department(hit: FieldMatch) -> str | None:
     return hit.address.commune[:2] if hit.address and hit.address.commune else None
 
 
-def _find_foreign_mailboxes(hits: Sequence[Hit], certain: list[Hit], owner: Owner) -> None:
+def _find_foreign_mailboxes(hits: Sequence[FieldMatch], certain: list[FieldMatch], owner: Owner) -> None:
     """A firm that shows a free mailbox may still give one on its own domain in its terms."""
     mailboxes = [hit.value for hit in certain if hit.kind == "email"]
     domains = {_domain_name(mailbox) for mailbox in mailboxes}

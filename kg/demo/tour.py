@@ -6,14 +6,14 @@ from pathlib import Path
 from pyoxigraph import QuerySolutions, Store
 
 from kg.api import Enseigne
-from kg.build.attempt import saved_recipe
-from kg.build.pipeline import build
-from kg.build.recipe import DEFAULT_BASE
-from kg.build.summary import snapshot_lines
+from kg.core.files import data_folder
+from kg.core.workspace import Workspace
 from kg.demo.town import write_inputs
-from kg.files import data_folder
 from kg.graph.snapshots import Snapshot
-from kg.workspace import Workspace
+from kg.pipeline.attempt import saved_recipe
+from kg.pipeline.recipe import DEFAULT_BASE
+from kg.pipeline.run import build
+from kg.pipeline.summary import snapshot_lines
 from ontologies.errors import InputError
 
 QUESTION = "zinc-work-in-pujols"

@@ -12,8 +12,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, Template
 from stdnum import luhn
 
-from kg.build.recipe import Recipe
-from kg.files import write_text
+from kg.core.files import write_text
+from kg.pipeline.recipe import Recipe
 from ontologies.places import Commune, places
 
 HERE = Path(__file__).parent
@@ -36,7 +36,7 @@ class Shop:
 
 
 @dataclass(frozen=True)
-class Firm:
+class DemoFirm:
     siren: str
     name: str
     legal_name: str
@@ -68,7 +68,7 @@ def _with_check_digit(digits: str) -> str:
     return digits + str(luhn.calc_check_digit(digits))
 
 
-def firms() -> list[Firm]:
+def firms() -> list[DemoFirm]:
     """No real SIREN begins with 0009, and 05 36 49 numbers are set aside for fiction."""
     town = tomllib.loads((HERE / "town.toml").read_text(encoding="utf-8"))
     found = []
@@ -87,7 +87,7 @@ def firms() -> list[Firm]:
             for branch, (number, street, code) in enumerate(entry.pop("at"), 1)
         ]
         legal_name = entry.pop("legal", entry["name"].upper())
-        found.append(Firm(siren, legal_name=legal_name, shops=shops, fax_number=f"05 36 49 {rank:02} 99", **entry))
+        found.append(DemoFirm(siren, legal_name=legal_name, shops=shops, fax_number=f"05 36 49 {rank:02} 99", **entry))
     return found
 
 
@@ -104,7 +104,7 @@ def write_inputs(folder: Path) -> Recipe:
     )
 
 
-def registry_rows(town: list[Firm]) -> Iterator[dict[str, Any]]:
+def registry_rows(town: list[DemoFirm]) -> Iterator[dict[str, Any]]:
     for rank, firm in enumerate(town):
         first_name, _, surname = firm.legal_name.partition(" ") if firm.sole_trader else ("", "", "")
         for shop in firm.shops:
@@ -131,7 +131,7 @@ def registry_rows(town: list[Firm]) -> Iterator[dict[str, Any]]:
             }
 
 
-def ban_rows(town: list[Firm]) -> Iterator[dict[str, Any]]:
+def ban_rows(town: list[DemoFirm]) -> Iterator[dict[str, Any]]:
     for shop in (shop for firm in town for shop in firm.shops):
         yield {
             "id": f"{shop.commune.code}_demo_{shop.number:05}",

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from extractors.triples import ADDRESS_PROPERTIES, minted
+from extractors.rdf import ADDRESS_PROPERTIES, minted
 from kg.graph.columns import describe, joined, link, point, term, text
 
 BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from pyoxigraph import RdfFormat, parse, serialize
 
-from kg.files import replacing
-from kg.graph.render import Renderer, batches
+from kg.core.files import replacing
+from kg.core.progress import progress
+from kg.graph.render import TripleRenderer, batches
 from kg.graph.snapshots import Snapshot
 from kg.graph.store import document
 from kg.graph.tables import SCHEMAS, disclosed
-from kg.progress import progress
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 
@@ -21,8 +21,8 @@ EXTENSIONS = {"nquads": "nq", "ntriples": "nt", "turtle": "ttl", "parquet": "par
 EXPORTED_TABLES = [name for name in SCHEMAS if name != "texts"]
 
 
-def renderer_of(snapshot: Snapshot) -> Renderer:
-    return Renderer(snapshot.tables, snapshot.vocabulary(), snapshot.base_uri)
+def renderer_of(snapshot: Snapshot) -> TripleRenderer:
+    return TripleRenderer(snapshot.tables, snapshot.vocabulary(), snapshot.base_uri)
 
 
 def dump(snapshot: Snapshot, personal: bool = False) -> Iterator[bytes]:

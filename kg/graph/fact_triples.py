@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from extractors.findings import Evidence
-from extractors.triples import CONCEPT_KINDS, PROPERTIES, evidence_triples, minted, statement, value_term
+from extractors.model import Evidence
+from extractors.rdf import CONCEPT_KINDS, PROPERTIES, evidence_triples, minted, statement, value_term
 from kg.graph.columns import describe, joined, link, series
 from kg.graph.concepts import within
 from ontologies.vocabulary import Vocabulary

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from extractors.triples import statement
+from extractors.rdf import statement
 from ontologies.namespaces import PREFIXES
 from ontologies.ntriples import literal
 from ontologies.registry_labels import legal_category_label

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from extractors.triples import statement
+from extractors.rdf import statement
 from kg.graph.columns import describe, joined, link, point, series
 from kg.graph.tables import Tables
 from ontologies.namespaces import expand

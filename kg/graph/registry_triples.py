@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from extractors.triples import minted
+from extractors.rdf import minted
 from kg.graph.address_triples import address_line, address_triples, with_address_iris
 from kg.graph.columns import describe, flag, joined, link, term, text
 from kg.graph.concepts import declared_activities, declared_concepts, within

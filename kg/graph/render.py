@@ -22,7 +22,7 @@ FIRMS_PER_BATCH = 12_500  # bounds memory, here and in Oxigraph's loader
 
 
 @dataclass(frozen=True)
-class Renderer:
+class TripleRenderer:
     tables: Tables
     vocabulary: Vocabulary
     base: str

@@ -9,9 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from kg.files import write_text
-from kg.rights.pending import RemovalPendingError, is_withheld
-from kg.workspace import Workspace
+from kg.core.files import write_text
+from kg.core.workspace import Workspace
+from kg.graph.pending_removal import RemovalPendingError, is_withheld
 from ontologies.errors import EnseigneError, InputError
 
 if TYPE_CHECKING:

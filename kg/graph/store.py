@@ -10,10 +10,10 @@ from typing import IO
 import polars as pl
 from pyoxigraph import RdfFormat, Store, parse
 
+from kg.core.progress import progress
 from kg.graph.columns import joined
-from kg.graph.render import FIRMS_PER_BATCH, Renderer, batches, difference
-from kg.progress import progress
-from kg.sparql.statistics import write_statistics
+from kg.graph.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference
+from kg.graph.statistics import write_statistics
 
 MAX_LOADERS = 4  # each holds a batch in memory
 
@@ -27,7 +27,7 @@ def document(lines: pl.Series) -> bytes:
     return output.getvalue()
 
 
-def write_store(path: Path, renderer: Renderer, jobs: int) -> int:
+def write_store(path: Path, renderer: TripleRenderer, jobs: int) -> int:
     """Also writes its statistics beside it, and returns the number of triples."""
     store, sirens = Store(path), renderer.sirens()
     loaders = min(jobs, MAX_LOADERS)
@@ -66,6 +66,6 @@ def patch_store(path: Path, source: Path, removed: pl.Series, added: pl.Series) 
     store.flush()
 
 
-def change_between(before: Renderer, after: Renderer, sirens: pl.Series) -> tuple[pl.Series, pl.Series]:
+def change_between(before: TripleRenderer, after: TripleRenderer, sirens: pl.Series) -> tuple[pl.Series, pl.Series]:
     """What turns one graph into the other, given the firms that differ."""
     return difference(joined([before.shared(), before.firms(sirens)]), joined([after.shared(), after.firms(sirens)]))

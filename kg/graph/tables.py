@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.files import replacing
+from kg.core.files import replacing
 from kg.graph.local_paths import Rows, facts_without_paths, sites_without_paths
 
 # In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
@@ -178,7 +178,7 @@ class Tables:
         """As `read`, but what the first release left in the open is set apart by today's rule."""
         if name in ("firms", "managers", "sites") or not self.predates_rule:
             return self.read(name, sirens)
-        from kg.rights.earlier import reviewed  # slow to load, and seldom needed
+        from kg.curation.privacy.earlier import reviewed  # slow to load, and seldom needed
 
         return reviewed(self, name, sirens)
 

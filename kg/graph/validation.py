@@ -10,8 +10,8 @@ from pathlib import Path
 import shacl_rust
 from pyoxigraph import NamedNode, Quad, RdfFormat, Store, serialize
 
-from kg.files import data_folder
-from kg.progress import progress
+from kg.core.files import data_folder
+from kg.core.progress import progress
 from kg.vocabularies.checks import shape_problems
 from ontologies.namespaces import expand, shorten
 from ontologies.vocabulary import Vocabulary
@@ -46,7 +46,7 @@ class Violation:
 
 
 @dataclass
-class Report:
+class ValidationReport:
     checked: int = 0
     violations: set[Violation] = field(default_factory=set)
 
@@ -54,8 +54,8 @@ class Report:
     def conforms(self) -> bool:
         return not self.violations
 
-    def __add__(self, other: "Report") -> "Report":
-        return Report(self.checked + other.checked, self.violations | other.violations)
+    def __add__(self, other: "ValidationReport") -> "ValidationReport":
+        return ValidationReport(self.checked + other.checked, self.violations | other.violations)
 
     def __str__(self) -> str:
         if self.conforms:
@@ -70,20 +70,20 @@ class Report:
         return "\n".join(lines)
 
 
-def validate_store(path: Path) -> Report:
+def validate_store(path: Path) -> ValidationReport:
     store = Store.read_only(str(path))
     # Firms come first and bring what they own; the other classes then only add what no firm links to.
     return _validate(store, chain.from_iterable(_instances(store, kind) for kind in [_FIRM, *_OTHER_CLASSES]))
 
 
-def validate_sample(path: Path, firms: list[str], size: int) -> Report:
+def validate_sample(path: Path, firms: list[str], size: int) -> ValidationReport:
     sample = random.Random(0).sample(firms, min(size, len(firms)))
     return _validate(Store.read_only(str(path)), map(NamedNode, sample))
 
 
-def validate_concepts(vocabulary: Vocabulary, iris: list[str] | None = None) -> Report:
+def validate_concepts(vocabulary: Vocabulary, iris: list[str] | None = None) -> ValidationReport:
     violations = {Violation(problem.message, problem.concept) for problem in shape_problems(vocabulary, iris)}
-    return Report(len(vocabulary.concepts if iris is None else iris), violations)
+    return ValidationReport(len(vocabulary.concepts if iris is None else iris), violations)
 
 
 def changed_concepts(before: Vocabulary | None, after: Vocabulary) -> list[str]:
@@ -100,9 +100,9 @@ def _instances(store: Store, kind: NamedNode) -> Iterator[NamedNode]:
     return (quad.subject for quad in store.quads_for_pattern(None, _TYPE, kind))  # type: ignore[misc]
 
 
-def _validate(store: Store, nodes: Iterable[NamedNode]) -> Report:
+def _validate(store: Store, nodes: Iterable[NamedNode]) -> ValidationReport:
     shapes = "".join((data_folder("shapes") / name).read_text(encoding="utf-8") for name in SHAPES)
-    report, checked = Report(), set[int]()
+    report, checked = ValidationReport(), set[int]()
     unchecked = (node for node in nodes if hash(node) not in checked)
     with progress("Validating") as advance:
         while batch := list(islice(unchecked, NODES_PER_BATCH)):

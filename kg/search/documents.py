@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 from tantivy import Document
 
+from extractors.matching.firm_names import name_words
 from kg.graph.local_paths import public_page
 from kg.graph.tables import Tables
-from kg.search.names import name_words
 from kg.search.rows import Rows
 from ontologies.vocabulary import Vocabulary
 

@@ -22,7 +22,7 @@ def download(results: Results, kind: str) -> bytes:
         return as_json({"type": "FeatureCollection", "numberMatched": results.total, "features": features}).encode()
     import polars as pl
 
-    from kg.spreadsheets import csv_bytes, xlsx_bytes
+    from kg.core.tabular.writing import csv_bytes, xlsx_bytes
 
     schema = {
         name: pl.Float64 if name in _NUMBERS else pl.Boolean if name == "active" else pl.String for name in COLUMNS

@@ -9,13 +9,13 @@ from kg.search.facets import Facets
 from kg.search.hits import hits
 from kg.search.index import SearchIndex, open_index
 from kg.search.notes import note
-from kg.search.request import Request
+from kg.search.query_parser import Understanding, understand
+from kg.search.request import SearchRequest
 from kg.search.results import PlaceRef, Reading, Results, Theme
-from kg.search.selection import Outcome, Selection, select
-from kg.search.understanding import Understanding, understand
+from kg.search.selection import Matches, SelectionOutcome, select
 
 
-def search(snapshot: Snapshot, request: Request) -> Results:
+def search(snapshot: Snapshot, request: SearchRequest) -> Results:
     index = open_index(snapshot)
     read = understand(request, index)
     outcome = select(read, index)
@@ -35,12 +35,12 @@ def search(snapshot: Snapshot, request: Request) -> Results:
 def rank(snapshot: Snapshot, text: str, limit: int) -> list[tuple[str, float]]:
     """The SIRENs and scores that `search` would give, and nothing else."""
     index = open_index(snapshot)
-    best = _best(index, Request(text), limit)
+    best = _best(index, SearchRequest(text), limit)
     sirens = index.columns.siren[best.rows].tolist()
     return [(f"{siren:09}", round(score, 4)) for siren, score in zip(sirens, best.scores.tolist(), strict=True)]
 
 
-def points(snapshot: Snapshot, request: Request, limit: int = 5000) -> list[tuple[str, float, float]]:
+def points(snapshot: Snapshot, request: SearchRequest, limit: int = 5000) -> list[tuple[str, float, float]]:
     """SIREN, longitude and latitude of the best results, for a map. An address with no point is at its commune's."""
     index = open_index(snapshot)
     best, columns = _best(index, request, limit), index.columns
@@ -50,11 +50,11 @@ def points(snapshot: Snapshot, request: Request, limit: int = 5000) -> list[tupl
     return [(f"{siren:09}", lon, lat) for siren, lon, lat in rows if not isnan(lon)]
 
 
-def _best(index: SearchIndex, request: Request, limit: int) -> Selection:
+def _best(index: SearchIndex, request: SearchRequest, limit: int) -> Matches:
     return Facets(select(understand(request, index), index).selection, request, index).narrowed().ranked(index, limit)
 
 
-def _reading(read: Understanding, outcome: Outcome, index: SearchIndex, lang: str) -> Reading:
+def _reading(read: Understanding, outcome: SelectionOutcome, index: SearchIndex, lang: str) -> Reading:
     themes, words = [], [read.identifier] if read.identifier else []
     for part in read.parts:
         if concepts := [index.concepts.reference(iri, lang) for iri in part.concepts]:

@@ -7,10 +7,10 @@ import numpy as np
 from kg.search import queries
 from kg.search.columns import Array, spread
 from kg.search.index import SearchIndex
-from kg.search.request import CONCEPT_FACETS, FACETS, Request
+from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
 from kg.search.schema import NOWHERE
-from kg.search.selection import Selection
+from kg.search.selection import Matches
 from ontologies.errors import InputError
 from ontologies.registry_labels import STAFF_RANGES, staff_band_label
 
@@ -23,7 +23,7 @@ _UNKNOWN_SIZE = ("Sans salarié ou inconnu", "No staff, or unknown")
 
 
 class Facets:
-    def __init__(self, selection: Selection, request: Request, index: SearchIndex) -> None:
+    def __init__(self, selection: Matches, request: SearchRequest, index: SearchIndex) -> None:
         self.index, self.columns, self.lang = index, index.columns, request.lang
         self.whole = selection
         self.chosen = {
@@ -33,7 +33,7 @@ class Facets:
         }
         self.masks = {facet: self._mask(facet, values) for facet, values in self.chosen.items()}
 
-    def narrowed(self, but: str | None = None) -> Selection:
+    def narrowed(self, but: str | None = None) -> Matches:
         masks = [mask for facet, mask in self.masks.items() if facet != but]
         return self.whole.take(np.logical_and.reduce(masks)) if masks else self.whole
 
@@ -85,7 +85,7 @@ class Facets:
         found = self.columns.concept[spread(self.columns.concept_start, rows)[0]]
         return np.bincount(found, minlength=len(self.columns.concepts))
 
-    def _values(self, facet: str, selection: Selection, rows: Array, concepts: Array) -> list[FacetValue]:
+    def _values(self, facet: str, selection: Matches, rows: Array, concepts: Array) -> list[FacetValue]:
         columns, english = self.columns, self.lang == "en"
         describe: Callable[[str], tuple[str, str]]
         if facet in CONCEPT_FACETS:
@@ -110,7 +110,7 @@ class Facets:
         masks = [mask for other, mask in self.masks.items() if other != facet]
         return np.asarray(np.logical_and.reduce([np.ones(len(self.whole), dtype=bool), *masks]))
 
-    def _town_counts(self, selection: Selection) -> dict[str, int]:
+    def _town_counts(self, selection: Matches) -> dict[str, int]:
         placed, width = selection.locations >= 0, max(len(self.columns.communes), 1)
         pairs = np.sort(selection.rows[placed] * width + self.columns.location_commune[selection.locations[placed]])
         distinct = np.append(pairs[:1], pairs[1:][pairs[1:] != pairs[:-1]])

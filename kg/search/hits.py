@@ -6,19 +6,19 @@ from typing import Any
 
 from tantivy import Document
 
-from extractors.concepts.words import SMALL_WORDS
+from extractors.text.morphology import SMALL_WORDS
 from kg.search.index import Card, SearchIndex, card_of
+from kg.search.query_parser import QueryPart, Understanding
 from kg.search.results import ConceptRef, Hit, Reason
 from kg.search.schema import NOWHERE
-from kg.search.selection import Selection
+from kg.search.selection import Matches
 from kg.search.snippets import Highlighter
-from kg.search.understanding import Part, Understanding
 from ontologies.namespaces import PREFIXES
 
 _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
 
-def hits(page: Selection, read: Understanding, index: SearchIndex, lang: str) -> list[Hit]:
+def hits(page: Matches, read: Understanding, index: SearchIndex, lang: str) -> list[Hit]:
     explainer = Explainer(read, index, lang)
     sirens = index.columns.siren[page.rows].tolist()
     numbers = (page.locations - index.columns.location_start[page.rows]).tolist()
@@ -94,7 +94,7 @@ def _hit(
     )
 
 
-def _spellings(part: Part, index: SearchIndex) -> list[list[str]]:
+def _spellings(part: QueryPart, index: SearchIndex) -> list[list[str]]:
     telling = [word for word in part.words if word not in SMALL_WORDS]
     return [[*index.forms(word), *part.variants, *part.misspelt] for word in telling]
 
@@ -120,7 +120,7 @@ class Explainer:
                 return [*found.values(), Reason("name", name, name, marks, None)]
         return list(found.values())
 
-    def _concept_reasons(self, part: Part, card: Card) -> Iterator[Reason]:
+    def _concept_reasons(self, part: QueryPart, card: Card) -> Iterator[Reason]:
         known: list[Any] = [*(card["facts"] or ()), *([code, "declared", None, None] for code in card["codes"] or ())]
         for wanted in filter(None, (part.concepts, part.related)):
             bases = set()

@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 import numpy as np
 from tantivy import Document, Query, Searcher
 
-from extractors.concepts.words import normalise
+from extractors.text.morphology import normalise
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.columns import Array, Columns
 from kg.search.concepts import Concepts

@@ -6,12 +6,12 @@ from typing import Literal
 
 from tantivy import Query
 
+from extractors.matching.similarity import Spellings, likeness, spellings, strangeness, without_misspelt_form
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
-from kg.search.likeness import Spellings, likeness, spellings, strangeness, without_misspelt_form
+from kg.search.query_parser import identifier_in
 from kg.search.request import LONGEST_TEXT
-from kg.search.understanding import identifier_in
 from ontologies.errors import InputError
 from ontologies.naf import read_code, standing_for, subclasses
 from ontologies.places import places
@@ -35,7 +35,7 @@ class Known:
 
 
 @dataclass(frozen=True)
-class Candidate:
+class FirmCandidate:
     siren: str
     siret: str | None  # its only establishment in the place, if it has just one
     name: str
@@ -45,11 +45,11 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class FirmMatch:
     """`match`: the first candidate is the firm. `ambiguous`: one may be. `unknown`: none is close."""
 
     status: Literal["match", "ambiguous", "unknown"]
-    candidates: list[Candidate]
+    candidates: list[FirmCandidate]
 
     @property
     def siren(self) -> str | None:
@@ -63,7 +63,7 @@ def match_name(
     postcode: str | None = None,
     limit: int = 5,
     activity: str | None = None,
-) -> Verdict:
+) -> FirmMatch:
     """`name` may be a SIREN or SIRET, `town` any place that a search takes, and `activity` a NAF code."""
     index = open_index(snapshot)
     name = name[:LONGEST_TEXT].encode(errors="replace").decode()
@@ -71,14 +71,14 @@ def match_name(
         cards = index.best(queries.identified(identifier), 1)
         found = [_candidate(known_from(card), 100, None, identifier) for card in cards]
         if found:
-            return Verdict("match", found)
+            return FirmMatch("match", found)
     communes = _communes(index, town, postcode)
     return judge(name, map(known_from, _retrieve(spellings(name), communes, index)), communes, limit, activity)
 
 
 def judge(
     name: str, firms: Iterable[Known], communes: set[str] | None = None, limit: int = 5, activity: str | None = None
-) -> Verdict:
+) -> FirmMatch:
     """`communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match."""
     typed = spellings(name)
     shorter_keys = without_misspelt_form(typed)
@@ -98,7 +98,7 @@ def judge(
     ranked = [_candidate(firm, -order[0], communes) for order, firm in scored[: limit + 2] if -order[0] >= SHOWN]
     best, second = [*(candidate.score for candidate in ranked), 0, 0][:2]
     sure = best >= (SURE_ALONE if communes is None else SURE_WITH_PLACE) and best - second >= LEAD
-    return Verdict("match" if sure else "ambiguous" if best >= PLAUSIBLE else "unknown", ranked[:limit])
+    return FirmMatch("match" if sure else "ambiguous" if best >= PLAUSIBLE else "unknown", ranked[:limit])
 
 
 def known_from(card: Card) -> Known:
@@ -115,14 +115,14 @@ def _subclasses_of(activity: str) -> set[str] | None:
     return set(asked).union(*(standing_for(asked, edition) for edition in EDITIONS))
 
 
-def _candidate(firm: Known, score: float, communes: set[str] | None, identifier: str | None = None) -> Candidate:
+def _candidate(firm: Known, score: float, communes: set[str] | None, identifier: str | None = None) -> FirmCandidate:
     there = [place for place in firm.locations if communes is None or place[1] in communes]
     there = [place for place in there if place[0] == identifier] or there
     sirets = {siret for siret, _ in there if siret}
     commune = next((places().commune(code) for _, code in there or firm.locations if code), None)
     siret = sirets.pop() if len(sirets) == 1 else None
     name = firm.names[0] if firm.names else firm.siren
-    return Candidate(firm.siren, siret, name, commune.name if commune else None, score, firm.active)
+    return FirmCandidate(firm.siren, siret, name, commune.name if commune else None, score, firm.active)
 
 
 def _communes(index: SearchIndex, town: str | None, postcode: str | None) -> set[str] | None:

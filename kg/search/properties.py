@@ -11,7 +11,7 @@ from ontologies.registry_labels import legal_category_label, staff_band_label
 
 
 @dataclass
-class Firm:
+class ReconciledFirm:
     card: Card
     index: SearchIndex
 
@@ -45,7 +45,7 @@ class Firm:
                 yield getattr(concept, part)
 
 
-PROPERTIES: dict[str, tuple[str, Callable[[Firm], Any]]] = {
+PROPERTIES: dict[str, tuple[str, Callable[[ReconciledFirm], Any]]] = {
     "siren": ("SIREN", lambda firm: firm.card["siren"]),
     "siret": ("SIRET", lambda firm: firm.home.get("siret")),
     "sirets": ("SIRETs of all establishments", lambda firm: [place["siret"] for place in firm.locations]),
@@ -74,7 +74,7 @@ PROPERTIES: dict[str, tuple[str, Callable[[Firm], Any]]] = {
 }
 
 
-def cells(firm: Firm, name: str) -> list[dict[str, Any]]:
+def cells(firm: ReconciledFirm, name: str) -> list[dict[str, Any]]:
     found = PROPERTIES[name][1](firm)
     values = dict.fromkeys(value for value in (found if isinstance(found, list) else [found]) if value is not None)
     return [{{bool: "bool", float: "float"}.get(type(value), "str"): value} for value in values]

@@ -6,11 +6,11 @@ from math import log
 
 from tantivy import Occur, Query
 
+from extractors.matching.firm_names import name_words
 from kg.search.index import SearchIndex
-from kg.search.names import name_words
+from kg.search.query_parser import QueryPart, Understanding
 from kg.search.schema import SCHEMA
 from kg.search.thesaurus import slips_allowed
-from kg.search.understanding import Part, Understanding
 
 # What each kind of evidence adds to a firm's score. Those of words are ceilings, which BM25 approaches.
 CONCEPT_WEIGHTS = {"declared": 2.0, "certified": 2.0, "observed": 2.0, "main": 1.0}
@@ -84,7 +84,7 @@ def _concepts(concepts: tuple[str, ...], related: tuple[str, ...]) -> Query:
     )
 
 
-def _part(part: Part, index: SearchIndex) -> Query:
+def _part(part: QueryPart, index: SearchIndex) -> Query:
     ways = [_concepts(part.concepts, part.related)] if part.concepts or part.related else []
     if len(part.words) > 1:
         telling = name_words(" ".join(part.words))

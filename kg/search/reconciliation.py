@@ -7,11 +7,11 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import open_index
-from kg.search.matching import Verdict, match_name
-from kg.search.properties import PROPERTIES, Firm, cells
+from kg.search.matching import FirmMatch, match_name
+from kg.search.properties import PROPERTIES, ReconciledFirm, cells
+from kg.search.query_parser import identifier_in
 from kg.search.request import LONGEST_TEXT
 from kg.search.suggestions import firms_starting
-from kg.search.understanding import identifier_in
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES, expand
 from ontologies.text import fold
@@ -43,7 +43,7 @@ class Given(BaseModel):
     v: Value | list[Value] = None
 
 
-class Question(BaseModel):
+class ReconciliationQuery(BaseModel):
     query: str | int | None = None
     type: str | list[str] | None = None
     limit: int = Field(5, ge=0)
@@ -63,7 +63,7 @@ class Extension(BaseModel):
     properties: list[Entity]
 
 
-_BATCH, _EXTENSION = TypeAdapter(dict[str, Question]), TypeAdapter(Extension)
+_BATCH, _EXTENSION = TypeAdapter(dict[str, ReconciliationQuery]), TypeAdapter(Extension)
 
 
 def manifest(snapshot: Snapshot, url: str, root: str) -> Json:
@@ -107,14 +107,14 @@ def proposed_properties(limit: int | None) -> Json:
     return {"type": FIRM_TYPE["id"], "properties": [_property(name) for name in PROPERTIES][:limit]}
 
 
-def firm_of(snapshot: Snapshot, text: str) -> Firm | None:
+def firm_of(snapshot: Snapshot, text: str) -> ReconciledFirm | None:
     index = open_index(snapshot)
     identifier = identifier_in(text[:LONGEST_TEXT].rpartition("/")[2])
     cards = index.best(queries.identified(identifier), 1) if identifier else []
-    return Firm(cards[0], index) if cards else None
+    return ReconciledFirm(cards[0], index) if cards else None
 
 
-def name_of(firm: Firm) -> str:
+def name_of(firm: ReconciledFirm) -> str:
     return str(firm.card["name"] or next(iter(firm.card["names"] or ()), firm.card["siren"]))
 
 
@@ -127,11 +127,11 @@ def _parse(model: TypeAdapter[Parsed], parameter: str, text: str) -> Parsed:
         raise InputError(f"`{where}` cannot be read: {first['msg']}.") from None
 
 
-def _answer(snapshot: Snapshot, question: Question) -> list[Json]:
+def _answer(snapshot: Snapshot, question: ReconciliationQuery) -> list[Json]:
     types = [question.type] if isinstance(question.type, str) else question.type or ()
     if any(types) and FIRM_TYPE["id"] not in types:
         return []
-    verdict, limit = Verdict("unknown", []), min(question.limit, MOST_CANDIDATES)
+    verdict, limit = FirmMatch("unknown", []), min(question.limit, MOST_CANDIDATES)
     if code := question.value("siret", "sirets", "siren"):
         # A spreadsheet drops leading zeros.
         verdict = match_name(snapshot, code.zfill(9 if len(code) <= 9 else 14), limit=limit)
@@ -159,7 +159,7 @@ def _property(name: str) -> Json:
 
 def _entities(snapshot: Snapshot, prefix: str, wanted: int) -> list[Json]:
     index, named = open_index(snapshot), firm_of(snapshot, prefix)
-    firms = [named] if named else [Firm(card, index) for card in firms_starting(prefix, index, wanted)]
+    firms = [named] if named else [ReconciledFirm(card, index) for card in firms_starting(prefix, index, wanted)]
     return [
         {"id": firm.card["siren"], "name": name_of(firm), "description": firm.summary, "notable": [FIRM_TYPE]}
         for firm in firms

@@ -18,7 +18,7 @@ MOST_FILTERS = 50
 
 
 @dataclass(frozen=True)
-class Request:
+class SearchRequest:
     text: str = ""
     near: str | None = None  # a commune, postcode, department, EPCI or region, or "latitude,longitude"
     radius: float | None = None  # km
@@ -42,7 +42,7 @@ class Request:
             raise InputError(f"The limit should be from 0 to {MOST_RESULTS}, and the offset 0 or more.")
 
     @classmethod
-    def from_parameters(cls, given: "MultiDict[str, str]", limit: int = 10) -> "Request":
+    def from_parameters(cls, given: "MultiDict[str, str]", limit: int = 10) -> "SearchRequest":
         """From a URL's parameters. An empty one, as a form sends it, counts as absent."""
         numbers = {name: _number(name, given[name]) for name in ("limit", "offset", "page") if given.get(name)}
         limit = int(numbers.get("limit", limit))

@@ -10,7 +10,7 @@ from kg.search import queries
 from kg.search.area import Area, areas
 from kg.search.columns import Array, spread
 from kg.search.index import SearchIndex
-from kg.search.understanding import Understanding
+from kg.search.query_parser import Understanding
 
 FAR = 0.5  # the share of its score that a firm keeps at the edge of the radius
 SAME_COMMUNE = 0.3  # of the distance, for a firm in the commune itself
@@ -18,7 +18,7 @@ CLOSED = 0.3
 
 
 @dataclass(frozen=True)
-class Selection:
+class Matches:
     """One entry per location in the area, a firm's entries together; -1 is the location of a firm that has none."""
 
     rows: Array
@@ -29,8 +29,8 @@ class Selection:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, wanted: Array) -> "Selection":
-        return Selection(self.rows[wanted], self.scores[wanted], self.locations[wanted], self.distances[wanted])
+    def take(self, wanted: Array) -> "Matches":
+        return Matches(self.rows[wanted], self.scores[wanted], self.locations[wanted], self.distances[wanted])
 
     def firsts(self) -> Array:
         """Flags the first entry of each firm."""
@@ -38,7 +38,7 @@ class Selection:
         flags[1:] = self.rows[1:] != self.rows[:-1]
         return flags
 
-    def ranked(self, index: SearchIndex, most: int) -> "Selection":
+    def ranked(self, index: SearchIndex, most: int) -> "Matches":
         """The best entry of each of the best firms. Among equals, the nearest comes first, then one with a site."""
         firm_scores = np.maximum.reduceat(self.scores, np.flatnonzero(self.firsts())) if len(self) else self.scores
         least = np.partition(firm_scores, -most)[-most] if 0 < most < len(firm_scores) else 0
@@ -49,22 +49,22 @@ class Selection:
 
 
 @dataclass(frozen=True)
-class Outcome:
-    selection: Selection
+class SelectionOutcome:
+    selection: Matches
     area: Area | None
     relaxed: bool = False
 
 
-def select(read: Understanding, index: SearchIndex) -> Outcome:
+def select(read: Understanding, index: SearchIndex) -> SelectionOutcome:
     """The first attempt that finds something; or else the first, which is what was asked."""
     attempts = _attempts(read, index)
     first = next(attempts)
     return first if len(first.selection) else next((other for other in attempts if len(other.selection)), first)
 
 
-def _attempts(read: Understanding, index: SearchIndex) -> Iterator[Outcome]:
+def _attempts(read: Understanding, index: SearchIndex) -> Iterator[SelectionOutcome]:
     if read.identifier:
-        yield Outcome(_located(*index.matches(queries.identified(read.identifier)), None, index), None)
+        yield SelectionOutcome(_located(*index.matches(queries.identified(read.identifier)), None, index), None)
         return
     required = sum(part.required for part in read.parts)
     for relaxed in (False, True) if required > 1 else (False,):
@@ -73,7 +73,7 @@ def _attempts(read: Understanding, index: SearchIndex) -> Iterator[Outcome]:
             selection = _located(*_matches(query, area, index), area, index)
             if read.doubtful and not relaxed:
                 selection = _with_namesakes(selection, queries.namesakes(read), index)
-            yield Outcome(selection, area, relaxed)
+            yield SelectionOutcome(selection, area, relaxed)
 
 
 def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
@@ -88,14 +88,14 @@ def _matches(query: Query | None, area: Area | None, index: SearchIndex) -> tupl
     return index.matches(within_reach(query, area, index) if area else query)
 
 
-def _located(rows: Array, scores: Array, area: Area | None, index: SearchIndex) -> Selection:
+def _located(rows: Array, scores: Array, area: Area | None, index: SearchIndex) -> Matches:
     columns = index.columns
     scores = np.where(columns.active[rows], scores, scores * CLOSED)
     locations, owners = spread(columns.location_start, rows)
     if area is None:
         nowhere = np.flatnonzero(columns.location_start[rows] == columns.location_start[rows + 1])
         owners, locations = np.append(owners, nowhere), np.append(locations, np.full(len(nowhere), -1))
-        return Selection(rows[owners], scores[owners], locations, np.full(len(owners), np.nan))
+        return Matches(rows[owners], scores[owners], locations, np.full(len(owners), np.nan))
     communes = columns.location_commune[locations]
     distances = area.distances(columns, locations)
     kept = area.members(index.gazetteer)[communes]
@@ -104,10 +104,10 @@ def _located(rows: Array, scores: Array, area: Area | None, index: SearchIndex) 
         kept |= distances <= area.radius
         felt = np.where(area.members(index.gazetteer, area.place.communes)[communes], SAME_COMMUNE, 1) * distances
         nearness = FAR ** np.fmin(felt / area.radius, 1)
-    return Selection(rows[owners], scores[owners] * nearness, locations, distances).take(kept)
+    return Matches(rows[owners], scores[owners] * nearness, locations, distances).take(kept)
 
 
-def _with_namesakes(selection: Selection, query: Query, index: SearchIndex) -> Selection:
+def _with_namesakes(selection: Matches, query: Query, index: SearchIndex) -> Matches:
     """What looks like a place may be part of a name, as in "Café de Paris". Such firms come first, from anywhere."""
     rows, scores = index.matches(query)
     if not len(rows):
@@ -117,7 +117,7 @@ def _with_namesakes(selection: Selection, query: Query, index: SearchIndex) -> S
     bonus[rows] = top * (1 + 0.1 * scores / scores.max())
     outside = rows[~np.isin(rows, selection.rows)]
     others = _located(outside, bonus[outside], None, index)
-    return Selection(
+    return Matches(
         np.append(selection.rows, others.rows),
         np.append(selection.scores + bonus[selection.rows], others.scores),
         np.append(selection.locations, others.locations),

@@ -6,13 +6,13 @@ from itertools import islice
 
 from tantivy import Query
 
-from extractors.concepts.words import SMALL_WORDS
+from extractors.matching.firm_names import name_words
+from extractors.text.morphology import SMALL_WORDS
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.hits import town_of
 from kg.search.index import Card, SearchIndex, open_index
-from kg.search.names import name_words
-from kg.search.request import Request
+from kg.search.request import SearchRequest
 from kg.search.results import Suggestion
 from kg.search.schema import SCHEMA
 from ontologies.places import name_key
@@ -24,7 +24,7 @@ _PLACE = re.compile(r"(.*\b(?:(?:pr[eè]s|autour|proche) d(?:e |u |['’])|(?:[a
 
 
 def suggest(snapshot: Snapshot, text: str, lang: str = "fr", limit: int = 10) -> list[Suggestion]:
-    text = " ".join(Request(text).text.encode(errors="replace").decode().split())
+    text = " ".join(SearchRequest(text).text.encode(errors="replace").decode().split())
     if len("".join(words(text))) < SHORTEST:
         return []
     index = open_index(snapshot)

@@ -12,7 +12,7 @@ from pathlib import Path
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from extractors.concepts.words import normalise
+from extractors.text.morphology import normalise
 from ontologies.text import words
 from ontologies.vocabulary import Term, Vocabulary
 

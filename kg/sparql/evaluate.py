@@ -8,13 +8,13 @@ from typing import Any
 from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, Store
 
 from kg.graph.snapshots import Snapshot
+from kg.graph.statistics import Statistics, read_statistics
 from kg.sparql import guard
 from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
 from kg.sparql.fulltext import expand_searches
-from kg.sparql.jobs import Answer, Job, Source
+from kg.sparql.jobs import Answer, QueryJob, QueryTarget
 from kg.sparql.media_types import well_formed
-from kg.sparql.rewriter import rewrite
-from kg.sparql.statistics import Statistics, read_statistics
+from kg.sparql.optimizer.rewriter import rewrite
 from ontologies.namespaces import PREFIXES
 
 LONGEST_REMEMBERED = 10_000
@@ -35,7 +35,7 @@ class LimitedBuffer(io.BytesIO):
         return super().write(data)
 
 
-def evaluate(job: Job) -> Answer:
+def evaluate(job: QueryJob) -> Answer:
     source = job.source
     query = job.query
     if not job.trusted:
@@ -60,7 +60,7 @@ def evaluate(job: Job) -> Answer:
         raise StoreError(f"The store could not be read: {error}") from None
 
 
-def prepare(query: str, source: Source) -> str:
+def prepare(query: str, source: QueryTarget) -> str:
     """The text that the store runs."""
     query = guard.check(query, source.base, source.services)
     if "search" in query:
@@ -82,7 +82,7 @@ def open_store(path: str) -> tuple[Store, Statistics | None]:
         raise StoreError(f"The store could not be opened: {error}. Run `enseigne build` again.") from None
 
 
-def serialise(result: Any, job: Job) -> Answer:
+def serialise(result: Any, job: QueryJob) -> Answer:
     is_graph = isinstance(result, QueryTriples)
     media_type = job.graph_type if is_graph else job.table_type
     if media_type is None:
@@ -93,13 +93,13 @@ def serialise(result: Any, job: Job) -> Answer:
     return Answer(media_type, well_formed(buffer.getvalue(), media_type))
 
 
-def _find(source: Source, text: str, limit: int) -> list[tuple[str, float]]:
+def _find(source: QueryTarget, text: str, limit: int) -> list[tuple[str, float]]:
     from kg.search.engine import rank
 
     return rank(Snapshot(Path(source.snapshot_folder)), text, limit)
 
 
-def _dataset(job: Job) -> dict[str, Any]:
+def _dataset(job: QueryJob) -> dict[str, Any]:
     """The protocol's dataset, which replaces the query's own."""
     if not job.default_graphs and not job.named_graphs:
         return {}

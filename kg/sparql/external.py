@@ -9,10 +9,10 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse_query_results
 from SPARQLWrapper import JSON, POST, TURTLE
 from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
 
-from kg.endpoints import Endpoint
+from kg.core.remote_sparql import Endpoint
 from kg.sparql import guard
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
-from kg.sparql.jobs import Job
+from kg.sparql.jobs import QueryJob
 from kg.sparql.tokens import Prologue, tokenize
 from ontologies.namespaces import PREFIXES, expand
 
@@ -30,7 +30,7 @@ WITH_STANDARD_POINTS = f"""CONSTRUCT {{ ?s ?p ?standard }} WHERE {{
 }}"""
 
 
-def ask_external(job: Job) -> Any:
+def ask_external(job: QueryJob) -> Any:
     """Solutions, a boolean or triples, ready to serialise."""
     query, form = portable(job)
     if form not in ("CONSTRUCT", "DESCRIBE"):
@@ -43,7 +43,7 @@ def ask_external(job: Job) -> Any:
     return triples.query(WITH_STANDARD_POINTS, prefixes=PREFIXES)
 
 
-def _send(query: str, job: Job, *, is_graph: bool) -> bytes:
+def _send(query: str, job: QueryJob, *, is_graph: bool) -> bytes:
     source = job.source
     client = Endpoint(source.store_url or "", TURTLE if is_graph else JSON, "Enseigne")
     client.setMethod(POST)
@@ -67,7 +67,7 @@ def _send(query: str, job: Job, *, is_graph: bool) -> bytes:
         raise RemoteStoreError(f"The store could not be reached: {error}") from None
 
 
-def portable(job: Job) -> tuple[str, str]:
+def portable(job: QueryJob) -> tuple[str, str]:
     """The query with its prefixes declared and nothing that parsers read differently; and its form."""
     tokens = tokenize(job.query)
     prologue = Prologue(tokens, job.source.base)

@@ -3,14 +3,14 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from kg.core.settings import Settings
     from kg.graph.snapshots import Snapshot
-    from kg.settings import Settings
 
 JSON_RESULTS = "application/sparql-results+json"
 N_TRIPLES = "application/n-triples"
 
 
-class Source(NamedTuple):
+class QueryTarget(NamedTuple):
     """Where queries run, and under which rules."""
 
     snapshot_folder: str
@@ -23,8 +23,8 @@ class Source(NamedTuple):
     store_graph: str | None = None
 
 
-class Job(NamedTuple):
-    source: Source
+class QueryJob(NamedTuple):
+    source: QueryTarget
     query: str
     table_type: str | None = JSON_RESULTS  # for SELECT and ASK; None when the client accepts none
     graph_type: str | None = N_TRIPLES  # for CONSTRUCT and DESCRIBE
@@ -38,16 +38,16 @@ class Answer(NamedTuple):
     body: bytes
 
 
-def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) -> Source:
+def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) -> QueryTarget:
     services = tuple(settings.allowed_services)
     if services or settings.store_url:
-        from kg.services import reachable
+        from kg.core.http import reachable
         from kg.sparql.errors import RemoteStoreError
 
         services = tuple(url for url in services if reachable(url, settings))
         if settings.store_url and not reachable(settings.store_url, settings):
             raise RemoteStoreError(f"The store is at {settings.store_url}, which --offline forbids.")
-    return Source(
+    return QueryTarget(
         str(snapshot.folder),
         str(snapshot.store_path(personal)),
         snapshot.base_uri,

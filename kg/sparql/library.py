@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pyoxigraph import Literal, NamedNode
 
-from kg.files import data_folder
+from kg.core.files import data_folder
 from kg.sparql.tokens import Token, tokenize
 
 Value = NamedNode | Literal | str | int | float | bool

@@ -4,12 +4,12 @@ import difflib
 import re
 from pathlib import Path
 
+from kg.core.settings import Settings, load_settings
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
-from kg.settings import Settings, load_settings
 from kg.sparql.evaluate import evaluate
-from kg.sparql.jobs import JSON_RESULTS, Answer, Job, source_for
+from kg.sparql.jobs import JSON_RESULTS, Answer, QueryJob, source_for
 from kg.sparql.library import example_files
-from kg.workspace import Workspace
 from ontologies.errors import InputError
 
 QUERY_LIKE = re.compile(r"[{<]|^\s*(describe|drop|clear)\s", re.IGNORECASE)
@@ -27,7 +27,7 @@ def query(
     snapshot = current_snapshot(workspace)
     snapshot.check_intact()
     source = source_for(snapshot, settings or load_settings(workspace.root), personal=True)
-    return evaluate(Job(source._replace(max_bytes=None), text, table_type, graph_type))
+    return evaluate(QueryJob(source._replace(max_bytes=None), text, table_type, graph_type))
 
 
 def query_text(given: str | Path) -> str:

@@ -11,7 +11,7 @@ from contextlib import suppress
 import psutil
 
 from kg.sparql.errors import BusyError, QueryMemoryError, QueryTimeoutError, StoreError
-from kg.sparql.jobs import Answer, Job
+from kg.sparql.jobs import Answer, QueryJob
 from ontologies.errors import EnseigneError
 
 TICK = 0.05
@@ -33,7 +33,7 @@ class Worker:
         self.slow = False
         self.verdict: EnseigneError | None = None
 
-    def run(self, job: Job) -> Answer | EnseigneError:
+    def run(self, job: QueryJob) -> Answer | EnseigneError:
         try:
             if not self.ready:
                 pickle.load(self.process.stdout)
@@ -79,7 +79,7 @@ class WorkerPool:
         self.closed = threading.Event()
         threading.Thread(target=self._watch, name="query-watchdog", daemon=True).start()
 
-    def run(self, job: Job) -> Answer:
+    def run(self, job: QueryJob) -> Answer:
         worker = self._acquire(self.size + RESERVED * job.trusted)
         try:
             outcome = worker.run(job)

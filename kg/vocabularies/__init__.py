@@ -1,8 +1,8 @@
 """The vocabularies of a workspace: importing them, enriching them, checking and exporting them."""
 
-from kg.settings import Settings
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.current import vocabulary_for
-from kg.workspace import Workspace
 
 __all__ = ["ensure_imported", "vocabulary_for"]
 

@@ -7,13 +7,13 @@ from pathlib import Path
 
 import shacl_rust
 
-from kg.files import data_folder
-from kg.settings import Settings
+from kg.core.files import data_folder
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.current import current_layers
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.edits import read_edit
 from kg.vocabularies.reasoner import logical_problems
-from kg.workspace import Workspace
 from ontologies.decisions import with_decisions
 from ontologies.integrity import Integrity, Problem
 from ontologies.layers import Stack

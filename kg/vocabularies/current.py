@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from kg.settings import Settings
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.decisions import DecisionStore
-from kg.workspace import Workspace
 from ontologies.decisions import with_decisions
-from ontologies.layers import Sources, Stack, stack
+from ontologies.layers import Stack, VocabularyFiles, stack
 from ontologies.vocabulary import Vocabulary, load_vocabulary
 
 
@@ -26,7 +26,7 @@ def edit_files(workspace: Workspace | None) -> list[Path]:
 
 def current_layers(workspace: Workspace | None, settings: Settings) -> Stack:
     """Every statement as its file has it, for the jobs that must lose none."""
-    return stack(Sources.find(imported_folders(workspace, settings), edit_files(workspace), lexicon=True))
+    return stack(VocabularyFiles.find(imported_folders(workspace, settings), edit_files(workspace), lexicon=True))
 
 
 def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:

@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from kg.files import write_text
-from kg.workspace import Workspace
+from kg.core.files import write_text
+from kg.core.workspace import Workspace
 from ontologies.decisions import Decision
 from ontologies.errors import InputError
 from ontologies.namespaces import ENS, W3ID

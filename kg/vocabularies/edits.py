@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from kg.files import write_text
-from kg.progress import log
-from kg.settings import Settings
+from kg.core.files import write_text
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.current import edit_files, edits_folder, undecided_vocabulary
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.exporting import CORE, baseline_path, exported_statements, keep_baseline
-from kg.workspace import Workspace
 from ontologies.changes import readable_changes
 from ontologies.decisions import Action, Decision, with_decisions
 from ontologies.errors import InputError

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from kg.files import replacing, write_text
-from kg.settings import Settings
+from kg.core.files import replacing, write_text
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.current import current_layers
 from kg.vocabularies.decisions import DecisionStore
-from kg.workspace import Workspace
 from ontologies.core import core_statements
 from ontologies.decisions import with_decisions
 from ontologies.errors import InputError

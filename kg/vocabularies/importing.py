@@ -6,15 +6,15 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from kg.files import replacing
-from kg.progress import log
-from kg.services import reachable
-from kg.settings import Settings
+from kg.core.files import replacing
+from kg.core.http import reachable
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.vocabularies.current import imported_folders
 from kg.vocabularies.official_files import read_official
 from kg.vocabularies.publishers import fetch
-from kg.workspace import Workspace
-from ontologies.converters.harvest import PARTS, Harvest, part_title
+from ontologies.converters.harvest import PARTS, ImportedSchemes, part_title
 from ontologies.declarations import declared
 from ontologies.errors import InputError, ServiceError
 from ontologies.vocabulary import load_vocabulary
@@ -49,7 +49,7 @@ def import_vocabularies(
     settings: Settings, source: Path | None = None, workspace: Workspace | None = None
 ) -> ImportSummary:
     """Into the workspace if one is given, else into the user's cache. Parts that were not found stay as they are."""
-    harvest, failures = Harvest(), {}
+    harvest, failures = ImportedSchemes(), {}
     if source:
         read_official(source, harvest)
         if not harvest.parts:
@@ -71,14 +71,14 @@ def import_missing(settings: Settings, workspace: Workspace | None = None) -> No
         return
     if failed.exists() and time.time() - failed.stat().st_mtime < RETRY_AFTER:
         return
-    harvest = Harvest()
+    harvest = ImportedSchemes()
     summary = _save(harvest, folders[:1], fetch(missing, harvest, settings))
     for part, reason in summary.failures.items():
         log.warning("Going on without %s; `enseigne vocab import` tries again. %s", part_title(part), reason)
         failed.touch()
 
 
-def _save(harvest: Harvest, folders: list[Path], failures: dict[str, str]) -> ImportSummary:
+def _save(harvest: ImportedSchemes, folders: list[Path], failures: dict[str, str]) -> ImportSummary:
     summary = ImportSummary(folders[-1], failures=failures)
     summary.folder.mkdir(parents=True, exist_ok=True)
     with FileLock(summary.folder / "import.lock"):

@@ -6,9 +6,9 @@ from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser
 
-from kg.endpoints import select
-from kg.settings import Settings
-from ontologies.converters.harvest import Harvest
+from kg.core.remote_sparql import select
+from kg.core.settings import Settings
+from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import ServiceError
 from ontologies.schemes import SCHEMES
 from ontologies.statements import NOTE_PROPERTIES, SKOS, XKOS, local_name
@@ -30,7 +30,7 @@ _NOTES = """
 _LINKS = "?association xkos:sourceConcept ?source ; xkos:targetConcept ?target"
 
 
-def read_scheme(key: str, harvest: Harvest, settings: Settings) -> None:
+def read_scheme(key: str, harvest: ImportedSchemes, settings: Settings) -> None:
     labels = list(_select("?code ?lang ?label", _GRAPHS[key], _LABELS, settings))
     notes = list(_select("?code ?kind ?note ?html", _GRAPHS[key], _NOTES, settings))
     edition = harvest.editions[key]
@@ -42,7 +42,7 @@ def read_scheme(key: str, harvest: Harvest, settings: Settings) -> None:
             edition.note(code, _NOTE_KINDS[row["kind"]], _items(row["html"]))
 
 
-def read_product_links(harvest: Harvest, settings: Settings) -> None:
+def read_product_links(harvest: ImportedSchemes, settings: Settings) -> None:
     for row in list(_select("?source ?target", "nafr2-cpfr21", _LINKS, settings)):
         activity = SCHEMES["naf"].normalise(local_name(row["source"]))
         if activity and (product := SCHEMES["cpf"].normalise(local_name(row["target"]))):

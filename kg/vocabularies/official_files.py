@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from pydantic import BaseModel, ValidationError
 
-from kg.tabular import read_sheet
-from ontologies.converters.harvest import Harvest
+from kg.core.tabular import read_sheet
+from ontologies.converters.harvest import ImportedSchemes
 from ontologies.converters.tables import HEADERS, Table, read_layout
 from ontologies.errors import InputError
 
@@ -32,7 +32,7 @@ class _Notes(BaseModel):
     associated_cpf: list[str] = []
 
 
-def read_official(path: Path, harvest: Harvest) -> list[str]:
+def read_official(path: Path, harvest: ImportedSchemes) -> list[str]:
     """Returns the names of the files that were recognised."""
     if path.is_dir():
         return list(_read_folder(path, harvest, unzip=True))
@@ -41,7 +41,7 @@ def read_official(path: Path, harvest: Harvest) -> list[str]:
     return list(_read_file(path, harvest, unzip=True))
 
 
-def _read_folder(folder: Path, harvest: Harvest, unzip: bool) -> Iterator[str]:
+def _read_folder(folder: Path, harvest: ImportedSchemes, unzip: bool) -> Iterator[str]:
     files = [file for file in folder.rglob("*") if _TABLE.search(file.name) and not file.name.startswith((".", "~"))]
     versions = {file: int(found[1]) for file in files if (found := _ROME_VERSION.match(file.name))}
     if latest := max(versions.values(), default=0):
@@ -56,7 +56,7 @@ def _read_folder(folder: Path, harvest: Harvest, unzip: bool) -> Iterator[str]:
                     raise
 
 
-def _read_file(path: Path, harvest: Harvest, unzip: bool) -> Iterator[str]:
+def _read_file(path: Path, harvest: ImportedSchemes, unzip: bool) -> Iterator[str]:
     if path.stat().st_size > LARGEST_FILE:
         raise InputError(f"{path} is over {LARGEST_FILE // 1_000_000} MB, far more than any classification.")
     if path.suffix.lower() == ".zip":

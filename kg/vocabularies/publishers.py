@@ -4,22 +4,22 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from kg.progress import log
-from kg.services import service_client
-from kg.settings import Settings
+from kg.core.http import service_client
+from kg.core.progress import log
+from kg.core.settings import Settings
 from kg.vocabularies import insee
 from kg.vocabularies.official_files import LARGEST_FILE, read_official
-from ontologies.converters.harvest import Harvest, part_title
+from ontologies.converters.harvest import ImportedSchemes, part_title
 from ontologies.errors import EnseigneError, ServiceError
 
 
-def fetch(parts: Iterable[str], harvest: Harvest, settings: Settings) -> dict[str, str]:
+def fetch(parts: Iterable[str], harvest: ImportedSchemes, settings: Settings) -> dict[str, str]:
     """Returns why each missing part is missing."""
 
-    def download(publisher: str, url: str, name: str) -> Callable[[Harvest], None]:
+    def download(publisher: str, url: str, name: str) -> Callable[[ImportedSchemes], None]:
         return lambda into: download_official(publisher, url, name, into, settings)
 
-    def endpoint(key: str) -> Callable[[Harvest], None]:
+    def endpoint(key: str) -> Callable[[ImportedSchemes], None]:
         return lambda into: insee.read_scheme(key, into, settings)
 
     rome = [download("France Travail", settings.rome_url, "rome.zip")]
@@ -32,7 +32,7 @@ def fetch(parts: Iterable[str], harvest: Harvest, settings: Settings) -> dict[st
         "naf-rome": rome,
         "naf-naf2025": [download("INSEE", settings.naf_correspondence_url, "correspondence.xlsx")],
     }
-    outcomes: dict[Callable[[Harvest], None], str] = {}
+    outcomes: dict[Callable[[ImportedSchemes], None], str] = {}
     failures = {}
     for part in parts:
         log.info("Fetching %s", part_title(part))
@@ -47,9 +47,9 @@ def fetch(parts: Iterable[str], harvest: Harvest, settings: Settings) -> dict[st
     return failures
 
 
-def _attempt(source: Callable[[Harvest], None], harvest: Harvest) -> str:
+def _attempt(source: Callable[[ImportedSchemes], None], harvest: ImportedSchemes) -> str:
     """Reads apart, so that half a reply never passes for a whole edition."""
-    fresh = Harvest()
+    fresh = ImportedSchemes()
     try:
         source(fresh)
     except EnseigneError as error:
@@ -58,7 +58,7 @@ def _attempt(source: Callable[[Harvest], None], harvest: Harvest) -> str:
     return ""
 
 
-def download_official(publisher: str, url: str, name: str, harvest: Harvest, settings: Settings) -> None:
+def download_official(publisher: str, url: str, name: str, harvest: ImportedSchemes, settings: Settings) -> None:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, name)
         with service_client(publisher, settings) as client, client.stream("GET", url) as reply, path.open("wb") as file:

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from kg.settings import Settings
+from kg.core.settings import Settings
 from ontologies.core import core_statements
 from ontologies.integrity import Problem
 from ontologies.namespaces import W3ID

@@ -13,7 +13,8 @@ from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask_compress import Compress
 from werkzeug.middleware.proxy_fix import ProxyFix
 
-from kg.settings import Settings, load_settings
+from kg.core.settings import Settings, load_settings
+from kg.core.workspace import Workspace
 from kg.sparql.media_types import DOCUMENTS, TABLES
 from kg.web import context, routes
 from kg.web.editing import csrf_token, editor
@@ -22,7 +23,6 @@ from kg.web.links import href
 from kg.web.monitoring import monitor
 from kg.web.security import secure
 from kg.web.service import Service
-from kg.workspace import Workspace
 from ontologies.namespaces import shorten
 
 MAX_UPLOAD = 16_000_000

@@ -7,13 +7,13 @@ from urllib.parse import urlsplit
 from flask import current_app, request
 from pyoxigraph import QueryBoolean, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results
 
+from kg.core.http import is_loopback
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot
-from kg.services import is_loopback
-from kg.settings import Settings
-from kg.sparql.jobs import Answer, Job, Source
+from kg.sparql.jobs import Answer, QueryJob, QueryTarget
 from kg.sparql.library import Value, app_query
-from kg.web.service import Edition, Service
-from kg.workspace import Workspace
+from kg.web.service import ServedSnapshot, Service
 
 EDITION = "enseigne.edition"
 RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
@@ -32,8 +32,8 @@ def settings() -> Settings:
     return service().settings
 
 
-def edition() -> Edition:
-    found: Edition = request.environ[EDITION]
+def edition() -> ServedSnapshot:
+    found: ServedSnapshot = request.environ[EDITION]
     return found
 
 
@@ -64,7 +64,7 @@ def comes_from_here(environ: Mapping[str, Any]) -> bool:
         return False
 
 
-def source() -> Source:
+def source() -> QueryTarget:
     return edition().sources[shows_personal()]
 
 
@@ -81,4 +81,4 @@ def construct(name: str, **values: Value | Iterable[Value]) -> list[Triple]:
 
 
 def _run(name: str, values: Mapping[str, Value | Iterable[Value]]) -> Answer:
-    return service().pool.run(Job(source(), app_query(name, **values), trusted=True))
+    return service().pool.run(QueryJob(source(), app_query(name, **values), trusted=True))

@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from flask import request
 
-from kg.services import is_loopback
+from kg.core.http import is_loopback
 from kg.web import context
 from kg.web.language import language
 from kg.web.links import WEB_SCHEMES

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-from kg.progress import log
+from kg.core.progress import log
 from ontologies.errors import EnseigneError
 
 GZIP = 16 + zlib.MAX_WBITS

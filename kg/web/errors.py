@@ -5,7 +5,7 @@ import os
 from flask import Flask, Response, jsonify, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
-from kg.progress import log
+from kg.core.progress import log
 from kg.web import context
 from ontologies.errors import EnseigneError, InputError, ServiceError
 

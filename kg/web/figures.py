@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import polars as pl
 
-from extractors.triples import CONCEPT_KINDS
+from extractors.rdf import CONCEPT_KINDS
 from kg.graph.concepts import declared_activities, registry_edition, within
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import ACTIVITY
@@ -35,7 +35,7 @@ class Comparison:
     quote: str | None = None
 
 
-class Figures:
+class SnapshotCounts:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot, self.vocabulary = snapshot, snapshot.vocabulary()
 
@@ -129,8 +129,8 @@ class Figures:
 
 
 @lru_cache(maxsize=2)
-def figures(snapshot: Snapshot) -> Figures:
-    return Figures(snapshot)
+def figures(snapshot: Snapshot) -> SnapshotCounts:
+    return SnapshotCounts(snapshot)
 
 
 def _coverage(rows: pl.LazyFrame) -> list[Coverage]:

@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from flask import request
 from pyoxigraph import NamedNode
 
-from kg.services import is_loopback
+from kg.core.http import is_loopback
 from kg.web import context
 from ontologies.namespaces import W3ID
 

@@ -12,7 +12,7 @@ from waitress.adjustments import Adjustments
 from waitress.channel import HTTPChannel
 from waitress.trigger import trigger
 
-from kg.settings import Settings
+from kg.core.settings import Settings
 from ontologies.errors import InputError
 
 CONNECTIONS = 500

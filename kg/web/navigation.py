@@ -9,22 +9,22 @@ from kg.web import context
 
 
 @dataclass(frozen=True, order=True)
-class Entry:
+class MenuEntry:
     position: int
     endpoint: str
     label: str  # in English
     editing: bool
 
 
-_ENTRIES: set[Entry] = set()
+_ENTRIES: set[MenuEntry] = set()
 
 
 def add_entry(endpoint: str, label: str, position: int = 100, editing: bool = False) -> None:
     """Call it where the blueprint is defined. An `editing` entry shows only under `serve --edit`."""
-    _ENTRIES.add(Entry(position, endpoint, label, editing))
+    _ENTRIES.add(MenuEntry(position, endpoint, label, editing))
 
 
-def menu() -> list[Entry]:
+def menu() -> list[MenuEntry]:
     return sorted(entry for entry in _ENTRIES if context.settings().edit or not entry.editing)
 
 

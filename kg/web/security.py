@@ -10,7 +10,7 @@ from limits.storage import MemoryStorage
 from limits.strategies import SlidingWindowCounterRateLimiter
 from werkzeug.exceptions import TooManyRequests
 
-from kg.settings import Settings
+from kg.core.settings import Settings
 from kg.web import context
 
 PUBLIC_RATE = 600

@@ -7,14 +7,14 @@ from urllib.parse import urlsplit
 
 from flask import Flask
 
-from kg.progress import log
-from kg.services import is_loopback
-from kg.settings import Settings
-from kg.sparql.jobs import Job
+from kg.core.http import is_loopback
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
+from kg.sparql.jobs import QueryJob
 from kg.web.app import MAX_UPLOAD, close_app, create_app
 from kg.web.listening import bind, waitress_server
-from kg.web.service import Edition, Service
-from kg.workspace import Workspace
+from kg.web.service import ServedSnapshot, Service
 
 DEFAULT_PORT = 8000
 
@@ -25,7 +25,7 @@ def serve(workspace: Workspace, settings: Settings) -> None:
     try:
         service: Service = app.extensions["enseigne"]
         edition = service.edition()
-        service.pool.run(Job(edition.sources[not edition.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
+        service.pool.run(QueryJob(edition.sources[not edition.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
         port = default_port(edition.snapshot.base_uri) if settings.port is None else settings.port
         sockets = bind(settings.host, port)
         server = waitress_server(app, sockets, settings, MAX_UPLOAD)
@@ -43,7 +43,7 @@ def default_port(base_uri: str) -> int:
     return base.port if base.port and is_loopback(base.hostname or "") else DEFAULT_PORT
 
 
-def _announce(app: Flask, edition: Edition, settings: Settings, port: int) -> None:
+def _announce(app: Flask, edition: ServedSnapshot, settings: Settings, port: int) -> None:
     base = urlsplit(base_uri := edition.snapshot.base_uri)
     at_home = is_loopback(base.hostname or "") and (base.scheme, base.port or 80) == ("http", port)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host

@@ -4,15 +4,15 @@ import threading
 from functools import partial
 from urllib.parse import urlsplit
 
+from kg.core.http import is_loopback
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.graph.tables import DISCLOSURE_VERSION
-from kg.progress import log
-from kg.services import is_loopback
-from kg.settings import Settings
-from kg.sparql.jobs import Source, source_for
+from kg.sparql.jobs import QueryTarget, source_for
 from kg.sparql.pool import WorkerPool
 from kg.web.dump import Dump
-from kg.workspace import Workspace
 from ontologies.errors import EnseigneError
 
 
@@ -22,7 +22,7 @@ def is_public(settings: Settings, base_uri: str) -> bool:
     return settings.public or settings.proxies > 0 or not all(map(is_loopback, hosts))
 
 
-class Edition:
+class ServedSnapshot:
     """One snapshot, as it is served."""
 
     def __init__(self, snapshot: Snapshot, settings: Settings) -> None:
@@ -30,7 +30,7 @@ class Edition:
         self.snapshot = snapshot
         self.public = is_public(settings, snapshot.base_uri)
         self.path_prefix = urlsplit(snapshot.base_uri).path.rstrip("/")
-        self.sources: dict[bool, Source] = {
+        self.sources: dict[bool, QueryTarget] = {
             personal: source_for(snapshot, settings, personal=personal) for personal in (False, True)
         }
         self._publish_personal = settings.publish_personal
@@ -62,7 +62,7 @@ class Service:
     def __init__(self, workspace: Workspace, settings: Settings, bound_to_host: bool = False) -> None:
         self.workspace, self.settings, self.bound_to_host = workspace, settings, bound_to_host
         self.signed_in: set[str] = set()  # the sessions' ids
-        self._edition = Edition(self._fit_to_serve(current_snapshot(workspace)), settings)
+        self._edition = ServedSnapshot(self._fit_to_serve(current_snapshot(workspace)), settings)
         self._pointer = workspace.snapshots / "CURRENT"
         self._seen: tuple[int, int] | None = None
         self._switching = threading.Lock()
@@ -74,7 +74,7 @@ class Service:
         manifest = snapshot.manifest
         if private or manifest.get("disclosure") == DISCLOSURE_VERSION or not manifest["counts"].get("websites"):
             return snapshot
-        from kg.build.pipeline import republish
+        from kg.pipeline.run import republish
 
         log.info("This graph was made under older rules on personal data. Publishing it again, with no crawl.")
         try:
@@ -85,7 +85,7 @@ class Service:
                 "Run `enseigne build` where the workspace can be written."
             ) from error
 
-    def edition(self) -> Edition:
+    def edition(self) -> ServedSnapshot:
         """The published snapshot, or the last sound one."""
         try:
             status = self._pointer.stat()
@@ -100,7 +100,7 @@ class Service:
     def _switch(self) -> None:
         try:
             if (snapshot := current_snapshot(self.workspace)) != self._edition.snapshot:
-                self._edition = Edition(snapshot, self.settings)
+                self._edition = ServedSnapshot(snapshot, self.settings)
                 log.info("Now serving snapshot %s.", snapshot.id)
         except EnseigneError as error:
             log.warning("Still serving snapshot %s: %s", self._edition.snapshot.id, error)

@@ -13,7 +13,7 @@ from ontologies.vocabulary import Vocabulary
 LICENCE = "https://www.etalab.gouv.fr/licence-ouverte-open-licence"
 
 
-class Edition:
+class SchemeEdition:
     def __init__(self, scheme: Scheme) -> None:
         self.scheme = scheme
         self.concepts: dict[str, Concept] = {}

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ontologies.converters.edition import Edition, header
+from ontologies.converters.edition import SchemeEdition, header
 from ontologies.layers import LINK_SETS
 from ontologies.schemes import SCHEMES, concept_iri
 from ontologies.statements import LINK_PROPERTIES, NOTE_PROPERTIES, Statement, Text
@@ -16,9 +16,9 @@ def part_title(part: str) -> str:
     return " – ".join(SCHEMES[key].title for key in part.split("-"))
 
 
-class Harvest:
+class ImportedSchemes:
     def __init__(self) -> None:
-        self.editions = {key: Edition(scheme) for key, scheme in SCHEMES.items()}
+        self.editions = {key: SchemeEdition(scheme) for key, scheme in SCHEMES.items()}
         self.links: dict[str, set[tuple[str, str]]] = {key: set() for key in LINK_SETS}
         self._common_content: set[tuple[str, str, str]] = set()  # old code, new code, what passes between them
 
@@ -28,7 +28,7 @@ class Harvest:
         schemes = [key for key, edition in self.editions.items() if edition.leaves]
         return schemes + [key for key, pairs in self.links.items() if pairs]
 
-    def adopt(self, other: "Harvest") -> None:
+    def adopt(self, other: "ImportedSchemes") -> None:
         self.editions |= {key: edition for key, edition in other.editions.items() if edition.leaves}
         self.links |= {key: pairs for key, pairs in other.links.items() if pairs}
         self._common_content = other._common_content or self._common_content

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ontologies.converters.genders import whole_titles
-from ontologies.converters.harvest import Harvest
+from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import InputError
 from ontologies.naf import correspondence, subclasses
 from ontologies.schemes import SCHEMES
@@ -60,18 +60,18 @@ class Table:
                     )
 
 
-def read_layout(table: Table, harvest: Harvest) -> bool:
+def read_layout(table: Table, harvest: ImportedSchemes) -> bool:
     """Whether the table is one of the publishers'."""
     reader = next((reader for columns, reader in _LAYOUTS.items() if table.columns.issuperset(columns)), None)
     return reader is not None and reader(table, harvest) is not False
 
 
-def _labels(table: Table, harvest: Harvest, scheme: str, label: str, *codes: str, lang: str = "fr") -> None:
+def _labels(table: Table, harvest: ImportedSchemes, scheme: str, label: str, *codes: str, lang: str = "fr") -> None:
     for code, row in table.coded(scheme, *codes):
         harvest.editions[scheme].label(code, row.get(label) or "", lang)
 
 
-def _code_list(table: Table, harvest: Harvest) -> bool:
+def _code_list(table: Table, harvest: ImportedSchemes) -> bool:
     if not (scheme := _scheme_of(table)):
         return False
     _labels(table, harvest, scheme, "label", "code")
@@ -94,11 +94,11 @@ def _scheme_of(table: Table) -> str | None:
     return next((scheme for scheme, name in names if re.search(name, table.name, re.IGNORECASE)), None)
 
 
-def _naf2025_structure(table: Table, harvest: Harvest) -> None:
+def _naf2025_structure(table: Table, harvest: ImportedSchemes) -> None:
     _labels(table, harvest, "naf2025", "label", "subclass_2025", "nace_2025")
 
 
-def _naf2025_hierarchy(table: Table, harvest: Harvest) -> bool:
+def _naf2025_hierarchy(table: Table, harvest: ImportedSchemes) -> bool:
     if not any(code.endswith("Y") for code, _ in table.coded("naf2025", "subclass")):
         return False
     for level in ("subclass", "division", "section"):
@@ -106,11 +106,11 @@ def _naf2025_hierarchy(table: Table, harvest: Harvest) -> bool:
     return True
 
 
-def _english(table: Table, harvest: Harvest) -> None:
+def _english(table: Table, harvest: ImportedSchemes) -> None:
     _labels(table, harvest, "naf", "english", "aggregate", lang="en")
 
 
-def _correspondence(table: Table, harvest: Harvest) -> None:
+def _correspondence(table: Table, harvest: ImportedSchemes) -> None:
     """Its labels are not read: a table of links need not list every code, and would withdraw those it lacks."""
     olds, news = (
         {row["row"]: code for code, row in table.coded(scheme, column) if _is_subclass(scheme, code)}
@@ -146,26 +146,26 @@ def _links_nothing(row: Row, old: str | None, new: str | None) -> bool:
     return any(_NO_LINK.search(tidy(cell).lower()) for cell in cells)
 
 
-def _rome_sectors(table: Table, harvest: Harvest) -> None:
+def _rome_sectors(table: Table, harvest: ImportedSchemes) -> None:
     for job, row in table.coded("rome", "code_rome"):
         if (division := (row["code_secteur_naf"] or "").zfill(2)) in SCHEMES["naf"].sections:  # 0: every sector
             harvest.link(division, "rome", job)
 
 
-def _rome_titles(table: Table, harvest: Harvest) -> None:
+def _rome_titles(table: Table, harvest: ImportedSchemes) -> None:
     for code, row in table.coded("rome", "code_rome"):
         harvest.editions["rome"].published_titles += 1
         for title in whole_titles(_unescaped(row["libelle_appellation_long"])):
             harvest.editions["rome"].title(code, title)
 
 
-def _rome_texts(table: Table, harvest: Harvest) -> None:
+def _rome_texts(table: Table, harvest: ImportedSchemes) -> None:
     for code, row in table.coded("rome", "code_rome"):
         if row["libelle_type_texte"] == "definition":
             harvest.editions["rome"].note(code, "definition", [_unescaped(row["libelle_texte"])])
 
 
-def _rome_labels(table: Table, harvest: Harvest) -> None:
+def _rome_labels(table: Table, harvest: ImportedSchemes) -> None:
     for level in ("rome", "domaine_professionnel", "grand_domaine"):
         for code, row in table.coded("rome", f"code_{level}"):
             harvest.editions["rome"].label(code, _unescaped(row[f"libelle_{level}"]))
@@ -175,7 +175,7 @@ def _unescaped(text: str | None) -> str:
     return (text or "").replace("''", "'")  # left doubled by France Travail's database
 
 
-_LAYOUTS: dict[tuple[str, ...], Callable[[Table, Harvest], bool | None]] = {
+_LAYOUTS: dict[tuple[str, ...], Callable[[Table, ImportedSchemes], bool | None]] = {
     ("old_code", "new_code"): _correspondence,
     ("subclass_2025", "label"): _naf2025_structure,
     ("subclass", "subclass_label"): _naf2025_hierarchy,

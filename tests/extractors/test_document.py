@@ -1,8 +1,8 @@
 # One case a line, however long.
 import pytest
 
-from extractors.document import UnreadablePageError, parse
-from extractors.limits import MAX_BYTES
+from extractors.html.document import UnreadablePageError, parse
+from extractors.html.limits import MAX_BYTES
 from extractors.site import parse_pages
 from tests.support.webpages import lines, page
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from extractors.evaluation import Label, read_labels, score
-from extractors.findings import Address, Contact, Evidence, Mention, SiteReading
+from extractors.model import Address, Contact, Evidence, Mention, SiteReading
 from ontologies.errors import InputError
 
 SEEN = Evidence("https://firm.example/", "", "", "test", 1.0)

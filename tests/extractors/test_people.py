@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extractors.people.roster import Roster
+from extractors.roles.people.roster import Roster
 
 
 def masked(text, managers=("Gérard Pouliquen",), firm="TOITS ALPHA", **more):

@@ -2,7 +2,7 @@
 import pytest
 
 from extractors.roles.cue_finder import CueFinder
-from extractors.wordings import START
+from extractors.text.patterns import START
 from tests.support.webpages import read, values
 
 OURS = {

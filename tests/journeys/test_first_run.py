@@ -23,7 +23,7 @@ def test_the_wheel_alone_runs_the_demo(cli, tmp_path, monkeypatch):
         "ontologies",
     }
     installed = {"PYTHONPATH": str(tmp_path / "installed")}
-    where = [sys.executable, "-c", "from kg.files import data_folder; print(data_folder('shapes'))"]
+    where = [sys.executable, "-c", "from kg.core.files import data_folder; print(data_folder('shapes'))"]
     assert subprocess.check_output(where, cwd=tmp_path, env=os.environ | installed, text=True).startswith(str(tmp_path))
     said = cli("demo", "--no-serve", cwd=tmp_path, **installed).stdout
     assert "ETABLISSEMENTS LARRIVET, registered as 43.91A" in said and "travaux de zinguerie" in said

@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from kg import Enseigne
+from kg.core.files import data_folder
 from kg.demo.town import firms, registry_rows
-from kg.files import data_folder
 from kg.search.engine import search
 from kg.search.matching import match_name
-from kg.search.request import Request
-from kg.web.figures import Figures
-from kg.workbench.bench import Bench
+from kg.search.request import SearchRequest
+from kg.tools.workbench.bench import Bench
+from kg.web.figures import SnapshotCounts
 from ontologies.naf import correspondence
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, edit, inputs, values, write_csv
@@ -104,12 +104,12 @@ def test_the_examples_agree_and_count_no_firm_twice(graphs):
 
 def test_facets_and_the_overview_speak_the_registrys_edition(graphs):
     def facet(graph):
-        found = search(graph.snapshot, Request(text="couvreur", filters={"activity": ["43.91B"]}))
+        found = search(graph.snapshot, SearchRequest(text="couvreur", filters={"activity": ["43.91B"]}))
         return {value.value: value.count for value in found.facets["activity"]}
 
     assert facet(graphs["before"])["43.91B"] == facet(graphs["after"])["43.41H"] == 5
     assert "43.41H" not in facet(graphs["before"]) and "43.91A" not in facet(graphs["after"])
-    figures = {name: Figures(graph.snapshot) for name, graph in graphs.items()}
+    figures = {name: SnapshotCounts(graph.snapshot) for name, graph in graphs.items()}
     assert (
         agreed(figures, lambda known: sum(row.firms for row in known.trades))
         == graphs["after"].status()["counts"]["firms"]

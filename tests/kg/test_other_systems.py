@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from kg.crawl.guard import FetchError, look_up
-from kg.files import write_text
-from kg.settings import Settings
+from kg.core.files import write_text
+from kg.core.settings import Settings
+from kg.sources.crawl.guard import FetchError, look_up
 
 
 def printed(program):
@@ -45,8 +45,8 @@ def test_a_file_that_windows_holds_for_a_reader_is_replaced_once_free(monkeypatc
 def test_a_crawl_may_open_more_than_the_256_files_of_macos():
     program = """
 import os, resource
-from kg.crawl.fetcher import Fetcher
-from kg.settings import Settings
+from kg.sources.crawl.fetcher import Fetcher
+from kg.core.settings import Settings
 resource.setrlimit(resource.RLIMIT_NOFILE, (256, 1024))
 Fetcher(Settings())
 print(len([os.dup(1) for _ in range(500)]))
@@ -58,7 +58,7 @@ print(len([os.dup(1) for _ in range(500)]))
 def test_only_the_cores_that_the_process_may_use_are_counted():
     program = """
 import os
-from kg.settings import Settings
+from kg.core.settings import Settings
 os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
 print(Settings().jobs)
 """

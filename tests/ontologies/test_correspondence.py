@@ -7,7 +7,7 @@ from rdflib import SKOS, URIRef
 
 from kg.vocabularies.importing import import_vocabularies
 from kg.vocabularies.official_files import read_official
-from ontologies.converters.harvest import Harvest
+from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import InputError
 from ontologies.schemes import concept_iri
 from tests.support.vocab import fresh, graph, workbook, written
@@ -36,7 +36,7 @@ def codes(harvest):
 
 def read(folder, content):
     (path := folder / "table.xlsx").write_bytes(content)
-    read_official(path, harvest := Harvest())
+    read_official(path, harvest := ImportedSchemes())
     return harvest
 
 
@@ -97,13 +97,13 @@ def test_an_import_notes_what_moves_in_a_split_and_replaces_no_scheme(tmp_path):
 
 
 def test_notes_come_with_a_downloaded_table(tmp_path):
-    (harvest := Harvest()).adopt(read(tmp_path, workbook(Table=[HEADER, *ROWS])))
+    (harvest := ImportedSchemes()).adopt(read(tmp_path, workbook(Table=[HEADER, *ROWS])))
     assert str(SKOS.scopeNote) in {predicate for _, predicate, _ in harvest.link_statements("naf-naf2025")}
 
 
 def test_the_whole_table_gives_its_pairs_exactly(shared):
     folder = shared / "data" / "naf-2025"
-    read_official(folder / "Correspondances_NAFrev2-NAF2025.xlsx", harvest := Harvest())
+    read_official(folder / "Correspondances_NAFrev2-NAF2025.xlsx", harvest := ImportedSchemes())
     with (folder / "pairs.csv").open(encoding="utf-8") as file:
         pairs = {(row["naf_rev2"], row["naf_2025"]) for row in csv.DictReader(file)}
     assert len(pairs) == 1241

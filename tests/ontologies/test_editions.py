@@ -1,6 +1,6 @@
 import pytest
 
-from extractors.findings import Page
+from extractors.model import Page
 from extractors.site import SiteReader
 from ontologies.decisions import Decision, with_decisions
 from ontologies.editions import crossing_notes, homonym

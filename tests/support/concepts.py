@@ -4,8 +4,8 @@ from html import escape
 from pathlib import Path
 
 from extractors.concepts.reader import ConceptReader
-from extractors.document import parse
-from extractors.findings import Page, SiteReading
+from extractors.html.document import parse
+from extractors.model import Page, SiteReading
 from extractors.summary import asserted_codes
 from ontologies.namespaces import PREFIXES, shorten
 from ontologies.vocabulary import load_vocabulary

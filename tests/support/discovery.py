@@ -2,9 +2,9 @@
 
 import random
 
-from kg.discover.running import discover
-from kg.settings import Settings
-from kg.workspace import Workspace
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
+from kg.tools.discover.running import discover
 from tests.support.web import Web
 
 TRADES = {

@@ -12,13 +12,13 @@ from types import SimpleNamespace
 
 from pyoxigraph import RdfFormat, Store
 
+from kg.core.settings import load_settings
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import new_snapshot, publish
+from kg.graph.statistics import write_statistics
 from kg.graph.tables import SCHEMAS, empty
 from kg.search.indexing import write_index
-from kg.settings import load_settings
-from kg.sparql.statistics import write_statistics
 from kg.web.app import close_app, create_app
-from kg.workspace import Workspace
 from ontologies.namespaces import PREFIXES
 from ontologies.vocabulary import Vocabulary
 

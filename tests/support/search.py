@@ -5,10 +5,10 @@ from functools import cache
 import polars as pl
 from stdnum import luhn
 
+from kg.core.workspace import Workspace
 from kg.graph.snapshots import new_snapshot, publish
 from kg.graph.tables import SCHEMAS
 from kg.search.indexing import write_index
-from kg.workspace import Workspace
 from ontologies.places import places
 from ontologies.vocabulary import concept_iri, load_vocabulary
 

@@ -7,8 +7,8 @@ import rdflib
 import xlsxwriter
 from rdflib.compare import to_isomorphic
 
-from kg.settings import load_settings
-from kg.workspace import Workspace
+from kg.core.settings import load_settings
+from kg.core.workspace import Workspace
 from ontologies.namespaces import PREFIXES
 from ontologies.schemes import concept_iri
 

@@ -1,8 +1,8 @@
 """Invented pages for the tests of addresses, contacts, roles and kinds."""
 
 from extractors.contacts import read_contacts
-from extractors.document import parse
-from extractors.findings import Page
+from extractors.html.document import parse
+from extractors.model import Page
 from extractors.site import parse_pages
 
 SITE = "https://www.menuiserie-brochard.example/"

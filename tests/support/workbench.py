@@ -7,9 +7,9 @@ from filelock import FileLock
 from stdnum import luhn
 
 from kg import Enseigne
-from kg.settings import load_settings
-from kg.workbench.bench import Bench
-from kg.workspace import Workspace
+from kg.core.settings import load_settings
+from kg.core.workspace import Workspace
+from kg.tools.workbench.bench import Bench
 
 PAGE = """<!doctype html><html lang="fr"><meta charset="utf-8"><title>{name}</title>
 <nav><a href="index.html">Accueil</a> <a href="index.html#a">Visite de l'atelier</a></nav>

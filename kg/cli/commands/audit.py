@@ -10,7 +10,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
 
 
@@ -35,8 +35,8 @@ def audit(
     offline: Offline = None,
 ) -> None:
     """Measure error rates: draw a sample to review with -o, then give the filled sheet to get precision and recall."""
-    from kg.audit import is_review_sheet
     from kg.graph.snapshots import all_snapshots
+    from kg.tools.audit import is_review_sheet
 
     graph = Enseigne(workspace, offline=offline, publish_personal=publish_personal)
     if not (file and is_review_sheet(file)):

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, column_mapping
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
@@ -63,7 +63,7 @@ def build(
 ) -> None:
     """Build the graph and publish it. With no input, repeat the last build; new inputs add to it."""
     from kg.api import Enseigne
-    from kg.build.summary import snapshot_lines
+    from kg.pipeline.summary import snapshot_lines
 
     if verbose:
         logging.getLogger("enseigne").setLevel(logging.DEBUG)
@@ -98,7 +98,7 @@ def rollback(
 ) -> None:
     """Publish an earlier snapshot again. What was forgotten or restricted since stays out."""
     from kg.api import Enseigne
-    from kg.build.summary import snapshot_lines
+    from kg.pipeline.summary import snapshot_lines
 
     restored = Enseigne(workspace).rollback(snapshot)
     typer.echo("\n".join([f"Back to the graph of {restored.manifest['built']}.", *snapshot_lines(restored)]))

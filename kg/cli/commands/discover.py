@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 
 Strategy = StrEnum("Strategy", ["best", "dowser", "breadth"])
 Linker = StrEnum("Linker", ["embedded", "spotlight", "none"])
@@ -56,9 +56,9 @@ def discover(
 
     The same examples resume their crawl. With --max-pages 0, it only shows the profile and the results so far.
     """
-    from kg.discover import printing, running, triples
-    from kg.discover.inquiry import names_in
-    from kg.settings import load_settings
+    from kg.core.settings import load_settings
+    from kg.tools.discover import printing, running, triples
+    from kg.tools.discover.session import names_in
 
     if listing:
         refuse_unused(context, "with --list", *context.params.keys() - {"listing", "workspace", *NETWORK_OPTIONS})
@@ -102,7 +102,7 @@ def discover(
         publish=publish,
     )
     if output == Format.nt:
-        from kg.build.attempt import saved_recipe
+        from kg.pipeline.attempt import saved_recipe
 
         typer.echo("".join(triples.result_lines(results, saved_recipe(opened).base)), nl=False)
         return

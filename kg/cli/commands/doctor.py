@@ -3,13 +3,13 @@
 import typer
 
 from kg.cli.options import Offline, WorkspaceOption
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 
 def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
     """Try each outside service, and tell what works. The output can go in a bug report."""
-    from kg.doctor import diagnose
-    from kg.settings import load_settings
+    from kg.core.settings import load_settings
+    from kg.tools.doctor import diagnose
 
     report = diagnose(load_settings(workspace, offline=offline))
     typer.echo(str(report))

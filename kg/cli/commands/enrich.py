@@ -7,7 +7,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import AllowPrivate, Offline, PublishPersonal, WorkspaceOption, column_mapping
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 
 def enrich(

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from extractors.evaluation import Evaluation
 
 
-class Format(StrEnum):
+class ScoresFormat(StrEnum):
     table = "table"
     json = "json"
 
@@ -28,19 +28,21 @@ def register(app: typer.Typer) -> None:
 def evaluate(
     labels: Annotated[Path, typer.Argument(help="JSON Lines, one object a site or page; see docs/extraction.md.")],
     errors: Annotated[bool, typer.Option("--errors", help="Also list what was wrong or missed.")] = False,
-    format: Annotated[Format, typer.Option(case_sensitive=False, help="JSON always lists the errors.")] = Format.table,
+    format: Annotated[
+        ScoresFormat, typer.Option(case_sensitive=False, help="JSON always lists the errors.")
+    ] = ScoresFormat.table,
     workspace: VocabularyWorkspace = None,
     no_lexicon: NoLexicon = False,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
 ) -> None:
     """Score the extractors on labelled sites or pages: precision, recall and F, pooled and as means."""
-    from kg import extraction
-    from kg.settings import load_settings
+    from kg.core.settings import load_settings
+    from kg.tools import extract
 
     settings = load_settings(workspace, offline=offline, allow_private=allow_private)
-    evaluation = extraction.evaluate(labels, workspace, settings, not no_lexicon)
-    if format is Format.json:
+    evaluation = extract.evaluate(labels, workspace, settings, not no_lexicon)
+    if format is ScoresFormat.json:
         print(json.dumps(asdict(evaluation), ensure_ascii=False))
         return
     for mistake in evaluation.mistakes if errors else []:

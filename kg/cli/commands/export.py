@@ -7,7 +7,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import PublishPersonal, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 
 def export(

@@ -12,7 +12,7 @@ import typer
 from kg.cli.options import AllowPrivate, NoLexicon, Offline
 
 if TYPE_CHECKING:
-    from kg.extraction import Extraction
+    from kg.tools.extract import Extraction
 
 VocabularyWorkspace = Annotated[
     Path | None,
@@ -22,7 +22,7 @@ VocabularyWorkspace = Annotated[
 ]
 
 
-class Format(StrEnum):
+class ReadingFormat(StrEnum):
     jsonl = "jsonl"
     turtle = "turtle"
 
@@ -33,27 +33,29 @@ def register(app: typer.Typer) -> None:
 
 def extract(
     sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="A URL, a WARC, an HTML file or a folder.")],
-    format: Annotated[Format, typer.Option(case_sensitive=False, help="An object a site, or triples.")] = Format.jsonl,
+    format: Annotated[
+        ReadingFormat, typer.Option(case_sensitive=False, help="An object a site, or triples.")
+    ] = ReadingFormat.jsonl,
     workspace: VocabularyWorkspace = None,
     no_lexicon: NoLexicon = False,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
 ) -> None:
     """Read contacts, addresses, activities, products and jobs from websites. Needs no workspace."""
-    from kg import extraction
-    from kg.progress import log
-    from kg.settings import load_settings
+    from kg.core.progress import log
+    from kg.core.settings import load_settings
+    from kg.tools import extract
 
     settings = load_settings(workspace, offline=offline, allow_private=allow_private)
     failed = 0
-    for result in extraction.extract(sites, workspace, settings, not no_lexicon):
+    for result in extract.extract(sites, workspace, settings, not no_lexicon):
         if result.error:
             failed += 1
             log.error("Error: %s", result.error)
         for rejection in result.reading.rejections:
             if rejection.kind == "page":
                 log.warning("%s is skipped: %s", rejection.page, rejection.reason)
-        sys.stdout.writelines(_json(result) if format is Format.jsonl else _turtle(result))
+        sys.stdout.writelines(_json(result) if format is ReadingFormat.jsonl else _turtle(result))
         sys.stdout.flush()
     if len(sites) > 1:
         log.info("%d of %d sites read.", len(sites) - failed, len(sites))
@@ -75,8 +77,8 @@ def _json(result: "Extraction") -> Iterable[str]:
 def _turtle(result: "Extraction") -> Iterable[str]:
     from pyoxigraph import RdfFormat, parse, serialize
 
-    from extractors.triples import minted, reading_triples
-    from kg.build.recipe import DEFAULT_BASE
+    from extractors.rdf import minted, reading_triples
+    from kg.pipeline.recipe import DEFAULT_BASE
     from ontologies.namespaces import PREFIXES
 
     if result.error:

@@ -6,7 +6,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import Offline, WorkspaceOption
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 
 def forget(

@@ -7,14 +7,14 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import WorkspaceOption
-from kg.workspace import DEFAULT_WORKSPACE
+from kg.core.workspace import DEFAULT_WORKSPACE
 
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")]
 
 
 def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, format: TextOrJson = "text") -> None:
     """Tell what a workspace holds."""
-    from kg.build.summary import status_lines
+    from kg.pipeline.summary import status_lines
 
     graph = Enseigne(workspace)
     lines = status_lines(graph.workspace) if format == "text" else [json.dumps(graph.status(), ensure_ascii=False)]
@@ -34,7 +34,7 @@ def explain(
     format: TextOrJson = "text",
 ) -> None:
     """Show each fact about a firm with its page and quotation, and what was rejected and why."""
-    from kg.build.explanation import explanation_lines
+    from kg.tools.explain import explanation_lines
 
     explanation = Enseigne(workspace).explain("".join(siren))
     lines = explanation_lines(explanation) if format == "text" else [json.dumps(explanation, ensure_ascii=False)]

@@ -9,10 +9,10 @@ import typer
 
 from kg.cli.commands.serve import AllowService
 from kg.cli.options import Offline, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 
 
-class Format(StrEnum):
+class ResultFormat(StrEnum):
     TABLE = "table"
     CSV = "csv"
     TSV = "tsv"
@@ -30,15 +30,17 @@ def register(app: typer.Typer) -> None:
 def query(
     context: typer.Context,
     query_or_file: Annotated[str | None, typer.Argument(help="A query, a file, an example's name, or -.")] = None,
-    format: Annotated[Format, typer.Option(help="Triples come as Turtle unless this suits them.")] = Format.TABLE,
+    format: Annotated[
+        ResultFormat, typer.Option(help="Triples come as Turtle unless this suits them.")
+    ] = ResultFormat.TABLE,
     examples: Annotated[bool, typer.Option("--examples", help="List the examples.")] = False,
     allow_service: AllowService = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
 ) -> None:
     """Run a SPARQL query on the graph. The usual prefixes are declared."""
-    from kg.progress import log
-    from kg.settings import load_settings
+    from kg.core.progress import log
+    from kg.core.settings import load_settings
     from kg.sparql import local
     from kg.sparql.jobs import JSON_RESULTS
     from kg.sparql.library import example_files
@@ -59,11 +61,11 @@ def query(
     table_type, graph_type = named_type("table", format) or JSON_RESULTS, named_type("graph", format) or "text/turtle"
     media_type, body = local.query(opened, text, settings, table_type, graph_type)
     kind = "table" if media_type == table_type else "graph"
-    if format is not Format.TABLE and not named_type(kind, format):
-        suitable = ", ".join(name for name in Format if named_type(kind, name))
+    if format is not ResultFormat.TABLE and not named_type(kind, format):
+        suitable = ", ".join(name for name in ResultFormat if named_type(kind, name))
         log.warning(
             "--format %s cannot hold a %s, so this one comes as usual. Choose among %s.", format, kind, suitable
         )
-    if media_type == JSON_RESULTS and format is not Format.JSON:
+    if media_type == JSON_RESULTS and format is not ResultFormat.JSON:
         body = as_table(body).encode()
     sys.stdout.buffer.write(body + b"\n" * (not body.endswith(b"\n")))

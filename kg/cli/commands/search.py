@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import WorkspaceOption
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 
-class Format(StrEnum):
+class HitsFormat(StrEnum):
     text = "text"
     jsonl = "jsonl"
     json = "json"
@@ -33,31 +33,31 @@ def search(
     has_site: Annotated[bool | None, typer.Option("--has-site/--no-site", help="With or without a website.")] = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", help="Default: 20; 10,000 for a file.")] = None,
     offset: Annotated[int, typer.Option(help="Results to skip.")] = 0,
-    kind: Annotated[Format | None, typer.Option("--format", help="Default: text, or the output's suffix.")] = None,
+    kind: Annotated[HitsFormat | None, typer.Option("--format", help="Default: text, or the output's suffix.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Find firms by trade, name, place and the text of their sites."""
-    from kg.files import replacing
+    from kg.core.files import replacing
     from kg.graph.snapshots import current_snapshot
     from kg.search import engine
     from kg.search.downloads import MEDIA_TYPES
     from kg.search.printing import rendered, summary
-    from kg.search.request import MOST_RESULTS, Request
+    from kg.search.request import MOST_RESULTS, SearchRequest
 
     kind = kind or _format_of(output)
-    if kind == Format.xlsx and not output and sys.stdout.isatty():
+    if kind == HitsFormat.xlsx and not output and sys.stdout.isatty():
         raise InputError("A spreadsheet cannot be shown here. Name a file with -o.")
     sites = None if has_site is None else [str(has_site)]
     chosen = {"activity": activity, "product": product, "job": job, "town": town, "size": size, "has_site": sites}
-    request = Request(
+    request = SearchRequest(
         " ".join(text or ()),
         near,
         radius,
         {facet: values for facet, values in chosen.items() if values},
         limit=(MOST_RESULTS if kind in MEDIA_TYPES else 20) if limit is None else limit,
         offset=offset,
-        facets=kind == Format.json,
+        facets=kind == HitsFormat.json,
         lang="en",
     )
     results = engine.search(current_snapshot(Workspace.open(workspace)), request)
@@ -69,13 +69,13 @@ def search(
         typer.echo(rendered(results, kind), nl=False)
 
 
-def _format_of(output: Path | None) -> Format:
+def _format_of(output: Path | None) -> HitsFormat:
     suffix = output.suffix.lower()[1:] if output else ""
     if suffix in ("", "txt"):
-        return Format.text
-    if suffix not in Format.__members__:
+        return HitsFormat.text
+    if suffix not in HitsFormat.__members__:
         raise InputError(f"{output} should end in .xlsx, .csv, .geojson, .json, .jsonl or .txt; or give --format.")
-    return Format(suffix)
+    return HitsFormat(suffix)
 
 
 def register(app: typer.Typer) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 
 AllowService = Annotated[
     list[str] | None, typer.Option("--allow-service", metavar="URL", help="An endpoint that SERVICE may call.")
@@ -35,7 +35,7 @@ def serve(
     allow_private: AllowPrivate = None,
 ) -> None:
     """Serve the graph: pages, search, SPARQL and linked data."""
-    from kg.settings import load_settings
+    from kg.core.settings import load_settings
     from kg.web import server
 
     opened = Workspace.open(workspace)

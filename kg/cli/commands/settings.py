@@ -13,8 +13,8 @@ def settings(
     ] = None,
 ) -> None:
     """List every setting, with its default."""
-    from kg.settings import load_settings
-    from kg.settings.reference import reference
+    from kg.core.settings import load_settings
+    from kg.core.settings.reference import reference
 
     typer.echo(reference(), nl=False)
     if workspace:

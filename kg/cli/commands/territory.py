@@ -9,13 +9,13 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
+from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.graph.snapshots import all_snapshots
-from kg.workspace import DEFAULT_WORKSPACE
 from ontologies.errors import InputError
 from ontologies.text import printable
 
 if TYPE_CHECKING:
-    from kg.territory.searches import Listing
+    from kg.tools.territory.searches import Listing
 
 Outputs = Annotated[
     list[Path] | None,
@@ -97,7 +97,7 @@ def correct(
     offline: Offline = None,
 ) -> None:
     """Confirm, reject or add facts, or take that back. Corrections outrank extraction and survive rebuilds."""
-    from kg.build.summary import snapshot_lines
+    from kg.pipeline.summary import snapshot_lines
 
     graph, author = Enseigne(workspace, offline=offline), author or getpass.getuser()
     if len(what) == 1:

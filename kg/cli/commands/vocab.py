@@ -13,8 +13,8 @@ from kg.cli.options import Offline, refuse_unused
 from ontologies.errors import InputError, ServiceError
 
 if TYPE_CHECKING:
-    from kg.settings import Settings
-    from kg.workspace import Workspace
+    from kg.core.settings import Settings
+    from kg.core.workspace import Workspace
 
 group = typer.Typer(help="Import, enrich, check and export the vocabularies.", no_args_is_help=True)
 
@@ -33,15 +33,15 @@ def register(app: typer.Typer) -> None:
 
 def _open(folder: Path | None, offline: bool | None = None) -> tuple["Workspace | None", "Settings"]:
     """The workspace named; else the default one, if it exists."""
-    from kg.settings import load_settings
-    from kg.workspace import DEFAULT_WORKSPACE, Workspace
+    from kg.core.settings import load_settings
+    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 
     workspace = Workspace.open(folder or DEFAULT_WORKSPACE) if folder or DEFAULT_WORKSPACE.is_dir() else None
     return workspace, load_settings(workspace.root if workspace else None, offline=offline)
 
 
 def _existing(folder: Path | None) -> "Workspace":
-    from kg.workspace import DEFAULT_WORKSPACE, Workspace
+    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 
     return Workspace.open(folder or DEFAULT_WORKSPACE)
 
@@ -60,8 +60,8 @@ def import_(
     offline: Offline = None,
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
+    from kg.core.workspace import Workspace
     from kg.vocabularies.importing import import_vocabularies
-    from kg.workspace import Workspace
     from ontologies.converters.harvest import part_title
 
     if file and source:
@@ -83,10 +83,10 @@ def import_(
 
 
 def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, author: str | None) -> None:
-    from kg.progress import log
-    from kg.settings import load_settings
+    from kg.core.progress import log
+    from kg.core.settings import load_settings
+    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
     from kg.vocabularies.edits import apply_edit, read_edit
-    from kg.workspace import DEFAULT_WORKSPACE, Workspace
 
     folder = folder or DEFAULT_WORKSPACE
     settings = load_settings(folder)
@@ -104,7 +104,7 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
 
 
 def _warn(folder: Path | None) -> None:
-    from kg.progress import log
+    from kg.core.progress import log
     from kg.vocabularies.checks import integrity_problems
 
     workspace, settings = _open(folder)
@@ -122,7 +122,7 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a scheme with its enrichments, for Protégé or VocBench."""
-    from kg.progress import log
+    from kg.core.progress import log
     from kg.vocabularies.exporting import export_scheme
 
     workspace, settings = _open(folder)

@@ -9,11 +9,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.text import printable
 
 
-class Format(StrEnum):
+class TableFormat(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
 
@@ -29,19 +29,19 @@ Table = Annotated[
         metavar="CSV", help="Columns: siren, legal_name, trade_name, number, street, postcode, town, naf, site."
     ),
 ]
-FormatOption = Annotated[Format, typer.Option("--format", help="For people, or one JSON object a row.")]
+FormatOption = Annotated[TableFormat, typer.Option("--format", help="For people, or one JSON object a row.")]
 Siren = Annotated[str, typer.Argument(metavar="SIREN")]
 Site = Annotated[str, typer.Argument(metavar="SITE", help="A URL, a WARC, an HTML file or a folder.")]
 
 
 def guess(
     table: Table,
-    output: FormatOption = Format.TABLE,
+    output: FormatOption = TableFormat.TABLE,
     limit: Annotated[int, typer.Option(min=1, help="Guesses for each firm.")] = 30,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Guess each firm's domain, best first. Only a name is needed, and no request is made."""
-    from kg.websites.tables import guess_table
+    from kg.sources.websites.tables import guess_table
 
     rows = guess_table(table, limit, _if_any(workspace))
     _print(rows, output, lambda row: f"{row['name'] or '(no name)'}: {' '.join(row['candidates'])}")
@@ -49,15 +49,15 @@ def guess(
 
 def check(
     table: Table,
-    output: FormatOption = Format.TABLE,
+    output: FormatOption = TableFormat.TABLE,
     strategy: Annotated[Strategy | None, typer.Option(help="`paper` accepts any site off the blacklist.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
 ) -> None:
     """Say whether each row's site is that firm's own, and why. No workspace is needed."""
-    from kg.settings import load_settings
-    from kg.websites.tables import check_table
+    from kg.core.settings import load_settings
+    from kg.sources.websites.tables import check_table
 
     opened = _if_any(workspace)
     settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy and strategy.value)
@@ -79,17 +79,17 @@ def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSP
     _decide(Workspace.open(workspace), siren, site, "reject")
 
 
-def withheld(output: FormatOption = Format.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the listed, pinned or once proven sites that are now parked or someone else's."""
-    from kg.websites.watchlist import withheld_sites
+    from kg.sources.websites.watchlist import withheld_sites
 
     rows = withheld_sites(Workspace.open(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['reason']}")
 
 
-def stale(output: FormatOption = Format.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the sites that no longer answer as themselves, and whose last good copy stands."""
-    from kg.websites.watchlist import stale_sites
+    from kg.sources.websites.watchlist import stale_sites
 
     rows = stale_sites(Workspace.open(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['site']}: {row['reason']}")
@@ -97,8 +97,8 @@ def stale(output: FormatOption = Format.TABLE, workspace: WorkspaceOption = DEFA
 
 def vouch(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Say that a withheld site, as it is today, really is the firm's."""
-    from kg.build.vouching import vouch_for
-    from kg.settings import load_settings
+    from kg.core.settings import load_settings
+    from kg.pipeline.vouching import vouch_for
 
     name = vouch_for(Workspace.open(workspace), load_settings(workspace), siren, site)
     print(f"Vouched for {name}. Run `enseigne build` to apply it.")
@@ -111,10 +111,10 @@ def _if_any(workspace: Path) -> Workspace | None:
 def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin", "reject"]) -> None:
     import polars as pl
 
+    from kg.core.identifiers import siren_of
+    from kg.core.progress import log
+    from kg.curation.site_pins import decide
     from kg.graph.snapshots import all_snapshots
-    from kg.progress import log
-    from kg.websites.decisions import decide
-    from kg.websites.links import siren_of
 
     name = decide(workspace, siren, site, decision)
     print(f"{'Pinned' if decision == 'pin' else 'Rejected'} {name}. Run `enseigne build` to apply it.")
@@ -123,9 +123,9 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
         log.warning("%s is not in the graph: this has no effect until a build takes that firm in.", siren)
 
 
-def _print(rows: Iterable[dict[str, Any]], output: Format, line: Callable[[dict[str, Any]], str]) -> None:
+def _print(rows: Iterable[dict[str, Any]], output: TableFormat, line: Callable[[dict[str, Any]], str]) -> None:
     for row in rows:
-        shown = json.dumps(row, ensure_ascii=False) if output is Format.JSONL else line(row)
+        shown = json.dumps(row, ensure_ascii=False) if output is TableFormat.JSONL else line(row)
         print(*map(printable, shown.split("\n")), sep="\n")
 
 

@@ -10,12 +10,12 @@ import typer
 
 from kg.cli.commands.vocab import Author, Lines, group
 from kg.cli.options import NoLexicon, Offline, WorkspaceOption, refuse_unused
-from kg.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
-    from kg.workbench.bench import Bench
-    from kg.workbench.effects import Effect
+    from kg.tools.workbench.bench import Bench
+    from kg.tools.workbench.effects import Effect
     from ontologies.decisions import Decision
 
 Code = Annotated[str, typer.Argument(help="A NAF code such as 43.91B; or cpf:CODE, rome:CODE, a speciality.")]
@@ -34,8 +34,8 @@ def register(app: typer.Typer) -> None:
 
 
 def _bench(folder: Path, no_lexicon: bool = False) -> "Bench":
-    from kg.settings import load_settings
-    from kg.workbench.bench import Bench
+    from kg.core.settings import load_settings
+    from kg.tools.workbench.bench import Bench
 
     return Bench.open(Workspace.open(folder), load_settings(folder), not no_lexicon)
 
@@ -50,7 +50,7 @@ def _print(style: str, row: dict[str, Any], text: str) -> None:
 
 
 def _print_effects(effects: list["Effect"], style: str) -> None:
-    from kg.workbench.bench import reference
+    from kg.tools.workbench.bench import reference
     from ontologies.lookup import title
 
     for each in effects:
@@ -75,8 +75,8 @@ def suggest(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Mine the sites of an activity's firms for phrases that the vocabulary lacks, best first."""
-    from kg.progress import log
-    from kg.workbench import suggestions, topics
+    from kg.core.progress import log
+    from kg.tools.workbench import suggestions, topics
 
     if method == "lda" and kind:
         raise InputError("LDA does not tell activities from products or jobs: leave out --kind.")
@@ -104,8 +104,8 @@ def suggest(
 @group.command()
 def needs(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the activities whose vocabulary most needs work."""
-    from kg.progress import log
-    from kg.workbench import needs
+    from kg.core.progress import log
+    from kg.tools.workbench import needs
 
     found = needs.needs(_bench(folder))[:limit]
     if not found:
@@ -133,10 +133,10 @@ def review(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Write suggestions to a spreadsheet; or, with --from, record the decisions made in it."""
-    from kg.progress import log
-    from kg.spreadsheets import csv_bytes, write_table
+    from kg.core.progress import log
+    from kg.core.tabular.writing import csv_bytes, write_table
+    from kg.tools.workbench import sheets, suggestions
     from kg.vocabularies.decisions import DecisionStore
-    from kg.workbench import sheets, suggestions
 
     if sum(map(bool, (code, source, queue))) != 1:
         raise InputError("Give one of: a CODE or --queue, to write a sheet; --from FILE, to record one.")
@@ -177,12 +177,12 @@ def preview(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Show which firms would gain or lose a concept by a decision, with quotations. Nothing is recorded."""
-    from kg.progress import log
-    from kg.workbench import effects
-    from kg.workbench.review import Answer
+    from kg.core.progress import log
+    from kg.tools.workbench import effects
+    from kg.tools.workbench.review import ReviewerAnswer
 
     bench = _bench(folder)
-    decision = Answer(action, phrase, code, replaces, moved_from, label).decision(bench, "")
+    decision = ReviewerAnswer(action, phrase, code, replaces, moved_from, label).decision(bench, "")
     _check_label(context, [decision])
     found = effects.preview(bench, decision, limit)
     _print_effects(found.effects, style)
@@ -204,13 +204,13 @@ def decide(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Record a decision on one or more phrases."""
-    from kg.progress import log
+    from kg.core.progress import log
+    from kg.tools.workbench.review import ReviewerAnswer
     from kg.vocabularies.decisions import DecisionStore
-    from kg.workbench.review import Answer
     from ontologies.namespaces import shorten
 
     bench, author = _bench(folder), author or getpass.getuser()
-    answers = (Answer(action, phrase, code, replaces, moved_from, label) for phrase in phrases)
+    answers = (ReviewerAnswer(action, phrase, code, replaces, moved_from, label) for phrase in phrases)
     decisions = [answer.decision(bench, author) for answer in answers]
     _check_label(context, decisions)
     recorded = DecisionStore(bench.workspace).record(decisions)
@@ -222,8 +222,8 @@ def decide(
 @group.command()
 def apply(style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
     """Annotate the archived pages again, publish a new snapshot and list what changed. Nothing is crawled."""
-    from kg.settings import load_settings
-    from kg.workbench import effects
+    from kg.core.settings import load_settings
+    from kg.tools.workbench import effects
 
     applied = effects.apply(Workspace.open(folder), load_settings(folder, offline=offline))
     _print_effects(applied.effects, style)

@@ -2,7 +2,7 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from kg.search.request import Request
+from kg.search.request import SearchRequest
 from kg.web import context
 from kg.web.display import Paging
 from kg.web.language import language
@@ -47,7 +47,7 @@ def concept_page(resource: Resource) -> str:
     if not (concept := snapshot.vocabulary().concept(resource.iri)):
         return render_template("resource.html", resource=resource)
     facet = FACETS.get(concept.scheme, "activity")
-    asked = Request(filters={facet: [concept.iri]}, limit=FIRMS_SHOWN, facets=False, lang=language())
+    asked = SearchRequest(filters={facet: [concept.iri]}, limit=FIRMS_SHOWN, facets=False, lang=language())
     firms = engine.search(snapshot, asked)
     return _render(
         "concepts/concept.html", concept.scheme, resource=resource, concept=concept, facet=facet, firms=firms
@@ -60,7 +60,7 @@ def _browser(scheme: str) -> str:
     vocabulary = context.snapshot().vocabulary()
     if scheme not in _schemes():
         abort(404, f"There is no vocabulary called {scheme}.")
-    if text := Request(request.args.get("q", "").strip()).text:
+    if text := SearchRequest(request.args.get("q", "").strip()).text:
         exact, matching = find_concepts(vocabulary, text)
         found = exact or matching
     else:

@@ -3,10 +3,10 @@
 from flask import Blueprint, flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 
+from kg.core.workspace import WorkspaceBusyError
 from kg.web import context
 from kg.web.editing import editing, editor
 from kg.web.language import gettext
-from kg.workspace import WorkspaceBusyError
 from ontologies.errors import EnseigneError, InputError
 
 blueprint = Blueprint("corrections", __name__)
@@ -16,7 +16,7 @@ LONGEST_MESSAGE = 600  # it travels in a cookie
 @blueprint.post("/corrections/<string(length=9):siren>")
 @editing
 def correct(siren: str) -> ResponseReturnValue:
-    from kg.corrections import Correction, record
+    from kg.curation.corrections import Correction, record
 
     given = {name: request.form.get(name, "") for name in ("action", "kind", "value", "siret", "note")}
     try:
@@ -31,7 +31,7 @@ def correct(siren: str) -> ResponseReturnValue:
 
 
 def _publish() -> tuple[str, str]:
-    from kg.build.pipeline import republish
+    from kg.pipeline.run import republish
 
     try:
         republish(context.workspace(), context.settings())

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from kg.core.workspace import WorkspaceBusyError
 from kg.web import context
 from kg.web.editing import editing
 from kg.web.language import gettext
 from kg.web.navigation import add_entry
-from kg.workspace import WorkspaceBusyError
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
-    from kg.discover.inquiry import Inquiry
+    from kg.tools.discover.session import Session
 
 blueprint = Blueprint("discover", __name__, url_prefix="/discover")
 add_entry("discover.index", "Discover", editing=True)
@@ -26,18 +26,18 @@ LATEST = 5
 MARKS = {"relevant": True, "irrelevant": False, "none": None}
 
 
-def _inquiry(name: str) -> Inquiry:
-    from kg.discover.inquiry import Inquiry, names_in
+def _inquiry(name: str) -> Session:
+    from kg.tools.discover.session import Session, names_in
 
     if name not in names_in(context.workspace()):
         abort(404, gettext("There is no such profile."))
-    return Inquiry(context.workspace(), context.settings(), name)
+    return Session(context.workspace(), context.settings(), name)
 
 
 @blueprint.route("", methods=["GET", "POST"])
 @editing
 def index() -> ResponseReturnValue:
-    from kg.discover.inquiry import names_in
+    from kg.tools.discover.session import names_in
 
     status = 200
     if request.method == "POST":
@@ -50,8 +50,8 @@ def index() -> ResponseReturnValue:
 
 
 def _create() -> str:
-    from kg.crawl.sites import typed_url
-    from kg.discover.running import prepare
+    from kg.core.urls import typed_url
+    from kg.tools.discover.running import prepare
 
     typed = request.form.get("examples", "").split()
     if len(typed) > MAX_EXAMPLES:
@@ -74,8 +74,8 @@ def _summary(name: str) -> dict[str, Any]:
         return {"name": name, "error": str(error)}
 
 
-def _progress(inquiry: Inquiry) -> dict[str, Any]:
-    from kg.discover.background import is_busy
+def _progress(inquiry: Session) -> dict[str, Any]:
+    from kg.tools.discover.background import is_busy
 
     journal = inquiry.journal
     return {
@@ -91,8 +91,8 @@ def _progress(inquiry: Inquiry) -> dict[str, Any]:
 @blueprint.route("/<name>/profile", methods=["GET", "POST"])
 @editing
 def profile(name: str) -> ResponseReturnValue:
-    from kg.discover.forms import changes_from
-    from kg.discover.profile import OFFERED
+    from kg.tools.discover.forms import changes_from
+    from kg.tools.discover.profile import OFFERED
 
     with _inquiry(name) as inquiry:
         if request.method == "POST":
@@ -112,7 +112,7 @@ def profile(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>")
 @editing
 def results(name: str) -> ResponseReturnValue:
-    from kg.discover.results import results_of
+    from kg.tools.discover.results import results_of
 
     with _inquiry(name) as inquiry:
         state, found = _progress(inquiry), results_of(inquiry)
@@ -138,8 +138,8 @@ def progress(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/crawl")
 @editing
 def crawl(name: str) -> ResponseReturnValue:
-    from kg.discover.background import start
-    from kg.discover.forms import number
+    from kg.tools.discover.background import start
+    from kg.tools.discover.forms import number
 
     with _inquiry(name) as inquiry:
         if "stop" in request.form:
@@ -157,8 +157,8 @@ def crawl(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/mark")
 @editing
 def mark(name: str) -> ResponseReturnValue:
-    from kg.discover.leads import offer_leads
-    from kg.discover.results import results_of
+    from kg.tools.discover.leads import offer_leads
+    from kg.tools.discover.results import results_of
 
     form = request.form
     if form.get("mark") not in MARKS:
@@ -174,7 +174,7 @@ def mark(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>/alerts.atom")
 @editing
 def alerts(name: str) -> ResponseReturnValue:
-    from kg.discover.alerts import feed
+    from kg.tools.discover.alerts import feed
 
     with _inquiry(name) as inquiry:
         return Response(feed(inquiry), mimetype="application/atom+xml")

@@ -7,8 +7,8 @@ from flask import Blueprint, Response, abort, jsonify, render_template, request
 from pyoxigraph import NamedNode
 
 from kg.graph.snapshots import Snapshot
+from kg.graph.statistics import read_statistics
 from kg.sparql.library import example_files
-from kg.sparql.statistics import read_statistics
 from kg.web import context
 from kg.web.language import gettext, language
 from kg.web.links import DESCRIBED_HERE

@@ -13,7 +13,7 @@ ESTABLISHMENTS_SHOWN = 25
 
 @page_for("rov:RegisteredOrganization")
 def page(resource: Resource) -> str:
-    from kg.web.dossier import organization, read_dossier
+    from kg.web.firm_view import organization, read_dossier
 
     snapshot, siren = context.snapshot(), resource.values("ens:siren")[0].value
     dossier = read_dossier(snapshot, siren, context.shows_personal())
@@ -28,8 +28,8 @@ def page(resource: Resource) -> str:
 
 
 def _for_editors(siren: str) -> dict[str, object]:
-    from kg.corrections import corrections
-    from kg.corrections.values import KINDS
+    from kg.curation.corrections import corrections
+    from kg.curation.corrections.values import KINDS
 
     recorded = corrections(context.workspace(), context.snapshot().vocabulary())
     own = [each for each in recorded if each.siren == siren]

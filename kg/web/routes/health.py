@@ -5,8 +5,8 @@ from threading import Thread
 from flask import Blueprint, Response, current_app, jsonify, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from kg.build.outcome import age_in_seconds, last_attempt
-from kg.rights.pending import RemovalPendingError, is_withheld
+from kg.graph.pending_removal import RemovalPendingError, is_withheld
+from kg.pipeline.outcome import age_in_seconds, last_attempt
 from kg.web import context
 
 blueprint = Blueprint("health", __name__)

@@ -7,7 +7,7 @@ from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
 from kg.search.downloads import MEDIA_TYPES, download
-from kg.search.request import MOST_RESULTS, Request
+from kg.search.request import MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
 from kg.web import context
 from ontologies.errors import InputError
@@ -38,7 +38,7 @@ def search() -> Response:
 def suggestions() -> Response:
     from kg.search.suggestions import suggest
 
-    asked = Request.from_parameters(request.args)
+    asked = SearchRequest.from_parameters(request.args)
     return Response(as_json({"suggestions": suggest(context.snapshot(), asked.text, asked.lang)}), mimetype=JSON)
 
 
@@ -61,11 +61,11 @@ def _data(kind: str) -> Response:
     from kg.search import engine
 
     if kind == "json":
-        results = engine.search(context.snapshot(), Request.from_parameters(request.args))
+        results = engine.search(context.snapshot(), SearchRequest.from_parameters(request.args))
         return Response(as_json(results), content_type=JSON)
     if kind not in MEDIA_TYPES:
         raise InputError(f"The format should be one of {', '.join(_FORMATS.values())}.")
-    asked = Request.from_parameters(request.args, MOST_RESULTS)
+    asked = SearchRequest.from_parameters(request.args, MOST_RESULTS)
     results = engine.search(context.snapshot(), asked)
     # A spreadsheet has nowhere to say that it was cut, so its name does.
     cut = f"-{len(results.hits)}-of-{results.total}" if len(results.hits) < results.total else ""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from flask import Blueprint, Response, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
-from kg.search.request import Request
+from kg.search.request import SearchRequest
 from kg.web import context
 from kg.web.display import Paging
 from kg.web.language import language
@@ -20,7 +20,7 @@ def render() -> ResponseReturnValue:
     from kg.search import engine
 
     try:
-        asked = Request.from_parameters(request.args)
+        asked = SearchRequest.from_parameters(request.args)
         offset = (max(request.args.get("page", 1, type=int), 1) - 1) * PAGE_SIZE
         asked = replace(asked, limit=PAGE_SIZE, offset=offset, facets=True, lang=language())
         results = engine.search(context.snapshot(), asked)
@@ -36,9 +36,9 @@ def render() -> ResponseReturnValue:
 def points() -> Response:
     """SIREN, name, longitude and latitude of a search's best results."""
     from kg.search import engine
-    from kg.web.dossier import firm_names
+    from kg.web.firm_view import firm_names
 
-    found = engine.points(context.snapshot(), Request.from_parameters(request.args), MOST_POINTS)
+    found = engine.points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
     names = firm_names(context.snapshot(), [siren for siren, _, _ in found])
     return jsonify([(siren, names.get(siren), round(lon, 5), round(lat, 5)) for siren, lon, lat in found])
 

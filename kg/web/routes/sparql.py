@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, request
 
 from kg.sparql.errors import QueryRefusedError, QueryTooLongError
 from kg.sparql.guard import READ_ONLY
-from kg.sparql.jobs import Job
+from kg.sparql.jobs import QueryJob
 from kg.web import context
 from kg.web.catalogue import service_description
 from kg.web.documents import document
@@ -32,7 +32,7 @@ def endpoint() -> Response:
         raise QueryTooLongError(f"The query is longer than {longest:,} characters.")
     accept = request.environ.get("HTTP_ACCEPT", "")
     formats = (*parameters.get("format", ()), *parameters.get("output", ()))
-    job = Job(
+    job = QueryJob(
         context.source(),
         queries[0],
         negotiate("table", accept, formats),

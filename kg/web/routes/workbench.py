@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any, get_args
 from flask import Blueprint, Response, abort, jsonify, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from kg.tools.workbench.tasks import Task, Tasks
 from kg.web import context
 from kg.web.editing import editing
 from kg.web.navigation import add_entry
-from kg.workbench.tasks import Task, Tasks
 
 if TYPE_CHECKING:
-    from kg.workbench.bench import Bench
-    from kg.workbench.effects import Applied
-    from kg.workbench.suggestions import Mined
+    from kg.tools.workbench.bench import Bench
+    from kg.tools.workbench.effects import Applied
+    from kg.tools.workbench.suggestions import Mined
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
 add_entry("workbench.index", "Workbench", editing=True)
@@ -25,13 +25,13 @@ _applying: "Tasks[Applied]" = Tasks(kept=1)
 
 
 def open_bench() -> "Bench":
-    from kg.workbench.bench import Bench
+    from kg.tools.workbench.bench import Bench
 
     return Bench.open(context.workspace(), context.settings(), snapshot=context.snapshot())
 
 
 def show(name: str, **values: Any) -> str:
-    from kg.workbench.bench import reference
+    from kg.tools.workbench.bench import reference
 
     return render_template(f"workbench/{name}.html", reference=reference, section="workbench", **values)
 
@@ -39,7 +39,7 @@ def show(name: str, **values: Any) -> str:
 @blueprint.get("")
 @editing
 def index() -> ResponseReturnValue:
-    from kg.workbench.needs import needs
+    from kg.tools.workbench.needs import needs
 
     bench = open_bench()
     unpublished = bench.vocabulary.fingerprint != bench.snapshot.vocabulary().fingerprint
@@ -49,8 +49,8 @@ def index() -> ResponseReturnValue:
 @blueprint.get("/concept")
 @editing
 def concept() -> ResponseReturnValue:
-    from kg.workbench import sheets, suggestions
-    from kg.workbench.ranking import Kind
+    from kg.tools.workbench import sheets, suggestions
+    from kg.tools.workbench.ranking import Kind
 
     bench, asked = open_bench(), request.args.get("kind")
     subject = bench.concept(request.args.get("iri", ""))
@@ -75,7 +75,7 @@ def concept() -> ResponseReturnValue:
 @blueprint.get("/queue")
 @editing
 def queue() -> ResponseReturnValue:
-    from kg.workbench.sheets import queue_sheet
+    from kg.tools.workbench.sheets import queue_sheet
     from ontologies.recoding import pending_terms
 
     bench = open_bench()
@@ -88,7 +88,7 @@ def queue() -> ResponseReturnValue:
 @editing
 def concepts() -> ResponseReturnValue:
     """For the field that moves a phrase."""
-    from kg.workbench.bench import reference
+    from kg.tools.workbench.bench import reference
     from ontologies.lookup import find_concepts
 
     exact, others = find_concepts(open_bench().vocabulary, request.args.get("q", "")[:200])
@@ -99,7 +99,7 @@ def concepts() -> ResponseReturnValue:
 @blueprint.post("/apply")
 @editing
 def apply() -> ResponseReturnValue:
-    from kg.workbench import effects
+    from kg.tools.workbench import effects
 
     workspace, settings = context.workspace(), context.settings()
     _applying.start(workspace, lambda advance: effects.apply(workspace, settings), again=True)
@@ -122,7 +122,7 @@ def _waiting(task: Task[Any], total: int | None) -> ResponseReturnValue:
 
 
 def _download(sheet: Any) -> Response:
-    from kg.spreadsheets import csv_bytes
+    from kg.core.tabular.writing import csv_bytes
 
     headers = {"Content-Disposition": "attachment; filename=review.csv"}
     return Response(csv_bytes(sheet), mimetype="text/csv", headers=headers)

@@ -15,8 +15,8 @@ from kg.web.routes.workbench import open_bench, show
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
+    from kg.tools.workbench.bench import Bench
     from kg.vocabularies.decisions import DecisionStore
-    from kg.workbench.bench import Bench
     from ontologies.decisions import Decision
 
 blueprint = Blueprint("workbench_decisions", __name__, url_prefix="/workbench")
@@ -30,10 +30,10 @@ def _store() -> "DecisionStore":
 
 
 def _decision(bench: "Bench") -> "Decision":
-    from kg.workbench.review import Answer
+    from kg.tools.workbench.review import ReviewerAnswer
 
     fields = ("phrase", "concept", "suggested", "proposed", "label", "role")
-    answer = Answer(request.form.get("action", "accept"), *(request.form.get(name, "") for name in fields))
+    answer = ReviewerAnswer(request.form.get("action", "accept"), *(request.form.get(name, "") for name in fields))
     return answer.decision(bench, editor() or "")
 
 
@@ -48,7 +48,7 @@ def _answer(decisions: list["Decision"]) -> ResponseReturnValue:
 @blueprint.post("/preview")
 @editing
 def preview() -> ResponseReturnValue:
-    from kg.workbench import effects
+    from kg.tools.workbench import effects
 
     bench = open_bench()
     decision = _decision(bench)
@@ -79,7 +79,7 @@ def history() -> ResponseReturnValue:
 @blueprint.post("/sheet")
 @editing
 def upload() -> ResponseReturnValue:
-    from kg.workbench.sheets import read_decisions
+    from kg.tools.workbench.sheets import read_decisions
 
     if not (sent := request.files.get("sheet")):
         abort(400, "Choose a file.")

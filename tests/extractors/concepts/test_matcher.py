@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from extractors.concepts.matcher import PhraseMatcher
+from extractors.text.phrase_matcher import PhraseMatcher
 
 PHRASES = ["pose de gouttières", "couvreur zingueur", "peinture", "couverture", "vente de vélos", "à emporter"]
 MATCHER = PhraseMatcher((phrase, phrase) for phrase in PHRASES)

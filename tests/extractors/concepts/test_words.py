@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from extractors.concepts.labels import label_phrases
-from extractors.concepts.words import accents_agree, normalise, phrase_key
+from extractors.text.morphology import accents_agree, normalise, phrase_key
 
 
 @pytest.mark.parametrize(

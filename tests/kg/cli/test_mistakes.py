@@ -7,12 +7,12 @@ from typer.core import TyperGroup
 from kg import Enseigne, InputError
 from kg.cli.everywhere import accept_everywhere
 from kg.cli.main import make_app
-from kg.crawl.sites import typed_url
-from kg.settings import load_settings
+from kg.core.settings import load_settings
+from kg.core.tabular import read_table
+from kg.core.urls import typed_url
+from kg.sources.websites.leads import rge
 from kg.sparql import local
-from kg.tabular import read_table
 from kg.vocabularies.importing import ImportSummary
-from kg.websites.leads import rge
 from ontologies.errors import ServiceError
 from tests.support.build import CARPENTER, write_csv
 

@@ -10,7 +10,7 @@ import typer
 
 from kg.cli.everywhere import accept_everywhere
 from kg.cli.main import make_app
-from kg.settings import load_settings
+from kg.core.settings import load_settings
 from ontologies.errors import InputError
 from tests.kg.cli.test_mistakes import leaves
 

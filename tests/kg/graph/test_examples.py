@@ -4,7 +4,7 @@ import pytest
 from pyoxigraph import Store
 
 from kg import Enseigne
-from kg.files import data_folder
+from kg.core.files import data_folder
 from kg.graph.snapshots import current_snapshot
 
 ROOFERS = ["COUVERTURE SAUTERNAISE", "ETABLISSEMENTS LARRIVET", "TOITS DES GRAVES", "TOITURES DU CIRON"]

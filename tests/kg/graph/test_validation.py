@@ -3,7 +3,7 @@ import pytest
 import rdflib
 from pyoxigraph import Store
 
-from kg.files import data_folder
+from kg.core.files import data_folder
 from kg.graph.export import renderer_of
 from kg.graph.snapshots import current_snapshot
 from kg.graph.store import document

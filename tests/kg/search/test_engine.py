@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from kg.search.engine import points, rank, search
-from kg.search.request import Request
+from kg.search.request import SearchRequest
 from kg.search.results import as_json
 from kg.search.suggestions import suggest
 from ontologies.errors import InputError
@@ -28,7 +28,7 @@ from tests.support.search import (
 
 @pytest.fixture
 def find(indexed):
-    return lambda text="", **options: search(indexed, Request(text, lang="en", **{"limit": 50} | options))
+    return lambda text="", **options: search(indexed, SearchRequest(text, lang="en", **{"limit": 50} | options))
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_a_common_word_is_not_taken_for_a_village(find):
 
 
 def test_a_firm_named_after_a_town_outside_the_graph_is_a_name(tmp_path):
-    results = search(snapshot_of(tmp_path, [firm(1, "ORANGE"), firm(2, "B")]), Request("Orange"))
+    results = search(snapshot_of(tmp_path, [firm(1, "ORANGE"), firm(2, "B")]), SearchRequest("Orange"))
     assert (numbers(results), results.reading.place) == ([1], None)
 
 
@@ -182,7 +182,9 @@ def test_pages_rank_and_points_agree_with_the_whole_result(find, indexed):
     assert [numbers(find("couvreur", limit=1, offset=offset))[0] for offset in range(whole.total)] == numbers(whole)
     assert find("couvreur", offset=10**30).hits == find("couvreur", limit=0).hits == []
     assert rank(indexed, "couvreur", 3) == [(hit.siren, hit.score) for hit in whole.hits[:3]]
-    assert points(indexed, Request("couvreur")) == [(hit.siren, hit.lon, hit.lat) for hit in whole.hits if hit.lon]
+    assert points(indexed, SearchRequest("couvreur")) == [
+        (hit.siren, hit.lon, hit.lat) for hit in whole.hits if hit.lon
+    ]
 
 
 def test_either_edition_of_naf_finds_firms_of_the_other(tmp_path):
@@ -192,7 +194,7 @@ def test_either_edition_of_naf_finds_firms_of_the_other(tmp_path):
     firms = [firm(1, "A", "43.91B"), firm(2, "B", "43.41H", scheme="naf2025"), firm(3, "C")]
     snapshot = snapshot_of(tmp_path, firms, words=replace(words, concepts=words.concepts | {old.iri: recoded}))
     for text in ("couvreur", "43.91B", "43.41H"):
-        assert numbers(search(snapshot, Request(text))) == [1, 2]
+        assert numbers(search(snapshot, SearchRequest(text))) == [1, 2]
 
 
 @pytest.mark.parametrize(
@@ -236,7 +238,7 @@ texts = st.lists(st.sampled_from([*PIECES.split(), *'"«»()*:-+\\.', "\ud800"])
 @example(["près", "de"], " ", None)
 def test_any_text_gives_results_or_a_clear_refusal(indexed, pieces, joiner, near):
     try:
-        results = search(indexed, Request(joiner.join(pieces), near))
+        results = search(indexed, SearchRequest(joiner.join(pieces), near))
         suggest(indexed, joiner.join(pieces))
     except InputError as error:
         assert near or "at most" in str(error)

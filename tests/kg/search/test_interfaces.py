@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from jsonschema import validate
 
-from kg.workspace import Workspace
+from kg.core.workspace import Workspace
 from tests.support.endpoint import application
 from tests.support.search import POINTS, PUJOLS, siren_of
 

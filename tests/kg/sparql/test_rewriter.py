@@ -8,9 +8,9 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 from pyoxigraph import Literal, Store
 
+from kg.graph.statistics import measure
 from kg.sparql.guard import check
-from kg.sparql.rewriter import rewrite
-from kg.sparql.statistics import measure
+from kg.sparql.optimizer.rewriter import rewrite
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES, expand
 from tests.support.endpoint import BASE, load

@@ -3,7 +3,7 @@ import pytest
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 from werkzeug import Request, Response
 
-from kg.settings import load_settings
+from kg.core.settings import load_settings
 from kg.vocabularies import ensure_imported, insee, vocabulary_for
 from kg.vocabularies.importing import import_vocabularies
 from ontologies.errors import InputError, ServiceError

@@ -2,8 +2,8 @@
 
 import json
 
-from kg.build.pipeline import republish
-from kg.settings import load_settings
+from kg.core.settings import load_settings
+from kg.pipeline.run import republish
 from kg.vocabularies.edits import apply_edit, read_edit
 from kg.vocabularies.importing import import_vocabularies
 from tests.support.vocab import EX, both_editions, turtle_file

@@ -4,9 +4,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from kg.core.settings import Settings
 from kg.graph.snapshots import current_snapshot
 from kg.graph.tables import DISCLOSURE_VERSION
-from kg.settings import Settings
 from kg.web.app import close_app, create_app
 from kg.web.service import is_public
 from tests.support.endpoint import BASE, application, publish_graph, serving

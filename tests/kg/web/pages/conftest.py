@@ -2,10 +2,10 @@ import polars as pl
 import pytest
 from pyoxigraph import RdfFormat, Store
 
+from kg.core.workspace import Workspace
 from kg.graph.export import dump
+from kg.graph.statistics import write_statistics
 from kg.graph.tables import MANAGERS
-from kg.sparql.statistics import write_statistics
-from kg.workspace import Workspace
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.endpoint import application
 from tests.support.pages import firms

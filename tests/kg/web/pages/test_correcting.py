@@ -1,7 +1,7 @@
 import httpx
 import pytest
 
-from kg.corrections import corrections
+from kg.curation.corrections import corrections
 from kg.graph.snapshots import current_snapshot
 from tests.support.build import triples
 from tests.support.endpoint import application

@@ -1,0 +1,171 @@
+"""Turns of phrase that make a trade someone else's, or nobody's."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import repeat
+from operator import attrgetter
+
+from msgspec import Struct
+
+from extractors.text.morphology import is_who, keys_of
+from extractors.text.patterns import arranged
+from extractors.text.phrase_matcher import matching_key
+
+CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
+LEAD = 30  # characters of an opening before its sign, or after the start of the phrase that it frames
+SCOPE = 220  # characters; a frame otherwise lasts until its clause ends
+
+_DOING = (
+    r"(?:fai[st]|faisons|f?ont|sommes|suis|est|s.agit|vend\w*|(?:propos|r[ée]alis|assur|pratiqu|effectu|trait|interv"
+    r"|pren|occup|pos|install|r[ée]par|lou|livr|fabriqu|fourni|exer[cç]|g[èeé]r|offr|serv|dispos)\w+)"
+)
+_NEGATION = (
+    rf"n(?:e |['’])(?:nous |vous |me |m['’]|s['’])?{_DOING} (?:\w+ment |donc )?(?:pas|plus|jamais|aucune?|ni)\b"
+    r"(?! (?:seulement|uniquement|que|qu['’]|une? simple|juste))"
+    r"|pas d(?:e |['’])|sans |sauf |à l['’]exc(?:eption|lusion) d"
+    r"|contrairement (?:à|aux?) |(?:avons|a|ai) (?:arrêté|cessé) "
+)
+_OTHERS = (
+    r"(?:nos|mes) (?:\w+ )?(?:clients|partenaires|fournisseurs|références|voisins|adhérents)"
+    r" ?(?::|sont|comptent|incluent|comme|tels)|parmi (?:nos|mes) (?:clients|références|partenaires)"
+    r"|(?:notre|ma) clientèle (?:est|se compose|comprend|compte|:)|que vous soyez"
+    r"|(?:notre|nos|un|des) partenaires? (?=\w)|en (?:partenariat|collaboration|lien|relation) avec"
+    r"|(?:travaill|collabor)\w+ (?:\w+ )?avec (?=des|les|un|votre|vos|d['’])"
+    r"|(?:retrouve[zr]|disponibles?|vendue?s?) .{0,30}?chez |(?:recrut|recherch)ons (?=une?|des|\d)"
+    r"|(?:destin|dédi|réserv)ée?s? aux|s['’]adressen?t? aux|auprès d(?:es|e vo|['’])|au service des"
+)
+_NEARBY = (
+    r"(?:à (?:proximité|côté|deux pas)|en face|proches?|près|non loin|à \d+ ?(?:m|km|min\w*|mètres)(?: à pied)?)"
+    r" d(?:e l|es |u |['’]un)|face (?:à l|au )|ancien(?:ne)?s? |chez (?:votre|vos|un|le) |(?:prescri|recommand)\w+ par "
+    r"|(?:recommand|conseill)\w+ (?=une? )|(?:orient|dirig)\w+ vers |(?:pro)?vien(?:nen)?t d(?:e l|es |u |e chez )"
+    r"|fournie?s? par |(?:intervenons|interviens) après "
+)
+_ADDRESSED = (
+    r"vous êtes |pour (?=les |des |\w+s\b)"
+    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))"
+)
+_OPENINGS, _KINDS = arranged(
+    [("negated", _NEGATION), ("others", _OTHERS), ("nearby", _NEARBY), ("addressed", _ADDRESSED)]
+)
+_FRAME = re.compile(rf"[ '’(«“\"/.,:;–—-]{_OPENINGS}")
+_DENIAL = re.compile(
+    r" n(?:e (?:fait|font|sont)|['’]est) p(?:as|lus) "
+    r"(?:partie d|(?:de )?(?:notre|mon) (?:métier|domaine|ressort|activité)|(?:assur|propos|réalis|pratiqu)é)"
+)
+_SUBJECT = re.compile(r"[^.!?;:]+$")
+_CLAUSE_END = re.compile(r"[.!?;|•]|\b(?:mais|nous|je|uniquement|seulement|en revanche)\b", re.IGNORECASE)
+_SHORT_END = re.compile(r"[,:(–—]|\s-\s|\b(?:et|notre|votre|pour|qui)\b")
+_REASONS = {
+    "negated": "the site says it does not do this",
+    "others": "said of a client or partner",
+    "addressed": "said of a client or partner",
+    "nearby": "said of another business",
+}
+# The regular expression is slow beside a set: it only runs on a line that holds one of its words.
+_TRIGGERS = frozenset(
+    matching_key(
+        """ne n pas sans sauf exception exclusion contrairement arrêté cessé clients clientèle partenaires fournisseurs
+        références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille collaborons
+        collabore destiné dédié réservé adressent auprès proximité côté face proche près loin m km min minutes mètres
+        ancien prescrit recommandé êtes accompagnons accompagne aidons conseillons assurons retrouvez disponible vendu
+        recrutons recherchons livrons équipons fournissons recommandons vers vient viennent provient proviennent fourni
+        après"""
+    )
+)
+_SMALL_SIGNS = [re.compile(p) for p in (r"our \w+s\b", "hez ", "vice des", "dresse aux", "aide les", "nseille les")]
+
+_BOILERPLATE = re.compile(
+    r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
+    r"|\b(?:vos|mes|des) données (?:personnelles|à caractère)|informatique et libertés|recaptcha|activer javascript",
+    re.IGNORECASE,
+)
+_CREDIT = re.compile(
+    r"\b(?:site(?: web| internet)? )(?:créé|réalisé|conçu|développé|hébergé)\b"
+    r"|\b(?:propulsé|hébergé|powered|designed|design) (?:par|by)\b"
+    r"|\b(?:création|réalisation|conception|hébergement|crédits?)"
+    r"(?: (?:du |de )?(?:site|photos?)(?: web| internet)?)? ?(?::|par\b)",
+    re.IGNORECASE,
+)
+_NOTICE_WORDS = keys_of("cookies données libertés recaptcha javascript")
+_CREDIT_WORDS = keys_of(
+    "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
+)
+SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
+_START = attrgetter("start")
+
+
+class Frame(Struct, gc=False):
+    start: int
+    end: int
+    reason: str
+    people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
+
+
+def frames(text: str, words: Iterable[str], end: int, start: int = 0) -> list[Frame]:
+    """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`.
+
+    `words` are the keys of the line's words. Every frame has one of `SIGNS` or of `small_signs`: `start` may tell
+    where the first is.
+    """
+    keys = SIGNS.intersection(words)
+    if len(text) < NOTICE_LENGTH and not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
+        return [Frame(0, len(text), "in a privacy or cookie notice")]
+    found = []
+    if start < end + LEAD and (
+        not _TRIGGERS.isdisjoint(keys) or any(map(re.Pattern.search, _SMALL_SIGNS, repeat(text)))
+    ):
+        line = " " + text[: end + LEAD].replace("İ", "I").lower()
+        opening = _FRAME.search(line, max(0, start - LEAD))
+        while opening:
+            found.append(_scope(text, opening))
+            opening = _FRAME.search(line, opening.end() - 1)
+    if "ne" in keys or "n" in keys:
+        found += [Frame(denial.start(), denial.end(), _REASONS["negated"]) for denial in _denials(text)]
+        found.sort(key=_START)
+    short = len(text) < CREDIT_LENGTH and (":" in text or " par" in text or " by" in text or "ite " in text)
+    if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
+        found = [frame for frame in found if frame.end <= credit.start()]
+        found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
+    return found
+
+
+def small_signs(text: str) -> Iterator[int]:
+    """Where a frame may open with small words, which have no key."""
+    return (match.start() + 1 for pattern in _SMALL_SIGNS for match in pattern.finditer(text))
+
+
+def _denials(text: str) -> Iterator[re.Match[str]]:
+    """Subjects of sentences such as "La maçonnerie ne fait pas partie de nos prestations"."""
+    for denial in _DENIAL.finditer(text):
+        if subject := _SUBJECT.search(text, max(0, denial.start() - 60), denial.start()):
+            yield subject
+
+
+def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> str:
+    """Why the phrase that starts there does not count, or ""."""
+    last = bisect_right(found, start, key=_START)
+    for frame in found[max(0, last - 3) : last]:
+        if start < frame.end and (not frame.people_only or _names_people(text, frame, start, first_word_end)):
+            return frame.reason
+    return ""
+
+
+def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
+    plural = text[end - 1] in "sS" or text[frame.start - 5 : frame.start].lower() == "êtes "
+    return plural and is_who(text[start:end])
+
+
+def _scope(text: str, opening: re.Match[str]) -> Frame:
+    kind = _KINDS[(opening.lastindex or 0) - 1]
+    start, wording = opening.end() - 1, opening[0][1:]  # it was sought after a leading space
+    end = min(len(text), start + SCOPE)
+    if stop := _CLAUSE_END.search(text, start, end):
+        end = stop.start()
+    brief = (kind == "nearby" and "après" not in wording) or wording.startswith(
+        ("pas d", "sans", "notre part", "un part")
+    )
+    if brief:
+        stop = _SHORT_END.search(text, start, end)
+        end = min(stop.start() if stop else end, start + (2 if wording.startswith(("ancien", "sans")) else 25))
+    return Frame(start, end, _REASONS[kind], kind == "addressed")

@@ -1,0 +1,114 @@
+"""The words and patterns of French addresses. All match flattened text (`extractors.html.pagetext.flatten`)."""
+
+import re
+from collections.abc import Iterator
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# These name a street wherever they stand.
+SURE_TYPES = "rue avenue av ave boulevard bd bld blvd boul bvd impasse imp allee allees quai ruelle rte faubourg fbg"
+# These are everyday words too ("mise en place", "cours de piano"), or rare.
+OTHER_TYPES = (
+    "route chemin place cours passage voie square chem ch che pl all r sq crs fg prom trav mnt"
+    " rdpt sentier sente venelle traverse montee"
+    " descente esplanade promenade parvis mail rond-point rd-pt rpt carrefour chaussee cour cite villa rampe rocade"
+    " corniche digue berge levee liaison placette terrasse galerie cote boucle porte pont port plage mont voirie"
+    " autoroute hent straed karrer carrer cami camin carriere draille traboule strasse via"
+)
+PLACE_TYPES = (
+    "lieu-dit lieudit ld hameau ham quartier qrt lotissement lot domaine clos mas ferme chateau moulin manoir village"
+    " bourg bastide habitation section morne plaine plateau val vallon pointe anse ilot"
+)
+ZONE_TYPES = (
+    "zone za zi zac zae zad zai zal zup parc pa pae pole technopole technoparc espace centre-commercial centre-cial cc"
+    " centre-d'affaires aeroport aerodrome marche halles campus pepiniere-d'entreprises"
+)
+BUILDING_TYPES = "residence res immeuble imm batiment bat tour pavillon"
+TYPE_WORDS = frozenset(re.split("[ -]", f"{SURE_TYPES} {OTHER_TYPES} lieu-dit lieudit ld"))
+
+CONNECTORS = word_set("de du des d la le les l au aux a en et sur sous")
+# A name goes on after these, so neither a town nor another component starts there.
+NAME_OPENERS = word_set(
+    "saint sainte st ste general gal marechal docteur dr president pdt professeur commandant colonel capitaine"
+    " lieutenant abbe amiral vieux vieille petit petite grand grande haut haute bas basse ancien ancienne neuf beau bel"
+    " belle bon notre"
+)
+
+
+def one_of(words: str) -> str:
+    """Longest first; a hyphen may be typed as a space."""
+    return "|".join(word.replace("-", "[- ]") for word in sorted(words.split(), key=len, reverse=True))
+
+
+def _dotted(words: str) -> str:
+    """Z.A.C. and ZAC alike."""
+    return "|".join(r"\. ?".join(word) for word in sorted(words.split(), key=len, reverse=True))
+
+
+HEAD = re.compile(
+    r"(?<![a-z'@/])(?=[a-z])(?<![a-z][-.])(?:"
+    rf"(?P<whole>(?:(?:gr )?grande?|gde?|petite|haute|basse)[-' ]{{1,2}}(?:rue|place|route)|grandrue|(?:le|au"
+    rf"|centre)[- ]bourg"
+    r"|[a-z]{6,24}+(?:(?<=strasse|straete)|(?<=gasse|bidea)|(?<=weg)|(?<=straat)))"
+    r"|(?P<road>(?:r\.? ?[nd]\.?|cd|nationale|departementale) ?\d{1,4}[a-z]?|[dn] ?\d{1,4}(?= ?[-,\n]| *$))"
+    rf"|(?P<sure>{one_of(SURE_TYPES)})|(?P<zone>{_dotted('zac zae za zi pa cc')}|{one_of(ZONE_TYPES)})"
+    rf"|(?P<street>(?:ancien(?:ne)?|vieux|vieille|nouvelle|petit|grand) (?:route|chemin|rue)|{one_of(OTHER_TYPES)})"
+    rf"|(?P<place>{one_of(PLACE_TYPES)})|(?P<building>{one_of(BUILDING_TYPES)})"
+    r")(?![a-z0-9'@])(?!-[a-z])\.?"
+)
+_STREET_WORD = (
+    r"(?=[abchilpqrsvz][adhilmoqrtuv.])"  # a quick first test
+    r"(?:r(?:ue|oute|te|uelle|ond[- ]point)|a(?:venue|v|llees?)|b(?:oulevard|l?v?d)"
+    r"|c(?:hemin|ours?|ite)|p(?:lace|assage|romenade)|impasse|quai|square|voie|lieu[- ]?dit|hameau"
+    r"|z\.?[ai]\.?[ce]?)[ .,\n]"
+)
+STREET_WORD = re.compile(rf"[ \n,(]{_STREET_WORD}")
+_SPACED_STREET_WORD = re.compile(f" {_STREET_WORD}")
+BOX = re.compile(
+    r"(?=[bctl])\b(?:b\.? ?p\.?|c\.? ?s\.?|tsa|cidex|boite postale|case postale|case|libre reponse) ?:? ?(?:n[°o] ?)?"
+    r"\d{1,3}(?: ?\d{3}(?!\d)|\d{0,3})(?!\d)"
+)
+UNIT = re.compile(
+    r"\b(?=[abcehlpru0-9])(?:(?:batiment|bat|bt|appartement|appt?|apt|etage|porte|local|lot|entree|escalier|esc"
+    r"|bureau|cellule|hall|box"
+    r"|unite|pk)\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
+    r"|\d{1,2} ?(?:er|e|eme) etage(?: gauche| droite)?|rdc|rez[- ]de[- ]chaussee)"
+)
+PHONE = re.compile(r"[0+](?<!\d.)(?:(?<=0)|(?<=\+)33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
+_REPEAT = r"(?:,? ?(?:bis|ter|quater)\b| ?[a-gt](?![\w']))"
+NUMBER = (
+    rf"(?:n[°o] ?|#)?(?P<number>\d{{1,4}}(?:{_REPEAT}? ?(?:-|/|a|au|et|&) ?\d{{1,4}}){{0,2}}"
+    r"(?:,? ?(?:bis|ter|quater)| ?[a-gt])?)"
+)
+_NO_NUMBER_AFTER = r"(?<![\w/©])(?<!\d[ .,:h])(?<!depuis )(?<!\ben )(?<!© )"
+NUMBER_BEFORE = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:(?P<below>,?\n)|[ ,.]{{0,3}}| - )\Z")
+NUMBERED_NAME = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:, ?| )(?P<name>[a-z][a-z' .-]{{2,45}})\Z")
+SEPARATOR = re.compile(
+    r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |\.(?<=[a-z]{4}.)(?<!prof.)(?<!pres.)(?<!gene.)(?= |$)|\.(?<=\d.)(?= )"
+)
+PROSE = re.compile(
+    r"(?<![\w'-])(?:(?<!l')est(?= [a-z])|sont|nous|vous|votre|vos|nos|notre(?![- ]dame)|pour|avec|dans|depuis"
+    r"|(?<!chat )qui|que|ou|ont|sera|une?|ce|cette|ces|ses|par|plus|tous|toutes?|tel|telephone|fax|siret|siren"
+    r"|rcs|email|e-mail|en plein|au coe?ur|afin|mais|il|elle|on|situee?s?|sise?|face"
+    r"|(?<!des )(?<!les )(?<!aux )(?<!grands )pres|proche|ouverte?|entre|jusqu|des que|derriere|devant|lundi"
+    r"|mardi|mercredi|jeudi|vendredi|samedi|dimanche|immatriculee?|in|is|the|and|at|near|of|to"
+    r"|\d{1,2} ?h(?:\d\d)?|\d+ ?(?:km|m2?|min))(?![\w-])"
+)
+# What may stand between two components, or between the street and its town.
+FILLER = re.compile(
+    r"(?:[\s,;:|?/()\[\].*_>\"-]|\b(?:a|au|in|f|fr|cp|code postal|ville|commune|localite|complement(?: d'adresse)?"
+    r"|situee?s?|(?:sur|dans) la commune de|dans (?:la|le))\b)*+"
+)
+ADDRESS_LABEL = re.compile(
+    r"(?:adresse(?: postale)?|address|siege(?: social)?(?: est)?|situee?|sise?|domiciliee?)(?: au| a)?[\s:?]*\Z"
+)
+POSTCODE = re.compile(r"[0-9](?<![\d+]\d)\d[ .]?\d{3}(?!\d)")
+CEDEX = re.compile(r"[ ,\n-]{0,3}c(?:edex|dx)\b(?: ?(\d{1,2})(?![\dh]|[ .]\d\d))?|[ ,]{0,2}cedex(\d{1,2})\b")
+
+
+def street_words(flat: str) -> Iterator[re.Match[str]]:
+    """`STREET_WORD` across a whole page, where a pattern with one first character is much quicker."""
+    return _SPACED_STREET_WORD.finditer(flat.replace("\n", " ").replace(",", " ").replace("(", " "))

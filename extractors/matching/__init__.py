@@ -1,0 +1,1 @@
+"""Whether two names of firms, or two streets, are the same."""

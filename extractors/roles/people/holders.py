@@ -1,0 +1,84 @@
+"""Whether a number or a profile is given for a named person."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+from extractors.model import Surroundings
+from extractors.roles.people.letters import folded
+from extractors.roles.people.roster import Roster
+
+_CARD_LINE = 90  # characters; a longer line is a sentence, not part of someone's card
+_LONGEST_LEAD = 130  # from the name to the value, on one line
+_VALUES = re.compile(r"\S+@\S+|(?:\+33|0) ?(?:\(0\) ?)?[1-9](?:[ .-]?\d\d){4}")
+_LABELS = re.compile(
+    r"(?:[\W\d_]|\b(?:t|p|m|tel|telephone|phone|port|portable|mob|mobile|gsm|sms|whatsapp|fixe|ligne|directe?|poste|fax"
+    r"|e?mail|e|courriel|numero|n|son|sa|ou|et|au|le|la|l|par|sur|appeler|appelez|joindre|joignable|contacter|contact"
+    r"|profil|voir|facebook|instagram|linkedin|youtube)\b)*+"
+)
+_ADDRESS = re.compile(
+    r"\b\d{5} [a-z]|\b\d+,? (?:bis |ter )?(?:rue|avenue|av|boulevard|bd|chemin|route|place|impasse|allee)\b"
+)
+_THE_FIRMS = re.compile(
+    r"\b(?:siret|siren|rcs|capital)\b|[- ]nous\b|\b(?:notre|nos) (?:numero|ligne|bureau|coordonnees)"
+)
+# After a name, a desk may be that person's post, or the label of the next number.
+_DESK = re.compile(
+    r"\b(?:standard|accueil|secretariat|siege|agence|magasin|boutique|atelier|bureau|urgences?)\W*(?:tel\w*\W*)?\Z"
+)
+_NEW_SENTENCE = re.compile(r"(?<!\btel)(?<!\bport)(?<!\bmob)(?<=[a-z)]{3})[.!?] |^[.!?] ")
+_REFERS_BACK = re.compile(
+    r"\b(?:(?:le|la) (?:joindre|contacter)|l'appeler|ez-l[ea]\b|joignable|s(?:on|a) (?:numero|ligne|portable))"
+)
+_OPENS_NAME = re.compile(r" ?(?:[(,:-]|pour|et|en)? ?(?:(?:demand|joindre|contact|portable de|ligne de)\w* ?:? ?)?")
+_OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,60}(?:\+33|0) ?\d")
+
+
+def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -> Literal["firm", "person", "both"]:
+    """It is "both" when the firm also gives it plainly as its own.
+
+    For a mobile, one plain occurrence does not show that, unless it is in the header or the footer.
+    """
+    held = [each for each in surroundings if _is_held(each, roster, mobile)]
+    plain = [each for each in surroundings if each not in held]
+    # A legal notice gives the firm's usual number as its publisher's.
+    if not held or (plain and all(each.place == "legal" for each in held)):
+        return "firm"
+    claimed = any(each.place == "banner" for each in plain) or len(plain) > (len(held) if mobile else 0)
+    return "both" if claimed else "person"
+
+
+def _is_held(around: Surroundings, roster: Roster, mobile: bool) -> bool:
+    return _named_after_it(around.after, roster, mobile) or _named_before_it(around, roster, mobile)
+
+
+def _named_after_it(after: str, roster: Roster, mobile: bool) -> bool:
+    """As in "06… (Nadia)"; but in "05… - Nadia : 06…" the name goes with the next number."""
+    if mobile and after.startswith("\n"):
+        after = after[1:]
+    opening = _OPENS_NAME.match(folded(after))
+    names = roster.spans(after) if opening else []
+    return bool(opening and names and names[0][0] <= opening.end() and not _OWN_VALUE_FOLLOWS.match(after, names[0][1]))
+
+
+def _named_before_it(around: Surroundings, roster: Roster, mobile: bool) -> bool:
+    names = roster.spans(around.before)
+    if not names:
+        return False
+    start, end = names[-1]
+    lead = _VALUES.sub("0", folded(around.before[end:]))
+    if _ADDRESS.search(lead) or _THE_FIRMS.search(lead):
+        return False
+    if roster.names_the_firm(lead) and (roster.sole_trader or not mobile):
+        return False
+    first, *lines = lead.split("\n")
+    if _DESK.search(lead) and ("0" in lead or not (mobile or (not lines and first.startswith((",", " ("))))):
+        return False
+    if not lines:
+        ended = _NEW_SENTENCE.search(first) and not _REFERS_BACK.search(first)
+        return len(first) <= _LONGEST_LEAD and (mobile or not ended)
+    if around.place == "legal" and not mobile:
+        return False  # a legal notice names the manager, then gives the firm's details
+    named = around.before[around.before.rfind("\n", 0, start) + 1 : end] + first
+    card = [named] if mobile else [named, *lines]
+    return all(len(line) <= _CARD_LINE for line in card) and bool(_LABELS.fullmatch(lines[-1]))

@@ -1,0 +1,98 @@
+"""What a folded word can be: a first name, a surname, a job, an everyday word."""
+
+import re
+from functools import cache, lru_cache
+
+from extractors.fields.addresses.grammar import word_set
+from extractors.fields.addresses.towns import is_area
+from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import word_list
+from ontologies.legal_forms import LEGAL_FORMS
+from ontologies.places import places
+from ontologies.text import fold, words
+
+AMBIGUOUS_FIRST_NAMES = word_list("ambiguous_first_names")
+ALL_FIRST_NAMES = FIRST_NAMES | word_list("first_names") | AMBIGUOUS_FIRST_NAMES
+SURE_FIRST_NAMES = ALL_FIRST_NAMES - AMBIGUOUS_FIRST_NAMES
+SURNAMES = word_list("surnames")
+JOBS = frozenset(job + ending for job in word_list("jobs") for ending in ("", "e", "s", "es"))
+ROLES = frozenset(role + ending for role in word_list("mailbox_roles") for ending in ("", "s"))
+BRANDS = word_list("brands")
+MAKERS = word_list("makers")
+CIVILITIES = word_set("m mm mr mrs mme mmes mlle melle monsieur madame mademoiselle messieurs")
+TITLES = CIVILITIES | word_set("dr docteur me maitre pr professeur")
+PARTICLES = word_set("de du des d le la l da das do dos di del della van von der den ben el al ait mac mc")
+# These take a capital beside a name. A job or a role is a surname only where something else says so.
+NEVER_NAMES = (
+    word_set(
+        """a au aux avec ce ces cet cette chez dans depuis elle en est et il ils j je ma merci mes mon nos notre on ou
+        par pour qui sa ses si son sur un une vos votre vous nous les the and by bonjour bravo bienvenue
+        tel telephone fax gsm sms mob port portable mobile whatsapp email e-mail siret siren rcs tva ape naf cedex bp cs
+        lundi mardi mercredi jeudi vendredi samedi dimanche i ii iii iv xiii xiv xv xvi
+        facebook instagram linkedin twitter youtube tiktok google internet wordpress doctolib rge qualibat"""
+    )
+    | LEGAL_FORMS
+    | TITLES
+    | ((JOBS | ROLES) - SURNAMES)
+) - ALL_FIRST_NAMES
+_COMMONEST = 3000  # the dictionary lacks many words that are never inflected
+_TOWN_LINK = re.compile("-(?:sur|sous|en|les|lez)-")
+_TOWN = 3000  # inhabitants; thousands of villages bear a surname, and few texts speak of them
+
+
+@cache
+def everyday_words(language: str = "fr") -> frozenset[str]:
+    """Every form that the language writes in lower case. It loads in a second, when first needed."""
+    from simplemma.strategies.dictionaries import DefaultDictionaryFactory
+
+    forms = [form for form in DefaultDictionaryFactory().get_dictionary(language) if form.islower()]
+    return frozenset(fold("\n".join(forms)).split("\n")) | commonest_words(language)
+
+
+@cache
+def commonest_words(language: str) -> frozenset[str]:
+    from wordfreq import top_n_list
+
+    return frozenset(map(fold, top_n_list(language, _COMMONEST, "small"))) - ALL_FIRST_NAMES - SURNAMES
+
+
+def is_everyday(word: str) -> bool:
+    known = everyday_words()
+    return word in known or word in NEVER_NAMES or ("-" in word and all(map(is_everyday, word.split("-"))))
+
+
+def is_name_like(word: str) -> bool:
+    """Whether the word could only be a name, or is a well-known one."""
+    return word not in NEVER_NAMES and (word in SURNAMES or word in ALL_FIRST_NAMES or not is_everyday(word))
+
+
+def is_foreign(word: str) -> bool:
+    return word not in SURNAMES and word in everyday_words("en")
+
+
+def is_first_name(word: str) -> bool:
+    """Of a double one, one half is enough: "Jean-Baptiste", "Marc-Owen"."""
+    head, hyphen, tail = word.partition("-")
+    if not hyphen or head not in ALL_FIRST_NAMES:
+        return word in ALL_FIRST_NAMES
+    return tail in ALL_FIRST_NAMES or not ("-" in tail or is_everyday(tail) or is_town(word))
+
+
+@lru_cache(maxsize=65536)
+def is_place(name: str) -> bool:
+    return bool(places().by_name(name)) or is_area(name)
+
+
+@lru_cache(maxsize=65536)
+def is_town(name: str) -> bool:
+    """A place that a reader would not take for a surname."""
+    if _TOWN_LINK.search(name):
+        return True
+    communes = places().by_name(name)
+    return is_area(name) or any(commune.population >= _TOWN or len(words(name)) > 1 for commune in communes)
+
+
+def is_brand(text: str) -> bool:
+    """Whether the text starts with one."""
+    parts = words(text)
+    return " ".join(parts[:2]) in BRANDS or " ".join(parts[:3]) in BRANDS

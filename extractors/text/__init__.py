@@ -1,0 +1,1 @@
+"""French text: folding, morphology and phrase matching."""

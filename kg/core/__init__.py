@@ -1,0 +1,1 @@
+"""What every other layer stands on: settings, the workspace, files, HTTP, tables and the clock."""

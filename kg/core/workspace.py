@@ -1,0 +1,169 @@
+"""A workspace: one folder that keeps every stage's output and what people decided."""
+
+import json
+import logging
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from kg.core.files import write_text
+from ontologies.errors import EnseigneError, InputError
+
+FORMAT = 1
+DEFAULT_WORKSPACE = Path("enseigne-workspace")
+LOCK_PATIENCE = 0.5  # seconds: a reader that asks whether a build is running holds the lock for an instant
+DISK_FULL = re.compile(r"No space left on device|not enough space on the disk|disk is full|quota exceeded", re.I)
+
+
+class WorkspaceBusyError(EnseigneError):
+    """Another process is building in this workspace."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+
+    @classmethod
+    def open(cls, root: Path | str = DEFAULT_WORKSPACE, *, create: bool = False) -> "Workspace":
+        workspace = cls(Path(root).resolve())
+        marker = workspace.root / "workspace.json"
+        if not marker.exists():
+            if not create:
+                raise InputError(f"{root} is not a workspace. Run `enseigne build` first, or pick one with -w.")
+            write_text(marker, json.dumps({"format": FORMAT}) + "\n")
+        try:
+            found = int(json.loads(marker.read_text(encoding="utf-8"))["format"])
+        except (ValueError, KeyError, TypeError):
+            raise InputError(f'{marker} is damaged: it should read {{"format": {FORMAT}}}.') from None
+        if found > FORMAT:
+            raise InputError(f"{root} has the newer format {found}; this release reads {FORMAT}. Upgrade Enseigne.")
+        workspace.finish_removal()
+        return workspace
+
+    def finish_removal(self) -> None:
+        """Finishes one that was killed. Failing that, readers are refused the snapshots that it has yet to clean."""
+        if self.leftovers.exists():
+            self.delete()
+        if not self.pending_removal.exists() or self.is_busy():
+            return
+        from kg.core.settings import load_settings
+        from kg.pipeline.removal.run import finish  # slow to load, and seldom needed
+
+        log = logging.getLogger("enseigne")
+        try:
+            with self.building():
+                if self.pending_removal.exists():
+                    log.warning("A removal was interrupted. Finishing it first.")
+                    finish(self, load_settings(self.root))
+                    log.warning("The removal is finished.")
+        except (EnseigneError, OSError) as error:
+            log.warning("A removal is unfinished, and the next command tries again: %s", error)
+
+    def delete(self, *paths: Path) -> None:
+        """Windows refuses to delete what a server has open. That is noted, and every command tries again."""
+        noted: list[str] = []
+        with suppress(OSError):
+            noted = self.leftovers.read_text(encoding="utf-8").splitlines()
+        doomed = [*paths, *(self.snapshots / name for name in noted if re.fullmatch(r"\w[\w-]*(/\w[\w.-]*)*", name))]
+        for path in doomed:
+            shutil.rmtree(path, ignore_errors=True)
+            with suppress(OSError):
+                path.unlink()
+        left = sorted({path.relative_to(self.snapshots).as_posix() for path in doomed if path.exists()})
+        if left != noted:
+            with suppress(OSError):  # a workspace that is only read
+                write_text(self.leftovers, "\n".join(left)) if left else self.leftovers.unlink()
+
+    @property
+    def decisions(self) -> Path:
+        """What people decided, in plain files that every rebuild honours."""
+        return self.root / "decisions"
+
+    @property
+    def imported_vocabularies(self) -> Path:
+        return self.root / "vocabularies"
+
+    @property
+    def registry(self) -> Path:
+        return self.root / "registry"
+
+    @property
+    def websites(self) -> Path:
+        return self.root / "websites"
+
+    @property
+    def observed(self) -> Path:
+        return self.root / "observed"
+
+    @property
+    def geocode(self) -> Path:
+        return self.root / "geocode"
+
+    @property
+    def snapshots(self) -> Path:
+        return self.root / "snapshots"
+
+    @property
+    def discovery(self) -> Path:
+        return self.root / "discovery"
+
+    @property
+    def private(self) -> Path:
+        """What `enrich` keeps about lists that are not published."""
+        return self.root / "enrich"
+
+    @property
+    def pending_removal(self) -> Path:
+        return self.root / "removal.pending.json"
+
+    @property
+    def leftovers(self) -> Path:
+        return self.snapshots / "LEFTOVERS"
+
+    @property
+    def archive_ahead(self) -> Path:
+        """Present while the archive holds a crawl that was refused or rolled back."""
+        return self.root / "archive.ahead"
+
+    def is_busy(self) -> bool:
+        """Whether the build lock is held, by this process too. A workspace that cannot be written counts as busy."""
+        from filelock import FileLock
+
+        try:
+            with FileLock(self.root / "build.lock", timeout=0):
+                return False
+        except (OSError, RuntimeError):  # a timeout; or this very thread holds it
+            return True
+
+    @contextmanager
+    def building(self) -> Iterator[None]:
+        """Held while snapshots or archives change. The system frees it if the process dies."""
+        from filelock import FileLock, Timeout  # it loads asyncio, which readers can do without
+
+        lock = FileLock(self.root / "build.lock", timeout=LOCK_PATIENCE, is_singleton=True)
+        try:
+            lock.acquire()
+        except Timeout:
+            raise WorkspaceBusyError(f"Another build is running in {self.root}. Try again when it ends.") from None
+        try:
+            yield
+        except Exception as error:
+            # Each library has its own exception for it, but all quote the system's words.
+            if DISK_FULL.search(str(error)):
+                raise EnseigneError(
+                    f"The disk is full ({error}). The published graph is intact: free some space and run it again."
+                ) from error
+            raise
+        finally:
+            lock.release()
+
+    @contextmanager
+    def deciding(self) -> Iterator[None]:
+        """Held around each read-change-write of a decisions file, so that two editors lose nothing."""
+        from filelock import FileLock
+
+        with FileLock(self.root / "decisions.lock", is_singleton=True):
+            yield

@@ -1,6 +1,0 @@
-"""Sites into pages: the polite crawler, local folders and WARC files, and the archive that keeps them."""
-
-from kg.crawl.archive import Archive, DamagedArchiveError, Visit
-from kg.crawl.visiting import load_site, visit_sites
-
-__all__ = ["Archive", "DamagedArchiveError", "Visit", "load_site", "visit_sites"]

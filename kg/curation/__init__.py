@@ -1,0 +1,1 @@
+"""What people decided, and what must stay private. Both outrank extraction."""

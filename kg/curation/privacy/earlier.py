@@ -1,0 +1,76 @@
+"""Brings under today's rule the facts of a snapshot that was made under a laxer one. Its readings may be gone."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import polars as pl
+
+from extractors.fields.phones import written_numbers
+from extractors.html.pagetext import flatten
+from extractors.model import SiteReading, Surroundings
+from extractors.roles.people.surroundings import LINES_ABOVE, REACH
+from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
+from kg.curation.privacy.hosts import without_hosts
+from kg.curation.privacy.masking import MASK
+from kg.graph.tables import FACTS, Tables, as_written
+
+_SOMEONE = "M. Xxx"  # stands where the earlier rule masked a name, so that the number beside it is still a person's
+
+
+def reviewed(tables: Tables, name: str, sirens: pl.Series | None) -> pl.DataFrame:
+    frames = {table: tables.read(table, sirens) for table in {"firms", "establishments", "addresses", name}}
+    rows = (frames | without_hosts(frames))[name]
+    if name not in ("facts", "texts"):
+        return rows
+    facts = rows if name == "facts" else tables.read("facts", sirens)
+    rules = dict(_rules(tables, frames, facts, sirens))
+    if name == "texts":
+        shown = (
+            {**row, "page": rule.page(row["page"]), "text": rule.mask(row["text"])}
+            for row in rows.iter_rows(named=True)
+            if (rule := rules.get(row["siren"]))
+        )
+        return pl.DataFrame(shown, schema=rows.schema)
+    judged = []
+    for fact, written in zip(facts.iter_rows(named=True), as_written(facts).iter_rows(named=True), strict=True):
+        if (rule := rules.get(fact["siren"])) and fact["basis"] != "certified":
+            now = rule.fact(written)
+            # What was masked then stays so: the site's own list of its people is no longer at hand.
+            now["quote"] = fact["quote"] and rule.mask(fact["quote"])
+            now["personal_quote"] = written["quote"] if now["quote"] != written["quote"] else None
+            fact = now
+        judged.append(fact)
+    return pl.DataFrame(judged, schema=FACTS)
+
+
+def _rules(
+    tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame, sirens: pl.Series | None
+) -> Iterator[tuple[str, Disclosure]]:
+    homes = dict(tables.read("sites", sirens).select("siren", "url").drop_nulls().rows())
+    concerned = pl.Series(list(homes), dtype=pl.String)
+    managers = tables.read("managers", concerned).filter(pl.col("manager_siren").is_null())
+    contacts = as_written(facts).filter(pl.col("kind").is_in(CONTACT_KINDS))
+    grouped = [
+        rows.join(concerned.to_frame("siren"), on="siren", how="semi").rows_by_key("siren", named=True)
+        for rows in (frames["firms"], frames["establishments"], managers, tables.read("texts", concerned), contacts)
+    ]
+    for siren, home in homes.items():
+        firms, branches, people, pages, found = (rows.get(siren, []) for rows in grouped)
+        reading = SiteReading(texts={page["page"]: page["text"] for page in pages})
+        identity = Identity.of(firms[0], branches, [person["name"] for person in people])
+        yield siren, Disclosure(identity, home, reading, _contacts(found, reading))
+
+
+def _contacts(facts: list[Row], reading: SiteReading) -> dict[tuple[str, str], list[Surroundings]]:
+    in_texts, in_quotes = _numbers(list(reading.texts.values())), _numbers([fact["quote"] or "" for fact in facts])
+    return {(fact["kind"], fact["value"]): in_texts[fact["value"]] or in_quotes[fact["value"]] for fact in facts}
+
+
+def _numbers(texts: list[str]) -> defaultdict[str, list[Surroundings]]:
+    found = defaultdict(list)
+    for text in texts:
+        for number, start, end in written_numbers(flatten(text)):
+            lines = text[max(0, start - REACH) : start].split("\n")[-LINES_ABOVE - 1 :]
+            before = "\n".join(lines).replace(MASK, _SOMEONE)
+            found[number].append(Surroundings(before, text[end : end + REACH].partition("\n")[0]))
+    return found

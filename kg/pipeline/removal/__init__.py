@@ -1,0 +1,1 @@
+"""Removals and restrictions, carried out in the graph and in every copy of it."""

@@ -1,0 +1,216 @@
+"""Takes what was forgotten or restricted out of every copy: the archive, the stages' caches and old snapshots."""
+
+import re
+import shutil
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import polars as pl
+
+from kg.core.progress import progress
+from kg.core.storage import Storage
+from kg.core.urls import is_local, site_key, typed_url
+from kg.core.workspace import Workspace
+from kg.curation.corrections.originals import FOLDER as ORIGINALS
+from kg.curation.corrections.originals import Originals, keeps_originals, other_sites
+from kg.curation.privacy.forgotten import Forgotten
+from kg.curation.privacy.restrictions import Restrictions
+from kg.graph.snapshots import DamagedSnapshotError, Snapshot, all_snapshots
+from kg.graph.tables import SCHEMAS, Frames
+from kg.pipeline.readings import Readings
+from kg.sources.crawl import Archive, DamagedArchiveError, Visit
+from kg.sources.geocode.cache import keep_only
+from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
+from kg.sources.websites.leads.lists import OPEN_LISTS
+from kg.sources.websites.memo import open_memo
+from kg.sources.websites.proven import forget_proven
+from ontologies.errors import EnseigneError
+
+_LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    forgotten: Forgotten
+    restrictions: Restrictions
+    digests: dict[str, str] = field(default_factory=dict)  # of the sites whose pages were edited: before and after
+
+    @property
+    def sirens(self) -> frozenset[str]:
+        return self.forgotten.sirens.union(self.restrictions.firms)
+
+    def frames(self, frames: Frames) -> Frames:
+        cleaned = {name: self.table(name, rows) for name, rows in frames.items()}
+        # A site that went takes with it all that it gave.
+        were_read, are_read = (tables["sites"].drop_nulls("digest") for tables in (frames, cleaned))
+        lost = pl.col("siren").is_in(were_read.join(are_read, on="siren", how="anti")["siren"].implode())
+        facts = cleaned["facts"].filter(~(lost & (pl.col("basis") == "observed")))
+        addresses = cleaned["addresses"].join(facts, on=["siren", "value"], how="semi", maintain_order="left")
+        return cleaned | {"facts": facts, "addresses": addresses, "texts": cleaned["texts"].filter(~lost)}
+
+    def originals(self, originals: Originals) -> Originals:
+        kept = originals.cleaned(self.table, self.sirens)
+        return replace(kept, second_sites=[pair for pair in kept.second_sites if not self.forgotten.covers(pair[1])])
+
+    def table(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+        rows = self.restrictions.applied_to(name, self.forgotten.removed_from(name, rows))
+        return rows.with_columns(pl.col("digest").replace(self.digests)) if name == "sites" and self.digests else rows
+
+
+def frames_of(snapshot: Snapshot) -> Frames:
+    return {name: snapshot.tables.current(name) for name in SCHEMAS}
+
+
+def is_readable(snapshot: Snapshot) -> bool:
+    """Whether its tables are, whatever became of its stores."""
+    try:
+        for name in SCHEMAS:
+            snapshot.table(name).select(pl.len()).collect()
+        Originals.of(snapshot)
+        size: int = snapshot.manifest["files"][snapshot.vocabulary_path.name]
+        return snapshot.vocabulary_path.stat().st_size == size
+    except (FileNotFoundError, DamagedSnapshotError, pl.exceptions.PolarsError):
+        return False
+
+
+def readable_snapshots(workspace: Workspace) -> list[Snapshot]:
+    return list(filter(is_readable, all_snapshots(workspace)))
+
+
+def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
+    """Those that these firms have or had, and the leads that were tried for them."""
+    found: set[str] = set()
+    for snapshot in snapshots:
+        found.update(site for siren, site in other_sites(snapshot) if siren in sirens)
+        for row in snapshot.tables.read("sites", pl.Series(list(sirens), dtype=pl.String)).iter_rows(named=True):
+            said = " ".join([*(row["reasons"] or ()), *(row["rejected"] or ())])
+            found.update(filter(None, [row["site"], row["withheld"], *_LEAD.findall(said)]))
+    return found
+
+
+def sites_of_others(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
+    """By `site_key`."""
+    found: set[str] = set()
+    for snapshot in snapshots:
+        pairs = [*snapshot.table("sites").select("siren", "site").drop_nulls().collect().rows(), *other_sites(snapshot)]
+        found.update(site_key(site) for siren, site in pairs if siren not in sirens)
+    return found
+
+
+def clean_archive(
+    storage: Storage, cleaning: Cleaning, doomed: Collection[str], in_use: Collection[str], *, edit: bool
+) -> tuple[int, list[Visit]]:
+    """The number of sites deleted, and those whose pages were edited; `cleaning` learns their new digests."""
+    archive, readings, forgotten, sirens = Archive(storage), Readings(storage, ""), cleaning.forgotten, cleaning.sirens
+    for folder in ("archive", "readings"):
+        storage.sweep(folder)  # a killed build leaves half-written copies of pages
+    visits, deleted, edited = list(archive.visits()), 0, []
+    with progress("Cleaning the archive", len(visits)) as advance:
+        for visit in visits:
+            key = site_key(visit.site)
+            if (
+                key in doomed
+                or any(map(forgotten.covers, (visit.site, visit.url)))
+                or (sirens and key not in in_use and _may_be_theirs(visit.site, readings, sirens))
+            ):
+                archive.forget(visit.site)
+                deleted += 1
+            elif edit and forgotten.has_contacts and (after := _scrubbed(visit, archive, readings, forgotten)):
+                edited.append(after)
+                if visit.digest and after.digest:
+                    cleaning.digests[visit.digest] = after.digest
+            advance(1)
+    return deleted, edited
+
+
+def _may_be_theirs(site: str, readings: Readings, sirens: Collection[str]) -> bool:
+    """A former site or a lead, which no snapshot ties to a firm. The copy of a folder costs nothing to make again."""
+    if is_local(site):
+        return True
+    stored = readings.get(site)
+    return stored is not None and any(found.value[:9] in sirens for found in stored.reading.identifiers)
+
+
+def _scrubbed(visit: Visit, archive: Archive, readings: Readings, forgotten: Forgotten) -> Visit | None:
+    """None if there was nothing to take out."""
+    try:
+        before = archive.captures(visit.site)
+    except DamagedArchiveError:
+        return None  # it has just been dropped
+    after = [replace(capture, page=page) for capture in before if (page := forgotten.scrub_page(capture.page))]
+    cleaned = replace(visit, reason=forgotten.clean(visit.reason))
+    if (after, cleaned) == (before, visit):
+        return None
+    readings.forget(visit.site)  # first: after a kill, clean pages would not tell that it is still there
+    return archive.save(cleaned, after)
+
+
+def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot | None) -> None:
+    """What cannot be cleaned is deleted, and the next build makes it again."""
+    shutil.rmtree(workspace.private, ignore_errors=True)
+    if cleaning.sirens or cleaning.restrictions or cleaning.forgotten.names:
+        _empty(workspace.registry, but=(REJECTS, DROPPED_FIELDS))  # they hold row numbers only
+    _empty(workspace.observed)
+    if workspace.websites.exists():
+        _empty(workspace.websites, but=("proven.json", "marks.json", "memo.sqlite", "rejects.csv"))
+        forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
+        _clean_rejects(workspace.websites / "rejects.csv", cleaning)
+        _clean_memo(workspace.websites / "memo.sqlite", cleaning)
+    clean_geocoding(workspace, published)
+
+
+def clean_geocoding(workspace: Workspace, published: Snapshot | None) -> None:
+    """The cache does not know whose an address is, so it keeps only those that the graph shows."""
+    tables = [published.tables.read(name) for name in ("establishments", "addresses")] if published else []
+    keep_only(workspace.geocode, tables)
+
+
+def drop_pages(workspace: Workspace, archive: Archive, sites: Collection[str], published: Snapshot) -> None:
+    """Of sole traders who left the graph: should they object later, no registry that we read might say so."""
+    in_use = sites_of_others([published], ())
+    for site in sites:
+        if site_key(site) not in in_use:
+            archive.forget(site)
+    clean_geocoding(workspace, published)
+
+
+def _empty(folder: Path, but: Collection[str] = ()) -> None:
+    for path in folder.glob("*"):
+        if path.is_dir():
+            shutil.rmtree(path)
+        elif path.name not in but:
+            path.unlink()
+
+
+def _clean_rejects(path: Path, cleaning: Cleaning) -> None:
+    with suppress(FileNotFoundError):
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines()
+        cells = {cell.strip('"') for line in lines for cell in re.split("[,; ]", line)}
+        if not cells.isdisjoint(cleaning.sirens) or any(map(cleaning.forgotten.covers, cells)):
+            path.unlink()
+
+
+def _clean_memo(path: Path, cleaning: Cleaning) -> None:
+    """The last copy of each open list stays, since a build falls back on it when the list is down."""
+    sirens, covers, lists = cleaning.sirens, cleaning.forgotten.covers, {}
+    with suppress(EnseigneError), open_memo(path, since="") as memo:
+        lists = {source.key: kept for source, _, _ in OPEN_LISTS if (kept := memo.get("list", source.key))}
+    path.unlink(missing_ok=True)
+    for kept in lists.values():
+        rows = (row for row in kept["rows"] if row["siren"] not in sirens)
+        kept["rows"] = [row | {"site": ""} if covers(typed_url(row.get("site") or "") or "") else row for row in rows]
+    with open_memo(path, since="") as memo:
+        memo.put("list", lists)
+
+
+def clean_snapshot(workspace: Workspace, snapshot: Snapshot, cleaning: Cleaning) -> None:
+    """It keeps its tables, which are all that `diff` and `rollback` need."""
+    frames = cleaning.frames(frames_of(snapshot))
+    for name in sorted(frames, key="facts".__eq__):  # last, since its columns tell which release wrote them all
+        snapshot.tables.write(name, frames[name])
+    if keeps_originals(snapshot):
+        cleaning.originals(Originals.of(snapshot)).save(snapshot)
+    originals = (snapshot.folder / ORIGINALS).glob("[!.]*")
+    snapshot.keep_only(workspace, [snapshot.vocabulary_path, *map(snapshot.tables.path, SCHEMAS), *originals])

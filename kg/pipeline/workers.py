@@ -1,0 +1,53 @@
+"""Runs tasks in other processes, here or on a Dask cluster, and outlives a worker's death."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, as_completed
+from contextlib import contextmanager
+from typing import TypeVar
+
+from loky import get_reusable_executor
+
+from kg.core.settings import Settings
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+IDLE_SECONDS = (
+    60  # long enough to last between rounds of crawling; finite, so that the workers of a killed build leave too
+)
+ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+
+@contextmanager
+def _executor(settings: Settings) -> Iterator[tuple[Executor, type[BaseException]]]:
+    """An executor, and the error by which it reports a dead worker."""
+    if settings.scheduler:
+        from kg.pipeline.cluster import cluster_executor
+
+        with cluster_executor(settings.scheduler) as connected:
+            yield connected
+        return
+    pool = get_reusable_executor(settings.jobs, timeout=IDLE_SECONDS, env=ONE_THREAD)
+    try:
+        yield pool, BrokenExecutor
+    except BaseException:
+        pool.shutdown(kill_workers=True)
+        raise
+
+
+def run_tasks(
+    work: Callable[[Task], Result], tasks: Sequence[Task], settings: Settings
+) -> Iterator[tuple[Task, Result | None]]:
+    """Each task with its result, as they finish; None for a task that killed its worker when run alone."""
+    waiting, suspects = dict(enumerate(tasks)), list[int]()
+    while waiting:
+        numbers = [suspects.pop(0)] if suspects else list(waiting)
+        with _executor(settings) as (executor, death):
+            futures = {executor.submit(work, waiting[number]): number for number in numbers}
+            for future in as_completed(futures):
+                if not isinstance(future.exception(), death):
+                    yield waiting.pop(futures[future]), future.result()
+                elif len(numbers) == 1:
+                    yield waiting.pop(futures[future]), None
+        if len(numbers) > 1:
+            # One death breaks a whole pool. Tasks start in order, so the culprit is among the first unfinished.
+            suspects = list(waiting)[: settings.jobs]

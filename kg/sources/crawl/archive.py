@@ -1,0 +1,136 @@
+"""The archive: for each site, one WARC and one small record of the last visit."""
+
+import gzip
+import hashlib
+import io
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from extractors.model import Page
+from kg.core.clock import instant
+from kg.core.storage import Storage
+from kg.core.urls import is_local, site_key
+from kg.sources.crawl.warc import Capture, WarcError, read_warc, write_warc
+from ontologies.errors import EnseigneError
+
+FOLDER = "archive"
+Scrub = Callable[[Page], Page | None]  # None for a page that may not be kept at all
+Status = Literal[
+    "read",
+    "script-only",  # fetched, but its text is written by scripts that were not run
+    "stale",  # not read this time; the pages of `last_read` are kept
+    "unreachable",  # down, too slow, or it turned the crawler away
+    "absent",  # no such name, page or file, or nothing that is a web page
+    "robots",
+    "refused",  # by our own guards: a private address, --offline, a forgotten domain
+]
+
+
+class DamagedArchiveError(EnseigneError):
+    """A site's WARC is not what its record says. The next visit makes it again."""
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: str
+    url: str  # of the home page, after redirects
+    status: Status
+    digest: str | None  # changes with the pages; None when there are none
+    checked: str
+    last_read: str | None = None
+    reason: str = ""
+    down_since: str | None = None
+    stamp: str | None = None  # sizes and dates of a local site's files
+    size: int = 0  # of the WARC
+    forgotten: bool = False  # it is, or leads to, a domain that was removed on request
+    kept: dict[str, str] = field(default_factory=dict)  # inner pages whose earlier copy stands: URL -> since when
+    doubted: list[str] = field(default_factory=list)  # inner pages left out as not the site's
+
+    @property
+    def stale_since(self) -> str | None:
+        """The day from which the site, or one of its pages, has not answered as itself."""
+        return min(filter(None, [self.down_since, *self.kept.values()]), default="")[:10] or None
+
+
+def forgotten_visit(site: str, reason: str) -> Visit:
+    return Visit(site, site, "refused", None, instant(), reason=reason, forgotten=True)
+
+
+def digest_of(captures: Sequence[Capture]) -> str:
+    digest = hashlib.sha256()
+    for capture in captures:
+        digest.update(f"{capture.page.url} {len(capture.page.body)}\n".encode())
+        digest.update(capture.page.body)
+    return digest.hexdigest()[:32]
+
+
+def scrubbed(captures: Sequence[Capture], scrub: Scrub) -> list[Capture]:
+    return [replace(capture, page=page) for capture in captures if (page := scrub(capture.page))]
+
+
+@dataclass(frozen=True)
+class Archive:
+    storage: Storage
+
+    def visit(self, site: str) -> Visit | None:
+        """The last visit; None if there was none, or if its files are damaged."""
+        visit = self._record(f"{_stem(site)}.json")
+        if visit and visit.digest and self.storage.size(f"{_stem(site)}.warc.gz") != visit.size:
+            return None
+        return visit and replace(visit, site=site)
+
+    def visits(self) -> Iterator[Visit]:
+        records = (self._record(name) for name in self.storage.list(FOLDER) if name.endswith(".json"))
+        return filter(None, records)
+
+    def pages(self, site: str) -> list[Page]:
+        """Home page first; empty if the site has none."""
+        return [capture.page for capture in self.captures(site)]
+
+    def captures(self, site: str) -> list[Capture]:
+        content = self.storage.read(name := f"{_stem(site)}.warc.gz")
+        if content is None:
+            return []
+        try:
+            return list(read_warc(gzip.GzipFile(fileobj=io.BytesIO(content))))  # type: ignore[arg-type]
+        except WarcError as error:
+            self.forget(site)
+            raise DamagedArchiveError(f"{name}, the archive of {site}, was dropped: {error}. Build again.") from None
+
+    def save(self, visit: Visit, captures: Sequence[Capture] | None = None) -> Visit:
+        """Records a visit. `captures` replaces the site's pages; None leaves them as they are."""
+        stem = _stem(visit.site)
+        if captures:
+            content = write_warc(captures)
+            self.storage.write(f"{stem}.warc.gz", content)
+            visit = replace(visit, digest=digest_of(captures), size=len(content))
+        elif captures is not None:
+            self.storage.delete(f"{stem}.warc.gz")
+            visit = replace(visit, digest=None, size=0)
+        self.storage.write(f"{stem}.json", json.dumps(vars(visit)).encode())
+        return visit
+
+    def forget(self, site: str) -> None:
+        for name in (reading_name(site), f"{_stem(site)}.warc.gz", f"{_stem(site)}.json"):
+            self.storage.delete(name)
+
+    def _record(self, name: str) -> Visit | None:
+        try:
+            return Visit(**json.loads(self.storage.read(name) or b""))
+        except (ValueError, TypeError):
+            return None
+
+
+def reading_name(site: str) -> str:
+    """Where what was read from a site is kept. It quotes the pages, so it is forgotten with them."""
+    return f"readings{_stem(site).removeprefix(FOLDER)}.reading"
+
+
+def _stem(site: str) -> str:
+    key = site_key(site)
+    code = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
+    label = re.split(r"[\\/]", key)[-1 if is_local(site) else 0]
+    return f"{FOLDER}/{code[:2]}/{code}-{re.sub(r'[^a-z0-9.-]+', '_', label.lower())[:60]}"

@@ -1,0 +1,183 @@
+"""The polite, guarded HTTP client that every crawl goes through."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Self
+from urllib.parse import urlsplit
+
+from httpx_retries import Retry
+from protego import Protego
+
+from kg.core.files import allow_open_files
+from kg.core.settings import Settings
+from kg.core.urls import bare_host, clean_url, host_of, is_under
+from kg.sources.crawl.exchange import InterruptedReplyError, OriginConnection, Reply
+from kg.sources.crawl.guard import FetchError, checked_endpoints
+from kg.sources.crawl.warc import HTML_TYPES, Capture
+
+REDIRECTS = {301, 302, 303, 307, 308}
+BUSY = {429, 500, 502, 503, 504}
+ROBOTS_BYTES = 512 * 1024
+ROBOTS_REDIRECTS = 5
+ROBOTS_SECONDS = 24 * 3600
+FAILED_ROBOTS_SECONDS = 300
+MAX_IDLE_LINES = 100
+OTHER_OPEN_FILES = 512  # archives, tables and pipes to workers
+
+
+@dataclass
+class _Host:
+    """`www` and scheme variants are one server, so they share one pace."""
+
+    delay: float
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    last: float = float("-inf")  # when its last reply ended
+    closed_until: float = float("-inf")
+
+
+class Fetcher:
+    """`async with Fetcher(settings) as fetcher: await fetcher.get(url)`, from any number of tasks.
+
+    One request at a time goes to a host, with a delay between two. Every hop of a redirect passes the address
+    guard, the forbidden domains and robots.txt.
+    """
+
+    def __init__(self, settings: Settings, forbidden: Collection[str] = frozenset()) -> None:
+        allow_open_files(settings.crawl_hosts + MAX_IDLE_LINES + 2 * settings.dns_lookups + OTHER_OPEN_FILES)
+        self.settings, self.forbidden = settings, forbidden
+        self.token = settings.user_agent.replace("/", " ").partition(" ")[0]
+        self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.crawl_delay))
+        self._dns = ThreadPoolExecutor(settings.dns_lookups)
+        self._idle: dict[str, OriginConnection] = {}
+        self._robots: dict[str, tuple[float, Protego | FetchError]] = {}
+        self._robots_turn: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *failure: object) -> None:
+        self._dns.shutdown(wait=False)
+        while self._idle:
+            await self._idle.popitem()[1].transport.aclose()
+
+    async def get(self, url: str, known: Capture | None = None, types: tuple[str, ...] = HTML_TYPES) -> Reply:
+        """A 2xx reply, or a 304 if `known` is still current. Anything else raises `FetchError`."""
+        seconds = 0.0
+        if not (target := clean_url(url)):
+            raise FetchError("unusable", f"{url[:100]} is not a web address")
+        for _ in range(self.settings.crawl_max_redirects + 1):
+            if not (await self.robots(target)).can_fetch(target, self.token):
+                raise FetchError("robots", f"robots.txt forbids {target}")
+            conditions = _conditions(known) if known and known.page.url == target else {}
+            reply = await self._request(target, conditions, types, self.settings.crawl_max_bytes)
+            seconds += reply.seconds
+            if reply.status in REDIRECTS:
+                target = _location(reply)
+            elif reply.cut:
+                raise FetchError("unusable", f"{target} is larger than {self.settings.crawl_max_bytes:,} bytes")
+            elif 200 <= reply.status < 300 or (reply.status == 304 and conditions):
+                return replace(reply, seconds=seconds)
+            else:
+                gone = reply.status in (404, 410)
+                raise FetchError("absent" if gone else "down", f"{target} answered {reply.status}", answered=True)
+        raise FetchError("unusable", f"{url} redirects more than {self.settings.crawl_max_redirects} times")
+
+    async def robots(self, url: str) -> Protego:
+        """The rules of the URL's origin. While they cannot be read, nothing there may be fetched (RFC 9309)."""
+        origin = _origin(url)
+        async with self._robots_turn[origin]:
+            if origin not in self._robots or self._robots[origin][0] < time.monotonic():
+                try:
+                    self._robots[origin] = time.monotonic() + ROBOTS_SECONDS, await self._read_robots(origin)
+                except FetchError as error:
+                    self._robots[origin] = time.monotonic() + FAILED_ROBOTS_SECONDS, error
+        if isinstance(rules := self._robots[origin][1], FetchError):
+            raise FetchError(rules.kind, rules.reason, rules.answered)
+        return rules
+
+    def wait_for(self, url: str) -> float:
+        """Seconds until the URL's host takes a request, for callers that would rather pick another."""
+        host = self._hosts[bare_host(url)]
+        return max(host.last + host.delay - time.monotonic(), host.closed_until - time.monotonic(), 0)
+
+    async def _read_robots(self, origin: str) -> Protego:
+        url, text = f"{origin}/robots.txt", ""
+        for _ in range(ROBOTS_REDIRECTS + 1):
+            reply = await self._request(url, {}, (), ROBOTS_BYTES)
+            if reply.status >= 500 or reply.status == 429:
+                raise FetchError("down", f"{url} answered {reply.status}", answered=True)
+            if reply.status not in REDIRECTS:
+                text = (reply.body.rpartition(b"\n")[0] if reply.cut else reply.body).decode("utf-8-sig", "replace")
+                break
+            url = _location(reply)
+        rules = Protego.parse(text)
+        host = self._hosts[bare_host(origin)]
+        host.delay = max(host.delay, rules.crawl_delay(self.token) or 0)
+        return rules
+
+    async def _request(self, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int) -> Reply:
+        if is_under(url, self.forbidden):
+            raise FetchError("forgotten", f"{host_of(url)} was forgotten on request")
+        host = self._hosts[bare_host(url)]
+        async with host.turn:
+            started, tries_left = time.monotonic(), self.settings.crawl_retries
+            while True:
+                try:
+                    reply = await self._exchange(host, url, headers, types, max_bytes)
+                except InterruptedReplyError:
+                    if not tries_left:
+                        raise
+                else:
+                    if reply.status in BUSY:
+                        self._back_off(host, reply)
+                    if reply.status not in BUSY or not tries_left:
+                        return replace(reply, seconds=time.monotonic() - started)
+                tries_left -= 1
+
+    async def _exchange(
+        self, host: _Host, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int
+    ) -> Reply:
+        if (wait := self.wait_for(url)) > self.settings.crawl_max_wait:
+            raise FetchError("down", f"{host_of(url)} asks for a wait of {wait:.0f} s, more than crawl_max_wait")
+        origin, parts = _origin(url), urlsplit(url)
+        port = parts.port or (443 if parts.scheme == "https" else 80)
+        line = self._idle.pop(origin, None) or OriginConnection(
+            await checked_endpoints(host_of(url), port, self.settings, self._dns), self.settings
+        )
+        try:
+            await asyncio.sleep(self.wait_for(url))
+            return await line.get(url, headers, types, max_bytes)
+        finally:
+            host.last = time.monotonic()
+            self._idle[origin] = line
+            if len(self._idle) > MAX_IDLE_LINES:
+                await self._idle.pop(next(iter(self._idle))).transport.aclose()
+
+    def _back_off(self, host: _Host, reply: Reply) -> None:
+        pause = max(2 * host.delay, self.settings.service_backoff)
+        if reply.status in (429, 503):
+            host.delay = max(host.delay, min(pause, self.settings.crawl_max_wait))
+        with suppress(ValueError, OverflowError):
+            pause = Retry().parse_retry_after(reply.headers.get("retry-after", ""))
+        host.closed_until = time.monotonic() + pause
+
+
+def _origin(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _location(reply: Reply) -> str:
+    if "location" in reply.headers and (target := clean_url(reply.headers["location"], reply.url)):
+        return target
+    raise FetchError("unusable", f"{reply.url} redirects to something that is not a web address")
+
+
+def _conditions(known: Capture) -> dict[str, str]:
+    headers = {"If-None-Match": known.etag, "If-Modified-Since": known.modified}
+    return {name: value for name, value in headers.items() if value and value.isascii()}

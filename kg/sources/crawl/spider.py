@@ -1,0 +1,273 @@
+"""One site's crawl: its home page and first-level pages, the most telling first."""
+
+import heapq
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+from urllib.parse import urljoin, urlsplit
+
+from extractors.model import Page
+from kg.core.clock import timestamp
+from kg.core.urls import bare_host, clean_url, host_of, is_domain, site_key
+from kg.sources.crawl.fetcher import Fetcher
+from kg.sources.crawl.guard import Failure, FetchError
+from kg.sources.crawl.inner_pages import InnerPages
+from kg.sources.crawl.outline import Outline, outline, sitemap_entries
+from kg.sources.crawl.priority import CONTACT, LEGAL, ORDINARY, priority
+from kg.sources.crawl.rendering import RenderError, ScriptRenderer
+from kg.sources.crawl.scope import folder_of, variants
+from kg.sources.crawl.warc import Capture
+
+FRAME = -1
+MAX_FORWARDS = 3
+MAX_SITEMAPS = 3
+SMALL_PAGE = 2000  # bytes; it may only forward to the real page
+MAX_FAILURES_IN_A_ROW = 3
+# Of the ways in which a site's variants failed, the one that says most about the site.
+TELLING: list[Failure] = ["refused", "down", "absent"]
+
+
+@dataclass
+class SiteCrawl:
+    captures: list[Capture] = field(default_factory=list)  # home page first
+    skipped: list[str] = field(default_factory=list)  # why each missing page is missing
+    unrendered: str = ""  # why a script-only site was not rendered
+    kept: dict[str, str] = field(default_factory=dict)  # URL -> why its earlier copy is among the captures
+    foreign: list[str] = field(default_factory=list)  # URLs that answered with something that is not the site's
+
+    def chosen(self, fresh: Capture, known: Capture | None, pages: InnerPages, doubted: bool) -> Capture | None:
+        """Which copy of an inner page stands, if any. It is not yet among the captures."""
+        if known and known.page.body == fresh.page.body:
+            return fresh
+        if known and pages.stands_in(known.page, fresh.page):
+            self.kept[known.page.url] = f"{known.page.name} no longer looks like a page of the site"
+            return known
+        if pages.is_foreign(fresh.page, doubted):
+            self.foreign.append(fresh.page.url)
+            self.skipped.append(f"{fresh.page.name} does not look like a page of the site")
+            return None
+        return fresh
+
+
+async def crawl_site(
+    site: str, fetcher: Fetcher, renderer: ScriptRenderer, known: Sequence[Capture] = (), doubted: Collection[str] = ()
+) -> SiteCrawl:
+    """Raises `FetchError` if the home page cannot be read. `known` pages are asked for conditionally.
+
+    A `doubted` URL is read again only once it has something of the site.
+    """
+    return await _Spider(site, fetcher, renderer, known, doubted).run()
+
+
+class _Spider:
+    def __init__(
+        self, site: str, fetcher: Fetcher, renderer: ScriptRenderer, known: Sequence[Capture], doubted: Collection[str]
+    ) -> None:
+        self.site, self.fetcher, self.renderer, self.settings = site, fetcher, renderer, fetcher.settings
+        self.known_home, self.doubted = known[0] if known else None, set(map(site_key, doubted))
+        self.known = {site_key(capture.page.url): capture for capture in known}
+        self.crawl, self.seconds, self.failures, self.rendering = SiteCrawl(), 0.0, 0, False
+        self.queue: list[tuple[int, int, str]] = []
+        self.order = count()
+        self.queued: set[str] = set()
+        self.scope, self.root, self.has_legal = "", "", False
+        self.copied_from: set[str] = set()
+
+    async def run(self) -> SiteCrawl:
+        try:
+            home, found = await self._home()
+        except FetchError as error:
+            raise await self._as_outage(error, self.known_home) from None
+        url = home.page.url
+        self.scope = bare_host(url) + folder_of(self.site if bare_host(self.site) == bare_host(url) else url)
+        if not self._inside(url):
+            self.scope = bare_host(url) + folder_of(url)
+        self.root = urljoin(url, "/" + self.scope.partition("/")[2])
+        if not is_domain(host_of(url)):
+            self.copied_from = {bare_host(url), bare_host(found.canonical or url)}
+        self.crawl.captures.append(home)
+        self.queued.add(site_key(url))
+        self._follow(found, first_level=True)
+        if not {LEGAL, CONTACT} <= {rank for rank, _, _ in self.queue} and not await self._read_sitemaps(url):
+            self._add_unlinked()
+        await self._read_queue(splash=found.is_shell)
+        return self.crawl
+
+    async def _home(self) -> tuple[Capture, Outline]:
+        home = await self._first_answer()
+        found = outline(home.page.url, home.page.body)
+        for _ in range(MAX_FORWARDS):
+            # A lone frame from another host is how registrars forward a domain.
+            framed = found.is_shell and len(found.frames) == 1 and not found.links
+            target = found.forward or (found.frames[0] if framed else None)
+            if not target or site_key(target) == site_key(home.page.url):
+                break
+            try:
+                home = await self._fetch(target)
+            except FetchError as error:
+                if error.kind == "forgotten" or (found.is_shell and found.forward):
+                    raise
+                break
+            found = outline(home.page.url, home.page.body)
+        if found.script_only:
+            try:
+                home = await self.renderer.render(home)
+                self.rendering, found = True, outline(home.page.url, home.page.body)
+            except RenderError as error:
+                self.crawl.unrendered = f"its text is written by scripts, and {error}"
+        return home, found
+
+    async def _first_answer(self) -> Capture:
+        urls = variants(self.site)
+        if earlier := self.known_home:
+            urls.sort(key=lambda url: urljoin(url, "/") != urljoin(earlier.page.url, "/"))
+        failures = []
+        for url in urls:
+            try:
+                return await self._fetch(url)
+            except FetchError as error:
+                # The server has spoken: asking under another name would only get round its answer.
+                if error.kind in ("forgotten", "robots", "unusable"):
+                    raise
+                failures.append(error)
+        answered = [error for error in failures if error.answered]
+        raise min(answered or failures, key=lambda error: TELLING.index(error.kind))
+
+    async def _fetch(self, url: str) -> Capture:
+        known = self.known.get(site_key(url))
+        reply = await self.fetcher.get(url, known)
+        self.seconds += reply.seconds
+        if known and reply.status == 304:
+            return known
+        page = Page(reply.url, reply.url, reply.body, timestamp(), reply.content_type)
+        return Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
+
+    async def _as_outage(self, error: FetchError, known: Capture | None) -> FetchError:
+        """Challenges often stand at an address that robots.txt forbids. That is no ban on the page itself."""
+        if error.kind == "robots" and known:
+            try:
+                rules = await self.fetcher.robots(known.page.url)
+            except FetchError:
+                return error
+            if rules.can_fetch(known.page.url, self.fetcher.token):
+                return FetchError(
+                    "down", f"{known.page.url} redirects to a page that robots.txt forbids", answered=True
+                )
+        return error
+
+    def _inside(self, url: str) -> bool:
+        return f"{bare_host(url)}{urlsplit(url).path}/".startswith(self.scope)
+
+    def _add(self, url: str, rank: int) -> None:
+        if not self._inside(url) and bare_host(url) in self.copied_from:
+            # A copy served by address, often from a subfolder, still links as if it were at home.
+            url = self.root + url.split("/", 3)[3]
+        if self._inside(url) and (key := site_key(url)) not in self.queued:
+            self.queued.add(key)
+            self.has_legal |= rank == LEGAL
+            heapq.heappush(self.queue, (rank, next(self.order), url))
+
+    def _rank(self, url: str, anchor: str = "") -> int:
+        return priority(
+            urlsplit(url)._replace(scheme="", netloc="").geturl().removeprefix(urlsplit(self.root).path), anchor
+        )
+
+    def _follow(self, found: Outline, first_level: bool) -> None:
+        for frame in found.frames:
+            self._add(frame, FRAME if first_level else ORDINARY)
+        if found.forward:
+            self._add(found.forward, ORDINARY)
+        for url, anchor in found.links.items():
+            if (rank := self._rank(url, anchor)) == LEGAL or first_level:
+                self._add(url, rank)
+
+    def _add_unlinked(self) -> None:
+        """The known pages that only a sitemap gave, for the day when it fails."""
+        if self.known_home:
+            linked = set(map(site_key, outline(self.known_home.page.url, self.known_home.page.body).links))
+            for key, capture in self.known.items():
+                if key not in linked and capture is not self.known_home:
+                    self._add(capture.page.url, self._rank(capture.page.url))
+
+    async def _read_sitemaps(self, home: str) -> bool:
+        """Finds the pages that menus made of scripts hide. False if a sitemap is down, or answers with no entry."""
+        try:
+            declared = list((await self.fetcher.robots(home)).sitemaps)
+            sitemaps = [url for url in declared if clean_url(url) and bare_host(url) == bare_host(home)]
+            sitemaps = sitemaps or [f"{self.root}sitemap.xml"]
+            for _ in range(MAX_SITEMAPS):
+                if not sitemaps:
+                    break
+                reply = await self.fetcher.get(sitemaps.pop(0), types=())
+                self.seconds += reply.seconds
+                urls, is_index = sitemap_entries(reply.body, self.settings.crawl_max_bytes)
+                if not urls:
+                    return False
+                if is_index:
+                    own = (url for url in urls if bare_host(url) == bare_host(home))
+                    sitemaps += sorted(own, key=lambda url: "page" not in url)
+                    continue
+                for url in urls:
+                    if (rank := self._rank(url)) <= CONTACT:
+                        self._add(url, rank)
+                    elif "/" not in site_key(url).removeprefix(self.scope):
+                        self._add(url, rank + ORDINARY)
+        except FetchError as error:
+            return error.kind in ("absent", "robots")
+        return True
+
+    async def _read_queue(self, splash: bool) -> None:
+        """Behind a `splash` home page, the first ordinary page is the real one."""
+        captures = self.crawl.captures
+        seen = {site_key(captures[0].page.url), captures[0].page.body}
+        pages = InnerPages(captures[0].page, self.known_home.page if self.known_home else None)
+        for _ in range(2 * self.settings.crawl_max_pages):
+            if not self.queue or len(captures) >= self.settings.crawl_max_pages:
+                break
+            rank, _, url = heapq.heappop(self.queue)
+            known = self.known.get(key := site_key(url))
+            capture = await self._inner(url, known)
+            if capture and site_key(capture.page.url) not in seen:
+                capture = self.crawl.chosen(capture, known, pages, key in self.doubted)
+            if not capture or site_key((page := capture.page).url) in seen or not self._inside(page.url):
+                continue
+            # Deeper pages matter only for a legal notice that the home page does not link to.
+            opens = rank == FRAME or (splash and rank > CONTACT)
+            splash &= not opens
+            if opens or self.rendering or not self.has_legal or len(page.body) < SMALL_PAGE:
+                self._follow(outline(page.url, page.body), first_level=opens)
+            if page.body not in seen:
+                seen |= {site_key(page.url), page.body}
+                captures.append(capture)
+
+    async def _inner(self, url: str, known: Capture | None) -> Capture | None:
+        """A page that fails keeps its `known` copy, unless the site says that it is gone or closed to robots."""
+        started = time.monotonic()
+        spent = self.seconds + self.fetcher.wait_for(url) > self.settings.crawl_site_seconds
+        try:
+            if spent or self.failures >= MAX_FAILURES_IN_A_ROW:
+                raise FetchError("down", f"{url} was left, as the site is too slow or keeps failing")
+            capture, self.failures = await self._fetch(url), 0
+        except FetchError as failure:
+            self.seconds += time.monotonic() - started if failure.kind != "absent" else 0
+            self.failures += failure.kind == "down" and not failure.answered
+            error = await self._as_outage(failure, known)
+            if not known or error.kind in ("robots", "forgotten") or (error.kind == "absent" and error.answered):
+                self.crawl.skipped.append(str(error))
+                return None
+            self.crawl.kept[known.page.url] = str(error)
+            return known
+        if self.rendering and outline(capture.page.url, capture.page.body).script_only:
+            return await self._rendered(capture)
+        return capture
+
+    async def _rendered(self, capture: Capture) -> Capture:
+        started = time.monotonic()
+        try:
+            return await self.renderer.render(capture)
+        except RenderError as error:
+            self.crawl.skipped.append(f"{capture.page.url}: {error}")
+            return capture
+        finally:
+            self.seconds += time.monotonic() - started

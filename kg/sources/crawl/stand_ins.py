@@ -1,0 +1,121 @@
+"""Whether a reply is still the site, or only stands in for it: a challenge, a wall, a notice, an error, nothing.
+
+A stand-in is told by what it lacks. It has lost the good copy's text, and brings no business's words in its place.
+"""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+from functools import cached_property
+
+from extractors.html.blocks import HEADINGS
+from extractors.model import Page
+from kg.sources.crawl.looks import (
+    FEW_WORDS,
+    KEPT_SHARE,
+    SHORT_PAGE,
+    SHRUNK_SHARE,
+    TOPIC_WORDS,
+    Look,
+    bear_name,
+    details_of,
+    reading_of,
+    subject_of,
+    topics,
+    word_count,
+)
+from kg.sources.crawl.notices import FOR_GOOD, Notice, speaks_of_the_web
+
+SUBSTANTIAL = 100  # words
+SECTIONS = 3  # headings; a long error has one at most
+PAGES_COMPARED = 25
+
+
+class Change(Enum):
+    SAME_SITE = auto()  # edited or redesigned
+    OTHER_SITE = auto()  # a parking page, or another business: whose it is, the firm's own clues will say
+    STAND_IN = auto()
+
+
+def site_change(known: Sequence[Page], fresh: Sequence[Page]) -> Change:
+    """Between the good copy and the pages just fetched; each has its home page first."""
+    if known[0].body == fresh[0].body:
+        return Change.SAME_SITE
+    old, new = ([Look(page) for page in pages[:PAGES_COMPARED]] for pages in (known, fresh))
+    sibling = old[1].lines if old[1:] else {}
+    if new[0].is_cut(old[0]):
+        return Change.STAND_IN
+    if new[0].retains(old[0], sibling):
+        return Change.SAME_SITE
+    return _Rewrite(old, new).change()
+
+
+class _Rewrite:
+    """A site whose home page has lost its wording."""
+
+    def __init__(self, old: list[Look], new: list[Look]) -> None:
+        self.old, self.new = old, new
+        self.before, self.after = reading_of(old), reading_of(new)
+        self.had, self.has = details_of(self.before), details_of(self.after)
+        self.old_lines = {line for look in old for line in look.lines}
+
+    def change(self) -> Change:
+        tied = bool(self.had & self.has) or bear_name(self.before, self.new)
+        notice = self.new[0].notice_in([line for line in self.new[0].lines if line not in self.old_lines])
+        if self._nothing_to_lose() or (notice in FOR_GOOD and not self.had & self.has):
+            return Change.OTHER_SITE
+        if tied:
+            return Change.SAME_SITE if self._is_redesign(notice) else Change.STAND_IN
+        return Change.OTHER_SITE if not notice and self._is_business() else Change.STAND_IN
+
+    @cached_property
+    def prose(self) -> list[str]:
+        """The lines that are new, on the pages where they are no notice."""
+        seen, prose = set(self.old_lines), []
+        for look in self.new:
+            lines = [line for line in look.lines if line not in seen]
+            seen.update(lines)
+            prose += [] if look.notice_in(lines) else lines
+        return prose
+
+    def _nothing_to_lose(self) -> bool:
+        if notice := self.old[0].notice_in(list(self.old[0].lines)):
+            return notice in FOR_GOOD or (not self.had and len(self.old) == 1)
+        return not self.had and word_count(self.old_lines) < FEW_WORDS
+
+    def _is_redesign(self, notice: Notice | None) -> bool:
+        if not self._home_belongs():
+            return not notice and self._is_on_topic()
+        if word_count(self.prose) >= SUBSTANTIAL:
+            return not notice or self._is_on_topic()
+        if notice or word_count(self.prose) < FEW_WORDS:
+            return not notice and self._is_whole()
+        if self._is_whole() or self._is_on_topic():
+            return True
+        # A short page on a new subject: it is a site if it says where the firm is, and gives a new detail.
+        located = any(kind in ("siren", "address") for kind, _ in self.has)
+        return located and bool(self.has - self.had)
+
+    def _home_belongs(self) -> bool:
+        """Inner pages that still work say nothing for a home page that has nothing of them."""
+        home = self.new[0]
+        linked = any(line in look.lines for look in self.new[1:] for line in home.lines) or len(self.new) == 1
+        return linked or bear_name(self.before, [home]) or bool(home.details(home.lines) & self.had)
+
+    def _is_whole(self) -> bool:
+        """Its home page says about as much as before, and it gives about as many details."""
+        frame = self.old[1].lines if self.old[1:] else {}
+        was, now = (word_count(look.content(frame)) for look in (self.old[0], self.new[0]))
+        return now > SHRUNK_SHARE * was and (not self.had or len(self.has) > KEPT_SHARE * len(self.had))
+
+    def _is_on_topic(self) -> bool:
+        """It still speaks of what the good copy spoke of."""
+        return len(topics(self.prose) & subject_of(self.old, self.before)) >= TOPIC_WORDS
+
+    def _is_business(self) -> bool:
+        size, kinds = word_count(self.prose), {kind for kind, _ in self.has}
+        if kinds & {"siren", "address"}:
+            return size >= FEW_WORDS
+        if kinds and len(topics(self.prose)) > TOPIC_WORDS:
+            return size >= SHORT_PAGE or not speaks_of_the_web("\n".join(self.prose))
+        headings = sum(block.tag in HEADINGS for block in self.new[0].lines.values())
+        return size >= SUBSTANTIAL and (len(self.new) > 1 or headings >= SECTIONS)

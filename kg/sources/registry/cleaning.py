@@ -1,0 +1,154 @@
+"""From a batch of cells to rows of checked values. A bad identifier costs the row; any other bad field, that field."""
+
+from collections.abc import Callable
+
+import polars as pl
+
+from kg.core.tabular import FAULT, ROW
+from kg.core.tabular.cells import per_distinct
+from kg.graph.tables import ACTIVITY, ADDRESS, POSITION
+from kg.sources.geocode.communes import with_communes
+from kg.sources.registry import identifiers, values
+from kg.sources.registry.activities import with_activity
+from kg.sources.registry.addresses import with_address
+from kg.sources.registry.columns import HEADERS
+from kg.sources.registry.coordinates import with_position
+from kg.sources.registry.foreign import with_foreign, without_foreign
+from kg.sources.registry.masking import MARKER
+
+NAME_SEPARATOR = "\x1f"
+FIRM_ACTIVITY = [f"firm_{name}" for name in ACTIVITY]
+FIRM_VALUES = [
+    *("legal_name", "acronym", "trade_names", "legal_category", "sole_trader", "size_category", "head_siret"),
+    *("firm_staff_band", "firm_active", "firm_created", "firm_restricted", *FIRM_ACTIVITY),
+]
+ESTABLISHMENT_VALUES = [
+    *("head_office", "active", "created", "shop_names", "staff_band", "restricted", *ACTIVITY, *ADDRESS, *POSITION)
+]
+MANAGER_VALUES = ["manager", "manager_role", "manager_siren"]
+
+READERS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "legal_category": values.legal_category,
+    "size_category": values.size_category,
+    "head_office": values.flag,
+    "postcode": values.postcode,
+    "commune_code": values.commune_code,
+    "manager_siren": lambda cell: identifiers.siren_in(identifiers.digits(cell)),
+    **dict.fromkeys(["status", "firm_status"], values.is_active),
+    **dict.fromkeys(["created", "firm_created"], values.date),
+    **dict.fromkeys(["staff_band", "firm_staff_band"], values.staff_band),
+}
+# The value that is null when a field could not be read.
+OUTCOMES = {field: field for field in [*READERS, "head_siret", "activity_2025", "firm_activity_2025"]} | {
+    "activity": "activity_code",
+    "firm_activity": "firm_activity_code",
+    "commune_code": "commune",
+}
+NAMES = ["name", "last_name", "birth_name", "first_name"]
+WHEREABOUTS = ["address", "street", "postcode"]
+PLACEHOLDER = r"-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None"
+SOIL = rf"{MARKER}|\x1f(?:{PLACEHOLDER})\x1f|  |[\s\p{{Cc}}\p{{Mn}}--[ \x1f]]"
+
+
+def with_every_field(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.with_columns(pl.lit(None, pl.String).alias(field) for field in HEADERS.keys() - set(cells.columns))
+
+
+def clean(cells: pl.DataFrame) -> pl.DataFrame:
+    """`fault` says why a row is rejected; `dropped` lists the fields that it lost."""
+    fields = [field for field in HEADERS if field in cells.columns and cells[field].null_count() < cells.height]
+    checked = [field for field in fields if field in OUTCOMES]
+    rows = without_foreign(without_markers(with_every_field(cells), fields))
+    rows = rows.with_columns(
+        *(rows[field].is_not_null().alias(f"had_{field}") for field in checked),
+        *(per_distinct(rows[field], read) for field, read in READERS.items()),
+    )
+    head = pl.col("head_siret")
+    if "head_siret" in fields:
+        rows = rows.with_columns(head_siret=identifiers.siret_in(identifiers.digits(head))).with_columns(
+            head_siret=pl.when(identifiers.valid_siret(head)).then(head)
+        )
+    rows = (
+        identifiers.with_identifiers(rows.lazy())
+        .with_columns(
+            pl.coalesce(FAULT, identifiers.identifier_fault()).alias(FAULT),
+            head_siret=pl.when(head.str.starts_with(pl.col("siren"))).then(head),
+        )
+        .pipe(with_address, on_one_line="address" in fields)
+        .pipe(with_names)
+        .collect(engine="in-memory")
+    )
+    lost = [
+        pl.when(pl.col(f"had_{field}") & pl.col(OUTCOMES[field]).is_null()).then(pl.lit(field)) for field in checked
+    ]
+    lost.append(pl.when("bad_point").then(pl.lit("coordinates")))
+    return (
+        with_position(with_communes(with_activity(with_activity(rows, ""), "firm_")))
+        .lazy()
+        .with_columns(dropped=pl.concat_str(lost, separator=" ", ignore_nulls=True))
+        .pipe(with_foreign)
+        .pipe(with_owners)
+        .select(ROW, FAULT, "dropped", "siren", "siret", *FIRM_VALUES, *ESTABLISHMENT_VALUES, *MANAGER_VALUES)
+        .collect(engine="in-memory")
+    )
+
+
+def without_markers(rows: pl.DataFrame, fields: list[str]) -> pl.DataFrame:
+    """The marker is never a value, and it restricts a record even where the file has no column to say so."""
+
+    def restricted(status: str, telling: list[str]) -> pl.Expr:
+        marked = pl.any_horizontal(False, *(pl.col(field).str.contains(MARKER) for field in telling if field in fields))
+        return pl.when(marked).then(True).otherwise(per_distinct(rows[status], values.is_restricted))
+
+    def tidied(cell: pl.Expr) -> pl.Expr:
+        text = cell.str.replace_all(r"[\s\p{Cc}]+", " ").str.strip_chars().str.normalize("NFC")
+        return pl.when(~text.str.contains(f"{MARKER}|^(?:{PLACEHOLDER})?$")).then(text)
+
+    # One search through a whole column is far quicker than one in each cell, and most columns are clean.
+    soiled = [
+        field
+        for field in fields
+        if (NAME_SEPARATOR + rows[field].str.join(NAME_SEPARATOR) + NAME_SEPARATOR).str.contains(SOIL).item()
+    ]
+    return rows.with_columns(
+        *(tidied(pl.col(field)).alias(field) for field in soiled),
+        firm_restricted=restricted("firm_diffusion", NAMES),
+        restricted=restricted("diffusion", WHEREABOUTS),
+    )
+
+
+def joined(*parts: str | pl.Expr, separator: str = " ") -> pl.Expr:
+    return pl.concat_str(parts, separator=separator, ignore_nulls=True).replace("", None)
+
+
+def with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
+    person = joined("first_name", pl.coalesce("usage_name", "birth_name", "last_name"))
+    named_as_a_person = pl.when(pl.col("birth_name").is_not_null() & pl.col("name").is_null()).then(True)
+    return rows.with_columns(
+        legal_name=pl.coalesce("name", person),
+        sole_trader=pl.coalesce(pl.col("legal_category") == values.SOLE_TRADER, named_as_a_person),
+        trade_names=joined("trade_name", "trade_name_2", "trade_name_3", separator=NAME_SEPARATOR),
+        shop_names=joined("shop_name", "shop_name_2", "shop_name_3", "commercial_name", separator=NAME_SEPARATOR),
+        manager=joined("manager_first_name", "manager"),
+    )
+
+
+def with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
+    """On a row with no SIRET, what would describe an establishment describes the firm."""
+    firm_only = pl.col("siret").is_null()
+    moved = {f"firm_{name}": name for name in ["active", "created", "staff_band", *ACTIVITY]} | {
+        "trade_names": "shop_names"
+    }
+    own_siret = pl.when("head_office").then("siret")
+    return (
+        rows.rename({"status": "active", "firm_status": "firm_active"})
+        .with_columns(
+            pl.when(pl.col(name) > pl.date(1900, 1, 1)).then(pl.col(name)).alias(name)  # INSEE's "date unknown"
+            for name in ("created", "firm_created")
+        )
+        .with_columns(
+            *(pl.coalesce(firm, pl.when(firm_only).then(own)).alias(firm) for firm, own in moved.items()),
+            firm_restricted=pl.when(firm_only & pl.col("restricted")).then(True).otherwise("firm_restricted"),
+            head_siret=pl.coalesce("head_siret", identifiers.with_nic(pl.col("siren"), pl.col("head_nic")), own_siret),
+        )
+    )

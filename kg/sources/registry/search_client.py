@@ -1,0 +1,108 @@
+"""Recherche d'entreprises, a page at a time: paced, masked, then cached."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import httpx
+import polars as pl
+from pyrate_limiter import Duration, Limiter, Rate
+
+from kg.core.files import replacing
+from kg.core.http import service_client
+from kg.core.settings import Settings
+from kg.sources.registry.cleaning import clean
+from kg.sources.registry.masking import mask
+from kg.sources.registry.queries import Query
+from kg.sources.registry.replies import Json, reply_cells
+from ontologies.errors import ServiceError
+
+NAME = "Recherche d'entreprises"
+LA_POSTE = "356000000"  # a SIREN to try services with
+PER_PAGE = 25
+SLICE = 100  # a firm's establishments are filed by hundreds, closed ones included, and a search gives from one slice
+ALWAYS = {
+    "per_page": str(PER_PAGE),
+    "minimal": "true",
+    "include": "siege,dirigeants,matching_etablissements",
+    "limite_matching_etablissements": str(SLICE),
+}
+ESTIMATE_ERROR = 0.05  # `total_results` is a cardinality aggregation, seen to be out by 2%
+CACHE_LAYOUT = 3
+
+
+class Refused(ServiceError):
+    """The service does not take a value of the query, such as a code of the other edition of NAF."""
+
+
+@dataclass(frozen=True)
+class ReplyPage:
+    rows: pl.DataFrame
+    total: int  # an estimate of the firms that match the query, up to the service's cap
+    sizes: dict[str, int]  # for each firm of the page, its number of establishments
+
+
+def falls_short(found: int, estimate: int) -> bool:
+    return found < estimate * (1 - ESTIMATE_ERROR)
+
+
+def search(http: httpx.Client, url: str, query: Query) -> tuple[list[Json], int]:
+    """One request: the firms as the service gives them, and its total."""
+    reply = http.get(url, params={**ALWAYS, **query})
+    if reply.status_code == httpx.codes.BAD_REQUEST:
+        raise Refused(f"{NAME} refused the query: {reply.text[:300]}")
+    match reply.raise_for_status().json():
+        case {"results": list(results), "total_results": int(total)} if all(
+            isinstance(result, dict) and "siren" in result for result in results
+        ):
+            return results, total
+    raise ServiceError(f"{NAME} sent a reply that holds no list of firms.")
+
+
+class SearchClient:
+    def __init__(self, http: httpx.Client, limiter: Limiter, url: str, folder: Path) -> None:
+        self.http, self.limiter, self.url, self.folder = http, limiter, url, folder
+
+    def page(self, query: Query, number: int = 1, attempt: int = 0) -> ReplyPage:
+        """From the cache, unless `attempt` is a new one."""
+        key = json.dumps([CACHE_LAYOUT, self.url, query, number, attempt], sort_keys=True)
+        path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.parquet"
+        try:
+            return ReplyPage(pl.read_parquet(path, glob=False), *json.loads(pl.read_parquet_metadata(path)["page"]))
+        except (FileNotFoundError, pl.exceptions.PolarsError):
+            page = self.fetch(query, number)
+        with replacing(path) as scratch:
+            page.rows.write_parquet(scratch, metadata={"page": json.dumps([page.total, page.sizes])}, statistics=False)
+        return page
+
+    def fetch(self, query: Query, number: int) -> ReplyPage:
+        self.limiter.try_acquire(NAME)
+        results, total = search(self.http, self.url, {**query, "page": str(number)})
+        if not results and total and (number == 1 or falls_short(number * PER_PAGE, total)):
+            raise ServiceError(f"{NAME} announced {total:,} firms but left page {number} empty. Run again.")
+        sizes = {result["siren"]: result.get("nombre_etablissements") or 0 for result in results}
+        return ReplyPage(mask(clean(reply_cells(results))) if results else no_rows(), total, sizes)
+
+
+@cache
+def no_rows() -> pl.DataFrame:
+    return clean(reply_cells([]))
+
+
+@contextmanager
+def search_client(folder: Path, settings: Settings, since: datetime | None) -> Iterator[SearchClient]:
+    """Replies older than `since` are deleted first: they may show what has been restricted since."""
+    replies = folder / "replies"
+    for path in replies.glob("*.parquet"):
+        if since is None or path.stat().st_mtime < since.timestamp():
+            path.unlink(missing_ok=True)
+    with (
+        service_client(NAME, settings) as http,
+        Limiter(Rate(settings.registry_search_rate, Duration.SECOND)) as limiter,
+    ):
+        yield SearchClient(http, limiter, settings.registry_search_url, replies)

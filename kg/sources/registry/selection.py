@@ -1,0 +1,114 @@
+"""Which firms to keep."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from kg.sources.registry.activities import rev2_code
+from kg.sources.registry.areas import find_area, find_commune
+from ontologies.errors import InputError
+from ontologies.naf import correspondence, read_code, standing_for, subclasses
+from ontologies.places import places
+from ontologies.schemes import EDITIONS
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Areas add up, and `naf` narrows them. `sirens` (or SIRETs) are kept besides, wherever they are, even closed."""
+
+    communes: Sequence[str] = ()
+    epcis: Sequence[str] = ()
+    departments: Sequence[str] = ()
+    regions: Sequence[str] = ()
+    naf: Sequence[str] = ()
+    include_closed: bool = False
+    sirens: Sequence[str] = ()
+    formerly: Sequence[str] = ()  # firms that had one of `naf`'s rev. 2 codes: they stay under any of its successors
+
+    @property
+    def has_area(self) -> bool:
+        return bool(self.communes or self.epcis or self.departments or self.regions)
+
+    @property
+    def only_listed(self) -> bool:
+        return bool(self.sirens) and not (self.has_area or self.naf)
+
+    @cached_property
+    def whole_departments(self) -> list[str]:
+        if not (self.departments or self.regions):
+            return []
+        regions = {find_area("region", region, places().regions) for region in self.regions}
+        codes = {find_area("department", department, places().departments) for department in self.departments}
+        return sorted(codes | {town.department for town in places().communes.values() if town.region in regions})
+
+    @cached_property
+    def commune_codes(self) -> list[str]:
+        """Every commune of the area, with the arrondissements of Paris, Lyon and Marseille."""
+        if not self.has_area:
+            return []
+        epcis = {find_area("EPCI", epci, places().epcis) for epci in self.epcis}
+        towns, departments = places().communes.values(), set(self.whole_departments)
+        codes = {find_commune(commune).code for commune in self.communes}
+        codes |= {town.code for town in towns if town.epci in epcis or town.department in departments}
+        return sorted(codes | {town.code for town in towns if town.parent in codes})
+
+    @cached_property
+    def asked(self) -> dict[str, list[str]]:
+        """The subclasses that `naf` names, by edition."""
+        codes = [read_code(given) for given in self.naf]
+        return {
+            edition: sorted({found for own, code in codes if own == edition for found in subclasses(edition, code)})
+            for edition in EDITIONS
+        }
+
+    @cached_property
+    def _presumed(self) -> dict[str, list[str]]:
+        """By edition, the subclasses that stand for those asked for in the other."""
+        asked = [code for codes in self.asked.values() for code in codes]
+        return {edition: standing_for(asked, edition) for edition in EDITIONS}
+
+    @cached_property
+    def _successors(self) -> list[str]:
+        return [new for old in self.asked["naf"] for new in correspondence().equivalents(old) if self.formerly]
+
+    def subclasses(self, edition: str) -> list[str]:
+        """Every code that a selected record may bear in that edition."""
+        marginal = self._successors if edition == "naf2025" else []
+        return sorted({*self.asked[edition], *self._presumed[edition], *marginal})
+
+    @cached_property
+    def identifiers(self) -> list[str]:
+        plain = list(dict.fromkeys(re.sub(r"[\s.]", "", given) for given in self.sirens))
+        for given in plain:
+            if not re.fullmatch(r"[0-9]{9}([0-9]{5})?", given):
+                raise InputError(f"{given!r} is neither a SIREN nor a SIRET.")
+        return plain
+
+    def remembering(self, *tables: pl.LazyFrame) -> "Selection":
+        """With the firms that an earlier snapshot's tables hold under a code of `naf` that has marginal successors."""
+        taken = set(self._presumed["naf2025"])
+        old = [code for code in self.asked["naf"] if not taken.issuperset(correspondence().equivalents(code))]
+        known = pl.concat(rows.filter(rev2_code().is_in(old)).select("siren") for rows in tables)
+        return replace(self, formerly=known.unique().sort("siren").collect()["siren"].to_list())
+
+    def lists_firm(self) -> pl.Expr:
+        return pl.col("siren").is_in([identifier[:9] for identifier in self.identifiers])
+
+    def covers_activity(self, code: pl.Expr, code_2025: pl.Expr, siren: pl.Expr | None = None) -> pl.Expr:
+        """A code is compared within its edition where the record has both. With no `siren`, it may be any firm."""
+        old = pl.when(code.is_in(subclasses("naf"))).then(code)
+        new = pl.coalesce(code_2025, pl.when(code.is_in(subclasses("naf2025"))).then(code))
+        known = pl.lit(True) if siren is None else siren.is_in(list(self.formerly))
+        return pl.any_horizontal(
+            old.is_in(self.asked["naf"]),
+            new.is_in(self.asked["naf2025"]),
+            old.is_null() & (new.is_in(self._presumed["naf2025"]) | (known & new.is_in(self._successors))),
+            new.is_null() & old.is_in(self._presumed["naf"]),
+        ).fill_null(False)
+
+    def check(self) -> None:
+        """Refuses an unknown place or code before any long work."""
+        _ = self.commune_codes, self.asked, self.identifiers

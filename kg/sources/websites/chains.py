@@ -1,0 +1,49 @@
+"""Which firms share a site with others, so that each gets only the contacts of its own branches."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from extractors.model import SiteReading
+from kg.core.urls import bare_host, is_local
+from kg.sources.crawl.scope import folder_of
+from kg.sources.websites.firms import Firm, RegistryTables, firms_of
+from kg.sources.websites.proof import CHAIN_TOWNS
+from kg.sources.websites.proof.place import AddressMatch, closest
+from kg.sources.websites.verdicts import Read, SiteVerdict
+
+OTHER_BRANCHES = 2  # one other address may be a parent's, or an old one
+
+
+def is_chains(firm: Firm, reading: SiteReading) -> bool:
+    """For a site taken on trust, though no other firm of the build has it."""
+    own = {found.value for found in reading.identifiers if found.role == "own"}
+    if firm.siren in own:
+        return False
+    ours, others = _addresses(firm, reading)
+    return others >= OTHER_BRANCHES and ours + others >= CHAIN_TOWNS and bool(own or ours)
+
+
+def settle_chains(verdicts: dict[str, SiteVerdict], registry: RegistryTables, read: Read) -> None:
+    """Where several firms have one site, it is wholly the site of none that it gives another place for."""
+    claims = defaultdict(list)
+    for verdict in verdicts.values():
+        if verdict.status == "found" and (site := verdict.site):
+            url = verdict.url or site
+            claims[site if is_local(site) else bare_host(url) + folder_of(url)].append(verdict)
+    rivals = {each.siren: each for group in claims.values() if group[1:] for each in group if not each.shared}
+    if not rivals:
+        return
+    sites = read(each.site or "" for each in rivals.values())
+    for firm in firms_of(registry, list(rivals)):
+        verdict = rivals[firm.siren or ""]
+        if verdict.site and verdict.site in sites.visits and (reading := sites[verdict.site][1]):
+            ours, others = _addresses(firm, reading)
+            phones = sum(phone.role == "own" for phone in reading.phones)
+            verdicts[verdict.siren] = replace(verdict, shared=others > 0 or (not ours and phones > 1))
+
+
+def _addresses(firm: Firm, reading: SiteReading) -> tuple[int, int]:
+    """How many of the site's own addresses are the firm's, and how many are not."""
+    own = [SiteReading(addresses=[address]) for address in reading.addresses if address.role == "own"]
+    ours = sum(closest(firm, alone, "")[0] >= AddressMatch.STREET for alone in own)
+    return ours, len(own) - ours

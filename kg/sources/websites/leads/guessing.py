@@ -1,0 +1,185 @@
+"""Domains that a firm may have registered, from its names, trade, town and department.
+
+Each guess is a choice of words, separator and ending. Its weight is the product of how usual each choice is.
+"""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+
+from kg.sources.websites.firms import Firm
+from kg.sources.websites.names import SMALL_WORDS, name_parts, name_words
+from kg.sources.websites.trades import COMMON, trade_words
+from ontologies.text import words as words_of
+
+Words = tuple[str, ...]
+Choices = list[tuple[Words, float]]
+
+ARTICLES = {"le", "la", "les", "l"}
+ROAMING = ("41", "42", "43", "49", "81")  # they go to their customers, and name their department more than their town
+MAX_LABEL, MAX_NAMES = 63, 4
+ENDINGS = {"fr": 1.0, "com": 1.0, "net": 0.03, "eu": 0.02}
+REGIONAL = {"2A": "corsica", "2B": "corsica", "75": "paris", "974": "re", "988": "nc", "987": "pf"}
+REGIONAL |= dict.fromkeys(("22", "29", "35", "56"), "bzh") | dict.fromkeys(("67", "68"), "alsace")
+
+
+def guess_hosts(firm: Firm, limit: int = 30) -> list[str]:
+    """Best first, without `www`."""
+    premises = firm.premises[0] if firm.premises else None
+    commune = premises and premises.commune
+    town = tuple(name_words(premises.town_name)) if premises else ()
+    department = commune.department if commune else ((premises and premises.postcode) or "")[:2]
+    trades = trade_words(firm.activities[0]) if firm.activities else ()
+    roams = any(code.startswith(ROAMING) for code in firm.activities[:1])
+    labels: defaultdict[str, float] = defaultdict(float)
+    for rank, name in enumerate(firm.names[:MAX_NAMES]):
+        for part in name_parts(name):
+            worth = 0.6**rank * (1 if part == name else 0.5)
+            for label, weight in _labels(tuple(name_words(part)), trades, town, department.lower(), roams):
+                labels[label] += worth * weight
+        for label, weight in _initials(name, department.lower()):
+            labels[label] += 0.6**rank * weight
+    endings = dict(ENDINGS)
+    if department in REGIONAL:
+        endings[REGIONAL[department]] = 0.5 if len(department) == 3 else 0.04
+    if (firm.legal_category or "").startswith("9"):
+        endings["org"] = 0.6
+    hosts = [
+        (-weight * worth, f"{label}.{ending}")
+        for label, weight in heapq.nlargest(2 * limit, labels.items(), key=lambda item: item[1])
+        if 2 <= len(label) <= MAX_LABEL and label.isascii()
+        for ending, worth in endings.items()
+    ]
+    return [host for _, host in sorted(hosts, key=lambda host: host[0])[:limit]]
+
+
+def _labels(name: Words, trades: Words, town: Words, department: str, roams: bool) -> Iterator[tuple[str, float]]:
+    if not name:
+        return
+    head, core, tail = _split(name)
+    cores, has_town = _cores(core, town)
+    if len(name) == len(core) == 2 and not SMALL_WORDS & set(core):
+        # Perhaps a first name and a surname, which goes alone beside the trade.
+        for rank, trade in enumerate(trades[:2]):
+            for surname, weight in ((core[1], 0.3 * 0.5**rank), (core[0], 0.1 * 0.5**rank)):
+                yield from _spellings([(surname,), (trade,)], weight)
+                yield from _spellings([(trade,), (surname,)], weight)
+    places: Choices = [((), 1.0)]
+    if town:
+        places += [(words, weight * (0.6 if has_town else 0.35)) for words, weight in _short_towns(town)]
+    if department:
+        places.append(((department,), 0.25 if roams else 0.07))
+    yield from _spellings([name], 0.25)
+    for (before, after), framing in _frames(head, tail, trades):
+        for words, weight in cores:
+            # "du" makes sense only after the trade: hotel-du-parc, but not du-parc.
+            if not before and words and words[0] in ("de", "du", "des", "d") and len(words) > 1:
+                continue
+            for place, placing in places:
+                if not set(place) & set(words):
+                    yield from _spellings([before, words, after, place], framing * weight * placing)
+        if town and (before or after):
+            for place, weight in _short_towns(town):
+                yield from _spellings([before or after, place], 0.14 * framing * weight)
+
+
+def _initials(name: str, department: str) -> Iterator[tuple[str, float]]:
+    """With the legal form, and without: the S of an acronym is often "société"."""
+    for spelling in (name_words(name), words_of(name)):
+        significant = [word for word in spelling if word not in SMALL_WORDS and len(word) > 1]
+        if len(significant) >= 3 and significant[0] not in COMMON:
+            initials = "".join(word[0] for word in significant)
+            yield from [(initials, 0.15), (initials + department, 0.04)]
+
+
+def _split(name: Words) -> tuple[Words, Words, Words]:
+    """Trade words in front, the name proper, and trade words behind."""
+    plain = [at for at, word in enumerate(name) if word not in COMMON and word not in SMALL_WORDS]
+    if not plain:
+        return (name[:1], name[1:], ()) if name[0] in COMMON and len(name) > 1 else ((), name, ())
+    start, end = plain[0], plain[-1] + 1
+    while start and name[start - 1] in SMALL_WORDS:
+        start -= 1
+    # In "Hôtel Le Relais du Lac", the article opens the name proper.
+    start = next((at for at in range(start) if name[at] in ARTICLES or name[at] in ("du", "des", "au")), start)
+    while 1 < start < len(name) and name[start - 1] in COMMON and name[start] in ("de", "du", "des", "d"):
+        start -= 1
+    return name[:start], name[start:end], name[end:]
+
+
+def _frames(head: Words, tail: Words, trades: Words) -> list[tuple[tuple[Words, Words], float]]:
+    """What stands before and after the name proper."""
+    head, tail = (tuple(word for word in part if word not in SMALL_WORDS) for part in (head, tail))
+    frames: list[tuple[tuple[Words, Words], float]] = [((head, tail), 1.0)]
+    if head or tail:
+        frames.append((((), ()), 0.55))
+        if len(head + tail) > 1:
+            frames += [(((word,), ()), 0.7**rank * (1 if head else 0.2)) for rank, word in enumerate(head + tail)]
+            frames += [(((), tail[:1]), 0.6)] if tail else []
+        else:
+            frames.append(((tail, head), 0.14 if head else 0.25))
+    for rank, trade in enumerate(trade for trade in trades if trade not in head + tail):
+        weight = (0.1 if head or tail else 0.55) * 0.5**rank
+        frames += [((tuple(trade.split("-")), ()), weight), (((), tuple(trade.split("-"))), weight * 0.8)]
+    return frames
+
+
+def _cores(core: Words, town: Words) -> tuple[Choices, bool]:
+    """Spellings of the name proper, and whether the town is part of it."""
+    choices: Choices = [(core, 1.0)]
+    local = {word for word in town if word not in SMALL_WORDS}
+    away = _trimmed(tuple(word for word in core if word not in local))
+    has_town = bool(away) and len(away) < len(_trimmed(core))
+    if has_town:
+        lead = core[: core.index(away[0])] if core[0] in SMALL_WORDS else ()
+        choices.append((tuple(word for word in lead if word in SMALL_WORDS) + away, 0.6))
+    for words, weight in list(choices):
+        bare, significant = _trimmed(words), tuple(word for word in words if word not in SMALL_WORDS)
+        if bare and bare != words:
+            choices.append((bare, 0.6 * weight))
+            if words[0] == "de" and words[1] in ARTICLES:
+                choices.append((words[1:], 0.3 * weight))
+        if significant and significant != bare:
+            choices.append((significant, 0.4 * weight))
+        if len(significant) > 1:
+            choices += [(significant[:1], 0.1 * weight), (significant[-1:], 0.1 * weight)]
+        if len(significant) > 2:
+            choices.append((significant[:2], 0.15 * weight))
+        if len(words) == 2 == len(significant):
+            choices.append((words[::-1], 0.06 * weight))
+        if "saint" in words:
+            choices.append((tuple("st" if word == "saint" else word for word in words), 0.15 * weight))
+    return choices, has_town
+
+
+def _trimmed(words: Words) -> Words:
+    kept = [at for at, word in enumerate(words) if word not in SMALL_WORDS]
+    return words[kept[0] : kept[-1] + 1] if kept else ()
+
+
+def _short_towns(town: Words) -> Choices:
+    """People drop the end of "Sarlat-la-Canéda" and the start of "La Baule"."""
+    bare = _trimmed(town) or town
+    length = 2 if bare[0] in ("saint", "sainte") else 1
+    short = bare[:length]
+    if short == town:
+        return [(town, 1.0)]
+    cut_at_link = len(bare) > length and bare[length] in SMALL_WORDS
+    return [(town, 0.4 if cut_at_link else 0.7), (short, 0.6 if cut_at_link else 0.3)]
+
+
+def _spellings(groups: list[Words], weight: float) -> Iterator[tuple[str, float]]:
+    """Run together, hyphenated throughout, or hyphenated between groups only."""
+    groups = [group for group in groups if any(group)]
+    words = [word for group in groups for word in group]
+    numbered = words[-1].isdigit() if words else False
+    joined = "".join(words)
+    yield joined, weight * (0.5 if len(groups) < 3 or numbered else 0.15)
+    yield _hyphenated(words), weight * (0.15 if numbered else 0.35)
+    yield "-".join("".join(group) for group in groups), weight * (0.05 if numbered else 0.25)
+    if len(groups) > 2:
+        yield "".join(word for group in groups[:-1] for word in group) + "-" + "".join(groups[-1]), weight * 0.15
+
+
+def _hyphenated(words: list[str]) -> str:
+    return "".join(word + ("" if word in ("l", "d") else "-") for word in words).rstrip("-")

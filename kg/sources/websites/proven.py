@@ -1,0 +1,84 @@
+"""The sites that were once proven. They stay leads, and are tried first, whatever became of their source."""
+
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from kg.core.files import write_text
+from kg.core.settings import Settings
+from kg.core.urls import site_key
+from kg.core.workspace import Workspace
+from kg.curation.site_lists import own_files_in
+from kg.sources.websites.leads import Lead, osm
+from kg.sources.websites.verdicts import ON_TRUST
+
+LEADS, MARKS = "proven.json", "marks.json"
+SITES_PER_FIRM = 3
+
+Proven = dict[str, list[Lead]]  # by SIREN, the oldest first, so that a site that is back takes its place again
+Found = Iterable[tuple[str, str, str]]  # a SIREN, its site and the lead's source
+
+
+def proven_before(workspace: Workspace, settings: Settings) -> Proven:
+    def may_be_read(lead: Lead) -> bool:
+        licensed = settings.share_alike or lead.source != osm.SOURCE.key
+        return licensed and not own_files_in(lead.site, None, workspace)
+
+    return {siren: list(filter(may_be_read, leads)) for siren, leads in _load(workspace).items()}
+
+
+def remember_proven(workspace: Workspace, found: Found, sirens: Collection[str]) -> None:
+    """After a build. Only its `sirens` are kept, since a firm that has left may have asked to."""
+    _save(workspace, {siren: leads for siren, leads in _with(_load(workspace), found).items() if siren in sirens})
+
+
+def add_proven(workspace: Workspace, settings: Settings, found: Found) -> None:
+    """Sites proven between two builds."""
+    _save(workspace, _with(proven_before(workspace, settings), found))
+
+
+def forget_proven(workspace: Workspace, sirens: Collection[str], covers: Callable[[str], bool]) -> None:
+    """Strikes out these firms, the sites that `covers` names, and all reasons, since those quote sites."""
+    leads = {siren: leads for siren, leads in _load(workspace).items() if siren not in sirens}
+    _save(workspace, {siren: [each for each in leads[siren] if not covers(each.site)] for siren in leads})
+    kept = {
+        siren: {
+            site: {key: seen[key] for key in seen.keys() & {"marks", "lost"}}
+            for site, seen in sites.items()
+            if not covers(site)
+        }
+        for siren, sites in recalled(workspace.websites / MARKS).items()
+        if siren not in sirens
+    }
+    write_text(workspace.websites / MARKS, json.dumps(kept))
+
+
+def recalled(path: Path) -> dict[str, Any]:
+    """A file that is missing or damaged remembers nothing, and the next build writes it again."""
+    try:
+        return dict(json.loads(path.read_text(encoding="utf-8")))
+    except (FileNotFoundError, ValueError, TypeError):
+        return {}
+
+
+def _with(proven: Proven, found: Found) -> Proven:
+    for siren, site, source in found:
+        if source not in ON_TRUST:
+            leads = {site_key(lead.site): lead for lead in [*proven.get(siren, ()), Lead(site, source, proven=True)]}
+            proven[siren] = list(leads.values())[-SITES_PER_FIRM:]
+    return proven
+
+
+def _load(workspace: Workspace) -> Proven:
+    """The file gives each firm a site, its source, a later site, its source..."""
+    return {
+        siren: [Lead(site, source, proven=True) for site, source in zip(cells[::2], cells[1::2], strict=False)]
+        for siren, cells in recalled(workspace.websites / LEADS).items()
+    }
+
+
+def _save(workspace: Workspace, proven: Mapping[str, list[Lead]]) -> None:
+    cells = {siren: [cell for lead in leads for cell in (lead.site, lead.source)] for siren, leads in proven.items()}
+    kept = {siren: row for siren, row in cells.items() if row}
+    write_text(workspace.websites / LEADS, json.dumps(kept, indent=0, sort_keys=True))

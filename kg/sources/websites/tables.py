@@ -1,0 +1,108 @@
+"""`websites guess` and `websites check`: a table of firms in, one answer for each row out."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from extractors.model import SiteReading
+from extractors.site import SiteReader
+from kg.core.identifiers import siren_of
+from kg.core.progress import log, progress
+from kg.core.settings import Settings
+from kg.core.storage import Storage
+from kg.core.tabular import read_table
+from kg.core.urls import is_under
+from kg.core.workspace import Workspace
+from kg.curation.site_lists import HEADERS as LINK_HEADERS
+from kg.curation.site_lists import listed_site
+from kg.sources.crawl import Archive, Visit, visit_sites
+from kg.sources.websites.firms import Firm, Premises
+from kg.sources.websites.leads.blacklist import blacklist
+from kg.sources.websites.leads.guessing import guess_hosts
+from kg.sources.websites.proof import prove
+from kg.sources.websites.verdicts import remarks
+from kg.sources.websites.web_search import PAPER_REASON
+from kg.vocabularies import vocabulary_for
+from ontologies.errors import InputError
+from ontologies.naf import in_rev2
+from ontologies.vocabulary import normalise_naf
+
+Row = dict[str, Any]
+NAMES = ("legal_name", "trade_name")
+HEADERS = LINK_HEADERS | {
+    "legal_name": ["name", "nom", "raison sociale", "dénomination", "denominationUniteLegale", "entreprise"],
+    "trade_name": ["nom commercial", "enseigne", "commercial name", "enseigne1Etablissement"],
+    "number": ["numéro", "numeroVoieEtablissement"],
+    "street": ["rue", "voie", "adresse", "address", "libelleVoieEtablissement"],
+    "postcode": ["code postal", "cp", "codePostalEtablissement"],
+    "town": ["ville", "commune", "city", "libelleCommuneEtablissement"],
+    "naf": ["ape", "code naf", "code ape", "activitePrincipaleUniteLegale", "activitePrincipaleEtablissement"],
+}
+
+
+def guess_table(path: Path, limit: int = 30, workspace: Workspace | None = None) -> Iterator[Row]:
+    banned = blacklist(workspace)
+    for row in read_table(path, HEADERS, required=[NAMES]).iter_rows(named=True):
+        firm = _firm(row)
+        hosts = [host for host in guess_hosts(firm, limit) if not is_under(f"https://{host}/", banned)]
+        yield {"row": row["row"], "name": next(iter(firm.names), None), "candidates": hosts}
+
+
+def check_table(path: Path, settings: Settings, workspace: Workspace | None = None) -> list[Row]:
+    """Each site is read once, however many rows name it. A row that cannot be checked is not accepted, and says why."""
+    rows = read_table(path, HEADERS, required=[NAMES, "site"]).to_dicts()
+    answers = [{"row": row["row"], "site": row["site"], "accepted": False, "score": 0.0} for row in rows]
+    by_site = defaultdict(list)
+    for row, answer in zip(rows, answers, strict=True):
+        try:
+            number = row["siren"] or row["siret"]
+            firm = replace(_firm(row), siren=number and siren_of(number))
+            if not row["site"]:
+                raise InputError("The row has no site.")
+            by_site[listed_site(row["site"], path, workspace)].append((firm, answer))
+        except InputError as error:
+            log.warning("%s, row %d: %s", path.name, row["row"], error)
+            answer["reasons"] = [str(error).rstrip(".")]
+    reader, banned = SiteReader(vocabulary_for(workspace, settings)), blacklist(workspace)
+    with TemporaryDirectory() as folder, progress("Checking sites", 2 * len(by_site)) as advance:
+        archive = Archive(Storage(folder))
+        for site, visit in visit_sites(by_site, archive, settings, advance=advance).items():
+            reading = reader.read(archive.pages(site)) if visit.digest else None
+            for firm, answer in by_site[site]:
+                answer.update(_judged(firm, visit, reading, banned, settings))
+            advance(1)
+    return answers
+
+
+def _judged(firm: Firm, visit: Visit, reading: SiteReading | None, banned: frozenset[str], settings: Settings) -> Row:
+    if settings.proof == "paper":
+        accepted = not is_under(visit.url, banned)
+        return {
+            "accepted": accepted,
+            "score": float(accepted),
+            "reasons": [PAPER_REASON if accepted else "blacklisted"],
+        }
+    if reading is None:
+        log.warning("%s could not be read: %s.", visit.site, visit.reason)
+        return {"reasons": [f"the site could not be read: {visit.reason}"]}
+    proof = prove(firm, reading, visit.url, banned)
+    return {"accepted": proof.accepted, "score": proof.score, "reasons": [*proof.reasons, *remarks(visit)]}
+
+
+def _firm(row: Row) -> Firm:
+    postcode = (row["postcode"] or "").replace(" ", "")
+    number, street = row["number"], row["street"]
+    if not number and (numbered := re.match(r"(\d+)\s*,?\s+(.+)", street or "")):
+        number, street = numbered.groups()
+    premises = Premises(number, street, None, postcode.zfill(5) if postcode else None, row["town"])
+    activity = normalise_naf(row["naf"] or "")
+    return Firm(
+        legal_name=row["legal_name"],
+        trade_names=(row["trade_name"],) if row["trade_name"] else (),
+        premises=(premises,) if postcode or row["town"] else (),
+        activities=tuple(in_rev2(activity)) if activity else (),
+    )

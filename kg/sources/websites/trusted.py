@@ -1,0 +1,110 @@
+"""Sites taken on trust: those of `--websites` files, and pinned ones. Trust says whose the site was."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from pathlib import Path
+
+from kg.core.progress import log
+from kg.core.urls import site_key
+from kg.core.workspace import Workspace
+from kg.curation.site_lists import ListedSite, read_links
+from kg.curation.site_pins import Decisions
+from kg.sources.crawl import Visit
+from kg.sources.websites.chains import is_chains
+from kg.sources.websites.firms import Firm, RegistryTables, firms_of
+from kg.sources.websites.marks import Marks
+from kg.sources.websites.tenure import Doubt, digest, doubt_of, marks_of
+from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, remarks, status_of, withholding
+from kg.sources.websites.vouching import Vouched, vouched
+
+BATCH = 2000  # firms
+WARNINGS = 5
+Chosen = Mapping[str, tuple[str, str]]  # SIREN -> its site, and "trusted" or "pinned"
+
+
+def trusted_sites(
+    files: Sequence[Path], restricted: Mapping[str, bool], decisions: Decisions, workspace: Workspace
+) -> tuple[Chosen, list[ListedSite]]:
+    """With the rows set aside. A pin wins, then the latest file, then its first row, then a site vouched for."""
+    chosen = {siren: (site, "pinned") for siren, site in decisions.pins.items() if restricted.get(siren) is False}
+    set_aside = []
+    for link in (link for path in reversed(files) for link in read_links(path, workspace)):
+        siren = link.siren or ""
+        if link.fault:
+            set_aside.append(link)
+        elif siren not in restricted:
+            set_aside.append(replace(link, site="", fault="this SIREN is not among the firms of this build"))
+        elif restricted[siren]:
+            set_aside.append(replace(link, site="", fault="the firm's record is restricted, so its site is not read"))
+        elif decisions.rejects(siren, link.site):
+            set_aside.append(replace(link, fault="you rejected this site"))
+        elif site_key(chosen.setdefault(siren, (link.site, "trusted"))[0]) != site_key(link.site):
+            set_aside.append(replace(link, fault=f"the firm already has the site {chosen[siren][0]}"))
+    for word in vouched(workspace).values():
+        if restricted.get(word.siren) is False and not decisions.rejects(word.siren, word.site):
+            chosen.setdefault(word.siren, (word.site, "pinned"))
+    return chosen, set_aside
+
+
+def verdicts_on_trust(
+    chosen: Chosen, registry: RegistryTables, read: Read, workspace: Workspace
+) -> dict[str, SiteVerdict]:
+    """A site that is parked or plainly someone else's is `withheld`: its verdict has neither site nor URL."""
+    if not chosen:
+        return {}
+    sites, sirens = read(site for site, _ in chosen.values()), list(chosen)
+    trust, verdicts = _Trust(sites, Marks.of(workspace), vouched(workspace)), {}
+    for start in range(0, len(sirens), BATCH):
+        for firm in firms_of(registry, sirens[start : start + BATCH]):
+            verdicts[firm.siren or ""] = trust.verdict(firm, *chosen[firm.siren or ""])
+    trust.marks.save()
+    unread = sorted({(each.site, each.reasons[1]) for each in verdicts.values() if each.site and each.reasons[1:]})
+    for site, reason in unread[:WARNINGS]:
+        log.warning("%s: %s.", site, reason)
+    if more := len(unread[WARNINGS:]):
+        log.warning("%d more listed sites were not read in full; `enseigne explain SIREN` says why.", more)
+    return verdicts
+
+
+@dataclass(frozen=True)
+class _Trust:
+    sites: ReadSites
+    marks: Marks
+    vouched: Mapping[tuple[str, str], Vouched]
+
+    def verdict(self, firm: Firm, site: str, source: str) -> SiteVerdict:
+        siren = firm.siren or ""
+        if not (visit := self.sites.visits.get(site)):
+            return SiteVerdict(siren, "not-searched", reasons=("its site has not been visited yet",))
+        if visit.forgotten:
+            return SiteVerdict(siren, "none-found")
+        reason = "pinned by you" if source == "pinned" else "listed in your file, and taken on trust"
+        doubt, shared = self._outcome(firm, visit) if visit.digest else (None, False)
+        if visit.digest and not (doubt and doubt.passing):
+            self.marks.note_lost(siren, site, doubt is not None)
+        elif self.marks.is_lost(siren, site):  # an outage does not give it back to the firm
+            doubt = Doubt("it was parked or someone else's when it could last be read", lost=True, passing=False)
+        if doubt and doubt.lost:
+            why = withholding(site, "pinned" if source == "pinned" else "listed", doubt.reason)
+            return SiteVerdict(siren, "unreachable" if doubt.passing else "none-found", rejected=(why,), withheld=site)
+        if doubt:
+            return SiteVerdict(siren, "unreachable", site, site, 1.0, source, (reason, doubt.reason))
+        trusted = SiteVerdict(siren, status_of(visit), site, visit.url, 1.0, source, (reason, *remarks(visit)))
+        return replace(trusted, shared=shared, stale_since=visit.stale_since)
+
+    def _outcome(self, firm: Firm, visit: Visit) -> tuple[Doubt | None, bool]:
+        """It is remembered, so that a rebuild loads only the readings that have changed."""
+        siren, site = firm.siren or "", visit.site
+        word = self.vouched.get((siren, site_key(site)))
+        key = digest(f"{self.sites.version(site)} {firm} {word}")
+        if known := self.marks.outcome(siren, site, key):
+            return known[0] and Doubt(*known[0]), known[1]
+        if not (reading := self.sites[site][1]):
+            return None, False
+        is_vouched = word is not None and word.covers(reading, visit.url)
+        doubt = None if is_vouched else doubt_of(firm, reading, visit.url, self.marks.former(siren, site))
+        if not doubt and not is_vouched:
+            self.marks.note(siren, site, marks_of(reading, visit.url))
+        shared = not doubt and is_chains(firm, reading)
+        self.marks.note_outcome(siren, site, key, [doubt and astuple(doubt), shared])
+        return doubt, shared

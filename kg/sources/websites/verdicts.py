@@ -1,0 +1,56 @@
+"""What the search for a firm's website comes to."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from extractors.model import SiteReading
+from kg.sources.crawl import Visit
+
+Status = Literal["found", "none-found", "unreachable", "robots", "restricted", "not-searched"]
+ON_TRUST = ("trusted", "pinned")  # the sources whose sites need no proof
+
+
+@dataclass(frozen=True, slots=True)
+class SiteVerdict:
+    siren: str
+    status: Status
+    site: str | None = None  # its name in the archive; a site taken on trust has it even when it cannot be read
+    url: str | None = None
+    score: float | None = None
+    source: str | None = None
+    reasons: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()  # leads turned down, each with why
+    shared: bool = False  # the site is a chain's: only what it gives for this firm's addresses is the firm's
+    stale_since: str | None = None  # the day from which its last good copy stands in for it
+    withheld: str | None = None  # a trusted or once proven site that is no longer the firm's; `rejected` opens with why
+
+
+class ReadSites(Protocol):
+    @property
+    def visits(self) -> Mapping[str, Visit]: ...
+
+    def __getitem__(self, site: str, /) -> tuple[Visit, SiteReading | None]: ...
+
+    def version(self, site: str, /) -> str:
+        """It changes whenever the site's reading may have."""
+
+
+Read = Callable[[Iterable[str]], ReadSites]
+
+
+def status_of(visit: Visit) -> Status:
+    return "found" if visit.digest else "robots" if visit.status == "robots" else "unreachable"
+
+
+def remarks(visit: Visit) -> tuple[str, ...]:
+    stale = f"stale since {visit.stale_since}, " if visit.stale_since else ""
+    if visit.status == "stale":
+        return (f"{stale}pages kept from {(visit.last_read or '')[:10]}: {visit.reason}",)
+    if visit.kept:
+        return (f"{stale}the last good copy of {len(visit.kept)} of its pages is kept: {visit.reason}",)
+    return () if visit.status == "read" else (visit.reason,)
+
+
+def withholding(site: str, source: str, reason: str) -> str:
+    return f"{site} ({source}) is withheld, since {reason}"

@@ -1,0 +1,193 @@
+"""Tries the leads of a batch of firms in rounds, best first, so that a proven firm costs no more crawls."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from extractors.model import SiteReading
+from kg.core.urls import is_under, site_key
+from kg.curation.site_pins import Decisions
+from kg.sources.crawl import Visit
+from kg.sources.websites.firms import Firm
+from kg.sources.websites.leads import Lead
+from kg.sources.websites.leads.referrals import referrals
+from kg.sources.websites.marks import Marks
+from kg.sources.websites.proof import Proof, prove
+from kg.sources.websites.tenure import BARE, NOTICES, Doubt, doubt_of, is_bare, marks_of, notice_shown, shares_contact
+from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, Status, remarks, status_of, withholding
+
+LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
+
+
+@dataclass
+class Case:
+    """One firm's search so far."""
+
+    firm: Firm
+    queue: list[Lead] = field(default_factory=list)
+    known: dict[str, Lead] = field(default_factory=dict)  # every lead offered, by `site_key`
+    tried: int = 0
+    rejected: list[str] = field(default_factory=list)
+    obstacles: list[tuple[Status, str]] = field(default_factory=list)  # why "no website" cannot be said
+    searched: bool = False
+    found: SiteVerdict | None = None
+    firm_ground: bool = False
+    withheld: tuple[str, str] | None = None  # a site that was the firm's, and why it no longer is
+
+    @classmethod
+    def after(cls, firm: Firm, trusted: SiteVerdict | None) -> "Case":
+        """A firm whose `trusted` site is withheld may have another."""
+        case = cls(firm)
+        if trusted and trusted.withheld:
+            case.known[site_key(trusted.withheld)] = Lead(trusted.withheld, "trusted")
+            case.withheld, case.tried = (trusted.withheld, trusted.rejected[0]), 1
+            if trusted.status == "unreachable":
+                case.obstacles.append(("unreachable", "its site is withheld"))
+        return case
+
+    @property
+    def siren(self) -> str:
+        return self.firm.siren or ""
+
+    def offer(self, leads: Iterable[Lead]) -> None:
+        for lead in leads:
+            if (key := site_key(lead.site)) not in self.known:
+                self.known[key] = lead
+                self.queue.append(lead)
+
+    def verdict(self) -> SiteVerdict:
+        verdict = self._outcome()
+        if not self.withheld:
+            return verdict
+        return replace(verdict, withheld=self.withheld[0], rejected=(self.withheld[1], *verdict.rejected))
+
+    def _outcome(self) -> SiteVerdict:
+        if self.found:
+            return self.found
+        order = ["robots", "unreachable", "not-searched"]
+        status = min((status for status, _ in self.obstacles), key=order.index, default=None)
+        reasons = tuple(dict.fromkeys(reason for _, reason in self.obstacles))
+        status = status or ("none-found" if self.searched or self.tried else "not-searched")
+        return SiteVerdict(self.siren, status, reasons=reasons, rejected=tuple(self.rejected))
+
+
+@dataclass
+class Hunt:
+    read: Read
+    decisions: Decisions
+    blacklist: Collection[str]
+    max_leads: int
+    marks: Marks
+    needed: set[str] = field(default_factory=set)  # keys of the sites that came from elsewhere than web search
+
+    def run(self, cases: Sequence[Case]) -> None:
+        """Until each firm is proven or has no lead left."""
+        while turn := [(case, lead) for case in cases if (lead := self._next(case))]:
+            sites = self.read(dict.fromkeys(lead.site for _, lead in turn))
+            for case, lead in turn:
+                self._try(case, lead, sites)
+
+    def _next(self, case: Case) -> Lead | None:
+        while case.queue and not case.found:
+            lead = case.queue.pop(0)
+            if lead.proven:
+                self.needed.add(site_key(lead.site))
+            if self.decisions.rejects(case.siren, lead.site):
+                case.rejected.append(f"{_label(lead)}: you rejected it")
+            elif case.tried < self.max_leads or lead.source in ("search", "link"):
+                case.tried += 1
+                if lead.source != "search":
+                    self.needed.add(site_key(lead.site))
+                return lead
+            else:
+                case.obstacles.append(("not-searched", f"only its first {self.max_leads} leads were tried (max_leads)"))
+        return None
+
+    def _try(self, case: Case, lead: Lead, sites: ReadSites) -> None:
+        if lead.site not in sites.visits:
+            case.obstacles.append(("not-searched", f"{_label(lead)} has not been visited yet"))
+            return
+        visit, reading = sites[lead.site]
+        elsewhere = is_under(lead.site, self.blacklist) or is_under(visit.url, self.blacklist)
+        why = "it could not be read" if lead.source == "search" and not lead.proven else visit.reason
+        if visit.forgotten:
+            return
+        if self.decisions.rejects(case.siren, visit.url):
+            case.rejected.append(f"{_label(lead)}: it leads to a site that you rejected")
+        elif reading is None and (visit.status == "absent" or elsewhere):
+            case.rejected.append(f"{_label(lead)}: {why}")
+        elif reading is None:
+            case.obstacles.append((status_of(visit), f"{_label(lead)}: {why}"))
+        elif not self._is_proven(case, lead, visit, reading):
+            if not elsewhere and (hidden := _hindrance(lead, visit, reading, why)):
+                case.obstacles.append(("unreachable", f"{_label(lead)}: {hidden}"))
+            if (elsewhere or reading.kind != "company") and lead.source != "link":
+                case.offer(referrals(case.firm, reading, self.blacklist))
+
+    def _is_proven(self, case: Case, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
+        former = self.marks.former(case.siren, lead.site) if lead.proven else []
+        marks, listed_by = marks_of(reading, visit.url), LIST_NAMES[lead.source] if lead.listed else ""
+        proof = prove(case.firm, reading, visit.url, self.blacklist, listed_by, shares_contact(marks, former))
+        # A parking page takes the firm's name from its domain, which with a list's word would be proof enough.
+        questioned = (lead.proven and not (proof.accepted and proof.firm_ground)) or (
+            proof.accepted and notice_shown(reading) is not None
+        )
+        if questioned and (doubt := doubt_of(case.firm, reading, visit.url, former)):
+            _turn_down(case, lead, doubt)
+        elif proof.accepted:
+            found = SiteVerdict(case.siren, "found", lead.site, visit.url, proof.score, lead.source)
+            reasons, rejected = proof.reasons + remarks(visit), tuple(case.rejected)
+            case.found = replace(
+                found, reasons=reasons, rejected=rejected, shared=proof.shared, stale_since=visit.stale_since
+            )
+            case.firm_ground = proof.firm_ground
+            self.marks.note(case.siren, lead.site, marks)
+        else:
+            case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
+        return case.found is not None
+
+
+def _hindrance(lead: Lead, visit: Visit, reading: SiteReading, why: str) -> str | None:
+    """Why an unproven lead may yet be the firm's site."""
+    if visit.status == "script-only":
+        return why
+    notice = notice_shown(reading)
+    if notice == "trouble":
+        return NOTICES[notice]
+    return BARE if lead.proven and not notice and is_bare(reading) else None
+
+
+def _turn_down(case: Case, lead: Lead, doubt: Doubt) -> None:
+    if doubt.lost and lead.proven and not case.withheld:
+        case.withheld = lead.site, withholding(lead.site, "once proven", doubt.reason)
+    else:
+        case.rejected.append(f"{_label(lead)}: {doubt.reason}")
+    if doubt.passing:
+        case.obstacles.append(("unreachable", f"{_label(lead)}: {doubt.reason}"))
+
+
+def settle_namesakes(verdicts: dict[str, SiteVerdict], firm_ground: Collection[str]) -> None:
+    """A site that one firm holds by SIREN or address is not also its namesake's, on a name and a town alone."""
+    claims = defaultdict(list)
+    for verdict in verdicts.values():
+        if verdict.status == "found" and verdict.url:
+            claims[site_key(verdict.url)].append(verdict)
+    for rivals in claims.values():
+        weak = [verdict for verdict in rivals if verdict.siren not in firm_ground and verdict.source not in LIST_NAMES]
+        if len(rivals) > 1:
+            why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
+            for verdict in weak:
+                label = _label(Lead(verdict.site or "", verdict.source or ""))
+                rejected = (*verdict.rejected, f"{label}: {why}")
+                verdicts[verdict.siren] = SiteVerdict(
+                    verdict.siren, "none-found", rejected=rejected, withheld=verdict.withheld
+                )
+
+
+def _label(lead: Lead) -> str:
+    """Search providers forbid keeping their results, so those are not named until they are proven."""
+    return "a search result" if lead.source == "search" and not lead.proven else f"{lead.site} ({lead.source})"
+
+
+def _objections(proof: Proof, lead: Lead) -> str:
+    return f"not proven, score {proof.score}" + ("" if lead.source == "search" else f"; {'; '.join(proof.reasons)}")

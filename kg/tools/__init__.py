@@ -1,0 +1,1 @@
+"""Tools on top of the published graph. None is needed to build it."""

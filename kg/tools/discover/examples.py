@@ -1,0 +1,68 @@
+"""Reading the examples: URLs, files and folders of pages, plain text, or the site of a firm in the graph."""
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+
+from bs4.dammit import UnicodeDammit
+
+from extractors.html.limits import MAX_BYTES
+from kg.core.identifiers import siren_of
+from kg.core.progress import log
+from kg.core.urls import is_local
+from kg.core.workspace import Workspace
+from kg.graph.snapshots import current_snapshot
+from kg.sources.crawl.local import read_local
+from kg.sources.crawl.warc import Capture
+from kg.tools.discover.crawl_log import LogEntry
+from kg.tools.discover.session import Session
+from kg.tools.discover.visiting import Visitor
+from ontologies.errors import InputError
+
+TEXT_SUFFIXES = (".txt", ".md")
+
+
+def site_of_firm(workspace: Workspace, siren: str) -> tuple[str, str]:
+    """The firm's site and its name."""
+    siren, snapshot = siren_of(siren), current_snapshot(workspace)
+    sites = snapshot.table("sites").filter(siren=siren, status="found").collect()["site"].drop_nulls()
+    if sites.is_empty():
+        raise InputError(f"The graph has no website for the firm {siren}.")
+    return sites[0], snapshot.table("firms").filter(siren=siren).collect()["name"][0] or siren
+
+
+async def read_examples(inquiry: Session, visitor: Visitor) -> None:
+    """Those not read yet. One that fails is reported, and tried again at the next run."""
+    journal, examples = inquiry.journal, inquiry.profile.examples
+    journal.keep_examples(examples)
+    done = {entry.example for entry, _ in journal.pages("example IS NOT NULL")}
+    waiting = [example for example in examples if example not in done]
+    outcomes = await asyncio.gather(*(_entries(example, inquiry, visitor) for example in waiting))
+    journal.save_concepts(list(inquiry.linking.known.values()))
+    faults = []
+    for example, entries in zip(waiting, outcomes, strict=True):
+        for entry in entries:
+            journal.record(replace(entry, example=example))
+        if not any(entry.reading and entry.reading.keywords for entry in entries):
+            faults.append(f"{example}: {entries[-1].reason or 'it has no text'}")
+    if not any(reading.keywords for reading in inquiry.examples()):
+        raise InputError(f"No example could be read. {'; '.join(faults)}.")
+    for fault in faults:
+        log.warning("An example is left out. %s.", fault)
+
+
+async def _entries(example: str, inquiry: Session, visitor: Visitor) -> list[LogEntry]:
+    path = Path(example)
+    if inquiry.journal.get("firm site") == example and (captures := visitor.archive.captures(example)):
+        return [await visitor.read(capture) for capture in captures]
+    if not is_local(example):
+        return await visitor.visit(example)
+    if not path.exists():
+        return [LogEntry(example, "absent", reason="no such file")]
+    if path.suffix.lower() in TEXT_SUFFIXES and path.is_file():
+        with path.open("rb") as file:
+            text = UnicodeDammit(file.read(MAX_BYTES), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        reading = visitor.reader.read_text(visitor.forgotten.clean(text))
+        return [LogEntry(path.as_uri(), "read", reading=replace(reading, title=path.name))]
+    pages = (capture.page for capture in read_local(path, inquiry.settings))
+    return [await visitor.read(Capture(replace(page, body=visitor.forgotten.scrub(page.body)))) for page in pages]

@@ -1,0 +1,122 @@
+"""The links that wait, in the order that the strategy gives them."""
+
+from collections import deque
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from itertools import islice
+
+import numpy as np
+
+from kg.core.settings import Settings
+from kg.core.urls import bare_host, is_under
+from kg.tools.discover.crawl_log import LogEntry
+from kg.tools.discover.duplicates import Duplicates
+from kg.tools.discover.explored import PAGE_TERMS, Explored
+from kg.tools.discover.scoring import Scorer
+from kg.tools.discover.strategies import STRATEGIES, Knowledge
+from kg.tools.discover.traps import Traps
+
+CELLS_PER_VISIT = 20_000  # the frontier is ranked less often as it grows, so that a page's cost stays flat
+LOOKAHEAD = 8  # how far down `best` goes for a link whose host is free
+CROWDING = 2.5  # priority that `best` takes off for each page already taken from a host: new sites come first
+MAX_TRIES = 3
+
+
+class Frontier:
+    def __init__(self, scorer: Scorer, bar: float, settings: Settings, forbidden: Collection[str] = ()) -> None:
+        self.scorer, self.bar, self.settings, self.forbidden = scorer, bar, settings, forbidden
+        self.strategy = scorer.profile.strategy
+        self.web, self.duplicates, self._traps = Explored(settings.discovery_max_links), Duplicates(), Traps()
+        self._scores: list[float] = []
+        self._labels: list[int] = []
+        self._order: deque[int] = deque()
+        self._visits_since_ranking = 0
+
+    def replay(self, entries: Iterable[LogEntry], retry_before: float = 0) -> None:
+        """What was down or refused before that time waits again."""
+        for entry in entries:
+            passing = entry.status == "refused" or (entry.status == "down" and entry.tries < MAX_TRIES)
+            if not (passing and entry.checked < retry_before):
+                self.add(entry)
+
+    def add(self, entry: LogEntry) -> None:
+        web, reading = self.web, entry.reading
+        node = web.node(entry.url, web.find(entry.parent) if entry.parent else None)
+        web.tried[node] = True
+        self._visits_since_ranking += 1
+        if not reading:
+            return
+        score, duplicate = self.scorer.score(reading), entry.status == "duplicate"
+        self._traps.note(
+            web.urls[node],
+            self.parent_of(node),
+            duplicate=duplicate,
+            relevant=not duplicate and score.value >= self.bar,
+        )
+        if duplicate:  # its own site's links are the original's again, or a trap's
+            reading = replace(
+                reading, links=[link for link in reading.links if bare_host(link.url) != bare_host(entry.url)]
+            )
+        else:
+            self.duplicates.add(entry.url, reading.fingerprint)
+        if reading.links or not duplicate:
+            web.add_page(node, reading)
+            self._scores.append(score.value)
+            liked = entry.mark or entry.example
+            self._labels.append(-1 if entry.mark is False else 1 if liked else -1 if score.excluded else 0)
+
+    @property
+    def waiting(self) -> int:
+        return self.web.tried.count(0)
+
+    def parent_of(self, node: int) -> str | None:
+        parent = self.web.parents[node]
+        return None if parent is None else self.web.urls[parent]
+
+    def take(self, busy: Collection[str] = ()) -> tuple[str, str | None] | None:
+        """The next URL and its parent; None if nothing waits, or if the best links are on `busy` hosts."""
+        web = self.web
+        due = max((len(web.urls) + PAGE_TERMS * len(web.pages)) // CELLS_PER_VISIT, 1)
+        if self._visits_since_ranking >= due:
+            self._rank()
+        while self._order or self._visits_since_ranking:
+            if not self._order:
+                self._rank()
+            for node in list(islice(self._order, LOOKAHEAD if self.strategy == "best" else 1)):
+                url, parent = web.urls[node], self.parent_of(node)
+                dropped = web.tried[node] or is_under(url, self.forbidden) or self._traps.holds(url, parent)
+                if dropped or bare_host(url) not in busy:
+                    self._order.remove(node)
+                    web.tried[node] = True
+                    if not dropped:
+                        return url, parent
+                    break
+            else:
+                return None
+        return None
+
+    def knowledge(self) -> Knowledge:
+        weights = {key: weight for vector in self.scorer.keywords.values() for key, weight in vector.items()}
+        excluded = {key: -1 for phrases in self.scorer.excluded.values() for keys in phrases for key in keys}
+        return Knowledge(np.array(self._scores), np.array(self._labels), self.web.vector(weights | excluded))
+
+    def _rank(self) -> None:
+        self._visits_since_ranking = 0
+        tried, hosts = np.array(self.web.tried, dtype=bool), np.array(self.web.host_of)
+        order = np.flatnonzero(~tried)
+        if len(order):
+            priority = STRATEGIES[self.strategy](self.web, self.knowledge())
+            order = order[np.argsort(-priority[order], kind="stable")]
+            if self.strategy == "best":
+                turns = np.bincount(hosts, tried)[hosts[order]] + _places_within(hosts[order])
+                rounds = turns // self.settings.discovery_host_cap
+                order = order[np.lexsort((CROWDING * turns - priority[order], rounds))]
+        self._order = deque(order.tolist())
+
+
+def _places_within(groups: np.ndarray) -> np.ndarray:
+    """For each item, how many of its group come before it."""
+    by_group = np.argsort(groups, kind="stable")
+    places = np.empty(len(groups), dtype=int)
+    places[by_group] = np.arange(len(groups)) - np.searchsorted(groups[by_group], groups[by_group])
+    return places

@@ -1,0 +1,111 @@
+"""A text's keywords: its words and noun phrases, weighted by TF-IDF."""
+
+import heapq
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
+
+from kg.tools.discover.words import JOINING, WORD, rarity, stem
+from ontologies.errors import InputError
+
+MAX_TERMS = 1500
+LABELLED_TERMS = 200
+TITLE_COUNT = 2
+# A phrase repeats what its words say, and one seen once is often an accident.
+PHRASE, LONE_PHRASE = 0.4, 0.2
+Token = tuple[str, str]  # (as written, stem); the stem is JOIN or BREAK for a token that is no keyword
+JOIN, BREAK = " ", ""
+_BREAK: Token = ("", BREAK)
+
+
+@dataclass(frozen=True)
+class Keywords:
+    weights: dict[str, float]  # by key, heaviest first; the vector has length 1
+    labels: dict[str, str]  # how the heaviest keys were written
+
+
+class Chunker:
+    """Noun phrases are runs of words between stop words, or what a statistical spaCy `model` says they are."""
+
+    def __init__(self, language: str, model: str | None = None) -> None:
+        import spacy  # takes seconds
+
+        self.language = language
+        self._blank = spacy.blank(language)
+        self._tokens = lru_cache(maxsize=200_000)(self._tokenise)
+        try:
+            self._parser: Any = spacy.load(model, exclude=["ner"]) if model else None
+        except OSError:
+            raise InputError(f"The spaCy model {model} is not installed.") from None
+
+    def stems(self, text: str) -> list[str]:
+        return [key for piece in text.split() for _, key in self._tokens(piece) if key > JOIN]
+
+    def keywords(self, text: str, title: str = "") -> Keywords:
+        counts: Counter[str] = Counter()
+        written: dict[str, tuple[str, float]] = {}
+        lines = [title] * TITLE_COUNT + text.splitlines()
+        for line in self._noun_chunks(lines) if self._parser else lines:
+            counts.update(self._terms(line, written))
+        weights = {
+            key: written[key][1] * ((1 + math.log(count)) if count > 1 else LONE_PHRASE if JOIN in key else 1)
+            for key, count in counts.items()
+        }
+        kept = heapq.nlargest(MAX_TERMS, weights, key=weights.__getitem__)
+        length = math.hypot(*(weights[key] for key in kept))
+        return Keywords(
+            {key: round(weights[key] / length, 5) for key in kept},
+            {key: written[key][0] for key in kept[:LABELLED_TERMS]},
+        )
+
+    def _terms(self, line: str, written: dict[str, tuple[str, float]]) -> Iterator[str]:
+        previous, phrase = BREAK, ""
+        for piece in line.split():
+            for word, key in self._tokens(piece):
+                if key == JOIN:
+                    phrase += word
+                    continue
+                if key:
+                    if key not in written:
+                        written[key] = word, rarity(word, self.language)
+                    yield key
+                    if previous:
+                        if (pair := f"{previous} {key}") not in written:
+                            written[pair] = phrase + word, PHRASE * (written[previous][1] + written[key][1]) / 2
+                        yield pair
+                previous, phrase = key, f"{word} "
+
+    def _noun_chunks(self, lines: Iterable[str]) -> Iterator[str]:
+        return (chunk.text for document in self._parser.pipe(lines) for chunk in document.noun_chunks)
+
+    def _tokenise(self, piece: str) -> tuple[Token, ...]:
+        """Pieces between spaces recur, so spaCy sees each only once. Addresses and numbers are never keywords."""
+        if len(piece) > 60 or "@" in piece or "://" in piece:
+            return (_BREAK,)
+        if piece.isalpha():
+            return (self._token(piece.lower()),)
+        tokens: list[Token] = []
+        for token in self._blank.tokenizer(piece):
+            text = token.lower_
+            if text.rstrip("'’") in JOINING:
+                tokens.append((text if text[-1] in "'’" else f"{text} ", JOIN))
+            elif token.is_stop or token.like_url or not (words := WORD.findall(text)):
+                tokens += [] if text == "-" and len(piece) > 1 else [_BREAK]
+            else:
+                tokens += map(self._token, words)
+        return tuple(tokens)
+
+    def _token(self, word: str) -> Token:
+        if word in JOINING:
+            return f"{word} ", JOIN
+        if len(word) < 2 or word in self._blank.Defaults.stop_words or sum(map(str.isdigit, word)) * 2 > len(word):
+            return _BREAK
+        return word, stem(word, self.language)
+
+
+@cache
+def chunker(language: str, model: str | None = None) -> Chunker:
+    return Chunker(language, model)

@@ -1,0 +1,89 @@
+"""What the user is looking for, kept in a TOML file that they may edit."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from bs4.dammit import UnicodeDammit
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from kg.core.files import write_text
+from kg.core.settings.discover import LinkerName, Strategy
+from ontologies.errors import InputError
+
+OFFERED = 10  # keywords and concepts put forward for validation
+MAX_BYTES = 1_000_000
+Weight = Annotated[float, Field(ge=0, le=1000)]
+_HEADER = """\
+# Edit freely, even during a crawl: delete a term, change its weight, or add a line.
+# What you change here is kept when feedback updates the rest.
+"""
+
+
+class Profile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    title: str = Field("", description="A name to show.")
+    examples: list[str] = Field(description="The pages and files that the profile started from.")
+    strategy: Strategy = Field("best", description="best, dowser or breadth.")
+    linker: LinkerName = Field("embedded", description="What finds concepts: embedded, spotlight or none.")
+    skos: str = Field("", description="A SKOS file for the embedded linker, in place of the shipped vocabularies.")
+    delta: float = Field(0.6, ge=0, le=1, description="The concepts' share of the score; keywords have the rest.")
+    keyword_count: int = Field(60, ge=1, le=1000, description="The heaviest keywords that are used.")
+    concept_count: int = Field(5, ge=1, le=30, description="The heaviest concepts that are used.")
+    threshold: float = Field(0.4, ge=0, description="A page is relevant from this share of the examples' own score.")
+    query: str = Field("", description="What you would ask a search engine; by default, the first keywords.")
+    publish: bool = Field(False, description="Put this profile and its sources in the graph at the next build.")
+    exclude: list[str] = Field([], description="Words, phrases or concept IRIs that rule a page out.")
+    dropped: list[str] = Field([], description="Terms never to suggest again.")
+    keywords: dict[str, Weight] = {}
+    concepts: dict[str, Weight] = {}
+
+    @classmethod
+    def checked(cls, values: Mapping[str, Any], source: str = "The profile") -> Self:
+        try:
+            return cls(**values)
+        except ValidationError as error:
+            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+            raise InputError(f"{source} cannot be used. {'; '.join(faults)}.") from None
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a profile.")
+        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        try:
+            values = tomllib.loads("\n".join(text.splitlines()))
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            hint = 'A term is written "pose de zinc" = 0.5, with quotes and a decimal point.'
+            raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
+        return cls.checked(values, str(path))
+
+    def changed(self, **changes: Any) -> Self:
+        """None leaves a value as it is."""
+        return self.checked(self.model_dump() | {name: value for name, value in changes.items() if value is not None})
+
+    @staticmethod
+    def heaviest(weights: Mapping[str, float]) -> list[tuple[str, float]]:
+        return sorted((item for item in weights.items() if item[1] > 0), key=lambda item: -item[1])
+
+    def save(self, path: Path, concept_labels: Mapping[str, str]) -> None:
+        lines = [_HEADER]
+        for name, field in type(self).model_fields.items():
+            if field.description:
+                lines.append(f"# {field.description}\n{name} = {_toml(getattr(self, name))}")
+        lines.append("\n[keywords]")
+        lines += [f"{_toml(text)} = {weight}" for text, weight in self.heaviest(self.keywords)]
+        lines.append("\n[concepts]  # add one by its IRI, its code or its label")
+        for iri, weight in self.heaviest(self.concepts):
+            label = "".join(filter(str.isprintable, concept_labels.get(iri, "unknown to the linker")))
+            lines.append(f"{_toml(iri)} = {weight}  # {label}")
+        write_text(path, "\n".join(lines) + "\n")
+
+
+def _toml(value: object) -> str:
+    """JSON's strings, numbers, booleans and lists are TOML's too, but for characters that end a line."""
+    escapes = {code: f"\\u{code:04x}" for code in (0x7F, 0x85, 0x2028, 0x2029)}
+    return json.dumps(value, ensure_ascii=False).translate(escapes)

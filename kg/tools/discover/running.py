@@ -1,0 +1,167 @@
+"""Starting, resuming and correcting an inquiry."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.urls import site_key, site_name
+from kg.core.workspace import Workspace
+from kg.sources.crawl.visiting import run
+from kg.tools.discover.comparison import compare_with_search
+from kg.tools.discover.crawling import FocusedCrawl
+from kg.tools.discover.examples import read_examples, site_of_firm
+from kg.tools.discover.leads import leads_file, offer_leads
+from kg.tools.discover.profile import OFFERED, Profile
+from kg.tools.discover.results import Discoveries, results_of
+from kg.tools.discover.session import FEED_FILE, JOURNAL_FILE, PROFILE_FILE, Session, crawling, folder_of, name_for
+from kg.tools.discover.suggesting import NOTHING, merged
+from kg.tools.discover.visiting import Visitor
+from ontologies.errors import EnseigneError, InputError
+
+
+def discover(
+    workspace: Workspace,
+    settings: Settings,
+    examples: Sequence[str | Path] = (),
+    *,
+    name: str | None = None,
+    firm: str | None = None,
+    max_pages: int | None = None,
+    max_seconds: float | None = None,
+    monitor: bool = False,
+    marks: Mapping[str, bool | None] | None = None,
+    fresh: bool = False,
+    **changes: Any,
+) -> Discoveries:
+    """Finds pages like the examples (URLs, files or folders), or like a firm's site.
+
+    The same examples, or the same `name`, resume a profile. `marks` say which URLs are relevant, and `changes` set
+    fields of the profile, such as `strategy` or `delta`.
+    """
+    name = prepare(workspace, settings, examples, name=name, firm=firm, fresh=fresh, **changes)
+    with Session(workspace, settings, name) as inquiry:
+        for url, relevant in (marks or {}).items():
+            inquiry.mark(url, relevant)
+        _describe(inquiry)
+        if max_pages != 0:
+            if not inquiry.is_running:
+                inquiry.journal.put("stop", None)
+            crawl(inquiry, max_pages, max_seconds, monitor=monitor)
+        return conclude(inquiry)
+
+
+def prepare(
+    workspace: Workspace,
+    settings: Settings,
+    examples: Sequence[str | Path] = (),
+    *,
+    name: str | None = None,
+    firm: str | None = None,
+    fresh: bool = False,
+    **changes: Any,
+) -> str:
+    """Reads the examples and writes the profile, whose name it returns."""
+    given = [site_name(str(example)) for example in examples]
+    firm_site, title = site_of_firm(workspace, firm) if firm else (None, None)
+    given += [firm_site] if firm_site else []
+    if not (name := name or (name_for(given) if given else None)):
+        raise InputError("Give at least one example page, a firm, or the name of a profile.")
+    if skos := changes.get("skos"):
+        changes["skos"] = str(Path(skos).resolve())
+    folder = folder_of(workspace, name)
+    if is_new := bool(given) and not (folder / PROFILE_FILE).exists():
+        skos = str(settings.discovery_skos.resolve()) if settings.discovery_skos else ""
+        profile = Profile.checked(
+            {"examples": [], "title": title or "", "linker": settings.discovery_linker, "skos": skos}
+        )
+        profile.changed(**changes).save(folder / PROFILE_FILE, {})
+    elif fresh and folder.exists():
+        _clear(workspace, settings, name)
+    try:
+        with Session(workspace, settings, name) as inquiry:
+            if firm_site:
+                inquiry.journal.put("firm site", firm_site)
+            _apply(inquiry, given, changes)
+    except EnseigneError:
+        if is_new:
+            shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return name
+
+
+def crawl(
+    inquiry: Session, max_pages: int | None = None, max_seconds: float | None = None, *, monitor: bool = False
+) -> None:
+    budget = inquiry.settings.discovery_max_pages if max_pages is None else max_pages
+
+    async def work() -> None:
+        async with Visitor(inquiry) as visitor:
+            going = FocusedCrawl(inquiry, visitor, max_seconds)
+            await (going.monitor(budget, lambda: conclude(inquiry)) if monitor else going.run(budget))
+
+    with crawling(inquiry.folder):
+        if monitor:
+            log.info("Monitoring until interrupted. Alerts go to %s", inquiry.folder / FEED_FILE)
+        run(work())
+    outcomes = ", ".join(f"{count:,} {status}" for status, count in inquiry.journal.counts().items())
+    log.info(
+        "Pages so far: %s. Links waiting: %s.",
+        outcomes or "none",
+        inquiry.journal.get("progress", {}).get("waiting", 0),
+    )
+
+
+def conclude(inquiry: Session) -> Discoveries:
+    results = results_of(inquiry)
+    compare_with_search(inquiry, results)
+    if count := offer_leads(inquiry, results):
+        log.info("%d company sites are leads for the next build, in %s", count, leads_file(inquiry.workspace))
+    return results
+
+
+def _apply(inquiry: Session, given: list[str], changes: dict[str, Any]) -> None:
+    before = inquiry.profile
+    examples: dict[str, str] = {}
+    for example in [*map(_example, before.examples), *given]:
+        examples.setdefault(site_key(example), example)
+    profile = before.changed(**changes, examples=list(examples.values()))
+    linker = [profile.linker, profile.skos]
+    if inquiry.examples() and inquiry.journal.get("linker") != linker:
+        raise InputError(f"The pages of {inquiry.name} were read with another linker. Add --fresh to start again.")
+    inquiry.journal.put("linker", linker)
+    inquiry.save(profile)
+
+    async def work() -> None:
+        async with Visitor(inquiry) as visitor:
+            await read_examples(inquiry, visitor)
+
+    run(work())
+    inquiry.update()
+
+
+def _example(text: str) -> str:
+    """As typed in the profile's file. A file that has gone was read before, and must not stop the crawl."""
+    return text if Path(text).is_absolute() else site_name(text)
+
+
+def _clear(workspace: Workspace, settings: Settings, name: str) -> None:
+    """The crawl and its feedback go; the user's own edits of the profile stay."""
+    with crawling(folder := folder_of(workspace, name)):
+        with suppress(InputError), Session(workspace, settings, name) as inquiry:  # the journal may be damaged
+            inquiry.save(merged(inquiry.profile, inquiry.journal.get("suggested", NOTHING), NOTHING))
+        for path in [*folder.glob(f"{JOURNAL_FILE}*"), folder / FEED_FILE]:
+            path.unlink(missing_ok=True)
+
+
+def _describe(inquiry: Session) -> None:
+    profile, concepts = inquiry.profile, inquiry.journal.concepts()
+    log.info("Profile %s; to drop, reweight, add or exclude terms, edit %s", inquiry.name, inquiry.profile_path)
+    log.info("Keywords: %s", ", ".join(text for text, _ in profile.heaviest(profile.keywords)[:OFFERED]))
+    if labels := [concepts[iri].label for iri, _ in profile.heaviest(profile.concepts) if iri in concepts]:
+        log.info("Concepts: %s", "; ".join(labels[:OFFERED]))
+    elif profile.linker != "none":
+        log.warning("The %s linker found no concept in the examples, so keywords alone are used.", profile.linker)

@@ -1,0 +1,97 @@
+"""A page's score against a profile, with the terms that earned it."""
+
+import math
+import statistics
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import NamedTuple
+
+from kg.tools.discover.linkers import LinkedConcept
+from kg.tools.discover.profile import Profile
+from kg.tools.discover.reading import PageReading
+from kg.tools.discover.similarity import concept_shares, keyword_shares, similarity
+from kg.tools.discover.words import LANGUAGES, keys_of
+
+SHOWN_TERMS = 8
+UNSEEN_PAGES = 200  # imagined off-topic pages, so that a crawl which stays on topic does not discount its own topic
+CONTRAST = 2.5
+
+
+class PageScore(NamedTuple):
+    value: float
+    terms: list[tuple[str, float]]  # labels with their share of the value, largest first
+    excluded: bool = False
+
+
+class Collection:
+    """What the pages read so far say about a term, beyond its rarity in the language."""
+
+    def __init__(self, readings: Iterable[PageReading] = ()) -> None:
+        self._pages = UNSEEN_PAGES
+        self._counts: Counter[str] = Counter()
+        self._sums: Counter[str] = Counter()
+        for reading in readings:
+            self._pages += 1
+            self._counts.update(reading.keywords.keys())
+            self._sums.update(reading.keywords)
+        self._idf = {key: self._factor(count) for key, count in self._counts.items()}
+
+    def weighted(self, vector: Mapping[str, float]) -> Mapping[str, float]:
+        if not self._idf:
+            return vector
+        unseen = self._factor(0)
+        return {key: weight * self._idf.get(key, unseen) for key, weight in vector.items()}
+
+    def contrasted(self, vector: Mapping[str, float]) -> Mapping[str, float]:
+        """Less what any page of the collection says."""
+        length = math.hypot(*vector.values()) or 1
+        usual = {key: CONTRAST * self._sums[key] / self._pages for key in vector}
+        return self.weighted({key: max(weight / length - usual[key], 0) for key, weight in vector.items()})
+
+    def _factor(self, count: int) -> float:
+        return math.sqrt(math.log(self._pages / (count + 0.5)))
+
+
+class Scorer:
+    def __init__(
+        self, profile: Profile, concepts: Mapping[str, LinkedConcept], collection: Collection | None = None
+    ) -> None:
+        """`concepts` may go on growing as pages are read."""
+        self.profile, self._known, self._collection = profile, concepts, collection or Collection()
+        self._labels: dict[str, str] = {}
+        self.excluded = {name: [set(keys_of(text, name)) for text in profile.exclude] for name in LANGUAGES}
+        self.keywords = {language: self._collection.contrasted(self._vector(language)) for language in LANGUAGES}
+        usable = [(iri, weight) for iri, weight in profile.heaviest(profile.concepts) if iri in concepts]
+        self._concepts = dict(usable[: profile.concept_count])
+        self._delta = profile.delta if self._concepts else 0
+
+    def score(self, reading: PageReading) -> PageScore:
+        found = [iri for iri in islice(reading.concepts, self.profile.concept_count) if iri in self._known]
+        if any(keys and keys <= reading.keywords.keys() for keys in self.excluded[reading.language]) or any(
+            iri in self.profile.exclude for iri in found
+        ):
+            return PageScore(0, [], excluded=True)
+        categories = {iri: self._known[iri].categories for iri in (*self._concepts, *found)}
+        concepts = concept_shares(self._concepts, found, categories)
+        keywords = keyword_shares(self.keywords[reading.language], self._collection.weighted(reading.keywords))
+        terms: Counter[str] = Counter()
+        for iri, share in concepts.items():
+            terms.update({self._known[iri].label: self._delta * share})
+        for key, share in keywords.items():
+            terms.update({self._labels[key]: (1 - self._delta) * share})
+        shown = [(label, round(float(share), 4)) for label, share in terms.most_common(SHOWN_TERMS) if share]
+        return PageScore(similarity(concepts, keywords, self._delta), shown)
+
+    def bar(self, examples: Iterable[PageReading]) -> float:
+        """The score from which a page counts as relevant."""
+        usual = statistics.median([self.score(reading).value for reading in examples] or [0])
+        return max(self.profile.threshold * usual, 1e-3)
+
+    def _vector(self, language: str) -> dict[str, float]:
+        vector: dict[str, float] = {}
+        for text, weight in self.profile.heaviest(self.profile.keywords)[: self.profile.keyword_count]:
+            for key in keys_of(text, language):
+                vector.setdefault(key, weight)
+                self._labels.setdefault(key, text)
+        return vector

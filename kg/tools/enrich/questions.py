@@ -1,0 +1,101 @@
+"""What each row of a user's list asks about."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from kg.core.tabular import ROW, Sheet, find_columns, header_key, read_sheet
+from kg.core.tabular.cells import code, per_distinct
+from kg.curation.site_lists import SITE_HEADERS
+from kg.sources.registry.columns import HEADERS as REGISTRY_HEADERS
+from kg.sources.registry.columns import headers_with
+from kg.sources.registry.countries import foreign_country
+from kg.sources.registry.identifiers import identifier_fault, with_identifiers
+from ontologies.errors import InputError
+
+_NAMES = ("name", "last_name", "commercial_name", "shop_name")
+_AS_IN_REGISTRY = ("siren", "siret", "nic", "town", "postcode", "commune_code", "country", "country_code")
+HEADERS = {field: REGISTRY_HEADERS[field] for field in _AS_IN_REGISTRY}
+HEADERS["name"] = [*(header for field in _NAMES for header in REGISTRY_HEADERS[field]), "trade name"]
+HEADERS["first_name"] = REGISTRY_HEADERS["first_name"]
+HEADERS["website"] = [*SITE_HEADERS, "site"]
+NO_IDENTIFIER = "no SIREN or SIRET"
+
+
+@dataclass(frozen=True)
+class Question:
+    siren: str | None = None
+    siret: str | None = None
+    name: str | None = None
+    town: str | None = None
+    postcode: str | None = None
+    website: str | None = None
+    country: str | None = None  # None in France
+    fault: str | None = None  # why its identifier is not used
+
+    @property
+    def is_placed(self) -> bool:
+        return bool(self.town or self.postcode)
+
+
+def read_list(path: Path, columns: Mapping[str, str]) -> Sheet:
+    sheet = read_sheet(path, headers_with(_mapped(path, columns), HEADERS), required=[()])
+    if not sheet.found & {"siren", "siret", "name"}:
+        seen = ", ".join(cell[:40] for cell in sheet.header[:30] if cell.strip())
+        raise InputError(
+            f"{path} has no column of SIRENs, SIRETs or names. Its header reads: {seen}. "
+            "Add a first row that names the columns, or use --column siren=HEADER or --column name=HEADER."
+        )
+    return sheet
+
+
+def _mapped(path: Path, columns: Mapping[str, str]) -> dict[str, str]:
+    fields = {header_key(name): field for field, names in HEADERS.items() for name in (field, *names)}
+    present = find_columns(path, list(columns.values())) if columns else frozenset()
+    for field, header in columns.items():
+        if header_key(field) not in fields:
+            raise InputError(f"--column takes one of {', '.join(HEADERS)}; not {field!r}.")
+        if header not in present:
+            raise InputError(f"{path} has no column headed {header!r}.")
+    return {fields[header_key(field)]: header for field, header in columns.items()}
+
+
+def every_row(sheet: Sheet, filled: pl.DataFrame) -> pl.DataFrame:
+    """With the empty rows put back, so that the answers line up with the file. `filled` has the sheet's other rows."""
+    first = sheet.layout.row + 1
+    numbers = pl.int_range(first, max(sheet.table[ROW], default=0) + 1, dtype=pl.UInt32, eager=True)
+    numbered = filled.with_columns(sheet.table[ROW])
+    return numbers.to_frame(ROW).join(numbered, on=ROW, how="left", maintain_order="left").drop(ROW)
+
+
+def questions_of(sheet: Sheet) -> list[Question]:
+    table = every_row(sheet, sheet.table)
+    # Where one of two identifiers is damaged, the other still names the firm.
+    both, siret_alone, siren_alone = (
+        _identifiers(table.with_columns(pl.lit(None, pl.String).alias(name) for name in blanked))
+        for blanked in ((), ("siren", "nic"), ("siret", "nic"))
+    )
+    person = pl.concat_str("first_name", "name", separator=" ")
+    # A first name goes with a surname, not with the name of a company for which it gives a contact.
+    is_surname = header_key(sheet.header[sheet.layout.positions.get("name", [0])[0]]) == "nom"
+    rest = table.select(
+        name=pl.coalesce(person, "name") if is_surname else "name",
+        town=pl.coalesce("town", code(pl.col("commune_code"), 5)),
+        postcode=code(pl.col("postcode"), 5),
+        website="website",
+        country=per_distinct(table["country"].fill_null(table["country_code"]), foreign_country),
+    )
+    questions = []
+    for *readings, others in zip(both, siret_alone, siren_alone, rest.iter_rows(named=True), strict=True):
+        sound = [(siren, siret) for siren, siret, fault in readings if not fault]
+        siren, siret = sound[0] if len({siren for siren, _ in sound}) == 1 else (None, None)
+        fault = readings[0][2]
+        questions.append(Question(siren, siret, **others, fault=None if fault == NO_IDENTIFIER else fault))
+    return questions
+
+
+def _identifiers(table: pl.DataFrame) -> list[tuple[str | None, str | None, str | None]]:
+    rows = with_identifiers(table.lazy().select("siren", "siret", "nic"))
+    return rows.select("siren", "siret", fault=identifier_fault()).collect().rows()

@@ -1,0 +1,140 @@
+"""Runs the extractors on sites, on all cores and outside any build; and scores them on labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import urljoin
+
+from loky import ProcessPoolExecutor
+
+from extractors.evaluation import Evaluation, Label, read_labels, score
+from extractors.model import SiteReading
+from extractors.site import SiteReader
+from kg.core.progress import log, progress
+from kg.core.settings import Settings, load_settings
+from kg.core.urls import domain_of, is_local, site_name
+from kg.core.workspace import Workspace
+from kg.sources.crawl import load_site
+from kg.vocabularies import vocabulary_for
+from ontologies.errors import EnseigneError, InputError
+from ontologies.recoding import counterpart_shown
+from ontologies.vocabulary import Vocabulary
+
+SITES_PER_PROCESS = 4  # fewer do not repay starting one
+
+_worker: tuple[SiteReader, Settings]
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    site: str  # as given
+    reading: SiteReading
+    home: str = ""  # the name of its first page
+    url: str = ""
+    error: str = ""  # why it could not be read; the reading is then empty
+    naf2025: dict[str, str] = field(default_factory=dict)  # by rev. 2 code, where a successor stands out
+
+
+def extract(
+    sites: Sequence[str | Path],
+    workspace: Workspace | Path | str | None = None,
+    settings: Settings | None = None,
+    lexicon: bool = True,
+) -> Iterator[Extraction]:
+    """Reads each site (URL, WARC, HTML file or folder), in order. A workspace adds its own vocabulary."""
+    if isinstance(sites, str | Path):
+        sites = [sites]
+    if workspace is not None and not isinstance(workspace, Workspace):
+        workspace = Workspace.open(workspace)
+    settings = settings or load_settings(workspace.root if workspace else None)
+    # One process alone visits a domain, so that its delay between requests holds.
+    groups: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for index, site in enumerate(map(str, sites)):
+        groups[domain_of(site_name(site))].append((index, site))
+    waiting: dict[int, Extraction] = {}
+    due = 0
+    with progress("Reading sites", len(sites)) as advance:
+        for done in _run(list(groups.values()), vocabulary_for(workspace, settings, lexicon), settings):
+            waiting.update(done)
+            advance(len(done))
+            while due in waiting:
+                yield waiting.pop(due)
+                due += 1
+
+
+def evaluate(
+    labels: Path | str,
+    workspace: Workspace | Path | str | None = None,
+    settings: Settings | None = None,
+    lexicon: bool = True,
+) -> Evaluation:
+    """Scores the extractors on a file of labels. Its paths are relative to it; a labelled page is read alone."""
+    path = Path(labels)
+    labelled = read_labels(path)
+    extractions = extract([_located(label, path) for label in labelled], workspace, settings, lexicon)
+
+    def cases() -> Iterator[tuple[Label, SiteReading, str]]:
+        for extraction, label in zip(extractions, labelled, strict=True):
+            if extraction.error:
+                log.warning("%s counts as empty: %s", label.name, extraction.error)
+            yield label, extraction.reading, extraction.home
+
+    evaluation = score(cases())
+    if not (evaluation.measures or evaluation.rates):
+        raise InputError(f"{path} labels nothing that can be scored, such as addresses, phones or naf.")
+    return evaluation
+
+
+def _located(label: Label, labels: Path) -> str:
+    try:
+        site = site_name(label.site or label.page, labels.parent)
+        if label.site and label.page:
+            return site_name(label.page, Path(site)) if is_local(site) else urljoin(site, label.page)
+    except InputError as error:
+        raise InputError(f"{labels}: {error}") from None
+    return site
+
+
+def _run(
+    groups: list[list[tuple[int, str]]], vocabulary: Vocabulary, settings: Settings
+) -> Iterator[dict[int, Extraction]]:
+    processes = min(settings.jobs, len(groups) // SITES_PER_PROCESS)
+    if processes < 2:
+        reader = SiteReader(vocabulary)
+        yield from (_read(group, reader, settings) for group in groups)
+        return
+    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(vocabulary, settings))
+    try:
+        yield from pool.map(_read_in_worker, groups)
+    finally:
+        pool.shutdown(kill_workers=True)
+
+
+def _start_worker(vocabulary: Vocabulary, settings: Settings) -> None:
+    global _worker
+    _worker = SiteReader(vocabulary), settings
+
+
+def _read_in_worker(group: list[tuple[int, str]]) -> dict[int, Extraction]:
+    return _read(group, *_worker)
+
+
+def _read(group: list[tuple[int, str]], reader: SiteReader, settings: Settings) -> dict[int, Extraction]:
+    done = {}
+    for index, site in group:
+        try:
+            pages = load_site(site, settings)
+        except (EnseigneError, OSError) as error:
+            done[index] = Extraction(site, SiteReading(), error=str(error))
+        else:
+            reading = reader.read(pages)
+            successors = dict(_successors(reading, reader.vocabulary))
+            done[index] = Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)
+    return done
+
+
+def _successors(reading: SiteReading, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
+    for found in reading.assertions:
+        if successor := counterpart_shown(vocabulary, found.concept, found.evidence.quote, reading.texts.values()):
+            yield found.code, vocabulary.concepts[successor].code

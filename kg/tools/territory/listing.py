@@ -1,0 +1,126 @@
+"""The complete set of an area's establishments that pass a filter, each with the grounds of its match."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from extractors.rdf import CONCEPT_KINDS
+from kg.graph.address_triples import address_line
+from kg.graph.concepts import declared_activities, within
+from kg.graph.registry_triples import with_firm
+from kg.graph.snapshots import Snapshot
+from kg.tools.territory.filters import Does, Filter, Has, concept_name, terms
+from ontologies.vocabulary import Vocabulary
+
+_GROUND = ("siret", "basis", "concept", "counterpart", "quotation", "source")
+
+
+@dataclass(frozen=True)
+class Territory:
+    """A snapshot's rows for some communes; all of them if none is named."""
+
+    vocabulary: Vocabulary
+    establishments: pl.DataFrame  # active ones, with their firm's name and site
+    facts: pl.DataFrame
+    grounds: pl.DataFrame  # one row for each establishment, basis and concept
+
+    @classmethod
+    def of(cls, snapshot: Snapshot, communes: list[str], personal: bool, only: pl.Series | None = None) -> "Territory":
+        """`only` narrows it to these SIRENs."""
+        local = snapshot.table("establishments").filter("active")
+        if only is not None:
+            local = local.filter(pl.col("siren").is_in(only.implode()))
+        rows = (local.filter(pl.col("commune").is_in(communes)) if communes else local).collect()
+        sirens = rows["siren"].unique()
+        if snapshot.tables.predates_rule:  # its addresses may name people, whom today's snapshots mask
+            rows = snapshot.tables.current("establishments", sirens).join(rows, on="siret", how="semi")
+        firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
+        facts = snapshot.tables.shown("facts", personal, sirens)
+        grounds = _grounds(rows, firms, facts)
+        rows = with_firm(rows, firms).with_columns(
+            declared_naf=pl.coalesce("activity_code", "activity_2025", "firm_activity")
+        )
+        rows = rows.join(sites.select("siren", "site", "digest", website_status="status"), on="siren", how="left")
+        return cls(snapshot.vocabulary(), rows, facts, grounds)
+
+    def matching(self, term: Does) -> pl.DataFrame:
+        on_basis = self.grounds.filter(pl.col("basis").replace("corrected", "observed").is_in(term.bases))
+        return under(term, on_basis, self.vocabulary)
+
+    def passing(self, condition: Filter | None) -> pl.Expr:
+        if condition is None:
+            return pl.lit(True)
+        if isinstance(condition, Does):
+            return pl.col("siret").is_in(self.matching(condition)["siret"].implode())
+        if isinstance(condition, Has):
+            return pl.col("siren").is_in(self.facts.filter(kind=condition.kind)["siren"].implode())
+        parts = [self.passing(part) for part in condition.parts]
+        if condition.operator == "NOT":
+            return ~parts[0]
+        return pl.all_horizontal(parts) if condition.operator == "AND" else pl.any_horizontal(parts)
+
+    def rows(self, condition: Filter | None) -> pl.DataFrame:
+        rows = self.establishments.filter(self.passing(condition))
+        for extra in (self._reasons(condition), self._contacts(rows, "phone"), self._contacts(rows, "email")):
+            rows = rows.join(extra, on="siret", how="left")
+        websites = self.facts.filter(kind="website").group_by("siren").agg(website=pl.col("value").last())
+        listed = rows.join(websites, on="siren", how="left").select(
+            "siret",
+            "siren",
+            "name",
+            pl.col("shop_names").list.first().alias("shop_name"),
+            "head_office",
+            address_line().alias("address"),
+            *("postcode", "town", "commune"),
+            "declared_naf",
+            "staff_band",
+            *("basis", "match", "quotation", "source"),
+            *("website", "website_status", "phone", "email", "firm_phone", "firm_email"),
+            *("lon", "lat", "precision", "country"),
+        )
+        return listed.with_columns(pl.col(pl.List(pl.String)).fill_null([])).sort(
+            "town", "name", "siret", nulls_last=True
+        )
+
+    def _reasons(self, condition: Filter | None) -> pl.DataFrame:
+        found = [self.matching(term) for term, wanted in terms(condition) if wanted and isinstance(term, Does)]
+        matches = pl.concat([self.grounds.clear(), *found]).unique().sort(_GROUND)
+        names = {iri: concept_name(self.vocabulary.concepts[iri]) for iri in matches["concept"].unique()}
+        named = pl.format("{}: {}", "basis", pl.col("concept").replace(names))
+        columns = (pl.col("basis"), named.alias("match"), pl.col("quotation"), pl.col("source"))
+        return matches.group_by("siret").agg(column.drop_nulls().unique(maintain_order=True) for column in columns)
+
+    def _contacts(self, rows: pl.DataFrame, kind: str) -> pl.DataFrame:
+        """A contact tied to no branch is the head office's; for any other branch it is only the firm's."""
+        given = self.facts.filter(kind=kind).select("siren", "value", branch="siret")
+        pairs = rows.select("siren", "siret", "head_office").join(given, on="siren").sort("value")
+        own = (pl.col("branch") == pl.col("siret")).fill_null(pl.col("head_office")).fill_null(False)
+        values = {kind: pl.col("value").filter(own), f"firm_{kind}": pl.col("value").filter(~own)}
+        return pairs.group_by("siret").agg(
+            **{name: found.unique(maintain_order=True) for name, found in values.items()}
+        )
+
+
+def under(term: Does, grounds: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:
+    """The rows whose `concept` and `counterpart` fall under the term, in either edition of NAF."""
+    pair = ["concept", "counterpart"]
+    pairs = grounds.select(pair).unique().with_row_index("pair")
+    met = within(pairs, vocabulary, "pair").filter(pl.col("concept").is_in(term.concepts))
+    return grounds.join(pairs.join(met, on="pair", how="semi"), on=pair, how="semi", nulls_equal=True)
+
+
+def _grounds(establishments: pl.DataFrame, firms: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
+    keys = establishments.select("siren", "siret")
+    own = declared_activities(establishments, "siret").with_columns(source=pl.lit("SIRENE (establishment)"))
+    firm = keys.join(declared_activities(firms, "siren"), on="siren").drop("siren")
+    firm = firm.join(own, on=["siret", "concept", "counterpart"], how="anti", nulls_equal=True)
+    declared = pl.concat([own, firm.with_columns(source=pl.lit("SIRENE (firm)"))])
+    stated = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).select(
+        "siren", "basis", "counterpart", concept="value", quotation="quote", source=pl.coalesce("author", "page")
+    )
+    return pl.concat(
+        [
+            declared.with_columns(basis=pl.lit("declared"), quotation=pl.lit(None, pl.String)).select(_GROUND),
+            keys.join(stated, on="siren").select(_GROUND),
+        ]
+    )

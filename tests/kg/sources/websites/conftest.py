@@ -1,0 +1,49 @@
+import pytest
+
+from kg.core.clock import instant
+from kg.core.settings import Settings
+from kg.core.storage import Storage
+from kg.core.workspace import Workspace
+from kg.curation.privacy.forgotten import Forgotten
+from kg.pipeline.readings import Readings
+from kg.pipeline.sites import SiteJob, Sites
+from kg.sources.registry import Selection, load_registry
+from kg.sources.websites import find_websites
+from ontologies.vocabulary import load_vocabulary
+from tests.support.lead_services import LeadServices
+from tests.support.registry import write_stock
+from tests.support.web import Web
+
+
+@pytest.fixture
+def web(loopback):
+    return Web(loopback)
+
+
+@pytest.fixture
+def services(loopback):
+    return LeadServices(loopback)
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return Workspace.open(tmp_path / "workspace", create=True)
+
+
+@pytest.fixture(scope="session")
+def vocabulary():
+    return load_vocabulary()
+
+
+@pytest.fixture
+def find(web, services, workspace, vocabulary, tmp_path):
+    """`find(firms, **settings)` runs the websites stage of a build, with its real crawler and extractors."""
+    readings = Readings.prepare(Storage(str(workspace.root)), vocabulary)
+
+    def run(firms, trusted=(), since=None, rge_files=(), **overrides):
+        settings, since = Settings(**web.settings | services.settings | {"jobs": 1} | overrides), instant(since)
+        registry = load_registry(write_stock(tmp_path, firms), Selection(), workspace.registry, settings)
+        sites = Sites(SiteJob(readings, settings, Forgotten.of(workspace), since))
+        return find_websites(registry, trusted, workspace, settings, sites.read, since, rge_files)
+
+    return run
