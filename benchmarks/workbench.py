@@ -18,7 +18,7 @@ from kg.sources.crawl import load_site
 from kg.tools.workbench.bench import Bench, FirmSite
 from kg.tools.workbench.suggestions import SuggestedPhrase, corpus, mine, select
 from kg.tools.workbench.topics import Options, topics
-from ontologies.decisions import Decision, with_decisions
+from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.vocabulary import Concept, Vocabulary
 
 TRADES = keys_of("couverture zinguerie charpente démoussage étanchéité bâchage liteaunage hydrofugation sarking")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
 from ontologies.namespaces import expand
-from ontologies.ntriples import iri, literal
+from ontologies.rdf.statements import iri, literal
 
 PROPERTIES = {
     "website": "schema:url",

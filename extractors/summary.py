@@ -4,8 +4,8 @@ from dataclasses import asdict
 from typing import Any
 
 from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
+from ontologies.codes.schemes import SCHEMES, concept_iri
 from ontologies.namespaces import shorten
-from ontologies.schemes import SCHEMES, concept_iri
 
 CONCEPT_LISTS = {"activities": "naf", "products": "cpf", "jobs": "rome"}
 _ADDRESS_FIELDS = ("number", "street", "supplement", "box", "postcode", "city", "cedex", "commune", "text", "role")

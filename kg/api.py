@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from kg.tools.extract import Extraction
     from kg.tools.territory.searches import Listing
     from kg.tools.workbench.suggestions import SuggestedPhrase
-    from kg.vocabularies.importing import ImportSummary
+    from kg.vocabularies.official.importing import ImportSummary
 
 Texts = str | Sequence[str]
 Paths = str | Path | Sequence[str | Path]
@@ -232,7 +232,7 @@ class Enseigne:
 
     def import_vocabularies(self, source: str | Path | None = None) -> ImportSummary:
         """Completes NAF, CPF and ROME in this workspace, from their publishers or from a folder."""
-        from kg.vocabularies.importing import import_vocabularies
+        from kg.vocabularies.official.importing import import_vocabularies
 
         return import_vocabularies(
             self.settings, Path(source) if source else None, Workspace.open(self.root, create=True)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from ontologies.codes.schemes import SCHEMES, Scheme
 from ontologies.namespaces import W3ID
-from ontologies.schemes import SCHEMES, Scheme
-from ontologies.statements import (
+from ontologies.rdf.statements import (
     BROADER,
     CLASS,
     CONCEPT,

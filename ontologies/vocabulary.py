@@ -11,14 +11,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ontologies.codes.naf import Correspondence
+from ontologies.codes.schemes import SCHEMES, concept_iri, normalise_naf, official_code
 from ontologies.concept import Concept, Term, lineage, scheme_iri
-from ontologies.definitions import Expression, holds
-from ontologies.interpret import Interpretation
-from ontologies.layers import Stack, VocabularyFiles, stack
-from ontologies.naf import Correspondence
+from ontologies.loading.definitions import Expression, holds
+from ontologies.loading.interpretation import Interpretation
+from ontologies.loading.layers import Stack, VocabularyFiles, stack
 from ontologies.namespaces import PREFIXES
-from ontologies.schemes import SCHEMES, concept_iri, normalise_naf, official_code
-from ontologies.statements import PREF_LABEL, RECODING_LINKS, SKOS, TYPE, Statement, Text, line
+from ontologies.rdf.statements import PREF_LABEL, RECODING_LINKS, SKOS, TYPE, Statement, Text, line
 from ontologies.text import fold
 
 if TYPE_CHECKING:
@@ -228,7 +228,7 @@ def load_vocabulary(
     if cache is None:
         return Vocabulary.of(stack(sources))
     key = hashlib.sha256()
-    for file in (*sources.files, *sorted(Path(__file__).parent.glob("*.py"))):
+    for file in (*sources.files, *sorted(Path(__file__).parent.rglob("*.py"))):
         key.update(file.name.encode() + file.read_bytes())
     cached = cache / f"{key.hexdigest()[:16]}.json"
     with suppress(OSError, ValueError):

@@ -10,8 +10,8 @@ import phonenumbers
 from pydantic import AfterValidator, AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from extractors.model import SiteKind
+from ontologies.codes.schemes import SCHEMES
 from ontologies.errors import InputError
-from ontologies.schemes import SCHEMES
 
 LabelRole = Literal["own", "other", "unsure"]
 

@@ -2,8 +2,8 @@
 
 import polars as pl
 
+from ontologies.codes.schemes import EDITIONS
 from ontologies.namespaces import PREFIXES
-from ontologies.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 
 _PAIR = ["concept", "counterpart"]

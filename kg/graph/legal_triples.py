@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from extractors.rdf import statement
+from ontologies.codes.registry_labels import legal_category_label
 from ontologies.namespaces import PREFIXES
-from ontologies.ntriples import literal
-from ontologies.registry_labels import legal_category_label
+from ontologies.rdf.statements import literal
 
 
 def legal_category_triples(codes: Iterable[str]) -> Iterator[str]:

@@ -8,8 +8,8 @@ from extractors.rdf import statement
 from kg.graph.columns import describe, joined, link, point, series
 from kg.graph.tables import Tables
 from ontologies.namespaces import expand
-from ontologies.ntriples import iri, literal
 from ontologies.places import places
+from ontologies.rdf.statements import iri, literal
 
 _CLASSES = {"commune": "ens:Commune", "epci": "ens:EPCI", "department": "ens:Department", "region": "ens:Region"}
 

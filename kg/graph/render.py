@@ -15,7 +15,7 @@ from kg.graph.legal_triples import legal_category_triples
 from kg.graph.place_triples import place_triples
 from kg.graph.registry_triples import establishment_triples, firm_triples, manager_triples
 from kg.graph.tables import Tables, disclosed
-from ontologies.core import core_ntriples
+from ontologies.loading.layers import core_ntriples
 from ontologies.vocabulary import Vocabulary
 
 FIRMS_PER_BATCH = 12_500  # bounds memory, here and in Oxigraph's loader

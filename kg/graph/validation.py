@@ -12,7 +12,7 @@ from pyoxigraph import NamedNode, Quad, RdfFormat, Store, serialize
 
 from kg.core.files import data_folder
 from kg.core.progress import progress
-from kg.vocabularies.checks import shape_problems
+from kg.vocabularies.editing.checks import shape_problems
 from ontologies.namespaces import expand, shorten
 from ontologies.vocabulary import Vocabulary
 

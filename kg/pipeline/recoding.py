@@ -6,10 +6,9 @@ from typing import Any
 import polars as pl
 
 from kg.graph.concepts import declared_activities, has_other_edition
-from ontologies.editions import crossing_notes, homonym_note
-from ontologies.lookup import title
-from ontologies.naf import read_code
-from ontologies.recoding import counterpart_shown
+from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
+from kg.vocabularies.recoding import counterpart_shown
+from ontologies.codes.naf import read_code
 from ontologies.vocabulary import Vocabulary
 
 

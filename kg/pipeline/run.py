@@ -45,7 +45,7 @@ from kg.sources.registry.loading import check_registry
 from kg.sources.websites import find_websites
 from kg.vocabularies import ensure_imported, vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.decisions import without_effect
+from ontologies.editing.decisions import without_effect
 from ontologies.errors import EnseigneError
 from ontologies.vocabulary import Vocabulary
 

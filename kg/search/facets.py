@@ -11,8 +11,8 @@ from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
 from kg.search.schema import NOWHERE
 from kg.search.selection import Matches
+from ontologies.codes.registry_labels import STAFF_RANGES, staff_band_label
 from ontologies.errors import InputError
-from ontologies.registry_labels import STAFF_RANGES, staff_band_label
 
 SHOWN = 10
 _FLAGS = {"true": "true", "1": "true", "yes": "true", "oui": "true"} | dict.fromkeys(

@@ -12,10 +12,10 @@ from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
 from kg.search.query_parser import identifier_in
 from kg.search.request import LONGEST_TEXT
+from ontologies.codes.naf import read_code, standing_for, subclasses
+from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import InputError
-from ontologies.naf import read_code, standing_for, subclasses
 from ontologies.places import places
-from ontologies.schemes import EDITIONS
 
 SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, SHOWN, LEAD = 90, 95, 65, 40, 4  # of scores out of 100
 ELSEWHERE, CLOSED, OTHER_ACTIVITY = 0.8, 0.95, 0.95

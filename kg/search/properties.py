@@ -7,7 +7,7 @@ from typing import Any
 
 from kg.search.hits import contacts_at, declared_activity, town_of
 from kg.search.index import Card, SearchIndex
-from ontologies.registry_labels import legal_category_label, staff_band_label
+from ontologies.codes.registry_labels import legal_category_label, staff_band_label
 
 
 @dataclass

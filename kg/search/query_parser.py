@@ -13,7 +13,7 @@ from kg.search.notes import note
 from kg.search.request import LARGEST_RADIUS, SearchRequest
 from kg.search.schema import LONGEST_WORD
 from kg.search.thesaurus import LONGEST_PHRASE
-from ontologies.editions import homonym
+from kg.vocabularies.descriptions import homonym
 from ontologies.errors import InputError
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold

@@ -9,7 +9,7 @@ from kg.graph.tables import Tables
 from kg.search.columns import Array, Columns
 from kg.search.rows import Rows
 from kg.search.schema import NOWHERE
-from ontologies.schemes import EDITIONS
+from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 
 UNKNOWN_SIZE = "NN"

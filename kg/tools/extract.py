@@ -17,8 +17,8 @@ from kg.core.urls import domain_of, is_local, site_name
 from kg.core.workspace import Workspace
 from kg.sources.crawl import load_site
 from kg.vocabularies import vocabulary_for
+from kg.vocabularies.recoding import counterpart_shown
 from ontologies.errors import EnseigneError, InputError
-from ontologies.recoding import counterpart_shown
 from ontologies.vocabulary import Vocabulary
 
 SITES_PER_PROCESS = 4  # fewer do not repay starting one

@@ -9,6 +9,6 @@ __all__ = ["ensure_imported", "vocabulary_for"]
 
 def ensure_imported(settings: Settings, workspace: Workspace | None = None) -> None:
     """For a build: fetches what was never imported, and only warns if a publisher is down."""
-    from kg.vocabularies.importing import import_missing  # its readers and clients are slow to load
+    from kg.vocabularies.official.importing import import_missing  # its readers and clients are slow to load
 
     import_missing(settings, workspace)

@@ -5,8 +5,8 @@ from pathlib import Path
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.decisions import with_decisions
-from ontologies.layers import Stack, VocabularyFiles, stack
+from ontologies.editing.decisions import with_decisions
+from ontologies.loading.layers import Stack, VocabularyFiles, stack
 from ontologies.vocabulary import Vocabulary, load_vocabulary
 
 

@@ -8,13 +8,13 @@ from typing import Any
 
 from kg.core.files import write_text
 from kg.core.workspace import Workspace
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 from ontologies.errors import InputError
 from ontologies.namespaces import ENS, W3ID
-from ontologies.rdf_files import read_statements
-from ontologies.statements import DCT, TYPE, XSD, Node, Statement, Text, index, local_name
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import DCT, TYPE, XSD, Node, Statement, Text, index, local_name
+from ontologies.rdf.writing import turtle
 from ontologies.text import words
-from ontologies.writing import turtle
 
 _RECORDS = W3ID + "decision/"
 # Each field's property, and its datatype; None stands for an IRI.

@@ -72,7 +72,7 @@ def town(code: str) -> str:
 
 
 def registry_label(column: str, code: str | None) -> str | None:
-    from ontologies import registry_labels as labels
+    from ontologies.codes import registry_labels as labels
 
     named = {
         "legal_category": labels.legal_category_label,

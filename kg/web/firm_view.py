@@ -8,7 +8,7 @@ import polars as pl
 from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
 from kg.web.display import web_link
-from ontologies.registry_labels import STAFF_RANGES
+from ontologies.codes.registry_labels import STAFF_RANGES
 
 Row = dict[str, Any]
 

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from ontologies.codes.schemes import SCHEMES, concept_iri
 from ontologies.converters.edition import SchemeEdition, header
-from ontologies.layers import LINK_SETS
-from ontologies.schemes import SCHEMES, concept_iri
-from ontologies.statements import LINK_PROPERTIES, NOTE_PROPERTIES, Statement, Text
+from ontologies.loading.layers import LINK_SETS
+from ontologies.rdf.statements import LINK_PROPERTIES, NOTE_PROPERTIES, Statement, Text
 from ontologies.text import tidy, words
 
 PARTS = [*SCHEMES, *LINK_SETS]

@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ontologies.converters.genders import whole_titles
+from ontologies.codes.naf import correspondence, subclasses
+from ontologies.codes.schemes import SCHEMES
+from ontologies.converters.edition import whole_titles
 from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import InputError
-from ontologies.naf import correspondence, subclasses
-from ontologies.schemes import SCHEMES
 from ontologies.text import tidy
 
 HEADERS = {

@@ -13,7 +13,7 @@ from kg.search.matching import match_name
 from kg.search.request import SearchRequest
 from kg.tools.workbench.bench import Bench
 from kg.web.figures import SnapshotCounts
-from ontologies.naf import correspondence
+from ontologies.codes.naf import correspondence
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.build import BAKER, CARPENTER, ELECTRICIAN, ROOFER, edit, inputs, values, write_csv
 from tests.support.endpoint import application

@@ -7,7 +7,7 @@ import openpyxl
 
 from kg import Enseigne
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 from ontologies.vocabulary import concept_iri
 from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER
 from tests.support.registry import Firm, siren

@@ -5,11 +5,11 @@ import pytest
 import xlsxwriter
 from rdflib import SKOS, URIRef
 
-from kg.vocabularies.importing import import_vocabularies
-from kg.vocabularies.official_files import read_official
+from kg.vocabularies.official.files import read_official
+from kg.vocabularies.official.importing import import_vocabularies
+from ontologies.codes.schemes import concept_iri
 from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import InputError
-from ontologies.schemes import concept_iri
 from tests.support.vocab import fresh, graph, workbook, written
 
 HEADER = [

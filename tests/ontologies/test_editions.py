@@ -2,11 +2,11 @@ import pytest
 
 from extractors.model import Page
 from extractors.site import SiteReader
-from ontologies.decisions import Decision, with_decisions
-from ontologies.editions import crossing_notes, homonym
-from ontologies.naf import edition_of
+from kg.vocabularies.descriptions import crossing_notes, homonym
+from kg.vocabularies.recoding import counterpart_shown, pending_terms
+from ontologies.codes.naf import edition_of
+from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.namespaces import expand
-from ontologies.recoding import counterpart_shown, pending_terms
 from ontologies.vocabulary import concept_iri, load_vocabulary
 
 

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 
 import pytest
 
-from ontologies.layers import LEXICON, SHIPPED
+from ontologies.codes.naf import SHIPPED
+from ontologies.codes.schemes import SCHEMES, official_code
+from ontologies.loading.layers import LEXICON
 from ontologies.namespaces import ENS
-from ontologies.rdf_files import read_statements
-from ontologies.schemes import SCHEMES, official_code
-from ontologies.statements import ALT_LABEL, BROADER, IN_SCHEME, PREF_LABEL, TERM_PROPERTIES
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import ALT_LABEL, BROADER, IN_SCHEME, PREF_LABEL, TERM_PROPERTIES
 
 NAF2025 = SCHEMES["naf2025"]
 KEYS = LEXICON / "naf2025-successors.ttl"

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ontologies.errors import InputError
-from ontologies.rdf_files import read_statements
-from ontologies.statements import LABEL, XSD, Text, line
-from ontologies.writing import rdf_xml, turtle
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import LABEL, XSD, Text, line
+from ontologies.rdf.writing import rdf_xml, turtle
 from tests.support.vocab import EX, turtle_file, written
 
 XML = """<?xml version="1.0" encoding="{encoding}"?>{doctype}

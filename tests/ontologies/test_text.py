@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse
 
-from ontologies.ntriples import iri, literal
+from ontologies.rdf.statements import iri, literal
 from ontologies.text import fold, words
 
 

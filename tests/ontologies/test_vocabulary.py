@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 import rdflib
 
-from ontologies.converters.genders import whole_titles
-from ontologies.core import CORE_FILE
+from ontologies.codes.registry_labels import legal_category_label, staff_band_label
+from ontologies.converters.edition import whole_titles
+from ontologies.loading.layers import CORE_FILE
 from ontologies.namespaces import ENS, expand
-from ontologies.registry_labels import legal_category_label, staff_band_label
 from ontologies.vocabulary import Vocabulary, concept_iri, load_vocabulary, normalise_naf
 from tests.support.vocab import EX, FRAMING, ROOFING, kinds, turtle_file
 

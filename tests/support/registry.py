@@ -15,9 +15,9 @@ import polars as pl
 from flask import Flask, jsonify, request
 from stdnum import luhn
 
-from ontologies.naf import edition_of, subclasses
+from ontologies.codes.naf import edition_of, subclasses
+from ontologies.codes.schemes import SCHEMES
 from ontologies.places import places
-from ontologies.schemes import SCHEMES
 from ontologies.text import words
 from tests.support.geocoder import add_ban_routes, serve_bytes
 

@@ -9,8 +9,8 @@ from rdflib.compare import to_isomorphic
 
 from kg.core.settings import load_settings
 from kg.core.workspace import Workspace
+from ontologies.codes.schemes import concept_iri
 from ontologies.namespaces import PREFIXES
-from ontologies.schemes import concept_iri
 
 EX = "http://ontologist.example/"
 ROOFING, FRAMING = concept_iri("naf", "43.91B"), concept_iri("naf", "43.91A")

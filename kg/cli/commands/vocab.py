@@ -61,7 +61,7 @@ def import_(
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
     from kg.core.workspace import Workspace
-    from kg.vocabularies.importing import import_vocabularies
+    from kg.vocabularies.official.importing import import_vocabularies
     from ontologies.converters.harvest import part_title
 
     if file and source:
@@ -86,7 +86,7 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
     from kg.core.progress import log
     from kg.core.settings import load_settings
     from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
-    from kg.vocabularies.edits import apply_edit, read_edit
+    from kg.vocabularies.editing.edits import apply_edit, read_edit
 
     folder = folder or DEFAULT_WORKSPACE
     settings = load_settings(folder)
@@ -105,7 +105,7 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
 
 def _warn(folder: Path | None) -> None:
     from kg.core.progress import log
-    from kg.vocabularies.checks import integrity_problems
+    from kg.vocabularies.editing.checks import integrity_problems
 
     workspace, settings = _open(folder)
     for problem in integrity_problems(workspace, settings) if workspace and workspace.decisions.exists() else ():
@@ -123,7 +123,7 @@ def export(
 ) -> None:
     """Write a scheme with its enrichments, for Protégé or VocBench."""
     from kg.core.progress import log
-    from kg.vocabularies.exporting import export_scheme
+    from kg.vocabularies.editing.exporting import export_scheme
 
     workspace, settings = _open(folder)
     content = export_scheme(scheme.lower(), settings, workspace, output, syntax)
@@ -140,7 +140,7 @@ def check(
     folder: Folder = None,
 ) -> None:
     """Look for cycles, orphans, clashing labels, withdrawn codes, SHACL faults and OWL contradictions."""
-    from kg.vocabularies.checks import check_vocabularies
+    from kg.vocabularies.editing.checks import check_vocabularies
 
     workspace, settings = _open(folder)
     report = check_vocabularies(settings, workspace, files or ())
@@ -153,7 +153,7 @@ def check(
 @group.command()
 def remove(scheme: Annotated[str, typer.Argument(help="The scheme's name.")], folder: Folder = None) -> None:
     """Drop a scheme of your own, or the edits that you imported into an official one."""
-    from kg.vocabularies.edits import remove_scheme
+    from kg.vocabularies.editing.edits import remove_scheme
 
     remove_scheme(scheme, _existing(folder))
     typer.echo(f"Removed what was imported as {scheme}.")
@@ -166,7 +166,7 @@ def show(
 ) -> None:
     """Show a concept with its phrases, notes and links; or list those that some words name."""
     from kg.vocabularies import vocabulary_for
-    from ontologies.lookup import describe, find_concepts, title
+    from kg.vocabularies.descriptions import describe, find_concepts, title
 
     vocabulary = vocabulary_for(*_open(folder))
     exact, others = find_concepts(vocabulary, query)
@@ -204,8 +204,8 @@ def undo(
 def queue(style: Lines = "text", folder: Folder = None) -> None:
     """List your phrases that could not follow their code into the other edition of NAF, as it splits."""
     from kg.vocabularies import vocabulary_for
-    from ontologies.lookup import title
-    from ontologies.recoding import pending_terms
+    from kg.vocabularies.descriptions import title
+    from kg.vocabularies.recoding import pending_terms
 
     vocabulary = vocabulary_for(*_open(folder))
     for term, candidates in pending_terms(vocabulary):

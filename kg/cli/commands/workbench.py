@@ -16,7 +16,7 @@ from ontologies.errors import InputError
 if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
     from kg.tools.workbench.effects import Effect
-    from ontologies.decisions import Decision
+    from ontologies.editing.decisions import Decision
 
 Code = Annotated[str, typer.Argument(help="A NAF code such as 43.91B; or cpf:CODE, rome:CODE, a speciality.")]
 Phrase = Annotated[str, typer.Argument(help="As a site would write it.")]
@@ -51,7 +51,7 @@ def _print(style: str, row: dict[str, Any], text: str) -> None:
 
 def _print_effects(effects: list["Effect"], style: str) -> None:
     from kg.tools.workbench.bench import reference
-    from ontologies.lookup import title
+    from kg.vocabularies.descriptions import title
 
     for each in effects:
         row = each._asdict() | {"concept": each.concept.iri, "code": reference(each.concept)}

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from ontologies.naf import correspondence, subclasses
+from ontologies.codes.naf import correspondence, subclasses
 
 
 def subclass(cell: pl.Expr) -> pl.Expr:

@@ -10,9 +10,9 @@ from kg.core.progress import progress
 from kg.sources.registry.queries import CORSICA, PLACE_FILTERS, Query, around, by_commune, describe, lists, splits
 from kg.sources.registry.search_client import NAME, PER_PAGE, SLICE, Refused, ReplyPage, SearchClient, falls_short
 from kg.sources.registry.selection import Selection
+from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import ServiceError
 from ontologies.places import places
-from ontologies.schemes import EDITIONS
 
 LEAST_SHARE = 0.8  # of the cap, that the parts of a split must add up to; the cap counts a chain once for each slice
 READINGS = 3  # of one query, at most

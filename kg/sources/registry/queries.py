@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from kg.sources.geocode.communes import arrondissements
 from kg.sources.registry.values import STAFF_BANDS
-from ontologies.naf import subclasses
+from ontologies.codes.naf import subclasses
+from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.places import Commune, places
-from ontologies.schemes import EDITIONS, SCHEMES
 
 CODES_PER_QUERY = 100
 CORSICA = ("2A", "2B")

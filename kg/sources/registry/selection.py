@@ -9,10 +9,10 @@ import polars as pl
 
 from kg.sources.registry.activities import rev2_code
 from kg.sources.registry.areas import find_area, find_commune
+from ontologies.codes.naf import correspondence, read_code, standing_for, subclasses
+from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import InputError
-from ontologies.naf import correspondence, read_code, standing_for, subclasses
 from ontologies.places import places
-from ontologies.schemes import EDITIONS
 
 
 @dataclass(frozen=True)

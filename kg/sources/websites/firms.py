@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 import polars as pl
 
-from ontologies.naf import in_rev2
+from ontologies.codes.naf import in_rev2
 from ontologies.places import Commune, places
 
 

@@ -27,8 +27,8 @@ from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import remarks
 from kg.sources.websites.web_search import PAPER_REASON
 from kg.vocabularies import vocabulary_for
+from ontologies.codes.naf import in_rev2
 from ontologies.errors import InputError
-from ontologies.naf import in_rev2
 from ontologies.vocabulary import normalise_naf
 
 Row = dict[str, Any]

@@ -14,7 +14,7 @@ from kg.tools.discover.results import Discoveries, FoundSite, results_of
 from kg.tools.discover.session import Session, names_in
 from ontologies.errors import InputError
 from ontologies.namespaces import expand
-from ontologies.statements import XSD, Node, Text, line
+from ontologies.rdf.statements import XSD, Node, Text, line
 
 Facts = list[tuple[str, Node]]
 

@@ -22,12 +22,12 @@ from kg.sources.registry.search_client import LA_POSTE, Refused, search
 from kg.sources.websites.leads import wikidata
 from kg.sources.websites.leads.search import WebSearch
 from kg.tools.discover.linkers.spotlight import SpotlightLinker
-from kg.vocabularies import insee
-from kg.vocabularies.publishers import download_official
+from kg.vocabularies.official import insee
+from kg.vocabularies.official.publishers import download_official
+from ontologies.codes.naf import subclasses
+from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import ServiceError
-from ontologies.naf import subclasses
-from ontologies.schemes import EDITIONS, SCHEMES
 
 IT = "It"  # the line already names the service
 ACTIVE = {"etat_administratif": "A"}

@@ -9,8 +9,8 @@ from kg.graph.concepts import registry_edition
 from kg.graph.snapshots import Snapshot
 from kg.sources.registry import Selection
 from kg.tools.territory.listing import Territory
-from ontologies.naf import correspondence
-from ontologies.statements import local_name
+from ontologies.codes.naf import correspondence
+from ontologies.rdf.statements import local_name
 
 Codes = dict[str, str | None]  # declared codes, each with its counterpart where the record gives one
 

@@ -17,9 +17,8 @@ from kg.graph.snapshots import Snapshot, pin
 from kg.sources.registry import Selection
 from kg.tools.territory.filters import Does, Filter, parse_filter, terms
 from kg.tools.territory.listing import Territory
-from ontologies.editions import crossing_notes, homonym_note
+from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.errors import InputError
-from ontologies.lookup import title
 from ontologies.vocabulary import Concept, Vocabulary, normalise_naf
 
 

@@ -20,9 +20,9 @@ from kg.pipeline.attempt import saved_recipe
 from kg.pipeline.readings import Readings
 from kg.sources.crawl import Archive
 from kg.vocabularies import vocabulary_for
+from kg.vocabularies.descriptions import title
 from kg.vocabularies.lookup import find_concepts
 from ontologies.errors import InputError
-from ontologies.lookup import title
 from ontologies.namespaces import shorten
 from ontologies.vocabulary import Concept, Vocabulary
 

@@ -18,7 +18,7 @@ from kg.curation.corrections import corrections
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.pipeline.run import republish
 from kg.tools.workbench.bench import Bench
-from ontologies.decisions import Decision, with_decisions
+from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.text import fold
 from ontologies.vocabulary import Concept
 

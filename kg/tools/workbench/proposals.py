@@ -8,7 +8,7 @@ from extractors.text.morphology import ACTIONS
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import LINKS
 from kg.tools.workbench.harvest import Key
-from ontologies.schemes import EDITIONS
+from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Concept, Vocabulary
 
 

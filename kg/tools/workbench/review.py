@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from kg.tools.workbench.bench import Bench
-from ontologies.decisions import ACTIONS, Action, Decision
+from kg.vocabularies.descriptions import title
+from ontologies.editing.decisions import ACTIONS, Action, Decision
 from ontologies.errors import InputError
-from ontologies.lookup import title
 from ontologies.text import fold, tidy
 
 _SPELLINGS: dict[Action, str] = {

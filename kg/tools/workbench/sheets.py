@@ -9,9 +9,9 @@ from kg.core.tabular import ROW, read_table
 from kg.tools.workbench.bench import Bench, reference
 from kg.tools.workbench.review import ReviewerAnswer
 from kg.tools.workbench.suggestions import SuggestedPhrase
-from ontologies.decisions import Decision
+from kg.vocabularies.recoding import pending_terms
+from ontologies.editing.decisions import Decision
 from ontologies.errors import InputError
-from ontologies.recoding import pending_terms
 
 SHOWN_FAULTS = 10
 HEADERS = {

@@ -13,8 +13,8 @@ from kg.tools.workbench.bench import Bench, FirmSite, reference
 from kg.tools.workbench.harvest import Example, PhraseCounts, harvest
 from kg.tools.workbench.proposals import Proposer
 from kg.tools.workbench.ranking import Contrast, Kind, scores
+from kg.vocabularies.descriptions import title
 from ontologies.errors import InputError
-from ontologies.lookup import title
 from ontologies.vocabulary import Concept
 
 FEWEST_SITES = 3

@@ -8,8 +8,8 @@ from kg.web.display import Paging
 from kg.web.language import language
 from kg.web.navigation import add_entry
 from kg.web.resources import Resource, page_for
+from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import scheme_iri
-from ontologies.schemes import SCHEMES
 
 blueprint = Blueprint("concepts", __name__)
 add_entry("concepts.browse", "Vocabularies", 20)
@@ -55,7 +55,7 @@ def concept_page(resource: Resource) -> str:
 
 
 def _browser(scheme: str) -> str:
-    from ontologies.lookup import find_concepts
+    from kg.vocabularies.descriptions import find_concepts
 
     vocabulary = context.snapshot().vocabulary()
     if scheme not in _schemes():

@@ -76,7 +76,7 @@ def concept() -> ResponseReturnValue:
 @editing
 def queue() -> ResponseReturnValue:
     from kg.tools.workbench.sheets import queue_sheet
-    from ontologies.recoding import pending_terms
+    from kg.vocabularies.recoding import pending_terms
 
     bench = open_bench()
     if "csv" in request.args:
@@ -89,7 +89,7 @@ def queue() -> ResponseReturnValue:
 def concepts() -> ResponseReturnValue:
     """For the field that moves a phrase."""
     from kg.tools.workbench.bench import reference
-    from ontologies.lookup import find_concepts
+    from kg.vocabularies.descriptions import find_concepts
 
     exact, others = find_concepts(open_bench().vocabulary, request.args.get("q", "")[:200])
     fit = [each for each in (*exact, *others) if each.is_leaf or not each.is_official]

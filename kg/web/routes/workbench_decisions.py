@@ -17,7 +17,7 @@ from ontologies.errors import InputError
 if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
     from kg.vocabularies.decisions import DecisionStore
-    from ontologies.decisions import Decision
+    from ontologies.editing.decisions import Decision
 
 blueprint = Blueprint("workbench_decisions", __name__, url_prefix="/workbench")
 PER_PAGE = 200

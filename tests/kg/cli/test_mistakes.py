@@ -12,7 +12,7 @@ from kg.core.tabular import read_table
 from kg.core.urls import typed_url
 from kg.sources.websites.leads import rge
 from kg.sparql import local
-from kg.vocabularies.importing import ImportSummary
+from kg.vocabularies.official.importing import ImportSummary
 from ontologies.errors import ServiceError
 from tests.support.build import CARPENTER, write_csv
 

@@ -11,7 +11,7 @@ import pytest
 
 from kg import Enseigne, EnseigneError
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 from ontologies.vocabulary import concept_iri
 from tests.support.build import CARPENTER, ROOFER, built, edit, inputs, triples, values
 from tests.support.killing import reach, running
@@ -55,7 +55,7 @@ EDITOR = """
 import itertools, sys
 from kg.vocabularies.decisions import DecisionStore
 from kg.core.workspace import Workspace
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 store = DecisionStore(Workspace.open(sys.argv[1], create=True))
 for number in itertools.count():
     store.record([Decision("accept", phrase := f"phrase {sys.argv[2]} {number}", sys.argv[3], "reviewer")])

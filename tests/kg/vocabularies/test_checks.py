@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from kg.vocabularies import checks
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.importing import import_vocabularies
-from ontologies import layers
-from ontologies.decisions import Decision
+from kg.vocabularies.editing import checks
+from kg.vocabularies.official.importing import import_vocabularies
+from ontologies.editing.decisions import Decision
+from ontologies.loading import layers
 from ontologies.vocabulary import concept_iri, load_vocabulary
 from tests.support.vocab import EX, NAF, fresh, turtle_file, written
 

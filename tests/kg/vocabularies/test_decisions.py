@@ -4,10 +4,10 @@ import pytest
 
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.importing import import_vocabularies
-from ontologies.decisions import Decision, with_decisions, without_effect
+from kg.vocabularies.official.importing import import_vocabularies
+from kg.vocabularies.recoding import pending_terms, rank_equivalents
+from ontologies.editing.decisions import Decision, with_decisions, without_effect
 from ontologies.errors import InputError
-from ontologies.recoding import pending_terms, rank_equivalents
 from ontologies.vocabulary import concept_iri, load_vocabulary
 from tests.support.vocab import FRAMING, OTHER_ANIMALS, ROOFING, both_editions, fresh, graph, kinds
 

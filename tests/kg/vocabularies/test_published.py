@@ -4,8 +4,8 @@ import json
 
 from kg.core.settings import load_settings
 from kg.pipeline.run import republish
-from kg.vocabularies.edits import apply_edit, read_edit
-from kg.vocabularies.importing import import_vocabularies
+from kg.vocabularies.editing.edits import apply_edit, read_edit
+from kg.vocabularies.official.importing import import_vocabularies
 from tests.support.vocab import EX, both_editions, turtle_file
 
 CARPENTER = "000900019"

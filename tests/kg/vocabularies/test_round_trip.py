@@ -7,13 +7,13 @@ import pytest
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
 from kg.vocabularies import vocabulary_for
-from kg.vocabularies.checks import check_vocabularies
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.edits import apply_edit, read_edit, remove_scheme
-from kg.vocabularies.exporting import export_scheme
-from kg.vocabularies.importing import import_vocabularies
-from ontologies import layers
-from ontologies.decisions import Decision
+from kg.vocabularies.editing.checks import check_vocabularies
+from kg.vocabularies.editing.edits import apply_edit, read_edit, remove_scheme
+from kg.vocabularies.editing.exporting import export_scheme
+from kg.vocabularies.official.importing import import_vocabularies
+from ontologies.editing.decisions import Decision
+from ontologies.loading import layers
 from ontologies.namespaces import expand
 from tests.support.vocab import EX, FRAMING, NAF, ROOFING, fresh, graph, kinds, parts, turtle_file, written
 

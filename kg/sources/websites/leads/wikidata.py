@@ -6,7 +6,7 @@ from kg.core.http import service_client
 from kg.core.settings import Settings
 from kg.sources.websites.leads import Credit
 from ontologies.errors import ServiceError
-from ontologies.ntriples import literal
+from ontologies.rdf.statements import literal
 
 SOURCE = Credit("wikidata", "Wikidata", "https://www.wikidata.org/", "CC0 1.0")
 BATCH = 200

@@ -11,8 +11,8 @@ from kg.core.workspace import Workspace
 from kg.tools.discover.linkers import LinkedConcept
 from kg.vocabularies import vocabulary_for
 from ontologies.errors import InputError
-from ontologies.rdf_files import read_statements
-from ontologies.statements import ALT_LABEL, BROADER, NOTATION, PREF_LABEL, SKOS, index, iris, texts
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import ALT_LABEL, BROADER, NOTATION, PREF_LABEL, SKOS, index, iris, texts
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 

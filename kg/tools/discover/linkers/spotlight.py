@@ -15,8 +15,8 @@ from kg.core.http import service_client
 from kg.core.remote_sparql import select
 from kg.core.settings import Settings
 from kg.tools.discover.linkers import PAGE_CONCEPTS, LinkedConcept
-from ontologies import ntriples
 from ontologies.errors import ServiceError
+from ontologies.rdf import statements
 
 MAX_TEXT = 10_000
 RESOURCES = {"en": "http://dbpedia.org/resource/", "fr": "http://fr.dbpedia.org/resource/"}
@@ -63,7 +63,7 @@ class SpotlightLinker:
         url = self.settings.dbpedia_fr_url if language == "fr" else self.settings.dbpedia_url
         categories = {iri: _recall(self._cache(url, iri)) for iri in iris}
         if unknown := [iri for iri in iris if categories[iri] is None]:
-            query = _CATEGORIES.format(" ".join(map(ntriples.iri, unknown)))
+            query = _CATEGORIES.format(" ".join(map(statements.iri, unknown)))
             rows = select("DBpedia's endpoint", url, query, ["resource", "category"], self.settings, POST)
             for iri in unknown:
                 categories[iri] = [row["category"] for row in rows if unquote(row["resource"]) == unquote(iri)]

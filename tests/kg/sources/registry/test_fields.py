@@ -8,8 +8,8 @@ from stdnum.fr import siret as reference
 
 from kg.core.tabular.cells import dates
 from kg.sources.registry.identifiers import valid_siren, valid_siret
+from ontologies.codes.naf import subclasses
 from ontologies.errors import InputError
-from ontologies.naf import subclasses
 from tests.support.registry import siren, siret
 
 A, B = siren(1), siren(2)

@@ -8,10 +8,10 @@ from kg.tools.workbench.effects import apply, preview
 from kg.tools.workbench.sheets import queue_sheet, read_decisions, suggestion_sheet
 from kg.tools.workbench.suggestions import suggest
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.importing import import_vocabularies
-from ontologies.decisions import Decision
+from kg.vocabularies.official.importing import import_vocabularies
+from kg.vocabularies.recoding import pending_terms
+from ontologies.editing.decisions import Decision
 from ontologies.errors import InputError
-from ontologies.recoding import pending_terms
 from tests.support.vocab import FRAMING, OTHER_ANIMALS, ROOFING, both_editions, written
 from tests.support.workbench import PLUMBER, SIRENS, bench_of
 

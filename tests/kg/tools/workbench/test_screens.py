@@ -5,9 +5,9 @@ import pytest
 
 from kg.core.settings import load_settings
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.importing import import_vocabularies
+from kg.vocabularies.official.importing import import_vocabularies
 from kg.web.routes import workbench
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 from tests.support.endpoint import application
 from tests.support.vocab import OTHER_ANIMALS, both_editions
 from tests.support.workbench import PLUMBER

@@ -7,7 +7,7 @@ from kg.tools.workbench.needs import needs
 from kg.tools.workbench.suggestions import TooFewSitesError, suggest
 from kg.tools.workbench.topics import Options, topics, weighted
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.decisions import Decision
+from ontologies.editing.decisions import Decision
 from tests.support.vocab import FRAMING, ROOFING
 from tests.support.workbench import FIRMS, bench_of, build_town
 

@@ -11,17 +11,17 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import edit_files, edits_folder, undecided_vocabulary
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.exporting import CORE, baseline_path, exported_statements, keep_baseline
-from ontologies.changes import readable_changes
-from ontologies.decisions import Action, Decision, with_decisions
+from kg.vocabularies.editing.exporting import CORE, baseline_path, exported_statements, keep_baseline
+from ontologies.codes.schemes import SCHEMES
+from ontologies.editing.changes import readable_changes
+from ontologies.editing.decisions import Action, Decision, with_decisions
+from ontologies.editing.scheme_view import EXPORTED_SCHEME
 from ontologies.errors import InputError
-from ontologies.layers import REMOVED, file_key
-from ontologies.rdf_files import read_statements
-from ontologies.scheme_view import EXPORTED_SCHEME
-from ontologies.schemes import SCHEMES
-from ontologies.statements import ALT_LABEL, ONTOLOGY, OWL, SKOS, TERM_PROPERTIES, TYPE, Statement, Text, is_blank
+from ontologies.loading.layers import REMOVED, file_key
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import ALT_LABEL, ONTOLOGY, OWL, SKOS, TERM_PROPERTIES, TYPE, Statement, Text, is_blank
+from ontologies.rdf.writing import turtle
 from ontologies.text import fold, words
-from ontologies.writing import turtle
 
 _ACTIONS: dict[str, Action] = {TERM_PROPERTIES[kind]: kind for kind in ("ambiguous", "cue", "excluding")}
 _ACTIONS[ALT_LABEL] = "accept"

@@ -7,9 +7,23 @@ from xml.parsers import expat
 from pyoxigraph import RdfFormat, parse, serialize
 
 from ontologies.errors import InputError
-from ontologies.namespaces import PREFIXES, shorten
-from ontologies.ntriples import literal
-from ontologies.statements import TYPE, Node, Statement, Text, index, line, spell
+from ontologies.namespaces import ENS, PREFIXES, shorten
+from ontologies.rdf.statements import (
+    CLASS,
+    DCT,
+    LABEL,
+    OWL,
+    SKOS,
+    TYPE,
+    XKOS,
+    Node,
+    Statement,
+    Text,
+    index,
+    line,
+    literal,
+    spell,
+)
 
 _PLAIN_NAME = re.compile(r"(\w+):[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9_])?")
 
@@ -43,3 +57,20 @@ def rdf_xml(statements: Iterable[Statement]) -> bytes:
         culprit = content.splitlines()[error.lineno - 1].decode().strip()[:120]
         raise InputError(f"RDF/XML cannot hold the character or property name in {culprit!r}. Use Turtle.") from None
     return content.replace(b"\r", b"&#13;")  # XML readers turn a bare carriage return into a line feed
+
+
+DECLARATIONS = {
+    OWL + kind for kind in ("AnnotationProperty", "ObjectProperty", "DatatypeProperty", "NamedIndividual", "Class")
+}
+
+
+def declared(statements: Iterable[Statement]) -> list[Statement]:
+    """SKOS is declared as annotations: it describes classes, which OWL DL allows of annotations only."""
+    found = list(dict.fromkeys(statements))
+    known = {subject for subject, predicate, value in found if predicate == TYPE and value in DECLARATIONS}
+    properties = {predicate for _, predicate, _ in found if predicate.startswith((SKOS, XKOS, DCT, ENS))} - known
+    classes = {str(value) for _, predicate, value in found if predicate == TYPE and str(value).startswith(SKOS)} - known
+    found += [(name, TYPE, OWL + "AnnotationProperty") for name in sorted(properties)]
+    for name in sorted(classes):
+        found += [(name, TYPE, CLASS), (name, LABEL, Text(shorten(name)))]
+    return found

@@ -3,13 +3,16 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import cache
+from pathlib import Path
 
+from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.errors import InputError
-from ontologies.layers import MAIN_LINKS, RECODINGS
-from ontologies.rdf_files import read_statements
-from ontologies.schemes import EDITIONS, SCHEMES
-from ontologies.statements import RECODING_LINKS, local_name
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import RECODING_LINKS, local_name
 
+SHIPPED = Path(__file__).parents[1] / "data"
+RECODINGS = SHIPPED / "naf-naf2025.ttl"
+MAIN_LINKS = SHIPPED / "naf-main-links.ttl"  # ours, so no import replaces it
 _WITHOUT_PREDECESSOR = ("46.89Y",)
 
 

@@ -7,13 +7,13 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import current_layers
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.core import core_statements
-from ontologies.decisions import with_decisions
+from ontologies.editing.decisions import with_decisions
+from ontologies.editing.scheme_view import scheme_keys, scheme_view
 from ontologies.errors import InputError
-from ontologies.scheme_view import scheme_keys, scheme_view
-from ontologies.statements import Statement, line
+from ontologies.loading.layers import core_statements
+from ontologies.rdf.statements import Statement, line
+from ontologies.rdf.writing import rdf_xml, turtle
 from ontologies.vocabulary import Vocabulary
-from ontologies.writing import rdf_xml, turtle
 
 CORE = "core"
 _SYNTAXES = {".owl": "rdfxml", ".rdf": "rdfxml", ".xml": "rdfxml", ".ttl": "turtle"}

@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 import psutil
 
 from kg.core.settings import Settings
-from ontologies.core import core_statements
-from ontologies.integrity import Problem
+from ontologies.editing.integrity import Problem
+from ontologies.loading.layers import core_statements
 from ontologies.namespaces import W3ID
-from ontologies.statements import CLASS, DCT, LABEL, ONTOLOGY, OWL, SKOS, TYPE, XKOS, Statement, line
+from ontologies.rdf.statements import CLASS, DCT, LABEL, ONTOLOGY, OWL, SKOS, TYPE, XKOS, Statement, line
 
 _ONTOLOGY = W3ID + "ontology/all"
 # owlready2 would fetch an import, and load the Python module that one of its own annotations names.

@@ -1,18 +1,17 @@
 """Stacks the official schemes, the lexicon and the user's files into one set of statements."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ontologies.codes.naf import MAIN_LINKS, RECODINGS, SHIPPED
+from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import Origin
-from ontologies.rdf_files import read_statements
-from ontologies.schemes import SCHEMES
-from ontologies.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_LABEL, Statement
+from ontologies.rdf.reading import read_statements
+from ontologies.rdf.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_LABEL, Statement, line
 
-SHIPPED = Path(__file__).parent / "data"
-LEXICON = Path(__file__).parent / "lexicon"
-RECODINGS = SHIPPED / "naf-naf2025.ttl"
-MAIN_LINKS = SHIPPED / "naf-main-links.ttl"  # ours, so no import replaces it
+CORE_FILE = SHIPPED.parent / "core.ttl"
+LEXICON = SHIPPED.parent / "lexicon"
 LINK_SETS = {"naf-cpf": "associatedProduct", "naf-rome": "associatedJob", "naf-naf2025": "recodedAs"}
 REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
 
@@ -77,3 +76,11 @@ def stack(sources: VocabularyFiles) -> Stack:
         else:
             layers.add(file_key(file), statements)
     return layers
+
+
+def core_statements() -> list[Statement]:
+    return read_statements(CORE_FILE)
+
+
+def core_ntriples() -> Iterator[str]:
+    return map(line, core_statements())

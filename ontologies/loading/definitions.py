@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ontologies.namespaces import ENS, expand, shorten
-from ontologies.statements import OWL, RDF, Index, Node, Text, is_blank
+from ontologies.rdf.statements import OWL, RDF, Index, Node, Text, is_blank
 
 # ["all" | "any" | "not", *expressions], or ["has", basis, concept]: lists, so that it saves as JSON.
 Expression = list[Any]

@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import scheme_iri
 from ontologies.converters.edition import ontology_iri
-from ontologies.core import core_statements
-from ontologies.decisions import Decision
-from ontologies.declarations import declared
-from ontologies.definitions import BASES
-from ontologies.layers import Stack
+from ontologies.editing.decisions import Decision
+from ontologies.loading.definitions import BASES
+from ontologies.loading.layers import Stack, core_statements
 from ontologies.namespaces import ENS
-from ontologies.schemes import SCHEMES
-from ontologies.statements import (
+from ontologies.rdf.statements import (
     IN_SCHEME,
     LABEL,
     NOTATION,
@@ -25,6 +23,7 @@ from ontologies.statements import (
     Text,
     is_blank,
 )
+from ontologies.rdf.writing import declared
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
+from ontologies.codes.schemes import official_code
 from ontologies.concept import Concept, Term, TermKind, lineage
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
-from ontologies.schemes import official_code
-from ontologies.statements import local_name
+from ontologies.rdf.statements import local_name
 from ontologies.text import fold, tidy, words
 from ontologies.vocabulary import Vocabulary
 

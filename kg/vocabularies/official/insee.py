@@ -8,10 +8,10 @@ from selectolax.lexbor import LexborHTMLParser
 
 from kg.core.remote_sparql import select
 from kg.core.settings import Settings
+from ontologies.codes.schemes import SCHEMES
 from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import ServiceError
-from ontologies.schemes import SCHEMES
-from ontologies.statements import NOTE_PROPERTIES, SKOS, XKOS, local_name
+from ontologies.rdf.statements import NOTE_PROPERTIES, SKOS, XKOS, local_name
 
 NAME = "INSEE's endpoint"
 PAGE_ROWS = 10_000

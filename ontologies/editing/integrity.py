@@ -5,15 +5,14 @@ from collections.abc import Iterator, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Literal, NamedTuple
 
+from ontologies.codes.schemes import official_code
 from ontologies.concept import Term
-from ontologies.decisions import Decision, without_effect
-from ontologies.declarations import DECLARATIONS
-from ontologies.definitions import named
-from ontologies.interpret import Interpretation
-from ontologies.layers import Stack
+from ontologies.editing.decisions import Decision, without_effect
+from ontologies.loading.definitions import named
+from ontologies.loading.interpretation import Interpretation
+from ontologies.loading.layers import Stack
 from ontologies.namespaces import shorten
-from ontologies.schemes import official_code
-from ontologies.statements import (
+from ontologies.rdf.statements import (
     ALT_LABEL,
     BROADER,
     CONCEPT,
@@ -28,6 +27,7 @@ from ontologies.statements import (
     is_standard,
     texts,
 )
+from ontologies.rdf.writing import DECLARATIONS
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 

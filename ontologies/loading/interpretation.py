@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from ontologies.codes.schemes import SCHEMES, official_code
 from ontologies.concept import Concept, Origin, Term, TermKind, lineage
-from ontologies.definitions import DefinitionReader, Expression, UnsupportedDefinitionError
-from ontologies.layers import Stack
-from ontologies.schemes import SCHEMES, official_code
-from ontologies.statements import (
+from ontologies.loading.definitions import DefinitionReader, Expression, UnsupportedDefinitionError
+from ontologies.loading.layers import Stack
+from ontologies.rdf.statements import (
     BROADER,
     CLASS,
     CONCEPT,

@@ -12,12 +12,12 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import current_layers
 from kg.vocabularies.decisions import DecisionStore
-from kg.vocabularies.edits import read_edit
-from kg.vocabularies.reasoner import logical_problems
-from ontologies.decisions import with_decisions
-from ontologies.integrity import Integrity, Problem
-from ontologies.layers import Stack
-from ontologies.statements import NOTATION, PREF_LABEL, Statement, line
+from kg.vocabularies.editing.edits import read_edit
+from kg.vocabularies.editing.reasoner import logical_problems
+from ontologies.editing.decisions import with_decisions
+from ontologies.editing.integrity import Integrity, Problem
+from ontologies.loading.layers import Stack
+from ontologies.rdf.statements import NOTATION, PREF_LABEL, Statement, line
 from ontologies.vocabulary import Vocabulary
 
 

@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 from kg.core.http import service_client
 from kg.core.progress import log
 from kg.core.settings import Settings
-from kg.vocabularies import insee
-from kg.vocabularies.official_files import LARGEST_FILE, read_official
+from kg.vocabularies.official import insee
+from kg.vocabularies.official.files import LARGEST_FILE, read_official
 from ontologies.converters.harvest import ImportedSchemes, part_title
 from ontologies.errors import EnseigneError, ServiceError
 

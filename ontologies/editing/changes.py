@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from ontologies.declarations import DECLARATIONS
 from ontologies.namespaces import shorten
-from ontologies.statements import CLASS, OWL, RDF, RDFS, TYPE, Node, Statement, Text, index, is_blank, spell
+from ontologies.rdf.statements import CLASS, OWL, RDF, RDFS, TYPE, Node, Statement, Text, index, is_blank, spell
+from ontologies.rdf.writing import DECLARATIONS
 
 _DEEPEST = 40
 _SETS = {OWL + name for name in ("intersectionOf", "unionOf", "oneOf", "members", "distinctMembers", "disjointUnionOf")}

@@ -12,13 +12,12 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import imported_folders
-from kg.vocabularies.official_files import read_official
-from kg.vocabularies.publishers import fetch
+from kg.vocabularies.official.files import read_official
+from kg.vocabularies.official.publishers import fetch
 from ontologies.converters.harvest import PARTS, ImportedSchemes, part_title
-from ontologies.declarations import declared
 from ontologies.errors import InputError, ServiceError
+from ontologies.rdf.writing import declared, rdf_xml
 from ontologies.vocabulary import load_vocabulary
-from ontologies.writing import rdf_xml
 
 RETRY_AFTER = 24 * 3600  # seconds before a build asks a failing publisher again
 _LEAVES = {"naf": "subclasses", "naf2025": "subclasses", "cpf": "subcategories", "rome": "codes"}

@@ -1,0 +1,1 @@
+"""Imports NAF, CPF and ROME from their publishers, or from their files."""

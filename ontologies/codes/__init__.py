@@ -1,0 +1,1 @@
+"""The official code lists as bare codes, which need no vocabulary to be loaded."""

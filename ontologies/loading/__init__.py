@@ -1,0 +1,1 @@
+"""From files to concepts: stacks the layers of statements, then interprets them."""
