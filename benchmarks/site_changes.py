@@ -17,7 +17,7 @@ from kg.sources.crawl import load_site
 from kg.sources.crawl.inner_pages import InnerPages
 from kg.sources.crawl.stand_ins import Change, site_change
 from kg.sources.websites.firms import Firm, Premises
-from kg.sources.websites.tenure import doubt_of, marks_of
+from kg.sources.websites.takeovers import doubt_of, marks_of
 from ontologies.vocabulary import load_vocabulary
 from tests.support import more_stand_ins, stand_ins
 

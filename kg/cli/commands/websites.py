@@ -81,7 +81,7 @@ def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSP
 
 def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the listed, pinned or once proven sites that are now parked or someone else's."""
-    from kg.sources.websites.watchlist import withheld_sites
+    from kg.sources.websites.verdicts import withheld_sites
 
     rows = withheld_sites(Workspace.open(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['reason']}")
@@ -89,7 +89,7 @@ def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOptio
 
 def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the sites that no longer answer as themselves, and whose last good copy stands."""
-    from kg.sources.websites.watchlist import stale_sites
+    from kg.sources.websites.verdicts import stale_sites
 
     rows = stale_sites(Workspace.open(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['site']}: {row['reason']}")

@@ -23,9 +23,9 @@ from kg.pipeline.readings import Readings
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit
 from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
+from kg.sources.websites.history import forget_proven
 from kg.sources.websites.leads.lists import OPEN_LISTS
 from kg.sources.websites.memo import open_memo
-from kg.sources.websites.proven import forget_proven
 from ontologies.errors import EnseigneError
 
 _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one

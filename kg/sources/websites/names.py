@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kg.sources.websites.trades import COMMON
+from extractors.matching.trades import COMMON
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.places import name_key
 from ontologies.text import fold

@@ -21,8 +21,8 @@ from kg.curation.site_lists import HEADERS as LINK_HEADERS
 from kg.curation.site_lists import listed_site
 from kg.sources.crawl import Archive, Visit, visit_sites
 from kg.sources.websites.firms import Firm, Premises
+from kg.sources.websites.guessing import guess_hosts
 from kg.sources.websites.leads.blacklist import blacklist
-from kg.sources.websites.leads.guessing import guess_hosts
 from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import remarks
 from kg.sources.websites.web_search import PAPER_REASON

@@ -10,10 +10,10 @@ from kg.core.workspace import Workspace
 from kg.curation.site_lists import ListedSite, read_links
 from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
-from kg.sources.websites.chains import is_chains
 from kg.sources.websites.firms import Firm, RegistryTables, firms_of
-from kg.sources.websites.marks import Marks
-from kg.sources.websites.tenure import Doubt, digest, doubt_of, marks_of
+from kg.sources.websites.history import Marks
+from kg.sources.websites.sharing import is_chains
+from kg.sources.websites.takeovers import Doubt, digest, doubt_of, marks_of
 from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, remarks, status_of, withholding
 from kg.sources.websites.vouching import Vouched, vouched
 

@@ -2,9 +2,13 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
+
+import polars as pl
 
 from extractors.model import SiteReading
+from kg.core.workspace import Workspace
+from kg.graph.snapshots import current_snapshot
 from kg.sources.crawl import Visit
 
 Status = Literal["found", "none-found", "unreachable", "robots", "restricted", "not-searched"]
@@ -54,3 +58,19 @@ def remarks(visit: Visit) -> tuple[str, ...]:
 
 def withholding(site: str, source: str, reason: str) -> str:
     return f"{site} ({source}) is withheld, since {reason}"
+
+
+def withheld_sites(workspace: Workspace) -> list[dict[str, Any]]:
+    return _having(workspace, "withheld", site=pl.col("withheld"), reason=pl.col("rejected").list.first())
+
+
+def stale_sites(workspace: Workspace) -> list[dict[str, Any]]:
+    columns = {"site": pl.col("site"), "since": pl.col("stale_since"), "reason": pl.col("reasons").list.last()}
+    return _having(workspace, "stale_since", **columns)
+
+
+def _having(workspace: Workspace, column: str, **columns: pl.Expr) -> list[dict[str, Any]]:
+    tables = current_snapshot(workspace).tables
+    sites = tables.read("sites").drop_nulls(column)
+    names = tables.read("firms", sites["siren"]).select("siren", "name")
+    return sites.join(names, on="siren").select("siren", "name", **columns).sort("siren").to_dicts()

@@ -9,18 +9,27 @@ from kg.core.urls import is_under, site_key
 from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
 from kg.sources.websites.firms import Firm
+from kg.sources.websites.history import Marks
 from kg.sources.websites.leads import Lead
 from kg.sources.websites.leads.referrals import referrals
-from kg.sources.websites.marks import Marks
 from kg.sources.websites.proof import Proof, prove
-from kg.sources.websites.tenure import BARE, NOTICES, Doubt, doubt_of, is_bare, marks_of, notice_shown, shares_contact
+from kg.sources.websites.takeovers import (
+    BARE,
+    NOTICES,
+    Doubt,
+    doubt_of,
+    is_bare,
+    marks_of,
+    notice_shown,
+    shares_contact,
+)
 from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, Status, remarks, status_of, withholding
 
 LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
 
 
 @dataclass
-class Case:
+class FirmSearch:
     """One firm's search so far."""
 
     firm: Firm
@@ -35,7 +44,7 @@ class Case:
     withheld: tuple[str, str] | None = None  # a site that was the firm's, and why it no longer is
 
     @classmethod
-    def after(cls, firm: Firm, trusted: SiteVerdict | None) -> "Case":
+    def after(cls, firm: Firm, trusted: SiteVerdict | None) -> "FirmSearch":
         """A firm whose `trusted` site is withheld may have another."""
         case = cls(firm)
         if trusted and trusted.withheld:
@@ -72,7 +81,7 @@ class Case:
 
 
 @dataclass
-class Hunt:
+class Verifier:
     read: Read
     decisions: Decisions
     blacklist: Collection[str]
@@ -80,14 +89,14 @@ class Hunt:
     marks: Marks
     needed: set[str] = field(default_factory=set)  # keys of the sites that came from elsewhere than web search
 
-    def run(self, cases: Sequence[Case]) -> None:
+    def run(self, cases: Sequence[FirmSearch]) -> None:
         """Until each firm is proven or has no lead left."""
         while turn := [(case, lead) for case in cases if (lead := self._next(case))]:
             sites = self.read(dict.fromkeys(lead.site for _, lead in turn))
             for case, lead in turn:
                 self._try(case, lead, sites)
 
-    def _next(self, case: Case) -> Lead | None:
+    def _next(self, case: FirmSearch) -> Lead | None:
         while case.queue and not case.found:
             lead = case.queue.pop(0)
             if lead.proven:
@@ -103,7 +112,7 @@ class Hunt:
                 case.obstacles.append(("not-searched", f"only its first {self.max_leads} leads were tried (max_leads)"))
         return None
 
-    def _try(self, case: Case, lead: Lead, sites: ReadSites) -> None:
+    def _try(self, case: FirmSearch, lead: Lead, sites: ReadSites) -> None:
         if lead.site not in sites.visits:
             case.obstacles.append(("not-searched", f"{_label(lead)} has not been visited yet"))
             return
@@ -124,7 +133,7 @@ class Hunt:
             if (elsewhere or reading.kind != "company") and lead.source != "link":
                 case.offer(referrals(case.firm, reading, self.blacklist))
 
-    def _is_proven(self, case: Case, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
+    def _is_proven(self, case: FirmSearch, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
         former = self.marks.former(case.siren, lead.site) if lead.proven else []
         marks, listed_by = marks_of(reading, visit.url), LIST_NAMES[lead.source] if lead.listed else ""
         proof = prove(case.firm, reading, visit.url, self.blacklist, listed_by, shares_contact(marks, former))
@@ -157,7 +166,7 @@ def _hindrance(lead: Lead, visit: Visit, reading: SiteReading, why: str) -> str 
     return BARE if lead.proven and not notice and is_bare(reading) else None
 
 
-def _turn_down(case: Case, lead: Lead, doubt: Doubt) -> None:
+def _turn_down(case: FirmSearch, lead: Lead, doubt: Doubt) -> None:
     if doubt.lost and lead.proven and not case.withheld:
         case.withheld = lead.site, withholding(lead.site, "once proven", doubt.reason)
     else:

@@ -12,7 +12,7 @@ from kg.core.tabular import read_table
 from kg.core.tabular.writing import write_table
 from kg.core.urls import site_key, site_name
 from kg.core.workspace import Workspace
-from kg.sources.websites.tenure import digest, marks_of
+from kg.sources.websites.takeovers import digest, marks_of
 from ontologies.errors import InputError
 
 COLUMNS = ["siren", "site", "date", "marks"]

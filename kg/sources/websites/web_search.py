@@ -1,16 +1,108 @@
 """The web search stage: the paper's Algorithm 1, with proof in place of trust unless the settings say otherwise."""
 
-from collections.abc import Sequence
+import re
+import time
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
+import httpx
+
+from kg.core.http import reachable, service_client
 from kg.core.progress import log
-from kg.core.urls import is_under, site_key
+from kg.core.settings import Settings
+from kg.core.urls import clean_url, is_under, site_key
+from kg.sources.websites.firms import Firm
 from kg.sources.websites.leads import Lead
-from kg.sources.websites.leads.search import TOP, SpendingCapError, WebSearch, queries
 from kg.sources.websites.memo import Memo
 from kg.sources.websites.verdicts import SiteVerdict, Status, remarks, status_of
-from kg.sources.websites.verification import Case, Hunt
-from ontologies.errors import ServiceError
+from kg.sources.websites.verification import FirmSearch, Verifier
+from ontologies.errors import InputError, ServiceError
+
+TOP = 3
+MAX_WORDS, MAX_CHARACTERS = 50, 400  # Brave's limits
+
+
+class SpendingCapError(ServiceError):
+    """No more queries may be sent."""
+
+
+def _searxng(client: httpx.Client, url: str, key: str, query: str, count: int) -> list[str]:
+    reply = client.get(url, params={"q": query, "format": "json", "language": "fr", "pageno": 1})
+    if reply.status_code == 403:
+        raise ServiceError("SearXNG answered 403: add `json` to search.formats in its settings.yml.")
+    answer = reply.raise_for_status().json()
+    if not answer["results"] and answer.get("unresponsive_engines"):
+        raise ServiceError("SearXNG's engines did not answer.")
+    return [result["url"] for result in answer["results"]]
+
+
+def _brave(client: httpx.Client, url: str, key: str, query: str, count: int) -> list[str]:
+    options: dict[str, Any] = {"country": "FR", "search_lang": "fr", "count": min(count, 20)}
+    headers = {"X-Subscription-Token": key, "Accept": "application/json"}
+    reply = client.get(url, params={"q": query, **options}, headers=headers, follow_redirects=False)
+    return [result["url"] for result in (reply.raise_for_status().json().get("web") or {}).get("results", [])]
+
+
+def _serper(client: httpx.Client, url: str, key: str, query: str, count: int) -> list[str]:
+    body = {"q": query, "num": count, "gl": "fr", "hl": "fr"}
+    reply = client.post(url, json=body, headers={"X-API-KEY": key}, follow_redirects=False)
+    return [result["link"] for result in reply.raise_for_status().json().get("organic", [])]
+
+
+PROVIDERS: dict[str, tuple[str, Callable[[httpx.Client, str, str, str, int], list[str]]]] = {
+    "searxng": ("SearXNG", _searxng),
+    "brave": ("Brave Search", _brave),
+    "serper": ("Serper", _serper),
+}
+
+
+@dataclass
+class SearchEngine:
+    settings: Settings
+    spent: int = 0
+    _last: float = float("-inf")
+
+    @classmethod
+    def of(cls, settings: Settings) -> "SearchEngine | None":
+        """None if no provider is set, or if --offline forbids it."""
+        provider = settings.search_provider
+        if not provider or not reachable(getattr(settings, f"{provider}_url"), settings):
+            return None
+        search = cls(settings)
+        if provider != "searxng" and not (search._key and search._key.isascii() and search._key.isprintable()):
+            raise InputError(f"{PROVIDERS[provider][0]} needs a valid key in ENSEIGNE_SEARCH_KEY.")
+        return search
+
+    @property
+    def _key(self) -> str:
+        return self.settings.search_key.get_secret_value().strip() if self.settings.search_key else ""
+
+    def results(self, query: str, count: int = 10) -> list[str]:
+        """URLs, best first. An outage raises `ServiceError`: an empty list means that nothing matched."""
+        if self.spent >= self.settings.search_max_queries:
+            raise SpendingCapError(f"The cap of {self.spent:,} search queries is reached (search_max_queries).")
+        time.sleep(max(0, self._last + self.settings.search_interval - time.monotonic()))
+        self.spent, self._last = self.spent + 1, time.monotonic()
+        provider = self.settings.search_provider or ""
+        name, ask = PROVIDERS[provider]
+        query = " ".join(query.split()[:MAX_WORDS])[:MAX_CHARACTERS]
+        with service_client(name, self.settings) as client:
+            try:
+                found = ask(client, getattr(self.settings, f"{provider}_url"), self._key, query, count)
+                return [url for result in found if (url := clean_url(result))][:count]
+            except (KeyError, TypeError, AttributeError):
+                raise ServiceError(f"{name} sent a reply in an unknown form.") from None
+
+
+def queries(firm: Firm) -> list[str]:
+    """The paper's two steps: commercial name and town, then official name and town."""
+    town = firm.premises[0].town_name if firm.premises else ""
+    names = [name for name in (*firm.trade_names[:1], firm.legal_name) if name]
+    # Engines read quotes, `!bang`, `:lang` and a leading minus as operators.
+    plain = (re.sub(r"""[!:"<>?|]|(?<!\w)-""", " ", f"{name} {town}") for name in names)
+    return list(dict.fromkeys(" ".join(query.split()) for query in plain))
+
 
 BATCH = 25  # firms; at most this many are searched again after a kill
 MAX_FAILURES_IN_A_ROW = 3
@@ -18,9 +110,9 @@ PAPER_REASON = "the first search result off the blacklist, unproven"
 
 
 @dataclass
-class Searching:
-    search: WebSearch
-    hunt: Hunt
+class SearchStage:
+    search: SearchEngine
+    hunt: Verifier
     memo: Memo
     failures: int = 0
     stopped: tuple[Status, str] | None = None
@@ -28,7 +120,7 @@ class Searching:
     def __post_init__(self) -> None:
         self.search.spent = self.memo.get("search", "spent") or 0
 
-    def run(self, cases: Sequence[Case]) -> None:
+    def run(self, cases: Sequence[FirmSearch]) -> None:
         due = [case for case in cases if not case.found and not self._resume(case)]
         for start in range(0, len(due), BATCH):
             batch = due[start : start + BATCH]
@@ -45,7 +137,7 @@ class Searching:
             }
             self.memo.put("search", outcomes)
 
-    def _resume(self, case: Case) -> bool:
+    def _resume(self, case: FirmSearch) -> bool:
         """Only the outcome of a search is remembered, never its results."""
         if not (outcome := self.memo.get("search", case.siren)):
             return False
@@ -56,7 +148,7 @@ class Searching:
             self._try([(case, [Lead(*outcome["lead"])])])
         return True
 
-    def _search(self, cases: Sequence[Case]) -> set[str]:
+    def _search(self, cases: Sequence[FirmSearch]) -> set[str]:
         unanswered: set[str] = set()
         for step in range(2):
             offers = []
@@ -70,7 +162,7 @@ class Searching:
             self._try(offers)
         return unanswered
 
-    def _ask(self, case: Case, query: str) -> list[str] | None:
+    def _ask(self, case: FirmSearch, query: str) -> list[str] | None:
         if self.stopped:
             case.obstacles.append(self.stopped)
             return None
@@ -88,7 +180,7 @@ class Searching:
         self.failures, case.searched = 0, True
         return urls
 
-    def _try(self, offers: list[tuple[Case, list[Lead]]]) -> None:
+    def _try(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
         # Noted only so that they leave the archive again, even after a kill.
         self.memo.put("crawled", {lead.site: True for _, leads in offers for lead in leads})
         if self.search.settings.proof == "paper":
@@ -98,8 +190,8 @@ class Searching:
             case.offer(leads)
         self.hunt.run([case for case, _ in offers])
 
-    def _trust_first(self, offers: list[tuple[Case, list[Lead]]]) -> None:
-        chosen: dict[str, tuple[Case, str]] = {}
+    def _trust_first(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
+        chosen: dict[str, tuple[FirmSearch, str]] = {}
         for case, leads in offers:
             for lead in leads:
                 if not is_under(lead.site, self.hunt.blacklist) and not self.hunt.decisions.rejects(

@@ -2,7 +2,7 @@
 
 from kg.core.progress import log
 from kg.core.urls import domain_of
-from kg.sources.websites.leads.search import WebSearch
+from kg.sources.websites.web_search import SearchEngine
 from kg.tools.discover.results import Discoveries
 from kg.tools.discover.session import Session
 from ontologies.errors import EnseigneError
@@ -19,7 +19,7 @@ def compare_with_search(inquiry: Session, results: Discoveries) -> None:
     if not query or not domains or (query == last["query"] and domains <= last["absent"].keys()):
         return
     try:
-        if not (search := WebSearch.of(inquiry.settings)):
+        if not (search := SearchEngine.of(inquiry.settings)):
             return
         urls = search.results(query, TOP)
     except EnseigneError as error:

@@ -20,7 +20,7 @@ from kg.sources.registry.queries import CORSICA
 from kg.sources.registry.replies import Json
 from kg.sources.registry.search_client import LA_POSTE, Refused, search
 from kg.sources.websites.leads import wikidata
-from kg.sources.websites.leads.search import WebSearch
+from kg.sources.websites.web_search import SearchEngine
 from kg.tools.discover.linkers.spotlight import SpotlightLinker
 from kg.vocabularies.official import insee
 from kg.vocabularies.official.publishers import download_official
@@ -189,7 +189,7 @@ def rome_file(settings: Settings) -> str:
 
 
 def web_search(settings: Settings) -> str:
-    engine = WebSearch.of(settings)
+    engine = SearchEngine.of(settings)
     if not (engine and engine.results("La Poste", 1)):
         raise UnexpectedReply("It answers, but finds nothing for La Poste.")
     return "It answered one query."

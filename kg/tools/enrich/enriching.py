@@ -21,7 +21,7 @@ from kg.graph.tables import empty
 from kg.pipeline import registry_stage as stage
 from kg.pipeline.attempt import saved_recipe, started_at
 from kg.sources.registry import Registry
-from kg.sources.websites.leads.dns import can_resolve
+from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification, identify, without_record
 from kg.tools.enrich.private import Held, PrivateAnnex, opened_at

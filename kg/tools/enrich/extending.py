@@ -15,7 +15,7 @@ from kg.pipeline.recipe import Recipe
 from kg.pipeline.run import BuildRun
 from kg.pipeline.sites import Sites
 from kg.sources.registry import Registry
-from kg.sources.websites.proven import add_proven
+from kg.sources.websites.history import add_proven
 from kg.tools.enrich.searching import Pair, edition_for, tells_more
 from kg.tools.enrich.sources import FirmLookup
 

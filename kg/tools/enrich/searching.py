@@ -17,7 +17,7 @@ from kg.pipeline.annotation import attach_facts
 from kg.pipeline.run import BuildRun
 from kg.pipeline.sites import Sites
 from kg.sources.registry import Registry
-from kg.sources.websites.proven import add_proven, proven_before
+from kg.sources.websites.history import add_proven, proven_before
 from kg.tools.enrich.sources import FirmLookup
 from kg.vocabularies import ensure_imported
 from ontologies.vocabulary import Vocabulary

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from extractors.concepts.cooccurrence import FAMILIES
+from extractors.matching.trades import trade_words
 from extractors.model import SiteReading
 from kg.core.urls import is_under
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.names import FirmName
 from kg.sources.websites.proof.naming import NameMatch, best_naming, host_bears, same_person
 from kg.sources.websites.proof.place import AddressMatch, closest
-from kg.sources.websites.trades import trade_words
 from ontologies.places import name_key
 
 ENOUGH = 5.0

@@ -6,11 +6,11 @@ from enum import IntEnum
 
 from rapidfuzz import fuzz
 
+from extractors.matching.trades import COMMON
 from extractors.model import SiteReading
 from kg.core.urls import domain_of, host_of, is_local
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.names import FirmName, name_parts
-from kg.sources.websites.trades import COMMON
 from ontologies.places import name_key
 
 MAX_FIRM_NAMES, MAX_SITE_NAMES = 30, 8

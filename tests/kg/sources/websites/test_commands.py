@@ -9,7 +9,7 @@ from kg.core.settings import Settings
 from kg.core.urls import host_of, typed_url
 from kg.curation.site_pins import Decisions
 from kg.sources.websites.firms import Firm, Premises
-from kg.sources.websites.leads.guessing import guess_hosts
+from kg.sources.websites.guessing import guess_hosts
 from kg.sources.websites.tables import check_table
 from tests.support.web import page
 

@@ -7,7 +7,7 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import read_links
 from kg.curation.site_pins import Decisions, decide
-from kg.sources.websites.proven import add_proven, proven_before
+from kg.sources.websites.history import add_proven, proven_before
 from tests.support.build import write_csv, write_site
 from tests.support.enrich import write_lines
 

@@ -3,7 +3,7 @@ import pytest
 from kg.core.settings import Settings
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.leads import osm, rge, wikidata
-from kg.sources.websites.leads.search import WebSearch, queries
+from kg.sources.websites.web_search import SearchEngine, queries
 from ontologies.errors import InputError, ServiceError
 from tests.support.lead_services import KEY
 
@@ -21,7 +21,7 @@ def ask(services):
     def run(client, sirens=frozenset([SIREN]), query="zinc", key=KEY):
         if module := {"rge": rge, "wikidata": wikidata, "overpass": osm}.get(client):
             return [row["site"] for row in module.download(sirens, Settings(**services.settings))]
-        return WebSearch.of(Settings(**services.settings, search_provider=client, search_key=key)).results(query)
+        return SearchEngine.of(Settings(**services.settings, search_provider=client, search_key=key)).results(query)
 
     return run
 

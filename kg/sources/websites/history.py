@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import own_files_in
 from kg.sources.websites.leads import Lead, osm
+from kg.sources.websites.takeovers import is_telling
 from kg.sources.websites.verdicts import ON_TRUST
 
 LEADS, MARKS = "proven.json", "marks.json"
@@ -82,3 +84,43 @@ def _save(workspace: Workspace, proven: Mapping[str, list[Lead]]) -> None:
     cells = {siren: [cell for lead in leads for cell in (lead.site, lead.source)] for siren, leads in proven.items()}
     kept = {siren: row for siren, row in cells.items() if row}
     write_text(workspace.websites / LEADS, json.dumps(kept, indent=0, sort_keys=True))
+
+
+@dataclass
+class Marks:
+    workspace: Workspace
+    seen: dict[str, dict[str, dict[str, Any]]]  # by SIREN, then by site
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Marks":
+        return cls(workspace, recalled(workspace.websites / MARKS))
+
+    def former(self, siren: str, site: str) -> list[str]:
+        return list(self.seen.get(siren, {}).get(site, {}).get("marks", ()))
+
+    def note(self, siren: str, site: str, marks: list[str]) -> None:
+        """A site that has lost all its contacts is still known by those that it had."""
+        if is_telling(marks) or not self.former(siren, site):
+            self._entry(siren, site)["marks"] = marks
+
+    def is_lost(self, siren: str, site: str) -> bool:
+        return bool(self.seen.get(siren, {}).get(site, {}).get("lost"))
+
+    def note_lost(self, siren: str, site: str, lost: bool) -> None:
+        self._entry(siren, site)["lost"] = lost
+
+    def outcome(self, siren: str, site: str, key: str) -> Any:
+        """What was made of the site when its pages and the firm's record had this same key, if they had."""
+        entry = self.seen.get(siren, {}).get(site, {})
+        return entry["outcome"] if entry.get("key") == key else None
+
+    def note_outcome(self, siren: str, site: str, key: str, outcome: object) -> None:
+        self._entry(siren, site).update(key=key, outcome=outcome)
+
+    def save(self, sirens: Collection[str] | None = None) -> None:
+        """Of these firms only, if they are given."""
+        kept = {siren: sites for siren, sites in self.seen.items() if sirens is None or siren in sirens}
+        write_text(self.workspace.websites / MARKS, json.dumps(kept))
+
+    def _entry(self, siren: str, site: str) -> dict[str, Any]:
+        return self.seen.setdefault(siren, {}).setdefault(site, {})

@@ -4,9 +4,9 @@ import pytest
 
 from extractors.model import Page
 from extractors.site import SiteReader
-from kg.sources.websites.chains import is_chains
 from kg.sources.websites.firms import Firm, Premises
-from kg.sources.websites.tenure import doubt_of, marks_of
+from kg.sources.websites.sharing import is_chains
+from kg.sources.websites.takeovers import doubt_of, marks_of
 from tests.support import more_stand_ins
 from tests.support.stand_ins import (
     ADDRESS,
