@@ -14,7 +14,7 @@ from extractors.fields.structured import StructuredItem, entities, find_structur
 from extractors.html.document import Document
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.model import Contact, Rejection, SiteReading
-from extractors.roles import Fact, Owner, decide, judge_page
+from extractors.roles import JudgedValue, Owner, decide, judge_page
 from extractors.roles.branches import addresses_beside
 from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses
 from extractors.roles.people.mailboxes import is_public_mailbox
@@ -84,7 +84,7 @@ def _rejections(hits: Sequence[FieldMatch]) -> list[Rejection]:
     ]
 
 
-def _file_facts(reading: SiteReading, facts: Sequence[Fact], hits: Sequence[FieldMatch], owner: Owner) -> None:
+def _file_facts(reading: SiteReading, facts: Sequence[JudgedValue], hits: Sequence[FieldMatch], owner: Owner) -> None:
     for fact in facts:
         address = fact.hits[0].address
         if address and address.has_street:

@@ -1,11 +1,15 @@
 """What goes into the extractors and what comes out. Plain values that serialise to JSON."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
+Basis = Literal["observed", "certified", "listed", "corrected"]  # "listed": taken from a list, on trust
+ValueType = Literal["text", "phone", "email", "link", "concept", "address"]
 Role = Literal["own", "other"]
 SiteKind = Literal["company", "directory", "council", "association", "media", "other"]
 LISTING_KINDS: tuple[SiteKind, ...] = ("directory", "council", "media")  # sites that are mostly about other people
+CONCEPT_KINDS = ("activity", "product", "job", "topic")  # the kinds of fact whose values are concepts
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,11 +25,102 @@ class Page:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
+    """Where a value was found. It has a page or an author; what it lacks is empty."""
+
     page: str  # the page's URL
     quote: str
-    fetched: str
+    fetched: str  # ISO 8601, UTC
     extractor: str
     confidence: float
+    author: str = ""  # who made the correction, or the list that it was taken from
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """One thing that the graph says of a firm, and how it is known."""
+
+    owner: str  # the firm's SIREN; for a site that is read outside any graph, an IRI
+    kind: str  # the name of a `FactKind`
+    value: str  # an IRI for a concept or a link; one line for an address
+    evidence: Evidence  # with people's names, mailboxes and numbers masked
+    basis: Basis = "observed"
+    siret: str | None = None  # the establishment that it is given for, if any
+    counterpart: str | None = None  # an activity's subclass in the other edition of NAF, where one stands out
+    personal: bool = False  # left out of what is public
+    unmasked: Evidence | None = None  # as written, where its page or its quotation was masked
+
+
+@dataclass(frozen=True, kw_only=True)
+class FactKind:
+    """A kind of fact: its property in the graph, its names for people, and how its values are written."""
+
+    name: str  # in the facts table and in corrections
+    predicate: str  # a prefixed name
+    label_en: str
+    label_fr: str
+    value_type: ValueType = "text"  # which tells a literal from an IRI, and how a page shows it
+    aliases: tuple[str, ...] = ()  # what a table of corrections may call it, besides its name and its labels
+    normalise: Callable[[str], str | None] = str  # a typed value as the graph spells it; None if it is unusable
+    correctable: bool = True
+
+    def label(self, language: str) -> str:
+        return self.label_fr if language == "fr" else self.label_en
+
+
+class PostalAddress(NamedTuple):
+    """An address in its components, as a text gives them."""
+
+    number: str | None = None
+    street: str | None = None  # the thoroughfare or, failing one, the place name or zone
+    supplement: str | None = None
+    box: str | None = None
+    postcode: str | None = None
+    city: str | None = None
+    cedex: str | None = None  # "CEDEX" or "CEDEX 2"
+    department: str | None = None  # as the text names it
+    country: str | None = None
+    commune: str | None = None  # INSEE code
+
+    @property
+    def text(self) -> str:
+        street = " ".join(filter(None, (self.number, self.street)))
+        town = " ".join(filter(None, (self.postcode, self.city, self.cedex)))
+        return ", ".join(filter(None, (self.supplement, street, self.box, town)))
+
+    @property
+    def has_street(self) -> bool:
+        return bool(self.street or self.box)
+
+    @property
+    def has_town(self) -> bool:
+        return bool(self.postcode or self.city)
+
+
+class FirmAddress(NamedTuple):
+    """The components and the position of an address fact that is no establishment's: a row of the addresses table."""
+
+    owner: str  # as in its fact
+    value: str
+    number: str | None = None
+    street: str | None = None
+    supplement: str | None = None
+    postcode: str | None = None
+    town: str | None = None
+    commune: str | None = None  # INSEE code
+    country: str | None = None  # None in France
+    former_commune: str | None = None
+    box: str | None = None
+    cedex: str | None = None
+    lon: float | None = None
+    lat: float | None = None
+    precision: str | None = None
+    ban_id: str | None = None
+
+    @classmethod
+    def of(cls, owner: str, value: str, parts: "PostalAddress | Address") -> "FirmAddress":
+        """Not yet geocoded."""
+        names = ("number", "street", "supplement", "postcode", "commune", "box", "cedex")
+        return cls(owner, value, town=parts.city, **{name: getattr(parts, name) for name in names})
 
 
 @dataclass(frozen=True, slots=True)

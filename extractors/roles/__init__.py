@@ -2,6 +2,6 @@
 
 from extractors.roles.context import judge_page
 from extractors.roles.owner import Owner
-from extractors.roles.verdicts import Fact, decide
+from extractors.roles.verdicts import JudgedValue, decide
 
-__all__ = ["Fact", "Owner", "decide", "judge_page"]
+__all__ = ["JudgedValue", "Owner", "decide", "judge_page"]

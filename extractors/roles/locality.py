@@ -9,7 +9,7 @@ from extractors.fields.addresses.streets import looks_rural
 from extractors.fields.addresses.towns import is_ambiguous, town_alone
 from extractors.html.pagetext import FieldMatch, PageText, flatten
 from extractors.model import Address
-from extractors.roles import Fact, Owner
+from extractors.roles import JudgedValue, Owner
 from ontologies.places import places
 
 _COMPARED = 50  # distinct addresses with one house number
@@ -84,7 +84,7 @@ def _among(address: PostalAddress, communes: set[str]) -> PostalAddress:
     return address._replace(commune=next((c.code for c in places().by_name(address.city) if c.code in communes), None))
 
 
-def as_address(fact: Fact, address: PostalAddress) -> Address:
+def as_address(fact: JudgedValue, address: PostalAddress) -> Address:
     best = fact.best
     confidence = fact.confidence * (1 if address.postcode and address.commune else 0.85)
     return Address(
@@ -96,7 +96,7 @@ def as_address(fact: Fact, address: PostalAddress) -> Address:
     )
 
 
-def own_towns(facts: Sequence[Fact], home: PageText) -> list[str]:
+def own_towns(facts: Sequence[JudgedValue], home: PageText) -> list[str]:
     """INSEE codes: those of its addresses, then those that the home page's title or introduction names."""
     located = [address for fact in facts if fact.role == "own" and (address := fact.hits[0].address)]
     bare = {address.commune: None for address in located if not address.has_street}

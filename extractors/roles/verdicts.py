@@ -23,7 +23,7 @@ _LIST_LENGTH = 4
 
 
 @dataclass(slots=True)
-class Fact:
+class JudgedValue:
     """A value and all its occurrences."""
 
     hits: list[FieldMatch]
@@ -42,7 +42,7 @@ class Fact:
         return _CONFIDENCE[self.best.weight]
 
 
-def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteKind) -> list[Fact]:
+def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteKind) -> list[JudgedValue]:
     """Own facts first, the surest at the head."""
     by_value: dict[tuple[str, str], list[FieldMatch]] = defaultdict(list)
     by_page: dict[PageText, list[FieldMatch]] = defaultdict(list)
@@ -70,12 +70,12 @@ def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteK
             _find_listed(page, [hit for hit in page_hits if hit.card not in vouched], kind, certain)
     _find_foreign_mailboxes(hits, certain, owner)
     _find_helplines(hits, certain)
-    _keep_one_firm([Fact(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
-    facts = map(Fact, by_value.values())
+    _keep_one_firm([JudgedValue(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
+    facts = map(JudgedValue, by_value.values())
     return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -_showings(fact, site)))
 
 
-def _showings(fact: Fact, site: SiteText) -> int:
+def _showings(fact: JudgedValue, site: SiteText) -> int:
     """A line that pages repeat is read once, but counts for each of them."""
     if fact.role != "own":
         return len(fact.hits)
@@ -215,7 +215,7 @@ def _domain_name(mailbox: str) -> str:
     return mailbox.partition("@")[2].rpartition(".")[0].replace("-", "")
 
 
-def _keep_one_firm(sirens: list[Fact]) -> None:
+def _keep_one_firm(sirens: list[JudgedValue]) -> None:
     """A SIREN that nothing ties to the owner yields to one that something does."""
     own = [fact for fact in sirens if fact.role == "own"]
     if any(fact.best.weight > UNSAID for fact in own):

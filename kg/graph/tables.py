@@ -1,15 +1,19 @@
 """The tables of a snapshot. Its triples and its search index are both rendered from them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
+from extractors.model import Evidence, Fact, FirmAddress
 from kg.core.files import replacing
 from kg.graph.local_paths import Rows, facts_without_paths, sites_without_paths
 
 # In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
 DISCLOSURE_VERSION = 1
+
+CONFIDENCE_DIGITS = 2
 
 TEXT = pl.String()
 TEXTS = pl.List(pl.String())
@@ -202,3 +206,49 @@ def conformed(name: str, rows: pl.DataFrame) -> pl.DataFrame:
     schema = SCHEMAS[name]
     missing = [pl.lit(None, kind).alias(column) for column, kind in schema.items() if column not in rows.columns]
     return rows.with_columns(missing).select(schema.names()).cast(schema)
+
+
+def facts_table(facts: Iterable[Fact]) -> pl.DataFrame:
+    return pl.DataFrame([_fact_row(fact) for fact in facts], schema=FACTS, orient="row")
+
+
+def _fact_row(fact: Fact) -> tuple[str | float | None, ...]:
+    shown, written = fact.evidence, fact.unmasked or fact.evidence
+    return (
+        fact.owner,
+        fact.siret,
+        fact.kind,
+        fact.value,
+        fact.counterpart,
+        fact.basis,
+        shown.page or None,
+        written.page if written.page != shown.page else None,
+        shown.quote or None,
+        written.quote if written.quote != shown.quote else None,
+        shown.fetched,
+        shown.extractor,
+        round(shown.confidence, CONFIDENCE_DIGITS),
+        shown.author or None,
+        fact.personal,
+    )
+
+
+def table_facts(rows: pl.DataFrame) -> Iterator[Fact]:
+    """The inverse of `facts_table`. The rows may lack their personal columns."""
+    for row in conformed("facts", rows).iter_rows():
+        siren, siret, kind, value, counterpart, basis, page, own_page, quote, own_quote, *source, author, personal = row
+        date, extractor, confidence = source
+        shown = Evidence(page or "", quote or "", date, extractor, confidence, author or "")
+        unmasked = None
+        if own_page or own_quote:
+            unmasked = replace(shown, page=own_page or shown.page, quote=own_quote or shown.quote)
+        yield Fact(siren, kind, value, shown, basis, siret, counterpart, bool(personal), unmasked)
+
+
+def addresses_table(addresses: Iterable[FirmAddress]) -> pl.DataFrame:
+    return pl.DataFrame([tuple(address) for address in addresses], schema=ADDRESSES, orient="row")
+
+
+def table_addresses(rows: pl.DataFrame) -> Iterator[FirmAddress]:
+    """The inverse of `addresses_table`."""
+    return map(FirmAddress._make, conformed("addresses", rows).iter_rows())
