@@ -10,8 +10,8 @@ from statistics import median
 
 import httpx
 
-from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.pipeline.opening import open_workspace
 from ontologies.vocabulary import concept_iri
 from tests.support.endpoint import serving
 
@@ -21,7 +21,7 @@ def main() -> None:
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--repeat", type=int, default=5)
     options = parser.parse_args()
-    workspace = Workspace.open(options.workspace)
+    workspace = open_workspace(options.workspace)
     sirens = current_snapshot(workspace).table("firms").select("siren").collect()["siren"]
     paths = [
         "",

@@ -23,9 +23,9 @@ import psutil
 from pyoxigraph import RdfFormat, parse
 
 from kg.core.files import data_folder
-from kg.core.workspace import Workspace
 from kg.graph.export import dump, export
 from kg.graph.snapshots import Snapshot, current_snapshot
+from kg.pipeline.opening import open_workspace
 from tests.support import virtuoso
 from tests.support.endpoint import serving
 
@@ -124,7 +124,7 @@ def main() -> None:
     parser.add_argument("--peers", metavar="DIR")
     parser.add_argument("--only", nargs="+", choices=PEERS, default=PEERS)
     arguments = parser.parse_args()
-    workspace = Workspace.open(arguments.workspace)
+    workspace = open_workspace(arguments.workspace)
     snapshot = current_snapshot(workspace)
     files = sorted((data_folder("sparql") / "examples").glob("*.rq"))
     examples = {path.stem: path.read_text(encoding="utf-8") for path in files}

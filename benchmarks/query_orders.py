@@ -13,8 +13,8 @@ from pathlib import Path
 
 from kg.core.files import data_folder
 from kg.core.settings import Settings
-from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.pipeline.opening import open_workspace
 from kg.sparql.evaluate import evaluate, prepare
 from kg.sparql.jobs import QueryJob, QueryTarget, source_for
 from kg.sparql.optimizer.parser import Parser
@@ -47,7 +47,7 @@ def main() -> None:
     parser.add_argument("workspace", type=Path)
     parser.add_argument("--orders", type=int, default=12)
     arguments = parser.parse_args()
-    source = source_for(current_snapshot(Workspace.open(arguments.workspace)), Settings(), personal=False)
+    source = source_for(current_snapshot(open_workspace(arguments.workspace)), Settings(), personal=False)
     print(f"{'':38}{'bare best':>10}{'worst':>10}{'our worst':>10}{'ratio':>7}{'first':>8}")
     for path in sorted((data_folder("sparql") / "examples").glob("*.rq")):
         orders = list(shuffled(path.read_text(encoding="utf-8"), arguments.orders))

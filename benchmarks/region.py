@@ -24,13 +24,14 @@ from benchmarks import generator
 from kg.core.clock import instant
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.pipeline.opening import open_workspace
 
 MB = 1e6
 
 
 def prepare(folder: Path, scale: float) -> tuple[Workspace, list[generator.Firm]]:
     """Generates the inputs, or keeps those of an earlier run and clears all that was built from them."""
-    workspace = Workspace.open(folder, create=True)
+    workspace = open_workspace(folder, create=True)
     region = generator.firms(round(generator.FIRMS * scale))
     owners = region[:10] + random.Random(3).sample(region[10:], round(generator.SITES * scale) - 10)
     if not (described := folder / "inputs.txt").exists():

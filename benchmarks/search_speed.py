@@ -18,8 +18,8 @@ from urllib.parse import urlencode
 
 from tantivy import Query
 
-from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.pipeline.opening import open_workspace
 from kg.search import queries
 from kg.search.area import areas
 from kg.search.index import SearchIndex, open_index
@@ -85,7 +85,7 @@ def serving(workspace: Path) -> Iterator[http.client.HTTPConnection]:
 
 def measure(workspace: Path, count: int = 300, seed: int = 1) -> dict[str, list[float]]:
     """Milliseconds per search, by system: the best of a few rounds, in which the systems take turns."""
-    index = open_index(current_snapshot(Workspace.open(workspace)))
+    index = open_index(current_snapshot(open_workspace(workspace)))
     asked = [request for request, _ in zip(requests(index, count, seed), range(count), strict=False)]
     with serving(workspace) as connection:
 

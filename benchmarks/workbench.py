@@ -13,7 +13,7 @@ from extractors.evaluation import Label, read_labels, score
 from extractors.site import SiteReader
 from extractors.text.morphology import keys_of, phrase_key
 from kg.core.settings import load_settings
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from kg.sources.crawl import load_site
 from kg.tools.workbench.bench import Bench, FirmSite
 from kg.tools.workbench.suggestions import SuggestedPhrase, corpus, mine, select
@@ -62,7 +62,7 @@ def main() -> None:
     parser.add_argument("labels", type=Path)
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
-    bench = Bench.open(Workspace.open(arguments.workspace), load_settings(offline=True), lexicon=False)
+    bench = Bench.open(open_workspace(arguments.workspace), load_settings(offline=True), lexicon=False)
     roofing = bench.concept("43.91B")
     sources = corpus(bench, roofing)
     labelled = [label for label in read_labels(arguments.labels) if label.activity_phrases]

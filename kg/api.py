@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from kg.graph.snapshots import Snapshot, current_snapshot, pin
+from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ class Enseigne:
 
     @property
     def workspace(self) -> Workspace:
-        return Workspace.open(self.root)
+        return open_workspace(self.root, settings=self.settings)
 
     @property
     def _existing(self) -> Workspace | None:
@@ -105,7 +106,7 @@ class Enseigne:
         ).anchored(Path.cwd())
         if not self.root.exists():
             more.check()  # so that a mistyped command leaves no folder behind
-        workspace = Workspace.open(self.root, create=True)
+        workspace = open_workspace(self.root, create=True, settings=self.settings)
         try:
             snapshot = build(workspace, self.settings, more, replace=replace, allow_shrink=allow_shrink)
         except ShrinkError:
@@ -235,7 +236,9 @@ class Enseigne:
         from kg.vocabularies.official.importing import import_vocabularies
 
         return import_vocabularies(
-            self.settings, Path(source) if source else None, Workspace.open(self.root, create=True)
+            self.settings,
+            Path(source) if source else None,
+            open_workspace(self.root, create=True, settings=self.settings),
         )
 
     def suggest(self, code: str, *, limit: int = 100, lexicon: bool = True) -> list[SuggestedPhrase]:
@@ -250,7 +253,7 @@ class Enseigne:
         """Finds pages and sites like the examples. The same examples resume the same crawl."""
         from kg.tools.discover.running import discover
 
-        workspace = Workspace.open(self.root, create=True)
+        workspace = open_workspace(self.root, create=True, settings=self.settings)
         return discover(workspace, self.settings, examples, strategy=strategy, max_pages=max_pages)
 
     def explain(self, siren: str) -> dict[str, Any]:

@@ -91,6 +91,6 @@ def demo_workspace(isolated, tmp_path_factory):
 
 @pytest.fixture
 def demo_copy(demo_workspace, tmp_path):
-    from kg.core.workspace import Workspace
+    from kg.pipeline.opening import open_workspace
 
-    return Workspace.open(shutil.copytree(demo_workspace.root, tmp_path / "demo-town"))
+    return open_workspace(shutil.copytree(demo_workspace.root, tmp_path / "demo-town"))

@@ -1,7 +1,6 @@
 """A workspace: one folder that keeps every stage's output and what people decided."""
 
 import json
-import logging
 import re
 import shutil
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from pathlib import Path
 from kg.core.files import write_text
 from ontologies.errors import EnseigneError, InputError
 
-FORMAT = 1
+FORMAT = 2
 DEFAULT_WORKSPACE = Path("enseigne-workspace")
 LOCK_PATIENCE = 0.5  # seconds: a reader that asks whether a build is running holds the lock for an instant
 DISK_FULL = re.compile(r"No space left on device|not enough space on the disk|disk is full|quota exceeded", re.I)
@@ -24,43 +23,26 @@ class WorkspaceBusyError(EnseigneError):
 
 @dataclass(frozen=True)
 class Workspace:
+    """Its paths and its locks. `kg.pipeline.opening.open_workspace` gives one that is ready for use."""
+
     root: Path
 
-    @classmethod
-    def open(cls, root: Path | str = DEFAULT_WORKSPACE, *, create: bool = False) -> "Workspace":
-        workspace = cls(Path(root).resolve())
-        marker = workspace.root / "workspace.json"
-        if not marker.exists():
-            if not create:
-                raise InputError(f"{root} is not a workspace. Run `enseigne build` first, or pick one with -w.")
-            write_text(marker, json.dumps({"format": FORMAT}) + "\n")
+    @property
+    def marker(self) -> Path:
+        return self.root / "workspace.json"
+
+    def format(self) -> int:
+        """The format that its marker states."""
         try:
-            found = int(json.loads(marker.read_text(encoding="utf-8"))["format"])
+            found = int(json.loads(self.marker.read_text(encoding="utf-8-sig"))["format"])
         except (ValueError, KeyError, TypeError):
-            raise InputError(f'{marker} is damaged: it should read {{"format": {FORMAT}}}.') from None
-        if found > FORMAT:
-            raise InputError(f"{root} has the newer format {found}; this release reads {FORMAT}. Upgrade Enseigne.")
-        workspace.finish_removal()
-        return workspace
+            found = 0
+        if found < 1:
+            raise InputError(f'{self.marker} is damaged. Write {{"format": 1}} in it, which suits any workspace.')
+        return found
 
-    def finish_removal(self) -> None:
-        """Finishes one that was killed. Failing that, readers are refused the snapshots that it has yet to clean."""
-        if self.leftovers.exists():
-            self.delete()
-        if not self.pending_removal.exists() or self.is_busy():
-            return
-        from kg.core.settings import load_settings
-        from kg.pipeline.removal.run import finish  # slow to load, and seldom needed
-
-        log = logging.getLogger("enseigne")
-        try:
-            with self.building():
-                if self.pending_removal.exists():
-                    log.warning("A removal was interrupted. Finishing it first.")
-                    finish(self, load_settings(self.root))
-                    log.warning("The removal is finished.")
-        except (EnseigneError, OSError) as error:
-            log.warning("A removal is unfinished, and the next command tries again: %s", error)
+    def set_format(self, number: int) -> None:
+        write_text(self.marker, json.dumps({"format": number}) + "\n")
 
     def delete(self, *paths: Path) -> None:
         """Windows refuses to delete what a server has open. That is noted, and every command tries again."""

@@ -7,10 +7,10 @@ from pyoxigraph import QuerySolutions, Store
 
 from kg.api import Enseigne
 from kg.core.files import data_folder
-from kg.core.workspace import Workspace
 from kg.demo.town import write_inputs
 from kg.graph.snapshots import Snapshot
 from kg.pipeline.attempt import saved_recipe
+from kg.pipeline.opening import open_workspace
 from kg.pipeline.recipe import DEFAULT_BASE
 from kg.pipeline.run import build
 from kg.pipeline.summary import snapshot_lines
@@ -20,7 +20,7 @@ QUESTION = "zinc-work-in-pujols"
 
 
 def build_demo(graph: Enseigne, base: str = DEFAULT_BASE) -> Snapshot:
-    workspace = Workspace.open(graph.root, create=True)
+    workspace = open_workspace(graph.root, create=True)
     inputs = workspace.root / "inputs"
     before = saved_recipe(workspace)
     if before.live or before.sirens or any(inputs not in path.parents for path in before.registry):

@@ -72,6 +72,6 @@ def _write_shard(path: Path, pieces: Iterable[bytes], format: str) -> Path:
 def _export_table(snapshot: Snapshot, name: str, folder: Path, personal: bool) -> Path:
     path = folder / f"{name}.parquet"
     with replacing(path) as scratch:
-        rows = snapshot.tables.current(name).lazy() if snapshot.tables.predates_rule else snapshot.table(name)
+        rows = snapshot.table(name)
         disclosed(name, rows, personal).sink_parquet(scratch)
     return path

@@ -42,14 +42,14 @@ class TripleRenderer:
         return place_triples(self.tables, self.base)
 
     def firms(self, sirens: pl.Series, personal: bool = False) -> pl.Series:
-        rows = {name: self.tables.current(name, sirens) for name in ("firms", "establishments", "addresses", "sites")}
+        rows = {name: self.tables.read(name, sirens) for name in ("firms", "establishments", "addresses", "sites")}
         searched = rows["sites"].filter(pl.col("status") != "not-searched")
         parts = [
             firm_triples(rows["firms"], self.vocabulary, self.base),
             establishment_triples(rows["establishments"], rows["firms"], self.base),
             address_triples(with_address_iris(rows["addresses"], "siren", self.base), self.base),
             describe(searched, link("siren", f"{self.base}id/company/"), ("ens:websiteStatus", text("status"))),
-            self._sensitive(self.tables.current("facts", sirens), self.tables.read("managers", sirens), personal),
+            self._sensitive(self.tables.read("facts", sirens), self.tables.read("managers", sirens), personal),
         ]
         return joined(parts)
 

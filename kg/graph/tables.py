@@ -176,19 +176,7 @@ class Tables:
 
     def shown(self, name: str, personal: bool, sirens: pl.Series | None = None) -> pl.DataFrame:
         """What every output is made from."""
-        return disclosed(name, self.current(name, sirens), personal)
-
-    def current(self, name: str, sirens: pl.Series | None = None) -> pl.DataFrame:
-        """As `read`, but what the first release left in the open is set apart by today's rule."""
-        if name in ("firms", "managers", "sites") or not self.predates_rule:
-            return self.read(name, sirens)
-        from kg.curation.privacy.earlier import reviewed  # slow to load, and seldom needed
-
-        return reviewed(self, name, sirens)
-
-    @property
-    def predates_rule(self) -> bool:
-        return "personal_page" not in pl.scan_parquet(self.path("facts"), glob=False).collect_schema()
+        return disclosed(name, self.read(name, sirens), personal)
 
     def write(self, name: str, rows: pl.DataFrame) -> None:
         with replacing(self.path(name)) as scratch:

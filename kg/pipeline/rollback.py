@@ -11,7 +11,7 @@ from kg.graph.snapshots import DamagedSnapshotError, Snapshot, current_snapshot,
 from kg.graph.tables import DISCLOSURE_VERSION, Frames
 from kg.pipeline.comparison import record_changes
 from kg.pipeline.reissue import reissue
-from kg.pipeline.removal.copies import Cleaning, frames_of, is_readable, readable_snapshots
+from kg.pipeline.removal.copies import Cleaning, frames_of, is_readable
 from kg.pipeline.removal.run import finish
 from kg.pipeline.undoing import with_corrections
 from ontologies.errors import InputError
@@ -30,7 +30,7 @@ def rollback(workspace: Workspace, settings: Settings, name: str | None = None) 
         if not is_readable(target):
             raise InputError(f"Snapshot {target.id} is damaged. Name another: `enseigne status` lists them.")
         stored = frames_of(target)
-        cleaning = Cleaning(Forgotten.of(workspace), _restrictions_since(target, workspace))
+        cleaning = Cleaning(Forgotten.of(workspace), Restrictions())
         frames, originals = with_corrections(stored, Originals.of(target), workspace, target.vocabulary())
         frames = cleaning.frames(frames)
         workspace.archive_ahead.touch()
@@ -40,15 +40,6 @@ def rollback(workspace: Workspace, settings: Settings, name: str | None = None) 
         del stored
         copy = reissue(workspace, settings, target, frames, cleaning.originals(originals))
         return record_changes(workspace, settings, copy, recount=True)
-
-
-def _restrictions_since(target: Snapshot, workspace: Workspace) -> Restrictions:
-    """A build masks old snapshots itself, but those of the first release did not."""
-    found = Restrictions()
-    for later in readable_snapshots(workspace):
-        if later.origin > target.origin:
-            found |= Restrictions.of(later.tables.read("firms"), later.tables.read("establishments"))
-    return found
 
 
 def _can_be_served(snapshot: Snapshot) -> bool:

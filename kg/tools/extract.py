@@ -15,6 +15,7 @@ from kg.core.progress import log, progress
 from kg.core.settings import Settings, load_settings
 from kg.core.urls import domain_of, is_local, site_name
 from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from kg.sources.crawl import load_site
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.recoding import counterpart_shown
@@ -46,7 +47,7 @@ def extract(
     if isinstance(sites, str | Path):
         sites = [sites]
     if workspace is not None and not isinstance(workspace, Workspace):
-        workspace = Workspace.open(workspace)
+        workspace = open_workspace(workspace)
     settings = settings or load_settings(workspace.root if workspace else None)
     # One process alone visits a domain, so that its delay between requests holds.
     groups: dict[str, list[tuple[int, str]]] = defaultdict(list)

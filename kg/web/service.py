@@ -9,7 +9,6 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot, current_snapshot
-from kg.graph.tables import DISCLOSURE_VERSION
 from kg.sparql.jobs import QueryTarget, source_for
 from kg.sparql.pool import WorkerPool
 from kg.web.dump import Dump
@@ -62,28 +61,11 @@ class Service:
     def __init__(self, workspace: Workspace, settings: Settings, bound_to_host: bool = False) -> None:
         self.workspace, self.settings, self.bound_to_host = workspace, settings, bound_to_host
         self.signed_in: set[str] = set()  # the sessions' ids
-        self._edition = ServedSnapshot(self._fit_to_serve(current_snapshot(workspace)), settings)
+        self._edition = ServedSnapshot(current_snapshot(workspace), settings)
         self._pointer = workspace.snapshots / "CURRENT"
         self._seen: tuple[int, int] | None = None
         self._switching = threading.Lock()
         self.pool = WorkerPool(settings.query_workers, settings.query_timeout, settings.query_memory)
-
-    def _fit_to_serve(self, snapshot: Snapshot) -> Snapshot:
-        """An earlier release left people's names and local paths in the public store. They must not be served."""
-        private = self.bound_to_host and not is_public(self.settings, snapshot.base_uri)
-        manifest = snapshot.manifest
-        if private or manifest.get("disclosure") == DISCLOSURE_VERSION or not manifest["counts"].get("websites"):
-            return snapshot
-        from kg.pipeline.run import republish
-
-        log.info("This graph was made under older rules on personal data. Publishing it again, with no crawl.")
-        try:
-            return republish(self.workspace, self.settings)
-        except (EnseigneError, OSError) as error:
-            raise EnseigneError(
-                f"This graph was made under older rules on personal data, and could not be published again ({error}). "
-                "Run `enseigne build` where the workspace can be written."
-            ) from error
 
     def edition(self) -> ServedSnapshot:
         """The published snapshot, or the last sound one."""

@@ -3,7 +3,7 @@
 import random
 
 from kg.core.settings import Settings
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from kg.tools.discover.running import discover
 from tests.support.web import Web
 
@@ -34,7 +34,7 @@ def article(trade, title, links=(), extra=""):
 class Town(Web):
     def __init__(self, loopback, folder):
         super().__init__(loopback)
-        self.workspace = Workspace.open(folder, create=True)
+        self.workspace = open_workspace(folder, create=True)
         self.more_settings = {}
 
     def firm(self, name, trade, links=(), extra=""):

@@ -13,10 +13,10 @@ from types import SimpleNamespace
 from pyoxigraph import RdfFormat, Store
 
 from kg.core.settings import load_settings
-from kg.core.workspace import Workspace
 from kg.graph.snapshots import new_snapshot, publish
 from kg.graph.statistics import write_statistics
 from kg.graph.tables import SCHEMAS, empty
+from kg.pipeline.opening import open_workspace
 from kg.search.indexing import write_index
 from kg.web.app import close_app, create_app
 from ontologies.namespaces import PREFIXES
@@ -56,7 +56,7 @@ def write_empty_index(snapshot):
 
 
 def publish_graph(folder, trig=GRAPH, *, base=BASE, personal=PERSONAL):
-    workspace = Workspace.open(folder, create=True)
+    workspace = open_workspace(folder, create=True)
     snapshot = new_snapshot(workspace)
     for name, text in {"store": trig, "store-personal": trig + personal}.items():
         store = load(Store(snapshot.folder / name), text, base)

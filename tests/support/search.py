@@ -5,9 +5,9 @@ from functools import cache
 import polars as pl
 from stdnum import luhn
 
-from kg.core.workspace import Workspace
 from kg.graph.snapshots import new_snapshot, publish
 from kg.graph.tables import SCHEMAS
+from kg.pipeline.opening import open_workspace
 from kg.search.indexing import write_index
 from ontologies.places import places
 from ontologies.vocabulary import concept_iri, load_vocabulary
@@ -53,7 +53,7 @@ def firm(number, name, code="70.22Z", towns=(LANGON,), text=None, observed=(), f
 
 
 def snapshot_of(folder, firms, source=None, changed=(), words=None):
-    workspace = Workspace.open(folder, create=True)
+    workspace = open_workspace(folder, create=True)
     snapshot = new_snapshot(workspace)
     for name, schema in SCHEMAS.items():
         snapshot.tables.write(name, pl.DataFrame([row for one in firms for row in one.get(name, ())], schema=schema))

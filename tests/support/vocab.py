@@ -8,7 +8,7 @@ import xlsxwriter
 from rdflib.compare import to_isomorphic
 
 from kg.core.settings import load_settings
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from ontologies.codes.schemes import concept_iri
 from ontologies.namespaces import PREFIXES
 
@@ -34,7 +34,7 @@ ROME = {
 
 def fresh(folder):
     """A workspace, and settings with a cache of their own."""
-    return Workspace.open(folder / "workspace", create=True), load_settings(cache_dir=folder / "cache")
+    return open_workspace(folder / "workspace", create=True), load_settings(cache_dir=folder / "cache")
 
 
 def written(path, text):

@@ -8,7 +8,7 @@ from stdnum import luhn
 
 from kg import Enseigne
 from kg.core.settings import load_settings
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from kg.tools.workbench.bench import Bench
 
 PAGE = """<!doctype html><html lang="fr"><meta charset="utf-8"><title>{name}</title>
@@ -51,7 +51,7 @@ def town(tmp_path_factory, tmp_path):
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
             build_town(folder)
-    return Workspace.open(shutil.copytree(folder / "workspace", tmp_path / "town"))
+    return open_workspace(shutil.copytree(folder / "workspace", tmp_path / "town"))
 
 
 def bench_of(workspace):

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
-from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.pipeline.opening import open_workspace
 
 Strategy = StrEnum("Strategy", ["best", "dowser", "breadth"])
 Linker = StrEnum("Linker", ["embedded", "spotlight", "none"])
@@ -68,7 +69,7 @@ def discover(
         refuse_unused(context, "without --monitor", "revisit", "webhook")
     if output == Format.nt:
         refuse_unused(context, "with --format nt", "top")
-    opened = Workspace.open(workspace, create=bool(examples))
+    opened = open_workspace(workspace, create=bool(examples))
     if listing:
         for name in names_in(opened):
             typer.echo(name)

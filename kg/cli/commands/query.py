@@ -9,7 +9,8 @@ import typer
 
 from kg.cli.commands.serve import AllowService
 from kg.cli.options import Offline, WorkspaceOption, refuse_unused
-from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.pipeline.opening import open_workspace
 
 
 class ResultFormat(StrEnum):
@@ -54,7 +55,7 @@ def query(
         return
     if query_or_file is None:
         raise typer.BadParameter("give a query, a file or an example's name (see --examples).")
-    opened = Workspace.open(workspace)
+    opened = open_workspace(workspace)
     settings = load_settings(opened.root, offline=offline, allowed_services=allow_service or None)
     text = local.decode(sys.stdin.buffer.read(), "Standard input") if query_or_file == "-" else query_or_file
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the store to finish

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import WorkspaceOption
-from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
 
 
@@ -60,7 +61,7 @@ def search(
         facets=kind == HitsFormat.json,
         lang="en",
     )
-    results = engine.search(current_snapshot(Workspace.open(workspace)), request)
+    results = engine.search(current_snapshot(open_workspace(workspace)), request)
     typer.echo(summary(results), err=True)
     if output:
         with replacing(output) as scratch:

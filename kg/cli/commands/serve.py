@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
-from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.pipeline.opening import open_workspace
 
 AllowService = Annotated[
     list[str] | None, typer.Option("--allow-service", metavar="URL", help="An endpoint that SERVICE may call.")
@@ -38,7 +39,7 @@ def serve(
     from kg.core.settings import load_settings
     from kg.web import server
 
-    opened = Workspace.open(workspace)
+    opened = open_workspace(workspace)
     settings = load_settings(
         opened.root,
         port=port,

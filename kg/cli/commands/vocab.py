@@ -34,16 +34,18 @@ def register(app: typer.Typer) -> None:
 def _open(folder: Path | None, offline: bool | None = None) -> tuple["Workspace | None", "Settings"]:
     """The workspace named; else the default one, if it exists."""
     from kg.core.settings import load_settings
-    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+    from kg.core.workspace import DEFAULT_WORKSPACE
+    from kg.pipeline.opening import open_workspace
 
-    workspace = Workspace.open(folder or DEFAULT_WORKSPACE) if folder or DEFAULT_WORKSPACE.is_dir() else None
+    workspace = open_workspace(folder or DEFAULT_WORKSPACE) if folder or DEFAULT_WORKSPACE.is_dir() else None
     return workspace, load_settings(workspace.root if workspace else None, offline=offline)
 
 
 def _existing(folder: Path | None) -> "Workspace":
-    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+    from kg.core.workspace import DEFAULT_WORKSPACE
+    from kg.pipeline.opening import open_workspace
 
-    return Workspace.open(folder or DEFAULT_WORKSPACE)
+    return open_workspace(folder or DEFAULT_WORKSPACE)
 
 
 @group.command("import")
@@ -60,7 +62,7 @@ def import_(
     offline: Offline = None,
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
-    from kg.core.workspace import Workspace
+    from kg.pipeline.opening import open_workspace
     from kg.vocabularies.official.importing import import_vocabularies
     from ontologies.converters.harvest import part_title
 
@@ -73,7 +75,7 @@ def import_(
             return _import_own(given, folder, name, apply, author)
     refuse_unused(context, "without a SKOS or OWL file of your own", "name", "author")
     if folder:
-        Workspace.open(folder, create=True)
+        open_workspace(folder, create=True)
     workspace, settings = _open(folder, offline)
     summary = import_vocabularies(settings, given, workspace if folder else None)
     typer.echo("\n".join(summary.lines()))
@@ -86,6 +88,7 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
     from kg.core.progress import log
     from kg.core.settings import load_settings
     from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+    from kg.pipeline.opening import open_workspace
     from kg.vocabularies.editing.edits import apply_edit, read_edit
 
     folder = folder or DEFAULT_WORKSPACE
@@ -98,7 +101,7 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
     typer.echo(f"{edit.key}: {added:,} added, {len(edit.changes) - added:,} removed.")
     if not apply and not (sys.stdin.isatty() and typer.confirm("Apply?", err=True)):
         return log.info("Nothing was changed. Add --apply to accept.")
-    apply_edit(edit, Workspace.open(folder, create=True), settings, author or getpass.getuser())
+    apply_edit(edit, open_workspace(folder, create=True), settings, author or getpass.getuser())
     log.info("Applied. `enseigne vocab apply` annotates the archived pages again.")
     return _warn(folder)
 

@@ -10,6 +10,7 @@ import typer
 
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.pipeline.opening import open_workspace
 from ontologies.text import printable
 
 
@@ -71,19 +72,19 @@ def check(
 
 def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Take this site as the firm's own, without proof, until it is parked or plainly someone else's."""
-    _decide(Workspace.open(workspace), siren, site, "pin")
+    _decide(open_workspace(workspace), siren, site, "pin")
 
 
 def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Never attach this site to the firm."""
-    _decide(Workspace.open(workspace), siren, site, "reject")
+    _decide(open_workspace(workspace), siren, site, "reject")
 
 
 def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the listed, pinned or once proven sites that are now parked or someone else's."""
     from kg.sources.websites.verdicts import withheld_sites
 
-    rows = withheld_sites(Workspace.open(workspace))
+    rows = withheld_sites(open_workspace(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['reason']}")
 
 
@@ -91,7 +92,7 @@ def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption =
     """List the sites that no longer answer as themselves, and whose last good copy stands."""
     from kg.sources.websites.verdicts import stale_sites
 
-    rows = stale_sites(Workspace.open(workspace))
+    rows = stale_sites(open_workspace(workspace))
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['site']}: {row['reason']}")
 
 
@@ -100,12 +101,12 @@ def vouch(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPA
     from kg.core.settings import load_settings
     from kg.pipeline.vouching import vouch_for
 
-    name = vouch_for(Workspace.open(workspace), load_settings(workspace), siren, site)
+    name = vouch_for(open_workspace(workspace), load_settings(workspace), siren, site)
     print(f"Vouched for {name}. Run `enseigne build` to apply it.")
 
 
 def _if_any(workspace: Path) -> Workspace | None:
-    return Workspace.open(workspace) if workspace != DEFAULT_WORKSPACE or workspace.exists() else None
+    return open_workspace(workspace) if workspace != DEFAULT_WORKSPACE or workspace.exists() else None
 
 
 def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin", "reject"]) -> None:

@@ -10,7 +10,8 @@ import typer
 
 from kg.cli.commands.vocab import Author, Lines, group
 from kg.cli.options import NoLexicon, Offline, WorkspaceOption, refuse_unused
-from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ def _bench(folder: Path, no_lexicon: bool = False) -> "Bench":
     from kg.core.settings import load_settings
     from kg.tools.workbench.bench import Bench
 
-    return Bench.open(Workspace.open(folder), load_settings(folder), not no_lexicon)
+    return Bench.open(open_workspace(folder), load_settings(folder), not no_lexicon)
 
 
 def _check_label(context: typer.Context, decisions: list["Decision"]) -> None:
@@ -225,7 +226,7 @@ def apply(style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE, of
     from kg.core.settings import load_settings
     from kg.tools.workbench import effects
 
-    applied = effects.apply(Workspace.open(folder), load_settings(folder, offline=offline))
+    applied = effects.apply(open_workspace(folder), load_settings(folder, offline=offline))
     _print_effects(applied.effects, style)
     changes = f"Firms that gained a concept: {applied.firms('gains'):,}; that lost one: {applied.firms('loses'):,}."
     typer.echo(f"Published {applied.snapshot.id}. {changes}", err=style == "jsonl")

@@ -60,7 +60,7 @@ class Cleaning:
 
 
 def frames_of(snapshot: Snapshot) -> Frames:
-    return {name: snapshot.tables.current(name) for name in SCHEMAS}
+    return {name: snapshot.tables.read(name) for name in SCHEMAS}
 
 
 def is_readable(snapshot: Snapshot) -> bool:
@@ -208,8 +208,8 @@ def _clean_memo(path: Path, cleaning: Cleaning) -> None:
 def clean_snapshot(workspace: Workspace, snapshot: Snapshot, cleaning: Cleaning) -> None:
     """It keeps its tables, which are all that `diff` and `rollback` need."""
     frames = cleaning.frames(frames_of(snapshot))
-    for name in sorted(frames, key="facts".__eq__):  # last, since its columns tell which release wrote them all
-        snapshot.tables.write(name, frames[name])
+    for name, rows in frames.items():
+        snapshot.tables.write(name, rows)
     if keeps_originals(snapshot):
         cleaning.originals(Originals.of(snapshot)).save(snapshot)
     originals = (snapshot.folder / ORIGINALS).glob("[!.]*")

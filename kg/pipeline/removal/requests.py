@@ -125,7 +125,7 @@ class RemovalRequest:
     def _contacts(self, names: Names) -> Iterator[Entry]:
         """The private numbers and mailboxes that pages give as this person's."""
         for snapshot in self.snapshots:
-            facts = snapshot.tables.current("facts").filter("personal", pl.col("kind").is_in(["phone", "email"]))
+            facts = snapshot.tables.read("facts").filter("personal", pl.col("kind").is_in(["phone", "email"]))
             managers = snapshot.tables.read("managers", facts["siren"].unique()).drop_nulls("name")
             theirs = {siren for siren, name in managers.select("siren", "name").iter_rows() if names.in_full(name)}
             rows = facts.select("siren", "kind", "value", pl.coalesce("personal_quote", "quote", pl.lit(""))).rows()

@@ -20,6 +20,7 @@ from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
 from kg.pipeline import registry_stage as stage
 from kg.pipeline.attempt import saved_recipe, started_at
+from kg.pipeline.opening import open_workspace
 from kg.sources.registry import Registry
 from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
@@ -57,7 +58,7 @@ def enrich(
     questions = questions_of(sheet)
     if not (root / "workspace.json").exists() and not stage.services_reachable(settings):
         raise InputError(f"{root} is not a workspace, and --offline forbids the registry's services. Pick one with -w.")
-    workspace = Workspace.open(root, create=True)
+    workspace = open_workspace(root, create=True)
     with workspace.building():
         opened = None if publish else opened_at(workspace)
         annex, held = (Annex(workspace.root), Held()) if publish else (PrivateAnnex(workspace.root), Held.of(workspace))

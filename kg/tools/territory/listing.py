@@ -32,8 +32,6 @@ class Territory:
             local = local.filter(pl.col("siren").is_in(only.implode()))
         rows = (local.filter(pl.col("commune").is_in(communes)) if communes else local).collect()
         sirens = rows["siren"].unique()
-        if snapshot.tables.predates_rule:  # its addresses may name people, whom today's snapshots mask
-            rows = snapshot.tables.current("establishments", sirens).join(rows, on="siret", how="semi")
         firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
         facts = snapshot.tables.shown("facts", personal, sirens)
         grounds = _grounds(rows, firms, facts)

@@ -6,6 +6,7 @@ from flask import Blueprint, Response, current_app, jsonify, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from kg.graph.pending_removal import RemovalPendingError, is_withheld
+from kg.pipeline.opening import finish_interrupted_removal
 from kg.pipeline.outcome import age_in_seconds, last_attempt
 from kg.web import context
 
@@ -18,7 +19,7 @@ def withhold_during_a_removal() -> None:
     workspace = context.workspace()
     if request.endpoint in ("static", "health.healthz", "health.metrics") or not workspace.pending_removal.exists():
         return
-    workspace.finish_removal()
+    finish_interrupted_removal(workspace)
     request.environ[context.EDITION] = context.service().edition()
     if is_withheld(workspace, context.snapshot().id):
         raise RemovalPendingError
@@ -30,7 +31,7 @@ def healthz() -> tuple[Response, int]:
     snapshot, attempt = context.snapshot(), last_attempt(context.workspace())
     if is_withheld(context.workspace(), snapshot.id):
         # A load balancer sends no other request now, so this one sees to a removal that was killed.
-        Thread(target=context.workspace().finish_removal, daemon=True).start()
+        Thread(target=finish_interrupted_removal, args=[context.workspace()], daemon=True).start()
         status = "removal-pending"
     else:
         status = "search-unavailable" if context.edition().search_fault() else "ok"

@@ -54,9 +54,9 @@ def test_kills_at_random_points_of_a_build(graph):
 EDITOR = """
 import itertools, sys
 from kg.vocabularies.decisions import DecisionStore
-from kg.core.workspace import Workspace
 from ontologies.editing.decisions import Decision
-store = DecisionStore(Workspace.open(sys.argv[1], create=True))
+from kg.pipeline.opening import open_workspace
+store = DecisionStore(open_workspace(sys.argv[1], create=True))
 for number in itertools.count():
     store.record([Decision("accept", phrase := f"phrase {sys.argv[2]} {number}", sys.argv[3], "reviewer")])
     print(phrase, flush=True)

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from jsonschema import validate
 
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from tests.support.endpoint import application
 from tests.support.search import POINTS, PUJOLS, siren_of
 
@@ -17,7 +17,7 @@ FORMULA = '=HYPERLINK("http://x.example")<b>'
 
 @pytest.fixture(scope="module")
 def workspace(indexed):
-    return Workspace.open(indexed.folder.parent.parent)
+    return open_workspace(indexed.folder.parent.parent)
 
 
 @pytest.fixture(scope="module")

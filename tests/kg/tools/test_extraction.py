@@ -7,7 +7,7 @@ import rdflib
 from werkzeug import Response
 
 from kg.core.settings import load_settings
-from kg.core.workspace import Workspace
+from kg.pipeline.opening import open_workspace
 from kg.tools.extract import evaluate, extract
 from kg.vocabularies.current import edits_folder
 from ontologies.namespaces import expand
@@ -48,7 +48,7 @@ def test_turtle_holds_each_sites_facts_with_their_quotations(cli, tmp_path):
 
 
 def test_a_workspaces_phrases_count_even_without_the_lexicon(cli, tmp_path):
-    workspace = Workspace.open(tmp_path / "workspace", create=True)
+    workspace = open_workspace(tmp_path / "workspace", create=True)
     edits_folder(workspace).mkdir(parents=True)
     statement = f'<{expand("naf:43.99A")}> <{expand("skos:altLabel")}> "calfatage"@fr .'
     (edits_folder(workspace) / "mine.ttl").write_text(statement, encoding="utf-8")

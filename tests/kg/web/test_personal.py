@@ -1,12 +1,9 @@
-import json
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
 
 from kg.core.settings import Settings
-from kg.graph.snapshots import current_snapshot
-from kg.graph.tables import DISCLOSURE_VERSION
 from kg.web.app import close_app, create_app
 from kg.web.service import is_public
 from tests.support.endpoint import BASE, application, publish_graph, serving
@@ -72,13 +69,3 @@ def test_serve_shows_personal_data_to_its_own_machine_but_not_through_a_silent_p
                 return response.status
 
         assert [status(), status(host="localhost"), status(version="HTTP/1.0")] == [200, 404, 404]
-
-
-def test_a_graph_made_under_older_rules_is_published_again_before_others_see_it(demo_copy):
-    old = current_snapshot(demo_copy)
-    old.manifest_path.write_text(json.dumps({key: old.manifest[key] for key in old.manifest.keys() - {"disclosure"}}))
-    with application(demo_copy) as app:
-        assert app.test_client().get("/healthz").json["snapshot"] == old.id
-    with application(demo_copy, public=True) as app:
-        assert app.test_client().get("/healthz").json["snapshot"] == current_snapshot(demo_copy).id != old.id
-    assert current_snapshot(demo_copy).manifest["disclosure"] == DISCLOSURE_VERSION

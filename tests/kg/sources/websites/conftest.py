@@ -3,8 +3,8 @@ import pytest
 from kg.core.clock import instant
 from kg.core.settings import Settings
 from kg.core.storage import Storage
-from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten
+from kg.pipeline.opening import open_workspace
 from kg.pipeline.readings import Readings
 from kg.pipeline.sites import SiteJob, Sites
 from kg.sources.registry import Selection, load_registry
@@ -27,7 +27,7 @@ def services(loopback):
 
 @pytest.fixture
 def workspace(tmp_path):
-    return Workspace.open(tmp_path / "workspace", create=True)
+    return open_workspace(tmp_path / "workspace", create=True)
 
 
 @pytest.fixture(scope="session")

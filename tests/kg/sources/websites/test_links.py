@@ -4,9 +4,9 @@ import pytest
 
 from kg import InputError
 from kg.core.settings import Settings
-from kg.core.workspace import Workspace
 from kg.curation.site_lists import read_links
 from kg.curation.site_pins import Decisions, decide
+from kg.pipeline.opening import open_workspace
 from kg.sources.websites.history import add_proven, proven_before
 from tests.support.build import write_csv, write_site
 from tests.support.enrich import write_lines
@@ -18,7 +18,7 @@ SIREN = "000900019"
 def office(tmp_path):
     for folder in ("lists/sites/roofer", "beside", "work"):
         write_site(tmp_path / folder, {"index.html": "<p>Madame, Monsieur</p>"})
-    return Workspace.open(tmp_path / "work" / "workspace", create=True)
+    return open_workspace(tmp_path / "work" / "workspace", create=True)
 
 
 def links(tmp_path, office, *cells):

@@ -2,10 +2,10 @@ import polars as pl
 import pytest
 from pyoxigraph import RdfFormat, Store
 
-from kg.core.workspace import Workspace
 from kg.graph.export import dump
 from kg.graph.statistics import write_statistics
 from kg.graph.tables import MANAGERS
+from kg.pipeline.opening import open_workspace
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.endpoint import application
 from tests.support.pages import firms
@@ -24,7 +24,7 @@ def workspace(tmp_path_factory):
     write_statistics(store, snapshot.folder)
     del store
     snapshot.seal(snapshot.manifest | {"counts": {"firms": len(firms())}})
-    return Workspace.open(folder)
+    return open_workspace(folder)
 
 
 @pytest.fixture(scope="module")

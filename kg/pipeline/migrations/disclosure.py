@@ -17,13 +17,16 @@ from kg.graph.tables import FACTS, Tables, as_written
 _SOMEONE = "M. Xxx"  # stands where the earlier rule masked a name, so that the number beside it is still a person's
 
 
-def reviewed(tables: Tables, name: str, sirens: pl.Series | None) -> pl.DataFrame:
-    frames = {table: tables.read(table, sirens) for table in {"firms", "establishments", "addresses", name}}
+def reviewed(tables: Tables, name: str) -> pl.DataFrame:
+    """That table, with people's names and contacts set apart."""
+    if name in ("firms", "managers", "sites"):
+        return tables.read(name)
+    frames = {table: tables.read(table) for table in {"firms", "establishments", "addresses", name}}
     rows = (frames | without_hosts(frames))[name]
     if name not in ("facts", "texts"):
         return rows
-    facts = rows if name == "facts" else tables.read("facts", sirens)
-    rules = dict(_rules(tables, frames, facts, sirens))
+    facts = rows if name == "facts" else tables.read("facts")
+    rules = dict(_rules(tables, frames, facts))
     if name == "texts":
         shown = (
             {**row, "page": rule.page(row["page"]), "text": rule.mask(row["text"])}
@@ -43,10 +46,8 @@ def reviewed(tables: Tables, name: str, sirens: pl.Series | None) -> pl.DataFram
     return pl.DataFrame(judged, schema=FACTS)
 
 
-def _rules(
-    tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame, sirens: pl.Series | None
-) -> Iterator[tuple[str, Disclosure]]:
-    homes = dict(tables.read("sites", sirens).select("siren", "url").drop_nulls().rows())
+def _rules(tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame) -> Iterator[tuple[str, Disclosure]]:
+    homes = dict(tables.read("sites").select("siren", "url").drop_nulls().rows())
     concerned = pl.Series(list(homes), dtype=pl.String)
     managers = tables.read("managers", concerned).filter(pl.col("manager_siren").is_null())
     contacts = as_written(facts).filter(pl.col("kind").is_in(CONTACT_KINDS))
