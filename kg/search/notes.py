@@ -1,5 +1,8 @@
 """What a search tells its reader, in French and English."""
 
+from kg.core.i18n import translate
+from ontologies.errors import Message
+
 _NOTES = {
     "no-point": (
         "La position de {place} n’est pas connue : la recherche se fait par commune, sans distance.",
@@ -43,4 +46,6 @@ _NOTES = {
 
 
 def note(key: str, lang: str, **values: object) -> str:
+    if isinstance(key, Message):
+        return translate(key, lang)
     return _NOTES[key][lang == "en"].format(**values)
