@@ -20,9 +20,9 @@ from benchmarks import generator
 from kg import Enseigne
 from kg.core.settings import load_settings
 from kg.graph.export import dump
-from kg.graph.render import TripleRenderer, batches
 from kg.graph.store import write_lines
 from kg.graph.tables import SCHEMAS, Tables, empty
+from kg.graph.triples.render import TripleRenderer, batches
 from kg.sources.registry import Selection, load_registry
 from ontologies.namespaces import PREFIXES, expand
 from ontologies.places import places

@@ -8,10 +8,10 @@ from pyoxigraph import RdfFormat, parse, serialize
 
 from kg.core.files import replacing
 from kg.core.progress import progress
-from kg.graph.render import TripleRenderer, batches
 from kg.graph.snapshots import Snapshot
 from kg.graph.store import document
 from kg.graph.tables import SCHEMAS, disclosed
+from kg.graph.triples.render import TripleRenderer, batches
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 

@@ -11,9 +11,9 @@ import polars as pl
 from pyoxigraph import RdfFormat, Store, parse
 
 from kg.core.progress import progress
-from kg.graph.columns import joined
-from kg.graph.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference
 from kg.graph.statistics import write_statistics
+from kg.graph.triples.columns import joined
+from kg.graph.triples.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference
 
 MAX_LOADERS = 4  # each holds a batch in memory
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 import polars as pl
 
 from kg.core.clock import timestamp
-from kg.graph.address_triples import address_line
 from kg.graph.tables import SITES, Frames, conformed
+from kg.graph.triples.addresses import address_line
 from kg.pipeline.recipe import Recipe
 from kg.sources.websites.leads import Credit
 from kg.sources.websites.verdicts import ON_TRUST, SiteVerdict

@@ -14,8 +14,8 @@ from kg.core.files import write_text
 from kg.core.progress import progress
 from kg.core.settings import Settings
 from kg.curation.privacy.disclosure import Identity
-from kg.graph.address_triples import address_line
 from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables, empty
+from kg.graph.triples.addresses import address_line
 from kg.pipeline.firm_facts import CANDIDATE, FirmFacts, Row
 from kg.pipeline.readings import Readings, stored_vocabulary
 from kg.pipeline.recoding import with_counterpart

@@ -6,10 +6,9 @@ import numpy as np
 
 from kg.search import queries
 from kg.search.columns import Array, spread
-from kg.search.index import SearchIndex
+from kg.search.index import NOWHERE, SearchIndex
 from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
-from kg.search.schema import NOWHERE
 from kg.search.selection import Matches
 from ontologies.codes.registry_labels import STAFF_RANGES, staff_band_label
 from ontologies.errors import InputError

@@ -7,10 +7,9 @@ from typing import Any
 from tantivy import Document
 
 from extractors.text.morphology import SMALL_WORDS
-from kg.search.index import Card, SearchIndex, card_of
+from kg.search.index import NOWHERE, Card, SearchIndex, card_of
 from kg.search.query_parser import QueryPart, Understanding
 from kg.search.results import ConceptRef, Hit, Reason
-from kg.search.schema import NOWHERE
 from kg.search.selection import Matches
 from kg.search.snippets import Highlighter
 from ontologies.namespaces import PREFIXES

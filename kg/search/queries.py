@@ -7,9 +7,8 @@ from math import log
 from tantivy import Occur, Query
 
 from extractors.matching.firm_names import name_words
-from kg.search.index import SearchIndex
+from kg.search.index import SCHEMA, SearchIndex
 from kg.search.query_parser import QueryPart, Understanding
-from kg.search.schema import SCHEMA
 from kg.search.thesaurus import slips_allowed
 
 # What each kind of evidence adds to a firm's score. Those of words are ceilings, which BM25 approaches.

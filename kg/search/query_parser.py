@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from extractors.matching.firm_names import name_key, typed_words
 from extractors.text.morphology import SMALL_WORDS, WORKS, normalise
 from kg.search.gazetteer import Place
-from kg.search.index import SearchIndex
+from kg.search.index import LONGEST_WORD, SearchIndex
 from kg.search.location_parser import NEAR_WORDS, Marker, find_place
 from kg.search.notes import note
 from kg.search.request import LARGEST_RADIUS, SearchRequest
-from kg.search.schema import LONGEST_WORD
 from kg.search.thesaurus import LONGEST_PHRASE
 from kg.vocabularies.descriptions import homonym
 from ontologies.errors import InputError

@@ -11,10 +11,9 @@ from extractors.text.morphology import SMALL_WORDS
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.hits import town_of
-from kg.search.index import Card, SearchIndex, open_index
+from kg.search.index import SCHEMA, Card, SearchIndex, open_index
 from kg.search.request import SearchRequest
 from kg.search.results import Suggestion
-from kg.search.schema import SCHEMA
 from ontologies.places import name_key
 from ontologies.text import words
 

@@ -10,9 +10,9 @@ import polars as pl
 from extractors.model import SiteReading
 from extractors.rdf import findings, is_own
 from kg.core.storage import Storage
-from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import as_written
+from kg.graph.triples.addresses import address_line
 from kg.pipeline.readings import Readings
 from kg.tools.territory.filters import concept_name
 from ontologies.errors import InputError

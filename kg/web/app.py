@@ -17,9 +17,9 @@ from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
 from kg.sparql.media_types import DOCUMENTS, TABLES
 from kg.web import context, routes
+from kg.web.context import href
 from kg.web.editing import csrf_token, editor
 from kg.web.errors import handle_errors
-from kg.web.links import href
 from kg.web.monitoring import monitor
 from kg.web.security import secure
 from kg.web.service import Service

@@ -8,7 +8,7 @@ from werkzeug.urls import iri_to_uri
 
 from kg.sparql.media_types import GRAPHS
 from kg.web import context
-from kg.web.links import site_root
+from kg.web.context import site_root
 from kg.web.resources import Resource
 from ontologies.namespaces import PREFIXES, expand
 

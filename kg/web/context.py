@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlencode, urlsplit
 
 from flask import current_app, request
-from pyoxigraph import QueryBoolean, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results
+from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results
 
 from kg.core.http import is_loopback
 from kg.core.settings import Settings
@@ -14,6 +14,7 @@ from kg.graph.snapshots import Snapshot
 from kg.sparql.jobs import Answer, QueryJob, QueryTarget
 from kg.sparql.library import Value, app_query
 from kg.web.service import ServedSnapshot, Service
+from ontologies.namespaces import W3ID
 
 EDITION = "enseigne.edition"
 RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
@@ -82,3 +83,28 @@ def construct(name: str, **values: Value | Iterable[Value]) -> list[Triple]:
 
 def _run(name: str, values: Mapping[str, Value | Iterable[Value]]) -> Answer:
     return service().pool.run(QueryJob(source(), app_query(name, **values), trusted=True))
+
+
+WEB_SCHEMES = ("http://", "https://")
+DESCRIBED_HERE = ("http://id.insee.fr/codes/", W3ID)
+
+
+def site_root() -> str:
+    """This server's address as its clients write it."""
+    base = snapshot().base_uri
+    if settings().proxies and not is_loopback(urlsplit(base).hostname or ""):
+        return base
+    try:
+        return NamedNode(request.url_root).value
+    except ValueError:
+        return base
+
+
+def href(iri: str) -> str | None:
+    """Where a link to this IRI leads: our page about it, or itself on the web. None if it is not safe to follow."""
+    own = snapshot().base_uri + "id/"
+    if iri.startswith(own):
+        return f"{request.script_root}/doc/{quote(iri.removeprefix(own), safe='/#%')}"
+    if iri.startswith(DESCRIBED_HERE):
+        return f"{request.script_root}/resource?{urlencode({'iri': iri})}"
+    return iri if iri.lower().startswith(WEB_SCHEMES) else None

@@ -10,8 +10,8 @@ from flask import request
 
 from kg.core.http import is_loopback
 from kg.web import context
+from kg.web.context import WEB_SCHEMES
 from kg.web.language import language
-from kg.web.links import WEB_SCHEMES
 
 
 @dataclass(frozen=True)

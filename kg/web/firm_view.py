@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from kg.graph.address_triples import address_line
 from kg.graph.snapshots import Snapshot
+from kg.graph.triples.addresses import address_line
 from kg.web.display import web_link
 from ontologies.codes.registry_labels import STAFF_RANGES
 
@@ -14,7 +14,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Dossier:
+class FirmView:
     firm: Row
     establishments: list[Row]  # head office first, then the open ones; `line` is the address
     managers: list[Row]
@@ -29,7 +29,7 @@ class Dossier:
         return list(filter(web_link, self.values(kind)))
 
 
-def read_dossier(snapshot: Snapshot, siren: str, personal: bool) -> Dossier:
+def read_dossier(snapshot: Snapshot, siren: str, personal: bool) -> FirmView:
     def own(name: str) -> pl.LazyFrame:
         return snapshot.tables.shown(name, personal, pl.Series([siren])).lazy()
 
@@ -47,7 +47,7 @@ def read_dossier(snapshot: Snapshot, siren: str, personal: bool) -> Dossier:
     grouped: dict[str, dict[str, list[Row]]] = {}
     for fact in facts:
         grouped.setdefault(fact["kind"], {}).setdefault(fact["value"], []).append(fact)
-    return Dossier(
+    return FirmView(
         firms[0],
         branches,
         managers,
@@ -63,7 +63,7 @@ def firm_names(snapshot: Snapshot, sirens: list[str]) -> dict[str, str | None]:
     return dict(snapshot.table("firms").select("siren", "name").filter(pl.col("siren").is_in(sirens)).collect().rows())
 
 
-def organization(dossier: Dossier, iri: str) -> Row:
+def organization(dossier: FirmView, iri: str) -> Row:
     firm, office = dossier.firm, next(iter(dossier.establishments), None)
     staff = STAFF_RANGES.get(firm["staff_band"])
     return _filled(

@@ -5,13 +5,17 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlencode
 
-from flask import render_template
+from flask import Response, abort, make_response, render_template, request
 from flask.typing import ResponseReturnValue
-from pyoxigraph import Literal, NamedNode, Triple
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from werkzeug.urls import iri_to_uri
 
+from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, well_formed
 from kg.web import context
-from ontologies.namespaces import expand, shorten
+from kg.web.negotiation import negotiate
+from ontologies.namespaces import PREFIXES, expand, shorten
 
 MAX_INCOMING = 200
 
@@ -86,3 +90,28 @@ def with_labels(triples: list[Triple]) -> list[Triple]:
     """Sorted, with the labels of the things that they link."""
     linked = {term for triple in triples for term in (triple.subject, triple.object) if isinstance(term, NamedNode)}
     return sorted({*triples, *context.construct("labels", things=sorted(linked, key=str))}, key=str)
+
+
+def wanted_type() -> str:
+    media_type = negotiate("document", request.headers.get("Accept", ""), tuple(request.args.getlist("format")))
+    return media_type or abort(406, f"This comes as {', '.join(DOCUMENTS)}.")
+
+
+def document(resource: Resource, media_type: str | None = None) -> Response:
+    media_type = media_type or wanted_type()
+    if media_type == HTML:
+        response = make_response(render_page(resource))
+    else:
+        text = "".join(map(str, resource.triples))
+        used = {prefix: namespace for prefix, namespace in PREFIXES.items() if f"<{namespace}" in text}
+        body = serialize(resource.triples, format=RdfFormat.from_media_type(media_type), prefixes=used)
+        response = Response(well_formed(body or b"", media_type), mimetype=media_type)
+    response.vary.add("Accept")
+    asked = {"iri": request.args["iri"]} if "iri" in request.args else {}
+    links = [
+        f'<?{urlencode({**asked, "format": DOCUMENTS[other][0]})}>; rel="alternate"; type="{other}"'
+        for other in (HTML, *GRAPHS)
+        if other != media_type
+    ]
+    response.headers["Link"] = ", ".join([f'<{iri_to_uri(resource.iri)}>; rel="describes"', *links])
+    return response

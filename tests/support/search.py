@@ -8,7 +8,7 @@ from stdnum import luhn
 from kg.graph.snapshots import new_snapshot, publish
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.opening import open_workspace
-from kg.search.indexing import write_index
+from kg.search.indexing.writer import write_index
 from ontologies.places import places
 from ontologies.vocabulary import concept_iri, load_vocabulary
 

@@ -17,7 +17,7 @@ from kg.pipeline.migrations.disclosure import reviewed
 from kg.pipeline.publishing import _write_stores
 from kg.pipeline.removal.copies import is_readable, readable_snapshots
 from kg.pipeline.removal.run import request_restrictions
-from kg.search.indexing import write_index
+from kg.search.indexing.writer import write_index
 
 RENDERED = ("store", "store-personal", "index")
 

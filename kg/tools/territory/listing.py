@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import polars as pl
 
 from extractors.rdf import CONCEPT_KINDS
-from kg.graph.address_triples import address_line
 from kg.graph.concepts import declared_activities, within
-from kg.graph.registry_triples import with_firm
 from kg.graph.snapshots import Snapshot
+from kg.graph.triples.addresses import address_line
+from kg.graph.triples.registry import with_firm
 from kg.tools.territory.filters import Does, Filter, Has, concept_name, terms
 from ontologies.vocabulary import Vocabulary
 

@@ -11,9 +11,9 @@ from werkzeug.wsgi import wrap_file
 from kg.sparql.errors import BusyError
 from kg.web import context
 from kg.web.catalogue import DUMP_PATH, dataset_description
-from kg.web.documents import document
+from kg.web.context import site_root
 from kg.web.dump import Dump, DumpReader
-from kg.web.links import site_root
+from kg.web.resources import document
 
 blueprint = Blueprint("dataset", __name__)
 SITEMAP_SIZE = 50_000  # the protocol's limit

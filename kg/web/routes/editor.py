@@ -10,8 +10,8 @@ from kg.graph.snapshots import Snapshot
 from kg.graph.statistics import read_statistics
 from kg.sparql.library import example_files
 from kg.web import context
+from kg.web.context import DESCRIBED_HERE
 from kg.web.language import gettext, language
-from kg.web.links import DESCRIBED_HERE
 from kg.web.navigation import add_entry
 from kg.web.resources import Resource, page_for
 from ontologies.namespaces import ENS, PREFIXES, shorten

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, request
 from flask.blueprints import BlueprintSetupState
 
 from kg.web import display, language
-from kg.web.links import site_root
+from kg.web.context import site_root
 from kg.web.navigation import menu, varied
 
 blueprint = Blueprint("layout", __name__)

@@ -9,9 +9,8 @@ from pyoxigraph import NamedNode, Triple
 
 from kg.sparql.media_types import DOCUMENTS, HTML
 from kg.web import context
-from kg.web.documents import document, wanted_type
-from kg.web.links import site_root
-from kg.web.resources import Resource, describe
+from kg.web.context import site_root
+from kg.web.resources import Resource, describe, document, wanted_type
 from ontologies.namespaces import ENS, W3ID, expand
 
 blueprint = Blueprint("linked_data", __name__)

@@ -9,8 +9,8 @@ from kg.sparql.guard import READ_ONLY
 from kg.sparql.jobs import QueryJob
 from kg.web import context
 from kg.web.catalogue import service_description
-from kg.web.documents import document
 from kg.web.negotiation import negotiate
+from kg.web.resources import document
 
 blueprint = Blueprint("sparql", __name__)
 FORM, DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse
 
 from kg import Enseigne
-from kg.graph.columns import describe, link, text
 from kg.graph.store import document
+from kg.graph.triples.columns import describe, link, text
 from ontologies.namespaces import ENS
 from tests.support.build import triples, write_csv
 

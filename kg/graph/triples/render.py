@@ -8,13 +8,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from kg.graph.address_triples import address_triples, with_address_iris
-from kg.graph.columns import describe, joined, link, series, text
-from kg.graph.fact_triples import fact_triples
-from kg.graph.legal_triples import legal_category_triples
-from kg.graph.place_triples import place_triples
-from kg.graph.registry_triples import establishment_triples, firm_triples, manager_triples
 from kg.graph.tables import Tables, disclosed
+from kg.graph.triples.addresses import address_triples, with_address_iris
+from kg.graph.triples.columns import describe, joined, link, series, text
+from kg.graph.triples.facts import fact_triples
+from kg.graph.triples.places import place_triples
+from kg.graph.triples.registry import establishment_triples, firm_triples, legal_category_triples, manager_triples
 from ontologies.loading.layers import core_ntriples
 from ontologies.vocabulary import Vocabulary
 

@@ -3,7 +3,7 @@
 import polars as pl
 
 from extractors.rdf import ADDRESS_PROPERTIES, minted
-from kg.graph.columns import describe, joined, link, point, term, text
+from kg.graph.triples.columns import describe, joined, link, point, term, text
 
 BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="
 

@@ -4,11 +4,11 @@ import numpy as np
 import polars as pl
 
 from kg.graph.concepts import registry_edition, within
-from kg.graph.place_triples import commune_centres
 from kg.graph.tables import Tables
+from kg.graph.triples.places import commune_centres
 from kg.search.columns import Array, Columns
-from kg.search.rows import Rows
-from kg.search.schema import NOWHERE
+from kg.search.index import NOWHERE
+from kg.search.indexing.rows import Rows
 from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 

@@ -7,8 +7,8 @@ import polars as pl
 
 from extractors.model import Evidence
 from extractors.rdf import CONCEPT_KINDS, PROPERTIES, evidence_triples, minted, statement, value_term
-from kg.graph.columns import describe, joined, link, series
 from kg.graph.concepts import within
+from kg.graph.triples.columns import describe, joined, link, series
 from ontologies.vocabulary import Vocabulary
 
 

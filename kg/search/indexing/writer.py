@@ -9,10 +9,9 @@ from tantivy import Query
 
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables
-from kg.search.documents import documents
-from kg.search.index import COLUMNS, FIRMS, THESAURUS
-from kg.search.schema import SCHEMA, open_tantivy
-from kg.search.tabulation import tabulate
+from kg.search.index import COLUMNS, FIRMS, SCHEMA, THESAURUS, open_tantivy
+from kg.search.indexing.documents import documents
+from kg.search.indexing.tabulation import tabulate
 from kg.search.thesaurus import Thesaurus
 from ontologies.errors import EnseigneError
 

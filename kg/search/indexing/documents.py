@@ -8,7 +8,7 @@ from tantivy import Document
 from extractors.matching.firm_names import name_words
 from kg.graph.local_paths import public_page
 from kg.graph.tables import Tables
-from kg.search.rows import Rows
+from kg.search.indexing.rows import Rows
 from ontologies.vocabulary import Vocabulary
 
 TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are gone

@@ -1,12 +1,16 @@
 """Firms, establishments and managers as triples."""
 
+from collections.abc import Iterable, Iterator
+
 import polars as pl
 
-from extractors.rdf import minted
-from kg.graph.address_triples import address_line, address_triples, with_address_iris
-from kg.graph.columns import describe, flag, joined, link, term, text
+from extractors.rdf import minted, statement
 from kg.graph.concepts import declared_activities, declared_concepts, within
+from kg.graph.triples.addresses import address_line, address_triples, with_address_iris
+from kg.graph.triples.columns import describe, flag, joined, link, term, text
+from ontologies.codes.registry_labels import legal_category_label
 from ontologies.namespaces import PREFIXES
+from ontologies.rdf.statements import literal
 from ontologies.vocabulary import Vocabulary
 
 STATE_DIRECTORY = "https://annuaire-entreprises.data.gouv.fr/entreprise/"
@@ -105,3 +109,12 @@ def manager_triples(managers: pl.DataFrame, base: str) -> pl.Series:
         ),
     ]
     return joined(parts)
+
+
+def legal_category_triples(codes: Iterable[str]) -> Iterator[str]:
+    for code in codes:
+        category = PREFIXES["cj"] + code
+        yield statement(category, "skos:notation", literal(code))
+        for language in ("fr", "en"):
+            if label := legal_category_label(code, language):
+                yield statement(category, "rdfs:label", literal(label, language))

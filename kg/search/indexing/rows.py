@@ -4,7 +4,7 @@ import polars as pl
 
 from kg.graph.concepts import declared_activities, within
 from kg.graph.tables import Tables, disclosed
-from kg.search.schema import NOWHERE
+from kg.search.index import NOWHERE
 from ontologies.vocabulary import Vocabulary
 
 CONCEPT_KINDS = ["activity", "product", "job", "topic"]

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import polars as pl
 
 from extractors.rdf import statement
-from kg.graph.columns import describe, joined, link, point, series
 from kg.graph.tables import Tables
+from kg.graph.triples.columns import describe, joined, link, point, series
 from ontologies.namespaces import expand
 from ontologies.places import places
 from ontologies.rdf.statements import iri, literal
