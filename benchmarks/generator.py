@@ -18,7 +18,7 @@ from extractors.model import Page
 from kg.core.clock import instant, timestamp
 from kg.core.storage import Storage
 from kg.sources.crawl import Archive, Visit
-from kg.sources.crawl.warc import Capture
+from kg.sources.crawl.archive import Capture
 from ontologies.places import Commune, places
 from ontologies.vocabulary import load_vocabulary
 

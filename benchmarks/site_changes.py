@@ -14,8 +14,7 @@ from pathlib import Path
 from extractors.model import Page, SiteReading
 from extractors.site import SiteReader
 from kg.sources.crawl import load_site
-from kg.sources.crawl.inner_pages import InnerPages
-from kg.sources.crawl.stand_ins import Change, site_change
+from kg.sources.crawl.stand_ins import Change, InnerPages, site_change
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.takeovers import doubt_of, marks_of
 from ontologies.vocabulary import load_vocabulary

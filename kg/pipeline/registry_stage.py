@@ -20,7 +20,7 @@ from kg.graph.snapshots import Snapshot
 from kg.graph.tables import empty
 from kg.pipeline.recipe import AREA, Recipe
 from kg.sources.registry import Registry, Selection, load_registry
-from kg.sources.registry.activities import with_former_codes
+from kg.sources.registry.cleaning.values import with_former_codes
 from kg.sources.registry.summary import FileSummary, Summary
 
 FRAMES = ("firms", "establishments", "managers", "firm_addresses")

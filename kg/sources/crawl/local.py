@@ -18,9 +18,8 @@ from kg.core.clock import timestamp
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import INDEX_FILE, clean_url, domain_of, is_domain, is_local, site_key
-from kg.sources.crawl.outline import declared_url
-from kg.sources.crawl.priority import priority
-from kg.sources.crawl.warc import Capture, WarcError, read_warc
+from kg.sources.crawl.archive import Capture, WarcError, read_warc
+from kg.sources.crawl.links import declared_url, priority
 from ontologies.errors import InputError
 
 PAGE_FILE = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp)(?:[?@].*)?$", re.IGNORECASE)

@@ -7,9 +7,9 @@ from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
+from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import FetchError
-from kg.sources.crawl.warc import Capture
 from ontologies.errors import EnseigneError
 
 if TYPE_CHECKING:

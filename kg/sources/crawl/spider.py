@@ -10,14 +10,22 @@ from urllib.parse import urljoin, urlsplit
 from extractors.model import Page
 from kg.core.clock import timestamp
 from kg.core.urls import bare_host, clean_url, host_of, is_domain, site_key
+from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import Failure, FetchError
-from kg.sources.crawl.inner_pages import InnerPages
-from kg.sources.crawl.outline import Outline, outline, sitemap_entries
-from kg.sources.crawl.priority import CONTACT, LEGAL, ORDINARY, priority
+from kg.sources.crawl.links import (
+    CONTACT,
+    LEGAL,
+    ORDINARY,
+    Outline,
+    folder_of,
+    outline,
+    priority,
+    sitemap_entries,
+    variants,
+)
 from kg.sources.crawl.rendering import RenderError, ScriptRenderer
-from kg.sources.crawl.scope import folder_of, variants
-from kg.sources.crawl.warc import Capture
+from kg.sources.crawl.stand_ins import InnerPages
 
 FRAME = -1
 MAX_FORWARDS = 3

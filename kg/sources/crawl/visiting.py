@@ -17,6 +17,7 @@ from kg.core.settings import Settings, load_settings
 from kg.core.urls import bare_host, is_local, is_under, site_key, site_name
 from kg.sources.crawl.archive import (
     Archive,
+    Capture,
     DamagedArchiveError,
     Scrub,
     Status,
@@ -27,12 +28,10 @@ from kg.sources.crawl.archive import (
 )
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import Failure, FetchError
-from kg.sources.crawl.inner_pages import InnerPages
 from kg.sources.crawl.local import read_local, stamp_of
 from kg.sources.crawl.rendering import ScriptRenderer
 from kg.sources.crawl.spider import SiteCrawl, crawl_site
-from kg.sources.crawl.stand_ins import Change, site_change
-from kg.sources.crawl.warc import Capture
+from kg.sources.crawl.stand_ins import Change, InnerPages, site_change
 from ontologies.errors import InputError, ServiceError
 
 Result = TypeVar("Result")

@@ -1,17 +1,18 @@
 """From clean rows to the registry's tables: mask, merge, select, and give each row its fate."""
 
-from collections.abc import Iterable
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from kg.core.tabular import FAULT, ROW
-from kg.graph.tables import ADDRESS, ESTABLISHMENTS, FIRMS, MANAGERS, POSITION
-from kg.sources.registry.cleaning import NAME_SEPARATOR
+from kg.graph.tables import ACTIVITY, ADDRESS, ESTABLISHMENTS, FIRMS, MANAGERS, POSITION
+from kg.sources.registry.cleaning import ESTABLISHMENT_VALUES, FIRM_ACTIVITY, FIRM_VALUES, NAME_SEPARATOR
 from kg.sources.registry.masking import mask
-from kg.sources.registry.merging import merge_firms, merge_places, with_declared_activity
-from kg.sources.registry.parts import in_parts
 from kg.sources.registry.selection import Selection
 from kg.sources.registry.summary import Summary
 from ontologies.places import places as known_places
@@ -173,3 +174,90 @@ def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFr
         )
         .select(FIRMS.names())
     )
+
+
+def latest(name: str) -> pl.Expr:
+    return pl.col(name).drop_nulls().last()
+
+
+def superseded(rows: pl.DataFrame, key: Sequence[str], column: str, dependents: Sequence[str]) -> pl.DataFrame:
+    """Blanks what went with a value that a later row replaced, such as the point of a former address."""
+    value = pl.col(column).str.to_lowercase()
+    current = value.is_null() | (value == value.drop_nulls().last().over(key))
+    return (
+        rows.with_columns(current=current)
+        .with_columns(pl.when("current").then(pl.col(dependents)).name.keep())
+        .drop("current")
+    )
+
+
+def merge_places(rows: pl.DataFrame) -> pl.DataFrame:
+    """Establishments; and, with a null SIRET, the address that a file gives for a firm alone."""
+    key = ["siren", "siret"]
+    rows = rows.filter(pl.coalesce("siret", *ADDRESS).is_not_null()).select(*key, *ESTABLISHMENT_VALUES)
+    repeated = rows.select(pl.coalesce("siret", "siren").is_duplicated()).to_series()
+    if not repeated.any():
+        return rows
+    updates = rows.filter(repeated).with_columns(area=pl.coalesce("country", "commune"))
+    for column, dependents in (
+        ("area", [*ADDRESS, *POSITION]),
+        ("street", ["number", "supplement", "former_commune", *POSITION]),
+        ("number", [*POSITION]),
+        ("activity_code", [*ACTIVITY]),
+    ):
+        updates = superseded(updates, key, column, dependents)
+    updates = updates.with_columns(pl.when(pl.col("lon") == latest("lon").over(key)).then("ban_id").alias("ban_id"))
+    return pl.concat([rows.filter(~repeated), updates.group_by(key).agg(map(latest, ESTABLISHMENT_VALUES))])
+
+
+def merge_firms(rows: pl.DataFrame) -> pl.DataFrame:
+    rows = rows.select("siren", *FIRM_VALUES)
+    repeated = rows["siren"].is_duplicated()
+    updates = superseded(rows.filter(repeated), ["siren"], "firm_activity_code", FIRM_ACTIVITY)
+    return pl.concat([rows.filter(~repeated), updates.group_by("siren").agg(map(latest, FIRM_VALUES))])
+
+
+def with_declared_activity(firms: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
+    """The legal unit's activity, else the head office's, else the commonest among its open establishments."""
+    undeclared = firms.filter(pl.col("firm_activity_code").is_null()).select("siren", "head_siret")
+    is_open = pl.col("active").fill_null(True)
+    best = (
+        places.select("siren", "siret", "active", *ACTIVITY)
+        .drop_nulls("activity_code")
+        .join(undeclared, on="siren")
+        .sort(
+            pl.col("siret").eq_missing(pl.col("head_siret")),
+            is_open.sum().over("siren", "activity_code"),
+            pl.len().over("siren", "activity_code"),
+            "siret",
+            descending=[True, True, True, False],
+        )
+        .unique("siren", keep="first")
+        .select("siren", *ACTIVITY)
+    )
+    return firms.join(best, on="siren", how="left").with_columns(
+        pl.coalesce(f"firm_{name}", name).alias(name) for name in ACTIVITY
+    )
+
+
+UNPACKED_ROWS = 300_000
+
+
+def in_parts(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Rows keep their order within a part. They wait compressed in memory, never on disk: they are not yet masked."""
+    batches = iter(batches)
+    first: list[pl.DataFrame] = []
+    for batch in batches:
+        first.append(batch)
+        if sum(rows.height for rows in first) > UNPACKED_ROWS:
+            break
+    else:
+        yield pl.concat(first)
+        return
+    packed: dict[object, list[bytes]] = defaultdict(list)
+    for batch in chain((first.pop(0) for _ in range(len(first))), batches):
+        for check_digit, rows in batch.group_by(pl.col("siren").str.tail(1).alias("check_digit")):
+            rows.write_ipc(content := io.BytesIO(), compression="lz4")
+            packed[check_digit].append(content.getvalue())
+    while packed:
+        yield pl.concat(map(pl.read_ipc, packed.popitem()[1]))

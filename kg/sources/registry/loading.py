@@ -8,15 +8,15 @@ import polars as pl
 
 from kg.core.downloads import cached_path, peek
 from kg.core.http import reachable, service_client
-from kg.core.progress import log
+from kg.core.progress import log, progress
 from kg.core.settings import Settings
 from kg.core.tabular import ROW
+from kg.sources.geocode.communes import possible_communes
 from kg.sources.registry.assembly import Registry, assemble
-from kg.sources.registry.harvest import Harvest, TooManyFirms
-from kg.sources.registry.prefilter import Sieve
-from kg.sources.registry.queries import sirene_codes
-from kg.sources.registry.reading import open_files, read_rows
-from kg.sources.registry.search_client import LA_POSTE, NAME, no_rows, search, search_client
+from kg.sources.registry.reading import Prefilter, open_files, read_rows
+from kg.sources.registry.search_api.client import LA_POSTE, NAME, no_rows, search, search_client
+from kg.sources.registry.search_api.harvest import Harvest, TooManyFirms
+from kg.sources.registry.search_api.queries import CODES_PER_QUERY, CORSICA, Query, sirene_codes
 from kg.sources.registry.selection import Selection
 from kg.sources.registry.stock import branches, download_stock, stock_files
 from kg.sources.registry.summary import FileSummary, Summary
@@ -158,7 +158,7 @@ def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, 
 
 def from_files(paths: Sequence[Path], selection: Selection, folder: Path, columns: Mapping[str, str]) -> Registry:
     files = open_files(paths, columns)
-    sift = Sieve(files, selection).fates if selection.has_area or selection.naf or selection.sirens else None
+    sift = Prefilter(files, selection).fates if selection.has_area or selection.naf or selection.sirens else None
     has_establishments = any("siret" in file.fields and not file.only_points for file in files)
     names = [path.name for path in paths]
     summary = Summary([FileSummary(path.name if names.count(path.name) == 1 else str(path)) for path in paths])
@@ -168,3 +168,39 @@ def from_files(paths: Sequence[Path], selection: Selection, folder: Path, column
         for rows in read_rows(file, summary.files[number], sift)
     )
     return assemble(batches, selection, summary, folder, [SIRENE])
+
+
+SHORTEST_NAME = 3
+
+
+def search_names(
+    wanted: Sequence[tuple[str, str | None, str | None]],
+    folder: Path,
+    settings: Settings,
+    since: datetime | None = None,
+) -> tuple[list[list[str]], Registry]:
+    """For each (name, town, postcode), the SIRENs that the service offers, best first; and all their records.
+
+    These are candidates, closed and restricted ones included: the caller compares the names.
+    """
+    with search_client(folder, settings, since) as client, progress(NAME, len(wanted)) as advance:
+        pages = {}
+        for asked in wanted:
+            if asked not in pages and (query := name_query(*asked)):
+                pages[asked] = client.page(query).rows
+            advance(1)
+    sirens = {asked: rows["siren"].drop_nulls().unique(maintain_order=True).to_list() for asked, rows in pages.items()}
+    registry = from_replies(list(pages.values()), Selection(include_closed=True), folder, [])
+    return [sirens.get(asked, []) for asked in wanted], registry
+
+
+def name_query(name: str, town: str | None, postcode: str | None) -> Query | None:
+    if len(name := name.strip()) < SHORTEST_NAME:
+        return None
+    codes = possible_communes(None, postcode, town)
+    if not codes:
+        return {"q": f"{name} {town or ''}".strip()}
+    if any(code.startswith(CORSICA) for code in codes):  # the service matches no Corsican commune code
+        postcodes = {own for code in codes for own in places().communes[code].postcodes}
+        return {"q": name, "code_postal": ",".join(sorted(postcodes)[:CODES_PER_QUERY])}
+    return {"q": name, "code_commune": ",".join(sirene_codes(codes)[:CODES_PER_QUERY])}

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import polars as pl
 
-from kg.sources.registry.activities import rev2_code
 from kg.sources.registry.areas import find_area, find_commune
+from kg.sources.registry.cleaning.values import rev2_code
 from ontologies.codes.naf import correspondence, read_code, standing_for, subclasses
 from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import InputError

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from extractors.model import SiteReading
 from kg.core.urls import bare_host, is_local
-from kg.sources.crawl.scope import folder_of
+from kg.sources.crawl.links import folder_of
 from kg.sources.websites.firms import Firm, RegistryTables, firms_of
 from kg.sources.websites.proof import CHAIN_TOWNS
 from kg.sources.websites.proof.place import AddressMatch, closest

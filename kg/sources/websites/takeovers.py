@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from extractors.model import LISTING_KINDS, SiteReading
 from kg.core.urls import domain_of
-from kg.sources.crawl.looks import details_of, word_count
 from kg.sources.crawl.notices import FOR_GOOD, Notice, notice_of, without_addresses
+from kg.sources.crawl.page_view import details_of, word_count
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.names import FirmName
 from kg.sources.websites.proof import CHAIN_TOWNS, HOLDERS, SUPPLIERS, Clue, observed_trades, other_trade, place_names

@@ -12,8 +12,8 @@ from kg.core.progress import log
 from kg.core.urls import is_local
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.local import read_local
-from kg.sources.crawl.warc import Capture
 from kg.tools.discover.crawl_log import LogEntry
 from kg.tools.discover.session import Session
 from kg.tools.discover.visiting import Visitor

@@ -13,7 +13,7 @@ from extractors.html.document import Document, parse
 from extractors.model import Page
 from kg.core.settings import Settings
 from kg.core.urls import bare_host
-from kg.sources.crawl.outline import outline
+from kg.sources.crawl.links import outline
 from kg.tools.discover.duplicates import fingerprint
 from kg.tools.discover.keywords import Chunker, chunker
 from kg.tools.discover.words import WORD, language_of

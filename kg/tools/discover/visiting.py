@@ -13,9 +13,9 @@ from kg.core.storage import Storage
 from kg.core.urls import is_local, site_key
 from kg.curation.privacy.forgotten import Forgotten
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit
+from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import FetchError
-from kg.sources.crawl.warc import Capture
 from kg.tools.discover.crawl_log import LogEntry
 from kg.tools.discover.reading import Reader
 from kg.tools.discover.session import Session

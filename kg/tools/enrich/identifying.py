@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from kg.search.matching import PLAUSIBLE, FirmCandidate
-from kg.sources.registry.lookup import SHORTEST_NAME
+from kg.sources.registry.loading import SHORTEST_NAME
 from kg.tools.enrich.naming import NameLookup, match_names, name_of
 from kg.tools.enrich.questions import Question
 from kg.tools.enrich.sources import FirmLookup

@@ -9,10 +9,10 @@ import polars as pl
 from kg.core.tabular import ROW, Sheet, find_columns, header_key, read_sheet
 from kg.core.tabular.cells import code, per_distinct
 from kg.curation.site_lists import SITE_HEADERS
+from kg.sources.registry.cleaning.foreign import foreign_country
+from kg.sources.registry.cleaning.identifiers import identifier_fault, with_identifiers
 from kg.sources.registry.columns import HEADERS as REGISTRY_HEADERS
 from kg.sources.registry.columns import headers_with
-from kg.sources.registry.countries import foreign_country
-from kg.sources.registry.identifiers import identifier_fault, with_identifiers
 from ontologies.errors import InputError
 
 _NAMES = ("name", "last_name", "commercial_name", "shop_name")

@@ -6,8 +6,7 @@ from werkzeug import Response
 from werkzeug.utils import redirect
 
 from extractors.model import Page
-from kg.sources.crawl.inner_pages import InnerPages
-from kg.sources.crawl.stand_ins import Change, site_change
+from kg.sources.crawl.stand_ins import Change, InnerPages, site_change
 from tests.support import more_stand_ins
 from tests.support.build import write_site
 from tests.support.stand_ins import ADDRESS, BAD_DAYS, DOMAIN, NAME, PHONE, REDESIGNS, TAKEOVERS, framed, html, roofer

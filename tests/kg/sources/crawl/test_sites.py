@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg.core.urls import clean_url, domain_of, is_under, site_key, site_name, typed_url
-from kg.sources.crawl.scope import folder_of
+from kg.sources.crawl.links import folder_of
 from ontologies.errors import InputError
 
 

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 
 from kg.sources.registry import Selection
-from kg.sources.registry.activities import with_former_codes
+from kg.sources.registry.cleaning.values import with_former_codes
 from kg.sources.websites.firms import firms_of
 from ontologies.errors import InputError
 from tests.support.registry import siren

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from stdnum.fr import siret as reference
 
 from kg.core.tabular.cells import dates
-from kg.sources.registry.identifiers import valid_siren, valid_siret
+from kg.sources.registry.cleaning.identifiers import valid_siren, valid_siret
 from ontologies.codes.naf import subclasses
 from ontologies.errors import InputError
 from tests.support.registry import siren, siret

@@ -77,7 +77,7 @@ def test_format_and_order_do_not_matter(load, tmp_path):
 def test_a_registry_too_large_to_unpack_at_once_gives_the_same_tables(load, tmp_path, monkeypatch):
     files = *write_stock(tmp_path, town()), [{"siren": B, "statut diffusion": "P"}, {"siren": "12"}]
     whole = load(*files)
-    monkeypatch.setattr("kg.sources.registry.parts.UNPACKED_ROWS", 0)
+    monkeypatch.setattr("kg.sources.registry.assembly.UNPACKED_ROWS", 0)
     cut = load(*files)
     assert cut.firms.equals(whole.firms)
     assert cut.establishments.equals(whole.establishments)

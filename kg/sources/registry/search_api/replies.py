@@ -7,8 +7,8 @@ from typing import Any
 import polars as pl
 
 from kg.core.tabular import FAULT, ROW
+from kg.sources.registry.cleaning.values import SOLE_TRADER
 from kg.sources.registry.columns import HEADERS
-from kg.sources.registry.values import SOLE_TRADER
 
 Json = dict[str, Any]
 

@@ -29,7 +29,7 @@ STEM = 6  # letters
 _CLOSED = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 
 
-class Look:
+class PageView:
     def __init__(self, page: Page) -> None:
         self.page = page
 
@@ -57,7 +57,7 @@ class Look:
         """The contact details that these of its lines give as the site's own."""
         return details_of(read_contacts([replace(self.document, blocks=list(lines.values()), links=[], items=[])]))
 
-    def retains(self, old: "Look", frame: Lines) -> bool:
+    def retains(self, old: "PageView", frame: Lines) -> bool:
         """The frame does not count: a notice may be shown inside it."""
         wording = word_pairs(old.content(frame)) or word_pairs(old.lines)
         if not wording:  # a frameset or a picture: only its title can be compared
@@ -66,7 +66,7 @@ class Look:
         added = word_pairs(self.content(frame)) - word_pairs(old.lines) if len(wording) < SCANT_WORDING else ()
         return len(wording & word_pairs(self.lines)) >= KEPT_SHARE * (len(wording) + len(added))
 
-    def is_cut(self, old: "Look") -> bool:
+    def is_cut(self, old: "PageView") -> bool:
         """It stops short of the good copy's last line, with little or nothing new."""
         if self.is_closed or not old.is_closed or not old.lines or next(reversed(old.lines)) in self.lines:
             return False
@@ -80,7 +80,7 @@ class Look:
         return notice_of("\n".join(lines if title == known_title else [title, *lines]))
 
 
-def reading_of(looks: Sequence[Look]) -> SiteReading:
+def reading_of(looks: Sequence[PageView]) -> SiteReading:
     return read_contacts(parse_pages([look.page for look in looks])[0])
 
 
@@ -106,7 +106,7 @@ def word_pairs(lines: Iterable[str]) -> set[tuple[str, str]]:
     return {pair for line in lines for pair in pairwise(["", *filter(str.isalpha, plain_words(line))])}
 
 
-def bear_name(reading: SiteReading, looks: Sequence[Look]) -> bool:
+def bear_name(reading: SiteReading, looks: Sequence[PageView]) -> bool:
     text = " ".join(plain_words("\n".join(line for look in looks for line in (look.document.title, *look.lines))))
     names = (" ".join(plain_words(name)) for name in reading.names[:2])
     return any(f" {name} " in f" {text} " for name in names if name.islower())
@@ -117,7 +117,7 @@ def topics(lines: Sequence[str]) -> set[str]:
     return {word[:STEM] for word in found if is_topical(word)}
 
 
-def subject_of(looks: Sequence[Look], reading: SiteReading) -> set[str]:
+def subject_of(looks: Sequence[PageView], reading: SiteReading) -> set[str]:
     """The topics that these pages dwell on, less the firm's name and address, which a notice may give too."""
     lines = dict.fromkeys(text for look in looks for text in look.lines)
     counts = Counter(topic for line in lines for topic in sorted(topics([line])))

@@ -5,12 +5,14 @@ import re
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
+from urllib.parse import unquote, urlsplit
 
 from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborHTMLParser
 
 from extractors.html.limits import UnreadablePageError, check_markup
 from kg.core.urls import clean_url, host_of, is_domain
+from ontologies.text import fold
 
 MAX_LINKS = 1000
 FEW_WORDS = 15
@@ -93,3 +95,44 @@ def sitemap_entries(body: bytes, max_bytes: int) -> tuple[list[str], bool]:
     is_index = b"<sitemapindex" in body[:2000]
     wanted = (address for address in addresses if is_index or not _NOT_A_PAGE.search(address))
     return [url for address in wanted if (url := clean_url(address))], is_index
+
+
+_BY_WORTH = [
+    re.compile(r"mentions?|legal|impressum"),
+    re.compile(r"contact|coordonnees|nous.trouver|nous.joindre|\bacces\b|infos?.pratiques|horaires"),
+    re.compile(r"propos|qui.sommes|about|entreprise|societe|presentation|equipe|agences?\b|cabinet"),
+    re.compile(r"services?|prestations?|activites?|metiers?|savoir.faire|produits?|\bcarte\b|\bmenus?\b|tarifs?"),
+]
+_LAST = re.compile(r"blog|actualit|news|/tag/|categor|panier|cart\b|login|connexion|compte\b|cookie|/20\d\d/|\?")
+LEGAL, CONTACT, ORDINARY = 0, 1, len(_BY_WORTH)
+
+
+def priority(address: str, anchor: str = "") -> int:
+    """Lower is read first: legal notice, contact, presentation, offer, the rest, then news and shop pages."""
+    text = fold(f"{unquote(address)} {anchor[:80]}")
+    rank = next((rank for rank, pattern in enumerate(_BY_WORTH) if pattern.search(text)), ORDINARY)
+    return ORDINARY + 1 if rank > CONTACT and _LAST.search(text) else rank
+
+
+_WHOLE_SITE = re.compile(
+    r"/(?:[a-z]{2}(?:[-_][a-z]{2})?/)?(?:(?:accueil|home|index\.php|pages?|contact|mentions-legales|web|wp)/.*)?",
+    re.IGNORECASE,
+)
+
+
+def variants(url: str) -> list[str]:
+    """The URL, then with or without `www`, then both on the other scheme; a port of its own speaks only one."""
+    parts, host = urlsplit(url), host_of(url)
+    hosts = [parts.netloc]
+    if is_domain(host):
+        hosts.append(parts.netloc.removeprefix("www.") if host.startswith("www.") else f"www.{parts.netloc}")
+    schemes = [parts.scheme] if parts.port else dict.fromkeys([parts.scheme, "https", "http"])
+    return [parts._replace(scheme=scheme, netloc=netloc).geturl() for scheme in schemes for netloc in hosts]
+
+
+def folder_of(url: str) -> str:
+    """The path below which a site lives: on a shared host or in a chain, its neighbours are other firms."""
+    path = urlsplit(url).path
+    folder, _, last = path.rpartition("/")
+    path = f"{folder}/" if "." in last or not last else f"{path}/"
+    return "/" if _WHOLE_SITE.fullmatch(path) else path

@@ -18,8 +18,8 @@ from kg.core.http import service_client
 from kg.core.settings import Settings
 from kg.sources.registry.cleaning import clean
 from kg.sources.registry.masking import mask
-from kg.sources.registry.queries import Query
-from kg.sources.registry.replies import Json, reply_cells
+from kg.sources.registry.search_api.queries import Query
+from kg.sources.registry.search_api.replies import Json, reply_cells
 from ontologies.errors import ServiceError
 
 NAME = "Recherche d'entreprises"

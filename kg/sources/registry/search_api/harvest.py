@@ -7,8 +7,17 @@ from contextlib import suppress
 import polars as pl
 
 from kg.core.progress import progress
-from kg.sources.registry.queries import CORSICA, PLACE_FILTERS, Query, around, by_commune, describe, lists, splits
-from kg.sources.registry.search_client import NAME, PER_PAGE, SLICE, Refused, ReplyPage, SearchClient, falls_short
+from kg.sources.registry.search_api.client import NAME, PER_PAGE, SLICE, Refused, ReplyPage, SearchClient, falls_short
+from kg.sources.registry.search_api.queries import (
+    CORSICA,
+    PLACE_FILTERS,
+    Query,
+    around,
+    by_commune,
+    describe,
+    lists,
+    splits,
+)
 from kg.sources.registry.selection import Selection
 from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import ServiceError

@@ -5,7 +5,7 @@ from math import ceil
 from typing import NamedTuple
 
 from kg.sources.geocode.communes import arrondissements
-from kg.sources.registry.values import STAFF_BANDS
+from kg.sources.registry.cleaning.values import STAFF_BANDS
 from ontologies.codes.naf import subclasses
 from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.places import Commune, places
