@@ -1,5 +1,6 @@
 """Tables in, a checked and published snapshot out."""
 
+import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,8 +10,9 @@ from typing import Any
 
 import polars as pl
 
+from kg.core.cache import Cache, per_user
 from kg.core.clock import timestamp
-from kg.core.files import write_text
+from kg.core.files import data_folder, write_text
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
@@ -95,7 +97,7 @@ def publish_frames(
             write_index(snapshot, source, changed)
         with watch("validation"):
             _validate(snapshot, renderer, changed if source else renderer.sirens())
-            _validate_vocabulary(previous.vocabulary() if previous else None, vocabulary)
+            _validate_vocabulary(previous, snapshot, vocabulary, settings)
         manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
         statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
         stalest = snapshot.table("sites").select(pl.col("stale_since").min()).collect().item()
@@ -151,11 +153,20 @@ def _validate(snapshot: Snapshot, renderer: TripleRenderer, sirens: pl.Series) -
         raise InvalidGraphError(f"The new graph was not published, and the previous one stands. {report}")
 
 
-def _validate_vocabulary(before: Vocabulary | None, after: Vocabulary) -> None:
+def _validate_vocabulary(previous: Snapshot | None, snapshot: Snapshot, after: Vocabulary, settings: Settings) -> None:
     """A flaw in one concept is no reason to withhold every firm."""
-    report = validate_concepts(after, changed_concepts(before, after))
-    if not report.conforms:
-        log.warning("The vocabulary has faults; `enseigne vocab check` details them. %s", report)
+    old, new = (each and hashlib.sha256(each.vocabulary_path.read_bytes()).hexdigest() for each in (previous, snapshot))
+    if old == new:
+        return
+
+    def faults() -> bytes:
+        report = validate_concepts(after, changed_concepts(previous.vocabulary() if previous else None, after))
+        return b"" if report.conforms else str(report).encode()
+
+    shapes = (data_folder("shapes") / "vocabulary.ttl").read_text(encoding="utf-8")
+    entry = Cache.of(validate_concepts.__module__, shapes, old, new)
+    if found := per_user(settings.cache_dir, "vocabulary-checks", entry, faults):
+        log.warning("The vocabulary has faults; `enseigne vocab check` details them. %s", found.decode())
 
 
 def _counts(tables: Tables) -> dict[str, int]:
