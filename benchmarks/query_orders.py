@@ -17,8 +17,7 @@ from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
 from kg.sparql.evaluate import evaluate, prepare
 from kg.sparql.jobs import QueryJob, QueryTarget, source_for
-from kg.sparql.optimizer.parser import Parser
-from kg.sparql.optimizer.syntax import Triple
+from kg.sparql.optimizer.parser import Parser, Triple
 from kg.sparql.tokens import tokenize
 
 

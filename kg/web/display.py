@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote, urlencode, urlsplit
 
 from flask import request
 
@@ -97,3 +97,29 @@ def map_tiles() -> str:
     settings = context.settings()
     host = urlsplit(settings.map_tiles).hostname
     return "" if settings.offline and host and not is_loopback(host) else settings.map_tiles
+
+
+@dataclass(frozen=True, order=True)
+class MenuEntry:
+    position: int
+    endpoint: str
+    label: str  # in English
+    editing: bool
+
+
+_ENTRIES: set[MenuEntry] = set()
+
+
+def add_entry(endpoint: str, label: str, position: int = 100, editing: bool = False) -> None:
+    """Call it where the blueprint is defined. An `editing` entry shows only under `serve --edit`."""
+    _ENTRIES.add(MenuEntry(position, endpoint, label, editing))
+
+
+def menu() -> list[MenuEntry]:
+    return sorted(entry for entry in _ENTRIES if context.settings().edit or not entry.editing)
+
+
+def varied(**changes: object) -> str:
+    """This page's query string with some parameters replaced: by a value, a list of them, or None to drop one."""
+    given = request.args.to_dict(flat=False) | changes
+    return "?" + urlencode({name: value for name, value in given.items() if value not in (None, [""])}, doseq=True)

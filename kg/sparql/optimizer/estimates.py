@@ -6,7 +6,7 @@ from functools import cache
 from pyoxigraph import Literal, NamedNode, QuerySolution, QuerySolutions, Store
 
 from kg.graph.statistics import FREQUENT, PropertyStatistics, Statistics
-from kg.sparql.optimizer.syntax import Triple, is_variable
+from kg.sparql.optimizer.parser import Triple, is_variable
 from kg.sparql.tokens import Prologue
 from ontologies.namespaces import expand
 

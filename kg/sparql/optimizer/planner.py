@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from kg.sparql.optimizer.estimates import Bound, Estimator
-from kg.sparql.optimizer.syntax import Clause, Element, Group, Triple
+from kg.sparql.optimizer.parser import Clause, Element, Group, Triple
 
 LOOKUP = 6  # opening an index costs as much as reading this many triples from it
 FILTER_KEEPS = 0.2

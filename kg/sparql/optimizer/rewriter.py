@@ -10,11 +10,10 @@ from pyoxigraph import Store
 
 from kg.graph.statistics import Statistics
 from kg.sparql.optimizer.estimates import Bound, Estimator
-from kg.sparql.optimizer.parser import Parser, UnsupportedError
+from kg.sparql.optimizer.parser import Clause, Element, Group, Parser, Triple, UnsupportedError
 from kg.sparql.optimizer.planner import Planner
-from kg.sparql.optimizer.sort_keys import sort_variable, with_sort_key
-from kg.sparql.optimizer.syntax import Clause, Element, Group, Triple
 from kg.sparql.tokens import Prologue, tokenize
+from ontologies.namespaces import expand
 
 MAX_PATTERNS = 40
 BARRIERS = ("OPTIONAL", "MINUS", "BIND")
@@ -179,3 +178,25 @@ def _size(element: Element) -> int:
 
 def _braces(lines: list[str]) -> str:
     return "{\n" + "\n".join(lines) + "\n}"
+
+
+AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT", "GROUP", "HAVING"}
+VARIABLE = re.compile(r"[?$](\w+)")
+PLAIN_ORDER = re.compile(
+    r"ORDER\s+BY(?:\s*(?:[?$]\w++|(?:ASC|DESC)\s*\(\s*[?$]\w++\s*\)))++(?:\s*(?:LIMIT|OFFSET)\s+\d++)*+", re.IGNORECASE
+)
+
+
+def sort_variable(select: Clause) -> str | None:
+    """The first variable of a plain ORDER BY, in a query that does not group."""
+    if not PLAIN_ORDER.fullmatch(select.tail) or any(token.key in AGGREGATES for token in tokenize(select.head)):
+        return None
+    return f"?{VARIABLE.findall(select.tail)[0]}"
+
+
+def with_sort_key(select: Clause, group: str) -> str:
+    text = sort_variable(select)
+    key = f"?_step_key_{VARIABLE.findall(select.tail)[0]}"
+    is_text = f"isLiteral({text}) && DATATYPE({text}) = <{expand('xsd:string')}>"
+    bind = f'BIND (IF({is_text}, CONCAT({text}, "\\u0000"), {text}) AS {key})'
+    return f"{select.head} {{ {group} {bind} }} {VARIABLE.sub(key, select.tail, 1)}"

@@ -4,9 +4,8 @@ from flask import Blueprint, abort, render_template, request
 
 from kg.search.request import SearchRequest
 from kg.web import context
-from kg.web.display import Paging
+from kg.web.display import Paging, add_entry
 from kg.web.language import language
-from kg.web.navigation import add_entry
 from kg.web.resources import Resource, page_for
 from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import scheme_iri

@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 
 from kg.core.workspace import WorkspaceBusyError
 from kg.web import context
+from kg.web.display import add_entry
 from kg.web.editing import editing
 from kg.web.language import gettext
-from kg.web.navigation import add_entry
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:

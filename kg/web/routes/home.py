@@ -3,7 +3,7 @@
 from flask import Blueprint, render_template
 
 from kg.web import context
-from kg.web.navigation import add_entry
+from kg.web.display import add_entry
 
 blueprint = Blueprint("home", __name__)
 add_entry("home.index", "Search", 10)

@@ -7,7 +7,7 @@ from flask.blueprints import BlueprintSetupState
 
 from kg.web import display, language
 from kg.web.context import site_root
-from kg.web.navigation import menu, varied
+from kg.web.display import menu, varied
 
 blueprint = Blueprint("layout", __name__)
 YEAR = 365 * 24 * 3600

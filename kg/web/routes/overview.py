@@ -5,8 +5,7 @@ from collections import Counter
 from flask import Blueprint, abort, render_template, request
 
 from kg.web import context
-from kg.web.display import Paging
-from kg.web.navigation import add_entry
+from kg.web.display import Paging, add_entry
 
 blueprint = Blueprint("overview", __name__)
 add_entry("overview.index", "Overview", 30)

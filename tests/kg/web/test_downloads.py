@@ -12,8 +12,8 @@ from waitress.wasyncore import close_all
 
 from kg.graph import export
 from kg.web.app import MAX_UPLOAD
-from kg.web.listening import bind, waitress_server
 from kg.web.routes import dataset
+from kg.web.server import bind, waitress_server
 from ontologies.errors import InputError
 from tests.support.endpoint import application, publish_graph
 

@@ -3,8 +3,8 @@ from string import Formatter
 
 from babel.messages.extract import extract_from_dir
 
+from kg.web.display import menu
 from kg.web.language import CATALOGUES, french
-from kg.web.navigation import menu
 
 SOURCES = [("**.py", "python"), ("**.html", "jinja2.ext:babel_extract")]
 

@@ -1,8 +1,10 @@
 """`/search`: a page for browsers, JSON for programs, and downloads."""
 
+from dataclasses import replace
 from functools import lru_cache
 
-from flask import Blueprint, Response, abort, jsonify, make_response, request
+from flask import Blueprint, Response, abort, jsonify, make_response, render_template, request
+from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
@@ -10,9 +12,11 @@ from kg.search.downloads import MEDIA_TYPES, download
 from kg.search.request import MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
 from kg.web import context
+from kg.web.display import Paging
+from kg.web.language import language
 from ontologies.errors import InputError
 
-blueprint = Blueprint("search_api", __name__)
+blueprint = Blueprint("search", __name__)
 
 JSON = "application/json"
 _FORMATS = {JSON: "json", "text/html": "html"} | {media.partition(";")[0]: name for name, media in MEDIA_TYPES.items()}
@@ -22,9 +26,7 @@ _FORMATS = {JSON: "json", "text/html": "html"} | {media.partition(";")[0]: name 
 def search() -> Response:
     kind = request.args.get("format", "").lower() or _accepted(request.headers.get("Accept", ""))
     if kind == "html":
-        from kg.web.routes.search_page import render
-
-        response = make_response(render())
+        response = make_response(_page())
     else:
         try:
             response = _data(kind)
@@ -71,3 +73,42 @@ def _data(kind: str) -> Response:
     cut = f"-{len(results.hits)}-of-{results.total}" if len(results.hits) < results.total else ""
     headers = {"Content-Disposition": f"attachment; filename=enseigne{cut}.{kind}", "X-Total-Count": str(results.total)}
     return Response(download(results, kind), content_type=MEDIA_TYPES[kind], headers=headers)
+
+
+PAGE_SIZE = 20
+MOST_POINTS = 5000
+
+
+def _page() -> ResponseReturnValue:
+    from kg.search import engine
+
+    try:
+        asked = SearchRequest.from_parameters(request.args)
+        offset = (max(request.args.get("page", 1, type=int), 1) - 1) * PAGE_SIZE
+        asked = replace(asked, limit=PAGE_SIZE, offset=offset, facets=True, lang=language())
+        results = engine.search(context.snapshot(), asked)
+    except InputError as error:
+        return render_template("search.html", error=str(error)), 400
+    paging = Paging.asked(results.total, PAGE_SIZE)
+    if paging.rows.start != offset:
+        results = engine.search(context.snapshot(), replace(asked, offset=paging.rows.start))
+    return render_template("search.html", results=results, paging=paging, most_points=MOST_POINTS)
+
+
+@blueprint.get("/search/points")
+def points() -> Response:
+    """SIREN, name, longitude and latitude of a search's best results."""
+    from kg.search import engine
+    from kg.web.firm_view import firm_names
+
+    found = engine.points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
+    names = firm_names(context.snapshot(), [siren for siren, _, _ in found])
+    return jsonify([(siren, names.get(siren), round(lon, 5), round(lat, 5)) for siren, lon, lat in found])
+
+
+@blueprint.get("/search/towns")
+def towns() -> Response:
+    """Landmarks for a map that has no tiles."""
+    from kg.web.figures import figures
+
+    return jsonify(figures(context.snapshot()).town_points)
