@@ -20,14 +20,14 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp, softmax
 
 from kg.core.settings import Settings
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.keywords import chunker
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.reading import Outlink, Reader, shape_of
+from kg.sources.discovery.scoring import Scorer
+from kg.sources.discovery.suggesting import suggest
 from kg.tools.discover import strategies
-from kg.tools.discover.crawl_log import LogEntry
 from kg.tools.discover.frontier import Frontier
-from kg.tools.discover.keywords import chunker
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.reading import Outlink, Reader, shape_of
-from kg.tools.discover.scoring import Scorer
-from kg.tools.discover.suggesting import suggest
 
 BUDGET, SEEDS, BASE = 200, 5, "http://closed.example/"
 TUNING_SIZE, HELD_OUT_SIZE = 45, 30  # pages in a topic

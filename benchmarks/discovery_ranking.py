@@ -19,12 +19,12 @@ import trafilatura
 
 from kg.core.settings import Settings
 from kg.sources.crawl import load_site
-from kg.tools.discover.linkers import Linking
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.reading import Reader, main_text
-from kg.tools.discover.results import site_score
-from kg.tools.discover.scoring import Collection, Scorer
-from kg.tools.discover.suggesting import suggest
+from kg.sources.discovery.linkers import Linking
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.reading import Reader, main_text
+from kg.sources.discovery.results import site_score
+from kg.sources.discovery.scoring import Collection, Scorer
+from kg.sources.discovery.suggesting import suggest
 
 # Topics of the French sites, by words of their `trade`.
 TRADES = [

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
     from kg.graph.validation import ValidationReport
     from kg.pipeline.removal.run import Removal
     from kg.search.results import Results
+    from kg.sources.discovery.results import Discoveries
     from kg.tools.audit import Audit, AuditSample
-    from kg.tools.discover.results import Discoveries
     from kg.tools.doctor import DoctorReport as Diagnosis
     from kg.tools.enrich import Enrichment
     from kg.tools.extract import Extraction

@@ -38,6 +38,11 @@ def cache_key(*inputs: object) -> str:
     return hashlib.sha256(json.dumps(inputs, sort_keys=True, default=str).encode()).hexdigest()[:KEY_LENGTH]
 
 
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 @cache
 def rules(*modules: str) -> str:
     """A hash of these modules' `rule_files`: the same on every machine, whatever the line endings."""

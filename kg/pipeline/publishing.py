@@ -1,6 +1,5 @@
 """Tables in, a checked and published snapshot out."""
 
-import hashlib
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from typing import Any
 
 import polars as pl
 
-from kg.core.cache import Cache, per_user
+from kg.core.cache import Cache, file_digest, per_user
 from kg.core.clock import timestamp
 from kg.core.files import data_folder, write_text
 from kg.core.progress import log
@@ -121,7 +120,7 @@ def _drafting(workspace: Workspace, keep: int) -> Iterator[Snapshot]:
 def _write_discovered(workspace: Workspace, settings: Settings, tables: Tables, base: str) -> None:
     if not workspace.discovery.exists():
         return
-    from kg.tools.discover.triples import published_lines  # slow to load, and most workspaces have no use for it
+    from kg.sources.discovery.triples import published_lines  # slow to load, and most workspaces have no use for it
 
     owners = dict(tables.read("sites").filter(status="found").select("url", "siren").iter_rows())
     if lines := published_lines(workspace, settings, base, owners):
@@ -155,7 +154,7 @@ def _validate(snapshot: Snapshot, renderer: TripleRenderer, sirens: pl.Series) -
 
 def _validate_vocabulary(previous: Snapshot | None, snapshot: Snapshot, after: Vocabulary, settings: Settings) -> None:
     """A flaw in one concept is no reason to withhold every firm."""
-    old, new = (each and hashlib.sha256(each.vocabulary_path.read_bytes()).hexdigest() for each in (previous, snapshot))
+    old, new = (each and file_digest(each.vocabulary_path) for each in (previous, snapshot))
     if old == new:
         return
 

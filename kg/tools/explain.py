@@ -14,7 +14,7 @@ from kg.graph.snapshots import Snapshot
 from kg.graph.tables import as_written
 from kg.graph.triples.addresses import address_line
 from kg.pipeline.readings import Readings
-from kg.tools.territory.filters import concept_name
+from kg.search.territory.filters import concept_name
 from ontologies.errors import InputError
 from ontologies.text import printable
 from ontologies.vocabulary import Vocabulary

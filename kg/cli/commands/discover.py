@@ -58,8 +58,9 @@ def discover(
     The same examples resume their crawl. With --max-pages 0, it only shows the profile and the results so far.
     """
     from kg.core.settings import load_settings
-    from kg.tools.discover import printing, running, triples
-    from kg.tools.discover.session import names_in
+    from kg.sources.discovery import triples
+    from kg.sources.discovery.session import names_in
+    from kg.tools.discover import printing, running
 
     if listing:
         refuse_unused(context, "with --list", *context.params.keys() - {"listing", "workspace", *NETWORK_OPTIONS})

@@ -29,7 +29,7 @@ from kg.pipeline.removal.copies import (
     sites_of_others,
 )
 from kg.pipeline.removal.requests import RemovalRequest, identify
-from kg.tools.discover.forgetting import forget_discovered
+from kg.sources.discovery.forgetting import forget_discovered
 from ontologies.errors import InputError
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned

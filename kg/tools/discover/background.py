@@ -5,8 +5,8 @@ from pathlib import Path
 
 from kg.core.progress import log
 from kg.core.workspace import WorkspaceBusyError
+from kg.sources.discovery.session import Session
 from kg.tools.discover.running import conclude, crawl
-from kg.tools.discover.session import Session
 from ontologies.errors import EnseigneError
 
 _threads: dict[Path, threading.Thread] = {}

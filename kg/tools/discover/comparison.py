@@ -2,9 +2,9 @@
 
 from kg.core.progress import log
 from kg.core.urls import domain_of
+from kg.sources.discovery.results import Discoveries
+from kg.sources.discovery.session import Session
 from kg.sources.websites.web_search import SearchEngine
-from kg.tools.discover.results import Discoveries
-from kg.tools.discover.session import Session
 from ontologies.errors import EnseigneError
 
 TOP = 100  # as in the paper; providers may give fewer

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 from kg.core.progress import log, progress
 from kg.core.urls import bare_host, is_local, is_under
-from kg.tools.discover.alerts import Alerts
-from kg.tools.discover.crawl_log import LogEntry
+from kg.sources.discovery.alerts import Alerts
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.scoring import Scorer
+from kg.sources.discovery.session import Session
+from kg.sources.discovery.visiting import Visitor
 from kg.tools.discover.frontier import Frontier
-from kg.tools.discover.scoring import Scorer
-from kg.tools.discover.session import Session
-from kg.tools.discover.visiting import Visitor
 from ontologies.errors import InputError
 
 POLL_SECONDS = 0.25  # how soon a request to stop is seen

@@ -14,9 +14,9 @@ from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
 from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.local import read_local
-from kg.tools.discover.crawl_log import LogEntry
-from kg.tools.discover.session import Session
-from kg.tools.discover.visiting import Visitor
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.session import Session
+from kg.sources.discovery.visiting import Visitor
 from ontologies.errors import InputError
 
 TEXT_SUFFIXES = (".txt", ".md")

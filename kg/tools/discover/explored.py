@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from kg.core.urls import bare_host, site_key
-from kg.tools.discover.reading import Outlink, PageReading, shape_of
-from kg.tools.discover.words import keys_of
+from kg.sources.discovery.reading import Outlink, PageReading, shape_of
+from kg.sources.discovery.words import keys_of
 
 Vector = NDArray[np.float64]
 PAGE_TERMS = 250

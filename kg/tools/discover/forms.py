@@ -5,7 +5,7 @@ from typing import Any
 
 from werkzeug.datastructures import MultiDict
 
-from kg.tools.discover.session import Session
+from kg.sources.discovery.session import Session
 from ontologies.errors import InputError
 
 _PLAIN_FIELDS = ("title", "strategy", "query")

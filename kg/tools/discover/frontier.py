@@ -9,10 +9,10 @@ import numpy as np
 
 from kg.core.settings import Settings
 from kg.core.urls import bare_host, is_under
-from kg.tools.discover.crawl_log import LogEntry
-from kg.tools.discover.duplicates import Duplicates
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.duplicates import Duplicates
+from kg.sources.discovery.scoring import Scorer
 from kg.tools.discover.explored import PAGE_TERMS, Explored
-from kg.tools.discover.scoring import Scorer
 from kg.tools.discover.strategies import STRATEGIES, Knowledge
 from kg.tools.discover.traps import Traps
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict
 
-from kg.tools.discover.results import Discoveries, FoundPage
+from kg.sources.discovery.results import Discoveries, FoundPage
 
 
 def json_lines(results: Discoveries, top: int | None) -> Iterator[str]:

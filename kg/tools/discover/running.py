@@ -11,15 +11,15 @@ from kg.core.settings import Settings
 from kg.core.urls import site_key, site_name
 from kg.core.workspace import Workspace
 from kg.sources.crawl.visiting import run
+from kg.sources.discovery.leads import leads_file, offer_leads
+from kg.sources.discovery.profile import OFFERED, Profile
+from kg.sources.discovery.results import Discoveries, results_of
+from kg.sources.discovery.session import FEED_FILE, JOURNAL_FILE, PROFILE_FILE, Session, crawling, folder_of, name_for
+from kg.sources.discovery.suggesting import NOTHING, merged
+from kg.sources.discovery.visiting import Visitor
 from kg.tools.discover.comparison import compare_with_search
 from kg.tools.discover.crawling import FocusedCrawl
 from kg.tools.discover.examples import read_examples, site_of_firm
-from kg.tools.discover.leads import leads_file, offer_leads
-from kg.tools.discover.profile import OFFERED, Profile
-from kg.tools.discover.results import Discoveries, results_of
-from kg.tools.discover.session import FEED_FILE, JOURNAL_FILE, PROFILE_FILE, Session, crawling, folder_of, name_for
-from kg.tools.discover.suggesting import NOTHING, merged
-from kg.tools.discover.visiting import Visitor
 from ontologies.errors import EnseigneError, InputError
 
 

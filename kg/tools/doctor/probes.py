@@ -15,13 +15,13 @@ from kg.core.http import service_client
 from kg.core.remote_sparql import select
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
+from kg.sources.discovery.linkers.spotlight import SpotlightLinker
 from kg.sources.geocode import ban, service
 from kg.sources.registry.search_api.client import LA_POSTE, Refused, search
 from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.registry.search_api.replies import Json
 from kg.sources.websites.leads import wikidata
 from kg.sources.websites.web_search import SearchEngine
-from kg.tools.discover.linkers.spotlight import SpotlightLinker
 from kg.vocabularies.official import insee
 from kg.vocabularies.official.publishers import download_official
 from ontologies.codes.naf import subclasses

@@ -15,9 +15,9 @@ from kg.curation.corrections import corrections
 from kg.curation.corrections.originals import recorrected
 from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, snapshot_before
 from kg.pipeline.summary import tally
+from kg.search.territory.filters import Does, Filter, terms
+from kg.search.territory.listing import Territory, under
 from kg.sources.crawl import Archive
-from kg.tools.territory.filters import Does, Filter, terms
-from kg.tools.territory.listing import Territory, under
 from kg.tools.territory.recodings import Recodings
 from kg.tools.territory.searches import Listing, Search
 from ontologies.errors import InputError

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from kg.graph.concepts import registry_edition
 from kg.graph.snapshots import Snapshot
+from kg.search.territory.listing import Territory
 from kg.sources.registry import Selection
-from kg.tools.territory.listing import Territory
 from ontologies.codes.naf import correspondence
 from ontologies.rdf.statements import local_name
 

@@ -14,9 +14,9 @@ from kg.core.tabular.writing import write_table
 from kg.core.workspace import Workspace
 from kg.graph.concepts import has_other_edition
 from kg.graph.snapshots import Snapshot, pin
+from kg.search.territory.filters import Does, Filter, parse_filter, terms
+from kg.search.territory.listing import Territory
 from kg.sources.registry import Selection
-from kg.tools.territory.filters import Does, Filter, parse_filter, terms
-from kg.tools.territory.listing import Territory
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.errors import InputError
 from ontologies.vocabulary import Concept, Vocabulary, normalise_naf

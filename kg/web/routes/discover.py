@@ -15,7 +15,7 @@ from kg.web.language import gettext
 from ontologies.errors import InputError
 
 if TYPE_CHECKING:
-    from kg.tools.discover.session import Session
+    from kg.sources.discovery.session import Session
 
 blueprint = Blueprint("discover", __name__, url_prefix="/discover")
 add_entry("discover.index", "Discover", editing=True)
@@ -27,7 +27,7 @@ MARKS = {"relevant": True, "irrelevant": False, "none": None}
 
 
 def _inquiry(name: str) -> Session:
-    from kg.tools.discover.session import Session, names_in
+    from kg.sources.discovery.session import Session, names_in
 
     if name not in names_in(context.workspace()):
         abort(404, gettext("There is no such profile."))
@@ -37,7 +37,7 @@ def _inquiry(name: str) -> Session:
 @blueprint.route("", methods=["GET", "POST"])
 @editing
 def index() -> ResponseReturnValue:
-    from kg.tools.discover.session import names_in
+    from kg.sources.discovery.session import names_in
 
     status = 200
     if request.method == "POST":
@@ -91,8 +91,8 @@ def _progress(inquiry: Session) -> dict[str, Any]:
 @blueprint.route("/<name>/profile", methods=["GET", "POST"])
 @editing
 def profile(name: str) -> ResponseReturnValue:
+    from kg.sources.discovery.profile import OFFERED
     from kg.tools.discover.forms import changes_from
-    from kg.tools.discover.profile import OFFERED
 
     with _inquiry(name) as inquiry:
         if request.method == "POST":
@@ -112,7 +112,7 @@ def profile(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>")
 @editing
 def results(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.results import results_of
+    from kg.sources.discovery.results import results_of
 
     with _inquiry(name) as inquiry:
         state, found = _progress(inquiry), results_of(inquiry)
@@ -157,8 +157,8 @@ def crawl(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/mark")
 @editing
 def mark(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.leads import offer_leads
-    from kg.tools.discover.results import results_of
+    from kg.sources.discovery.leads import offer_leads
+    from kg.sources.discovery.results import results_of
 
     form = request.form
     if form.get("mark") not in MARKS:
@@ -174,7 +174,7 @@ def mark(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>/alerts.atom")
 @editing
 def alerts(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.alerts import feed
+    from kg.sources.discovery.alerts import feed
 
     with _inquiry(name) as inquiry:
         return Response(feed(inquiry), mimetype="application/atom+xml")

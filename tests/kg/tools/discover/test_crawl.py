@@ -5,8 +5,8 @@ import pytest
 from werkzeug import Response
 
 from kg.core.workspace import WorkspaceBusyError
+from kg.sources.discovery.session import Session, names_in
 from kg.tools.discover.crawling import FocusedCrawl
-from kg.tools.discover.session import Session, names_in
 from ontologies.errors import InputError
 from tests.support.discovery import article, names
 from tests.support.web import slow

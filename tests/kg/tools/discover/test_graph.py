@@ -10,9 +10,9 @@ from kg.core.files import data_folder
 from kg.core.storage import Storage
 from kg.curation.privacy.forgotten import remember
 from kg.sources.crawl import Archive, visit_sites
-from kg.tools.discover.forgetting import forget_discovered
-from kg.tools.discover.leads import read_leads
-from kg.tools.discover.triples import published_lines
+from kg.sources.discovery.forgetting import forget_discovered
+from kg.sources.discovery.leads import read_leads
+from kg.sources.discovery.triples import published_lines
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 from tests.support.discovery import article, names

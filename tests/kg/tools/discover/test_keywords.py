@@ -2,9 +2,9 @@ import pytest
 
 from extractors.model import Page
 from kg.core.settings import Settings
-from kg.tools.discover.keywords import Chunker, chunker
-from kg.tools.discover.reading import Reader
-from kg.tools.discover.words import keys_of, language_of
+from kg.sources.discovery.keywords import Chunker, chunker
+from kg.sources.discovery.reading import Reader
+from kg.sources.discovery.words import keys_of, language_of
 from ontologies.errors import InputError
 from tests.support.discovery import article
 

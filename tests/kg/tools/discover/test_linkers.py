@@ -5,7 +5,7 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 from werkzeug import Request, Response
 
 from kg.core.settings import Settings
-from kg.tools.discover.linkers import Linking
+from kg.sources.discovery.linkers import Linking
 from ontologies.errors import InputError
 from tests.support.discovery import names
 

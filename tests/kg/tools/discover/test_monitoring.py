@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 from werkzeug import Request, Response
 
-from kg.tools.discover.session import Session
+from kg.sources.discovery.session import Session
 
 ATOM = {"": "http://www.w3.org/2005/Atom"}
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.tools.discover.profile import Profile
+from kg.sources.discovery.profile import Profile
 from ontologies.errors import InputError
 from tests.support.discovery import names
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kg.tools.discover.linkers import LinkedConcept
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.reading import PageReading
-from kg.tools.discover.scoring import Scorer
-from kg.tools.discover.similarity import concept_shares, keyword_shares, similarity
+from kg.sources.discovery.linkers import LinkedConcept
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.reading import PageReading
+from kg.sources.discovery.scoring import Scorer
+from kg.sources.discovery.similarity import concept_shares, keyword_shares, similarity
 
 CATEGORIES = {"A": {"x", "y"}, "B": {"z"}, "C": {"x", "y", "w", "v"}, "D": {"z", "x"}}
 

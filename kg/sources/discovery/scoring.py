@@ -7,11 +7,11 @@ from collections.abc import Iterable, Mapping
 from itertools import islice
 from typing import NamedTuple
 
-from kg.tools.discover.linkers import LinkedConcept
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.reading import PageReading
-from kg.tools.discover.similarity import concept_shares, keyword_shares, similarity
-from kg.tools.discover.words import LANGUAGES, keys_of
+from kg.sources.discovery.linkers import LinkedConcept
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.reading import PageReading
+from kg.sources.discovery.similarity import concept_shares, keyword_shares, similarity
+from kg.sources.discovery.words import LANGUAGES, keys_of
 
 SHOWN_TERMS = 8
 UNSEEN_PAGES = 200  # imagined off-topic pages, so that a crawl which stays on topic does not discount its own topic

@@ -9,12 +9,12 @@ from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import SOMEBODY, Forgotten
 from kg.sources.crawl import Archive
-from kg.tools.discover.alerts import write_feed
-from kg.tools.discover.crawl_log import LogEntry
-from kg.tools.discover.leads import read_leads, write_leads
-from kg.tools.discover.reading import Reader
-from kg.tools.discover.session import FEED_FILE, Session, names_in
-from kg.tools.discover.visiting import archived, archived_as
+from kg.sources.discovery.alerts import write_feed
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.leads import read_leads, write_leads
+from kg.sources.discovery.reading import Reader
+from kg.sources.discovery.session import FEED_FILE, Session, names_in
+from kg.sources.discovery.visiting import archived, archived_as
 
 
 def forget_discovered(workspace: Workspace, settings: Settings, sites: Collection[str] = ()) -> None:

@@ -10,8 +10,8 @@ from kg.core.settings import Settings
 from kg.core.urls import bare_host, is_local
 from kg.core.workspace import Workspace
 from kg.curation.privacy.disclosure import public_address
-from kg.tools.discover.results import Discoveries, FoundSite, results_of
-from kg.tools.discover.session import Session, names_in
+from kg.sources.discovery.results import Discoveries, FoundSite, results_of
+from kg.sources.discovery.session import Session, names_in
 from ontologies.errors import InputError
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import XSD, Node, Text, line

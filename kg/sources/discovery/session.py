@@ -16,11 +16,11 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import bare_host, site_key, typed_url
 from kg.core.workspace import Workspace, WorkspaceBusyError
-from kg.tools.discover.crawl_log import CrawlLog
-from kg.tools.discover.linkers import Linking
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.reading import PageReading
-from kg.tools.discover.suggesting import NOTHING, merged, suggest
+from kg.sources.discovery.crawl_log import CrawlLog
+from kg.sources.discovery.linkers import Linking
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.reading import PageReading
+from kg.sources.discovery.suggesting import NOTHING, merged, suggest
 from ontologies.errors import InputError
 from ontologies.text import words
 

@@ -40,7 +40,7 @@ class Linking:
 
     @cached_property
     def _linker(self) -> Linker:
-        from kg.tools.discover.linkers import embedded, spotlight
+        from kg.sources.discovery.linkers import embedded, spotlight
 
         if self._name == "spotlight":
             return spotlight.SpotlightLinker(self._settings)

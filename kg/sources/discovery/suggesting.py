@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypedDict
 
-from kg.tools.discover.profile import OFFERED, Profile
-from kg.tools.discover.reading import PageReading
+from kg.sources.discovery.profile import OFFERED, Profile
+from kg.sources.discovery.reading import PageReading
 
 REJECTION = 0.75  # Rocchio's weight for pages marked irrelevant
 Source = Sequence[PageReading]  # an example may be a folder of pages

@@ -14,9 +14,9 @@ from extractors.model import Page
 from kg.core.settings import Settings
 from kg.core.urls import bare_host
 from kg.sources.crawl.links import outline
-from kg.tools.discover.duplicates import fingerprint
-from kg.tools.discover.keywords import Chunker, chunker
-from kg.tools.discover.words import WORD, language_of
+from kg.sources.discovery.duplicates import fingerprint
+from kg.sources.discovery.keywords import Chunker, chunker
+from kg.sources.discovery.words import WORD, language_of
 from ontologies.text import fold
 
 MAX_TEXT = 50_000  # characters of a page that are scored

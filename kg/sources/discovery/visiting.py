@@ -16,9 +16,9 @@ from kg.sources.crawl import Archive, DamagedArchiveError, Visit
 from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import FetchError
-from kg.tools.discover.crawl_log import LogEntry
-from kg.tools.discover.reading import Reader
-from kg.tools.discover.session import Session
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.reading import Reader
+from kg.sources.discovery.session import Session
 
 
 def archived_as(url: str) -> str:

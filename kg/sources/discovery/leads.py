@@ -14,9 +14,9 @@ from kg.core.urls import bare_host
 from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten
 from kg.sources.crawl import Archive
-from kg.tools.discover.results import Discoveries
-from kg.tools.discover.session import Session
-from kg.tools.discover.visiting import archived
+from kg.sources.discovery.results import Discoveries
+from kg.sources.discovery.session import Session
+from kg.sources.discovery.visiting import archived
 
 COLUMNS = ["siren", "site", "profile"]
 PAGES_READ = 12

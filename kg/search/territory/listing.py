@@ -9,7 +9,7 @@ from kg.graph.concepts import declared_activities, within
 from kg.graph.snapshots import Snapshot
 from kg.graph.triples.addresses import address_line
 from kg.graph.triples.registry import with_firm
-from kg.tools.territory.filters import Does, Filter, Has, concept_name, terms
+from kg.search.territory.filters import Does, Filter, Has, concept_name, terms
 from ontologies.vocabulary import Vocabulary
 
 _GROUND = ("siret", "basis", "concept", "counterpart", "quotation", "source")

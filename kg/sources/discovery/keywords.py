@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from kg.tools.discover.words import JOINING, WORD, rarity, stem
+from kg.sources.discovery.words import JOINING, WORD, rarity, stem
 from ontologies.errors import InputError
 
 MAX_TERMS = 1500

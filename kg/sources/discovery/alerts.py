@@ -11,10 +11,10 @@ from kg.core.files import write_text
 from kg.core.http import service_client
 from kg.core.progress import log
 from kg.core.urls import bare_host
-from kg.tools.discover.crawl_log import LogEntry
-from kg.tools.discover.reading import PageReading
-from kg.tools.discover.scoring import PageScore
-from kg.tools.discover.session import FEED_FILE, Session
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.reading import PageReading
+from kg.sources.discovery.scoring import PageScore
+from kg.sources.discovery.session import FEED_FILE, Session
 from ontologies.errors import ServiceError
 
 FEED_ENTRIES = 500

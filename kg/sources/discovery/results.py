@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 from kg.core.clock import timestamp
 from kg.core.urls import bare_host, domain_of, is_local, is_under, site_key
 from kg.curation.privacy.forgotten import Forgotten
-from kg.tools.discover.profile import Profile
-from kg.tools.discover.scoring import Collection, Scorer
-from kg.tools.discover.session import Session
+from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.scoring import Collection, Scorer
+from kg.sources.discovery.session import Session
 
 
 @dataclass

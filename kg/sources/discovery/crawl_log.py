@@ -9,8 +9,8 @@ from time import time
 from typing import Any
 
 from kg.core.urls import site_key
-from kg.tools.discover.linkers import LinkedConcept
-from kg.tools.discover.reading import Outlink, PageReading
+from kg.sources.discovery.linkers import LinkedConcept
+from kg.sources.discovery.reading import Outlink, PageReading
 from ontologies.errors import InputError
 
 _TABLES = """

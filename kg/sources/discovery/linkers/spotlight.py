@@ -14,7 +14,7 @@ from kg.core.files import write_text
 from kg.core.http import service_client
 from kg.core.remote_sparql import select
 from kg.core.settings import Settings
-from kg.tools.discover.linkers import PAGE_CONCEPTS, LinkedConcept
+from kg.sources.discovery.linkers import PAGE_CONCEPTS, LinkedConcept
 from ontologies.errors import ServiceError
 from ontologies.rdf import statements
 

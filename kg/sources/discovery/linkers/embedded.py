@@ -8,7 +8,7 @@ from pathlib import Path
 from extractors.text.phrase_matcher import PhraseMatcher
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.tools.discover.linkers import LinkedConcept
+from kg.sources.discovery.linkers import LinkedConcept
 from kg.vocabularies import vocabulary_for
 from ontologies.errors import InputError
 from ontologies.rdf.reading import read_statements
