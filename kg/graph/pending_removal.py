@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kg.core.files import write_text
 from kg.core.workspace import Workspace
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 
 
 class RemovalPendingError(EnseigneError):
@@ -15,7 +15,7 @@ class RemovalPendingError(EnseigneError):
     status = 503
 
     def __init__(self) -> None:
-        super().__init__("A removal is under way, and the graph is withheld until it ends. Try again shortly.")
+        super().__init__(Message("A removal is under way, and the graph is withheld until it ends. Try again shortly."))
 
 
 @dataclass(frozen=True)

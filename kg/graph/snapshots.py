@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from kg.core.files import write_text
 from kg.core.workspace import Workspace
 from kg.graph.pending_removal import RemovalPendingError, is_withheld
-from ontologies.errors import EnseigneError, InputError
+from ontologies.errors import EnseigneError, InputError, Message
 
 if TYPE_CHECKING:
     import polars as pl
@@ -49,7 +49,9 @@ class Snapshot:
         try:
             return dict(json.loads(self.manifest_path.read_text(encoding="utf-8")))
         except (FileNotFoundError, ValueError):
-            raise DamagedSnapshotError(f"{self.manifest_path} is missing or cut. Run `enseigne build` again.") from None
+            raise DamagedSnapshotError(
+                Message("%(path)s is missing or cut. Run `enseigne build` again.", path=self.manifest_path)
+            ) from None
 
     @property
     def base_uri(self) -> str:
@@ -108,7 +110,9 @@ class Snapshot:
         found = self.file_sizes()
         for name, size in self.manifest["files"].items():
             if found.get(name) != size:
-                raise DamagedSnapshotError(f"{self.folder / name} is missing or cut. Run `enseigne build` again.")
+                raise DamagedSnapshotError(
+                    Message("%(path)s is missing or cut. Run `enseigne build` again.", path=self.folder / name)
+                )
 
     def seal(self, manifest: dict[str, Any]) -> None:
         self.amend({**manifest, "files": self.file_sizes()})

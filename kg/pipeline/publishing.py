@@ -34,7 +34,7 @@ from kg.graph.triples.render import TripleRenderer
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.pipeline.timing import Stopwatch
 from kg.search.indexing.writer import write_index
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 from ontologies.vocabulary import Vocabulary
 
 VALIDATED_FIRMS = 300
@@ -149,7 +149,9 @@ def _validate(snapshot: Snapshot, renderer: TripleRenderer, sirens: pl.Series) -
     firms = [f"{renderer.base}id/company/{siren}" for siren in sirens]
     report = validate_sample(snapshot.store_path(personal=True), firms, VALIDATED_FIRMS)
     if not report.conforms:
-        raise InvalidGraphError(f"The new graph was not published, and the previous one stands. {report}")
+        raise InvalidGraphError(
+            Message("The new graph was not published, and the previous one stands. %(report)s", report=report)
+        )
 
 
 def _validate_vocabulary(previous: Snapshot | None, snapshot: Snapshot, after: Vocabulary, settings: Settings) -> None:

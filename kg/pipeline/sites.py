@@ -14,6 +14,7 @@ from kg.pipeline.readings import Readings
 from kg.pipeline.workers import run_tasks
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit, visit_sites
 from kg.sources.crawl.archive import forgotten_visit
+from ontologies.errors import Message
 
 SITES_PER_TASK = 50
 
@@ -46,7 +47,9 @@ class SiteJob:
 
     def _archived(self, site: str) -> Visit:
         if (visit := self.archive.visit(site)) is None:
-            raise DamagedArchiveError(f"The archive of {site} is missing or cut. `enseigne build` makes it again.")
+            raise DamagedArchiveError(
+                Message("The archive of %(site)s is missing or cut. `enseigne build` makes it again.", site=site)
+            )
         return visit
 
     def is_read(self, visit: Visit) -> bool:
