@@ -11,7 +11,7 @@ import httpx
 from httpx_retries import Retry, RetryTransport
 
 from kg.core.settings import Settings
-from ontologies.errors import OfflineError, ServiceError
+from ontologies.errors import Message, OfflineError, ServiceError
 
 QUICK_SECONDS = 8
 QUICK_RETRIES = 2
@@ -33,7 +33,9 @@ def reachable(url: str, settings: Settings) -> bool:
 
 def check_reachable(name: str, url: str, settings: Settings) -> None:
     if not reachable(url, settings):
-        raise OfflineError(f"{name} is at {urlsplit(url).hostname}, which --offline forbids.")
+        raise OfflineError(
+            Message("%(name)s is at %(host)s, which --offline forbids.", name=name, host=urlsplit(url).hostname)
+        )
 
 
 def proxy_for(url: str) -> str | None:
@@ -92,12 +94,19 @@ def service_client(name: str, settings: Settings, quick: bool = False) -> Iterat
         ) as client:
             yield client
     except httpx.HTTPStatusError as error:
-        raise ServiceError(f"{name} answered {error.response.status_code} {error.response.reason_phrase}.") from error
+        raise ServiceError(
+            Message(
+                "%(name)s answered %(status)s %(reason)s.",
+                name=name,
+                status=error.response.status_code,
+                reason=error.response.reason_phrase,
+            )
+        ) from error
     except httpx.RequestError as error:
         way = " through the proxy" if proxy_for(str(error.request.url)) else ""
         reason = str(error).rstrip(".") or type(error).__name__
         raise ServiceError(f"{name} could not be reached{way}: {reason}.") from error
     except httpx.InvalidURL as error:
-        raise ServiceError(f"{name} has a malformed address: {error}") from error
+        raise ServiceError(Message("%(name)s has a malformed address: %(cause)s", name=name, cause=error)) from error
     except json.JSONDecodeError as error:
-        raise ServiceError(f"{name} sent an empty or cut reply.") from error
+        raise ServiceError(Message("%(name)s sent an empty or cut reply.", name=name)) from error

@@ -14,6 +14,7 @@ from kg.sparql import guard
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
 from kg.sparql.jobs import QueryJob
 from kg.sparql.tokens import Prologue, tokenize
+from ontologies.errors import Message
 from ontologies.namespaces import PREFIXES, expand
 
 ESCAPED_ASCII = re.compile(r"\\(?:u|U0000)00[0-7]")
@@ -57,14 +58,16 @@ def _send(query: str, job: QueryJob, *, is_graph: bool) -> bytes:
     try:
         with client.query().response as reply:
             if cut := next((name for name in CUT_HEADERS if name in reply.headers), None):
-                raise ResultTooLargeError(f"The store cut the result at a limit of its own ({cut}). Add a LIMIT.")
+                raise ResultTooLargeError(
+                    Message("The store cut the result at a limit of its own (%(limit)s). Add a LIMIT.", limit=cut)
+                )
             return bytes(reply.read())
     except QueryBadFormed as error:
-        raise QuerySyntaxError(f"The store could not run the query: {_reason(error)}") from None
+        raise QuerySyntaxError(Message("The store could not run the query: %(cause)s", cause=_reason(error))) from None
     except (SPARQLWrapperException, HTTPError) as error:
-        raise RemoteStoreError(f"The store failed: {_reason(error)}") from None
+        raise RemoteStoreError(Message("The store failed: %(cause)s", cause=_reason(error))) from None
     except (OSError, HTTPException, ValueError) as error:
-        raise RemoteStoreError(f"The store could not be reached: {error}") from None
+        raise RemoteStoreError(Message("The store could not be reached: %(cause)s", cause=error)) from None
 
 
 def portable(job: QueryJob) -> tuple[str, str]:
@@ -80,9 +83,9 @@ def portable(job: QueryJob) -> tuple[str, str]:
     if not job.trusted:
         names = (prologue.resolve(token.text).lower() for token in body if token.kind in ("iri", "name"))
         if any(name.startswith(PROCEDURES) for name in names):
-            raise QueryRefusedError("The store's own procedures may not be called.")
+            raise QueryRefusedError(Message("The store's own procedures may not be called."))
         if ESCAPED_ASCII.search(query):
-            raise QueryRefusedError("Write ASCII characters as they are, not as \\u escapes.")
+            raise QueryRefusedError(Message("Write ASCII characters as they are, not as \\u escapes."))
         query = guard.check(query, job.source.base, job.source.services)
     return query, body[0].key
 

@@ -22,6 +22,7 @@ from kg.core.settings import Settings
 from kg.core.urls import bare_host, clean_url, host_of, is_under
 from kg.sources.crawl.archive import HTML_TYPES, Capture
 from kg.sources.crawl.guard import FetchError, checked_endpoints
+from ontologies.errors import Message
 
 ADDRESSES_TRIED = 2
 
@@ -64,18 +65,26 @@ class OriginConnection:
                 try:
                     content_type = response.headers.get("content-type", "text/html").lower()
                     if response.is_success and types and not content_type.startswith(types):
-                        raise FetchError("unusable", f"{url} is not a web page ({content_type[:60]})")
+                        raise FetchError(
+                            "unusable", Message("%(url)s is not a web page (%(type)s)", url=url, type=content_type[:60])
+                        )
                     body = await _read(response, max_bytes) if response.is_success else await _discard(response)
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
-            raise FetchError("down", f"{url} took more than {self.settings.crawl_timeout:g} s") from None
+            raise FetchError(
+                "down", Message("%(url)s took more than %(seconds)s s", url=url, seconds=self.settings.crawl_timeout)
+            ) from None
         except (httpx.ConnectError, ssl.SSLError) as error:
-            raise FetchError("down", f"no connection to {url}: {error or 'refused'}") from None
+            raise FetchError(
+                "down", Message("no connection to %(url)s: %(cause)s", url=url, cause=error or "refused")
+            ) from None
         except (httpx.HTTPError, OSError) as error:
-            raise InterruptedReplyError("down", f"{url} broke off: {error or type(error).__name__}") from None
+            raise InterruptedReplyError(
+                "down", Message("%(url)s broke off: %(cause)s", url=url, cause=error or type(error).__name__)
+            ) from None
         except zlib.error:
-            raise FetchError("unusable", f"{url} is badly compressed") from None
+            raise FetchError("unusable", Message("%(url)s is badly compressed", url=url)) from None
         return Reply(url, response.status_code, response.headers, body[:max_bytes], len(body) > max_bytes)
 
     async def _send(self, url: httpx.URL, headers: dict[str, str]) -> httpx.Response:
@@ -175,23 +184,33 @@ class Fetcher:
         """A 2xx reply, or a 304 if `known` is still current. Anything else raises `FetchError`."""
         seconds = 0.0
         if not (target := clean_url(url)):
-            raise FetchError("unusable", f"{url[:100]} is not a web address")
+            raise FetchError("unusable", Message("%(url)s is not a web address", url=url[:100]))
         for _ in range(self.settings.crawl_max_redirects + 1):
             if not (await self.robots(target)).can_fetch(target, self.token):
-                raise FetchError("robots", f"robots.txt forbids {target}")
+                raise FetchError("robots", Message("robots.txt forbids %(url)s", url=target))
             conditions = _conditions(known) if known and known.page.url == target else {}
             reply = await self._request(target, conditions, types, self.settings.crawl_max_bytes)
             seconds += reply.seconds
             if reply.status in REDIRECTS:
                 target = _location(reply)
             elif reply.cut:
-                raise FetchError("unusable", f"{target} is larger than {self.settings.crawl_max_bytes:,} bytes")
+                raise FetchError(
+                    "unusable",
+                    Message("%(url)s is larger than %(most)s bytes", url=target, most=self.settings.crawl_max_bytes),
+                )
             elif 200 <= reply.status < 300 or (reply.status == 304 and conditions):
                 return replace(reply, seconds=seconds)
             else:
                 gone = reply.status in (404, 410)
-                raise FetchError("absent" if gone else "down", f"{target} answered {reply.status}", answered=True)
-        raise FetchError("unusable", f"{url} redirects more than {self.settings.crawl_max_redirects} times")
+                raise FetchError(
+                    "absent" if gone else "down",
+                    Message("%(url)s answered %(status)s", url=target, status=reply.status),
+                    answered=True,
+                )
+        raise FetchError(
+            "unusable",
+            Message("%(url)s redirects more than %(most)s times", url=url, most=self.settings.crawl_max_redirects),
+        )
 
     async def robots(self, url: str) -> Protego:
         """The rules of the URL's origin. While they cannot be read, nothing there may be fetched (RFC 9309)."""
@@ -216,7 +235,9 @@ class Fetcher:
         for _ in range(ROBOTS_REDIRECTS + 1):
             reply = await self._request(url, {}, (), ROBOTS_BYTES)
             if reply.status >= 500 or reply.status == 429:
-                raise FetchError("down", f"{url} answered {reply.status}", answered=True)
+                raise FetchError(
+                    "down", Message("%(url)s answered %(status)s", url=url, status=reply.status), answered=True
+                )
             if reply.status not in REDIRECTS:
                 text = (reply.body.rpartition(b"\n")[0] if reply.cut else reply.body).decode("utf-8-sig", "replace")
                 break
@@ -228,7 +249,7 @@ class Fetcher:
 
     async def _request(self, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int) -> Reply:
         if is_under(url, self.forbidden):
-            raise FetchError("forgotten", f"{host_of(url)} was forgotten on request")
+            raise FetchError("forgotten", Message("%(host)s was forgotten on request", host=host_of(url)))
         host = self._hosts[bare_host(url)]
         async with host.turn:
             started, tries_left = time.monotonic(), self.settings.crawl_retries
@@ -249,7 +270,14 @@ class Fetcher:
         self, host: _Host, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int
     ) -> Reply:
         if (wait := self.wait_for(url)) > self.settings.crawl_max_wait:
-            raise FetchError("down", f"{host_of(url)} asks for a wait of {wait:.0f} s, more than crawl_max_wait")
+            raise FetchError(
+                "down",
+                Message(
+                    "%(host)s asks for a wait of %(seconds)s s, more than crawl_max_wait",
+                    host=host_of(url),
+                    seconds=round(wait),
+                ),
+            )
         origin, parts = _origin(url), urlsplit(url)
         port = parts.port or (443 if parts.scheme == "https" else 80)
         line = self._idle.pop(origin, None) or OriginConnection(
@@ -281,7 +309,7 @@ def _origin(url: str) -> str:
 def _location(reply: Reply) -> str:
     if "location" in reply.headers and (target := clean_url(reply.headers["location"], reply.url)):
         return target
-    raise FetchError("unusable", f"{reply.url} redirects to something that is not a web address")
+    raise FetchError("unusable", Message("%(url)s redirects to something that is not a web address", url=reply.url))
 
 
 def _conditions(known: Capture) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from kg.core.http import is_loopback
 from kg.core.settings import Settings
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 
 Failure = Literal[
     "down",  # may work later: timeouts, 5xx, 403, a DNS failure
@@ -54,16 +54,16 @@ def _without_dns(host: str, port: int, settings: Settings) -> list[tuple[str, in
         address, _, mapped_port = target.rpartition(":")
         return [(address.strip("[]"), int(mapped_port))]
     if host in settings.resolve:
-        raise FetchError("down", f"{host} does not listen on port {port}")
+        raise FetchError("down", Message("%(host)s does not listen on port %(port)s", host=host, port=str(port)))
     try:
         return [(str(ip_address(host)), port)]
     except ValueError:
         if is_loopback(host):
             return [("127.0.0.1", port), ("::1", port)]
     if settings.offline and settings.resolve:
-        raise FetchError("absent", f"the name {host} does not exist")
+        raise FetchError("absent", Message("the name %(host)s does not exist", host=host))
     if settings.offline:
-        raise FetchError("refused", f"--offline forbids a request to {host}")
+        raise FetchError("refused", Message("--offline forbids a request to %(host)s", host=host))
     return []
 
 
@@ -72,17 +72,21 @@ def _ask_dns(host: str, port: int) -> list[tuple[str, int]]:
         answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or error.errno in _NO_SUCH_NAME:
-            raise FetchError("absent", f"the name {host} does not exist") from None
-        raise FetchError("down", f"DNS failed for {host}: {error.strerror}") from None
+            raise FetchError("absent", Message("the name %(host)s does not exist", host=host)) from None
+        raise FetchError(
+            "down", Message("DNS failed for %(host)s: %(cause)s", host=host, cause=error.strerror)
+        ) from None
     addresses = dict.fromkeys(str(answer[4][0]) for answer in answers)
     return [(address, port) for address in sorted(addresses, key=lambda address: ":" in address)]
 
 
 def permitted(host: str, endpoints: list[tuple[str, int]], settings: Settings) -> list[tuple[str, int]]:
     if settings.offline and not all(is_loopback(address) for address, _ in endpoints):
-        raise FetchError("refused", f"--offline forbids a request to {host}")
+        raise FetchError("refused", Message("--offline forbids a request to %(host)s", host=host))
     if not settings.allow_private and not all(is_public(address) for address, _ in endpoints):
-        raise FetchError("refused", f"{host} is a private or loopback address, which needs --allow-private")
+        raise FetchError(
+            "refused", Message("%(host)s is a private or loopback address, which needs --allow-private", host=host)
+        )
     return endpoints
 
 
