@@ -4,12 +4,8 @@ import logging
 from collections.abc import Sequence
 
 from extractors.classify.kind import site_kind
-from extractors.fields.emails import find_emails
-from extractors.fields.hours import find_hours
-from extractors.fields.identifiers import find_identifiers
 from extractors.fields.links import outward_links
-from extractors.fields.phones import find_phones
-from extractors.fields.profiles import find_profiles
+from extractors.fields.registry import FIELD_KINDS
 from extractors.fields.structured import StructuredItem, entities, find_structured
 from extractors.html.document import Document
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
@@ -22,19 +18,17 @@ from extractors.roles.people.offices import named_people, signatures
 from extractors.roles.people.surroundings import surroundings_of
 from extractors.roles.site_names import legal_names, site_domains, site_names
 
-log = logging.getLogger(__name__)
-
-_FINDERS = (find_phones, find_emails, find_identifiers, find_profiles, find_hours)
 
 
 def read_contacts(documents: Sequence[Document]) -> SiteReading:
+    """All that a site says of its owner, concepts apart: its kind, names and people, and each registered field."""
     if not documents:
         return SiteReading(kind_reason="no page could be read")
     site = SiteText(documents)
     found = _entities_by_page(documents)
     domains = site_domains(documents[0])
     names = site_names(site.pages, found[0], domains)
-    owner = Owner(names, domains, documents[0].title[:200])
+    owner = Owner(names, domains, documents[0].title[:_LONGEST_TITLE])
     reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
     hits: list[FieldMatch] = []
     for page, page_entities in zip(site.pages, found, strict=True):
@@ -48,20 +42,26 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     hits = [hit for hit in hits if not hit.fault]
     unify_addresses(hits)
     reading.kind, reading.kind_reason = site_kind(site.pages, names, domains, found[0], hits)
-    facts = decide(hits, site, owner, reading.kind)
+    values = decide(hits, site, owner, reading.kind)
     reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages, hits))}.values())
     described = [entity for page_entities in found for entity in page_entities]
     reading.people = named_people(site.pages, described, owner)
     reading.signatures = signatures(site.pages, described)
-    reading.towns = own_towns(facts, site.pages[0])
-    _file_facts(reading, facts, hits, owner)
+    reading.towns = own_towns(values, site.pages[0])
+    for judged in values:
+        address = judged.hits[0].address
+        if address and address.has_street:
+            (reading.addresses if address.has_town else reading.address_candidates).append(as_address(judged, address))
+    beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
+    brands = [*reading.names[:1], *(domain.rpartition(".")[0] for domain in domains)]
+    reading.fields = _fields(values, beside, brands, reading.people)
     return reading
 
 
 def _entities_by_page(documents: Sequence[Document]) -> list[list[StructuredItem]]:
     """Most sites repeat the home page's structured data on every page; it is read once."""
     home = documents[0].items
-    repeated = home[:10]
+    repeated = home[:_REPEATED_ITEMS]
     return [
         entities(home),
         *(entities([item for item in other.items if item not in repeated]) for other in documents[1:]),
@@ -73,7 +73,7 @@ def _page_hits(page: PageText, found: list[StructuredItem], owner: Owner) -> lis
     hits.sort(key=lambda hit: hit.start)
     if hits:
         judge_page(page, hits, owner)
-    return [*hits, *find_structured(page, found)]
+    return [*hits, *find_structured(page, found, _PROPERTY_READERS)]
 
 
 def _rejections(hits: Sequence[FieldMatch]) -> list[Rejection]:
@@ -84,25 +84,22 @@ def _rejections(hits: Sequence[FieldMatch]) -> list[Rejection]:
     ]
 
 
-def _file_facts(reading: SiteReading, facts: Sequence[JudgedValue], hits: Sequence[FieldMatch], owner: Owner) -> None:
-    for fact in facts:
-        address = fact.hits[0].address
-        if address and address.has_street:
-            (reading.addresses if address.has_town else reading.address_candidates).append(as_address(fact, address))
-    beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
-    lists = reading.contacts_by_kind()
-    names = [*reading.names[:1], *(domain.rpartition(".")[0] for domain in owner.domains)]
-    for fact in facts:
-        best = fact.best
-        if best.kind in lists:
+def _fields(
+    values: Sequence[JudgedValue], beside: dict[str, str], names: list[str], people: list[str]
+) -> dict[str, list[Contact]]:
+    fields: dict[str, list[Contact]] = {kind.name: [] for kind in FIELD_KINDS if kind.value_type != "address"}
+    for judged in values:
+        best, own = judged.best, judged.role == "own"
+        if best.kind in fields:
             contact = Contact(
                 best.value,
                 best.role,
-                best.evidence(fact.confidence),
+                best.evidence(judged.confidence),
                 best.reason,
-                siret=next((hit.siret for hit in (best, *fact.hits) if hit.siret), None),
-                beside=beside.get(best.value) if best.role == "own" else None,
-                personal=best.kind == "email" and not is_public_mailbox(best.value, names, reading.people),
-                surroundings=surroundings_of(fact.hits) if best.role == "own" else (),
+                siret=next((hit.siret for hit in (best, *judged.hits) if hit.siret), None),
+                beside=beside.get(best.value) if own else None,
+                personal=best.kind == "email" and not is_public_mailbox(best.value, names, people),
+                surroundings=surroundings_of(judged.hits) if own else (),
             )
-            lists[best.kind].append(contact)
+            fields[best.kind].append(contact)
+    return fields

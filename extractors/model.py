@@ -1,7 +1,9 @@
 """What goes into the extractors and what comes out. Plain values that serialise to JSON."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
 Basis = Literal["observed", "certified", "listed", "corrected"]  # "listed": taken from a list, on trust
@@ -10,6 +12,8 @@ Role = Literal["own", "other"]
 SiteKind = Literal["company", "directory", "council", "association", "media", "other"]
 LISTING_KINDS: tuple[SiteKind, ...] = ("directory", "council", "media")  # sites that are mostly about other people
 CONCEPT_KINDS = ("activity", "product", "job", "topic")  # the kinds of fact whose values are concepts
+_SCHEME_KINDS = {"naf": "activity", "naf2025": "activity", "cpf": "product", "rome": "job"}  # others give topics
+_HASH_BYTES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +54,7 @@ class Fact:
     unmasked: Evidence | None = None  # as written, where its page or its quotation was masked
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class FactKind:
     """A kind of fact: its property in the graph, its names for people, and how its values are written."""
 
@@ -58,6 +62,7 @@ class FactKind:
     predicate: str  # a prefixed name
     label_en: str
     label_fr: str
+    _: KW_ONLY
     value_type: ValueType = "text"  # which tells a literal from an IRI, and how a page shows it
     aliases: tuple[str, ...] = ()  # what a table of corrections may call it, besides its name and its labels
     normalise: Callable[[str], str | None] = str  # a typed value as the graph spells it; None if it is unusable
@@ -134,7 +139,7 @@ class Surroundings:
 
 @dataclass(frozen=True, slots=True)
 class Contact:
-    """A phone, fax, e-mail, SIREN, social profile or opening hours."""
+    """The value of a field, such as a phone, a SIREN or opening hours, and whose it is."""
 
     value: str
     role: Role
@@ -204,14 +209,9 @@ class SiteReading:
     people: list[str] = field(default_factory=list)  # named managers and publishers, to redact
     signatures: list[str] = field(default_factory=list)  # others whom its markup calls people: reviewers, authors
     towns: list[str] = field(default_factory=list)  # INSEE codes of communes it claims as its own place, best first
-    identifiers: list[Contact] = field(default_factory=list)
     addresses: list[Address] = field(default_factory=list)
     address_candidates: list[Address] = field(default_factory=list)  # no town: the firm's commune must confirm
-    phones: list[Contact] = field(default_factory=list)
-    faxes: list[Contact] = field(default_factory=list)
-    emails: list[Contact] = field(default_factory=list)
-    profiles: list[Contact] = field(default_factory=list)
-    hours: list[Contact] = field(default_factory=list)
+    fields: dict[str, list[Contact]] = field(default_factory=dict)  # by kind of fact: phone, hours, siren...
     assertions: list[Assertion] = field(default_factory=list)  # best first; specialities and users' schemes too
     mentions: list[Mention] = field(default_factory=list)
     rejections: list[Rejection] = field(default_factory=list)  # skipped pages too, with kind "page"
@@ -219,12 +219,60 @@ class SiteReading:
     texts: dict[str, str] = field(default_factory=dict)  # page URL -> its lines, less those of earlier pages
 
     def contacts_by_kind(self) -> dict[str, list[Contact]]:
-        """The reading's own lists, not copies."""
-        return {
-            "siren": self.identifiers,
-            "phone": self.phones,
-            "fax": self.faxes,
-            "email": self.emails,
-            "profile": self.profiles,
-            "hours": self.hours,
-        }
+        return defaultdict(list, self.fields)
+
+    def of_kind(self, kind: str) -> list[Contact]:
+        """The values of one kind of field, the owner's first."""
+        return self.fields.get(kind, [])
+
+    @property
+    def identifiers(self) -> list[Contact]:
+        return self.of_kind("siren")
+
+    @property
+    def phones(self) -> list[Contact]:
+        return self.of_kind("phone")
+
+    @property
+    def faxes(self) -> list[Contact]:
+        return self.of_kind("fax")
+
+    @property
+    def emails(self) -> list[Contact]:
+        return self.of_kind("email")
+
+    @property
+    def profiles(self) -> list[Contact]:
+        return self.of_kind("profile")
+
+    @property
+    def hours(self) -> list[Contact]:
+        return self.of_kind("hours")
+
+
+def findings(reading: SiteReading) -> Iterator[tuple[str, str, Contact | Address | Assertion]]:
+    """Kind of fact, value and finding, for all that a site shows: its owner's and other people's."""
+    for kind, found in reading.fields.items():
+        yield from ((kind, contact.value, contact) for contact in found)
+    yield from (("address", address.text, address) for address in reading.addresses)
+    yield from ((_SCHEME_KINDS.get(found.scheme, "topic"), found.concept, found) for found in reading.assertions)
+
+
+def is_own(finding: Contact | Address | Assertion) -> bool:
+    return isinstance(finding, Assertion) or finding.role == "own"
+
+
+def namespace(base: str, thing: str) -> str:
+    """What the IRIs of all the establishments, addresses, communes... of a graph start with."""
+    return f"{base}id/{thing}/"
+
+
+def firm_namespace(base: str) -> str:
+    return namespace(base, "company")
+
+
+def minted(base: str, thing: str, *parts: str) -> str:
+    """An IRI that hashes an owner with some content, so that it is the same in every build."""
+    return namespace(base, thing) + hashlib.blake2b("|".join(parts).encode(), digest_size=_HASH_BYTES).hexdigest()
+
+

@@ -1,11 +1,151 @@
-"""Findings as N-Triples lines, each fact with its evidence."""
+"""The one emitter: facts, their evidence and their addresses as N-Triples lines. The store loads what it yields."""
 
-import hashlib
+import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
 
-from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
+from extractors.fields.registry import KINDS
+from extractors.model import CONCEPT_KINDS, Address, Fact, FirmAddress, SiteReading, findings, firm_namespace, is_own, minted, namespace, Evidence
+from ontologies.loading.layers import core_statements
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import iri, literal
+
+CERTIFIED_ACTIVITY = "ens:certifiedActivity"  # apart from ens:activity, so that a query chooses its basis
+ADDRESS_PREDICATES = {  # by field of `FirmAddress`
+    "value": "locn:fullAddress",
+    "number": "locn:locatorDesignator",
+    "street": "locn:thoroughfare",
+    "supplement": "locn:addressArea",
+    "box": "locn:poBox",
+    "postcode": "locn:postCode",
+    "town": "locn:postName",
+    "cedex": "ens:cedex",
+    "country": "locn:adminUnitL1",
+    "former_commune": "ens:formerCommune",
+    "precision": "ens:precision",
+    "ban_id": "locn:addressId",
+}
+BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="
+BAN_ID = re.compile(r"^[0-9A-Za-z_-]+$")
+_LITERAL_TYPES = ("text", "phone", "email")
+_DATE_TIME, _DECIMAL, _WKT = map(expand, ("xsd:dateTime", "xsd:decimal", "geo:wktLiteral"))
+
+
+def statement(subject: str, predicate: str, term: str) -> str:
+    """One line. `subject` is an IRI, `predicate` a prefixed name and `term` an N-Triples term."""
+    return f"{iri(subject)} {_named(predicate)} {term} ."
+
+
+@cache
+def kind_of(predicate: str) -> str:
+    """The name of the kind of fact that has this property, given as an IRI."""
+    kinds = {expand(kind.predicate): kind.name for kind in KINDS.values()} | {expand(CERTIFIED_ACTIVITY): "activity"}
+    return kinds[predicate]
+
+
+def kind_triples() -> Iterator[str]:
+    """Declares and labels the property of each kind of fact, unless it is the core ontology's or OWL's own."""
+    declared = {subject for subject, _, _ in core_statements()}
+    for kind in KINDS.values():
+        predicate = expand(kind.predicate)
+        if predicate in declared or kind.predicate.startswith("owl:"):
+            continue
+        owl_class = "owl:DatatypeProperty" if kind.value_type in _LITERAL_TYPES else "owl:ObjectProperty"
+        yield statement(predicate, "rdf:type", _named(owl_class))
+        for language in ("en", "fr"):
+            yield statement(predicate, "rdfs:label", literal(kind.label(language), language))
+
+
+def fact_triples(fact: Fact, base: str) -> list[str]:
+    """The fact and its evidence. An activity's counterpart is stated too, with evidence that leads to the first."""
+    node = evidence_iri(fact, base)
+    lines = _stated(fact, node, base)
+    if fact.counterpart:
+        evidence = replace(fact.evidence, extractor=f"recoding of {fact.value.rpartition('/')[2]}")
+        recoded = replace(fact, value=fact.counterpart, evidence=evidence)
+        recoded_node = evidence_iri(recoded, base)
+        lines += [*_stated(recoded, recoded_node, base), statement(recoded_node, "ens:recodedFrom", iri(node))]
+    return lines
+
+
+def address_triples(address: FirmAddress, base: str) -> Iterator[str]:
+    """The components and the point of the address that a fact of kind "address" leads to."""
+    node = minted(base, "address", address.owner, address.value)
+    yield statement(node, "rdf:type", _named("locn:Address"))
+    for field, predicate in ADDRESS_PREDICATES.items():
+        if value := getattr(address, field):
+            yield statement(node, predicate, literal(value))
+    if address.commune:
+        yield statement(node, "ens:commune", iri(namespace(base, "commune") + address.commune))
+    if address.ban_id and BAN_ID.match(address.ban_id):
+        yield statement(node, "rdfs:seeAlso", iri(BAN_PAGE + address.ban_id))
+    if address.lon is not None and address.lat is not None:
+        point, position = f"{node}#point", f"POINT({address.lon:.6f} {address.lat:.6f})"
+        yield statement(node, "geo:hasGeometry", iri(point))
+        yield statement(point, "geo:asWKT", literal(position, datatype=_WKT))
+
+
+def reading_triples(reading: SiteReading, owner: str, base: str) -> Iterator[str]:
+    """What a site says of its `owner`, an IRI, as it is written: no registry record is used, and nothing is masked."""
+    owner = owner.removeprefix(firm_namespace(base))
+    yield from owner_triples(owner)
+    for kind, value, finding in findings(reading):
+        if is_own(finding) and not (kind == "siren" and owner.isdigit()):  # a firm's SIREN is the registry's to say
+            yield from fact_triples(Fact(owner, kind, value, finding.evidence), base)
+            if isinstance(finding, Address):
+                yield from address_triples(FirmAddress.of(owner, value, finding), base)
+
+
+def owner_triples(owner: str) -> list[str]:
+    """The class of a site's owner, where that is an IRI. The registry describes the firm that has a SIREN."""
+    return [] if owner.isdigit() else [statement(owner, "rdf:type", _named("schema:Organization"))]
+
+
+def evidence_iri(fact: Fact, base: str) -> str:
+    """The same in every build, for one value that one source gives."""
+    source = fact.basis, fact.evidence.page, fact.evidence.extractor
+    return minted(base, "evidence", fact.siret or fact.owner, fact.kind, fact.value, *source)
+
+
+def _stated(fact: Fact, node: str, base: str) -> list[str]:
+    evidence, value = fact.evidence, _value_term(fact, base)
+    owner = iri(firm_namespace(base) + fact.owner if fact.owner.isdigit() else fact.owner)
+    establishment = fact.siret and iri(namespace(base, "establishment") + fact.siret)
+    certified = fact.basis == "certified" and fact.kind in CONCEPT_KINDS
+    predicate = _named(CERTIFIED_ACTIVITY if certified else KINDS[fact.kind].predicate)
+    lines = [f"{owner} {predicate} {value} ."]
+    if establishment and fact.kind != "address":  # it has that address from the registry
+        lines.append(f"{establishment} {predicate} {value} .")
+    described = {
+        "rdf:type": _named("ens:Evidence"),
+        "ens:about": owner,
+        "ens:establishment": establishment,
+        "ens:property": predicate,
+        "rdf:value": value,
+        "ens:basis": literal(fact.basis),
+        "prov:wasDerivedFrom": evidence.page and iri(evidence.page),
+        "oa:exact": evidence.quote and literal(evidence.quote),
+        "prov:generatedAtTime": literal(evidence.fetched, datatype=_DATE_TIME),
+        "ens:extractor": literal(evidence.extractor),
+        "ens:confidence": literal(f"{evidence.confidence:.2f}", datatype=_DECIMAL),
+        "dct:creator": evidence.author and literal(evidence.author),
+    }
+    subject = iri(node)
+    return lines + [f"{subject} {_named(name)} {term} ." for name, term in described.items() if term]
+
+
+def _value_term(fact: Fact, base: str) -> str:
+    value_type = KINDS[fact.kind].value_type
+    if value_type == "address":  # given for an establishment, it is that establishment's own, not a copy of it
+        return iri(minted(base, "address", fact.siret or fact.owner, fact.value))
+    return literal(fact.value) if value_type in _LITERAL_TYPES else iri(fact.value)
+
+
+@cache
+def _named(prefixed: str) -> str:
+    return f"<{expand(prefixed)}>"
+
 
 PROPERTIES = {
     "website": "schema:url",
@@ -23,7 +163,6 @@ PROPERTIES = {
     "wikidata": "owl:sameAs",
     "siren": "ens:siren",
 }
-CONCEPT_KINDS = ("activity", "product", "job", "topic")
 IRI_KINDS = (*CONCEPT_KINDS, "website", "profile", "wikidata")
 ADDRESS_PROPERTIES = {
     "number": "locn:locatorDesignator",
@@ -34,21 +173,6 @@ ADDRESS_PROPERTIES = {
     "city": "locn:postName",
     "cedex": "ens:cedex",
 }
-_SCHEME_KINDS = {"naf": "activity", "naf2025": "activity", "cpf": "product", "rome": "job"}
-
-
-def concept_kind(scheme: str) -> str:
-    return _SCHEME_KINDS.get(scheme, "topic")
-
-
-def minted(base: str, kind: str, *parts: str) -> str:
-    """An IRI that hashes an owner with some content, so that it is the same in every build."""
-    return f"{base}id/{kind}/{hashlib.blake2b('|'.join(parts).encode(), digest_size=10).hexdigest()}"
-
-
-def statement(subject: str, predicate: str, term: str) -> str:
-    """`subject` is an IRI, `predicate` a prefixed name and `term` an N-Triples term."""
-    return f"{iri(subject)} <{expand(predicate)}> {term} ."
 
 
 def value_term(kind: str, value: str, base: str, owner: str) -> str:
@@ -75,35 +199,3 @@ def evidence_triples(
         yield statement(node, "dct:creator", literal(author))
 
 
-def findings(reading: SiteReading) -> Iterator[tuple[str, str, Contact | Address | Assertion]]:
-    """Kind, value and finding, for all that a site shows: its owner's and other people's."""
-    for kind, found in reading.contacts_by_kind().items():
-        yield from ((kind, contact.value, contact) for contact in found)
-    yield from (("address", address.text, address) for address in reading.addresses)
-    yield from ((concept_kind(found.scheme), found.concept, found) for found in reading.assertions)
-
-
-def is_own(finding: Contact | Address | Assertion) -> bool:
-    return isinstance(finding, Assertion) or finding.role == "own"
-
-
-def reading_triples(reading: SiteReading, owner: str, base: str) -> Iterator[str]:
-    """What a site says of its owner, before any registry record is involved."""
-    yield statement(owner, "rdf:type", iri(expand("schema:Organization")))
-    for kind, value, finding in findings(reading):
-        if not is_own(finding):
-            continue
-        term = value_term(kind, value, base, owner)
-        yield statement(owner, PROPERTIES[kind], term)
-        node = minted(base, "evidence", owner, kind, value)
-        yield from evidence_triples(node, owner, PROPERTIES[kind], term, finding.evidence)
-        if isinstance(finding, Address):
-            yield from _address_triples(minted(base, "address", owner, value), finding)
-
-
-def _address_triples(node: str, address: Address) -> Iterator[str]:
-    yield statement(node, "rdf:type", iri(expand("locn:Address")))
-    yield statement(node, "locn:fullAddress", literal(address.text))
-    for field, predicate in ADDRESS_PROPERTIES.items():
-        if value := getattr(address, field):
-            yield statement(node, predicate, literal(value))

@@ -1,4 +1,4 @@
-"""Reading a whole site: every extractor over its pages, then one verdict on each value."""
+"""Reading a whole site: the registered extractors over its pages, then one verdict on each value."""
 
 import gc
 import logging
@@ -16,6 +16,11 @@ from ontologies.vocabulary import Vocabulary
 
 VERSION = "4"  # raise it when a change alters what is read, so that builds read their archived sites again
 
+_FINDERS = [kind.find for kind in FIELD_KINDS if kind.find]
+_PROPERTY_READERS = [(kind.name, name, read) for kind in FIELD_KINDS for name, read in kind.properties.items()]
+_LONGEST_TITLE = 200
+_REPEATED_ITEMS = 10  # of the home page's structured data, sought again on the others
+
 log = logging.getLogger(__name__)
 
 
@@ -32,6 +37,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 class SiteReader:
+    """Reads sites with one vocabulary. It is slow to make and quick to use again."""
+
     @_collector_paused()
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
@@ -55,6 +62,7 @@ class SiteReader:
 
 
 def parse_pages(pages: Sequence[Page]) -> tuple[list[Document], list[Rejection]]:
+    """The pages that can be parsed, and why each of the others cannot."""
     documents, skipped, template = [], [], Template()
     for index, page in enumerate(pages):
         try:

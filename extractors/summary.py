@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from extractors.fields.registry import FIELD_KINDS
 from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
 from ontologies.codes.schemes import SCHEMES, concept_iri
 from ontologies.namespaces import shorten
@@ -21,7 +22,10 @@ def asserted_codes(reading: SiteReading, scheme: str) -> dict[str, Assertion]:
 
 
 def summary(site: str, reading: SiteReading) -> dict[str, Any]:
-    contacts = {name: getattr(reading, name) for name in ("phones", "faxes", "emails", "profiles", "hours")}
+    """One list for each registered kind of field, then the concepts, and what was set aside."""
+    fields = {kind.plural: [_contact(found, "value") for found in reading.of_kind(kind.name)] for kind in FIELD_KINDS}
+    fields["identifiers"] = [_contact(found, "siren") | {"siret": found.siret} for found in reading.identifiers]
+    fields["addresses"] = [_address(address) for address in reading.addresses]
     unofficial = [
         a for a in reading.assertions if a.scheme not in SCHEMES or a.concept != concept_iri(a.scheme, a.code)
     ]
@@ -29,9 +33,7 @@ def summary(site: str, reading: SiteReading) -> dict[str, Any]:
         "site": site,
         "kind": reading.kind,
         "names": reading.names,
-        "identifiers": [_contact(contact, "siren") | {"siret": contact.siret} for contact in reading.identifiers],
-        "addresses": [_address(address) for address in reading.addresses],
-        **{name: [_contact(contact, "value") for contact in found] for name, found in contacts.items()},
+        **fields,
         **{
             name: [_concept(assertion) for assertion in asserted_codes(reading, scheme).values()]
             for name, scheme in CONCEPT_LISTS.items()

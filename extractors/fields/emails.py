@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from urllib.parse import unquote
 
+from extractors.fields import FieldKind
+from extractors.fields.structured import ItemProperty, texts
 from extractors.html.limits import MAX_LEADS
 from extractors.html.obfuscation import cloudflare_email
 from extractors.html.pagetext import FieldMatch, PageText
@@ -29,14 +31,17 @@ _GLUED = re.compile(r"(.+\.(?:fr|com|net|org))\.?[A-ZÀ-Ý][a-zà-ÿ]+")
 _ANY_AT, _ANY_DOT = re.compile(_AT), re.compile(rf"(?=[ \[({{]){_DOT}")
 _DISPLAY_NAME = re.compile("(?:^|(?<=[,;<]))[^,;<]*<|>")
 _COMMON_ENDINGS = (".fr", ".com", ".net", ".org", ".eu", ".bzh", ".info", ".pro", ".example")
+_LONGEST_BOX, _LONGEST_DOMAIN = 70, 110  # characters read before and after the "@", disguises included
+_LONGEST_LINK = 300
 
 
 def clean_email(written: str) -> str | None:
+    """In lower case, with nothing around it; None if it is no e-mail address."""
     address = written.strip().lower().removeprefix("mailto:").strip(" <>/.")
     return address if _PLAIN.fullmatch(address) and not _FILE.search(address) else None
 
 
-def email_fault(address: str) -> str:
+def _fault(address: str) -> str:
     return "a placeholder" if _PLACEHOLDER.search(address) else ""
 
 
@@ -46,19 +51,19 @@ def find_emails(page: PageText) -> Iterator[FieldMatch]:
     for offset in sorted([*signs, *page.find_all("robas", " at ")])[:MAX_LEADS]:
         if offset < done:
             continue
-        for match in _WRITTEN.finditer(flat, max(done, offset - 70, flat.rfind("\n", 0, offset)), offset + 110):
+        start = max(done, offset - _LONGEST_BOX, flat.rfind("\n", 0, offset))
+        for match in _WRITTEN.finditer(flat, start, offset + _LONGEST_DOMAIN):
             if match.end() > offset >= match.start() and (address := _read(page, match)):
                 done = match.end()
                 shown.add(address)
-                yield FieldMatch(
-                    "email", address, page, *match.span(), fault=page.example(match.start()) or email_fault(address)
-                )
+                fault = page.example(match.start()) or _fault(address)
+                yield FieldMatch("email", address, page, *match.span(), fault=fault)
                 break
     for link in page.links:
         for address in _linked(link.href):
             if address not in shown and (span := page.locate(link)):
                 quote = f"{link.text} (mailto:{address})".strip()
-                yield FieldMatch("email", address, page, *span, "link", quote, fault=email_fault(address))
+                yield FieldMatch("email", address, page, *span, "link", quote, fault=_fault(address))
 
 
 def _read(page: PageText, match: re.Match[str]) -> str | None:
@@ -76,8 +81,9 @@ def _read(page: PageText, match: re.Match[str]) -> str | None:
 
 
 def _linked(href: str) -> list[str]:
-    if href[:7].lower() == "mailto:":
-        written = _DISPLAY_NAME.sub("", unquote(href[7:300].partition("?")[0])).replace(";", ",").split(",")
+    scheme, _, recipients = href[:_LONGEST_LINK].partition(":")
+    if scheme.lower() == "mailto":
+        written = _DISPLAY_NAME.sub("", unquote(recipients.partition("?")[0])).replace(";", ",").split(",")
     elif "email-protection#" in href:
         written = [cloudflare_email(href.rpartition("#")[2]).partition("?")[0]]
     else:
@@ -85,3 +91,23 @@ def _linked(href: str) -> list[str]:
     return [
         address for item in written if (address := clean_email(_ANY_AT.sub("@", item.strip(), count="@" not in item)))
     ]
+
+
+def _read_property(found: ItemProperty) -> Iterator[FieldMatch]:
+    for written in texts(found.content):
+        if address := clean_email(written):
+            yield found.match(address, written, fault=_fault(address))
+
+
+EMAIL = FieldKind(
+    "email",
+    "schema:email",
+    "E-mail",
+    "Courriel",
+    value_type="email",
+    aliases=("mail",),
+    normalise=clean_email,
+    plural="emails",
+    find=find_emails,
+    properties={"email": _read_property},
+)

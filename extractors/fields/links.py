@@ -7,10 +7,13 @@ from extractors.html.document import Document
 
 _HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#\s]+)", re.I)
 _CONTEXT = 200
+_LINES_ABOVE = 3
+_LONGEST_LINE = 5000
 MAX_LINKS = 2000
 
 
 def outward_links(documents: Sequence[Document], domains: Sequence[str]) -> list[tuple[str, str]]:
+    """The URL and the context of each link that leaves the site, once."""
     own = {domain.removeprefix("www.") for domain in domains}
     own.update(match[1].lower() for document in documents if (match := _HOST.match(document.page.url)))
     links: dict[str, str] = {}
@@ -31,7 +34,8 @@ def _context(document: Document, index: int, anchor: str) -> str:
         return anchor
     block = document.blocks[index]
     if block.text != anchor:
-        at = max(0, block.text.find(anchor, 0, 5000) - _CONTEXT // 2)
+        at = max(0, block.text.find(anchor, 0, _LONGEST_LINE) - _CONTEXT // 2)
         return f"{anchor[:_CONTEXT]} | {block.text[at : at + _CONTEXT]}"
-    above = [other.text for other in document.blocks[max(0, index - 3) : index] if other.heading == block.heading]
+    earlier = document.blocks[max(0, index - _LINES_ABOVE) : index]
+    above = [other.text for other in earlier if other.heading == block.heading]
     return " | ".join(filter(None, (anchor[:_CONTEXT], block.heading[:_CONTEXT], " ".join(above)[-_CONTEXT:])))

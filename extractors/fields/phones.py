@@ -6,7 +6,9 @@ from functools import lru_cache
 
 import phonenumbers
 
-from extractors.html.pagetext import FieldMatch, HitKind, PageText, find_numbers
+from extractors.fields import FieldKind
+from extractors.fields.structured import ItemProperty, texts
+from extractors.html.pagetext import FieldMatch, PageText, find_numbers
 
 _NUMBER = re.compile(
     r"[0+](?<![\d+=][0+])(?:(?<![a-z_/][0+])|(?<=(?:tel|fax|one)[0+])|(?<=\d/0))(?:"
@@ -55,9 +57,15 @@ _TABLE_CELLS = 200
 _FAX_ICON = re.compile("[📠🖷🖨℻]")
 _PARAMETER = re.compile("[?;,]")
 _SCHEMES = ("tel:", "callto:", "fax:", "sms:")
+_STRIPPED = re.compile(r"^(?:33)?([1-9]\d{8})$")  # a spreadsheet drops what leads 0536490101 and +33536490101
+_SUBSCRIBER_DIGITS = 8  # after the zone
+_PAIRS = 5
+_LONGEST_LINK = 40
+_LABEL_REACH, _OTHER_LABEL_REACH, _ICON_REACH = 50, 36, 4  # characters before a number
 
 
 def e164(written: str) -> str | None:
+    """The number as "+33536490101"; None if it cannot be dialled."""
     return _dialled(_FRENCH_PREFIX.sub("0", _NOT_DIALLED.sub("", written.replace(" ", ""))))
 
 
@@ -82,13 +90,13 @@ def is_mobile(number: str) -> bool:
     return number.startswith(("+336", "+337"))
 
 
-def phone_fault(number: str) -> str:
-    return "a placeholder" if _PLACEHOLDER.search(number[-8:]) else ""
+def _fault(number: str) -> str:
+    return "a placeholder" if _PLACEHOLDER.search(number[-_SUBSCRIBER_DIGITS:]) else ""
 
 
 def written_numbers(flat: str) -> Iterator[tuple[str, int, int]]:
     """Each phone number of a flattened text, with where it starts and ends."""
-    for match in find_numbers(_NUMBER, flat, 8):
+    for match in find_numbers(_NUMBER, flat, _SUBSCRIBER_DIGITS):
         if (number := e164(match[0])) and not _is_another_number(flat, *match.span()):
             yield number, *match.span()
 
@@ -98,20 +106,18 @@ def find_phones(page: PageText) -> Iterator[FieldMatch]:
     for number, start, end in written_numbers(page.flat):
         shown.add(number)
         for kind in _kinds(page, start, end):
-            yield FieldMatch(kind, number, page, start, end, fault=page.example(start) or phone_fault(number))
+            yield FieldMatch(kind, number, page, start, end, fault=page.example(start) or _fault(number))
     for link in page.links:
-        if link.href[:7].lower().startswith(_SCHEMES) and (span := page.locate(link)):
-            number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:40]) or ""
+        if link.href[:_LONGEST_LINK].lower().startswith(_SCHEMES) and (span := page.locate(link)):
+            number = e164(_PARAMETER.split(link.href.replace("%20", "").replace("%2B", "+"))[0][:_LONGEST_LINK]) or ""
             if number and number not in shown:
-                is_fax = "fax" in f"{link.href[:3]} {link.text}".lower()
+                kind = "fax" if "fax" in f"{link.href.partition(':')[0]} {link.text}".lower() else "phone"
                 quote = f"{link.text} ({link.href})".strip()
-                yield FieldMatch(
-                    "fax" if is_fax else "phone", number, page, *span, "link", quote, fault=phone_fault(number)
-                )
+                yield FieldMatch(kind, number, page, *span, "link", quote, fault=_fault(number))
 
 
 def _is_another_number(flat: str, start: int, end: int) -> bool:
-    if _DATE.match(flat, start) or _OTHER_NUMBER.search(flat, max(0, start - 36), start):
+    if _DATE.match(flat, start) or _OTHER_NUMBER.search(flat, max(0, start - _OTHER_LABEL_REACH), start):
         return True
     if _CODE_GROUPS.fullmatch(flat, start, end):
         return True
@@ -119,21 +125,21 @@ def _is_another_number(flat: str, start: int, end: int) -> bool:
         return True  # the end of one number and the start of the next
     # Days of the month or department codes: rising pairs that go on beyond five.
     pairs = flat[start:end].split()
-    if len(pairs) != 5 or pairs != sorted(set(pairs)):
+    if len(pairs) != _PAIRS or pairs != sorted(set(pairs)):
         return False
-    before, after = _PAIR.match(flat, max(0, start - 4)), _PAIR.match(flat, end)
+    before, after = _PAIR.match(flat, max(0, start - len(" 00 "))), _PAIR.match(flat, end)
     return bool((before and before[1] < pairs[0]) or (after and after[1] > pairs[-1]))
 
 
-def _kinds(page: PageText, start: int, end: int) -> tuple[HitKind, ...]:
-    floor = max(0, start - 50)
+def _kinds(page: PageText, start: int, end: int) -> tuple[str, ...]:
+    floor = max(0, start - _LABEL_REACH)
     label = _LABEL_AFTER.match(page.flat, end)
     if label is None and _FAX_SIGN.search(page.flat, floor, start):
         label = _LABEL.search(page.flat, floor, start)
     if page.block_at(start).tag in ("td", "th") and (column := _column_label(page, start)):
         return ("fax",) if _LABEL.match(column) else ("phone",)
     if label is None:
-        return ("fax",) if _FAX_ICON.search(page.text, max(0, start - 4), start) else ("phone",)
+        return ("fax",) if _FAX_ICON.search(page.text, max(0, start - _ICON_REACH), start) else ("phone",)
     return ("phone", "fax") if label["both"] else ("fax",)
 
 
@@ -150,3 +156,37 @@ def _column_label(page: PageText, start: int) -> str | None:
         if _TWO_LABELS.match(page.flat, page.starts[above]):
             return page.flat_line(above + 1)
     return None
+
+
+def _read_property(found: ItemProperty) -> Iterator[FieldMatch]:
+    for written in texts(found.content):
+        if number := e164(written):
+            yield found.match(number, written, fault=_fault(number))
+
+
+def _typed_number(typed: str) -> str | None:
+    return e164(_STRIPPED.sub(r"0\1", typed))
+
+
+PHONE = FieldKind(
+    "phone",
+    "schema:telephone",
+    "Phone",
+    "Téléphone",
+    value_type="phone",
+    aliases=("tel",),
+    normalise=_typed_number,
+    plural="phones",
+    find=find_phones,  # and faxes, since only a number's label tells them apart
+    properties={"telephone": _read_property},
+)
+FAX = FieldKind(
+    "fax",
+    "schema:faxNumber",
+    "Fax",
+    "Fax",
+    value_type="phone",
+    normalise=_typed_number,
+    plural="faxes",
+    properties={"faxNumber": _read_property},
+)

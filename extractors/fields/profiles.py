@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from extractors.fields import FieldKind
+from extractors.fields.structured import ItemProperty, texts
 from extractors.html.pagetext import FieldMatch, PageText
 
 _NETWORK = re.compile(
@@ -28,12 +30,13 @@ _NOT_A_PROFILE = re.compile(
     r"|name)\w*)(?:\.php)?$",
     re.I,
 )
+_LONGEST_LINK = 300
 _ALIASES = {"fb": "facebook", "twitter": "x"}
 
 
 def profile_url(href: str) -> str | None:
     """One spelling of a profile's address; None for share buttons, posts and a template's own accounts."""
-    link = _NETWORK.match(href[:300])
+    link = _NETWORK.match(href[:_LONGEST_LINK])
     if link is None:
         return None
     network = _ALIASES.get(link[1].lower(), link[1].lower())
@@ -47,3 +50,19 @@ def find_profiles(page: PageText) -> Iterator[FieldMatch]:
     for link in page.links:
         if "//" in link.href and (url := profile_url(link.href)) and (span := page.locate(link)):
             yield FieldMatch("profile", url, page, *span, "link", f"{link.text} ({link.href})".strip())
+
+
+def _read_property(found: ItemProperty) -> Iterator[FieldMatch]:
+    return (found.match(url, written) for written in texts(found.content) if (url := profile_url(written)))
+
+
+PROFILE = FieldKind(
+    "profile",
+    "schema:sameAs",
+    "Social profile",
+    "Réseau social",
+    value_type="link",
+    plural="profiles",
+    find=find_profiles,
+    properties={"sameAs": _read_property},
+)

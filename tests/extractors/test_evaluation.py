@@ -10,7 +10,7 @@ SEEN = Evidence("https://firm.example/", "", "", "test", 1.0)
 
 
 def phones(*numbers):
-    return SiteReading(phones=[Contact(f"+3353649000{number}", "own", SEEN) for number in numbers])
+    return SiteReading(fields={"phone": [Contact(f"+3353649000{number}", "own", SEEN) for number in numbers]})
 
 
 def label(**fields):
