@@ -274,5 +274,3 @@ def firm_namespace(base: str) -> str:
 def minted(base: str, thing: str, *parts: str) -> str:
     """An IRI that hashes an owner with some content, so that it is the same in every build."""
     return namespace(base, thing) + hashlib.blake2b("|".join(parts).encode(), digest_size=_HASH_BYTES).hexdigest()
-
-

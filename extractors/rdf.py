@@ -6,7 +6,19 @@ from dataclasses import replace
 from functools import cache
 
 from extractors.fields.registry import KINDS
-from extractors.model import CONCEPT_KINDS, Address, Fact, FirmAddress, SiteReading, findings, firm_namespace, is_own, minted, namespace, Evidence
+from extractors.model import (
+    CONCEPT_KINDS,
+    Address,
+    Evidence,
+    Fact,
+    FirmAddress,
+    SiteReading,
+    findings,
+    firm_namespace,
+    is_own,
+    minted,
+    namespace,
+)
 from ontologies.loading.layers import core_statements
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import iri, literal
@@ -197,5 +209,3 @@ def evidence_triples(
         yield statement(node, "oa:exact", literal(evidence.quote))
     if author:
         yield statement(node, "dct:creator", literal(author))
-
-

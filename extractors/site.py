@@ -5,16 +5,27 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from extractors.classify.kind import site_kind
 from extractors.concepts.reader import ConceptReader
-from extractors.contacts import read_contacts
 from extractors.fields.addresses.towns import large_towns
+from extractors.fields.links import outward_links
+from extractors.fields.registry import FIELD_KINDS
+from extractors.fields.structured import StructuredItem, entities, find_structured
 from extractors.html.blocks import Template
 from extractors.html.document import Document, UnreadablePageError, parse
-from extractors.model import LISTING_KINDS, Page, Rejection, SiteReading
+from extractors.html.pagetext import FieldMatch, PageText, SiteText
+from extractors.model import LISTING_KINDS, Contact, Page, Rejection, SiteReading
+from extractors.roles import JudgedValue, Owner, decide, judge_page
+from extractors.roles.branches import addresses_beside
+from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses
+from extractors.roles.people.mailboxes import is_public_mailbox
+from extractors.roles.people.offices import named_people, signatures
+from extractors.roles.people.surroundings import surroundings_of
+from extractors.roles.site_names import legal_names, site_domains, site_names
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
-VERSION = "4"  # raise it when a change alters what is read, so that builds read their archived sites again
+VERSION = "5"  # raise it when a change alters what is read, so that builds read their archived sites again
 
 _FINDERS = [kind.find for kind in FIELD_KINDS if kind.find]
 _PROPERTY_READERS = [(kind.name, name, read) for kind in FIELD_KINDS for name, read in kind.properties.items()]
@@ -73,3 +84,88 @@ def parse_pages(pages: Sequence[Page]) -> tuple[list[Document], list[Rejection]]
             log.warning("%s could not be parsed: %r", page.url, error)
             skipped.append(Rejection("page", page.name, f"it could not be parsed ({error!r})", page.url))
     return documents, skipped
+
+
+def read_contacts(documents: Sequence[Document]) -> SiteReading:
+    """All that a site says of its owner, concepts apart: its kind, names and people, and each registered field."""
+    if not documents:
+        return SiteReading(kind_reason="no page could be read")
+    site = SiteText(documents)
+    found = _entities_by_page(documents)
+    domains = site_domains(documents[0])
+    names = site_names(site.pages, found[0], domains)
+    owner = Owner(names, domains, documents[0].title[:_LONGEST_TITLE])
+    reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
+    hits: list[FieldMatch] = []
+    for page, page_entities in zip(site.pages, found, strict=True):
+        try:
+            hits += _page_hits(page, page_entities, owner)
+        except Exception as error:  # one page must not cost a site
+            source = page.document.page
+            log.warning("%s could not be read: %r", source.url, error)
+            reading.rejections.append(Rejection("page", source.name, f"it could not be read ({error!r})", source.url))
+    reading.rejections += _rejections(hits)
+    hits = [hit for hit in hits if not hit.fault]
+    unify_addresses(hits)
+    reading.kind, reading.kind_reason = site_kind(site.pages, names, domains, found[0], hits)
+    values = decide(hits, site, owner, reading.kind)
+    reading.names = list({name.casefold(): name for name in (*names, *legal_names(site.pages, hits))}.values())
+    described = [entity for page_entities in found for entity in page_entities]
+    reading.people = named_people(site.pages, described, owner)
+    reading.signatures = signatures(site.pages, described)
+    reading.towns = own_towns(values, site.pages[0])
+    for judged in values:
+        address = judged.hits[0].address
+        if address and address.has_street:
+            (reading.addresses if address.has_town else reading.address_candidates).append(as_address(judged, address))
+    beside = addresses_beside(hits, {address.text for address in reading.addresses if address.role == "own"})
+    brands = [*reading.names[:1], *(domain.rpartition(".")[0] for domain in domains)]
+    reading.fields = _fields(values, beside, brands, reading.people)
+    return reading
+
+
+def _entities_by_page(documents: Sequence[Document]) -> list[list[StructuredItem]]:
+    """Most sites repeat the home page's structured data on every page; it is read once."""
+    home = documents[0].items
+    repeated = home[:_REPEATED_ITEMS]
+    return [
+        entities(home),
+        *(entities([item for item in other.items if item not in repeated]) for other in documents[1:]),
+    ]
+
+
+def _page_hits(page: PageText, found: list[StructuredItem], owner: Owner) -> list[FieldMatch]:
+    hits = [*find_address_hits(page, owner), *(hit for finder in _FINDERS for hit in finder(page))]
+    hits.sort(key=lambda hit: hit.start)
+    if hits:
+        judge_page(page, hits, owner)
+    return [*hits, *find_structured(page, found, _PROPERTY_READERS)]
+
+
+def _rejections(hits: Sequence[FieldMatch]) -> list[Rejection]:
+    faulty = {(hit.kind, hit.value): hit for hit in reversed(hits) if hit.fault}
+    return [
+        Rejection(hit.kind, hit.value, hit.fault, hit.page.document.page.url, hit.quotation())
+        for hit in faulty.values()
+    ]
+
+
+def _fields(
+    values: Sequence[JudgedValue], beside: dict[str, str], names: list[str], people: list[str]
+) -> dict[str, list[Contact]]:
+    fields: dict[str, list[Contact]] = {kind.name: [] for kind in FIELD_KINDS if kind.value_type != "address"}
+    for judged in values:
+        best, own = judged.best, judged.role == "own"
+        if best.kind in fields:
+            contact = Contact(
+                best.value,
+                best.role,
+                best.evidence(judged.confidence),
+                best.reason,
+                siret=next((hit.siret for hit in (best, *judged.hits) if hit.siret), None),
+                beside=beside.get(best.value) if own else None,
+                personal=best.kind == "email" and not is_public_mailbox(best.value, names, people),
+                surroundings=surroundings_of(judged.hits) if own else (),
+            )
+            fields[best.kind].append(contact)
+    return fields

@@ -44,7 +44,9 @@ PropertyReader = Callable[[ItemProperty], Iterable[FieldMatch]]
 def texts(value: Any) -> list[str]:
     """A property's plain values, however it is written."""
     plain = [item.get("@value") or item.get("name") if isinstance(item, dict) else item for item in _listed(value)]
-    written = (" ".join(html.unescape(str(item)[:_MAX_LENGTH]).split()) for item in plain if isinstance(item, str | int))
+    written = (
+        " ".join(html.unescape(str(item)[:_MAX_LENGTH]).split()) for item in plain if isinstance(item, str | int)
+    )
     return [text.encode(errors="ignore").decode() for text in written if text]
 
 

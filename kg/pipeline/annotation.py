@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 
 import polars as pl
 
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, corrections
 from kg.curation.corrections.applying import corrected, unjudged

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from extractors.model import Address, Contact, Evidence, SiteReading
-from extractors.rdf import findings, is_own
+from extractors.model import Address, Contact, Evidence, SiteReading, findings, is_own
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity
 from kg.pipeline.branches import matching_branch
 

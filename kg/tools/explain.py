@@ -7,8 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from extractors.model import SiteReading
-from extractors.rdf import findings, is_own
+from extractors.model import SiteReading, findings, is_own
 from kg.core.storage import Storage
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import as_written

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import polars as pl
 
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.graph.concepts import declared_activities, registry_edition, within
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import ACTIVITY

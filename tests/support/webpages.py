@@ -1,9 +1,8 @@
 """Invented pages for the tests of addresses, contacts, roles and kinds."""
 
-from extractors.contacts import read_contacts
 from extractors.html.document import parse
 from extractors.model import Page
-from extractors.site import parse_pages
+from extractors.site import parse_pages, read_contacts
 
 SITE = "https://www.menuiserie-brochard.example/"
 TITLE = "Menuiserie Brochard"

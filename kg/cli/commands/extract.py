@@ -77,7 +77,8 @@ def _json(result: "Extraction") -> Iterable[str]:
 def _turtle(result: "Extraction") -> Iterable[str]:
     from pyoxigraph import RdfFormat, parse, serialize
 
-    from extractors.rdf import minted, reading_triples
+    from extractors.model import minted
+    from extractors.rdf import reading_triples
     from kg.pipeline.recipe import DEFAULT_BASE
     from ontologies.namespaces import PREFIXES
 

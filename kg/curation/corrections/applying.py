@@ -6,7 +6,7 @@ from typing import Any
 import polars as pl
 
 from extractors.fields.addresses import parse_address
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from extractors.roles.people.mailboxes import is_public_mailbox
 from kg.core.progress import log
 from kg.curation.corrections.correction import Correction, in_force

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.core.identifiers import siren_of
 from kg.curation.corrections.values import ACTIONS, KINDS, chosen, comparable, spelled
 from kg.curation.site_pins import covers

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.core.progress import log
 from kg.core.workspace import Workspace
 from kg.curation.corrections.correction import Correction

@@ -5,7 +5,7 @@ import re
 from extractors.fields.addresses import parse_address
 from extractors.fields.emails import clean_email
 from extractors.fields.phones import e164
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.core.urls import site_key, typed_url
 from kg.vocabularies.lookup import find_concepts
 from ontologies.errors import InputError

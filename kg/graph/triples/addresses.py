@@ -2,7 +2,8 @@
 
 import polars as pl
 
-from extractors.rdf import ADDRESS_PROPERTIES, minted
+from extractors.model import minted
+from extractors.rdf import ADDRESS_PROPERTIES
 from kg.graph.triples.columns import describe, joined, link, point, term, text
 
 BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="

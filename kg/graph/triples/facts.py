@@ -5,8 +5,8 @@ from typing import Any
 
 import polars as pl
 
-from extractors.model import Evidence
-from extractors.rdf import CONCEPT_KINDS, PROPERTIES, evidence_triples, minted, statement, value_term
+from extractors.model import CONCEPT_KINDS, Evidence, minted
+from extractors.rdf import PROPERTIES, evidence_triples, statement, value_term
 from kg.graph.concepts import within
 from kg.graph.triples.columns import describe, joined, link, series
 from ontologies.vocabulary import Vocabulary

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from extractors.rdf import minted, statement
+from extractors.model import minted
+from extractors.rdf import statement
 from kg.graph.concepts import declared_activities, declared_concepts, within
 from kg.graph.triples.addresses import address_line, address_triples, with_address_iris
 from kg.graph.triples.columns import describe, flag, joined, link, term, text

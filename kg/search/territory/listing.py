@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from kg.graph.concepts import declared_activities, within
 from kg.graph.snapshots import Snapshot
 from kg.graph.triples.addresses import address_line

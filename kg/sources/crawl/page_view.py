@@ -7,12 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from extractors.contacts import read_contacts
 from extractors.html.blocks import HEADINGS, Block
 from extractors.html.document import Document
 from extractors.html.zones import CHROME
 from extractors.model import Page, SiteReading
-from extractors.site import parse_pages
+from extractors.site import parse_pages, read_contacts
 from kg.sources.crawl.notices import Notice, is_topical, notice_of, plain_words
 from ontologies.text import words
 

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from extractors.contacts import read_contacts
-from extractors.site import parse_pages
+from extractors.site import parse_pages, read_contacts
 from kg.core.storage import Storage
 from kg.core.tabular import read_table
 from kg.core.tabular.writing import write_table

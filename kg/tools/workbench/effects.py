@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from extractors.concepts.reader import ConceptReader
-from extractors.rdf import CONCEPT_KINDS
+from extractors.model import CONCEPT_KINDS
 from extractors.text.morphology import ACTIONS, WORD, normalise
 from extractors.text.phrase_matcher import PhraseMatcher
 from extractors.text.spelling import SYNONYMS

@@ -1,8 +1,7 @@
 import pytest
 
-from extractors.contacts import read_contacts
 from extractors.model import Page
-from extractors.site import parse_pages
+from extractors.site import parse_pages, read_contacts
 from kg.curation.privacy.disclosure import Identity
 from kg.pipeline.firm_facts import FirmFacts
 
