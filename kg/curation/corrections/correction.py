@@ -9,7 +9,7 @@ from extractors.model import CONCEPT_KINDS
 from kg.core.identifiers import siren_of
 from kg.curation.corrections.values import ACTIONS, KINDS, chosen, comparable, spelled
 from kg.curation.site_pins import covers
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Vocabulary
 
 
@@ -29,9 +29,11 @@ class Correction:
         number = "".join(filter(str.isdigit, self.siret or self.siren))
         siren, kind = siren_of(self.siret or self.siren), chosen(self.kind, KINDS)
         if self.siren and siren != siren_of(self.siren):
-            raise InputError(f"SIRET {self.siret} does not belong to SIREN {self.siren}.")
+            raise InputError(
+                Message("SIRET %(siret)s does not belong to SIREN %(siren)s.", siret=self.siret, siren=self.siren)
+            )
         if not self.author.strip():
-            raise InputError("A correction needs its author's name.")
+            raise InputError(Message("A correction needs its author's name."))
         action = chosen(self.action, ACTIONS)
         return replace(
             self,

@@ -14,7 +14,7 @@ from kg.curation.corrections.store import read_corrections, store
 from kg.curation.corrections.values import RETRACTIONS
 from kg.curation.site_pins import Ruling, settled_rulings, withdraw
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Vocabulary
 
 
@@ -65,9 +65,11 @@ def _check_known(checked: list[Correction], graphs: list[Snapshot], vocabulary: 
     }
     for correction in checked:
         if (number := correction.siret or correction.siren) not in known:
-            raise InputError(f"{number} is not in the graph, so nothing was recorded.")
+            raise InputError(Message("%(number)s is not in the graph, so nothing was recorded.", number=number))
         if "://" in correction.value and correction.kind in CONCEPT_KINDS and not vocabulary.concept(correction.value):
-            raise InputError(f"{correction.value} is not a known concept, so nothing was recorded.")
+            raise InputError(
+                Message("%(value)s is not a known concept, so nothing was recorded.", value=correction.value)
+            )
 
 
 def _overruled(rulings: list[Ruling], checked: list[Correction]) -> list[Ruling]:

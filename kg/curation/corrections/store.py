@@ -11,7 +11,7 @@ from kg.core.tabular.editing import amend
 from kg.core.workspace import Workspace
 from kg.curation.corrections.correction import Correction, in_force
 from kg.curation.corrections.values import RETRACTIONS
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Vocabulary
 
 HEADERS = {
@@ -64,11 +64,11 @@ def read_corrections(path: Path, vocabulary: Vocabulary | None, author: str) -> 
         number = row.pop("row")
         try:
             if row["date"] and not day:
-                raise InputError(f"{row['date']!r} is not a date.")
+                raise InputError(Message("%(text)r is not a date.", text=row["date"]))
             row |= {"date": day.isoformat() if day else "", "author": row["author"] or author}
             found[number] = Correction(**row).checked(vocabulary)
         except InputError as error:
-            raise InputError(f"{path}, row {number}: {error}") from None
+            raise InputError(Message("%(path)s, row %(row)s: %(cause)s", path=path, row=number, cause=error)) from None
     return found
 
 

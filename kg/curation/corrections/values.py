@@ -8,7 +8,7 @@ from extractors.fields.phones import e164
 from extractors.model import CONCEPT_KINDS
 from kg.core.urls import site_key, typed_url
 from kg.vocabularies.lookup import find_concepts
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, either
 from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
 
@@ -27,7 +27,7 @@ _SCHEMES = {"activity": ("naf", "naf2025"), "product": ("cpf",), "job": ("rome",
 def chosen(word: str | None, choices: tuple[str, ...]) -> str:
     plain = fold(word or "").strip()
     if (choice := _FRENCH.get(plain, plain)) not in choices:
-        raise InputError(f"{word or ''!r} is not one of {', '.join(choices)}.")
+        raise InputError(Message("%(text)r is not one of %(choices)s.", text=word or "", choices=", ".join(choices)))
     return choice
 
 
@@ -47,7 +47,7 @@ def spelled(kind: str, typed: str, vocabulary: Vocabulary | None, *, new: bool) 
     elif kind == "address" and new and not ((address := parse_address(typed)) and address.has_street):
         value = None
     if not value:
-        raise InputError(f"{typed!r} is not a usable {kind}.")
+        raise InputError(Message("%(text)r is not a usable %(kind)s.", text=typed, kind=kind))
     return value
 
 
@@ -63,5 +63,11 @@ def _concept(kind: str, typed: str, vocabulary: Vocabulary) -> str:
         return typed  # even if withdrawn since: a correction is never dropped
     concepts = find_concepts(typed, vocabulary, _SCHEMES.get(kind))
     if len(concepts) > 1:
-        raise InputError(f"{typed!r} may be {' or '.join(concept.code for concept in concepts)}. Give the code.")
+        raise InputError(
+            Message(
+                "%(text)r may be %(choices)s. Give the code.",
+                text=typed,
+                choices=either(concept.code for concept in concepts),
+            )
+        )
     return concepts[0].iri
