@@ -1,14 +1,14 @@
-"""The tables of a snapshot. Its triples and its search index are both rendered from them."""
+"""The tables of a snapshot: their columns, what of them may be shown, and facts to and from rows."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 import polars as pl
 
 from extractors.model import Evidence, Fact, FirmAddress
 from kg.core.files import replacing
-from kg.graph.local_paths import Rows, facts_without_paths, sites_without_paths
 
 # In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
 DISCLOSURE_VERSION = 1
@@ -67,24 +67,24 @@ ESTABLISHMENTS = pl.Schema(
     }
 )
 MANAGERS = pl.Schema({"siren": TEXT, "name": TEXT, "role": TEXT, "manager_siren": TEXT})
+# One row for each `Fact`. The two personal_ columns hold what was written, where it was masked.
 FACTS = pl.Schema(
     {
         "siren": TEXT,
-        "siret": TEXT,  # the branch that the fact is given for, if any
-        # website, phone, fax, email, profile, hours, address, activity, product, job, topic, qualification, wikidata
+        "siret": TEXT,
         "kind": TEXT,
-        "value": TEXT,  # an IRI for concepts; one line for an address
-        "counterpart": TEXT,  # an activity's subclass in the other edition of NAF, where one stands out
-        "basis": TEXT,  # observed, certified, listed (taken from a list, on trust) or corrected
-        "page": TEXT,  # the site's home page, if the page's own address names a person
-        "personal_page": TEXT,  # the page's own address, where that differs
-        "quote": TEXT,  # with people's names, mailboxes and numbers masked
-        "personal_quote": TEXT,  # as written, where that differs
-        "date": TEXT,  # ISO 8601, UTC
+        "value": TEXT,
+        "counterpart": TEXT,
+        "basis": TEXT,
+        "page": TEXT,
+        "personal_page": TEXT,
+        "quote": TEXT,
+        "personal_quote": TEXT,
+        "date": TEXT,
         "extractor": TEXT,
         "confidence": NUMBER,
         "author": TEXT,
-        "personal": FLAG,  # left out of what is public
+        "personal": FLAG,
     }
 )
 # Own addresses that match no establishment; `value` joins them to their fact.
@@ -119,9 +119,15 @@ SCHEMAS = {
     "texts": TEXT_PAGES,
 }
 
+SAVED_COPY = "urn:enseigne:saved-copy:"  # then the SIREN: the source of a page that has no web address
+_WEB = r"(?i)^https?://"
+_PATH = r"""(?:^|[\s'"“(=])(?:file:|/[^\s/]|[A-Za-z]:[\\/]|\\\\)"""
+_UNREAD = "its saved copy could not be read"
 _ORIGINALS = {"personal_page": "page", "personal_quote": "quote"}
+_ROW_GROUP = 4096  # small, so that reading one firm reads little more than its own rows
 
 Frames = dict[str, pl.DataFrame]
+Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
 
 
 def disclosed(name: str, rows: Rows, personal: bool) -> Rows:
@@ -129,9 +135,9 @@ def disclosed(name: str, rows: Rows, personal: bool) -> Rows:
     if name == "managers" and not personal:
         return rows.filter(pl.col("manager_siren").is_not_null())
     if name == "facts":
-        return facts_without_paths(as_written(rows) if personal else rows.filter(personal=False).drop(*_ORIGINALS))
+        return _facts_without_paths(as_written(rows) if personal else rows.filter(personal=False).drop(*_ORIGINALS))
     if name == "sites":
-        return sites_without_paths(rows if personal else _without_notes(rows))
+        return _sites_without_paths(rows if personal else _without_notes(rows))
     return rows
 
 
@@ -147,6 +153,34 @@ def _without_notes(sites: Rows) -> Rows:
     return sites.with_columns(
         pl.col("reasons").list.eval(uncited), rejected=pl.lit(None, TEXTS), withheld=pl.lit(None, TEXT)
     )
+
+
+def public_page(column: str = "page") -> pl.Expr:
+    """The column of pages, with no file or folder of the operator's."""
+    page = pl.col(column)
+    return pl.when(page.str.starts_with("file:")).then(SAVED_COPY + pl.col("siren")).otherwise(page).alias(column)
+
+
+def _facts_without_paths(facts: Rows) -> Rows:
+    """A folder is no website: its facts stand, and the firm has no `schema:url`."""
+    website = pl.col("kind") == "website"
+    reasons = pl.col("quote").str.split("; ").list.eval(_reason()).list.join("; ")
+    return facts.filter(~website | pl.col("value").str.contains(_WEB)).with_columns(
+        public_page(), quote=pl.when(website).then(reasons).otherwise("quote")
+    )
+
+
+def _sites_without_paths(sites: Rows) -> Rows:
+    addresses = (pl.when(pl.col(name).str.contains(_WEB)).then(name) for name in ("site", "url", "withheld"))
+    pathless = pl.element().filter(~pl.element().str.contains(_PATH))
+    return sites.with_columns(
+        *addresses, pl.col("reasons").list.eval(_reason()), pl.col("rejected").list.eval(pathless)
+    )
+
+
+def _reason() -> pl.Expr:
+    """A path may hold any character, so nothing tells where it ends: the whole reason goes."""
+    return pl.when(pl.element().str.contains(_PATH)).then(pl.lit(_UNREAD)).otherwise(pl.element())
 
 
 @dataclass(frozen=True)
@@ -181,8 +215,7 @@ class Tables:
     def write(self, name: str, rows: pl.DataFrame) -> None:
         with replacing(self.path(name)) as scratch:
             ordered = conformed(name, rows).sort("siren", maintain_order=True)
-            # Small row groups let one firm's page read little more than its own rows.
-            ordered.write_parquet(scratch, row_group_size=4096)
+            ordered.write_parquet(scratch, row_group_size=_ROW_GROUP)
 
 
 def empty(name: str) -> pl.DataFrame:

@@ -6,8 +6,7 @@ import polars as pl
 from tantivy import Document
 
 from extractors.matching.firm_names import name_words
-from kg.graph.local_paths import public_page
-from kg.graph.tables import Tables
+from kg.graph.tables import Tables, public_page
 from kg.search.indexing.rows import Rows
 from ontologies.vocabulary import Vocabulary
 
