@@ -16,12 +16,11 @@ from extractors.html.document import Document, UnreadablePageError, parse
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.model import LISTING_KINDS, Contact, Page, Rejection, SiteReading
 from extractors.roles import JudgedValue, Owner, decide, judge_page
-from extractors.roles.branches import addresses_beside
 from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses
-from extractors.roles.people.mailboxes import is_public_mailbox
+from extractors.roles.people.accounts import is_public_mailbox
 from extractors.roles.people.offices import named_people, signatures
-from extractors.roles.people.surroundings import surroundings_of
 from extractors.roles.site_names import legal_names, site_domains, site_names
+from extractors.roles.surroundings import addresses_beside, surroundings_of
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 

@@ -7,8 +7,8 @@ from operator import attrgetter
 
 from msgspec import Struct, field
 
-from extractors.concepts.candidates import Lexis, Phrase, Sense
-from extractors.concepts.occurrences import Occurrence, Survey
+from extractors.concepts.matching.candidates import Lexis, Phrase, Sense
+from extractors.concepts.matching.occurrences import Occurrence, Survey
 
 OFFICIAL_WEIGHT = 0.6  # an official label, or a cue derived from a phrase, beside a phrase written for matching
 AMBIGUOUS_ALONE, AMBIGUOUS_BACKED = 0.4, 0.85

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from extractors.concepts.aggregation import Use
-from extractors.concepts.occurrences import Occurrence
+from extractors.concepts.matching.occurrences import Occurrence
 from extractors.text.gapped_match import STRETCHED
 
 SHORTEST_SENTENCE = 30

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from extractors.concepts.candidates import Sense
+from extractors.concepts.matching.candidates import Sense
 from ontologies.vocabulary import Vocabulary
 
 LINKS = ("mainProduct", "typicalProduct", "mainJob", "typicalJob")

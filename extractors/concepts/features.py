@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from extractors.concepts.aggregation import Support
 from extractors.concepts.business_type import stance_lead
 from extractors.concepts.cooccurrence import Kinship
+from extractors.concepts.matching.occurrences import Occurrence
+from extractors.concepts.matching.tfidf import Resemblance
 from extractors.concepts.model import ActivityRanker, MainActivityModel, SecondaryActivityModel
-from extractors.concepts.occurrences import Occurrence
-from extractors.concepts.tfidf import Resemblance
 from extractors.text.morphology import ACTIONS
 
 TITLE_WEIGHT = 4.0

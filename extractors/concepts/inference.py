@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from extractors.concepts.candidates import Phrase, Sense
-from extractors.concepts.occurrences import Occurrence, Survey
-from extractors.concepts.tfidf import Bag
+from extractors.concepts.matching.candidates import Phrase, Sense
+from extractors.concepts.matching.occurrences import Occurrence, Survey
+from extractors.concepts.matching.tfidf import Bag
 from extractors.text.gapped_match import EXACT
 from extractors.text.phrase_matcher import Match
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from operator import itemgetter
 
 from extractors.concepts.aggregation import Support
-from extractors.concepts.candidates import Sense
-from extractors.concepts.occurrences import Occurrence, Survey
+from extractors.concepts.matching.candidates import Sense
+from extractors.concepts.matching.occurrences import Occurrence, Survey
 from extractors.model import Mention
 from extractors.text.morphology import keys_of
 from extractors.text.tokeniser import Scan

@@ -10,9 +10,9 @@ from extractors.concepts import model
 from extractors.concepts.activities import ACCEPTED, THRESHOLD
 from extractors.concepts.aggregation import Support
 from extractors.concepts.asserted import AssertedConcept, best_sighting
+from extractors.concepts.matching.occurrences import Occurrence
+from extractors.concepts.matching.tfidf import Resemblance
 from extractors.concepts.model import OfferModel, chance
-from extractors.concepts.occurrences import Occurrence
-from extractors.concepts.tfidf import Resemblance
 from ontologies.vocabulary import Vocabulary
 
 MOST = {"cpf": 7, "rome": 5}

@@ -8,18 +8,18 @@ from extractors.concepts.activities import ACCEPTED, ActivityCandidate, rank_act
 from extractors.concepts.aggregation import Support, Use, tally
 from extractors.concepts.asserted import AssertedConcept, best_sighting
 from extractors.concepts.business_type import stances
-from extractors.concepts.candidates import Lexis, Sense
 from extractors.concepts.cooccurrence import Kinship
 from extractors.concepts.features import Context
 from extractors.concepts.hints import declared_prefixes
 from extractors.concepts.inference import telling_line
+from extractors.concepts.matching.candidates import Lexis, Sense
+from extractors.concepts.matching.occurrences import Occurrence, Survey, survey
+from extractors.concepts.matching.passages import passages
+from extractors.concepts.matching.tfidf import Resemblance
 from extractors.concepts.mentions import mentions
-from extractors.concepts.occurrences import Occurrence, Survey, survey
 from extractors.concepts.offers import Offer, Offers
-from extractors.concepts.passages import passages
 from extractors.concepts.rejections import legal_pages, rejections
 from extractors.concepts.specialities import specialities
-from extractors.concepts.tfidf import Resemblance
 from extractors.html.document import Document
 from extractors.model import Assertion, Evidence, Mention, Rejection
 from ontologies.vocabulary import Vocabulary

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from extractors.concepts.activities import ActivityCandidate
 from extractors.concepts.asserted import best_sighting
+from extractors.concepts.matching.occurrences import Occurrence
 from extractors.concepts.model import SecondaryActivityModel
-from extractors.concepts.occurrences import Occurrence
 from extractors.html.document import Document
 from extractors.model import Rejection
 

@@ -12,7 +12,7 @@ from extractors.html.pagetext import FieldMatch, PageText, flatten
 from extractors.html.zones import CHROME
 from extractors.model import Role
 from extractors.roles import cues
-from extractors.roles.cue_finder import Cue
+from extractors.roles.cues import Cue
 from extractors.roles.owner import FREE_MAIL, Owner, squash
 
 # The heaviest occurrence of a value decides its role.

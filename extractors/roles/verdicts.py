@@ -10,8 +10,8 @@ from extractors.html.zones import CHROME
 from extractors.model import LISTING_KINDS, Role, SiteKind
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
-from extractors.roles.mentions import find_mentions
 from extractors.roles.owner import FREE_MAIL, Owner
+from extractors.roles.passing import disown_passing_mentions
 
 _CONFIDENCE = {EVERYWHERE: 0.97, DISPLAYED: 0.95, SAID: 0.95, CLAIMED: 0.9, INHERITED: 0.85, UNSAID: 0.7}
 _HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-]*|gouv)\.\w+$")
@@ -54,7 +54,7 @@ def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteK
     if kind == "directory":
         listed = (hit for hit in hits if hit.page is site.pages[0] and hit.start >= 0 and hit.weight < EVERYWHERE)
         _disown(listed, "listed by a directory")
-    find_mentions(hits, site, owner)
+    disown_passing_mentions(hits, site, owner)
     certain = [hit for hit in hits if hit.role == "own" and hit.weight >= DISPLAYED and hit.kind != "profile"]
     sure = {hit.value for hit in certain}
     for page, page_hits in by_page.items():

@@ -1,6 +1,6 @@
 import pytest
 
-from extractors.roles.people.mailboxes import is_public_mailbox
+from extractors.roles.people.accounts import is_public_mailbox
 
 FIRM = ["TOITS ALPHA", "L'Atelier Saint-Pierre"]
 PEOPLE = ["Gérard Pouliquen", "Anne Couvreur"]

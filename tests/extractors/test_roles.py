@@ -1,7 +1,7 @@
 # One case a line, however long.
 import pytest
 
-from extractors.roles.cue_finder import CueFinder
+from extractors.roles.cues import CueFinder
 from extractors.text.patterns import START
 from tests.support.webpages import read, values
 

@@ -1,12 +1,92 @@
 """A profile on a social network is public only when it is the firm's."""
 
 import re
+from collections.abc import Callable, Iterable
+from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
+from extractors.roles.owner import FREE_MAIL
 from extractors.roles.people.letters import letters
-from extractors.roles.people.lexicon import ALL_FIRST_NAMES, SURE_FIRST_NAMES, is_everyday, is_name_like
-from extractors.roles.people.mailboxes import Labels
+from extractors.roles.people.lexicon import ALL_FIRST_NAMES, ROLES, SURE_FIRST_NAMES, is_everyday, is_name_like
 from extractors.roles.people.roster import Roster
+from ontologies.places import name_key
+
+_LINKS = frozenset("au aux chez de des du en et la le les and the".split())
+_ELIDED = ("l", "d")
+_DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # "H.P.B."
+_SHORTEST_ACRONYM = 3  # two letters are as likely a person's initials
+_LONGEST_LABEL = 64
+
+
+def is_public_mailbox(
+    email: str,
+    firm_names: Iterable[str],
+    people: Iterable[str] = (),
+    towns: Iterable[str] = (),
+    sole_trader: bool = False,
+) -> bool:
+    """`people` are those known to work there, and `towns` the names of the places where the firm is."""
+    return Labels(firm_names, people, towns, sole_trader).is_public_mailbox(email)
+
+
+class Labels:
+    """The pieces that a firm's impersonal mailboxes and accounts may be spelt with."""
+
+    def __init__(
+        self, firm_names: Iterable[str], people: Iterable[str], towns: Iterable[str], sole_trader: bool
+    ) -> None:
+        self._names = [letters(spelling) for name in firm_names for spelling in {name_key(name), _DOTTED.sub("", name)}]
+        self._sole_trader = sole_trader
+        self.firm_words = own = {word for name in self._names for word in name}
+        self._private = {word for person in people for word in letters(person)} - own - _LINKS
+        pieces = own | {acronym for name in self._names for acronym in _acronyms(name)}
+        pieces |= {"st" for word in own if word == "saint"}
+        pieces |= {word for town in towns for word in letters(town)} - self._private - ALL_FIRST_NAMES
+        if sole_trader:
+            pieces |= {form for name in self._names for form in _with_initials(name)}
+        self._pieces = {piece for piece in pieces if len(piece) > 1}
+
+    def is_public_mailbox(self, email: str, also: Callable[[str], bool] = lambda word: False) -> bool:
+        box, _, domain = email.partition("@")
+        label = "" if FREE_MAIL.match(domain) else domain.rpartition(".")[0].rpartition(".")[2]
+        return (bool(label) and box == label) or self.is_impersonal(box, also)
+
+    def bears_the_name(self, label: str) -> bool:
+        joined = "".join(letters(label))
+        return any(len(key := "".join(name)) > 1 and joined.startswith(key) for name in self._names)
+
+    def is_impersonal(self, label: str, also: Callable[[str], bool]) -> bool:
+        """Whether it holds nothing but roles, trades, the firm's name and towns, and the words that `also` accepts."""
+        parts = letters(label)
+        joined = "".join(parts)
+        if not joined or len(joined) > _LONGEST_LABEL or joined in self._private or joined in _LINKS:
+            return False
+        if any(joined == "".join(name) for name in self._names):
+            return True
+        if joined in ALL_FIRST_NAMES and not self._sole_trader:
+            return False  # "pierre@" at the Garage Saint-Pierre
+        # A lone letter is an initial, unless the firm's name has it before that very word: "l.atelier".
+        pieces = self._pieces | {left + right for name in self._names for left, right in pairwise(name)}
+        ends = [0]
+        for end in range(1, len(joined) + 1):
+            cuts = (joined[start:end] for start in ends)
+            if any(cut in pieces or (cut not in self._private and _is_role(cut, also)) for cut in cuts):
+                ends.append(end)
+        return ends[-1] == len(joined)
+
+
+def _is_role(word: str, also: Callable[[str], bool]) -> bool:
+    return word in ROLES or word in _LINKS or also(word)
+
+
+def _acronyms(name: list[str]) -> set[str]:
+    telling = [word for word in name if word not in _LINKS and word not in _ELIDED]
+    return {"".join(word[0] for word in each) for each in (name, telling) if len(each) >= _SHORTEST_ACRONYM}
+
+
+def _with_initials(name: list[str]) -> set[str]:
+    return {form for word in name for other in name if other != word for form in (other[0] + word, word + other[0])}
+
 
 _ORGANISATION = re.compile(r"linkedin\.com/(?:company|school|showcase)/")
 _MEMBER = re.compile(r"linkedin\.com/in/")

@@ -14,15 +14,16 @@ from extractors.roles.people.lexicon import (
     ROLES,
     SURNAMES,
     TITLES,
+    is_after_postcode,
     is_brand,
     is_everyday,
     is_first_name,
     is_name_like,
+    is_named_after,
     is_place,
     is_town,
 )
-from extractors.roles.people.mentions import LONGEST_NAME, PersonMention, find_mentions
-from extractors.roles.people.namesakes import is_after_postcode, is_named_after
+from extractors.roles.people.names import LONGEST_NAME, PersonMention, find_mentions
 
 Span = tuple[int, int]
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from extractors.fields.addresses import parse_address
 from extractors.model import CONCEPT_KINDS
-from extractors.roles.people.mailboxes import is_public_mailbox
+from extractors.roles.people.accounts import is_public_mailbox
 from kg.core.progress import log
 from kg.curation.corrections.correction import Correction, in_force
 from kg.curation.privacy.disclosure import Identity

@@ -12,11 +12,10 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from extractors.fields.phones import is_mobile
 from extractors.model import SiteReading, Surroundings
-from extractors.roles.people.accounts import handle_of, is_plain, is_the_firms
+from extractors.roles.people.accounts import Labels, handle_of, is_plain, is_the_firms
 from extractors.roles.people.holders import holder
 from extractors.roles.people.letters import letters
 from extractors.roles.people.lexicon import ALL_FIRST_NAMES, is_everyday, is_name_like, is_town
-from extractors.roles.people.mailboxes import Labels
 from extractors.roles.people.roster import Roster
 from kg.curation.privacy.masking import masked
 

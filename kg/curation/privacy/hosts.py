@@ -15,8 +15,8 @@ from extractors.roles.people.lexicon import (
     TITLES,
     is_brand,
     is_name_like,
+    is_named_after,
 )
-from extractors.roles.people.namesakes import is_named_after
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Frames
 

@@ -8,7 +8,7 @@ import polars as pl
 from extractors.fields.phones import written_numbers
 from extractors.html.pagetext import flatten
 from extractors.model import SiteReading, Surroundings
-from extractors.roles.people.surroundings import LINES_ABOVE, REACH
+from extractors.roles.surroundings import LINES_ABOVE, REACH
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
 from kg.curation.privacy.hosts import without_hosts
 from kg.curation.privacy.masking import MASK

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from extractors.concepts.labels import label_phrases
+from extractors.concepts.matching.candidates import label_phrases
 from extractors.text.morphology import ACTIONS
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import LINKS

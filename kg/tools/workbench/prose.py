@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extractors.concepts.negation import frames
-from extractors.concepts.passages import LISTED_LENGTH, TAG_WEIGHTS
+from extractors.concepts.matching.negation import negation_scopes
+from extractors.concepts.matching.passages import LISTED_LENGTH, TAG_WEIGHTS
 from extractors.fields.addresses.towns import is_area
 from extractors.text.morphology import WORD, normalise
 from extractors.text.phrase_matcher import matching_key
@@ -49,7 +49,7 @@ def lines_of(site: OpenSite) -> Iterator[ProseLine]:
 
 
 def _own(text: str) -> str:
-    for frame in frames(text, matching_key(text), len(text)):
+    for frame in negation_scopes(text, matching_key(text), len(text)):
         if not frame.people_only:
             text = text[: frame.start] + "|" * len(text[frame.start : frame.end]) + text[frame.end :]
     return text

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from extractors.concepts.labels import label_phrases
+from extractors.concepts.matching.candidates import label_phrases
 from extractors.text.morphology import accents_agree, normalise, phrase_key
 
 

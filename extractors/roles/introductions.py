@@ -8,7 +8,7 @@ from typing import NamedTuple
 from extractors.fields.phones import is_mobile
 from extractors.html.pagetext import FieldMatch, flatten
 from extractors.html.zones import CHROME
-from extractors.roles import lead_words as words
+from extractors.roles import introduction_patterns as words
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import ProperName, could_be_person, proper_names
 

@@ -2,7 +2,7 @@
 
 import re
 
-from extractors.concepts.candidates import Phrase
+from extractors.concepts.matching.candidates import Phrase
 from extractors.text.morphology import WORD, is_who, keys_of
 from extractors.text.tokeniser import Scan
 

@@ -102,7 +102,7 @@ class Frame(Struct, gc=False):
     people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
 
 
-def frames(text: str, words: Iterable[str], end: int, start: int = 0) -> list[Frame]:
+def negation_scopes(text: str, words: Iterable[str], end: int, start: int = 0) -> list[Frame]:
     """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`.
 
     `words` are the keys of the line's words. Every frame has one of `SIGNS` or of `small_signs`: `start` may tell

@@ -19,15 +19,16 @@ from extractors.roles.people.lexicon import (
     SURNAMES,
     TITLES,
     commonest_words,
+    is_after_postcode,
     is_brand,
     is_everyday,
     is_first_name,
     is_foreign,
     is_name_like,
+    is_named_after,
     is_place,
     is_town,
 )
-from extractors.roles.people.namesakes import is_after_postcode, is_named_after
 
 LONGEST_NAME = 4  # words, particles apart
 _ACRONYM = 3  # letters; so short a word in capitals is a model or a department

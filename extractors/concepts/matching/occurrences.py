@@ -9,11 +9,11 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extractors.concepts.attribution import SUPPLIES, supplied_to, voice
-from extractors.concepts.candidates import Lexis, Phrase, Sense
-from extractors.concepts.negation import frames, framing, small_signs
-from extractors.concepts.passages import Passage
-from extractors.concepts.tfidf import Bag
+from extractors.concepts.matching.attribution import SUPPLIES, supplied_to, voice
+from extractors.concepts.matching.candidates import Lexis, Phrase, Sense
+from extractors.concepts.matching.negation import framing, negation_scopes, small_signs
+from extractors.concepts.matching.passages import Passage
+from extractors.concepts.matching.tfidf import Bag
 from extractors.text.gapped_match import STRETCHED
 from extractors.text.morphology import WORKS, accents_agree
 from extractors.text.phrase_matcher import Match
@@ -126,7 +126,9 @@ def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey
             offset, weight = passage.offset, passage.weight
             found = None
             if line in signed and line in last_named:
-                found = frames(passage.text, seen.keys_in(line), last_named[line] - offset, signed[line] - offset)
+                found = negation_scopes(
+                    passage.text, seen.keys_in(line), last_named[line] - offset, signed[line] - offset
+                )
         previous = scan.keys[first - 1] if first > opening else ""
         for phrase in match.values:
             if phrase.word:

@@ -7,9 +7,9 @@ from functools import cached_property
 from extractors.html.blocks import HEADINGS
 from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
 from extractors.html.zones import CHROME
-from extractors.roles import cues, lead_words
+from extractors.roles import cues, introduction_patterns
 from extractors.roles.context import CLAIMED, UNSAID
-from extractors.roles.leads import OWNERS, Introduction, Says, read_lead
+from extractors.roles.introductions import OWNERS, Introduction, Says, read_lead
 from extractors.roles.owner import FREE_MAIL, Owner
 
 _KINDS = ("address", "phone", "fax", "email", "siren")
@@ -23,7 +23,7 @@ _SAME_SWITCHBOARD = 8  # characters of "+33536491234"
 _SENTENCE_END = re.compile(r"(?<=[\w)»]{3})(?<!\b(?i:tél|tel|ets|mme|fax|mob))(?<!\b(?i:port))[.!] (?=[A-ZÀ-Ý])|[|•·©]")
 
 
-def find_mentions(hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
+def disown_passing_mentions(hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
     """A party's role or the past is enough. A mere name counts only where the owner's own value is known."""
     details = [hit for hit in hits if hit.kind in _KINDS]
     reader = _Reader(details, site, owner)
@@ -98,7 +98,9 @@ class _Reader:
         return all((self.lead(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
 
     def lead(self, hit: FieldMatch) -> Introduction | None:
-        if hit.kind != "siren" and (gone := lead_words.GONE.match(hit.page.flat, hit.end, self._line_end(hit))):
+        if hit.kind != "siren" and (
+            gone := introduction_patterns.GONE.match(hit.page.flat, hit.end, self._line_end(hit))
+        ):
             return Introduction(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-30:])
         return self._reading(self._index[id(hit)])[0]
 
@@ -132,7 +134,7 @@ class _Reader:
         start = max(page.starts[line], floor, hit.start - _REACH)
         sentences = _SENTENCE_END.split(page.text[start : hit.start])
         lead = self._lead(sentences[-1], hit)
-        if lead is None and len(sentences) > 1 and lead_words.BARE_LABEL.fullmatch(flatten(sentences[-1])):
+        if lead is None and len(sentences) > 1 and introduction_patterns.BARE_LABEL.fullmatch(flatten(sentences[-1])):
             sentences.pop()  # "... à Nuagerie. Tél. : "
             lead = self._lead(sentences[-1], hit)
         if lead and lead.says in (Says.NAME, Says.PASSING) and _is_presented(page, line):
@@ -144,7 +146,7 @@ class _Reader:
         follows = previous is not None and previous.kind != hit.kind
         if floor >= page.starts[line]:
             return None, follows or (hit.kind == "phone" and hit.start - floor < 8)
-        bare = bool(lead_words.BARE_LABEL.fullmatch(page.flat, start, hit.start))
+        bare = bool(introduction_patterns.BARE_LABEL.fullmatch(page.flat, start, hit.start))
         if previous and page.line_at(previous.end) == line - 1:
             return None, follows and bare and page.blocks[line - 1].paragraph == page.blocks[line].paragraph
         return self._above(hit, line, floor) if bare else None, False

@@ -1,0 +1,1 @@
+"""Finds the vocabulary in the text of a site, in this order: passages, candidates, occurrences; and TF-IDF."""
