@@ -11,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 import httpx
 from tldextract import TLDExtract
 
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None, include_psl_private_domains=True)
 _SCHEME = re.compile(r"https?://", re.IGNORECASE)
@@ -68,7 +68,7 @@ def site_name(text: str, folder: Path | None = None) -> str:
                 return os.path.abspath(path)  # noqa: PTH100 - a link keeps its own name, which may be a domain
     if url := typed_url(text):
         return url
-    raise InputError(f"{text!r} is neither a web address nor an existing file or folder.")
+    raise InputError(Message("%(text)r is neither a web address nor an existing file or folder.", text=text))
 
 
 def host_of(url: str) -> str:

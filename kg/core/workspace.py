@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from kg.core.files import write_text
-from ontologies.errors import EnseigneError, InputError
+from ontologies.errors import EnseigneError, InputError, Message
 
 FORMAT = 2
 DEFAULT_WORKSPACE = Path("enseigne-workspace")
@@ -26,6 +26,7 @@ class Workspace:
     """Its paths and its locks. `kg.pipeline.opening.open_workspace` gives one that is ready for use."""
 
     root: Path
+    stage_root: Path | None = None  # for a run on a few firms, whose stages must leave the builds' output alone
 
     @property
     def marker(self) -> Path:
@@ -70,19 +71,19 @@ class Workspace:
 
     @property
     def registry(self) -> Path:
-        return self.root / "registry"
+        return (self.stage_root or self.root) / "registry"
 
     @property
     def websites(self) -> Path:
-        return self.root / "websites"
+        return (self.stage_root or self.root) / "websites"
 
     @property
     def observed(self) -> Path:
-        return self.root / "observed"
+        return (self.stage_root or self.root) / "observed"
 
     @property
     def geocode(self) -> Path:
-        return self.root / "geocode"
+        return (self.stage_root or self.root) / "geocode"
 
     @property
     def snapshots(self) -> Path:
@@ -129,14 +130,20 @@ class Workspace:
         try:
             lock.acquire()
         except Timeout:
-            raise WorkspaceBusyError(f"Another build is running in {self.root}. Try again when it ends.") from None
+            raise WorkspaceBusyError(
+                Message("Another build is running in %(folder)s. Try again when it ends.", folder=self.root)
+            ) from None
         try:
             yield
         except Exception as error:
             # Each library has its own exception for it, but all quote the system's words.
             if DISK_FULL.search(str(error)):
                 raise EnseigneError(
-                    f"The disk is full ({error}). The published graph is intact: free some space and run it again."
+                    Message(
+                        "The disk is full (%(cause)s). The published graph is intact: free some space and run it "
+                        "again.",
+                        cause=error,
+                    )
                 ) from error
             raise
         finally:

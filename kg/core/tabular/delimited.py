@@ -12,7 +12,7 @@ import charset_normalizer
 import polars as pl
 
 from kg.core.tabular.headers import CUT, FAULT, HEADER_DEPTH, ROW, HeaderSpellings, Layout, rank
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 SEPARATORS = ",;\t|"
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "cp1252"]
@@ -37,7 +37,7 @@ def read_delimited(
     # Bytes are not valid UTF-8 by chance, whereas the library's ranking can prefer their mojibake.
     match = min(matches, key=lambda match: match.encoding != "utf_8" or "\0" in str(match), default=None)
     if match is None or "\0" in str(match):
-        raise InputError(f"{name} is not a table: expected CSV, XLSX, XLS, ODS or Parquet.")
+        raise InputError(Message("%(name)s is not a table: expected CSV, XLSX, XLS, ODS or Parquet.", name=name))
     encoding = "utf_8_sig" if match.encoding in ("utf_8", "ascii") else match.encoding
     head = list(islice(io.StringIO(str(match), newline=None), HEADER_DEPTH * 4))
     layouts = {mark: spellings.best(islice(csv.reader(head, delimiter=mark), HEADER_DEPTH)) for mark in SEPARATORS}
@@ -54,7 +54,9 @@ def batches(name: str, text: IO[str], separator: str, layout: Layout, wanted: li
     while chunk := text.read(BATCH_CHARACTERS):
         ending = text.readline(LONGEST_LINE)
         if len(ending) == LONGEST_LINE:
-            raise InputError(f"{name} has a line of more than {LONGEST_LINE:,} characters.")
+            raise InputError(
+                Message("%(name)s has a line of more than %(most)s characters.", name=name, most=LONGEST_LINE)
+            )
         chunk += ending
         content = chunk.encode()
         if is_regular(content, separator, len(layout.header)):
@@ -108,7 +110,11 @@ def irregular(
     for cells in reader:
         if ended:
             raise InputError(
-                f"{name}, row {first_row + len(rows)}: a quotation mark is never closed. Was the file cut short?"
+                Message(
+                    "%(name)s, row %(row)s: a quotation mark is never closed. Was the file cut short?",
+                    name=name,
+                    row=first_row + len(rows),
+                )
             )
         fault = None
         if any(cell.strip() for cell in cells[width:]):

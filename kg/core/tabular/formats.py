@@ -15,7 +15,7 @@ import polars as pl
 
 from kg.core.tabular.delimited import read_delimited
 from kg.core.tabular.headers import FAULT, HEADER_DEPTH, ROW, HeaderSpellings, Layout, rank
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 Opened = tuple[Layout, Iterator[pl.DataFrame]]
 
@@ -54,22 +54,32 @@ def open_table(path: Path, spellings: HeaderSpellings, everything: bool) -> Iter
                 member = stack.enter_context(archive.open(only_table(path, archive)))
                 yield read_delimited(str(path), member, spellings, everything)
     except DAMAGE as error:
-        raise InputError(f"{path} is damaged or cut short: {str(error).splitlines()[0]}") from error
+        raise InputError(
+            Message("%(path)s is damaged or cut short: %(cause)s", path=path, cause=str(error).splitlines()[0])
+        ) from error
     except UnicodeError as error:
         if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
-            raise InputError(f"{path} is cut short: it ends in the middle of a character.") from error
-        raise InputError(f"{path} mixes encodings. Save it as UTF-8.") from error
+            raise InputError(
+                Message("%(path)s is cut short: it ends in the middle of a character.", path=path)
+            ) from error
+        raise InputError(Message("%(path)s mixes encodings. Save it as UTF-8.", path=path)) from error
     except csv.Error as error:
-        raise InputError(f"{path} cannot be read as CSV ({error}). Is a quotation mark left open?") from error
+        raise InputError(
+            Message(
+                "%(path)s cannot be read as CSV (%(cause)s). Is a quotation mark left open?", path=path, cause=error
+            )
+        ) from error
     except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror or error}.") from error
+        raise InputError(
+            Message("%(path)s cannot be read: %(cause)s.", path=path, cause=error.strerror or error)
+        ) from error
 
 
 def is_workbook(path: Path, archive: zipfile.ZipFile) -> bool:
     if not {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
         return False
     if sum(member.file_size for member in archive.infolist()) > LARGEST_WORKBOOK:
-        raise InputError(f"{path} unzips to more than 1 GB. Save it as CSV.")
+        raise InputError(Message("%(path)s unzips to more than 1 GB. Save it as CSV.", path=path))
     return True
 
 
@@ -77,9 +87,15 @@ def only_table(path: Path, archive: zipfile.ZipFile) -> str:
     names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX")]
     tables = [name for name in names if name.lower().endswith((".csv", ".tsv"))] or names
     if len(tables) != 1:
-        raise InputError(f"{path} should hold one CSV file, not {len(tables)}. Unzip it and give the files you want.")
+        raise InputError(
+            Message(
+                "%(path)s should hold one CSV file, not %(count)s. Unzip it and give the files you want.",
+                path=path,
+                count=len(tables),
+            )
+        )
     if archive.getinfo(tables[0]).flag_bits & 1:
-        raise InputError(f"{path} is protected by a password. Unzip it first.")
+        raise InputError(Message("%(path)s is protected by a password. Unzip it first.", path=path))
     return tables[0]
 
 

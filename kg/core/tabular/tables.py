@@ -12,7 +12,7 @@ from kg.core.progress import log
 from kg.core.tabular.cells import trimmed
 from kg.core.tabular.formats import open_table
 from kg.core.tabular.headers import CUT, FAULT, ROW, Headers, HeaderSpellings, Layout
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, either
 
 # Each item is a name, or a tuple of names of which one is enough.
 Required = Sequence[str | tuple[str, ...]]
@@ -45,7 +45,7 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
     cells = cells.filter(pl.any_horizontal(FAULT_FOUND, *(trimmed(pl.col(name)).is_not_null() for name in positions)))
     for row, fault in cells.filter(FAULT_FOUND).select(ROW, FAULT).head(1).iter_rows():
         if fault != CUT:
-            raise InputError(f"{path}, row {row}: {fault}.")
+            raise InputError(Message("%(path)s, row %(row)s: %(cause)s.", path=path, row=row, cause=fault))
         log.warning("%s, row %d: %s. Was it cut short?", path, row, fault)
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)
@@ -97,9 +97,16 @@ def warn_of_repeats(path: Path | str, layout: Layout) -> None:
 
 def check_header(path: Path | str, layout: Layout, required: Required) -> None:
     if not any(cell.strip() for cell in layout.header):
-        raise InputError(f"{path} is empty.")
+        raise InputError(Message("%(path)s is empty.", path=path))
     for need in required:
         names = (need,) if isinstance(need, str) else need
         if names and not layout.positions.keys() & names:
             seen = ", ".join(cell[:40] for cell in layout.header[:30] if cell.strip())
-            raise InputError(f"{path} has no column named {' or '.join(names)}. Its header reads: {seen}.")
+            raise InputError(
+                Message(
+                    "%(path)s has no column named %(names)s. Its header reads: %(header)s.",
+                    path=path,
+                    names=either(names),
+                    header=seen,
+                )
+            )
