@@ -2,8 +2,11 @@
 
 import ipaddress
 import json
-from collections.abc import Iterator
+import ssl
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from typing import NamedTuple
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
@@ -15,6 +18,33 @@ from ontologies.errors import Message, OfflineError, ServiceError
 
 QUICK_SECONDS = 8
 QUICK_RETRIES = 2
+BUSY = (429, 500, 502, 503, 504)  # the statuses that are worth another try
+
+
+class ServiceRules(NamedTuple):
+    """The settings that a request follows, for a worker process that has no others."""
+
+    offline: bool
+    user_agent: str
+    service_timeout: float
+    service_retries: int
+    service_backoff: float
+
+
+def waiting_rules(settings: Settings, seconds: float) -> ServiceRules:
+    """For a request that a visitor waits for, which may rightly take these `seconds`, and is tried again only once."""
+    timeout, retries = max(settings.service_timeout, seconds), min(settings.service_retries, 1)
+    return ServiceRules(settings.offline, settings.user_agent, timeout, retries, settings.service_backoff)
+
+
+class UnexpectedReply(ServiceError):
+    """The reply has the right shape, but lacks what it was expected to hold."""
+
+
+@cache
+def certificates() -> ssl.SSLContext:
+    """The trusted authorities. Loading them takes longer than most requests."""
+    return httpx.create_ssl_context()
 
 
 def is_loopback(host: str) -> bool:
@@ -26,12 +56,12 @@ def is_loopback(host: str) -> bool:
         return False
 
 
-def reachable(url: str, settings: Settings) -> bool:
+def reachable(url: str, settings: Settings | ServiceRules) -> bool:
     """Whether the settings allow a request to this URL. Optional services are skipped when they do not."""
     return not settings.offline or is_loopback(urlsplit(url).hostname or "")
 
 
-def check_reachable(name: str, url: str, settings: Settings) -> None:
+def check_reachable(name: str, url: str, settings: Settings | ServiceRules) -> None:
     if not reachable(url, settings):
         raise OfflineError(
             Message("%(name)s is at %(host)s, which --offline forbids.", name=name, host=urlsplit(url).hostname)
@@ -56,7 +86,7 @@ class _Routes(httpx.BaseTransport):
     def handle_request(self, request: httpx.Request) -> httpx.Response:
         if (proxy := proxy_for(str(request.url))) not in self._transports:
             try:
-                self._transports[proxy] = httpx.HTTPTransport(proxy=proxy)
+                self._transports[proxy] = httpx.HTTPTransport(verify=certificates(), proxy=proxy)
             except (ValueError, ImportError, httpx.InvalidURL):  # their messages would show its password
                 variable = f"{request.url.scheme.upper()}_PROXY"
                 raise ServiceError(
@@ -70,43 +100,46 @@ class _Routes(httpx.BaseTransport):
 
 
 @contextmanager
-def service_client(name: str, settings: Settings, quick: bool = False) -> Iterator[httpx.Client]:
+def service_client(name: str, rules: Settings | ServiceRules, quick: bool = False) -> Iterator[httpx.Client]:
     """A client whose failures, `raise_for_status` and unreadable JSON included, become a `ServiceError`.
 
     A `quick` one gives up within seconds, unless the user has chosen how long to wait.
     """
-    hurried = quick and "service_timeout" not in settings.model_fields_set
-
+    hurried = quick and isinstance(rules, Settings) and "service_timeout" not in rules.model_fields_set
     retry = Retry(
-        total=min(settings.service_retries, QUICK_RETRIES) if hurried else settings.service_retries,
+        total=min(rules.service_retries, QUICK_RETRIES) if hurried else rules.service_retries,
         retry_on_exceptions=[httpx.NetworkError, httpx.RemoteProtocolError] if hurried else None,
-        backoff_factor=settings.service_backoff,
+        backoff_factor=rules.service_backoff,
         allowed_methods=["GET", "HEAD", "POST"],  # every POST that we send is a query
-        status_forcelist=[429, 500, 502, 503, 504],
+        status_forcelist=BUSY,
     )
     try:
         with httpx.Client(
             transport=RetryTransport(_Routes(), retry),
-            headers={"User-Agent": settings.user_agent},
-            timeout=QUICK_SECONDS if hurried else settings.service_timeout,
+            headers={"User-Agent": rules.user_agent},
+            timeout=QUICK_SECONDS if hurried else rules.service_timeout,
             follow_redirects=True,
-            event_hooks={"request": [lambda request: check_reachable(name, str(request.url), settings)]},
+            event_hooks={"request": [lambda request: check_reachable(name, str(request.url), rules)]},
         ) as client:
             yield client
     except httpx.HTTPStatusError as error:
-        raise ServiceError(
-            Message(
-                "%(name)s answered %(status)s %(reason)s.",
-                name=name,
-                status=error.response.status_code,
-                reason=error.response.reason_phrase,
-            )
-        ) from error
+        status, reason = error.response.status_code, error.response.reason_phrase
+        failure = Message("%(name)s answered %(status)s %(reason)s.", name=name, status=status, reason=reason)
+        raise ServiceError(failure) from error
     except httpx.RequestError as error:
-        way = " through the proxy" if proxy_for(str(error.request.url)) else ""
-        reason = str(error).rstrip(".") or type(error).__name__
-        raise ServiceError(f"{name} could not be reached{way}: {reason}.") from error
+        cause = str(error).rstrip(".") or type(error).__name__
+        if proxy_for(str(error.request.url)):
+            failure = Message("%(name)s could not be reached through the proxy: %(cause)s.", name=name, cause=cause)
+        else:
+            failure = Message("%(name)s could not be reached: %(cause)s.", name=name, cause=cause)
+        raise ServiceError(failure) from error
     except httpx.InvalidURL as error:
         raise ServiceError(Message("%(name)s has a malformed address: %(cause)s", name=name, cause=error)) from error
     except json.JSONDecodeError as error:
         raise ServiceError(Message("%(name)s sent an empty or cut reply.", name=name)) from error
+
+
+def require(names: Sequence[str], given: Collection[str], what: str) -> None:
+    """Raises a `ServiceError` unless `what`, a part of a reply, has all these keys or columns."""
+    if missing := [name for name in names if name not in given]:
+        raise ServiceError(f"{what} lacks {', '.join(missing)}.")

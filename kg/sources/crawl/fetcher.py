@@ -9,7 +9,6 @@ from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -18,6 +17,7 @@ from httpx_retries import Retry
 from protego import Protego
 
 from kg.core.files import allow_open_files
+from kg.core.http import BUSY, certificates
 from kg.core.settings import Settings
 from kg.core.urls import bare_host, clean_url, host_of, is_under
 from kg.sources.crawl.archive import HTML_TYPES, Capture
@@ -45,17 +45,12 @@ class InterruptedReplyError(FetchError):
     """The connection broke after it was made, which is worth another try."""
 
 
-@cache
-def _certificates() -> ssl.SSLContext:
-    return httpx.create_ssl_context()
-
-
 class OriginConnection:
     """The connection to one origin. A pool for each is much faster in httpx than one pool for all."""
 
     def __init__(self, endpoints: list[tuple[str, int]], settings: Settings) -> None:
         self.endpoints, self.settings = endpoints[:ADDRESSES_TRIED], settings
-        self.transport = httpx.AsyncHTTPTransport(verify=_certificates())
+        self.transport = httpx.AsyncHTTPTransport(verify=certificates())
 
     async def get(self, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int) -> Reply:
         """The body is read only from a 2xx reply of one of these `types`; no types means any."""
@@ -136,7 +131,6 @@ async def _discard(response: httpx.Response) -> bytes:
 
 
 REDIRECTS = {301, 302, 303, 307, 308}
-BUSY = {429, 500, 502, 503, 504}
 ROBOTS_BYTES = 512 * 1024
 ROBOTS_REDIRECTS = 5
 ROBOTS_SECONDS = 24 * 3600

@@ -99,7 +99,7 @@ def test_a_compressed_page_is_stored_plain(web, visit, archive):
 def test_a_certificate_is_checked_against_the_name_and_not_the_address(web, visit, tmp_path, monkeypatch):
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=a"
     subprocess.run([*command.split(), "-addext", "subjectAltName=DNS:a.example"], cwd=tmp_path, check=True)
-    monkeypatch.setattr(fetcher, "_certificates", lambda: ssl.create_default_context(cafile=tmp_path / "cert"))
+    monkeypatch.setattr(fetcher, "certificates", lambda: ssl.create_default_context(cafile=tmp_path / "cert"))
     server = make_server("127.0.0.1", 0, web, threaded=True, ssl_context=(tmp_path / "cert", tmp_path / "key"))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     for host in ("a.example", "b.example"):
