@@ -37,12 +37,15 @@ class Vocabulary:
     complete: list[str]  # the official schemes whose list of codes is there
     fingerprint: str  # changes whenever the reading of a site could
     rejected: dict[str, list[str]] = field(default_factory=dict)  # concept -> folded phrases turned down
+    relations: list[Statement] = field(default_factory=list)  # between trades: see `ontologies.relations`
 
     @classmethod
     def of(cls, layers: Stack) -> "Vocabulary":
         found = Interpretation(layers)
         content = (found.concepts, found.terms, found.definitions, layers.complete)
-        return cls(*content, hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16])
+        relations = list(found.relations())
+        fingerprint = hashlib.sha256(json.dumps([content, relations]).encode()).hexdigest()[:16]
+        return cls(*content, fingerprint, relations=relations)
 
     def concept(self, iri: str) -> Concept | None:
         return self.concepts.get(iri)
@@ -156,6 +159,7 @@ class Vocabulary:
         for concept in self.concepts.values():
             yield from concept.statements()
         yield from (term.statement for term in (*self.own_terms, *self.carried_terms) if not self.is_label(term))
+        yield from self.relations
 
     def ntriples(self) -> Iterator[str]:
         """What is published, a line at a time."""
@@ -180,6 +184,8 @@ class Vocabulary:
         content = json.loads(path.read_bytes())
         content["concepts"] = {iri: Concept(*row) for iri, row in content["concepts"].items()}
         content["own_terms"] = [Term(*row) for row in content["own_terms"]]
+        relations = content.get("relations", ())
+        content["relations"] = [(s, p, value if isinstance(value, str) else Text(*value)) for s, p, value in relations]
         return cls(**content)
 
     def _within(self, iris: Iterable[str]) -> set[str]:

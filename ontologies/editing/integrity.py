@@ -17,6 +17,7 @@ from ontologies.rdf.statements import (
     BROADER,
     CONCEPT,
     PREF_LABEL,
+    RELATION_PROPERTIES,
     SKOS,
     SUBCLASS_OF,
     TERM_PROPERTIES,
@@ -101,6 +102,9 @@ class Integrity:
             is_described = about.keys() != {TYPE} or not DECLARATIONS.issuperset(about[TYPE])
             if is_described and iri not in self._vocabulary.concepts and official_code(iri):
                 yield Problem("warning", "withdrawn", iri, "is not in this edition; your statements are kept, unused")
+            for target in iris(value for p in RELATION_PROPERTIES for value in about.get(p, ())):
+                if official_code(target) and target not in self._vocabulary.concepts:
+                    yield Problem("warning", "withdrawn", iri, f"names {shorten(target)}, which is not in this edition")
 
     def _labels(self) -> Iterator[Problem]:
         for iri in self._users.keys() & self._vocabulary.concepts.keys():

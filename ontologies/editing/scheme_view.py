@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from ontologies.codes.schemes import SCHEMES
+from ontologies.codes.schemes import SCHEMES, official_code
 from ontologies.concept import scheme_iri
 from ontologies.converters.edition import ontology_iri
 from ontologies.editing.decisions import Decision
@@ -51,6 +51,8 @@ def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequ
         return is_phrase and (subject, fold(value[0])) in settled
 
     described = {*members, ontology_iri(key), scheme_iri(key)}
+    if key == "naf":  # with the families of trades and the certified fields
+        described |= {subject for subject, _, _ in vocabulary.relations if not official_code(subject)}
     written = [
         statement
         for statement in layers.in_effect()
@@ -97,4 +99,7 @@ def _header(key: str, found: list[Statement]) -> Iterator[Statement]:
 def _core_terms(found: list[Statement]) -> Iterator[Statement]:
     """The labelled properties that an ontologist enriches concepts and defines classes with."""
     offered = {*BASES, *TERM_PROPERTIES.values(), *(predicate for _, predicate, _ in found)}
-    return (each for each in core_statements() if each[0] in offered and each[1] in (TYPE, LABEL, RDFS + "comment"))
+    core = core_statements()
+    offered |= {value for _, _, value in found if isinstance(value, str) and value.startswith(ENS)}  # ens:Maker
+    offered |= {str(kind) for name, p, kind in core if p == TYPE and name in offered and str(kind).startswith(ENS)}
+    return (each for each in core if each[0] in offered and each[1] in (TYPE, LABEL, RDFS + "comment"))

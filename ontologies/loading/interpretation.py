@@ -20,11 +20,13 @@ from ontologies.rdf.statements import (
     OWL,
     PREF_LABEL,
     RDFS,
+    RELATION_PROPERTIES,
     SKOS,
     SUBCLASS_OF,
     TERM_PROPERTIES,
     TYPE,
     Node,
+    Statement,
     Text,
     index,
     iris,
@@ -62,6 +64,15 @@ class Interpretation:
         for concept in list(self.concepts.values()):
             self.concepts[concept.iri] = self._described(concept)
         self.terms = [term for concept in self.concepts.values() for term in self._terms(concept)]
+
+    def relations(self) -> Iterator[Statement]:
+        """The relations between trades, with the type and labels of the families and fields that they are about."""
+        for subject, about in self._about.items():
+            if not RELATION_PROPERTIES.isdisjoint(about) and not is_blank(subject):
+                kept = RELATION_PROPERTIES if subject in self.concepts else {*RELATION_PROPERTIES, TYPE, LABEL}
+                yield from (
+                    (subject, p, value) for p in about if p in kept for value in about[p] if not is_blank(value)
+                )
 
     def _values(self, subject: str, *predicates: str) -> list[Node]:
         about = self._about.get(subject, {})

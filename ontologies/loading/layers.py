@@ -12,6 +12,7 @@ from ontologies.rdf.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_
 
 CORE_FILE = SHIPPED.parent / "core.ttl"
 LEXICON = SHIPPED.parent / "lexicon"
+RELATIONS = SHIPPED / "relations"  # between trades; in force without the lexicon too
 LINK_SETS = {"naf-cpf": "associatedProduct", "naf-rome": "associatedJob", "naf-naf2025": "recodedAs"}
 REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
 
@@ -27,6 +28,7 @@ class VocabularyFiles:
         """`imported` are folders. The last that holds a scheme gives all of it, so a new edition withdraws codes."""
         files = [SHIPPED / f"{key}.ttl" for key in SCHEMES] + [MAIN_LINKS]
         files += [folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS)]
+        files += sorted(RELATIONS.glob("*.ttl"))
         official = {file.stem: file for file in files if file.is_file()}
         return cls(official, sorted(LEXICON.glob("*.ttl")) if lexicon else [], list(additions))
 

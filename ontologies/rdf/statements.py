@@ -47,6 +47,8 @@ _SKOS_LINKS = "related exactMatch closeMatch broadMatch narrowMatch relatedMatch
 LINK_PROPERTIES = {name: ENS + name for name in (*_OWN_LINKS.split(), *RECODING_LINKS)} | {
     name: SKOS + name for name in _SKOS_LINKS.split()
 }
+_RELATIONS = "familyMember buysFrom carriesGoodsOf schemaType businessType trait certifies fieldWords precedence"
+RELATION_PROPERTIES = {ENS + name for name in _RELATIONS.split()}  # `ontologies.relations` reads them
 # OWL tools show the first of each pair, SKOS tools the second.
 MIRRORS = {LABEL: PREF_LABEL, SUBCLASS_OF: BROADER, PREF_LABEL: LABEL, BROADER: SUBCLASS_OF}
 
