@@ -90,7 +90,9 @@ def _inputs(frames: Frames) -> pl.DataFrame:
 
 
 def _key(row: Row, readings: Readings) -> str:
-    return hashlib.sha256(json.dumps([DISCLOSURE_VERSION, row, readings.key(row["digest"])]).encode()).hexdigest()[:20]
+    return hashlib.sha256(
+        json.dumps([DISCLOSURE_VERSION, row, readings.cache(row["digest"]).key]).encode()
+    ).hexdigest()[:20]
 
 
 def _reusable(tables: Tables, keys_path: Path, keys: dict[str, str]) -> tuple[set[str], dict[str, list[pl.DataFrame]]]:

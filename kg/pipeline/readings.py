@@ -1,26 +1,26 @@
-"""What the extractors made of each archived site, kept until its pages or the vocabulary change."""
+"""What the extractors made of each archived site, kept until its pages, the vocabulary or the extractors change."""
 
 import gzip
 import tempfile
-import zlib
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from importlib.metadata import version
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from extractors.model import Page, Rejection, SiteReading
-from extractors.site import VERSION, SiteReader
+from extractors.site import SiteReader
+from kg.core.cache import Cache
 from kg.core.storage import Storage
-from kg.sources.crawl import Archive, Visit
-from kg.sources.crawl.archive import reading_name
+from kg.sources.crawl.archive import Archive, DamagedArchiveError, Visit, reading_name
 from ontologies.vocabulary import Vocabulary
 
-FOLDER = "readings"
+VOCABULARY = "readings/vocabulary.json"
 TEXT_PER_SITE = 30_000  # characters kept for search, first pages first
 
 
+@with_config(ConfigDict(extra="forbid"))  # or a reading of another shape would pass for an empty one
 @dataclass(frozen=True)
 class Stored:
     reading: SiteReading
@@ -35,42 +35,39 @@ class Readings:
     """It holds only names, so that it travels to workers; they fetch the vocabulary from the storage."""
 
     storage: Storage
-    vocabulary: str
+    vocabulary: str = ""  # its fingerprint, which those who only look at readings need not know
 
     @classmethod
     def prepare(cls, storage: Storage, vocabulary: Vocabulary) -> "Readings":
-        readings = cls(storage, vocabulary.fingerprint)
+        """Puts the vocabulary in the storage, so that any worker can make readings."""
         with tempfile.TemporaryDirectory() as folder:
             vocabulary.save(copy := Path(folder, "vocabulary.json"))
-            storage.write(f"{FOLDER}/vocabulary.json", copy.read_bytes())
-        return readings
+            storage.write(VOCABULARY, copy.read_bytes())
+        return cls(storage, vocabulary.fingerprint)
 
-    def key(self, digest: str | None) -> str:
-        return f"{digest} {self.vocabulary} {VERSION} {_release()}"
+    def cache(self, digest: str | None) -> Cache:
+        """For the reading of the pages that have this digest."""
+        return Cache.of(__name__, digest, self.vocabulary)
 
     def is_fresh(self, visit: Visit) -> bool:
-        """Whether the stored reading is of these pages, and whole."""
-        header, content = self._split(visit.site)
-        return header == f"{self.key(visit.digest)} {zlib.crc32(content)}"
+        """Whether the stored reading is of these pages, by today's rules, and whole."""
+        return self.cache(visit.digest).read(self.storage, reading_name(visit.site)) is not None
 
     def get(self, site: str) -> Stored | None:
-        header, content = self._split(site)
-        if not header.endswith(f" {zlib.crc32(content)}"):
-            return None
-        return _JSON.validate_json(gzip.decompress(content))
+        """The last reading, fresh or not. One that is damaged, or of an earlier shape, is read again from the pages."""
+        if content := Cache().read(self.storage, reading_name(site)):
+            with suppress(ValidationError):
+                return _JSON.validate_json(gzip.decompress(content))
+        with suppress(DamagedArchiveError):
+            if self.storage.size(reading_name(site)) is not None and (pages := Archive(self.storage).pages(site)):
+                return self._stored(pages)
+        return None
 
     def make(self, visit: Visit, fatal: frozenset[int] = frozenset()) -> None:
-        """`fatal` numbers the pages that killed a worker: they are skipped, and the reading says so."""
-        pages = Archive(self.storage).pages(visit.site)
-        reading = self.read([page for number, page in enumerate(pages) if number not in fatal])
-        reading.rejections += [
-            Rejection("page", pages[number].name, "the process that read it died", pages[number].url)
-            for number in fatal
-        ]
-        kept = replace(reading, mentions=[], texts=_capped(reading.texts))
-        content = gzip.compress(_JSON.dump_json(Stored(kept, pages[0].fetched)), compresslevel=1)
-        header = f"{self.key(visit.digest)} {zlib.crc32(content)}\n"
-        self.storage.write(reading_name(visit.site), header.encode() + content)
+        """Reads the site and stores the result. `fatal` numbers the pages that killed a worker, to be skipped."""
+        stored = self._stored(Archive(self.storage).pages(visit.site), fatal)
+        content = gzip.compress(_JSON.dump_json(stored), compresslevel=1)
+        self.cache(visit.digest).write(self.storage, reading_name(visit.site), content)
 
     def read(self, pages: list[Page]) -> SiteReading:
         return _reader(self).read(pages) if pages else SiteReading()
@@ -78,14 +75,13 @@ class Readings:
     def forget(self, site: str) -> None:
         self.storage.delete(reading_name(site))
 
-    def _split(self, site: str) -> tuple[str, bytes]:
-        header, _, content = (self.storage.read(reading_name(site)) or b"").partition(b"\n")
-        return header.decode(errors="replace"), content
-
-
-@lru_cache(maxsize=1)
-def _release() -> str:
-    return version("enseigne")
+    def _stored(self, pages: list[Page], fatal: frozenset[int] = frozenset()) -> Stored:
+        reading = self.read([page for number, page in enumerate(pages) if number not in fatal])
+        reading.rejections += [
+            Rejection("page", pages[number].name, "the process that read it died", pages[number].url)
+            for number in fatal
+        ]
+        return Stored(replace(reading, mentions=[], texts=capped_texts(reading.texts)), pages[0].fetched)
 
 
 @lru_cache(maxsize=1)
@@ -96,11 +92,12 @@ def _reader(readings: Readings) -> SiteReader:
 @lru_cache(maxsize=1)
 def stored_vocabulary(readings: Readings) -> Vocabulary:
     with tempfile.TemporaryDirectory() as folder:
-        (copy := Path(folder, "vocabulary.json")).write_bytes(readings.storage.read(f"{FOLDER}/vocabulary.json") or b"")
+        (copy := Path(folder, "vocabulary.json")).write_bytes(readings.storage.read(VOCABULARY) or b"")
         return Vocabulary.load(copy)
 
 
-def _capped(texts: dict[str, str]) -> dict[str, str]:
+def capped_texts(texts: dict[str, str]) -> dict[str, str]:
+    """The first pages' texts, up to `TEXT_PER_SITE` characters in all."""
     kept, room = {}, TEXT_PER_SITE
     for page, text in texts.items():
         # Whole lines only: half a name or mailbox would escape masking.

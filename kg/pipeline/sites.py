@@ -97,7 +97,7 @@ class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
         return visit, stored.reading if stored else None
 
     def version(self, site: str) -> str:
-        return self.job.readings.key(self.visits[site].digest)
+        return str(self.job.readings.cache(self.visits[site].digest).key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.visits)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.core.cache import open_answers
 from kg.core.progress import progress
 from kg.core.storage import Storage
 from kg.core.urls import is_local, site_key, typed_url
@@ -25,7 +26,6 @@ from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
 from kg.sources.websites.history import forget_proven
 from kg.sources.websites.leads.lists import OPEN_LISTS
-from kg.sources.websites.memo import open_memo
 from ontologies.errors import EnseigneError
 
 _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
@@ -195,13 +195,13 @@ def _clean_rejects(path: Path, cleaning: Cleaning) -> None:
 def _clean_memo(path: Path, cleaning: Cleaning) -> None:
     """The last copy of each open list stays, since a build falls back on it when the list is down."""
     sirens, covers, lists = cleaning.sirens, cleaning.forgotten.covers, {}
-    with suppress(EnseigneError), open_memo(path, since="") as memo:
+    with suppress(EnseigneError), open_answers(path, since="") as memo:
         lists = {source.key: kept for source, _, _ in OPEN_LISTS if (kept := memo.get("list", source.key))}
     path.unlink(missing_ok=True)
     for kept in lists.values():
         rows = (row for row in kept["rows"] if row["siren"] not in sirens)
         kept["rows"] = [row | {"site": ""} if covers(typed_url(row.get("site") or "") or "") else row for row in rows]
-    with open_memo(path, since="") as memo:
+    with open_answers(path, since="") as memo:
         memo.put("list", lists)
 
 

@@ -1,49 +1,57 @@
-"""Answers already found, by address. They do not say whose address it is."""
+"""Points already found, by address. They do not say whose address it is."""
 
-import hashlib
 import uuid
 from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
-from kg.core.files import replacing
+from kg.core.cache import Cache, cache_key, table_stamp, trim_table
+from kg.core.clock import instant
 from kg.graph.tables import POSITION, TEXT
-from kg.sources.geocode.local import ANSWER
+from kg.sources.geocode import local, service
 
-VERSION = 2  # of the matching rules
+SERVICE_ANSWER_AGE = timedelta(days=365)  # streets are renamed and numbered, so an answer is asked for again
 KEY_START = ("number", "street", "postcode", "town")
 ANSWERS = pl.Schema({"address": TEXT, **POSITION, "commune": TEXT})
 
 
-class AnswerCache:
-    """One source's answers. Each batch has its own file, so a kill loses one batch at most."""
+class PointCache:
+    """One source's answers: the service's, unless made `of_files`. A kill loses one batch at most."""
 
-    def __init__(self, folder: Path, source: str) -> None:
-        self.folder = folder / hashlib.sha256(f"{VERSION} {source}".encode()).hexdigest()[:16]
+    def __init__(self, folder: Path, source: object, cache: Cache | None = None) -> None:
+        self.folder = folder / cache_key(source)
+        self.cache = cache or Cache.of(service.__name__, since=instant(datetime.now(UTC) - SERVICE_ANSWER_AGE))
 
     @classmethod
-    def of_files(cls, folder: Path, paths: Sequence[Path]) -> "AnswerCache":
+    def of_files(cls, folder: Path, paths: Sequence[Path]) -> Self:
         versions = sorted((str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns) for path in paths)
-        return cls(folder, repr(versions))
-
-    def answers(self, queries: pl.DataFrame) -> pl.DataFrame:
-        batches = [ANSWERS.to_frame()]
-        for path in self.folder.glob("[!.]*.parquet"):
-            try:
-                batches.append(pl.read_parquet(path, glob=False))
-            except pl.exceptions.PolarsError:
-                path.unlink()  # damaged: its addresses are simply asked again
-        return (
-            queries.select("query", "address").join(pl.concat(batches).unique("address"), on="address").select(ANSWER)
-        )
+        return cls(folder, versions, Cache.of(local.__name__))
 
     def missing(self, queries: pl.DataFrame) -> pl.DataFrame:
-        return queries.join(self.answers(queries), on="query", how="anti")
+        """The queries that have no fresh answer."""
+        return queries.join(self._read(self.cache), on="address", how="anti", maintain_order="left")
+
+    def answers(self, queries: pl.DataFrame) -> pl.DataFrame:
+        """The latest answer to each. A stale one stands until its source gives another."""
+        latest = self._read(Cache()).unique("address", keep="last")
+        return queries.select("query", "address").join(latest, on="address").select(local.ANSWER)
 
     def add(self, queries: pl.DataFrame, answers: pl.DataFrame) -> None:
-        with replacing(self.folder / f"{uuid.uuid4().hex}.parquet") as scratch:
-            answers.join(queries.select("query", "address"), on="query").select(ANSWERS.names()).write_parquet(scratch)
+        rows = answers.join(queries.select("query", "address"), on="query").select(ANSWERS.names())
+        self.cache.write_table(self.folder / f"{uuid.uuid4().hex}.parquet", rows)
+
+    def _read(self, cache: Cache) -> pl.DataFrame:
+        """Stale batches first, then the oldest."""
+
+        def rank(path: Path) -> tuple[bool, str]:
+            stamp = table_stamp(path)
+            return self.cache.is_fresh(stamp), stamp.partition(" ")[2]
+
+        batches = map(cache.read_table, sorted(self.folder.glob("[!.]*.parquet"), key=rank))
+        return pl.concat([ANSWERS.to_frame(), *(batch for batch in batches if batch is not None)])
 
 
 def keep_only(folder: Path, tables: Sequence[pl.DataFrame]) -> None:
@@ -52,13 +60,4 @@ def keep_only(folder: Path, tables: Sequence[pl.DataFrame]) -> None:
     wanted = pl.concat([pl.Series(dtype=pl.String), *(table.select(key).to_series() for table in tables)]).implode()
     is_wanted = pl.col("address").str.split("|").list.head(len(KEY_START)).list.join("|").is_in(wanted)
     for path in folder.glob("*/*"):
-        try:
-            answers = pl.read_parquet(path, glob=False)
-            kept = answers.filter(is_wanted)
-        except pl.exceptions.PolarsError:
-            kept = answers = ANSWERS.to_frame()
-        if kept.is_empty():
-            path.unlink()
-        elif len(kept) < len(answers):
-            with replacing(path) as scratch:
-                kept.write_parquet(scratch)
+        trim_table(path, is_wanted)

@@ -10,7 +10,7 @@ from kg.core.progress import log, progress
 from kg.core.settings import Settings
 from kg.graph.tables import FLAG, POSITION, TEXT
 from kg.sources.geocode import ban
-from kg.sources.geocode.cache import AnswerCache
+from kg.sources.geocode.cache import PointCache
 from kg.sources.geocode.communes import PLACE, department_of, with_communes
 from kg.sources.geocode.local import ANSWER, match_files
 from kg.sources.geocode.mergers import former_names
@@ -102,7 +102,7 @@ def by_department(queries: pl.DataFrame) -> Iterator[tuple[str, pl.DataFrame]]:
 def from_files(queries: pl.DataFrame, paths: Sequence[Path], folder: Path) -> pl.DataFrame:
     if not paths or queries.is_empty():
         return NO_ANSWERS
-    cache = AnswerCache.of_files(folder, paths)
+    cache = PointCache.of_files(folder, paths)
     if (new := cache.missing(queries)).height:
         cache.add(new, new.select("query").join(match_files(new, paths), on="query", how="left").select(ANSWER))
     return cache.answers(queries).drop_nulls("lon")
@@ -119,7 +119,7 @@ def from_department(queries: pl.DataFrame, department: str, folder: Path, settin
 
 
 def from_service(queries: pl.DataFrame, folder: Path, settings: Settings) -> pl.DataFrame:
-    cache = AnswerCache(folder, f"{settings.geocoder_url} {settings.geocoder_min_score}")
+    cache = PointCache(folder, f"{settings.geocoder_url} {settings.geocoder_min_score}")
     if reachable(settings.geocoder_url, settings) and (new := cache.missing(queries)).height:
         try:
             with progress("Geocoding", new.height) as advance:

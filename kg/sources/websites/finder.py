@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.core.cache import AnswerCache, open_answers
 from kg.core.clock import instant
 from kg.core.progress import log, progress
 from kg.core.settings import Settings
@@ -22,7 +23,6 @@ from kg.sources.websites.history import Marks, Proven, proven_before, remember_p
 from kg.sources.websites.leads import Credit, Lead
 from kg.sources.websites.leads.blacklist import blacklist
 from kg.sources.websites.leads.lists import Lists, Rows, gather
-from kg.sources.websites.memo import Memo, open_memo
 from kg.sources.websites.owners import possible_owners
 from kg.sources.websites.sharing import settle_chains
 from kg.sources.websites.trusted import WARNINGS, trusted_sites, verdicts_on_trust
@@ -62,7 +62,7 @@ def find_websites(
     public = {siren for siren, hidden in restricted.items() if not hidden}
     hunt = Verifier(read, decisions, blacklist(workspace), settings.max_leads, Marks.of(workspace))
     due = sorted(siren for siren in public if siren not in verdicts or verdicts[siren].withheld)
-    with open_memo(workspace.websites / "memo.sqlite", instant(since)) as memo:
+    with open_answers(workspace.websites / "memo.sqlite", instant(since)) as memo:
         memo.drop_old("dns")
         memo.drop_old("search")
         lists = gather(public, rge_files, workspace, settings, memo)
@@ -132,7 +132,7 @@ class Finder:
     hunt: Verifier
     searching: SearchStage | None
     settings: Settings
-    memo: Memo
+    memo: AnswerCache
     dns_outage: str | None = None
 
     def find(self, registry: RegistryTables, sirens: list[str], verdicts: dict[str, SiteVerdict]) -> None:

@@ -10,10 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from extractors.matching.trades import COMMON, trade_words
+from kg.core.cache import AnswerCache
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.websites.firms import Firm
-from kg.sources.websites.memo import Memo
 from kg.sources.websites.names import SMALL_WORDS, name_parts, name_words
 from ontologies.errors import ServiceError
 from ontologies.text import words as words_of
@@ -198,7 +198,7 @@ def can_resolve(settings: Settings) -> bool:
     return not settings.offline or bool(settings.resolve)
 
 
-def existing(names: Iterable[str], settings: Settings, memo: Memo) -> dict[str, bool | None]:
+def existing(names: Iterable[str], settings: Settings, memo: AnswerCache) -> dict[str, bool | None]:
     """Whether each name, or its `www`, has an address; None where DNS failed for that name alone."""
     if settings.offline:
         return {name: _exists(name, settings) for name in names}

@@ -8,13 +8,13 @@ from typing import Any
 
 import httpx
 
+from kg.core.cache import AnswerCache
 from kg.core.http import reachable, service_client
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import clean_url, is_under, site_key
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.leads import Lead
-from kg.sources.websites.memo import Memo
 from kg.sources.websites.verdicts import SiteVerdict, Status, remarks, status_of
 from kg.sources.websites.verification import FirmSearch, Verifier
 from ontologies.errors import InputError, ServiceError
@@ -113,7 +113,7 @@ PAPER_REASON = "the first search result off the blacklist, unproven"
 class SearchStage:
     search: SearchEngine
     hunt: Verifier
-    memo: Memo
+    memo: AnswerCache
     failures: int = 0
     stopped: tuple[Status, str] | None = None
 

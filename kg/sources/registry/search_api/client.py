@@ -1,7 +1,5 @@
 """Recherche d'entreprises, a page at a time: paced, masked, then cached."""
 
-import hashlib
-import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +11,8 @@ import httpx
 import polars as pl
 from pyrate_limiter import Duration, Limiter, Rate
 
-from kg.core.files import replacing
+from kg.core.cache import Cache, cache_key, table_notes, table_stamp
+from kg.core.clock import instant
 from kg.core.http import service_client
 from kg.core.settings import Settings
 from kg.sources.registry.cleaning import clean
@@ -33,7 +32,6 @@ ALWAYS = {
     "limite_matching_etablissements": str(SLICE),
 }
 ESTIMATE_ERROR = 0.05  # `total_results` is a cardinality aggregation, seen to be out by 2%
-CACHE_LAYOUT = 3
 
 
 class Refused(ServiceError):
@@ -64,20 +62,21 @@ def search(http: httpx.Client, url: str, query: Query) -> tuple[list[Json], int]
     raise ServiceError(f"{NAME} sent a reply that holds no list of firms.")
 
 
+@dataclass(frozen=True)
 class SearchClient:
-    def __init__(self, http: httpx.Client, limiter: Limiter, url: str, folder: Path) -> None:
-        self.http, self.limiter, self.url, self.folder = http, limiter, url, folder
+    http: httpx.Client
+    limiter: Limiter
+    url: str
+    folder: Path
+    replies: Cache
 
     def page(self, query: Query, number: int = 1, attempt: int = 0) -> ReplyPage:
         """From the cache, unless `attempt` is a new one."""
-        key = json.dumps([CACHE_LAYOUT, self.url, query, number, attempt], sort_keys=True)
-        path = self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:24]}.parquet"
-        try:
-            return ReplyPage(pl.read_parquet(path, glob=False), *json.loads(pl.read_parquet_metadata(path)["page"]))
-        except (FileNotFoundError, pl.exceptions.PolarsError):
-            page = self.fetch(query, number)
-        with replacing(path) as scratch:
-            page.rows.write_parquet(scratch, metadata={"page": json.dumps([page.total, page.sizes])}, statistics=False)
+        path = self.folder / f"{cache_key(self.url, query, number, attempt)}.parquet"
+        if (rows := self.replies.read_table(path)) is not None:
+            return ReplyPage(rows, *table_notes(path))
+        page = self.fetch(query, number)
+        self.replies.write_table(path, page.rows, notes=[page.total, page.sizes])
         return page
 
     def fetch(self, query: Query, number: int) -> ReplyPage:
@@ -97,12 +96,12 @@ def no_rows() -> pl.DataFrame:
 @contextmanager
 def search_client(folder: Path, settings: Settings, since: datetime | None) -> Iterator[SearchClient]:
     """Replies older than `since` are deleted first: they may show what has been restricted since."""
-    replies = folder / "replies"
-    for path in replies.glob("*.parquet"):
-        if since is None or path.stat().st_mtime < since.timestamp():
+    folder, replies = folder / "replies", Cache.of(__name__, since=instant(since))
+    for path in folder.glob("*.parquet"):
+        if not replies.is_fresh(table_stamp(path)):
             path.unlink(missing_ok=True)
     with (
         service_client(NAME, settings) as http,
         Limiter(Rate(settings.registry_search_rate, Duration.SECOND)) as limiter,
     ):
-        yield SearchClient(http, limiter, settings.registry_search_url, replies)
+        yield SearchClient(http, limiter, settings.registry_search_url, folder, replies)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from kg.core.cache import AnswerCache
 from kg.core.http import reachable
 from kg.core.progress import log
 from kg.core.settings import Settings
@@ -13,7 +14,6 @@ from kg.core.urls import typed_url
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import ListedSite, read_links
 from kg.sources.websites.leads import Credit, Lead, osm, rge, wikidata
-from kg.sources.websites.memo import Memo
 from ontologies.errors import ServiceError
 
 Rows = list[dict[str, str]]
@@ -57,7 +57,7 @@ class Lists:
 
 
 def gather(
-    sirens: Collection[str], rge_files: Sequence[Path], workspace: Workspace, settings: Settings, memo: Memo
+    sirens: Collection[str], rge_files: Sequence[Path], workspace: Workspace, settings: Settings, memo: AnswerCache
 ) -> Lists:
     lists = Lists()
     for path in settings.lead_files:
@@ -76,7 +76,13 @@ def gather(
 
 
 def _rows(
-    source: Credit, url: str, download: Download, sirens: Collection[str], settings: Settings, memo: Memo, lists: Lists
+    source: Credit,
+    url: str,
+    download: Download,
+    sirens: Collection[str],
+    settings: Settings,
+    memo: AnswerCache,
+    lists: Lists,
 ) -> Rows | None:
     """A list that is down, or out of reach offline, is replaced by its last copy."""
     if reachable(url, settings):
