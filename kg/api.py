@@ -84,7 +84,7 @@ class Enseigne:
 
         A build that selects no firm, or loses many firms or sites, raises an `InputError` unless `allow_shrink`.
         """
-        from kg.pipeline.outcome import ShrinkError
+        from kg.pipeline.attempt import ShrinkError
         from kg.pipeline.recipe import Recipe
         from kg.pipeline.run import build
         from kg.tools.enrich.reviewing import review
@@ -280,7 +280,7 @@ class Enseigne:
 
     def forget(self, *values: str) -> Removal:
         """Each value is a SIREN, a domain, a profile's address, an e-mail, a phone number or a person's name."""
-        from kg.pipeline.removal.run import forget
+        from kg.tools.forget import forget
 
         return forget(self.workspace, self.settings, values)
 

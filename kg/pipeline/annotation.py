@@ -17,12 +17,12 @@ from kg.curation.site_pins import Decisions
 from kg.graph.concepts import declared_activities
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import FACTS, Frames, conformed, empty
-from kg.pipeline.decided_sites import decide_sites
 from kg.pipeline.imported_facts import carried_over
 from kg.pipeline.observed import confirmed, observe
 from kg.pipeline.recipe import Recipe
 from kg.pipeline.recoding import with_presumed_counterparts
 from kg.pipeline.sites import Sites
+from kg.pipeline.stages.decide import decide_sites
 from kg.pipeline.timing import Stopwatch
 from kg.pipeline.undoing import corrected_firms, original_rows
 from kg.sources.geocode import geocode

@@ -5,7 +5,7 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals, keeps_originals
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Frames
-from kg.pipeline.publishing import publish_frames
+from kg.pipeline.stages.publish import publish_frames
 from kg.pipeline.timing import Stopwatch
 
 

@@ -22,22 +22,20 @@ from kg.graph.pending_removal import Pending
 from kg.graph.snapshots import Snapshot, current_snapshot, pointed_snapshot
 from kg.graph.tables import Frames, empty
 from kg.pipeline.annotation import annotate
-from kg.pipeline.attempt import Attempt, attempting, saved_recipe
+from kg.pipeline.attempt import Attempt, attempting, gathered_at, recording_outcome, saved_recipe
 from kg.pipeline.certified import certified_facts
 from kg.pipeline.comparison import record_changes
-from kg.pipeline.departures import departures
 from kg.pipeline.holding import set_aside
 from kg.pipeline.imported_facts import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
-from kg.pipeline.outcome import gathered_at, recording_outcome
-from kg.pipeline.publishing import publish_frames, sound_snapshot
 from kg.pipeline.readings import Readings
 from kg.pipeline.recipe import Recipe
 from kg.pipeline.recoding import selection_notes
-from kg.pipeline.registry_stage import drop_replies, file_version, registry_of, selection_of, without
 from kg.pipeline.removal.copies import drop_pages, readable_snapshots, sites_of
 from kg.pipeline.removal.run import finish, request_restrictions
-from kg.pipeline.shrinking import ShrinkGuard
 from kg.pipeline.sites import SiteJob, Sites
+from kg.pipeline.stages.guard import ShrinkGuard
+from kg.pipeline.stages.publish import publish_frames, sound_snapshot
+from kg.pipeline.stages.registry import departures, drop_replies, file_version, registry_of, selection_of, without
 from kg.pipeline.timing import Stopwatch
 from kg.sources.geocode import BAN_SOURCE, geocode
 from kg.sources.registry import Registry

@@ -5,7 +5,7 @@ from typing import Any
 
 from kg.core.workspace import FORMAT, Workspace
 from kg.graph.snapshots import NoSnapshotError, Snapshot, all_snapshots, current_snapshot, pins
-from kg.pipeline.outcome import age_in_seconds, last_attempt
+from kg.pipeline.attempt import age_in_seconds, last_attempt
 
 SECONDS_A_DAY = 86_400
 

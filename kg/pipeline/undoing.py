@@ -13,8 +13,8 @@ from kg.curation.corrections.originals import Originals
 from kg.curation.corrections.scrubbing import scrubbed
 from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
-from kg.pipeline.decided_sites import first_standing
 from kg.pipeline.imported_facts import carried_over
+from kg.pipeline.stages.decide import first_standing
 from ontologies.vocabulary import Vocabulary
 
 

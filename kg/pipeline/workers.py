@@ -8,6 +8,7 @@ from typing import TypeVar
 from loky import get_reusable_executor
 
 from kg.core.settings import Settings
+from ontologies.errors import InputError, ServiceError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -21,8 +22,6 @@ ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 def _executor(settings: Settings) -> Iterator[tuple[Executor, type[BaseException]]]:
     """An executor, and the error by which it reports a dead worker."""
     if settings.scheduler:
-        from kg.pipeline.cluster import cluster_executor
-
         with cluster_executor(settings.scheduler) as connected:
             yield connected
         return
@@ -51,3 +50,20 @@ def run_tasks(
         if len(numbers) > 1:
             # One death breaks a whole pool. Tasks start in order, so the culprit is among the first unfinished.
             suspects = list(waiting)[: settings.jobs]
+
+
+CONNECT_SECONDS = 15
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[tuple[Executor, type[BaseException]]]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise InputError("A scheduler needs Dask: install Enseigne with its `cluster` extra.") from None
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ServiceError(f"The Dask scheduler at {address} could not be reached: {error}") from None
+    with client:
+        yield client.get_executor(pure=False), KilledWorker

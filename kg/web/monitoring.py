@@ -11,7 +11,7 @@ from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, Proc
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from kg.pipeline.outcome import OUTCOMES, age_in_seconds, last_attempt
+from kg.pipeline.attempt import OUTCOMES, age_in_seconds, last_attempt
 from kg.web.service import Service
 
 access_log = logging.getLogger("enseigne.access")

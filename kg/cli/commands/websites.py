@@ -99,7 +99,7 @@ def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption =
 def vouch(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Say that a withheld site, as it is today, really is the firm's."""
     from kg.core.settings import load_settings
-    from kg.pipeline.vouching import vouch_for
+    from kg.tools.vouching import vouch_for
 
     name = vouch_for(open_workspace(workspace), load_settings(workspace), siren, site)
     print(f"Vouched for {name}. Run `enseigne build` to apply it.")

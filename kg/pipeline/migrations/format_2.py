@@ -14,9 +14,9 @@ from kg.graph.export import renderer_of
 from kg.graph.snapshots import Snapshot, all_snapshots, pointed_snapshot
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.migrations.disclosure import reviewed
-from kg.pipeline.publishing import _write_stores
 from kg.pipeline.removal.copies import is_readable, readable_snapshots
 from kg.pipeline.removal.run import request_restrictions
+from kg.pipeline.stages.publish import _write_stores
 from kg.search.indexing.writer import write_index
 
 RENDERED = ("store", "store-personal", "index")

@@ -1,6 +1,5 @@
 """Removals and restrictions, carried out: in the graph, the index, the archive, the caches and old snapshots."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kg.core.files import write_text
@@ -10,7 +9,7 @@ from kg.core.storage import Storage
 from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals
-from kg.curation.privacy.forgotten import Forgotten, as_kept, remember
+from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.pending_removal import Pending
 from kg.graph.snapshots import Snapshot, all_snapshots, discard, pointed_snapshot, prune
@@ -28,9 +27,7 @@ from kg.pipeline.removal.copies import (
     sites_of,
     sites_of_others,
 )
-from kg.pipeline.removal.requests import RemovalRequest, identify
 from kg.sources.discovery.forgetting import forget_discovered
-from ontologies.errors import InputError
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
 
@@ -49,19 +46,6 @@ class Removal:
             f"{self.archived_sites:,} archived sites and {self.snapshots:,} snapshots were cleaned or deleted. "
             "Later builds keep it out."
         )
-
-
-def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> Removal:
-    if not values:
-        raise InputError("Name something to forget.")
-    identified = [identify(value) for value in values]
-    with workspace.building():
-        Forgotten.of(workspace)  # a list that cannot be read is refused before the graph is withheld
-        request = RemovalRequest(readable_snapshots(workspace), Readings(Storage.of(workspace, settings), ""))
-        held = [snapshot.id for snapshot in all_snapshots(workspace)]
-        entries = [[kind, as_kept(kind, value)] for each in identified for kind, value in request.entries(*each)]
-        Pending(held, held, entries, storage=settings.storage).record(workspace)
-        return finish(workspace, settings)
 
 
 def request_restrictions(workspace: Workspace, settings: Settings, restrictions: Restrictions) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from kg.graph.snapshots import Snapshot
-from kg.pipeline.registry_stage import published
+from kg.pipeline.stages.registry import published
 from kg.tools.audit import population
 from kg.tools.audit.sheet import check_writable, write_sheet
 from kg.tools.enrich.answers import COLUMNS, Answers

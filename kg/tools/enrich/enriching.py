@@ -18,9 +18,9 @@ from kg.curation.site_lists import listed_site
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
-from kg.pipeline import registry_stage as stage
 from kg.pipeline.attempt import saved_recipe, started_at
 from kg.pipeline.opening import open_workspace
+from kg.pipeline.stages import registry as stage
 from kg.sources.registry import Registry
 from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers

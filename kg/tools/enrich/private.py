@@ -14,8 +14,8 @@ from kg.core.files import replacing, write_text
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import empty
-from kg.pipeline import registry_stage as stage
 from kg.pipeline.attempt import RESUMABLE_FOR
+from kg.pipeline.stages import registry as stage
 from kg.sources.registry import Registry
 from ontologies.vocabulary import Vocabulary
 

@@ -9,9 +9,9 @@ import polars as pl
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.pipeline import registry_stage as stage
 from kg.pipeline.attempt import saved_recipe
-from kg.pipeline.publishing import sound_snapshot
+from kg.pipeline.stages import registry as stage
+from kg.pipeline.stages.publish import sound_snapshot
 from kg.tools.enrich.private import Held, drop, drop_if_old
 from kg.tools.enrich.sources import FirmLookup
 

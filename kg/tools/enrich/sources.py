@@ -11,8 +11,8 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot
-from kg.pipeline import registry_stage as stage
 from kg.pipeline.recipe import Recipe
+from kg.pipeline.stages import registry as stage
 from kg.sources.registry import Registry, load_registry, search_names
 from kg.tools.enrich.private import Held
 from ontologies.errors import ServiceError

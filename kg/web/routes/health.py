@@ -6,8 +6,8 @@ from flask import Blueprint, Response, current_app, jsonify, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from kg.graph.pending_removal import RemovalPendingError, is_withheld
+from kg.pipeline.attempt import age_in_seconds, last_attempt
 from kg.pipeline.opening import finish_interrupted_removal
-from kg.pipeline.outcome import age_in_seconds, last_attempt
 from kg.web import context
 
 blueprint = Blueprint("health", __name__)

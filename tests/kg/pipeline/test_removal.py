@@ -5,7 +5,7 @@ import pytest
 from kg import InputError
 from kg.core.storage import SCRATCH
 from kg.graph.snapshots import all_snapshots, pin
-from kg.pipeline.removal.run import identify
+from kg.tools.forget import identify
 from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER, built, edit, files_holding, inputs, triples, values
 
 MAILBOX = f"{CARPENTER.mailbox}@{CARPENTER.domain}"

@@ -1,4 +1,4 @@
-from kg.pipeline.removal.run import forget
+from kg.tools.forget import forget
 from tests.support.build import files_holding
 from tests.support.discovery import names
 

@@ -1,7 +1,7 @@
-"""What a request to forget names, and what goes with it."""
+"""`forget`: reads what a request names and what goes with it, then has the pipeline remove it all."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import phonenumbers
@@ -12,11 +12,18 @@ from stdnum.fr import siret as sirets
 from extractors.fields.profiles import profile_url
 from extractors.text.first_names import FIRST_NAMES
 from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.storage import Storage
 from kg.core.urls import bare_host, host_of, is_under, site_key, typed_url
+from kg.core.workspace import Workspace
+from kg.curation.privacy.forgotten import Forgotten, as_kept
 from kg.curation.privacy.masking import MAILBOX
 from kg.curation.privacy.names import Names, kept_name, known_at
-from kg.graph.snapshots import Snapshot
+from kg.graph.pending_removal import Pending
+from kg.graph.snapshots import Snapshot, all_snapshots
 from kg.pipeline.readings import Readings
+from kg.pipeline.removal.copies import readable_snapshots
+from kg.pipeline.removal.run import Removal, finish
 from ontologies.errors import InputError
 from ontologies.text import words
 
@@ -24,6 +31,20 @@ Entry = tuple[str, str]  # a kind and a value
 # What a domain looks like when a space or a comma has taken its dot's place.
 _BROKEN_DOMAIN = re.compile(r"^(?:www|https?)\b|[\s,](?:fr|com|net|org|eu|info|biz|bzh|example)$", re.I)
 _PHONE = re.compile(r"\d(?:[\s.()-]{0,3}\d){8,}")
+
+
+def forget(workspace: Workspace, settings: Settings, values: Sequence[str]) -> Removal:
+    """Takes these values out of the graph and of every copy, and keeps them out of later builds."""
+    if not values:
+        raise InputError("Name something to forget.")
+    identified = [identify(value) for value in values]
+    with workspace.building():
+        Forgotten.of(workspace)  # a list that cannot be read is refused before the graph is withheld
+        request = RemovalRequest(readable_snapshots(workspace), Readings(Storage.of(workspace, settings)))
+        held = [snapshot.id for snapshot in all_snapshots(workspace)]
+        entries = [[kind, as_kept(kind, value)] for each in identified for kind, value in request.entries(*each)]
+        Pending(held, held, entries, storage=settings.storage).record(workspace)
+        return finish(workspace, settings)
 
 
 def identify(given: str) -> Entry:

@@ -11,7 +11,7 @@ from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
-from kg.pipeline.outcome import ShrinkError
+from kg.pipeline.attempt import ShrinkError
 from kg.sources.registry import Registry
 from kg.sources.websites.leads import osm
 
