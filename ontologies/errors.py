@@ -33,6 +33,14 @@ def either(choices: Iterable[object]) -> Message:
     return joined(Message(" or "), choices)
 
 
+def replaced(text: str, old: str, new: str) -> str:
+    """`text.replace(old, new)`, after which a message can still be translated."""
+    if not isinstance(text, Message):
+        return text.replace(old, new)
+    words = {name: replaced(value, old, new) for name, value in text.values.items() if isinstance(value, str)}
+    return Message(text.template, **(text.values | words))
+
+
 def _plain(value: object) -> str | float:
     """Text or a number, so that a message can always be pickled."""
     if isinstance(value, EnseigneError):

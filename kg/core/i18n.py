@@ -2,9 +2,10 @@
 other language. A catalogue is compiled in memory when first needed, so no `.mo` file can go stale."""
 
 import io
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from ontologies.errors import Message
 
@@ -22,9 +23,10 @@ def catalogues() -> dict[str, Path]:
     return {path.parents[1].name: path for path in sorted(LOCALES.glob("*/LC_MESSAGES/messages.po"))}
 
 
-def languages() -> list[str]:
+@cache
+def languages() -> tuple[str, ...]:
     """The codes of the languages on offer, the default first."""
-    return list(dict.fromkeys([DEFAULT_LANGUAGE, SOURCE_LANGUAGE, *catalogues()]))
+    return tuple(dict.fromkeys([DEFAULT_LANGUAGE, SOURCE_LANGUAGE, *catalogues()]))
 
 
 @cache
@@ -55,3 +57,8 @@ def translate(text: str, lang: str) -> str:
     }
     template = translations(lang).gettext(text.template)
     return template % values if values else template
+
+
+def extract_title(file: BinaryIO, *options: object, **named: object) -> Iterator[tuple[int, str, str, list[str]]]:
+    """For `pybabel extract`: the title of an example query, which is the comment on its first line."""
+    yield 1, "gettext", file.readline().decode().removeprefix("#").strip(), []

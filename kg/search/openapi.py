@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from kg.core.i18n import DEFAULT_LANGUAGE, languages
 from kg.search.downloads import MEDIA_TYPES
 from kg.search.request import LARGEST_RADIUS, LONGEST_TEXT, MOST_RESULTS
 from kg.search.results import Results, Suggestion
@@ -13,7 +14,7 @@ _TEXT = {"type": "string", "maxLength": LONGEST_TEXT}
 _TEXTS = {"type": "array", "items": _TEXT}
 _PARAMETERS: dict[str, tuple[str, dict[str, Any]]] = {
     "q": ("Words, a trade, a code, a name, a SIREN or a place: `zingueur près de Langon`.", _TEXT),
-    "lang": ("Language of labels and notes.", {"enum": ["fr", "en"], "default": "fr"}),
+    "lang": ("Language of labels and notes.", {"enum": list(languages()), "default": DEFAULT_LANGUAGE}),
     "near": ("A commune, postcode, department, EPCI, region, or `latitude,longitude`.", _TEXT),
     "radius": ("Kilometres around the place.", {"type": "number", "exclusiveMinimum": 0, "maximum": LARGEST_RADIUS}),
     "activity": ("NAF codes of any level and either edition, specialities, or concept IRIs.", _TEXTS),

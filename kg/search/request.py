@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ontologies.errors import InputError
+from kg.core.i18n import DEFAULT_LANGUAGE, languages
+from ontologies.errors import InputError, Message
 
 if TYPE_CHECKING:
     from werkzeug.datastructures import MultiDict
@@ -26,20 +27,30 @@ class SearchRequest:
     limit: int = 10
     offset: int = 0
     facets: bool = True
-    lang: str = "fr"
+    lang: str = DEFAULT_LANGUAGE
 
     def __post_init__(self) -> None:
         values = [value for chosen in self.filters.values() for value in chosen]
         if max(map(len, [self.text, self.near or "", *values])) > LONGEST_TEXT:
-            raise InputError(f"A search, a place or a filter may be {LONGEST_TEXT} characters long at most.")
+            raise InputError(
+                Message("A search, a place or a filter may be %(most)s characters long at most.", most=LONGEST_TEXT)
+            )
         if len(values) > MOST_FILTERS:
-            raise InputError(f"A search takes {MOST_FILTERS} filters at most.")
+            raise InputError(Message("A search takes %(most)s filters at most.", most=MOST_FILTERS))
         if unknown := sorted(set(self.filters).difference(FACETS)):
-            raise InputError(f"There is no facet called {unknown[0]}. There are: {', '.join(FACETS)}.")
+            raise InputError(
+                Message(
+                    "There is no facet called %(name)s. There are: %(choices)s.",
+                    name=unknown[0],
+                    choices=", ".join(FACETS),
+                )
+            )
         if self.radius is not None and not 0 < self.radius <= LARGEST_RADIUS:
-            raise InputError(f"The radius should be above 0 and at most {LARGEST_RADIUS} km.")
+            raise InputError(Message("The radius should be above 0 and at most %(most)s km.", most=LARGEST_RADIUS))
         if not 0 <= self.limit <= MOST_RESULTS or self.offset < 0:
-            raise InputError(f"The limit should be from 0 to {MOST_RESULTS}, and the offset 0 or more.")
+            raise InputError(
+                Message("The limit should be from 0 to %(most)s, and the offset 0 or more.", most=MOST_RESULTS)
+            )
 
     @classmethod
     def from_parameters(cls, given: "MultiDict[str, str]", limit: int = 10) -> "SearchRequest":
@@ -54,7 +65,7 @@ class SearchRequest:
             limit=limit,
             offset=int(numbers.get("offset", (max(numbers.get("page", 1), 1) - 1) * limit)),
             facets=given.get("facets") != "false",
-            lang="en" if given.get("lang") == "en" else "fr",
+            lang=given["lang"] if given.get("lang") in languages() else DEFAULT_LANGUAGE,
         )
 
 
@@ -62,4 +73,4 @@ def _number(name: str, text: str) -> float:
     try:
         return float(text.replace(",", ".")) if name == "radius" else int(text)
     except ValueError:
-        raise InputError(f"The {name} should be a number, not {text[:40]!r}.") from None
+        raise InputError(Message("The %(name)s should be a number, not %(text)r.", name=name, text=text[:40])) from None

@@ -15,6 +15,7 @@ from kg.sparql.fulltext import expand_searches
 from kg.sparql.jobs import Answer, QueryJob, QueryTarget
 from kg.sparql.media_types import well_formed
 from kg.sparql.optimizer.rewriter import rewrite
+from ontologies.errors import Message, either
 from ontologies.namespaces import PREFIXES
 
 LONGEST_REMEMBERED = 10_000
@@ -30,7 +31,10 @@ class LimitedBuffer(io.BytesIO):
     def write(self, data: Any) -> int:
         if self.limit is not None and self.tell() + len(data) > self.limit:
             raise ResultTooLargeError(
-                f"The result is larger than {self.limit / 1e6:g} MB. Add a LIMIT, or download the dump."
+                Message(
+                    "The result is larger than %(most)s MB. Add a LIMIT, or download the dump.",
+                    most=self.limit / 1000000.0,
+                )
             )
         return super().write(data)
 
@@ -48,16 +52,18 @@ def evaluate(job: QueryJob) -> Answer:
         try:
             return serialise(ask_external(job._replace(query=query)), job)
         except SyntaxError as error:
-            raise RemoteStoreError(f"The store sent a cut or unreadable reply: {error}") from None
+            raise RemoteStoreError(
+                Message("The store sent a cut or unreadable reply: %(cause)s", cause=error)
+            ) from None
     store, _ = open_store(source.store_path)
     try:
         return serialise(store.query(query, base_iri=source.base, prefixes=PREFIXES, **_dataset(job)), job)
     except SyntaxError as error:
-        raise QuerySyntaxError(f"The query could not be run: {error}") from None
+        raise QuerySyntaxError(Message("The query could not be run: %(cause)s", cause=error)) from None
     except (OSError, RuntimeError) as error:
         if source.services and "service" in query.lower():
-            raise RemoteStoreError(f"A SERVICE call failed: {error}") from None
-        raise StoreError(f"The store could not be read: {error}") from None
+            raise RemoteStoreError(Message("A SERVICE call failed: %(cause)s", cause=error)) from None
+        raise StoreError(Message("The store could not be read: %(cause)s", cause=error)) from None
 
 
 def prepare(query: str, source: QueryTarget) -> str:
@@ -79,15 +85,19 @@ def open_store(path: str) -> tuple[Store, Statistics | None]:
     try:
         return Store.read_only(path), read_statistics(Path(path).parent)
     except (OSError, RuntimeError) as error:
-        raise StoreError(f"The store could not be opened: {error}. Run `enseigne build` again.") from None
+        raise StoreError(
+            Message("The store could not be opened: %(cause)s. Run `enseigne build` again.", cause=error)
+        ) from None
 
 
 def serialise(result: Any, job: QueryJob) -> Answer:
     is_graph = isinstance(result, QueryTriples)
     media_type = job.graph_type if is_graph else job.table_type
     if media_type is None:
-        offered = "Turtle, N-Triples, RDF/XML or JSON-LD" if is_graph else "SPARQL JSON or XML, CSV or TSV"
-        raise FormatError(f"This query's result comes as {offered}; none of them was asked for.")
+        offered = ("Turtle", "N-Triples", "RDF/XML", "JSON-LD") if is_graph else ("SPARQL JSON", "XML", "CSV", "TSV")
+        raise FormatError(
+            Message("This query's result comes as %(types)s; none of them was asked for.", types=either(offered))
+        )
     buffer = LimitedBuffer(job.source.max_bytes)
     result.serialize(buffer, (RdfFormat if is_graph else QueryResultsFormat).from_media_type(media_type))
     return Answer(media_type, well_formed(buffer.getvalue(), media_type))
@@ -109,4 +119,4 @@ def _dataset(job: QueryJob) -> dict[str, Any]:
             "named_graphs": [NamedNode(iri) for iri in job.named_graphs],
         }
     except ValueError as error:
-        raise QuerySyntaxError(f"A graph parameter is not an IRI: {error}.") from None
+        raise QuerySyntaxError(Message("A graph parameter is not an IRI: %(cause)s.", cause=error)) from None

@@ -6,12 +6,14 @@ from pyoxigraph import Literal, RdfFormat, parse
 
 from kg.sparql.errors import QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
+from ontologies.errors import Message
 from ontologies.namespaces import expand
 
 SEARCH = expand("ens:search")
 DEFAULT_HITS, MAX_HITS, MAX_SEARCHES = 1_000, 10_000, 10
-USAGE = (
-    f'Write `?firm ens:search "text"` or `(?firm ?score) ens:search ("text" 20)`, with a limit of 1 to {MAX_HITS:,}.'
+USAGE = Message(
+    'Write `?firm ens:search "text"` or `(?firm ?score) ens:search ("text" 20)`, with a limit of 1 to %(most)s.',
+    most=MAX_HITS,
 )
 TERMS = ("variable", "iri", "name", "string", "language", "number")
 
@@ -36,7 +38,7 @@ def expand_searches(query: str, base: str, find: Finder) -> str:
             end += 1
         goes_on = tokens[end].key == ";" and (tokens[end + 1].kind in TERMS or tokens[end + 1].key in ("A", "^", "("))
         query = f"{query[: tokens[start].start]} {values} {variables[0] * goes_on} {query[tokens[end].end :]}"
-    raise QuerySyntaxError(f"A query may hold {MAX_SEARCHES} searches at most.")
+    raise QuerySyntaxError(Message("A query may hold %(most)s searches at most.", most=MAX_SEARCHES))
 
 
 def _is_search(tokens: list[Token], at: int, prologue: Prologue) -> bool:

@@ -8,12 +8,15 @@ from pyoxigraph import Store
 
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
+from ontologies.errors import Message, joined
 from ontologies.namespaces import PREFIXES
 
 MAX_NESTING = 64
+LONGEST_QUOTE = 200
+SHOWN_BEFORE, SHOWN = 60, 100  # characters of the line at fault: before the fault, and in all
 UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
-READ_ONLY = "This endpoint is read-only: updates are refused."
-SERVICE_RULE = "SERVICE is refused unless the operator lists its endpoint (--allow-service)"
+READ_ONLY = Message("This endpoint is read-only: updates are refused.")
+SERVICE_RULE = Message("SERVICE is refused unless the operator lists its endpoint (--allow-service).")
 SERVICE = re.compile(r"(?<=se)rvi(?=ce)", re.IGNORECASE | re.ASCII)
 POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 EMPTY = Store()
@@ -25,18 +28,24 @@ def check(query: str, base: str, services: Collection[str] = ()) -> str:
     prologue = Prologue(tokens, base)
     body = tokens[prologue.length :]
     if not body:
-        raise QuerySyntaxError("The query is empty.")
+        raise QuerySyntaxError(Message("The query is empty."))
     if body[0].key in UPDATES:
         raise QueryRefusedError(READ_ONLY)
     depths = itertools.accumulate((token.key in ("{", "(", "[")) - (token.key in ("}", ")", "]")) for token in body)
     if max(depths) > MAX_NESTING:
-        raise QuerySyntaxError(f"The query nests brackets more than {MAX_NESTING} deep.")
+        raise QuerySyntaxError(Message("The query nests brackets more than %(most)s deep.", most=MAX_NESTING))
 
     runnable, local, copied = [], [], 0
     for keyword, endpoint in _service_calls(body):
         url = prologue.resolve(endpoint.text)
         if url not in services:
-            raise QueryRefusedError(f"{SERVICE_RULE}: {url[:200]} is not listed.")
+            raise QueryRefusedError(
+                Message(
+                    "SERVICE is refused unless the operator lists its endpoint (--allow-service): "
+                    "%(url)s is not listed.",
+                    url=url[:LONGEST_QUOTE],
+                )
+            )
         # Spelt out, so that the store calls the address that was checked, however it reads the prologue.
         runnable += [query[copied : endpoint.start], f"<{url}>"]
         local += [query[copied : keyword.start], "GRAPH".ljust(endpoint.start - keyword.start), endpoint.text]
@@ -64,7 +73,7 @@ def _parse_without_services(local: str, written: str, base: str) -> None:
     spellings = ("".join(letters) for letters in itertools.product("zyxwvutsrqponmlkjihgfedcba", repeat=3))
     spelling = next((free for free in spellings if free not in taken and free != "rvi"), None)
     if spelling is None:
-        raise QueryRefusedError(f"{SERVICE_RULE}.")
+        raise QueryRefusedError(SERVICE_RULE)
 
     def misspell(found: re.Match[str]) -> str:
         return "".join(new.upper() if old.isupper() else new for old, new in zip(found[0], spelling, strict=True))
@@ -74,7 +83,7 @@ def _parse_without_services(local: str, written: str, base: str) -> None:
         return
     # The added line can never parse, so this compares how far the two texts get without running either.
     if misspelt != local and _fault(local + "\n\0", base) != _fault(misspelt + "\n\0", base):
-        raise QueryRefusedError(f"{SERVICE_RULE}.")
+        raise QueryRefusedError(SERVICE_RULE)
     raise QuerySyntaxError(_explain(written, base, *fault))
 
 
@@ -85,21 +94,32 @@ def _fault(query: str, base: str) -> tuple[int, int, str] | None:
         found = POSITION.search(str(error))
         return (int(found[1]), int(found[2]), found[3]) if found else (1, 1, str(error))
     except UnicodeError:
-        raise QuerySyntaxError("The query is not valid Unicode text.") from None
+        raise QuerySyntaxError(Message("The query is not valid Unicode text.")) from None
     except RuntimeError as error:
-        raise QuerySyntaxError(f"{error}.") from None
+        raise QuerySyntaxError(Message("The query could not be run: %(cause)s", cause=error)) from None
     return None
 
 
-def _explain(query: str, base: str, line: int, column: int, expected: str) -> str:
+def _explain(query: str, base: str, line: int, column: int, expected: str) -> Message:
     tokens = tokenize(query)
     declared = Prologue(tokens, base).prefixes
     unknown = (token for token in tokens if token.kind == "name" and token.text.partition(":")[0] not in declared)
+    cause = _cause(" ".join(expected.split()).partition(", [")[0][:LONGEST_QUOTE])
     if "Prefix not found" in expected and (name := next(unknown, None)):
         line, column = query.count("\n", 0, name.start) + 1, name.start - query.rfind("\n", 0, name.start)
-        expected = f"the prefix {name.text.partition(':')[0]}: is not declared"
+        cause = Message("the prefix %(prefix)s: is not declared", prefix=name.text.partition(":")[0])
     text = "".join(query.split("\n")[line - 1 : line]).expandtabs(1).rstrip()
-    start = max(0, column - 60)
-    cause = " ".join(expected.split()).partition(", [")[0][:200]
-    pointer = "^".rjust(column - start)
-    return f"Syntax error at line {line}, column {column}: {cause}\n{text[start : start + 100]}\n{pointer}"
+    start = max(0, column - SHOWN_BEFORE)
+    fault = Message(
+        "Syntax error at line %(line)s, column %(column)s: %(cause)s", line=line, column=column, cause=cause
+    )
+    return joined("\n", [fault, text[start : start + SHOWN], "^".rjust(column - start)])
+
+
+def _cause(said: str) -> str:
+    """What the store's parser said, with its usual words in a message."""
+    if said.startswith("expected one of "):
+        return Message("expected one of %(tokens)s", tokens=said.removeprefix("expected one of "))
+    if said.startswith("expected "):
+        return Message("expected %(token)s", token=said.removeprefix("expected "))
+    return said

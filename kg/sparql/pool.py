@@ -12,7 +12,7 @@ import psutil
 
 from kg.sparql.errors import BusyError, QueryMemoryError, QueryTimeoutError, StoreError
 from kg.sparql.jobs import Answer, QueryJob
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 
 TICK = 0.05
 SLOW_CPU, SLOW_WALL = 2.0, 5.0  # seconds, after either of which a query gives way to the others
@@ -42,7 +42,9 @@ class Worker:
             self.process.stdin.flush()
             outcome: Answer | EnseigneError = pickle.load(self.process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self.verdict = outcome = self.verdict or StoreError("The query crashed its process. Try a simpler one.")
+            self.verdict = outcome = self.verdict or StoreError(
+                Message("The query crashed its process. Try a simpler one.")
+            )
         return outcome
 
     def family(self) -> list[psutil.Process]:
@@ -93,7 +95,7 @@ class WorkerPool:
         self.closed.set()
         with self.changed:
             for worker in self.busy:
-                worker.kill(BusyError("The server is stopping."))
+                worker.kill(BusyError(Message("The server is stopping.")))
             while self.idle:
                 self.idle.pop().close()
 
@@ -105,7 +107,7 @@ class WorkerPool:
                 free = self.changed.wait_for(lambda: len(self.busy) < places, patience)
                 self.waiting -= 1
                 if not free:
-                    raise BusyError("Too many queries are waiting. Try again shortly.")
+                    raise BusyError(Message("Too many queries are waiting. Try again shortly."))
             while self.idle and self.idle[-1].process.poll() is not None:
                 self.idle.pop().close()
             worker = self.idle.pop() if self.idle else Worker()
@@ -137,12 +139,22 @@ class WorkerPool:
 
     def _police(self, worker: Worker, seconds: float) -> None:
         if seconds > self.timeout:
-            worker.kill(QueryTimeoutError(f"The query was stopped at the time limit of {self.timeout:g} s."))
+            worker.kill(
+                QueryTimeoutError(
+                    Message("The query was stopped at the time limit of %(seconds)s s.", seconds=self.timeout)
+                )
+            )
         elif sum(process.memory_info().rss for process in worker.family()) > self.megabytes * 2**20:
-            worker.kill(QueryMemoryError(f"The query was stopped at the memory limit of {self.megabytes} MB."))
+            worker.kill(
+                QueryMemoryError(
+                    Message("The query was stopped at the memory limit of %(megabytes)s MB.", megabytes=self.megabytes)
+                )
+            )
         elif not worker.slow and (worker.cpu_spent() > SLOW_CPU or seconds > SLOW_WALL):
             if sum(other.slow for other in self.busy) >= self.size * 3 // 4:
-                worker.kill(BusyError("Too many long queries are running, so this one was stopped. Try again later."))
+                worker.kill(
+                    BusyError(Message("Too many long queries are running, so this one was stopped. Try again later."))
+                )
             else:
                 worker.slow = True
                 for process in worker.family():

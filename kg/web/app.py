@@ -16,10 +16,10 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
 from kg.sparql.media_types import DOCUMENTS, TABLES
-from kg.web import context, routes
-from kg.web.context import href
+from kg.web import context, display, routes
 from kg.web.editing import csrf_token, editor
 from kg.web.errors import handle_errors
+from kg.web.language import localise
 from kg.web.monitoring import monitor
 from kg.web.security import secure
 from kg.web.service import Service
@@ -58,15 +58,14 @@ def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_
         MAX_FORM_MEMORY_SIZE=MAX_UPLOAD,
         COMPRESS_LEVEL=3,
     )
-    app.jinja_env.globals.update(
-        href=href, shorten=shorten, csrf_token=csrf_token, editor=editor, settings=settings, snapshot=context.snapshot
-    )
+    _equip_templates(app, settings)
     # Flask runs after-request hooks last to first.
     monitor(app, service)
     Compress(app).compress_mimetypes_set |= {*TABLES, *DOCUMENTS, "application/geo+json"}
     app.after_request(_add_etag)
     secure(app, settings)
     handle_errors(app)
+    localise(app)
     for module in pkgutil.iter_modules(routes.__path__):
         if blueprint := getattr(importlib.import_module(f"{routes.__name__}.{module.name}"), "blueprint", None):
             app.register_blueprint(blueprint)
@@ -77,6 +76,23 @@ def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_
 
 def close_app(app: Flask) -> None:
     app.extensions["enseigne"].pool.close()
+
+
+def _equip_templates(app: Flask, settings: Settings) -> None:
+    jinja = app.jinja_env
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.globals.update(
+        csrf_token=csrf_token,
+        display=display,
+        editor=editor,
+        endpoints=app.view_functions.keys,
+        href=context.href,
+        settings=settings,
+        shorten=shorten,
+        site_root=context.site_root,
+        snapshot=context.snapshot,
+        varied=display.varied,
+    )
 
 
 def _mount(app: WSGIApplication, service: Service) -> WSGIApplication:

@@ -12,6 +12,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from kg.web import context
+from ontologies.errors import Message
 
 View = Callable[..., ResponseReturnValue]
 READING = ("GET", "HEAD", "OPTIONS")
@@ -27,7 +28,9 @@ def editing(view: View) -> View:
             if "editor" not in session:
                 if request.method in READING and "text/html" in request.headers.get("Accept", ""):
                     return redirect(url_for("sign_in.form", next=request.full_path.rstrip("?")))
-                raise Unauthorized("Sign in, or send the editing token.", www_authenticate=WWWAuthenticate("bearer"))
+                raise Unauthorized(
+                    Message("Sign in, or send the editing token."), www_authenticate=WWWAuthenticate("bearer")
+                )
             require_csrf_token()
         return view(**arguments)
 
@@ -51,14 +54,14 @@ def csrf_token() -> str:
 def require_editing() -> None:
     request.environ["enseigne.private"] = True
     if not context.settings().edit:
-        abort(403, "Editing is off. Start the server with `enseigne serve --edit`.")
+        abort(403, Message("Editing is off. Start the server with `enseigne serve --edit`."))
 
 
 def require_csrf_token() -> None:
     if request.method not in READING:
         sent = request.headers.get("X-CSRF-Token") or request.form.get("csrf", "")
         if "csrf" not in session or not _same(sent, session["csrf"]):
-            abort(403, "This form has expired or came from another site. Reload the page and try again.")
+            abort(403, Message("This form has expired or came from another site. Reload the page and try again."))
 
 
 def is_token(sent: str) -> bool:

@@ -1,61 +1,86 @@
-"""French and English. Messages are written in English; each file of `translations/` maps some of them to French."""
+"""The language of a request, and Flask-Babel over the catalogues of `kg.core.i18n`.
 
-import tomllib
+In a template, `_` and `ngettext` give plain text, which is then escaped, values and all.
+"""
+
 from datetime import date
-from functools import cache
-from pathlib import Path
 
+import flask_babel
 from babel import Locale
-from babel.dates import format_date
-from babel.numbers import format_decimal, format_percent
-from flask import request
+from babel.support import NullTranslations
+from flask import Flask, Response, request
 
-LANGUAGES = {"fr": "Français", "en": "English"}
-CATALOGUES = Path(__file__).with_name("translations")
+from kg.core.i18n import DEFAULT_LANGUAGE, languages, translations
+
 COOKIE = "lang"
+COOKIE_SECONDS = 365 * 24 * 3600
+REGIONAL_FORMATS = {"en": "en_GB"}  # the day before the month
+PLURAL_SAMPLES = (0, 1, 2, 3, 5, 11, 100, 1_000_000)  # a number of each plural category, in any language
+
+
+class _Catalogues(flask_babel.Domain):
+    """Flask-Babel's own domain reads `.mo` files, which we do not keep."""
+
+    def get_translations(self) -> NullTranslations:
+        return translations(language())
+
+
+def localise(app: Flask) -> None:
+    """Gives the application its translations, and its templates the language's formats."""
+    babel = flask_babel.Babel(app, configure_jinja=False, locale_selector=_locale)
+    babel.domain_instance = _Catalogues()
+    app.jinja_env.filters.update(number=number, percent=flask_babel.format_percent, day=day)
+    app.jinja_env.globals.update(
+        _=flask_babel.gettext,
+        ngettext=ngettext,
+        plural_forms=plural_forms,
+        language=language,
+        languages={code: (Locale.parse(code).display_name or code).capitalize() for code in languages()},
+    )
+    app.after_request(_remember_choice)
 
 
 def language() -> str:
     """From `?lang=`, else the last choice, else the browser's preference, else French."""
-    for chosen in (request.args.get("lang"), request.cookies.get(COOKIE)):
-        if chosen in LANGUAGES:
-            return chosen
-    return request.accept_languages.best_match(LANGUAGES, "fr")
+    return _chosen() or request.accept_languages.best_match(languages(), DEFAULT_LANGUAGE)
 
 
-@cache
-def french() -> dict[str, str]:
-    files = sorted(CATALOGUES.glob("*.toml"))
-    return {key: text for file in files for key, text in tomllib.loads(file.read_text(encoding="utf-8")).items()}
+def names_a_language() -> bool:
+    """True of any browser, and of a program that asks for one."""
+    return bool(_chosen()) or any(code != "*" for code in request.accept_languages.values())
 
 
-def gettext(message: str, /, **values: object) -> str:
-    """Plain text, so a template escapes it, values and all."""
-    text = french().get(message, message) if language() == "fr" else message
-    return text.format(**values) if values else text
+def ngettext(singular: str, plural: str, amount: int, /, **values: object) -> str:
+    """The form that suits the amount, for which `%(num)s` stands, in the language's format."""
+    return translations(language()).ngettext(singular, plural, amount) % {"num": number(amount), **values}
 
 
-def ngettext(singular: str, plural: str, count: int, /, **values: object) -> str:
-    """`{n}` stands for the count."""
-    message = singular if _locale().plural_form(count) == "one" else plural
-    return gettext(message, n=number(count), **values)
+def plural_forms(singular: str, plural: str) -> dict[str, str]:
+    """For a script: the message, `%(num)s` still in it, under each category of `Intl.PluralRules`."""
+    category, catalogue = flask_babel.get_locale().plural_form, translations(language())
+    return {category(amount): catalogue.ngettext(singular, plural, amount) for amount in PLURAL_SAMPLES}
 
 
 def number(value: float, digits: int = 1) -> str:
-    return format_decimal(round(value, digits), locale=_locale())
-
-
-def percent(share: float) -> str:
-    return format_percent(share, locale=_locale())
+    return str(flask_babel.format_decimal(round(value, digits)))
 
 
 def day(value: date | str) -> str:
-    """Of a date, or of ISO 8601 text."""
-    return format_date(date.fromisoformat(value[:10]) if isinstance(value, str) else value, locale=_locale())
+    """A date, or ISO 8601 text, in the language's format."""
+    return str(flask_babel.format_date(date.fromisoformat(value[:10]) if isinstance(value, str) else value))
 
 
-def _locale() -> Locale:
-    return _LOCALES[language()]
+def _chosen() -> str | None:
+    return next((code for code in (request.args.get("lang"), request.cookies.get(COOKIE)) if code in languages()), None)
 
 
-_LOCALES = {"fr": Locale("fr"), "en": Locale("en", "GB")}
+def _locale() -> str:
+    return REGIONAL_FORMATS.get(code := language(), code)
+
+
+def _remember_choice(response: Response) -> Response:
+    if response.mimetype == "text/html":
+        response.vary.update(["Accept-Language", "Cookie"])
+        if (chosen := request.args.get("lang", "")) in languages():
+            response.set_cookie(COOKIE, chosen, COOKIE_SECONDS, path=request.script_root or "/", samesite="Lax")
+    return response

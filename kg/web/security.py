@@ -12,6 +12,7 @@ from werkzeug.exceptions import TooManyRequests
 
 from kg.core.settings import Settings
 from kg.web import context
+from ontologies.errors import Message
 
 PUBLIC_RATE = 600
 UNLIMITED = ("static", "health.healthz")
@@ -43,7 +44,9 @@ def secure(app: Flask, settings: Settings) -> None:
             limit, client = RateLimitItemPerMinute(rate), request.remote_addr or ""
             if not limiter.hit(limit, client):
                 wait = math.ceil(limiter.get_window_stats(limit, client).reset_time - time.time())
-                raise TooManyRequests(f"More than {rate} requests a minute. Slow down.", retry_after=max(1, wait))
+                raise TooManyRequests(
+                    Message("More than %(most)s requests a minute. Slow down.", most=rate), retry_after=max(1, wait)
+                )
 
     @app.after_request
     def add_headers(response: Response) -> Response:

@@ -11,7 +11,7 @@ from typing import Any
 from kg.core.urls import site_key
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.reading import Outlink, PageReading
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 _TABLES = """
 PRAGMA journal_mode = WAL;
@@ -48,7 +48,9 @@ class CrawlLog:
             self._db.executescript(_TABLES)
         except sqlite3.DatabaseError as error:
             self._db.close()
-            raise InputError(f"{path} cannot be used ({error}). Start again with --fresh.") from None
+            raise InputError(
+                Message("%(path)s cannot be used (%(cause)s). Start again with --fresh.", path=path, cause=error)
+            ) from None
         self._saved_concepts: set[str] = set()
 
     def close(self) -> None:

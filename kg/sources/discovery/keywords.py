@@ -9,7 +9,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from kg.sources.discovery.words import JOINING, WORD, rarity, stem
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 MAX_TERMS = 1500
 LABELLED_TERMS = 200
@@ -39,7 +39,7 @@ class Chunker:
         try:
             self._parser: Any = spacy.load(model, exclude=["ner"]) if model else None
         except OSError:
-            raise InputError(f"The spaCy model {model} is not installed.") from None
+            raise InputError(Message("The spaCy model %(model)s is not installed.", model=model)) from None
 
     def stems(self, text: str) -> list[str]:
         return [key for piece in text.split() for _, key in self._tokens(piece) if key > JOIN]

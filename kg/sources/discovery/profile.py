@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from kg.core.files import write_text
 from kg.core.settings.discover import LinkerName, Strategy
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, joined
 
 OFFERED = 10  # keywords and concepts put forward for validation
 MAX_BYTES = 1_000_000
 Weight = Annotated[float, Field(ge=0, le=1000)]
+_IN_MEMORY = Message("The profile")
 _HEADER = """\
 # Edit freely, even during a crawl: delete a term, change its weight, or add a line.
 # What you change here is kept when feedback updates the rest.
@@ -42,23 +43,31 @@ class Profile(BaseModel):
     concepts: dict[str, Weight] = {}
 
     @classmethod
-    def checked(cls, values: Mapping[str, Any], source: str = "The profile") -> Self:
+    def checked(cls, values: Mapping[str, Any], source: str = _IN_MEMORY) -> Self:
         try:
             return cls(**values)
         except ValidationError as error:
-            faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
-            raise InputError(f"{source} cannot be used. {'; '.join(faults)}.") from None
+            causes = joined("; ", map(_fault, error.errors()))
+            raise InputError(Message("%(name)s cannot be used. %(causes)s.", name=source, causes=causes)) from None
 
     @classmethod
     def load(cls, path: Path) -> Self:
         if path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a profile.")
+            raise InputError(
+                Message("%(path)s is larger than %(most)s bytes, the limit for a profile.", path=path, most=MAX_BYTES)
+            )
         text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         try:
             values = tomllib.loads("\n".join(text.splitlines()))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
-            hint = 'A term is written "pose de zinc" = 0.5, with quotes and a decimal point.'
-            raise InputError(f"{path} is not valid TOML: {error}. {hint}") from None
+            raise InputError(
+                Message(
+                    '%(path)s is not valid TOML: %(cause)s. A term is written "pose de zinc" = 0.5, with quotes '
+                    "and a decimal point.",
+                    path=path,
+                    cause=error,
+                )
+            ) from None
         return cls.checked(values, str(path))
 
     def changed(self, **changes: Any) -> Self:
@@ -81,6 +90,18 @@ class Profile(BaseModel):
             label = "".join(filter(str.isprintable, concept_labels.get(iri, "unknown to the linker")))
             lines.append(f"{_toml(iri)} = {weight}  # {label}")
         write_text(path, "\n".join(lines) + "\n")
+
+
+def _fault(fault: Mapping[str, Any]) -> Message:
+    """One of pydantic's faults, in our own words if a form can cause it."""
+    name, bounds = ".".join(map(str, fault["loc"])), fault.get("ctx", {})
+    if "ge" in bounds:
+        return Message("%(name)s should be at least %(least)s", name=name, least=bounds["ge"])
+    if "le" in bounds:
+        return Message("%(name)s should be at most %(most)s", name=name, most=bounds["le"])
+    if fault["type"] == "int_from_float":
+        return Message("%(name)s should be a whole number", name=name)
+    return Message("%(name)s: %(cause)s", name=name, cause=fault["msg"])
 
 
 def _toml(value: object) -> str:

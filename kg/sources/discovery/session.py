@@ -21,7 +21,7 @@ from kg.sources.discovery.linkers import Linking
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
 from kg.sources.discovery.suggesting import NOTHING, merged, suggest
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.text import words
 
 PROFILE_FILE, JOURNAL_FILE, FEED_FILE = "profile.toml", "crawl.sqlite", "alerts.atom"
@@ -54,7 +54,7 @@ def crawling(folder: Path) -> Iterator[None]:
     try:
         lock.acquire(timeout=0.5)  # longer than `is_running` holds it
     except Timeout:
-        raise WorkspaceBusyError(f"The profile {folder.name} is already being crawled.") from None
+        raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=folder.name)) from None
     try:
         yield
     finally:
@@ -134,7 +134,7 @@ class Session:
         if whole_site or (not urls and site_key(address) == bare_host(address)):
             urls = [page.url for page, _ in self.journal.pages() if bare_host(page.url) == bare_host(address)]
         if not urls:
-            raise InputError(f"{url} is not among the pages read for {self.name}.")
+            raise InputError(Message("%(url)s is not among the pages read for %(name)s.", url=url, name=self.name))
         for page_url in urls:
             self.journal.mark(page_url, relevant)
         self.update()

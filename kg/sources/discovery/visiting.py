@@ -19,6 +19,7 @@ from kg.sources.crawl.guard import FetchError
 from kg.sources.discovery.crawl_log import LogEntry
 from kg.sources.discovery.reading import Reader
 from kg.sources.discovery.session import Session
+from ontologies.errors import Message
 
 
 def archived_as(url: str) -> str:
@@ -65,7 +66,7 @@ class Visitor:
                 )
             ]
         if self.forgotten.covers(reply.url):
-            return [LogEntry(url, "forgotten", parent, reason="it was forgotten on request")]
+            return [LogEntry(url, "forgotten", parent, reason=Message("it was forgotten on request"))]
         if known and reply.status == 304:
             capture = known
         else:
@@ -89,7 +90,7 @@ class Visitor:
         try:
             entry.reading = self.reader.read(page)
         except UnreadablePageError as error:
-            return replace(entry, status="unusable", reason=str(error))
+            return replace(entry, status="unusable", reason=error.message)
         if not is_local(page.url):
             self.archive.save(
                 Visit(archived_as(page.url), page.url, "read", None, page.fetched, page.fetched), [capture]

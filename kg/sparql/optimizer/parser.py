@@ -1,4 +1,4 @@
-"""Reads a valid query into `syntax`, and gives up on anything it is not sure of."""
+"""Reads a valid query into triples and clauses, and gives up on anything it is not sure of."""
 
 import itertools
 from dataclasses import dataclass, field

@@ -17,6 +17,11 @@ from ontologies.namespaces import expand
 
 MAX_PATTERNS = 40
 BARRIERS = ("OPTIONAL", "MINUS", "BIND")
+AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT", "GROUP", "HAVING"}
+VARIABLE = re.compile(r"[?$](\w+)")
+PLAIN_ORDER = re.compile(
+    r"ORDER\s+BY(?:\s*(?:[?$]\w++|(?:ASC|DESC)\s*\(\s*[?$]\w++\s*\)))++(?:\s*(?:LIMIT|OFFSET)\s+\d++)*+", re.IGNORECASE
+)
 
 
 def rewrite(query: str, base: str, store: Store, statistics: Statistics) -> str:
@@ -40,11 +45,11 @@ class Rewriter:
     def select(self, clause: Clause) -> str:
         group = self.group(clause.groups[0], {})
         if self.may_add_variables and self.sorts_text(clause):
-            return with_sort_key(clause, group)
+            return _with_sort_key(clause, group)
         return f"{clause.head} {group} {clause.tail}"
 
     def sorts_text(self, select: Clause) -> bool:
-        variable = sort_variable(select)
+        variable = _sort_variable(select)
         triples = [element for element in select.groups[0] if isinstance(element, Triple)]
         return any(triple.object == variable and self.planner.estimator.is_text(triple.path) for triple in triples)
 
@@ -180,22 +185,20 @@ def _braces(lines: list[str]) -> str:
     return "{\n" + "\n".join(lines) + "\n}"
 
 
-AGGREGATES = {"COUNT", "SUM", "MIN", "MAX", "AVG", "SAMPLE", "GROUP_CONCAT", "GROUP", "HAVING"}
-VARIABLE = re.compile(r"[?$](\w+)")
-PLAIN_ORDER = re.compile(
-    r"ORDER\s+BY(?:\s*(?:[?$]\w++|(?:ASC|DESC)\s*\(\s*[?$]\w++\s*\)))++(?:\s*(?:LIMIT|OFFSET)\s+\d++)*+", re.IGNORECASE
-)
-
-
-def sort_variable(select: Clause) -> str | None:
+def _sort_variable(select: Clause) -> str | None:
     """The first variable of a plain ORDER BY, in a query that does not group."""
     if not PLAIN_ORDER.fullmatch(select.tail) or any(token.key in AGGREGATES for token in tokenize(select.head)):
         return None
     return f"?{VARIABLE.findall(select.tail)[0]}"
 
 
-def with_sort_key(select: Clause, group: str) -> str:
-    text = sort_variable(select)
+def _with_sort_key(select: Clause, group: str) -> str:
+    """The query with its ORDER BY on text several times faster.
+
+    Oxigraph reads a stored string from disk at every comparison, but keeps a computed one in memory. Text with a
+    null character added is such a string, and sorts in the same order.
+    """
+    text = _sort_variable(select)
     key = f"?_step_key_{VARIABLE.findall(select.tail)[0]}"
     is_text = f"isLiteral({text}) && DATATYPE({text}) = <{expand('xsd:string')}>"
     bind = f'BIND (IF({is_text}, CONCAT({text}, "\\u0000"), {text}) AS {key})'

@@ -3,11 +3,12 @@
 import threading
 from pathlib import Path
 
+from kg.core.i18n import languages, translate
 from kg.core.progress import log
 from kg.core.workspace import WorkspaceBusyError
 from kg.sources.discovery.session import Session
 from kg.tools.discover.running import conclude, crawl
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 
 _threads: dict[Path, threading.Thread] = {}
 _starting = threading.Lock()
@@ -26,13 +27,14 @@ def start(inquiry: Session, max_pages: int, max_seconds: float | None, *, monito
                 crawl(own, max_pages, max_seconds, monitor=monitor)
                 conclude(own)
             except (EnseigneError, OSError) as error:
-                log.warning("The crawl of %s stopped. %s", own.name, error)
-                own.journal.put("error", str(error))
+                stopped = Message("The crawl of %(name)s stopped. %(cause)s", name=own.name, cause=error)
+                log.warning("%s", stopped)
+                own.journal.put("failure", {lang: translate(stopped, lang) for lang in languages()})
 
     with _starting:
         if is_busy(inquiry):
-            raise WorkspaceBusyError(f"The profile {inquiry.name} is already being crawled.")
-        for name in ("error", "progress", "stop"):
+            raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=inquiry.name))
+        for name in ("failure", "progress", "stop"):
             inquiry.journal.put(name, None)
         _threads[inquiry.folder] = thread = threading.Thread(target=work, daemon=True)
         thread.start()

@@ -17,7 +17,7 @@ from kg.sources.crawl.local import read_local
 from kg.sources.discovery.crawl_log import LogEntry
 from kg.sources.discovery.session import Session
 from kg.sources.discovery.visiting import Visitor
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, joined
 
 TEXT_SUFFIXES = (".txt", ".md")
 
@@ -27,7 +27,7 @@ def site_of_firm(workspace: Workspace, siren: str) -> tuple[str, str]:
     siren, snapshot = siren_of(siren), current_snapshot(workspace)
     sites = snapshot.table("sites").filter(siren=siren, status="found").collect()["site"].drop_nulls()
     if sites.is_empty():
-        raise InputError(f"The graph has no website for the firm {siren}.")
+        raise InputError(Message("The graph has no website for the firm %(siren)s.", siren=siren))
     return sites[0], snapshot.table("firms").filter(siren=siren).collect()["name"][0] or siren
 
 
@@ -44,9 +44,11 @@ async def read_examples(inquiry: Session, visitor: Visitor) -> None:
         for entry in entries:
             journal.record(replace(entry, example=example))
         if not any(entry.reading and entry.reading.keywords for entry in entries):
-            faults.append(f"{example}: {entries[-1].reason or 'it has no text'}")
+            faults.append(
+                Message("%(name)s: %(cause)s", name=example, cause=entries[-1].reason or Message("it has no text"))
+            )
     if not any(reading.keywords for reading in inquiry.examples()):
-        raise InputError(f"No example could be read. {'; '.join(faults)}.")
+        raise InputError(Message("No example could be read. %(causes)s.", causes=joined("; ", faults)))
     for fault in faults:
         log.warning("An example is left out. %s.", fault)
 
@@ -58,7 +60,7 @@ async def _entries(example: str, inquiry: Session, visitor: Visitor) -> list[Log
     if not is_local(example):
         return await visitor.visit(example)
     if not path.exists():
-        return [LogEntry(example, "absent", reason="no such file")]
+        return [LogEntry(example, "absent", reason=Message("no such file"))]
     if path.suffix.lower() in TEXT_SUFFIXES and path.is_file():
         with path.open("rb") as file:
             text = UnicodeDammit(file.read(MAX_BYTES), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""

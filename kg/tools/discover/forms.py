@@ -6,7 +6,7 @@ from typing import Any
 from werkzeug.datastructures import MultiDict
 
 from kg.sources.discovery.session import Session
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 _PLAIN_FIELDS = ("title", "strategy", "query")
 _NUMBER_FIELDS = ("delta", "keyword_count", "concept_count", "threshold")
@@ -21,7 +21,7 @@ def number(text: str) -> float | None:
             return value
     except ValueError:
         pass
-    raise InputError(f"{text[:40]!r} is not a number of 0 or more.")
+    raise InputError(Message("%(text)r is not a number of 0 or more.", text=text[:40]))
 
 
 def changes_from(form: MultiDict[str, str], inquiry: Session) -> dict[str, Any]:
@@ -41,7 +41,7 @@ def changes_from(form: MultiDict[str, str], inquiry: Session) -> dict[str, Any]:
                 weights[term] = weight
         added = _lines(form.get(f"{part}-add", ""))
         if part == "concepts" and (unknown := [name for name in added if not inquiry.linking.named(name)]):
-            raise InputError(f"The linker knows no concept {unknown[0]!r}.")
+            raise InputError(Message("The linker knows no concept %(name)r.", name=unknown[0]))
         changes[part] = weights | dict.fromkeys(added, 1)
     return changes
 

@@ -20,7 +20,7 @@ from kg.sources.discovery.visiting import Visitor
 from kg.tools.discover.comparison import compare_with_search
 from kg.tools.discover.crawling import FocusedCrawl
 from kg.tools.discover.examples import read_examples, site_of_firm
-from ontologies.errors import EnseigneError, InputError
+from ontologies.errors import EnseigneError, InputError, Message
 
 
 def discover(
@@ -69,7 +69,7 @@ def prepare(
     firm_site, title = site_of_firm(workspace, firm) if firm else (None, None)
     given += [firm_site] if firm_site else []
     if not (name := name or (name_for(given) if given else None)):
-        raise InputError("Give at least one example page, a firm, or the name of a profile.")
+        raise InputError(Message("Give at least one example page, a firm, or the name of a profile."))
     if skos := changes.get("skos"):
         changes["skos"] = str(Path(skos).resolve())
     folder = folder_of(workspace, name)
@@ -131,7 +131,11 @@ def _apply(inquiry: Session, given: list[str], changes: dict[str, Any]) -> None:
     profile = before.changed(**changes, examples=list(examples.values()))
     linker = [profile.linker, profile.skos]
     if inquiry.examples() and inquiry.journal.get("linker") != linker:
-        raise InputError(f"The pages of {inquiry.name} were read with another linker. Add --fresh to start again.")
+        raise InputError(
+            Message(
+                "The pages of %(name)s were read with another linker. Add --fresh to start again.", name=inquiry.name
+            )
+        )
     inquiry.journal.put("linker", linker)
     inquiry.save(profile)
 

@@ -22,7 +22,7 @@ from kg.sources.crawl import Archive
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.descriptions import title
 from kg.vocabularies.lookup import find_concepts
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, either
 from ontologies.namespaces import shorten
 from ontologies.vocabulary import Concept, Vocabulary
 
@@ -84,7 +84,13 @@ class Bench:
             return found
         first, *others = find_concepts(text, self.vocabulary)
         if others:
-            raise InputError(f"{text!r} may mean {' or '.join(map(title, [first, *others]))}. Give a code.")
+            raise InputError(
+                Message(
+                    "%(text)r may mean %(choices)s. Give a code.",
+                    text=text,
+                    choices=either(map(title, [first, *others])),
+                )
+            )
         return first
 
     @cached_property

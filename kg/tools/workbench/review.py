@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from kg.tools.workbench.bench import Bench
 from kg.vocabularies.descriptions import title
 from ontologies.editing.decisions import ACTIONS, Action, Decision
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.text import fold, tidy
 
 _SPELLINGS: dict[Action, str] = {
@@ -37,14 +37,19 @@ class ReviewerAnswer:
         if action == "accept" and self.role:
             action = _action(self.role)
         if not (named := self.concept.strip() or self.proposed):
-            raise InputError(f"“{self.phrase}” needs a concept: give its code.")
+            raise InputError(Message("“%(phrase)s” needs a concept: give its code.", phrase=self.phrase))
         concept = bench.concept(named)
         if concept.level == "defined" or (concept.is_official and not concept.is_leaf and action != "reject"):
-            raise InputError(f"{title(concept)} is too broad to take a phrase: give one of the finest codes under it.")
+            raise InputError(
+                Message(
+                    "%(concept)s is too broad to take a phrase: give one of the finest codes under it.",
+                    concept=title(concept),
+                )
+            )
         proposed = bench.concept(self.proposed) if self.proposed else concept
         edited = bool(self.suggested) and fold(tidy(self.suggested)) != fold(tidy(self.phrase))
         if action == "move" and self.proposed and proposed == concept:
-            raise InputError(f"To move “{self.phrase}”, give the code of another concept.")
+            raise InputError(Message("To move “%(phrase)s”, give the code of another concept.", phrase=self.phrase))
         if action == "reject":
             return Decision(action, self.suggested or self.phrase, proposed.iri, author)
         if action in ("accept", "edit", "move"):
@@ -62,5 +67,7 @@ class ReviewerAnswer:
 
 def _action(written: str) -> Action:
     if (action := _ACTION_OF.get(fold(written).strip())) is None:
-        raise InputError(f"{written!r} is not a decision. Choose among: {', '.join(ACTIONS)}.")
+        raise InputError(
+            Message("%(text)r is not a decision. Choose among: %(choices)s.", text=written, choices=", ".join(ACTIONS))
+        )
     return action

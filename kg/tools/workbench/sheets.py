@@ -11,7 +11,7 @@ from kg.tools.workbench.review import ReviewerAnswer
 from kg.tools.workbench.suggestions import SuggestedPhrase
 from kg.vocabularies.recoding import pending_terms
 from ontologies.editing.decisions import Decision
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, joined
 
 SHOWN_FAULTS = 10
 HEADERS = {
@@ -57,13 +57,15 @@ def read_decisions(bench: Bench, path: Path, author: str) -> list[Decision]:
             decision = ReviewerAnswer(*(row[name] for name in names)).decision(bench, row["author"] or author)
             other, action = rows.setdefault((decision.target, decision.phrase.lower()), (row[ROW], decision.action))
             if action != decision.action and {action, decision.action} - {"accept", "edit", "move"}:
-                raise InputError(f"row {other} decides otherwise on “{decision.phrase}”.")
+                raise InputError(
+                    Message("row %(row)s decides otherwise on “%(phrase)s”.", row=other, phrase=decision.phrase)
+                )
             decisions.append(decision)
         except InputError as error:
-            faults.append(f"{path}, row {row[ROW]}: {error}")
+            faults.append(Message("%(path)s, row %(row)s: %(cause)s", path=path, row=row[ROW], cause=error))
     if faults:
-        more = [f"And {len(faults) - SHOWN_FAULTS} more."] if len(faults) > SHOWN_FAULTS else []
-        raise InputError("\n".join([*faults[:SHOWN_FAULTS], *more, "Nothing was recorded."]))
+        more = [Message("And %(count)s more.", count=len(faults) - SHOWN_FAULTS)] if len(faults) > SHOWN_FAULTS else []
+        raise InputError(joined("\n", [*faults[:SHOWN_FAULTS], *more, Message("Nothing was recorded.")]))
     return decisions
 
 

@@ -14,7 +14,7 @@ from kg.tools.workbench.harvest import Example, PhraseCounts, harvest
 from kg.tools.workbench.proposals import Proposer
 from kg.tools.workbench.ranking import Contrast, Kind, scores
 from kg.vocabularies.descriptions import title
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Concept
 
 FEWEST_SITES = 3
@@ -69,7 +69,9 @@ def suggest(
 def kind_of(subject: Concept, asked: Kind | None) -> Kind:
     own: Kind = "job" if subject.scheme == "rome" else "product" if subject.scheme == "cpf" else "activity"
     if asked not in (None, own) and not subject.scheme.startswith("naf"):
-        raise InputError(f"Products and jobs are mined for an activity, and {title(subject)} is none.")
+        raise InputError(
+            Message("Products and jobs are mined for an activity, and %(concept)s is none.", concept=title(subject))
+        )
     return asked or own
 
 
@@ -78,8 +80,13 @@ def corpus(bench: Bench, subject: Concept) -> list[FirmSite]:
     sources = list({source.digest: source for source in bench.sources(bench.firms_of(subject))}.values())
     if len(sources) < FEWEST_SITES:
         raise TooFewSitesError(
-            f"Suggestions need at least {FEWEST_SITES} sites, and this workspace has {len(sources)} for "
-            f"{title(subject)}. Build a wider area, or give a broader code."
+            Message(
+                "Suggestions need at least %(least)s sites, and this workspace has %(count)s for %(concept)s."
+                " Build a wider area, or give a broader code.",
+                least=FEWEST_SITES,
+                count=len(sources),
+                concept=title(subject),
+            )
         )
     return sources
 

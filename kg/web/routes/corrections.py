@@ -2,11 +2,12 @@
 
 from flask import Blueprint, flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 
 from kg.core.workspace import WorkspaceBusyError
 from kg.web import context
 from kg.web.editing import editing, editor
-from kg.web.language import gettext
+from kg.web.errors import explained
 from ontologies.errors import EnseigneError, InputError
 
 blueprint = Blueprint("corrections", __name__)
@@ -24,7 +25,7 @@ def correct(siren: str) -> ResponseReturnValue:
     except InputError as error:
         if "editor" not in session:
             raise
-        flash(gettext("Nothing was recorded. {reason}", reason=str(error)[:LONGEST_MESSAGE]), "error")
+        flash(gettext("Nothing was recorded. %(reason)s", reason=_reason(error)), "error")
     else:
         flash(*_publish())
     return redirect(url_for("linked_data.description", name=f"company/{siren}"), 303)
@@ -38,5 +39,9 @@ def _publish() -> tuple[str, str]:
     except WorkspaceBusyError:
         return gettext("Recorded. It will show after the build that is running, or the next one."), "warning"
     except EnseigneError as error:
-        return gettext("Recorded, but not published. {reason}", reason=str(error)[:LONGEST_MESSAGE]), "warning"
+        return gettext("Recorded, but not published. %(reason)s", reason=_reason(error)), "warning"
     return gettext("Recorded and published."), "success"
+
+
+def _reason(error: EnseigneError) -> str:
+    return explained(error.message)[:LONGEST_MESSAGE]

@@ -6,13 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from flask_babel import gettext
 
 from kg.core.workspace import WorkspaceBusyError
 from kg.web import context
 from kg.web.display import add_entry
 from kg.web.editing import editing
-from kg.web.language import gettext
-from ontologies.errors import InputError
+from kg.web.errors import explained
+from kg.web.language import language
+from ontologies.errors import InputError, Message
 
 if TYPE_CHECKING:
     from kg.sources.discovery.session import Session
@@ -30,7 +32,7 @@ def _inquiry(name: str) -> Session:
     from kg.sources.discovery.session import Session, names_in
 
     if name not in names_in(context.workspace()):
-        abort(404, gettext("There is no such profile."))
+        abort(404, Message("There is no such profile."))
     return Session(context.workspace(), context.settings(), name)
 
 
@@ -44,7 +46,7 @@ def index() -> ResponseReturnValue:
         try:
             return redirect(url_for(".profile", name=_create()), 303)
         except InputError as error:
-            flash(str(error), "error")
+            flash(explained(error.message), "error")
             status = 400
     return render_template("discover/index.html", profiles=list(map(_summary, names_in(context.workspace())))), status
 
@@ -55,11 +57,11 @@ def _create() -> str:
 
     typed = request.form.get("examples", "").split()
     if len(typed) > MAX_EXAMPLES:
-        raise InputError(gettext("Give at most {n} examples.", n=MAX_EXAMPLES))
+        raise InputError(Message("Give at most %(most)s examples.", most=MAX_EXAMPLES))
     # Only addresses: a path would name a file of the server.
     urls = {text: typed_url(text) for text in typed}
     if wrong := [text for text, url in urls.items() if not url]:
-        raise InputError(gettext("This is not a web address: {text}", text=wrong[0][:100]))
+        raise InputError(Message("This is not a web address: %(text)s", text=wrong[0][:100]))
     firm, title = request.form.get("firm", "").strip(), request.form.get("title", "").strip()[:100]
     return prepare(
         context.workspace(), context.settings(), list(filter(None, urls.values())), firm=firm, title=title or None
@@ -71,7 +73,7 @@ def _summary(name: str) -> dict[str, Any]:
         with _inquiry(name) as inquiry:
             return {"name": name, "profile": inquiry.profile, **_progress(inquiry)}
     except InputError as error:
-        return {"name": name, "error": str(error)}
+        return {"name": name, "error": explained(error.message)}
 
 
 def _progress(inquiry: Session) -> dict[str, Any]:
@@ -82,7 +84,7 @@ def _progress(inquiry: Session) -> dict[str, Any]:
         "running": is_busy(inquiry),
         "counts": journal.counts(),
         "budget": journal.get("run", {}).get("budget", 0),
-        "error": journal.get("error"),
+        "error": journal.get("failure", {}).get(language()),
         "latest": journal.latest(LATEST),
         **journal.get("progress", {"spent": 0, "waiting": None}),
     }
@@ -100,7 +102,7 @@ def profile(name: str) -> ResponseReturnValue:
                 inquiry.update(**changes_from(request.form, inquiry))
                 flash(gettext("The profile is saved."), "success")
             except InputError as error:
-                flash(str(error), "error")
+                flash(explained(error.message), "error")
             return redirect(url_for(".profile", name=name), 303)
         labels = {iri: concept.label for iri, concept in inquiry.journal.concepts().items()}
         read = {entry.example for entry, _ in inquiry.journal.pages("example IS NOT NULL")}
@@ -150,7 +152,7 @@ def crawl(name: str) -> ResponseReturnValue:
                 budget = context.settings().discovery_max_pages if pages is None else int(pages)
                 start(inquiry, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
             except (InputError, WorkspaceBusyError) as error:
-                flash(str(error), "error")
+                flash(explained(error.message), "error")
     return redirect(url_for(".results", name=name), 303)
 
 
@@ -162,7 +164,7 @@ def mark(name: str) -> ResponseReturnValue:
 
     form = request.form
     if form.get("mark") not in MARKS:
-        abort(400, f"`mark` is one of {', '.join(MARKS)}.")
+        abort(400, Message("`mark` is one of %(choices)s.", choices=", ".join(MARKS)))
     relevant, view = MARKS[form["mark"]], form.get("view")
     with _inquiry(name) as inquiry:
         # A site is liked for its best page, and not for its legal notice too.

@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from kg.search.results import as_json
 from kg.web import context
+from ontologies.errors import Message
 
 blueprint = Blueprint("reconcile", __name__, url_prefix="/reconcile")
 
@@ -26,7 +27,7 @@ def service() -> Response:
     if "extend" in request.values:
         return _reply(reconciliation.extend(context.snapshot(), request.values["extend"]))
     if request.method == "POST":
-        abort(400, "Send a form with the field `queries` or `extend`.")
+        abort(400, Message("Send a form with the field `queries` or `extend`."))
     url = url_for(".service", _external=True).rstrip("/")
     return _reply(reconciliation.manifest(context.snapshot(), url, request.url_root))
 
@@ -50,7 +51,9 @@ def preview() -> Response:
     from kg.search.properties import PROPERTIES
     from kg.search.reconciliation import firm_of, name_of
 
-    firm = firm_of(context.snapshot(), request.args.get("id", "")) or abort(404, "No firm has this identifier.")
+    firm = firm_of(context.snapshot(), request.args.get("id", "")) or abort(
+        404, Message("No firm has this identifier.")
+    )
     lines = [firm.summary, *(PROPERTIES[name][1](firm) for name in ("address", "website"))]
     page = _PREVIEW.format(name_of(firm), Markup("<br>").join(filter(None, lines)))
     # Unlike the other pages, this one is shown in another application's frame.
@@ -60,7 +63,7 @@ def preview() -> Response:
 def _count(name: str) -> int | None:
     text = request.args.get(name)
     if text and not re.fullmatch("[0-9]{1,9}", text):
-        abort(400, f"The {name} should be a whole number.")
+        abort(400, Message("The %(name)s should be a whole number.", name=name))
     return int(text) if text else None
 
 
@@ -69,5 +72,5 @@ def _reply(content: object) -> Response:
     if (callback := request.args.get("callback")) is None:
         return Response(as_json(content), mimetype="application/json")
     if not _CALLBACK.fullmatch(callback):
-        abort(400, "The callback should be the name of a function.")
+        abort(400, Message("The callback should be the name of a function."))
     return Response(f"/**/{callback}({as_json(content)});", mimetype="text/javascript")

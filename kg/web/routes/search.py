@@ -13,8 +13,9 @@ from kg.search.request import MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
 from kg.web import context
 from kg.web.display import Paging
+from kg.web.errors import error_response, explained
 from kg.web.language import language
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 blueprint = Blueprint("search", __name__)
 
@@ -31,7 +32,7 @@ def search() -> Response:
         try:
             response = _data(kind)
         except InputError as error:
-            response = make_response(jsonify(status=400, error=str(error)), 400)
+            response = error_response(400, error.message, JSON)
     response.headers["Vary"] = ", ".join(filter(None, ["Accept", response.headers.get("Vary")]))
     return response
 
@@ -56,7 +57,9 @@ def _accepted(header: str) -> str:
     """A client that takes anything gets the page, as a link to a search should."""
     offers = ["text/html", *_FORMATS]
     found = parse_accept_header(header or "*/*", MIMEAccept).best_match(offers)
-    return _FORMATS[found] if found else abort(406, f"A search is served as {', '.join(_FORMATS)}.")
+    return (
+        _FORMATS[found] if found else abort(406, Message("A search is served as %(types)s.", types=", ".join(_FORMATS)))
+    )
 
 
 def _data(kind: str) -> Response:
@@ -66,7 +69,7 @@ def _data(kind: str) -> Response:
         results = engine.search(context.snapshot(), SearchRequest.from_parameters(request.args))
         return Response(as_json(results), content_type=JSON)
     if kind not in MEDIA_TYPES:
-        raise InputError(f"The format should be one of {', '.join(_FORMATS.values())}.")
+        raise InputError(Message("The format should be one of %(choices)s.", choices=", ".join(_FORMATS.values())))
     asked = SearchRequest.from_parameters(request.args, MOST_RESULTS)
     results = engine.search(context.snapshot(), asked)
     # A spreadsheet has nowhere to say that it was cut, so its name does.
@@ -88,7 +91,7 @@ def _page() -> ResponseReturnValue:
         asked = replace(asked, limit=PAGE_SIZE, offset=offset, facets=True, lang=language())
         results = engine.search(context.snapshot(), asked)
     except InputError as error:
-        return render_template("search.html", error=str(error)), 400
+        return render_template("search.html", error=explained(error.message)), 400
     paging = Paging.asked(results.total, PAGE_SIZE)
     if paging.rows.start != offset:
         results = engine.search(context.snapshot(), replace(asked, offset=paging.rows.start))

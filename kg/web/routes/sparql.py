@@ -5,6 +5,7 @@ from itertools import islice, takewhile
 from urllib.parse import parse_qs
 
 from flask import Blueprint, Response, abort, jsonify, render_template, request
+from flask_babel import gettext
 from pyoxigraph import NamedNode
 
 from kg.graph.snapshots import Snapshot
@@ -17,9 +18,10 @@ from kg.web import context
 from kg.web.catalogue import service_description
 from kg.web.context import DESCRIBED_HERE
 from kg.web.display import add_entry
-from kg.web.language import gettext, language
+from kg.web.language import language
 from kg.web.negotiation import negotiate
 from kg.web.resources import Resource, document, page_for
+from ontologies.errors import Message
 from ontologies.namespaces import ENS, PREFIXES, shorten
 from ontologies.text import fold
 
@@ -38,9 +40,9 @@ def endpoint() -> Response:
     if not queries and request.method != "POST":
         return document(service_description())
     if len(queries) != 1:
-        abort(400, f"Send exactly one query; this request holds {len(queries)}.")
+        abort(400, Message("Send exactly one query; this request holds %(count)s.", count=len(queries)))
     if len(queries[0]) > (longest := context.settings().query_size):
-        raise QueryTooLongError(f"The query is longer than {longest:,} characters.")
+        raise QueryTooLongError(Message("The query is longer than %(most)s characters.", most=longest))
     accept = request.environ.get("HTTP_ACCEPT", "")
     formats = (*parameters.get("format", ()), *parameters.get("output", ()))
     job = QueryJob(
@@ -62,21 +64,21 @@ def _parameters() -> dict[str, list[str]]:
         if request.mimetype == "application/sparql-update":
             raise QueryRefusedError(READ_ONLY)
         if request.mimetype not in (FORM, DIRECT):
-            abort(415, f"POST a query as {DIRECT} or {FORM}.")
+            abort(415, Message("POST a query as %(direct)s or %(form)s.", direct=DIRECT, form=FORM))
         if request.mimetype == FORM:
             encoded += b"&" + request.get_data()
         elif request.mimetype_params.get("charset", "utf-8").lower() in ("utf-8", "utf8"):
             direct = request.get_data()
         else:
-            abort(415, "Send the query in UTF-8.")
+            abort(415, Message("Send the query in UTF-8."))
     try:
         parameters = parse_qs(encoded.decode(), True, errors="strict", max_num_fields=MAX_PARAMETERS)
         if direct is not None:
             parameters.setdefault("query", []).append(direct.decode("utf-8-sig"))
     except UnicodeDecodeError:
-        abort(400, "The request is not valid UTF-8.")
+        abort(400, Message("The request is not valid UTF-8."))
     except ValueError:
-        abort(400, f"The request has more than {MAX_PARAMETERS} parameters.")
+        abort(400, Message("The request has more than %(most)s parameters.", most=MAX_PARAMETERS))
     return parameters
 
 
@@ -91,7 +93,7 @@ def page(resource: Resource) -> str:
     examples = {name: path.read_text(encoding="utf-8") for name, path in example_files().items()}
     chosen = request.args.get("example", FIRST_EXAMPLE)
     if chosen not in examples:
-        abort(404, f"There is no example called {chosen}.")
+        abort(404, Message("There is no example called %(name)s.", name=chosen))
     return render_template(
         "editor.html",
         titles={name: gettext(text.partition("\n")[0].removeprefix("# ")) for name, text in examples.items()},

@@ -13,7 +13,7 @@ from kg.web import context
 from kg.web.display import add_entry
 from kg.web.editing import editing, editor
 from kg.web.language import ngettext
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message, replaced
 
 if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
@@ -60,7 +60,7 @@ def concept() -> ResponseReturnValue:
     bench, asked = open_bench(), request.args.get("kind")
     subject = bench.concept(request.args.get("iri", ""))
     if asked not in (None, *get_args(Kind)):
-        abort(400, "The kind is activity, product or job.")
+        abort(400, Message("The kind is activity, product or job."))
     kind = suggestions.kind_of(subject, asked)  # type: ignore[arg-type]
     shown = {"subject": subject, "kind": kind, "terms": bench.vocabulary.terms_of(subject.iri)}
     try:
@@ -200,12 +200,12 @@ def upload() -> ResponseReturnValue:
     from kg.tools.workbench.sheets import read_decisions
 
     if not (sent := request.files.get("sheet")):
-        abort(400, "Choose a file.")
+        abort(400, Message("Choose a file."))
     with tempfile.TemporaryDirectory() as folder:
         sent.save(path := Path(folder, secure_filename(sent.filename or "")[-100:] or "review.csv"))
         try:
             recorded = _store().record(read_decisions(open_bench(), path, editor() or ""))
         except InputError as error:
-            raise InputError(str(error).replace(str(path), path.name)) from None
-    flash(ngettext("{n} decision was recorded.", "{n} decisions were recorded.", len(recorded)), "success")
+            raise InputError(replaced(error.message, str(path), path.name)) from None
+    flash(ngettext("%(num)s decision was recorded.", "%(num)s decisions were recorded.", len(recorded)), "success")
     return _answer(recorded)

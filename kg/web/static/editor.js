@@ -1,6 +1,6 @@
 // Runs a query, and shows its answer as a table, a map or text.
 
-import { byId, dataBlock, element, number } from "./dom.js";
+import { Refusal, byId, counted, dataBlock, element, explained, number } from "./dom.js";
 import { PointMap } from "./map.js";
 import { equip } from "./query-text.js";
 
@@ -58,7 +58,7 @@ function showTable(names, bindings) {
   byId("show-table").hidden = byId("show-map").hidden = !points.length;
   more.onclick();
   view(false);
-  return setup[bindings.length === 1 ? "row" : "rows"].replace("{n}", number(bindings.length));
+  return counted(setup.rows, bindings.length);
 }
 
 function showText(text) {
@@ -73,7 +73,7 @@ async function ask(query, signal) {
   const headers = { Accept: "application/sparql-results+json, text/turtle" };
   const response = await fetch(form.action, { method: "POST", body: new URLSearchParams({ query }), headers, signal });
   const text = await response.text();
-  if (!response.ok) throw new Error(text);
+  if (!response.ok) throw new Refusal(text);
   const time = `${number(Math.round(performance.now() - started))} ms`;
   const answer = response.headers.get("Content-Type").includes("json") && JSON.parse(text);
   const size = answer.results ? showTable(answer.head.vars, answer.results.bindings) : showText(answer ? setup[answer.boolean ? "yes" : "no"] : text);
@@ -96,7 +96,7 @@ form.addEventListener("submit", async (event) => {
     byId("answer").hidden = false;
     byId("answer").scrollIntoView({ block: "nearest" });
   } catch (error) {
-    if (!signal.aborted) Object.assign(byId("failure"), { textContent: error.message, hidden: false });
+    if (!signal.aborted) Object.assign(byId("failure"), { textContent: explained(error), hidden: false });
   }
   if (running.signal === signal) byId("stop").hidden = true;
 });

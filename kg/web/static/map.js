@@ -1,6 +1,6 @@
 // A map of points {lon, lat, label, href, id, rank}. Without tiles, it draws the graph's towns as landmarks.
 
-import { element, fetchJson, number } from "./dom.js";
+import { counted, element, fetchJson, number } from "./dom.js";
 import { steer } from "./gestures.js";
 import { TILE, bounds, cluster, kmPerUnit, project } from "./mercator.js";
 
@@ -163,7 +163,7 @@ export class PointMap {
   markerOf(group) {
     const [{ label, rank }, ...others] = group.members;
     const count = number(group.members.length);
-    const title = others.length ? this.frame.dataset.cluster.replace("{n}", count) : label;
+    const title = others.length ? counted(JSON.parse(this.frame.dataset.cluster), group.members.length) : label;
     const className = others.length ? "marker cluster" : rank ? "marker ranked" : "marker";
     const onclick = () => this.open(group);
     return element("button", { type: "button", className, title, ariaLabel: title, onclick }, others.length ? count : rank ?? "");

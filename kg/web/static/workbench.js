@@ -1,4 +1,7 @@
 // Review from the keyboard. Requests go out one after another, so that an undo never overtakes its decision.
+
+import { Refusal, explained } from "./dom.js";
+
 const list = document.querySelector("#review");
 const forms = [...document.querySelectorAll(".suggestion")];
 const DECISIONS = { a: "accept", r: "reject", b: "ambiguous", x: "excluding", c: "cue" };
@@ -21,12 +24,12 @@ function send(form, url, fields, then, otherwise) {
   requests = requests.then(async () => {
     try {
       const response = await fetch(url, { method: "POST", body: fields(), headers: { Accept: "application/json" } });
-      if (!response.ok) throw new Error((await response.json()).error);
+      if (!response.ok) throw new Refusal((await response.json()).error);
       await then(response);
     } catch (error) {
       otherwise?.();
       const notice = Object.assign(document.createElement("p"), { className: "notice error", role: "alert" });
-      notice.textContent = error.message;
+      notice.textContent = explained(error);
       form.querySelector(".effects").replaceChildren(notice);
       form.scrollIntoView({ block: "nearest" });
     } finally {
