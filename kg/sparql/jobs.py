@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
+    from kg.core.http import ServiceRules
     from kg.core.settings import Settings
     from kg.graph.snapshots import Snapshot
 
@@ -21,6 +22,7 @@ class QueryTarget(NamedTuple):
     max_bytes: int | None = None
     store_url: str | None = None
     store_graph: str | None = None
+    store_rules: "ServiceRules | None" = None
 
 
 class QueryJob(NamedTuple):
@@ -39,14 +41,15 @@ class Answer(NamedTuple):
 
 
 def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) -> QueryTarget:
-    services = tuple(settings.allowed_services)
+    services, store_rules = tuple(settings.allowed_services), None
     if services or settings.store_url:
-        from kg.core.http import reachable
+        from kg.core.http import reachable, waiting_rules
         from kg.sparql.errors import RemoteStoreError
 
         services = tuple(url for url in services if reachable(url, settings))
         if settings.store_url and not reachable(settings.store_url, settings):
             raise RemoteStoreError(f"The store is at {settings.store_url}, which --offline forbids.")
+        store_rules = waiting_rules(settings, settings.query_timeout)
     return QueryTarget(
         str(snapshot.folder),
         str(snapshot.store_path(personal)),
@@ -56,4 +59,5 @@ def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) ->
         int(settings.result_size * 1e6),
         settings.store_url,
         settings.store_graph,
+        store_rules,
     )
