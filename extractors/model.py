@@ -51,7 +51,8 @@ class Fact:
     siret: str | None = None  # the establishment that it is given for, if any
     counterpart: str | None = None  # an activity's subclass in the other edition of NAF, where one stands out
     personal: bool = False  # left out of what is public
-    unmasked: Evidence | None = None  # as written, where its page or its quotation was masked
+    personal_page: str | None = None  # the page's own address, where it names a person and the home page stands in
+    personal_quote: str | None = None  # the quotation as it is written, where it was masked
 
 
 @dataclass(frozen=True)
@@ -256,6 +257,13 @@ def findings(reading: SiteReading) -> Iterator[tuple[str, str, Contact | Address
         yield from ((kind, contact.value, contact) for contact in found)
     yield from (("address", address.text, address) for address in reading.addresses)
     yield from ((_SCHEME_KINDS.get(found.scheme, "topic"), found.concept, found) for found in reading.assertions)
+
+
+def own_facts(reading: SiteReading, owner: str) -> Iterator[tuple[Fact, Contact | Address | Assertion]]:
+    """What a site says of its owner, as it is written, each with its finding."""
+    for kind, value, finding in findings(reading):
+        if is_own(finding) and not (kind == "siren" and owner.isdigit()):  # a firm's SIREN is the registry's to say
+            yield Fact(owner, kind, value, finding.evidence), finding
 
 
 def is_own(finding: Contact | Address | Assertion) -> bool:

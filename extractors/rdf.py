@@ -13,11 +13,10 @@ from extractors.model import (
     Fact,
     FirmAddress,
     SiteReading,
-    findings,
     firm_namespace,
-    is_own,
     minted,
     namespace,
+    own_facts,
 )
 from ontologies.loading.layers import core_statements
 from ontologies.namespaces import expand
@@ -102,11 +101,10 @@ def reading_triples(reading: SiteReading, owner: str, base: str) -> Iterator[str
     """What a site says of its `owner`, an IRI, as it is written: no registry record is used, and nothing is masked."""
     owner = owner.removeprefix(firm_namespace(base))
     yield from owner_triples(owner)
-    for kind, value, finding in findings(reading):
-        if is_own(finding) and not (kind == "siren" and owner.isdigit()):  # a firm's SIREN is the registry's to say
-            yield from fact_triples(Fact(owner, kind, value, finding.evidence), base)
-            if isinstance(finding, Address):
-                yield from address_triples(FirmAddress.of(owner, value, finding), base)
+    for fact, finding in own_facts(reading, owner):
+        yield from fact_triples(fact, base)
+        if isinstance(finding, Address):
+            yield from address_triples(FirmAddress.of(owner, fact.value, finding), base)
 
 
 def owner_triples(owner: str) -> list[str]:

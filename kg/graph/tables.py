@@ -1,7 +1,7 @@
 """The tables of a snapshot: their columns, what of them may be shown, and facts to and from rows."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,8 +12,6 @@ from kg.core.files import replacing
 
 # In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
 DISCLOSURE_VERSION = 1
-
-CONFIDENCE_DIGITS = 2
 
 TEXT = pl.String()
 TEXTS = pl.List(pl.String())
@@ -124,6 +122,7 @@ _WEB = r"(?i)^https?://"
 _PATH = r"""(?:^|[\s'"“(=])(?:file:|/[^\s/]|[A-Za-z]:[\\/]|\\\\)"""
 _UNREAD = "its saved copy could not be read"
 _ORIGINALS = {"personal_page": "page", "personal_quote": "quote"}
+_CONFIDENCE_DIGITS = 2
 _ROW_GROUP = 4096  # small, so that reading one firm reads little more than its own rows
 
 Frames = dict[str, pl.DataFrame]
@@ -230,40 +229,26 @@ def conformed(name: str, rows: pl.DataFrame) -> pl.DataFrame:
 
 
 def facts_table(facts: Iterable[Fact]) -> pl.DataFrame:
+    """The one way from facts to rows, whatever their source."""
     return pl.DataFrame([_fact_row(fact) for fact in facts], schema=FACTS, orient="row")
 
 
 def _fact_row(fact: Fact) -> tuple[str | float | None, ...]:
-    shown, written = fact.evidence, fact.unmasked or fact.evidence
-    return (
-        fact.owner,
-        fact.siret,
-        fact.kind,
-        fact.value,
-        fact.counterpart,
-        fact.basis,
-        shown.page or None,
-        written.page if written.page != shown.page else None,
-        shown.quote or None,
-        written.quote if written.quote != shown.quote else None,
-        shown.fetched,
-        shown.extractor,
-        round(shown.confidence, CONFIDENCE_DIGITS),
-        shown.author or None,
-        fact.personal,
-    )
+    evidence = fact.evidence
+    claim = fact.owner, fact.siret, fact.kind, fact.value, fact.counterpart, fact.basis
+    cited = evidence.page or None, fact.personal_page, evidence.quote or None, fact.personal_quote
+    source = evidence.fetched, evidence.extractor, round(evidence.confidence, _CONFIDENCE_DIGITS)
+    return *claim, *cited, *source, evidence.author or None, fact.personal
 
 
 def table_facts(rows: pl.DataFrame) -> Iterator[Fact]:
     """The inverse of `facts_table`. The rows may lack their personal columns."""
-    for row in conformed("facts", rows).iter_rows():
-        siren, siret, kind, value, counterpart, basis, page, own_page, quote, own_quote, *source, author, personal = row
-        date, extractor, confidence = source
-        shown = Evidence(page or "", quote or "", date, extractor, confidence, author or "")
-        unmasked = None
-        if own_page or own_quote:
-            unmasked = replace(shown, page=own_page or shown.page, quote=own_quote or shown.quote)
-        yield Fact(siren, kind, value, shown, basis, siret, counterpart, bool(personal), unmasked)
+    evidence = "page", "quote", "date", "extractor", "confidence", "author"
+    others = "basis", "siret", "counterpart", "personal", "personal_page", "personal_quote"
+    rows = conformed("facts", rows).with_columns(pl.col("page", "quote", "author").fill_null(""))
+    columns = (rows.select(names).iter_rows() for names in (("siren", "kind", "value"), evidence, others))
+    for (siren, kind, value), cited, rest in zip(*columns, strict=True):
+        yield Fact(siren, kind, value, Evidence(*cited), *rest)
 
 
 def addresses_table(addresses: Iterable[FirmAddress]) -> pl.DataFrame:

@@ -9,9 +9,8 @@ import polars as pl
 from extractors.model import CONCEPT_KINDS
 from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, corrections
-from kg.curation.corrections.applying import corrected, unjudged
+from kg.curation.corrections.applying import corrected, scrubbed, unjudged
 from kg.curation.corrections.originals import Originals
-from kg.curation.corrections.scrubbing import scrubbed
 from kg.curation.privacy.hosts import without_hosts
 from kg.curation.site_pins import Decisions
 from kg.graph.concepts import declared_activities

@@ -13,29 +13,14 @@ from kg.core.clock import timestamp
 from kg.core.files import write_text
 from kg.core.progress import progress
 from kg.core.settings import Settings
-from kg.curation.privacy.disclosure import Identity
-from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables, empty
-from kg.graph.triples.addresses import address_line
-from kg.pipeline.firm_facts import CANDIDATE, FirmFacts, Row
+from kg.graph.tables import DISCLOSURE_VERSION, Frames, Tables, empty
+from kg.pipeline.firm_facts import CANDIDATE, Row, firm_records, site_tables
 from kg.pipeline.readings import Readings, stored_vocabulary
-from kg.pipeline.recoding import with_counterpart
 from kg.pipeline.workers import run_tasks
 from ontologies.vocabulary import Vocabulary
 
 NAMES = ("facts", "addresses", "texts")
 FIRMS_PER_BATCH = 500
-_BRANCH = (
-    "siret",
-    "head_office",
-    "number",
-    "street",
-    "supplement",
-    "postcode",
-    "town",
-    "commune",
-    "shop_names",
-    "line",
-)
 
 
 def observe(
@@ -73,20 +58,7 @@ def confirmed(facts: pl.DataFrame, addresses: pl.DataFrame) -> Frames:
 
 def _inputs(frames: Frames) -> pl.DataFrame:
     on_trust = pl.col("trusted") & pl.col("url").str.starts_with("http")  # stands even when it cannot be read
-    sites = frames["sites"].filter((pl.col("status") == "found") | on_trust).drop("rejected")
-    branches = (
-        frames["establishments"]
-        .join(sites, on="siren", how="semi")
-        .with_columns(line=address_line())
-        .sort(pl.col("head_office").fill_null(False).not_(), "siret")
-        .group_by("siren")
-        .agg(branches=pl.struct(_BRANCH))
-    )
-    people = frames["managers"].filter(pl.col("manager_siren").is_null()).group_by("siren").agg(managers="name")
-    firms = frames["firms"].select(
-        "siren", "name", "legal_name", "acronym", "trade_names", "legal_category", "sole_trader"
-    )
-    return sites.join(firms, on="siren").join(branches, on="siren", how="left").join(people, on="siren", how="left")
+    return firm_records(frames, frames["sites"].filter((pl.col("status") == "found") | on_trust).drop("rejected"))
 
 
 def _key(row: Row, readings: Readings) -> str:
@@ -115,24 +87,9 @@ def _run(
 
 
 def _tables(readings: Readings, batch: list[Row], vocabulary: Vocabulary | None = None) -> Frames:
-    rows: dict[str, list[Row]] = {name: [] for name in NAMES}
-    for firm in batch:
-        for name, row in _rows(firm, readings, vocabulary or stored_vocabulary(readings)):
-            rows[name].append(row)
-    return {name: pl.DataFrame(rows[name], schema=SCHEMAS[name]) for name in NAMES}
+    return site_tables((_site(record, readings) for record in batch), vocabulary or stored_vocabulary(readings))
 
 
-def _rows(row: Row, readings: Readings, vocabulary: Vocabulary) -> Iterator[tuple[str, Row]]:
-    stored = readings.get(row["site"]) if row["digest"] else None
-    firm = FirmFacts(
-        row["siren"],
-        Identity.of(row, row["branches"] or (), row["managers"] or ()),
-        row["url"],
-        row["branches"] or [],
-        stored.reading if stored else SiteReading(),
-        bool(row["shared"]),
-    )
-    yield "facts", firm.website(row, stored.fetched if stored else timestamp())
-    yield from (("facts", with_counterpart(fact, firm.reading.texts.values(), vocabulary)) for fact in firm.facts())
-    yield from (("addresses", address) for address in firm.addresses())
-    yield from (("texts", text) for text in firm.texts())
+def _site(record: Row, readings: Readings) -> tuple[Row, SiteReading, str]:
+    stored = readings.get(record["site"]) if record["digest"] else None
+    return (record, stored.reading, stored.fetched) if stored else (record, SiteReading(), timestamp())

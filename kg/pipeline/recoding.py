@@ -1,7 +1,6 @@
 """A build's two editions of NAF: how `--naf` was read, and the counterparts of observed activities."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 import polars as pl
 
@@ -21,13 +20,6 @@ def selection_notes(naf: Iterable[str], firms: pl.DataFrame, vocabulary: Vocabul
                 yield from homonym_note(vocabulary, concept)
             if firms.is_empty() or has_other_edition(declared_activities(firms, "siren"), concept.scheme):
                 yield from crossing_notes(vocabulary, concept)
-
-
-def with_counterpart(fact: dict[str, Any], texts: Iterable[str], vocabulary: Vocabulary) -> dict[str, Any]:
-    """Where the fact's code splits, the site's words choose among the successors."""
-    if fact["kind"] != "activity":
-        return fact
-    return fact | {"counterpart": counterpart_shown(vocabulary, fact["value"], fact["quote"] or "", texts)}
 
 
 def with_presumed_counterparts(facts: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataFrame:

@@ -8,9 +8,8 @@ import polars as pl
 
 from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, corrections
-from kg.curation.corrections.applying import corrected
+from kg.curation.corrections.applying import corrected, scrubbed
 from kg.curation.corrections.originals import Originals
-from kg.curation.corrections.scrubbing import scrubbed
 from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
 from kg.pipeline.imported_facts import carried_over

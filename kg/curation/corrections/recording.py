@@ -8,10 +8,10 @@ import polars as pl
 from extractors.model import CONCEPT_KINDS
 from kg.core.progress import log
 from kg.core.workspace import Workspace
-from kg.curation.corrections.correction import Correction
+from kg.curation.corrections.applying import facts_by_firm
+from kg.curation.corrections.correction import RETRACTIONS, Correction
 from kg.curation.corrections.originals import keeps_originals
 from kg.curation.corrections.store import read_corrections, store
-from kg.curation.corrections.values import RETRACTIONS
 from kg.curation.site_pins import Ruling, settled_rulings, withdraw
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from ontologies.errors import InputError, Message
@@ -86,9 +86,9 @@ def _warnings(checked: list[Correction], snapshot: Snapshot) -> Iterator[str]:
     """A correction is kept, since its fact may come later; but a mistyped value must not pass for one that is made."""
     sirens = pl.Series([correction.siren for correction in checked], dtype=pl.String)
     restricted = dict(snapshot.tables.read("firms", sirens).select("siren", "restricted").iter_rows())
-    facts = snapshot.tables.read("facts", sirens).rows_by_key("siren", named=True, include_key=True)
+    facts = facts_by_firm(snapshot.tables.read("facts", sirens))
     for correction in (each for each in checked if each.siren in restricted):
-        own = facts.get(correction.siren, [])
+        own = facts[correction.siren]
         if restricted[correction.siren]:
             yield f"{correction.siren} is restricted in SIRENE: its correction waits until it no longer is."
         elif correction.action == "reject" and correction.spared(own, snapshot.vocabulary()) == own:

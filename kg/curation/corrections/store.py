@@ -9,8 +9,7 @@ from kg.core.tabular import read_table
 from kg.core.tabular.cells import dates
 from kg.core.tabular.editing import amend
 from kg.core.workspace import Workspace
-from kg.curation.corrections.correction import Correction, in_force
-from kg.curation.corrections.values import RETRACTIONS
+from kg.curation.corrections.correction import RETRACTIONS, Correction, in_force
 from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Vocabulary
 
@@ -46,11 +45,7 @@ def store(workspace: Workspace, given: Sequence[Correction], vocabulary: Vocabul
     repeated = _repeated(firms, new)
     for number, correction in new.items():
         if number not in repeated and not _take(firms[correction.siren], number, correction):
-            what = "rejection" if correction.action == "restore" else "correction"
-            raise InputError(
-                f"{correction.siren} has no {what} of the {correction.kind} {correction.value} to take back, "
-                "so nothing was recorded."
-            )
+            raise InputError(_nothing_to_retract(correction))
     kept = {number for own in firms.values() for number in own}
     added = [asdict(correction) for number, correction in new.items() if number in kept]
     amend(_file(workspace), HEADERS, dropped=stored.keys() - kept, added=added)
@@ -111,3 +106,14 @@ def _repeated(firms: defaultdict[str, Rows], new: Rows) -> set[int]:
         overlaps = (size for size in range(min(len(before), len(after)), 0, -1) if before[-size:] == after[:size])
         repeated.update(own[: next(overlaps, 0)])
     return repeated
+
+
+def _nothing_to_retract(correction: Correction) -> Message:
+    fact = {"siren": correction.siren, "kind": correction.kind, "value": correction.value}
+    if correction.action == "restore":
+        return Message(
+            "%(siren)s has no rejection of the %(kind)s %(value)s to take back, so nothing was recorded.", **fact
+        )
+    return Message(
+        "%(siren)s has no correction of the %(kind)s %(value)s to take back, so nothing was recorded.", **fact
+    )

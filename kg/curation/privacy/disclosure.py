@@ -5,13 +5,14 @@ The firm's own name is never private, so a sole trader's name and business conta
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote, urljoin, urlsplit
 
 from extractors.fields.phones import is_mobile
-from extractors.model import SiteReading, Surroundings
+from extractors.fields.registry import FIELD_KINDS
+from extractors.model import Fact, SiteReading, Surroundings
 from extractors.roles.people.accounts import Labels, handle_of, is_plain, is_the_firms
 from extractors.roles.people.holders import holder
 from extractors.roles.people.letters import letters
@@ -22,7 +23,9 @@ from kg.curation.privacy.masking import masked
 Row = dict[str, Any]
 Contacts = Mapping[tuple[str, str], Sequence[Surroundings]]
 
-CONTACT_KINDS = ("phone", "fax", "email", "profile")
+_NUMBER_KINDS = [kind.name for kind in FIELD_KINDS if kind.value_type == "phone"]
+_MAILBOX_KINDS = [kind.name for kind in FIELD_KINDS if kind.value_type == "email"]
+CONTACT_KINDS = (*_NUMBER_KINDS, *_MAILBOX_KINDS, "profile")  # those whose value may reach a private person
 _LONGEST_SITE_NAME = 6  # words; more is a slogan
 _SHORTEST_PLAIN_WORD = 5
 _AUTHOR_PAGE = re.compile(r"/(?:author|auteur)/.", re.I)
@@ -52,7 +55,7 @@ class Identity:
 
 
 class Disclosure:
-    """`contacts` gives the firm's own, by kind and value, each with the words around its occurrences."""
+    """The rule for one site. `contacts` gives the firm's own, by kind and value, each with the words around it."""
 
     def __init__(self, firm: Identity, home: str, reading: SiteReading, contacts: Contacts) -> None:
         self._home = home
@@ -67,19 +70,33 @@ class Disclosure:
         roster.add([*reading.people, *filter(_may_be_a_name, reading.signatures)])
         people = [" ".join(name) for name in roster.people]
         self._labels = Labels([*firm.names, *brands, host, host.rpartition(".")[0]], people, towns, firm.sole_trader)
-        mailboxes = [value for kind, value in contacts if kind == "email" and not self._is_public_mailbox(value)]
+        mailboxes = [box for kind, box in contacts if kind in _MAILBOX_KINDS and not self._is_public_mailbox(box)]
         roster.add(_names_behind(mailboxes, texts))
         self._personal = {*mailboxes, *self._personal_profiles(contacts), *self._personal_numbers(contacts)}
         self._public = {value for _, value in contacts} - self._personal
 
     def mask(self, text: str) -> str:
+        """The text without people's names, mailboxes and numbers."""
         return masked(text, self._roster, self._public, self._personal)
 
     def is_a_name(self, text: str) -> bool:
         return self._roster.spans(text, sure_only=True) == [(0, len(text))] and " " in text
 
     def page(self, url: str) -> str:
+        """The URL, or the home page's if it names someone."""
         return public_address(url, self._home, self._roster)
+
+    def masked_fact(self, fact: Fact) -> Fact:
+        """The fact with its evidence masked, and marked as personal if its value is someone's."""
+        written = fact.evidence
+        quote, page = written.quote and self.mask(written.quote), written.page and self.page(written.page)
+        return replace(
+            fact,
+            evidence=replace(written, quote=quote, page=page),
+            personal=fact.kind in CONTACT_KINDS and fact.value in self._personal,
+            personal_page=written.page if page != written.page else None,
+            personal_quote=written.quote if quote != written.quote else None,
+        )
 
     def fact(self, fact: Row) -> Row:
         """A row of the facts table, given as written, with what is private set apart."""
@@ -108,7 +125,7 @@ class Disclosure:
         holders = {
             (kind, number): holder(around, self._roster, is_mobile(number))
             for (kind, number), around in contacts.items()
-            if kind in ("phone", "fax")
+            if kind in _NUMBER_KINDS
         }
         lent = {number for (_, number), whose in holders.items() if whose == "both" and is_mobile(number)}
         reachable = any(

@@ -29,7 +29,7 @@ def page(resource: Resource) -> str:
 
 def _for_editors(siren: str) -> dict[str, object]:
     from kg.curation.corrections import corrections
-    from kg.curation.corrections.values import KINDS
+    from kg.curation.corrections.correction import KINDS
 
     recorded = corrections(context.workspace(), context.snapshot().vocabulary())
     own = [each for each in recorded if each.siren == siren]

@@ -18,11 +18,11 @@ def site(body, firm=FIRM, name="contact.html", footer=FOOTER):
 
 
 def personal(firm):
-    return {fact["value"]: fact["personal"] for fact in firm.facts()}
+    return {fact.value: fact.personal for fact in firm.facts()}
 
 
 def public_text(firm):
-    quotes = (fact["quote"] for fact in firm.facts() if not fact["personal"])
+    quotes = (fact.evidence.quote for fact in firm.facts() if not fact.personal)
     return "\n".join([*quotes, *(page["text"] for page in firm.texts())])
 
 
@@ -123,13 +123,13 @@ def test_an_ordinary_looking_name_is_known_by_its_mailbox_or_its_place_among_rev
     ],
 )
 def test_the_home_page_stands_for_a_page_whose_address_names_someone(path, named):
-    fact = next(fact for fact in site("<p>Tél. 05 36 49 30 77</p>", name=path).facts() if fact["value"] == LANDLINE)
-    assert (fact["page"], fact["personal_page"]) == ((HOME, HOME + path) if named else (HOME + path, None))
+    fact = next(fact for fact in site("<p>Tél. 05 36 49 30 77</p>", name=path).facts() if fact.value == LANDLINE)
+    assert (fact.evidence.page, fact.personal_page) == ((HOME, HOME + path) if named else (HOME + path, None))
 
 
 def test_a_number_that_a_quotation_cuts_is_masked_all_the_same():
     body = f"<p>Karim : 06 39 98 11 22 {'pour les toits ' * 6}et les murs, standard 05 36 49 30 77</p>"
-    quote = next(fact["personal_quote"] for fact in site(body).facts() if fact["value"] == LANDLINE)
+    quote = next(fact.personal_quote for fact in site(body).facts() if fact.value == LANDLINE)
     assert quote.startswith(("39 98", "98 11", "11 22"))
     assert "11 22" not in public_text(site(body))
 

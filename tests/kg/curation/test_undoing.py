@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from kg import Enseigne, InputError
-from kg.curation.corrections.values import KINDS
+from kg.curation.corrections.correction import KINDS
 from kg.demo.town import registry_rows
 from tests.support.build import (
     BAKER,
