@@ -1,21 +1,24 @@
 """Runs the extractors on sites, on all cores and outside any build; and scores them on labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
-from loky import ProcessPoolExecutor
-
 from extractors.evaluation import Evaluation, Label, read_labels, score
-from extractors.model import SiteReading
+from extractors.model import Page, SiteReading
 from extractors.site import SiteReader
 from kg.core.progress import log, progress
 from kg.core.settings import Settings, load_settings
+from kg.core.storage import Storage
 from kg.core.urls import domain_of, is_local, site_name
 from kg.core.workspace import Workspace
 from kg.pipeline.opening import open_workspace
+from kg.pipeline.readings import Readings, stored_vocabulary
+from kg.pipeline.workers import run_tasks
 from kg.sources.crawl import load_site
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.recoding import counterpart_shown
@@ -24,11 +27,13 @@ from ontologies.vocabulary import Vocabulary
 
 SITES_PER_PROCESS = 4  # fewer do not repay starting one
 
-_worker: tuple[SiteReader, Settings]
+Group = list[tuple[int, str]]  # the sites of one domain, each after its place in the order given
 
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
+    """What was read on one site."""
+
     site: str  # as given
     reading: SiteReading
     home: str = ""  # the name of its first page
@@ -50,7 +55,7 @@ def extract(
         workspace = open_workspace(workspace)
     settings = settings or load_settings(workspace.root if workspace else None)
     # One process alone visits a domain, so that its delay between requests holds.
-    groups: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    groups: dict[str, Group] = defaultdict(list)
     for index, site in enumerate(map(str, sites)):
         groups[domain_of(site_name(site))].append((index, site))
     waiting: dict[int, Extraction] = {}
@@ -97,42 +102,41 @@ def _located(label: Label, labels: Path) -> str:
     return site
 
 
-def _run(
-    groups: list[list[tuple[int, str]]], vocabulary: Vocabulary, settings: Settings
-) -> Iterator[dict[int, Extraction]]:
+def _run(groups: list[Group], vocabulary: Vocabulary, settings: Settings) -> Iterator[dict[int, Extraction]]:
     processes = min(settings.jobs, len(groups) // SITES_PER_PROCESS)
     if processes < 2:
-        reader = SiteReader(vocabulary)
-        yield from (_read(group, reader, settings) for group in groups)
+        read = SiteReader(vocabulary).read
+        yield from (_read(group, read, vocabulary, settings) for group in groups)
         return
-    pool = ProcessPoolExecutor(processes, initializer=_start_worker, initargs=(vocabulary, settings))
-    try:
-        yield from pool.map(_read_in_worker, groups)
-    finally:
-        pool.shutdown(kill_workers=True)
+    with TemporaryDirectory() as folder:
+        work = partial(_read_in_worker, Readings.prepare(Storage(folder), vocabulary), settings)
+        on_this_machine = settings.model_copy(update={"jobs": processes, "scheduler": None})
+        for group, done in run_tasks(work, groups, on_this_machine):
+            yield done or {index: _failed(site, f"The process that read {site} died.") for index, site in group}
 
 
-def _start_worker(vocabulary: Vocabulary, settings: Settings) -> None:
-    global _worker
-    _worker = SiteReader(vocabulary), settings
+def _read_in_worker(readings: Readings, settings: Settings, group: Group) -> dict[int, Extraction]:
+    return _read(group, readings.read, stored_vocabulary(readings), settings)
 
 
-def _read_in_worker(group: list[tuple[int, str]]) -> dict[int, Extraction]:
-    return _read(group, *_worker)
-
-
-def _read(group: list[tuple[int, str]], reader: SiteReader, settings: Settings) -> dict[int, Extraction]:
+def _read(
+    group: Group, read: Callable[[list[Page]], SiteReading], vocabulary: Vocabulary, settings: Settings
+) -> dict[int, Extraction]:
     done = {}
     for index, site in group:
         try:
             pages = load_site(site, settings)
         except (EnseigneError, OSError) as error:
-            done[index] = Extraction(site, SiteReading(), error=str(error))
+            done[index] = _failed(site, str(error))
         else:
-            reading = reader.read(pages)
-            successors = dict(_successors(reading, reader.vocabulary))
+            reading = read(pages)
+            successors = dict(_successors(reading, vocabulary))
             done[index] = Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)
     return done
+
+
+def _failed(site: str, error: str) -> Extraction:
+    return Extraction(site, SiteReading(), error=error)
 
 
 def _successors(reading: SiteReading, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
