@@ -21,6 +21,7 @@ from kg.search.columns import Array, Columns
 from kg.search.concepts import Concepts
 from kg.search.gazetteer import Gazetteer
 from kg.search.thesaurus import Thesaurus
+from ontologies.errors import Message
 
 LONGEST_WORD = 40
 NOWHERE = "-"  # stands for the commune of an address that has none
@@ -136,7 +137,11 @@ def _reading(snapshot: Snapshot) -> Iterator[None]:
     try:
         yield
     except (ValueError, OSError, BadZipFile) as error:
-        message = f"The search index in {snapshot.index_path} cannot be read ({error}). Run `enseigne build` again."
+        message = Message(
+            "The search index in %(path)s cannot be read (%(cause)s). Run `enseigne build` again.",
+            path=snapshot.index_path,
+            cause=error,
+        )
         raise DamagedSnapshotError(message) from None
 
 

@@ -9,7 +9,7 @@ from tempfile import SpooledTemporaryFile
 from typing import Any
 
 from kg.core.progress import log
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, Message
 
 GZIP = 16 + zlib.MAX_WBITS
 IN_MEMORY = 2**24
@@ -34,7 +34,7 @@ class Dump:
             self._append(compressor.flush())
             self.complete = True
         except Exception as error:
-            log.error("The dump could not be rendered: %s", error)
+            log.error(Message("The dump could not be rendered: %s"), error)
         finally:
             with self._grown:
                 self.failed = not self.complete
@@ -51,7 +51,7 @@ class Dump:
         with self._grown:
             self._grown.wait_for(lambda: self.complete or self.failed or self.size > beyond, seconds)
         if self.failed:
-            raise EnseigneError("The dump could not be rendered. The server's log says why.")
+            raise EnseigneError(Message("The dump could not be rendered. The server's log says why."))
 
     def read(self, start: int, size: int) -> bytes:
         with self._grown:

@@ -15,6 +15,7 @@ from werkzeug.urls import iri_to_uri
 from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, well_formed
 from kg.web import context
 from kg.web.negotiation import negotiate
+from ontologies.errors import Message
 from ontologies.namespaces import PREFIXES, expand, shorten
 
 MAX_INCOMING = 200
@@ -94,7 +95,7 @@ def with_labels(triples: list[Triple]) -> list[Triple]:
 
 def wanted_type() -> str:
     media_type = negotiate("document", request.headers.get("Accept", ""), tuple(request.args.getlist("format")))
-    return media_type or abort(406, f"This comes as {', '.join(DOCUMENTS)}.")
+    return media_type or abort(406, Message("This comes as %(types)s.", types=", ".join(DOCUMENTS)))
 
 
 def document(resource: Resource, media_type: str | None = None) -> Response:

@@ -9,6 +9,7 @@ from kg.web.language import language
 from kg.web.resources import Resource, page_for
 from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import scheme_iri
+from ontologies.errors import Message
 
 blueprint = Blueprint("concepts", __name__)
 add_entry("concepts.browse", "Vocabularies", 20)
@@ -28,7 +29,7 @@ def browse() -> str:
 def children() -> str:
     """A branch of the tree, as a fragment."""
     vocabulary = context.snapshot().vocabulary()
-    concept = vocabulary.concept(request.args.get("iri", "")) or abort(404, "There is no such concept.")
+    concept = vocabulary.concept(request.args.get("iri", "")) or abort(404, Message("There is no such concept."))
     return _render("concepts/branch.html", concept.scheme, iris=vocabulary.children(concept.iri))
 
 
@@ -58,7 +59,7 @@ def _browser(scheme: str) -> str:
 
     vocabulary = context.snapshot().vocabulary()
     if scheme not in _schemes():
-        abort(404, f"There is no vocabulary called {scheme}.")
+        abort(404, Message("There is no vocabulary called %(name)s.", name=scheme))
     if text := SearchRequest(request.args.get("q", "").strip()).text:
         exact, matching = find_concepts(vocabulary, text)
         found = exact or matching

@@ -14,6 +14,7 @@ from kg.web.catalogue import DUMP_PATH, dataset_description
 from kg.web.context import site_root
 from kg.web.dump import Dump, DumpReader
 from kg.web.resources import document
+from ontologies.errors import Message
 
 blueprint = Blueprint("dataset", __name__)
 SITEMAP_SIZE = 50_000  # the protocol's limit
@@ -48,7 +49,7 @@ def _download(dump: Dump) -> Response:
         body = wrap_file(request.environ, io.BufferedReader(DumpReader(dump)))
         return Response(body, headers={"Content-Length": str(dump.size)}, direct_passthrough=True)
     if not followers.acquire(blocking=False):
-        raise BusyError("The dump is being prepared. Try again shortly.")
+        raise BusyError(Message("The dump is being prepared. Try again shortly."))
     response = Response(dump.follow())
     response.call_on_close(followers.release)
     return response
@@ -72,7 +73,7 @@ def sitemap(number: int) -> Response:
     table = context.snapshot().table("firms").select("siren", "restricted")
     firms = table.slice((number - 1) * SITEMAP_SIZE, SITEMAP_SIZE).collect()
     if firms.is_empty() and number > 1:
-        abort(404, "There is no such sitemap.")
+        abort(404, Message("There is no such sitemap."))
     return _sitemap("urlset", "url", (f"doc/company/{siren}" for siren, hidden in firms.iter_rows() if not hidden))
 
 

@@ -11,6 +11,7 @@ from kg.sparql.media_types import DOCUMENTS, HTML
 from kg.web import context
 from kg.web.context import site_root
 from kg.web.resources import Resource, describe, document, wanted_type
+from ontologies.errors import Message
 from ontologies.namespaces import ENS, W3ID, expand
 
 blueprint = Blueprint("linked_data", __name__)
@@ -21,7 +22,7 @@ EXTENSIONS = {aliases[0]: media_type for media_type, aliases in DOCUMENTS.items(
 def thing(name: str) -> ResponseReturnValue:
     iri = _node(f"{context.snapshot().base_uri}id/{name}")
     if not context.select("exists", thing=iri):
-        abort(404, f"The graph says nothing of {iri.value}.")
+        abort(404, Message("The graph says nothing of %(iri)s.", iri=iri.value))
     media_type = wanted_type()
     # Relative, so that it holds behind any proxy.
     page = "../" * (name.count("/") + 1) + "doc/" + quote(name)
@@ -48,7 +49,9 @@ def description(name: str) -> Response:
 @blueprint.get("/resource")
 def any_resource() -> Response:
     """For concepts, whose IRIs are their publishers'."""
-    return document(_described(request.args.get("iri") or abort(400, "Give the IRI to describe: /resource?iri=…")))
+    return document(
+        _described(request.args.get("iri") or abort(400, Message("Give the IRI to describe: /resource?iri=…")))
+    )
 
 
 @blueprint.get("/<any(rome, speciality):scheme>/<path:code>")
@@ -68,8 +71,8 @@ def _node(iri: str) -> NamedNode:
     try:
         return NamedNode(iri)
     except ValueError:
-        abort(404, f"{iri[:200]} is not an IRI.")
+        abort(404, Message("%(text)s is not an IRI.", text=iri[:200]))
 
 
 def _described(iri: str) -> Resource:
-    return describe(_node(iri).value) or abort(404, f"The graph says nothing of {iri}.")
+    return describe(_node(iri).value) or abort(404, Message("The graph says nothing of %(iri)s.", iri=iri))
