@@ -6,6 +6,7 @@ from flask import Blueprint, abort, render_template, request
 
 from kg.web import context
 from kg.web.display import Paging, add_entry
+from ontologies.errors import Message, either
 
 blueprint = Blueprint("overview", __name__)
 add_entry("overview.index", "Overview", 30)
@@ -21,7 +22,7 @@ def index() -> str:
     agreements = Counter(firm.agreement for firm in known.comparisons)
     shown = request.args.get("agreement", "different" if agreements["different"] else "wider")
     if shown not in AGREEMENTS[1:]:
-        abort(400, f"The agreement should be {' or '.join(AGREEMENTS[1:])}.")
+        abort(400, Message("The agreement should be %(choices)s.", choices=either(AGREEMENTS[1:])))
     firms = [firm for firm in known.comparisons if firm.agreement == shown]
     paging = Paging.asked(len(firms), PAGE_SIZE)
     return render_template(
