@@ -9,7 +9,6 @@ from extractors.fields.registry import KINDS
 from extractors.model import (
     CONCEPT_KINDS,
     Address,
-    Evidence,
     Fact,
     FirmAddress,
     SiteReading,
@@ -155,55 +154,3 @@ def _value_term(fact: Fact, base: str) -> str:
 @cache
 def _named(prefixed: str) -> str:
     return f"<{expand(prefixed)}>"
-
-
-PROPERTIES = {
-    "website": "schema:url",
-    "phone": "schema:telephone",
-    "fax": "schema:faxNumber",
-    "email": "schema:email",
-    "profile": "schema:sameAs",
-    "hours": "schema:openingHours",
-    "address": "schema:address",
-    "activity": "ens:activity",
-    "product": "ens:product",
-    "job": "ens:job",
-    "topic": "ens:topic",
-    "qualification": "ens:qualification",
-    "wikidata": "owl:sameAs",
-    "siren": "ens:siren",
-}
-IRI_KINDS = (*CONCEPT_KINDS, "website", "profile", "wikidata")
-ADDRESS_PROPERTIES = {
-    "number": "locn:locatorDesignator",
-    "street": "locn:thoroughfare",
-    "supplement": "locn:addressArea",
-    "box": "locn:poBox",
-    "postcode": "locn:postCode",
-    "city": "locn:postName",
-    "cedex": "ens:cedex",
-}
-
-
-def value_term(kind: str, value: str, base: str, owner: str) -> str:
-    if kind == "address":
-        return iri(minted(base, "address", owner, value))
-    return iri(value) if kind in IRI_KINDS else literal(value)
-
-
-def evidence_triples(
-    node: str, about: str, predicate: str, term: str, evidence: Evidence, author: str | None = None
-) -> Iterator[str]:
-    yield statement(node, "rdf:type", iri(expand("ens:Evidence")))
-    yield statement(node, "ens:about", iri(about))
-    yield statement(node, "ens:property", iri(expand(predicate)))
-    yield statement(node, "rdf:value", term)
-    yield statement(node, "prov:generatedAtTime", literal(evidence.fetched, datatype=expand("xsd:dateTime")))
-    yield statement(node, "ens:extractor", literal(evidence.extractor))
-    yield statement(node, "ens:confidence", literal(f"{evidence.confidence:.2f}", datatype=expand("xsd:decimal")))
-    if evidence.page:
-        yield statement(node, "prov:wasDerivedFrom", iri(evidence.page))
-    if evidence.quote:
-        yield statement(node, "oa:exact", literal(evidence.quote))
-    if author:
-        yield statement(node, "dct:creator", literal(author))

@@ -1,7 +1,7 @@
 """The application's own queries, in `sparql/app/`, with safely bound values."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from ontologies.namespaces import PREFIXES
 
 Value = NamedNode | Literal | str | int | float | bool
 Values = Value | Iterable[Value]
+BATCH = 1_000  # things in one query, which bounds its memory
 _PARAMETER = re.compile(r"\$(\w+)")
 
 
@@ -33,9 +34,20 @@ def select_in(store: Store) -> Select:
     def select(name: str, /, **values: Values) -> list[dict[str, str]]:
         solutions: Any = store.query(app_query(name, **values), prefixes=PREFIXES)
         names = [variable.value for variable in solutions.variables]
-        return [{key: term.value for key, term in zip(names, row, strict=True) if term} for row in solutions]
+        return [
+            {key: term.value for key, term in zip(names, row, strict=True) if term is not None} for row in solutions
+        ]
 
     return select
+
+
+def all_firms(select: Select) -> list[str]:
+    """Their IRIs, in the order of their SIRENs."""
+    return sorted(row["firm"] for row in select("all-firms"))
+
+
+def in_batches(iris: list[str], size: int = BATCH) -> Iterator[list[str]]:
+    return (iris[start : start + size] for start in range(0, len(iris), size))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import io
 import math
+import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -11,11 +12,14 @@ import polars as pl
 from pyoxigraph import RdfFormat, Store, parse
 
 from kg.core.progress import progress
+from kg.graph.snapshots import PERSONAL_STORE, Snapshot
+from kg.graph.statistics import FILE_NAME as STATISTICS_FILE
 from kg.graph.statistics import write_statistics
 from kg.graph.triples.columns import joined
-from kg.graph.triples.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference
+from kg.graph.triples.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference, renderer_of
 
 MAX_LOADERS = 4  # each holds a batch in memory
+TRIPLES_PER_TRANSACTION = 200_000
 
 
 def write_lines(lines: pl.Series, output: Path | IO[bytes]) -> None:
@@ -27,8 +31,28 @@ def document(lines: pl.Series) -> bytes:
     return output.getvalue()
 
 
+def write_stores(
+    snapshot: Snapshot, renderer: TripleRenderer, source: Snapshot | None, changed: pl.Series, jobs: int
+) -> int:
+    """Writes the public store, its statistics and, if it would differ, the personal one. Returns the public size.
+
+    With a `source`, its store is copied and only the `changed` SIRENs are redone.
+    """
+    public = snapshot.store_path()
+    if source is None:
+        triples = write_store(public, renderer, jobs)
+    else:
+        removed, added = change_between(renderer_of(source), renderer, changed)
+        patch_store(public, source.store_path(), removed, added)
+        triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
+        shutil.copy(source.folder / STATISTICS_FILE, snapshot.folder)  # estimates, which a small patch leaves true
+    removed, added = renderer.personal_change()
+    if len(added):
+        patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)
+    return triples
+
+
 def write_store(path: Path, renderer: TripleRenderer, jobs: int) -> int:
-    """Also writes its statistics beside it, and returns the number of triples."""
     store, sirens = Store(path), renderer.sirens()
     loaders = min(jobs, MAX_LOADERS)
     rounds = math.ceil((len(sirens) + 1) / (FIRMS_PER_BATCH * loaders))
@@ -61,11 +85,11 @@ def patch_store(path: Path, source: Path, removed: pl.Series, added: pl.Series) 
     store = Store(path)
     for quad in parse(document(removed), RdfFormat.N_TRIPLES, lenient=True):
         store.remove(quad)
-    for lines in batches(added, 200_000):
+    for lines in batches(added, TRIPLES_PER_TRANSACTION):
         store.extend(parse(document(lines), RdfFormat.N_TRIPLES, lenient=True))
     store.flush()
 
 
 def change_between(before: TripleRenderer, after: TripleRenderer, sirens: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """What turns one graph into the other, given the firms that differ."""
+    """The lines to remove and to add that turn one graph into the other, given the firms that differ."""
     return difference(joined([before.shared(), before.firms(sirens)]), joined([after.shared(), after.firms(sirens)]))

@@ -10,9 +10,9 @@ from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, RdfFormat, T
 from kg.core.http import is_loopback
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
+from kg.graph.queries import Value, app_query
 from kg.graph.snapshots import Snapshot
 from kg.sparql.jobs import Answer, QueryJob, QueryTarget
-from kg.sparql.library import Value, app_query
 from kg.web.service import ServedSnapshot, Service
 from ontologies.namespaces import W3ID
 

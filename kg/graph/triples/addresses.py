@@ -1,12 +1,11 @@
-"""Addresses, from the registry or from websites, as triples."""
+"""Establishments' addresses as triples, a column at a time. They have the terms of the emitter's addresses."""
 
 import polars as pl
 
 from extractors.model import minted
-from extractors.rdf import ADDRESS_PROPERTIES
-from kg.graph.triples.columns import describe, joined, link, point, term, text
-
-BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="
+from extractors.rdf import ADDRESS_PREDICATES, BAN_ID, BAN_PAGE
+from kg.graph.iris import establishment_iri, place_iri
+from kg.graph.triples.columns import describe, joined, link, point_triples, term, text
 
 
 def address_line() -> pl.Expr:
@@ -16,36 +15,22 @@ def address_line() -> pl.Expr:
     return pl.concat_str("supplement", street, town, "country", separator=", ", ignore_nulls=True).replace("", None)
 
 
-def with_address_iris(rows: pl.DataFrame, owner: str, base: str) -> pl.DataFrame:
-    """Adds `address`, minted from the owner's identifier and the line in `value`."""
-    pairs = zip(rows[owner].to_list(), rows["value"].to_list(), strict=True)
-    iris = [line and minted(base, "address", key, line) for key, line in pairs]
-    return rows.with_columns(address=pl.Series(iris, dtype=pl.String))
-
-
-def address_triples(rows: pl.DataFrame, base: str) -> pl.Series:
-    rows = rows.drop_nulls("address").rename({"town": "city"})
-    ban_id = pl.when(pl.col("ban_id").str.contains(r"^[0-9A-Za-z_-]+$")).then("ban_id")
-    placed = rows.drop_nulls(["lon", "lat"]).with_columns(ban_id=ban_id)
-    geometry = link("address", suffix="#point")
+def site_address_triples(establishments: pl.DataFrame, base: str) -> pl.Series:
+    """An establishment that has a point and no address bears the point itself."""
+    rows = establishments.with_columns(value=address_line())
+    iris = [line and minted(base, "address", siret, line) for siret, line in rows.select("siret", "value").iter_rows()]
+    rows = rows.with_columns(address=pl.Series(iris, dtype=pl.String))
+    rows = rows.with_columns(bearer=pl.coalesce("address", establishment_iri(base) + pl.col("siret")))
     parts = [
+        describe(rows, link("siret", establishment_iri(base)), ("org:siteAddress", link("address"))),
+        describe(rows, link("address"), ("rdf:type", term("locn:Address"))),
         describe(
             rows,
-            link("address"),
-            ("rdf:type", term("locn:Address")),
-            ("locn:fullAddress", text("value")),
-            ("ens:commune", link("commune", f"{base}id/commune/")),
-            ("locn:adminUnitL1", text("country")),
-            *((predicate, text(field)) for field, predicate in ADDRESS_PROPERTIES.items() if field in rows.columns),
+            link("bearer"),
+            ("ens:commune", link("commune", place_iri(base, "commune"))),
+            ("rdfs:seeAlso", pl.when(pl.col("ban_id").str.contains(BAN_ID.pattern)).then(link("ban_id", BAN_PAGE))),
+            *((predicate, text(name)) for name, predicate in ADDRESS_PREDICATES.items() if name in rows.columns),
         ),
-        describe(
-            placed,
-            link("address"),
-            ("geo:hasGeometry", geometry),
-            ("ens:precision", text("precision")),
-            ("locn:addressId", text("ban_id")),
-            ("rdfs:seeAlso", link("ban_id", BAN_PAGE)),
-        ),
-        describe(placed, geometry, ("geo:asWKT", point())),
+        point_triples(rows, "bearer"),
     ]
     return joined(parts)

@@ -1,43 +1,89 @@
-"""Facts from websites, lists and corrections as triples, each with its evidence."""
+"""What websites, lists and corrections say of firms, as triples. The facts themselves go through the one emitter."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import polars as pl
 
-from extractors.model import CONCEPT_KINDS, Evidence, minted
-from extractors.rdf import PROPERTIES, evidence_triples, statement, value_term
+from extractors.model import CONCEPT_KINDS
+from extractors.rdf import address_triples, evidence_iri, fact_triples, statement
 from kg.graph.concepts import within
-from kg.graph.triples.columns import describe, joined, link, series
+from kg.graph.iris import firm_iri
+from kg.graph.tables import Rows, table_addresses, table_facts
+from kg.graph.triples.columns import DIGITS, describe, flag, joined, link, series, text
+from ontologies.namespaces import expand
+from ontologies.rdf.statements import literal
 from ontologies.vocabulary import Vocabulary
 
+_TRUE = literal("true", datatype=expand("xsd:boolean"))
+_INTEGER = expand("xsd:integer")
 
-def fact_triples(facts: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
-    firm = link("siren", f"{base}id/company/")
-    concepts = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).select(
-        "siren", "counterpart", concept="value", certified=pl.col("basis") == "certified"
+
+def ranked(facts: Rows) -> Rows:
+    """Adds each fact's `rank` among the equally sure ones of its kind. Personal ones come last, and so leave no gap."""
+    rank = pl.int_range(pl.len()).over("siren", "kind", "confidence")
+    return facts.sort("personal", maintain_order=True).with_columns(rank=rank)
+
+
+def ranked_fact_triples(facts: pl.DataFrame, base: str) -> pl.Series:
+    return series(_fact_lines(facts, base))
+
+
+def _fact_lines(facts: pl.DataFrame, base: str) -> Iterator[str]:
+    for fact, rank in zip(table_facts(facts), facts["rank"], strict=True):
+        yield from fact_triples(fact, base)
+        if rank:
+            yield statement(evidence_iri(fact, base), "ens:rank", literal(str(rank), datatype=_INTEGER))
+        if fact.personal:
+            yield statement(evidence_iri(fact, base), "ens:personal", _TRUE)
+
+
+def firm_address_triples(addresses: pl.DataFrame, base: str) -> pl.Series:
+    return series(line for address in table_addresses(addresses) for line in address_triples(address, base))
+
+
+def roll_up_triples(facts: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
+    """Links each firm to all that encloses the concepts of its facts."""
+    concepts = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).rename({"value": "concept"})
+    certified, firm = pl.col("basis") == "certified", link("siren", firm_iri(base))
+    return joined(
+        describe(within(concepts.filter(which), vocabulary), firm, (predicate, link("concept")))
+        for predicate, which in (("ens:observedWithin", ~certified), ("ens:certifiedWithin", certified))
     )
-    recoded = facts.drop_nulls("counterpart").with_columns(
-        value="counterpart", extractor=pl.format("recoding of {}", pl.col("value").str.split("/").list.last())
+
+
+def website_triples(sites: pl.DataFrame, facts: pl.DataFrame, base: str) -> pl.Series:
+    """How the search for each firm's site ended, less what the evidence of its one website says already."""
+    listed = pl.col("basis") == "listed"
+    evidence = facts.filter(kind="website").filter(pl.col("siren").is_unique())
+    evidence = evidence.select(
+        "siren", "confidence", status=pl.lit("found"), url="value", source="extractor", trusted=listed
     )
+    rows = sites.join(evidence, on=["siren", "status", "url", "source", "trusted"], how="left")
+    firm, status = link("siren", firm_iri(base)), pl.col("status")
+    score = pl.when(pl.col("score").ne_missing(pl.col("confidence"))).then("score").cast(pl.Decimal(scale=DIGITS))
+    reasons = pl.col("reasons").list.eval(pl.element().str.replace_all("\n", " ")).list.join("\n").replace("", None)
     parts = [
-        series(line for fact in pl.concat([facts, recoded]).iter_rows(named=True) for line in _lines(fact, base)),
-        describe(within(concepts.filter(certified=False), vocabulary), firm, ("ens:observedWithin", link("concept"))),
-        describe(within(concepts.filter(certified=True), vocabulary), firm, ("ens:certifiedWithin", link("concept"))),
+        describe(
+            rows,
+            firm,
+            ("ens:websiteStatus", pl.when(status != "not-searched").then(text(status))),
+            ("ens:websiteScore", text(score, "xsd:decimal")),
+            ("ens:websiteReasons", text(reasons)),
+            ("ens:websiteLead", text("site")),
+            ("ens:websiteDigest", text("digest")),
+            ("ens:websiteShared", flag("shared")),
+            ("ens:websiteStaleSince", text("stale_since", "xsd:date")),
+        ),
+        describe(
+            rows.filter(pl.col("confidence").is_null()),
+            firm,
+            ("ens:websiteAddress", text("url")),
+            ("ens:websiteSource", text("source")),
+            ("ens:websiteTrusted", flag("trusted")),
+        ),
     ]
     return joined(parts)
 
 
-def _lines(fact: dict[str, Any], base: str) -> Iterator[str]:
-    siren, siret, kind, value = fact["siren"], fact["siret"], fact["kind"], fact["value"]
-    firm = f"{base}id/company/{siren}"
-    certified = fact["basis"] == "certified" and kind in CONCEPT_KINDS
-    predicate = "ens:certifiedActivity" if certified else PROPERTIES[kind]
-    # An address given for a branch is that establishment's own address, not a copy of it.
-    term = value_term(kind, value, base, siret or siren)
-    yield statement(firm, predicate, term)
-    if siret and kind != "address":
-        yield statement(f"{base}id/establishment/{siret}", predicate, term)
-    node = minted(base, "evidence", siret or siren, kind, value, fact["basis"], fact["page"] or "", fact["extractor"])
-    evidence = Evidence(fact["page"], fact["quote"], fact["date"], fact["extractor"], fact["confidence"])
-    yield from evidence_triples(node, firm, predicate, term, evidence, fact["author"])
+def withheld_triples(sites: pl.DataFrame, base: str) -> pl.Series:
+    return describe(sites, link("siren", firm_iri(base)), ("ens:websiteWithheld", text("withheld")))

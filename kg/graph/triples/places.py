@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import polars as pl
 
 from extractors.rdf import statement
+from kg.graph.iris import place_iri
 from kg.graph.tables import Tables
-from kg.graph.triples.columns import describe, joined, link, point, series
+from kg.graph.triples.columns import joined, point_triples, series
 from ontologies.namespaces import expand
 from ontologies.places import places
 from ontologies.rdf.statements import iri, literal
@@ -22,14 +23,8 @@ def commune_centres(tables: Tables) -> pl.DataFrame:
 
 def place_triples(tables: Tables, base: str) -> pl.Series:
     centres = commune_centres(tables)
-    placed = centres.drop_nulls()
-    geometry = link("commune", f"{base}id/commune/", "#point")
-    parts = [
-        series({line for code in centres["commune"] for line in _commune_lines(code, base)}),
-        describe(placed, link("commune", f"{base}id/commune/"), ("geo:hasGeometry", geometry)),
-        describe(placed, geometry, ("geo:asWKT", point())),
-    ]
-    return joined(parts)
+    lines = series({line for code in centres["commune"] for line in _commune_lines(code, base)})
+    return joined([lines, point_triples(centres, "commune", place_iri(base, "commune"))])
 
 
 def _commune_lines(code: str, base: str) -> Iterator[str]:
@@ -53,9 +48,9 @@ def _commune_lines(code: str, base: str) -> Iterator[str]:
 
 
 def _place_lines(kind: str, code: str, name: str | None, around: list[tuple[str, str]], base: str) -> Iterator[str]:
-    place = f"{base}id/{kind}/{code}"
+    place = place_iri(base, kind, code)
     yield statement(place, "rdf:type", iri(expand(_CLASSES[kind])))
     yield statement(place, "rdfs:label", literal(name or code))
     yield statement(place, "skos:notation", literal(code))
     for outer_kind, outer_code in around:
-        yield statement(place, "ens:within", iri(f"{base}id/{outer_kind}/{outer_code}"))
+        yield statement(place, "ens:within", iri(place_iri(base, outer_kind, outer_code)))

@@ -1,13 +1,12 @@
-"""Firms, establishments and managers as triples."""
+"""Firms, establishments, managers and legal categories as triples."""
 
 from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from extractors.model import minted
 from extractors.rdf import statement
 from kg.graph.concepts import declared_activities, declared_concepts, within
-from kg.graph.triples.addresses import address_line, address_triples, with_address_iris
+from kg.graph.iris import establishment_iri, firm_iri, manager_iri
 from kg.graph.triples.columns import describe, flag, joined, link, term, text
 from ontologies.codes.registry_labels import legal_category_label
 from ontologies.namespaces import PREFIXES
@@ -26,11 +25,12 @@ def _older_activity() -> list[tuple[str, pl.Expr]]:
     return [
         ("ens:activityCode", pl.when(older).then(text("activity_code"))),
         ("ens:activityNomenclature", pl.when(older).then(text("activity_scheme"))),
+        ("ens:formerActivity", link("activity_former", PREFIXES["naf"])),
     ]
 
 
 def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
-    firm = link("siren", f"{base}id/company/")
+    firm = link("siren", firm_iri(base))
     other_names = firms.select("siren", name=pl.concat_list(pl.col("trade_names").fill_null([]), "acronym"))
     enclosing = within(declared_activities(firms, "siren"), vocabulary)
     parts = [
@@ -41,6 +41,7 @@ def firm_triples(firms: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.S
             ("rdfs:label", text(pl.coalesce("name", pl.format("SIREN {}", "siren")))),
             ("ens:siren", text("siren")),
             ("rov:legalName", text("legal_name")),
+            ("ens:acronym", text("acronym")),
             ("rov:orgType", link("legal_category", PREFIXES["cj"])),
             ("rov:orgStatus", _status()),
             ("ens:staffBand", text("staff_band")),
@@ -66,9 +67,9 @@ def with_firm(establishments: pl.DataFrame, firms: pl.DataFrame) -> pl.DataFrame
 
 
 def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, base: str) -> pl.Series:
-    firm, site = link("siren", f"{base}id/company/"), link("siret", f"{base}id/establishment/")
-    rows = with_firm(establishments, firms).with_columns(value=address_line())
-    rows = with_address_iris(rows, "siret", base)
+    firm, site = link("siren", firm_iri(base)), link("siret", establishment_iri(base))
+    rows = with_firm(establishments, firms)
+    elsewhere = firms.join(rows.filter("head_office"), left_on="head_office", right_on="siret", how="anti")
     name = pl.coalesce(pl.col("shop_names").list.first(), "name", pl.format("SIRET {}", "siret"))
     parts = [
         describe(
@@ -83,23 +84,22 @@ def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, bas
             ("ens:staffBand", text("staff_band")),
             ("schema:foundingDate", text("created", "xsd:date")),
             ("ens:restricted", flag("restricted")),
-            ("org:siteAddress", link("address")),
             *_older_activity(),
         ),
         describe(rows, firm, ("org:hasSite", site), ("org:hasRegisteredSite", pl.when("head_office").then(site))),
         describe(rows.select("siret", "shop_names").explode("shop_names"), site, ("schema:name", text("shop_names"))),
         describe(declared_concepts(rows, "siret"), site, ("ens:declaredActivity", link("concept"))),
-        address_triples(rows, base),
+        describe(elsewhere, firm, ("ens:headOfficeSiret", text("head_office"))),
     ]
     return joined(parts)
 
 
 def manager_triples(managers: pl.DataFrame, base: str) -> pl.Series:
     managers = managers.drop_nulls("name")
-    iris = [minted(base, "manager", siren, name) for siren, name in managers.select("siren", "name").iter_rows()]
+    iris = [manager_iri(base, siren, name) for siren, name in managers.select("siren", "name").iter_rows()]
     rows = managers.with_columns(manager=pl.Series(iris, dtype=pl.String))
     parts = [
-        describe(rows, link("siren", f"{base}id/company/"), ("ens:manager", link("manager"))),
+        describe(rows, link("siren", firm_iri(base)), ("ens:manager", link("manager"))),
         describe(
             rows,
             link("manager"),

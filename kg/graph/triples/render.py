@@ -8,10 +8,19 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from extractors.rdf import kind_triples
+from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables, disclosed
-from kg.graph.triples.addresses import address_triples, with_address_iris
-from kg.graph.triples.columns import describe, joined, link, series, text
-from kg.graph.triples.facts import fact_triples
+from kg.graph.triples.addresses import site_address_triples
+from kg.graph.triples.columns import joined, series
+from kg.graph.triples.facts import (
+    firm_address_triples,
+    ranked,
+    ranked_fact_triples,
+    roll_up_triples,
+    website_triples,
+    withheld_triples,
+)
 from kg.graph.triples.places import place_triples
 from kg.graph.triples.registry import establishment_triples, firm_triples, legal_category_triples, manager_triples
 from ontologies.loading.layers import core_ntriples
@@ -22,6 +31,8 @@ FIRMS_PER_BATCH = 12_500  # bounds memory, here and in Oxigraph's loader
 
 @dataclass(frozen=True)
 class TripleRenderer:
+    """Lines may come twice; the store keeps one."""
+
     tables: Tables
     vocabulary: Vocabulary
     base: str
@@ -31,46 +42,54 @@ class TripleRenderer:
 
     def shared(self) -> pl.Series:
         """The ontology, the vocabularies, the places, and the discovered sources that were published."""
-        legal_categories = self.tables.scan("firms").select("legal_category").drop_nulls().unique().collect()
-        described = [core_ntriples(), self.vocabulary.ntriples(), legal_category_triples(legal_categories.to_series())]
+        categories = self.tables.scan("firms").select("legal_category").drop_nulls().unique().collect().to_series()
+        described = [core_ntriples(), kind_triples(), self.vocabulary.ntriples(), legal_category_triples(categories)]
         if self.tables.discovered.exists():
             described.append(iter(self.tables.discovered.read_text(encoding="utf-8").split("\n")[:-1]))
-        return joined([*(series(line.rstrip() for line in lines) for lines in described), self.places()])
+        lines = series(line.rstrip() for lines in described for line in lines)
+        return joined([lines, place_triples(self.tables, self.base)])
 
-    def places(self) -> pl.Series:
-        return place_triples(self.tables, self.base)
-
-    def firms(self, sirens: pl.Series, personal: bool = False) -> pl.Series:
-        rows = {name: self.tables.read(name, sirens) for name in ("firms", "establishments", "addresses", "sites")}
-        searched = rows["sites"].filter(pl.col("status") != "not-searched")
+    def firms(self, sirens: pl.Series) -> pl.Series:
+        """All that is public of these firms."""
+        names = ("firms", "establishments", "managers", "addresses", "sites")
+        firms, establishments, managers, addresses, sites = (self.tables.shown(name, False, sirens) for name in names)
+        facts = disclosed("facts", ranked(self.tables.read("facts", sirens)), personal=False)
         parts = [
-            firm_triples(rows["firms"], self.vocabulary, self.base),
-            establishment_triples(rows["establishments"], rows["firms"], self.base),
-            address_triples(with_address_iris(rows["addresses"], "siren", self.base), self.base),
-            describe(searched, link("siren", f"{self.base}id/company/"), ("ens:websiteStatus", text("status"))),
-            self._sensitive(self.tables.read("facts", sirens), self.tables.read("managers", sirens), personal),
+            firm_triples(firms, self.vocabulary, self.base),
+            establishment_triples(establishments, firms, self.base),
+            site_address_triples(establishments, self.base),
+            manager_triples(managers, self.base),
+            website_triples(sites, facts, self.base),
+            ranked_fact_triples(facts, self.base),
+            firm_address_triples(addresses, self.base),
+            roll_up_triples(facts, self.vocabulary, self.base),
         ]
         return joined(parts)
 
-    def everything(self, personal: bool = False) -> Iterator[pl.Series]:
-        yield self.shared()
-        for sirens in batches(self.sirens()):
-            yield self.firms(sirens, personal)
-
     def personal_change(self) -> tuple[pl.Series, pl.Series]:
         """The lines to remove from the public graph, and to add to it, to get the one with personal data."""
-        masked = pl.any_horizontal(pl.col("personal_quote", "personal_page").is_not_null())
-        facts = self.tables.scan("facts").filter(pl.col("personal") | masked).collect()
-        managers = self.tables.read("managers")
-        return difference(self._sensitive(facts, managers, False), self._sensitive(facts, managers, True))
+        sensitive = pl.col("personal") | pl.any_horizontal(pl.col("personal_quote", "personal_page").is_not_null())
+        sirens = self.tables.scan("facts").filter(sensitive).select("siren").unique().collect().to_series()
+        facts = ranked(self.tables.read("facts", sirens)).filter(sensitive)
+        managers, sites = self.tables.read("managers"), self.tables.scan("sites").drop_nulls("withheld").collect()
 
-    def _sensitive(self, facts: pl.DataFrame, managers: pl.DataFrame, personal: bool) -> pl.Series:
-        facts, managers = disclosed("facts", facts, personal), disclosed("managers", managers, personal)
-        return joined([fact_triples(facts, self.vocabulary, self.base), manager_triples(managers, self.base)])
+        def lines(personal: bool) -> pl.Series:
+            parts = [
+                ranked_fact_triples(disclosed("facts", facts, personal), self.base),
+                manager_triples(disclosed("managers", managers, personal), self.base),
+                withheld_triples(disclosed("sites", sites, personal), self.base),
+            ]
+            return joined(parts)
+
+        return difference(lines(personal=False), lines(personal=True))
 
 
-def batches(sirens: pl.Series, size: int = FIRMS_PER_BATCH) -> Iterator[pl.Series]:
-    return (sirens.slice(start, size) for start in range(0, len(sirens), size))
+def renderer_of(snapshot: Snapshot) -> TripleRenderer:
+    return TripleRenderer(snapshot.tables, snapshot.vocabulary(), snapshot.base_uri)
+
+
+def batches(items: pl.Series, size: int = FIRMS_PER_BATCH) -> Iterator[pl.Series]:
+    return (items.slice(start, size) for start in range(0, len(items), size))
 
 
 def difference(before: pl.Series, after: pl.Series) -> tuple[pl.Series, pl.Series]:

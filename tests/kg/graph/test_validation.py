@@ -7,6 +7,7 @@ from kg.core.files import data_folder
 from kg.graph.export import renderer_of
 from kg.graph.snapshots import current_snapshot
 from kg.graph.store import document
+from kg.graph.triples.places import place_triples
 from kg.graph.validation import validate_store
 from ontologies.namespaces import PREFIXES
 
@@ -19,6 +20,8 @@ DAMAGE = {
     "five digits": 'DELETE { ?a locn:postCode ?p } INSERT { ?a locn:postCode "1400" } WHERE { ?a locn:postCode ?p }',
     "WGS 84": 'DELETE { ?g geo:asWKT ?p } INSERT { ?g geo:asWKT "POINT(433500.0 6390100.0)"^^geo:wktLiteral } WHERE { ?g geo:asWKT ?p }',
     "between 0 and 1": "DELETE { ?e ens:confidence ?c } INSERT { ?e ens:confidence 1.5 } WHERE { ?e ens:confidence ?c }",
+    "known basis": "DELETE WHERE { ?e ens:basis ?basis }",
+    "one xsd:date": 'INSERT { ?f ens:websiteStaleSince "May" } WHERE { ?f ens:siren "000900019" }',
     "has no street": 'INSERT { ?a locn:thoroughfare "rue" } WHERE { ?s ens:restricted true; org:siteAddress ?a }',
     "official code": "DELETE WHERE { ?p a ens:EPCI; skos:notation ?c }; INSERT DATA { <urn:p> a ens:EPCI }",
 }
@@ -39,7 +42,7 @@ def test_each_kind_of_damage_is_reported_in_words(demo_workspace, tmp_path, mess
 def test_the_demo_is_valid_for_a_second_shacl_engine_too(demo_workspace, cli):
     assert "no violation" in cli("validate", "-w", demo_workspace.root).stdout
     renderer = renderer_of(current_snapshot(demo_workspace))
-    lines = document(renderer.firms(renderer.sirens(), personal=True)) + document(renderer.places())
+    lines = document(renderer.firms(renderer.sirens())) + document(place_triples(renderer.tables, renderer.base))
     data = rdflib.Graph().parse(data=lines, format="nt")
     for concept in renderer.vocabulary.concepts:
         data.add((rdflib.URIRef(concept), rdflib.RDF.type, rdflib.SKOS.Concept))

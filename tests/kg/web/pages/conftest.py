@@ -1,10 +1,9 @@
 import polars as pl
 import pytest
-from pyoxigraph import RdfFormat, Store
 
-from kg.graph.export import dump
-from kg.graph.statistics import write_statistics
+from kg.graph.store import write_stores
 from kg.graph.tables import MANAGERS
+from kg.graph.triples.render import renderer_of
 from kg.pipeline.opening import open_workspace
 from tests.support.browser import chromium, page  # noqa: F401
 from tests.support.endpoint import application
@@ -18,11 +17,7 @@ def workspace(tmp_path_factory):
     snapshot = snapshot_of(folder, firms())
     managers = [(siren_of(1), "Odile Lacoste", "Gérante", None), (siren_of(2), "LACOSTE", "Président", siren_of(1))]
     snapshot.tables.write("managers", pl.DataFrame(managers, schema=MANAGERS, orient="row"))
-    store = Store(snapshot.store_path())
-    store.bulk_load(b"".join(dump(snapshot, personal=False)), RdfFormat.N_TRIPLES)
-    store.flush()
-    write_statistics(store, snapshot.folder)
-    del store
+    write_stores(snapshot, renderer_of(snapshot), None, pl.Series(dtype=pl.String), jobs=1)
     snapshot.seal(snapshot.manifest | {"counts": {"firms": len(firms())}})
     return open_workspace(folder)
 

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import Literal, NamedNode, Quad, Store
 
-from kg.sparql.library import app_query
+from kg.graph.queries import app_query
 
 
 @given(st.text() | st.sampled_from(['" } #', "\\", "\\u0022", "$limit", "'''"]))
