@@ -1,15 +1,15 @@
-"""Queries a workspace from this process, with no server and no limits."""
+"""Queries a workspace from this process, with no server and no limits; and the example queries."""
 
 import difflib
 import re
 from pathlib import Path
 
+from kg.core.files import data_folder
 from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
 from kg.sparql.evaluate import evaluate
 from kg.sparql.jobs import JSON_RESULTS, Answer, QueryJob, source_for
-from kg.sparql.library import example_files
 from ontologies.errors import InputError
 
 QUERY_LIKE = re.compile(r"[{<]|^\s*(describe|drop|clear)\s", re.IGNORECASE)
@@ -49,3 +49,9 @@ def decode(content: bytes, name: str) -> str:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{name} is not in UTF-8, as SPARQL requires. Save it again with that encoding.") from None
+
+
+def example_files() -> dict[str, Path]:
+    """By name. Those that call other endpoints come last."""
+    folders = (data_folder("sparql") / name for name in ("examples", "federated"))
+    return {path.stem: path for folder in folders for path in sorted(folder.glob("*.rq"))}

@@ -44,7 +44,7 @@ def query(
     from kg.core.settings import load_settings
     from kg.sparql import local
     from kg.sparql.jobs import JSON_RESULTS
-    from kg.sparql.library import example_files
+    from kg.sparql.local import example_files
     from kg.sparql.media_types import named_type
     from kg.sparql.table import as_table
 

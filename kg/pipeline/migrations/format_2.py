@@ -10,9 +10,9 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.export import renderer_of
 from kg.graph.snapshots import Snapshot, all_snapshots, pointed_snapshot
 from kg.graph.tables import SCHEMAS
+from kg.graph.triples.render import renderer_of
 from kg.pipeline.migrations.disclosure import reviewed
 from kg.pipeline.removal.copies import is_readable, readable_snapshots
 from kg.pipeline.removal.run import request_restrictions

@@ -17,7 +17,6 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals, recorrected
 from kg.graph.changes import changed_firms, count_changes
-from kg.graph.export import renderer_of
 from kg.graph.snapshots import (
     PERSONAL_STORE,
     DamagedSnapshotError,
@@ -30,7 +29,7 @@ from kg.graph.snapshots import (
 from kg.graph.statistics import FILE_NAME as STATISTICS_FILE
 from kg.graph.store import change_between, patch_store, write_store
 from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables
-from kg.graph.triples.render import TripleRenderer
+from kg.graph.triples.render import TripleRenderer, renderer_of
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.pipeline.timing import Stopwatch
 from kg.search.indexing.writer import write_index

@@ -13,7 +13,7 @@ from kg.graph.statistics import read_statistics
 from kg.sparql.errors import QueryRefusedError, QueryTooLongError
 from kg.sparql.guard import READ_ONLY
 from kg.sparql.jobs import QueryJob
-from kg.sparql.library import example_files
+from kg.sparql.local import example_files
 from kg.web import context
 from kg.web.catalogue import service_description
 from kg.web.context import DESCRIBED_HERE

@@ -4,10 +4,10 @@ import rdflib
 from pyoxigraph import Store
 
 from kg.core.files import data_folder
-from kg.graph.export import renderer_of
 from kg.graph.snapshots import current_snapshot
 from kg.graph.store import document
 from kg.graph.triples.places import place_triples
+from kg.graph.triples.render import renderer_of
 from kg.graph.validation import validate_store
 from ontologies.namespaces import PREFIXES
 

@@ -7,7 +7,7 @@ from werkzeug import Response
 
 from kg.graph.export import export
 from kg.graph.snapshots import current_snapshot
-from kg.sparql.library import example_files
+from kg.sparql.local import example_files
 from tests.support import virtuoso
 from tests.support.endpoint import application, publish_graph
 

@@ -9,7 +9,7 @@ from werkzeug import Request, Response
 from kg.core.settings import Settings
 from kg.graph.snapshots import current_snapshot
 from kg.sparql.jobs import source_for
-from kg.sparql.library import example_files
+from kg.sparql.local import example_files
 from tests.support.endpoint import GRAPH, application, load, publish_graph
 
 ELSEWHERE = """
