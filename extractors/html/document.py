@@ -17,7 +17,7 @@ from extractors.html.zones import Zone
 from extractors.model import Page
 from ontologies.text import fold
 
-__all__ = ["Block", "Document", "Link", "PageRole", "UnreadablePageError", "Zone", "parse"]
+__all__ = ["Block", "Document", "Link", "PageRole", "UnreadablePageError", "Zone", "decode", "parse"]
 
 PageRole = Literal["home", "legal", "contact", "other"]
 Item = dict[str, Any]
@@ -33,7 +33,13 @@ _CONTACT = re.compile(
 )
 _NOT_ITS_NAME = re.compile(r"^\w+://[^/]*|/?index\.\w+$")
 _META = frozenset("description keywords og:description og:site_name og:url article:published_time".split())
+# Browsers read Latin-1 as Windows-1252, a page whose markup can be read is not in UTF-16, and escapes are no charset.
+_CHARSET = re.compile(r"charset ?= ?[\"']?(?!(?:iso.?8859.?1|latin.?1)\b|utf|\S*escape)([\w-]+)")
+_CHARSET_REACH = 1024  # bytes
 _MAX_ITEMS = 200
+_MAX_MICRODATA_NODES = 1000
+_FIRST_IMAGES = 3  # among which the logo is sought
+_LONGEST_VALUE, _LONGEST_HEADING, _LONGEST_TITLE = 1000, 60, 80  # characters
 
 
 @dataclass(slots=True)
@@ -48,15 +54,21 @@ class Document:
     language: str
 
 
+def decode(body: bytes, content_type: str = "") -> str:
+    """The text, by its byte order mark, else as UTF-8, else in the charset that the header or the markup declares.
+
+    UTF-8 comes before what is declared, since other encodings hardly ever pass for it and servers often mislabel it.
+    """
+    declared = _CHARSET.findall(f"{content_type} {body[:_CHARSET_REACH].decode('latin-1')}".lower())
+    return UnicodeDammit(body or b" ", user_encodings=["utf-8", *declared, "windows-1252"]).unicode_markup or ""
+
+
 def parse(page: Page, home: bool = False, template: Template | None = None) -> Document:
     """Raises `UnreadablePageError` past the limits in `extractors.html.limits`. A site's pages share one `template`."""
     check_size(page.body)
-    decoded = UnicodeDammit(page.body or b" ", is_html=True, user_encodings=["utf-8", "windows-1252"])
-    html = decoded.unicode_markup or ""
+    html = decode(page.body, page.content_type)
     check_markup(html)
-    # The parser works in UTF-8, and would encode the text again.
-    source = decoded.markup if decoded.original_encoding == "utf-8" else html
-    tree = LexborHTMLParser(source, options=LexborDocumentOptions.WO_EVENTS)
+    tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
     reveal(tree, page.body)
     template = template or Template()
     walker = Walker(template)
@@ -86,7 +98,7 @@ def _head(tree: LexborHTMLParser) -> tuple[str, dict[str, str]]:
 
 def _signature(tree: LexborHTMLParser) -> dict[str, str]:
     canonical = tree.css_first("link[rel=canonical]")
-    logos = (node.attrs for node in tree.tags("img")[:3])
+    logos = (node.attrs for node in tree.tags("img")[:_FIRST_IMAGES])
     logo = next(
         (image for image in logos if "logo" in f"{image.get('class')} {image.get('src')} {image.get('alt')}".lower()),
         None,
@@ -122,7 +134,7 @@ def _json_ld(source: str) -> list[Item]:
 def _microdata(tree: LexborHTMLParser) -> list[Item]:
     items: list[Item] = []
     scopes: dict[int, Item] = {}
-    for node in tree.css(":is([itemscope], [itemprop])")[: _MAX_ITEMS * 5]:
+    for node in tree.css(":is([itemscope], [itemprop])")[:_MAX_MICRODATA_NODES]:
         attributes = node.attributes
         name = attributes.get("itemprop")
         owner = _enclosing(node, scopes) if name else None
@@ -135,7 +147,7 @@ def _microdata(tree: LexborHTMLParser) -> list[Item]:
             continue
         else:
             target = attributes.get("href") if name in ("url", "sameAs") else None
-            value = attributes.get("content") or target or " ".join(node.text(separator=" ")[:1000].split())
+            value = attributes.get("content") or target or " ".join(node.text(separator=" ")[:_LONGEST_VALUE].split())
         if owner is not None and name:
             owner.setdefault(name, value)
     return items
@@ -151,7 +163,8 @@ def _enclosing(node: LexborNode, scopes: dict[int, Item]) -> Item | None:
 def _role(page: Page, title: str, blocks: list[Block]) -> PageRole:
     path = _NOT_ITS_NAME.sub("", unquote(page.name)).rstrip("/").rpartition("/")[2]
     heading = next((block.text for block in blocks if block.tag == "h1"), "")
-    return _named(path.replace("_", "-")) or (len(heading) < 60 and _named(heading)) or _named(title[:80]) or "other"
+    labels = (path.replace("_", "-"), heading if len(heading) < _LONGEST_HEADING else "", title[:_LONGEST_TITLE])
+    return next(filter(None, map(_named, labels)), "other")
 
 
 @lru_cache(maxsize=1024)

@@ -14,13 +14,19 @@ from extractors.html.blocks import HEADINGS
 from extractors.html.document import Block, Document, Link
 from extractors.html.zones import CHROME
 from extractors.model import Evidence, Role
-from ontologies.text import fold
+from ontologies.text import Folded, fold
 
 if TYPE_CHECKING:
     from extractors.fields.addresses.postal import PostalAddress
 
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
-_QUOTE_MARGIN = 120
+_QUOTE_MARGIN = 120  # characters, like the next five
+_LONGEST_DESCRIPTION = 500
+_LINK_REACH = 2000  # how far into its line a link's text is sought
+_EXAMPLE_REACH = 14
+_FIGURE_REACH = 120
+_NUMBER_TAIL = 6  # what a number's pattern may read after its last digit
+_CONTEXT_LINES = 2  # repeated lines that are kept beside someone's details
 _EXAMPLE = re.compile(r"\b(?:ex|(?<!par )exemple|format|e\.g)[ .:]{1,4}\Z")
 _REPEATED_RUN = re.compile(rb"\x00+")
 _FIGURE = re.compile("[0-9@]")
@@ -60,21 +66,25 @@ def _digit_runs(flat: str) -> list[tuple[int, int, int]]:
 
 def find_numbers(pattern: re.Pattern[str], flat: str, digits: int) -> list[re.Match[str]]:
     """Matches of a pattern of at least so many digits (five or more), sought only where they stand close together."""
-    runs = _digit_runs(flat)
-    return [match for start, end, held in runs if held >= digits for match in pattern.finditer(flat, start, end + 6)]
+    spans = ((start, end + _NUMBER_TAIL) for start, end, held in _digit_runs(flat) if held >= digits)
+    return [match for span in spans for match in pattern.finditer(flat, *span)]
 
 
 class PageText:
+    """The kept lines of a page, joined. Every offset is one of `text` and `flat`, which `Folded` describes."""
+
     def __init__(self, document: Document, kept: Sequence[int], links: Sequence[Link]) -> None:
         self.document = document
         self.blocks = [document.blocks[index] for index in kept]
         # On sites that scripts draw, the description may be the only text there is.
-        description = document.meta.get("description", "")[:500]
+        description = document.meta.get("description", "")[:_LONGEST_DESCRIPTION]
         if _DETAILS.search(description) or not document.blocks:
             self.blocks.append(Block(description, "meta", "aside", "", -1))
         lines = [block.text for block in self.blocks]
-        self.text = "\n" + "\n".join(lines) + "\n"
-        self.flat = flatten(self.text)
+        self.folded = Folded("\n" + "\n".join(lines) + "\n")
+        self.text, self.flat = self.folded.text, self.folded.flat
+        if self.folded.ends:
+            lines = self.text[1:-1].split("\n")
         self.starts = list(accumulate([len(line) + 1 for line in lines], initial=1))
         self._kept = kept
         self.links = links  # those that may give a contact
@@ -96,9 +106,9 @@ class PageText:
         line = bisect_right(self._kept, index) - 1
         if line < 0 or self._kept[line] != index:
             return None
-        start = self.starts[line]
-        found = self.text.find(link.text, start, min(self.starts[line + 1], start + 2000)) if link.text else -1
-        return (found, found + len(link.text)) if found >= 0 else (start, start)
+        start, text = self.starts[line], Folded(link.text).text if self.folded.ends else link.text
+        found = self.text.find(text, start, min(self.starts[line + 1], start + _LINK_REACH)) if text else -1
+        return (found, found + len(text)) if found >= 0 else (start, start)
 
     def quote(self, start: int, end: int) -> str:
         """The lines that hold a span, cut at whole words if they are long."""
@@ -107,11 +117,11 @@ class PageText:
             first = self.text.find(" ", start - _QUOTE_MARGIN, start) + 1 or start
         if last - end > _QUOTE_MARGIN:
             last = max(end, self.text.rfind(" ", end, end + _QUOTE_MARGIN))
-        return self.text[first:last].replace("\n", " ")
+        return self.folded.written(first, last).replace("\n", " ")
 
     def example(self, offset: int) -> str:
         """The fault of a value that a form shows as a model."""
-        return "given as an example" if _EXAMPLE.search(self.flat, max(0, offset - 14), offset) else ""
+        return "given as an example" if _EXAMPLE.search(self.flat, max(0, offset - _EXAMPLE_REACH), offset) else ""
 
     def find_all(self, *needles: str, end: int | None = None) -> Iterator[int]:
         """Offsets of plain strings in the flat text: far quicker than a pattern with many first letters."""
@@ -140,7 +150,7 @@ class SiteText:
                 is_new = [new or block.zone not in CHROME for new, block in zip(is_new, document.blocks, strict=True)]
             links = _unread_links(document, is_new, followed)
             for link in links:
-                if link.block < len(lines) and link.href[:7].lower().startswith(("tel:", "mailto:")):
+                if link.block < len(lines) and link.href.lower().startswith(("tel:", "mailto:")):
                     is_new[link.block] = True  # each branch's page has its own "Nous écrire"
             followed.update([link.href for link in links])
             kept = _outside_runs(bytes(is_new), document.blocks)
@@ -170,7 +180,7 @@ def _outside_runs(is_new: bytes, blocks: Sequence[Block]) -> list[int]:
         first, last = run.span()
         after_details = first > 0 and _may_join(blocks[first - 1], blocks[first])
         before_details = last < len(blocks) and _may_join(blocks[last], blocks[last - 1])
-        first, last = first + 2 * after_details, last - 2 * before_details
+        first, last = first + _CONTEXT_LINES * after_details, last - _CONTEXT_LINES * before_details
         if first < last:
             kept += range(start, first)
             start = last
@@ -182,7 +192,7 @@ def _may_join(new: Block, repeated: Block) -> bool:
     if new.zone != repeated.zone:
         return False
     introduces = repeated.tag in HEADINGS or repeated.text.endswith(":")
-    return introduces or repeated.text[:5].isdigit() or bool(_FIGURE.search(new.text, 0, 120))
+    return introduces or repeated.text[:5].isdigit() or bool(_FIGURE.search(new.text, 0, _FIGURE_REACH))
 
 
 class FieldMatch(Struct, gc=False):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from extractors.fields.addresses.grammar import word_set
 from extractors.fields.addresses.towns import is_area
-from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import FIRST_NAMES
 from ontologies.places import places
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"

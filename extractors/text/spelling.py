@@ -26,10 +26,6 @@ SYNONYMS = {
 SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
-# Plain letters keep the text's offsets, so a byte stands for an accent set apart, a ligature or an unusual letter.
-_UNUSUAL = ("", *"oe ae ss ij ff fi fl ffi ffl ł đ ð þ ı ħ".split())
-STAND_INS = {letters: 0x80 + rank for rank, letters in enumerate(_UNUSUAL)}
-_STOOD_FOR = {byte: letters for letters, byte in STAND_INS.items()}
 REMEMBERED_WORDS = 200_000
 
 
@@ -39,7 +35,7 @@ def plain_key(word: bytes) -> str:
     text = word[: LONGEST_WORD + 1].decode("latin-1")
     if word.isdigit():
         return text
-    key = word_key(text if text.isascii() else text.translate(_STOOD_FOR))
+    key = word_key(text)
     return SYNONYMS.get(key, key)
 
 

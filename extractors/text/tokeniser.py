@@ -6,36 +6,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from extractors.text.morphology import WORD
-from extractors.text.spelling import STAND_INS, UNLISTED, Speller, plain_key
-from ontologies.text import fold
+from extractors.text.spelling import UNLISTED, Speller, plain_key
+from ontologies.text import Folded, flatten
 
 Indices = NDArray[np.intp]
 
 _SPACE, _STOP = ord(" "), ord("\n")
+_STOPS = "\n.!?;|•·()[]–—>»«"
+_TABLE_SIZE = ord(max(_STOPS)) + 2  # its last entry, a space, serves for all that lies beyond
 
 
 def _letters() -> NDArray[np.uint8]:
-    """For each character, its plain letter if it belongs in a word, a line feed if it ends a clause, else a space."""
-    table = np.full(0xFB06, _SPACE, np.uint8)
-    for character in filter(WORD.match, map(chr, (*range(0x370), *range(0xFB00, 0xFB05)))):
-        plain = fold(character)
-        table[ord(character)] = STAND_INS.get(plain) or (
-            ord(plain) if len(plain) == 1 and plain.isascii() else ord("_")
-        )
-    table[[ord(character) for character in "\n.!?;|•·()[]–—>»«"]] = _STOP
+    """For each character, its folding if it belongs in a word, a line feed if it ends a clause, else a space."""
+    table = np.full(_TABLE_SIZE, _SPACE, np.uint8)
+    for character in filter(WORD.match, map(chr, range(_TABLE_SIZE))):
+        letter = flatten(character)
+        table[ord(character)] = ord(letter if len(letter) == 1 and letter.isalnum() else "_")
+    table[[ord(character) for character in _STOPS]] = _STOP
     return table
 
 
 _LETTERS = _letters()
 
 
-def _plain(text: str) -> NDArray[np.uint8]:
-    return _LETTERS.take(np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), "<u4"), mode="clip")
+def _plain(folded: Folded) -> NDArray[np.uint8]:
+    return _LETTERS.take(np.frombuffer(f" {folded.text} ".encode("utf-32-le", "replace"), "<u4"), mode="clip")
 
 
 def plain_words(text: str) -> list[bytes]:
     """As a `Scan` looks them up."""
-    return _plain(text).tobytes().split()
+    return _plain(Folded(text)).tobytes().split()
 
 
 class Scan:
@@ -44,9 +44,14 @@ class Scan:
     __slots__ = ("clauses", "ends", "keys", "numbers", "offsets", "starts", "text")
 
     def __init__(self, text: str, speller: Speller) -> None:
-        letters = _plain(text)
+        folded = Folded(text)
+        letters = _plain(folded)
         in_word = letters > _SPACE
         edges = (in_word[1:] != in_word[:-1]).nonzero()[0]
+        stops = (letters[1:] == _STOP).nonzero()[0]
+        if folded.ends:
+            shifts = np.array(folded.shifts)
+            edges, stops = (at - shifts[np.searchsorted(folded.ends, at, "right")] for at in (edges, stops))
         words = letters.tobytes().split()
         numbers = np.fromiter(map(speller.__getitem__, words), np.intp, len(words))
         kept = numbers.nonzero()[0]
@@ -60,7 +65,7 @@ class Scan:
         # Few offsets are ever read, so views serve better than lists.
         self.starts: Sequence[int] = self.offsets.data
         self.ends: Sequence[int] = edges[1::2][kept].data
-        self.clauses: Indices = (letters == _STOP).nonzero()[0].searchsorted(self.offsets, "right")
+        self.clauses: Indices = stops.searchsorted(self.offsets)
 
     def word(self, index: int) -> str:
         return self.text[self.starts[index] : self.ends[index]]

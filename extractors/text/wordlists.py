@@ -36,3 +36,6 @@ def data_table(name: str) -> dict[str, Any]:
 def word_group(name: str, key: str) -> frozenset[str]:
     """The words and phrases of one string of `name`.toml, a file that gathers several short lists."""
     return frozenset(split_words(data_table(name)[key]))
+
+
+FIRST_NAMES = word_list("common_first_names")

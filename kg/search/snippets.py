@@ -3,55 +3,53 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
-from ontologies.text import fold
+from ontologies.text import Folded
 
 BEFORE, LENGTH = 60, 180  # characters
 _PASSAGES_TRIED = 10  # per page
-# One byte per character, so that a position in the folded bytes is a position in the text.
-_LETTERS = (fold(chr(byte)) for byte in range(256))
-_FOLDING = bytes(
-    ord(letter) if len(letter) == 1 and letter.isascii() and letter.isalnum() else 32 for letter in _LETTERS
-)
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 
 
-def _folded(text: str) -> bytes:
-    return f" {text} ".replace("œ", "o").replace("Œ", "o").encode("latin-1", "replace").translate(_FOLDING)
+def _spaced(folded: Folded) -> bytes:
+    """The folded text with a space on either side of every word."""
+    return f" {folded.flat} ".encode("latin-1").translate(_WORDS_ONLY)
 
 
 class Highlighter:
     """Each group holds the folded spellings of one word."""
 
     def __init__(self, groups: Iterable[Iterable[str]]) -> None:
-        self.groups = [
-            {f" {one} ".encode() for word in group for one in (word, word.replace("oe", "o"))} for group in groups
-        ]
+        self.groups = [{f" {word} ".encode() for word in group} for group in groups]
         self.needles = set().union(*self.groups)
 
     def marks(self, text: str) -> list[tuple[int, int]]:
-        return sorted(_found(_folded(text), self.needles))
+        """Where the text has any of the words."""
+        folded = Folded(text)
+        return sorted(folded.span(*span) for span in _found(_spaced(folded), self.needles))
 
     def quote(self, pages: Sequence[str]) -> tuple[int, str] | None:
         """A page's number and a passage of it: the first with all the words, or else the first with the most."""
         best, most = None, 0
         for number, text in enumerate(pages):
-            folded = _folded(text)
+            folded = Folded(text)
+            spaced = _spaced(folded)
             for group in self.groups:
-                for start, end in islice(_found(folded, group), _PASSAGES_TRIED):
-                    near = folded[max(start - BEFORE, 0) : end + BEFORE]
+                for start, end in islice(_found(spaced, group), _PASSAGES_TRIED):
+                    near = spaced[max(start - BEFORE, 0) : end + BEFORE]
                     held = sum(any(needle in near for needle in needles) for needles in self.groups)
                     if held == len(self.groups):
-                        return number, _around(text, start, end)
+                        return number, _around(text, *folded.span(start, end))
                     if held > most:
-                        best, most = (number, _around(text, start, end)), held
+                        best, most = (number, _around(text, *folded.span(start, end))), held
         return best
 
 
-def _found(folded: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+def _found(spaced: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
     for needle in sorted(needles):
-        start = folded.find(needle)
+        start = spaced.find(needle)
         while start >= 0:
             yield start, start + len(needle) - 2
-            start = folded.find(needle, start + 1)
+            start = spaced.find(needle, start + 1)
 
 
 def _around(text: str, start: int, end: int) -> str:

@@ -10,7 +10,7 @@ from stdnum.fr import siren as sirens
 from stdnum.fr import siret as sirets
 
 from extractors.fields.profiles import profile_url
-from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import FIRST_NAMES
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.storage import Storage

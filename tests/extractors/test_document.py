@@ -1,10 +1,12 @@
 # One case a line, however long.
+from dataclasses import replace
+
 import pytest
 
 from extractors.html.document import UnreadablePageError, parse
 from extractors.html.limits import MAX_BYTES
 from extractors.site import parse_pages
-from tests.support.webpages import lines, page
+from tests.support.webpages import lines, page, read
 
 
 def test_lines_are_those_a_browser_shows():
@@ -37,6 +39,30 @@ def test_a_page_wrapped_in_a_form_is_still_main_text():
 @pytest.mark.parametrize("declared", ["", '<meta charset="utf-8">', '<meta charset="iso-8859-1">'])
 def test_the_text_is_the_same_however_the_page_was_saved(encoding, declared):
     assert lines(f"{declared}<p>L’œuvre à Béziers, très sûr</p>".encode(encoding)) == ["L’œuvre à Béziers, très sûr"]
+
+
+@pytest.mark.parametrize(
+    ("header", "meta", "encoding"),
+    [
+        ("text/html; charset=ISO-8859-15", "", "iso-8859-15"),
+        ('text/html;charset="iso-8859-15"', '<meta charset="windows-1252">', "iso-8859-15"),
+        ("text/html", '<meta http-equiv="Content-Type" content="text/html; charset=iso-8859-15">', "iso-8859-15"),
+        ("text/html; charset=iso-8859-15", "", "utf-8"),
+        ("text/html; charset=iso-8859-1", "", "cp1252"),
+        ("text/html; charset=utf-16", "", "cp1252"),
+        ("text/html; charset=no-such", "", "cp1252"),
+    ],
+)
+def test_a_page_that_is_not_in_utf8_is_read_in_its_declared_charset(header, meta, encoding):
+    served = replace(page(f"{meta}<p>Maître d'œuvre 10 €</p>".encode(encoding)), content_type=header)
+    assert [block.text for block in parse(served).blocks] == ["Maître d'œuvre 10 €"]
+
+
+def test_ligatures_shift_neither_what_is_found_nor_its_quotation():
+    line = "Œuvres de bœuf et d'œufs, 3 rue du Sacré-Cœur, 54500 Vandœuvre-lès-Nancy. Tél. 03 83 55 12 34"
+    reading = read(f"<p>Cœur, sœur, vœu</p><p>{line}</p><p>Fin</p>")
+    assert [(phone.value, phone.evidence.quote) for phone in reading.phones] == [("+33383551234", line)]
+    assert [(address.evidence.quote, address.city) for address in reading.addresses] == [(line, "Vandœuvre-lès-Nancy")]
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from extractors.fields.addresses.assembly import ABROAD, REACH, Found, street_ad
 from extractors.fields.addresses.streets import AddressPart, find_parts, last_word, read_street
 from extractors.fields.addresses.towns import Town
 from extractors.html.limits import MAX_LEADS
-from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import FIRST_NAMES
 
 _SHORT_POSTCODE = re.compile(r"[ ,\n-]{1,3}(?:[a-z]{1,2}-)?(\d{4}) (?=[a-z])")
 _NUMBERED = re.compile(r"\d[ ,]{0,2}(?:bis|ter|[a-z])?[ ,\n]{0,2}\Z")

@@ -6,8 +6,7 @@ from functools import cache, lru_cache
 from extractors.fields.addresses import grammar
 from extractors.fields.addresses.grammar import word_set
 from extractors.fields.addresses.towns import is_area
-from extractors.text.first_names import FIRST_NAMES
-from extractors.text.wordlists import word_list
+from extractors.text.wordlists import FIRST_NAMES, word_list
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.places import places
 from ontologies.text import fold, words

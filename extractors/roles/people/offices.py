@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from extractors.fields.structured import StructuredItem, texts
 from extractors.html.pagetext import PageText, flatten
 from extractors.roles import Owner
-from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import FIRST_NAMES
 
 _OFFICE = re.compile(
     r"(?:(?:publication|redaction|editorial|traitement|legale?|gerante?s?|dirigeante?|presidente?|fondat(?:eur|rice)"

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import polars as pl
 
 from extractors.fields.addresses import grammar
-from extractors.roles.people.letters import folded, letters
+from extractors.roles.people.letters import letters
 from extractors.roles.people.lexicon import (
     ALL_FIRST_NAMES,
     NEVER_NAMES,
@@ -19,6 +19,7 @@ from extractors.roles.people.lexicon import (
 )
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Frames
+from ontologies.text import Folded
 
 _CARE_OF = r"(?:chez|c/ ?o|c\.o\.?|co|cz|care of|a l'attention d[e']|attn|aux bons soins d[e'])"
 _TITLE = rf"(?:{'|'.join(sorted(TITLES))})\b\.?"
@@ -39,10 +40,12 @@ def without_host(part: str, firm_names: Iterable[str], street: bool = False) -> 
     """In the place of a street, "Chez Bernard" is a hamlet, and a bare name is the street's."""
     own = {word for name in firm_names for word in letters(name)}
     for pattern, is_a_person in [(_INTRODUCED, _introduces_a_person), (_BARE, _is_a_bare_name)]:
-        for found in reversed(list(pattern.finditer(folded(part)))):
+        folded = Folded(part)
+        for found in reversed(list(pattern.finditer(folded.flat))):
             words = [word for word in letters(found["name"]) if word not in _NO_NAMES]
             if not set(words) <= own and not is_brand(found["name"]) and is_a_person(found, words, street):
-                part = part[: found.start("name")] + MASK + part[found.end("name") :]
+                start, end = folded.span(*found.span("name"))
+                part = part[:start] + MASK + part[end:]
     return part
 
 

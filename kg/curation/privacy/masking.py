@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from extractors.fields.phones import e164, written_numbers
 from extractors.fields.profiles import profile_url
-from extractors.html.pagetext import flatten
 from extractors.roles.people.roster import Roster, Span, merged
+from ontologies.text import Folded
 
 MASK = "[…]"
 _AT = (
@@ -44,7 +44,8 @@ def mask_mailboxes(text: str, hidden: Callable[[str], bool]) -> str:
 
 def masked(text: str, roster: Roster, public: Collection[str], personal: Collection[str] = ()) -> str:
     """Only `public` mailboxes, numbers and profiles stay. `personal` numbers go even where a quotation cuts them."""
-    contacts = list(_contacts(text))
+    folded = Folded(text)
+    contacts = [(folded.span(*span), value) for span, value in _contacts(folded.text, folded.flat)]
     shown = [span for span, value in contacts if value in public]
     hidden = [span for span, value in contacts if value not in public]
     hidden += [found.span() for found in _HANDLE.finditer(text) if not _is_the_firms(found[1], roster, public)]
@@ -58,8 +59,8 @@ def masked(text: str, roster: Roster, public: Collection[str], personal: Collect
     return "".join([*kept, text[position:]])
 
 
-def _contacts(text: str) -> Iterator[tuple[Span, str]]:
-    flat, done = flatten(text), 0
+def _contacts(text: str, flat: str) -> Iterator[tuple[Span, str]]:
+    done = 0
     for sign in (hint.end() - 1 for hint in _MAILBOX_HINT.finditer(flat)):
         if sign >= done:
             first, done = flat.rfind("\n", 0, sign) + 1, flat.find("\n", sign) % (len(flat) + 1)

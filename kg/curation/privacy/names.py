@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import Literal
 
-from extractors.text.first_names import FIRST_NAMES
+from extractors.text.wordlists import FIRST_NAMES
 from kg.core.urls import bare_host, is_local
 from kg.curation.privacy.markup import Edit
 from ontologies.errors import InputError
