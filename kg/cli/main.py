@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from kg.cli import commands
-from kg.cli.everywhere import accept_everywhere
+from kg.cli.options import accept_everywhere
 from ontologies.errors import EnseigneError
 
 

@@ -45,7 +45,13 @@ def read_sheet(path: Path | str, known_headers: Headers, required: Required = ()
     cells = cells.filter(pl.any_horizontal(FAULT_FOUND, *(trimmed(pl.col(name)).is_not_null() for name in positions)))
     for row, fault in cells.filter(FAULT_FOUND).select(ROW, FAULT).head(1).iter_rows():
         if fault != CUT:
-            raise InputError(Message("%(path)s, row %(row)s: %(cause)s.", path=path, row=row, cause=fault))
+            raise InputError(
+                Message(
+                    "%(path)s, row %(row)s has more cells than headers. Quote any text that holds the separator.",
+                    path=path,
+                    row=row,
+                )
+            )
         log.warning("%s, row %d: %s. Was it cut short?", path, row, fault)
     absent = (pl.lit(None, pl.String).alias(name) for name in spellings.names if name not in layout.positions)
     table = cells.select(ROW, *known_columns(layout), *absent).select(ROW, *spellings.names)

@@ -8,7 +8,7 @@ from pathlib import Path
 from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, known_vocabulary, record
 from kg.tools.audit.estimates import ERRORS, LEVEL, Estimate, Stratum, estimate, lacks_verdicts
-from kg.tools.audit.verdicts import Judgement, Review, read_review
+from kg.tools.audit.sheet import Judgement, Review, read_review
 from ontologies.errors import InputError
 
 SHOWN_FAULTS = 20
@@ -44,7 +44,7 @@ def _shown(found: Estimate | None) -> str:
 
 
 def score(path: Path, correcting: tuple[Workspace, str] | None = None) -> Audit:
-    """`correcting` is the workspace to record the verdicts in, and their author."""
+    """Precision and recall by field. `correcting` is the workspace to record the verdicts in, and their author."""
     review = read_review(path)
     faults = review.faults[:SHOWN_FAULTS]
     notes = [f"Verdicts that cannot be read, and are left out: {len(review.faults):,}."] if faults else []

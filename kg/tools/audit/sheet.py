@@ -1,13 +1,21 @@
-"""The review sheet. It carries its own weights, so it can be scored anywhere, in any order."""
+"""Writes and reads the review sheet. It carries its own weights, so it can be scored anywhere, in any order."""
 
+import re
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
-from kg.core.tabular import find_columns, read_table
+from kg.core.identifiers import siren_of
+from kg.core.tabular import ROW, find_columns, read_table
+from kg.core.tabular.cells import decimal
 from kg.core.tabular.writing import table_format, write_table
+from kg.core.urls import site_key, typed_url
+from kg.tools.audit.estimates import Outcome
 from kg.tools.enrich.answers import FIELDS
 from ontologies.errors import InputError
+from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
 WEIGHTS = ("stratum", "stratum_size", "population")
@@ -53,3 +61,105 @@ def write_sheet(path: Path, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
         *WEIGHTS,
     )
     write_table(path, table, notes=INSTRUCTIONS, choices={f"{field}_ok": ("yes", "no", "?") for field in FIELDS})
+
+
+_YES = r"yes|y|oui|o|ok|1([.,]0+)?|true|vrai|right|correcte?|juste|bon"
+_NO = r"no|n|non|ko|nok|0([.,]0+)?|false|faux|wrong|incorrecte?"
+_MISSED = r"missed|missing|manque|manquant"
+_UNSURE = r"\?+|nsp|n/?a|unsure"
+_NOTHING = r"-+|0|none|no|non|aucune?|neant|n/?a"
+
+
+@dataclass(frozen=True)
+class Judgement:
+    row: int
+    siren: str
+    stratum: str
+    value: str | None
+    outcome: Outcome | None  # None: not reviewed
+    truth: str | None = None
+
+
+@dataclass
+class Review:
+    sizes: dict[str, int]  # firms by stratum
+    population: int
+    judgements: dict[str, list[Judgement]] = field(default_factory=dict)  # by field
+    faults: list[str] = field(default_factory=list)  # the verdicts that were left out, and why
+
+
+def read_review(path: Path) -> Review:
+    present = find_columns(path, HEADERS)
+    judged = [name for name in FIELDS if present & {f"{name}_ok", f"{name}_true"}]
+    table = read_table(path, HEADERS, required=["siren", *WEIGHTS, *judged])
+    table = table.with_columns(
+        pl.col("stratum").str.to_lowercase(), *(_count(pl.col(name)) for name in ("stratum_size", "population"))
+    )
+    review, sirens = _design(path, table), _sirens(path, table)
+    for name in FIELDS:
+        review.judgements[name] = []
+        for siren, row in zip(sirens, table.iter_rows(named=True), strict=True):
+            try:
+                outcome, truth = _outcome(name, row)
+            except InputError as error:
+                review.faults.append(f"row {row[ROW]}, {name}_ok: {error}")
+                outcome, truth = None, None
+            review.judgements[name].append(Judgement(row[ROW], siren, row["stratum"], row[name], outcome, truth))
+    return review
+
+
+def _count(cell: pl.Expr) -> pl.Expr:
+    """A count has no decimals, so a mark before three digits can only group thousands."""
+    return decimal(cell.str.replace_all(r"[.,'](\d{3})", "${1}")).cast(pl.Int64, strict=False)
+
+
+def _design(path: Path, table: pl.DataFrame) -> Review:
+    if table.is_empty():
+        raise InputError(f"{path} has no rows.")
+    sizes = pl.col("stratum_size")
+    faults = {
+        "its stratum, stratum_size or population is missing": pl.any_horizontal(pl.col(WEIGHTS).is_null()),
+        "its stratum_size or population differs from the earlier rows'": (sizes != sizes.first().over("stratum"))
+        | (pl.col("population") != pl.col("population").first()),
+        "its stratum has more rows than firms": pl.len().over("stratum") > sizes,
+    }
+    for fault, rows in faults.items():
+        for number in table.filter(rows)[ROW].head(1):
+            raise InputError(f"{path}, row {number}: {fault}. Keep the last three columns as they were drawn.")
+    return Review(dict(sorted(table.select("stratum", "stratum_size").iter_rows())), table["population"][0])
+
+
+def _sirens(path: Path, table: pl.DataFrame) -> list[str]:
+    rows: dict[str, int] = {}
+    for number, cell in table.select(ROW, "siren").iter_rows():
+        try:
+            if (first := rows.setdefault(siren_of(cell or ""), number)) != number:
+                raise InputError(f"this firm is already on row {first}.")
+        except InputError as error:
+            raise InputError(f"{path}, row {number}: {error}") from None
+    return list(rows)
+
+
+def _outcome(name: str, row: dict[str, Any]) -> tuple[Outcome | None, str | None]:
+    value, truth, written = row[name], row[f"{name}_true"], row[f"{name}_ok"] or ""
+    verdict = fold(written).strip(" .!")
+    said_none = bool(truth and re.fullmatch(_NOTHING, fold(truth)))
+    repeats = bool(truth and value and _key(name, truth) == _key(name, value))
+    truth = None if said_none or repeats else truth
+    if re.fullmatch(_UNSURE, verdict) or not (verdict or truth or repeats or said_none):
+        return None, None
+    if re.fullmatch(_YES, verdict) or (not verdict and (repeats or (said_none and not value))):
+        if truth or (said_none and value):
+            raise InputError(f"{written!r} contradicts {name}_true")
+        return ("right" if value else "none"), None
+    if not re.fullmatch(f"|{_NO}" if value else f"|{_NO}|{_MISSED}", verdict):
+        raise InputError(f"{written[:40]!r} is neither yes nor no")
+    if repeats or (said_none and not value):
+        raise InputError(f"{written!r} contradicts {name}_true")
+    return ("missed" if not value else "mistaken" if truth else "invented"), truth
+
+
+def _key(name: str, value: str) -> str:
+    if name == "website":
+        return site_key(typed_url(value) or value)
+    return re.sub(r"\D", "", value)[-9:] if name == "phone" else re.sub(r"[\s.]", "", value.lower())

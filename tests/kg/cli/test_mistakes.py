@@ -5,8 +5,8 @@ import typer
 from typer.core import TyperGroup
 
 from kg import Enseigne, InputError
-from kg.cli.everywhere import accept_everywhere
 from kg.cli.main import make_app
+from kg.cli.options import accept_everywhere
 from kg.core.settings import load_settings
 from kg.core.tabular import read_table
 from kg.core.urls import typed_url

@@ -8,8 +8,8 @@ import textwrap
 import pytest
 import typer
 
-from kg.cli.everywhere import accept_everywhere
 from kg.cli.main import make_app
+from kg.cli.options import accept_everywhere
 from kg.core.settings import load_settings
 from ontologies.errors import InputError
 from tests.kg.cli.test_mistakes import leaves

@@ -69,7 +69,7 @@ def test_original_columns_and_cells_are_untouched(saved):
     [
         ("", "is empty"),
         ("a,b\n1,2\n", "no column named siren. Its header reads: a, b"),
-        ("siren,name\n1,Pin, fils\n", "row 2: 3 cells under 2 headers"),
+        ("siren,name\n1,Pin, fils\n", "row 2 has more cells than headers"),
         ('siren,name\n1,"Pin\n2,Chêne\n', "row 2: a quotation mark is never closed"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", "not a table"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cut short"),

@@ -1,0 +1,58 @@
+"""`enseigne demo`, `doctor` and `settings`: what a new user runs first."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kg.api import Enseigne
+from kg.cli.options import Offline, WorkspaceOption
+from kg.core.workspace import DEFAULT_WORKSPACE
+
+
+def demo(
+    serve: Annotated[bool, typer.Option("--serve/--no-serve", help="Serve the graph once it is built.")] = True,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve it on.")] = 8000,
+    workspace: WorkspaceOption = Path("enseigne-demo"),
+) -> None:
+    """Build the graph of an invented town, with no network, and serve it."""
+    from kg.demo.tour import build_demo, tour_lines
+
+    graph = Enseigne(workspace, offline=True)
+    snapshot = build_demo(graph, f"http://localhost:{port}/")
+    typer.echo("\n".join(tour_lines(snapshot, workspace, serve)))
+    if serve:
+        graph.serve()
+
+
+def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
+    """Try each outside service, and tell what works. The output can go in a bug report."""
+    from kg.core.settings import load_settings
+    from kg.tools.doctor import diagnose
+
+    report = diagnose(load_settings(workspace, offline=offline))
+    typer.echo(str(report))
+    raise typer.Exit(0 if report.ok else 1)
+
+
+def settings(
+    workspace: Annotated[
+        Path | None,
+        typer.Option("--workspace", "-w", metavar="DIR", help="Also name those that are set for this workspace."),
+    ] = None,
+) -> None:
+    """List every setting, with its default."""
+    from kg.core.settings import load_settings
+    from kg.core.settings.reference import reference
+
+    typer.echo(reference(), nl=False)
+    if workspace:
+        # Names only: a value may be a key, or a URL that holds one.
+        given = sorted(load_settings(workspace).model_fields_set)
+        typer.echo(f"\nSet for {workspace}: {', '.join(f'ENSEIGNE_{name.upper()}' for name in given) or 'none'}.")
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(demo)
+    app.command()(doctor)
+    app.command()(settings)
