@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.text import words
 
 MAX_BYTES = 5_000_000
@@ -33,12 +33,14 @@ class UnreadablePageError(InputError):
 
 
 def too_deep() -> UnreadablePageError:
-    return UnreadablePageError(f"elements are nested more than {MAX_DEPTH} deep")
+    return UnreadablePageError(Message("elements are nested more than %(most)s deep", most=MAX_DEPTH))
 
 
 def check_size(body: bytes) -> None:
     if len(body) > MAX_BYTES:
-        raise UnreadablePageError(f"{len(body):,} bytes is over the limit of {MAX_BYTES:,}")
+        raise UnreadablePageError(
+            Message("%(size)s bytes is over the limit of %(most)s", size=len(body), most=MAX_BYTES)
+        )
 
 
 def check_markup(html: str) -> None:
@@ -46,7 +48,7 @@ def check_markup(html: str) -> None:
         return
     for tag in _LONG_TAG.findall(html) if len(html) > _SMALL_PAGE else ():
         if len(_QUOTED.sub(" ", tag).split()) > MAX_ATTRIBUTES and tag.count('"') % 2 == 0:
-            raise UnreadablePageError(f"an element has more than {MAX_ATTRIBUTES:,} attributes")
+            raise UnreadablePageError(Message("an element has more than %(most)s attributes", most=MAX_ATTRIBUTES))
     if html.count("<") > _FEW_TAGS:
         _check_nesting(html)
 

@@ -11,7 +11,7 @@ from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
 from kg.search.selection import Matches
 from ontologies.codes.registry_labels import STAFF_RANGES, staff_band_label
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 
 SHOWN = 10
 _FLAGS = {"true": "true", "1": "true", "yes": "true", "oui": "true"} | dict.fromkeys(
@@ -65,7 +65,7 @@ class Facets:
         else:
             known = _FLAGS.get(value.lower())
         if known is None:
-            raise InputError(f"{value!r} is not a value of the {facet} facet.")
+            raise InputError(Message("%(value)r is not a value of the %(facet)s facet.", value=value, facet=facet))
         return known
 
     def _mask(self, facet: str, values: Sequence[str]) -> Array:

@@ -13,7 +13,7 @@ from kg.search.notes import note
 from kg.search.request import LARGEST_RADIUS, SearchRequest
 from kg.search.thesaurus import LONGEST_PHRASE
 from kg.vocabularies.descriptions import homonym
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold
 
@@ -87,7 +87,7 @@ def identifier_in(text: str) -> str | None:
 def _words(text: str) -> list[str]:
     words = [word[: LONGEST_WORD - 1] for word in typed_words(text)]
     if len(words) > MOST_WORDS:
-        raise InputError(f"A search may have {MOST_WORDS} words at most.")
+        raise InputError(Message("A search may have %(most)s words at most.", most=MOST_WORDS))
     return words
 
 

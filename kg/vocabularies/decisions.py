@@ -9,7 +9,7 @@ from typing import Any
 from kg.core.files import write_text
 from kg.core.workspace import Workspace
 from ontologies.editing.decisions import Decision
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.namespaces import ENS, W3ID
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import DCT, TYPE, XSD, Node, Statement, Text, index, local_name
@@ -57,7 +57,7 @@ class DecisionStore:
             recorded = []
             for decision in decisions:
                 if not decision.author:
-                    raise InputError("A decision needs its author's name.")
+                    raise InputError(Message("A decision needs its author's name."))
                 if any(in_force.get(key) != _content(decision) for key in decision.settles):
                     in_force |= dict.fromkeys(decision.settles, _content(decision))
                     moment += timedelta(microseconds=1)
@@ -72,7 +72,7 @@ class DecisionStore:
             statements = self._read()
             decision = next((each for each in self._decisions(statements) if each.id == decision_id), None)
             if decision is None:
-                raise InputError(f"There is no decision {decision_id}.")
+                raise InputError(Message("There is no decision %(id)s.", id=decision_id))
             if not decision.undone_on:
                 decision = replace(decision, undone_by=author, undone_on=datetime.now(UTC).isoformat())
                 marks = [s for s in _statements(decision) if s[1] in (ENS + "undoneBy", ENS + "undoneOn")]
@@ -91,8 +91,11 @@ class DecisionStore:
                     dated.append((_moment(values["date"]), subject, Decision(id=local_name(subject), **values)))
                 except (KeyError, TypeError, ValueError, InputError):
                     raise InputError(
-                        f"{self.path}: the decision {local_name(subject)} needs a known action, "
-                        "a phrase, a concept and a date."
+                        Message(
+                            "%(path)s: the decision %(id)s needs a known action, a phrase, a concept and a date.",
+                            path=self.path,
+                            id=local_name(subject),
+                        )
                     ) from None
         return [decision for _, _, decision in sorted(dated)]
 

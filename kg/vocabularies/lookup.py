@@ -5,7 +5,7 @@ from collections.abc import Collection
 from rapidfuzz import fuzz, process
 
 from extractors.text.morphology import phrase_key
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.text import fold
 from ontologies.vocabulary import Concept, Vocabulary
 
@@ -37,5 +37,9 @@ def find_concepts(text: str, vocabulary: Vocabulary, schemes: Collection[str] | 
     phrases = {phrase: concept for phrase, concept in phrases.items() if concept.scheme == searched[0]}
     close = process.extract(fold(text), list(phrases), scorer=fuzz.WRatio, limit=60, score_cutoff=80)
     hints = list(dict.fromkeys(f"{phrases[phrase].code} ({phrases[phrase].label})" for phrase, _, _ in close))
-    advice = f"Close ones: {'; '.join(hints[:SUGGESTIONS])}." if hints else "Give a code, such as 43.91B."
-    raise InputError(f"{text!r} names no concept. {advice}")
+    advice = (
+        Message("Close ones: %(choices)s.", choices="; ".join(hints[:SUGGESTIONS]))
+        if hints
+        else Message("Give a code, such as 43.91B.")
+    )
+    raise InputError(Message("%(text)r names no concept. %(advice)s", text=text, advice=advice))

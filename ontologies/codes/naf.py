@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from ontologies.codes.schemes import EDITIONS, SCHEMES
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import RECODING_LINKS, local_name
 
@@ -106,6 +106,9 @@ def read_code(given: str) -> tuple[str, str]:
         if named in ("", edition) and (code := SCHEMES[edition].normalise(typed)) and subclasses(edition, code):
             return edition, code
     raise InputError(
-        f"{given!r} is not a NAF code. Give a section or a code such as F, 43, 43.9, 43.91 or 43.91B; "
-        "for NAF 2025, such as 43.41H or naf2025:43.41."
+        Message(
+            "%(text)r is not a NAF code. Give a section or a code such as F, 43, 43.9, 43.91 or 43.91B; "
+            "for NAF 2025, such as 43.41H or naf2025:43.41.",
+            text=given,
+        )
     )

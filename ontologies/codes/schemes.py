@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.namespaces import W3ID
 
 _INSEE = "http://id.insee.fr/codes/"
@@ -54,7 +54,7 @@ class Scheme:
     def concept_iri(self, code: str) -> str:
         spelling = self.normalise(code)
         if not spelling or not (level := self.level(spelling)):
-            raise InputError(f"{code!r} is not a {self.title} code.")
+            raise InputError(Message("%(text)r is not a %(scheme)s code.", text=code, scheme=self.title))
         return self.namespace + level.path + spelling
 
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 
 from ontologies.codes.schemes import official_code
 from ontologies.concept import Concept, Term, TermKind, lineage
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.namespaces import PREFIXES
 from ontologies.rdf.statements import local_name
 from ontologies.text import fold, tidy, words
@@ -36,13 +36,21 @@ class Decision:
 
     def __post_init__(self) -> None:
         if self.action not in ACTIONS:
-            raise InputError(f"{self.action!r} is not a decision. Choose among: {', '.join(ACTIONS)}.")
+            raise InputError(
+                Message(
+                    "%(text)r is not a decision. Choose among: %(choices)s.",
+                    text=self.action,
+                    choices=", ".join(ACTIONS),
+                )
+            )
         for name in ("phrase", "suggested", "label", "author"):
             object.__setattr__(self, name, unicodedata.normalize("NFC", tidy(getattr(self, name))))
             if len(getattr(self, name)) > LONGEST_PHRASE:
-                raise InputError(f"A decision's {name} has at most {LONGEST_PHRASE} characters.")
+                raise InputError(
+                    Message("A decision's %(name)s has at most %(most)s characters.", name=name, most=LONGEST_PHRASE)
+                )
         if not words(self.phrase) or not words(self.label or self.phrase):
-            raise InputError("A decision needs a phrase with at least one word.")
+            raise InputError(Message("A decision needs a phrase with at least one word."))
 
     @property
     def target(self) -> str:

@@ -10,7 +10,7 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.vocabularies import vocabulary_for
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import ALT_LABEL, BROADER, NOTATION, PREF_LABEL, SKOS, index, iris, texts
 from ontologies.text import fold
@@ -82,7 +82,7 @@ def _over_vocabulary(vocabulary: Vocabulary) -> EmbeddedLinker:
 
 def over_skos(path: Path) -> EmbeddedLinker:
     if not path.is_file():
-        raise InputError(f"The SKOS file {path} does not exist.")
+        raise InputError(Message("The SKOS file %(path)s does not exist.", path=path))
     things = index(read_statements(path))
     parents: defaultdict[str, list[str]] = defaultdict(list)
     phrases: list[Phrase] = []
@@ -99,7 +99,7 @@ def over_skos(path: Path) -> EmbeddedLinker:
             phrases.append((label.value, label.lang, iri))
         codes |= {code.value: iri for code in texts(values.get(NOTATION, [])) if iri in labels}
     if not phrases:
-        raise InputError(f"{path} holds no skos:prefLabel or skos:altLabel.")
+        raise InputError(Message("%(path)s holds no skos:prefLabel or skos:altLabel.", path=path))
 
     def describe(iri: str) -> LinkedConcept:
         lineage, waiting = {iri}, [iri]
