@@ -1,120 +1,164 @@
-"""How each kind of site declares itself, as flattened text. Lists of phrases are parted by "|"."""
+"""The features of each kind of site, with the points that `data/fr/site_kinds.toml` gives them."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from extractors.fields.structured import StructuredItem
+from extractors.html.blocks import HEADINGS
+from extractors.html.pagetext import FieldMatch, PageText, flatten
 from extractors.model import SiteKind
+from extractors.text.pattern_files import PatternFile
+from extractors.text.wordlists import split_words
+
+RULES = PatternFile("site_kinds")
+PREMISES = {"phone", "address", "siren"}
+_POINTS: dict[str, float] = RULES.table["points"]
+
+# How much of a site is read, in characters.
+_TITLE, _HEADING, _DESCRIPTION, _MENU_ENTRY, _SUBHEADING = 200, 150, 400, 45, 80
+_TEXT, _FOOT = 5000, 1500  # of the home page; and the part of that which is taken from its end
+_SPLASH_PAGE, _AFTER_SPLASH_PAGE, _INNER_PAGE = 600, 2000, 1000
+_LEGAL_PAGE, _NOTICE = 2500, 4000
+# And in items.
+_NAMES, _LINKS, _BLOCKS, _INNER_PAGES = 2, 200, 300, 6
+_SPLASH_LINKS, _SPLASH_PAGES = 3, 4
+
+_MANY_FIRMS, _MANY_ARTICLES = 12, 3
+_SLUG_HYPHENS = 4  # in the name of a page that is an article
+_COMMUNE_SIREN = "21"
+_OTHER_PARTIES = re.compile("mediat|heberge")
+_DATED = re.compile(
+    rb" (?:\d\d? (?:(?:janv|fevr|mars|avr|mai|juin|juil|aout|sept|oct|nov|dec)[a-z]*|\d\d) 20\d\d|20\d\d \d\d \d\d)\b"
+)
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 
 
-class Signs(NamedTuple):
-    name: re.Pattern[str]  # in the site's name, title or description
-    status: list[str]  # in its legal notice or at the foot of its home page
-    types: frozenset[str]  # schema.org
-    domain: re.Pattern[str]
+class KindFeature(NamedTuple):
+    """One piece of evidence that a site is of a kind."""
+
+    kind: SiteKind
+    points: float
+    reason: str
 
 
-def _signs(*, name: str, status: str, types: str, domain: str) -> Signs:
-    return Signs(re.compile(name), status.split("|"), frozenset(types.split()), re.compile(domain))
+class SiteParts(NamedTuple):
+    """The parts of a site that tell its kind, flattened."""
+
+    identity: list[str]  # names, title and first heading
+    description: str
+    outline: str  # the menu and the home page's headings
+    text: str
+    inner: str  # the start of its next pages
+    notice: str
+    types: set[str]
+    domain: str
 
 
-_COMPANY = _signs(
-    name=r"\b(?:sarl|sasu?|eurl|entreprise|artisan|ets|cabinet|avocats?|notaires?|restaurant|hotel(?! de ville)"
-    r"|agence|garage|boulangerie|pharmacie|taxi|salon|traiteur|auto-ecole|gite|camping|boutique|coach|bar|tabac"
-    r"|scop|brasserie|pizzeria|salle de (?:sport|fitness)|freelance|photographe|institut|studio|osteopathe"
-    r"|architecte)\b",
-    status="au capital|capital social|entreprise individuelle|entrepreneur individuel|-entrepreneur|-entreprise|rcs "
-    "| earl | gaec | eurl ",
-    types="LocalBusiness Store Restaurant ProfessionalService HomeAndConstructionBusiness HealthClub ExerciseGym Hotel",
-    domain=r"sarl|\.(?:pro|shop)$",
-)
-_COUNCIL = _signs(
-    name=r"^(?:bienvenue (?:a|sur|dans) (?:le site (?:officiel |internet )?de )?)?(?:la )?(?:mairie\b"
-    r"|(?:commune|ville) d[eu']|communaute (?:de communes|d'agglomeration|urbaine)|conseil (?:departemental|regional))"
-    r"|site (?:officiel |internet |web )?(?:de la )?(?:mairie|commune|ville|municipalite)\b",
-    status="qualite de maire|publication le maire|par la mairie d|par la commune d|par la ville d"
-    "|editeur mairie|editeur commune"
-    "|editeur ville d|site mairie d|site commune d|propriete de la commune|propriete de la mairie"
-    "|propriete de la ville",
-    types="CityHall GovernmentOrganization GovernmentOffice",
-    domain=r"(?:^|\.)(?:mairie|ville-|commune-|agglo)",
-)
-_ASSOCIATION = _signs(
-    name=r"^(?:bienvenue (?:a|au|sur le site d[eu]) )?(?:l'|la |le |les |une )?(?:association|asso|amicale|federation"
-    r"|comite (?:des fetes|de|d'|departemental)|amis d[eu]|foyer rural|union sportive|fondation(?! et)|paroisse|ligue"
-    r"|collectif (?:des?|pour|citoyen)|harmonie municipale|fanfare|bde|repair cafe|fab.?lab|ensemble (?:paroissial"
-    r"|vocal)"
-    r"|choeur|eglise|diocese|secours (?:populaire|catholique)|mosquee|synagogue|scouts|office d[eu] tourisme"
-    r"|festival|cercle|societe (?:de tir|des amis|d'histoire)"
-    r"|chorale|syndicat|mjc|centre social|amap|ape|aappma|club (?:de|des|d'))\b"
-    r"|\b(?:football|tennis|judo|karate|rugby|basket|handball|volley|velo|cyclo|moto|aero|ski|photo|cine|rotary"
-    r"|lions)[- ]?club\b|^(?:us|as|fc|es|asc|rc) .*\b(?:foot|hand|basket|rugby|volley)|\bdu club d"
-    r"|site (?:officiel )?(?:de l'association|du club)|\bassociation (?:loi|sportive|culturelle|de|d'|pour|qui)\b",
-    status="loi 1901|loi de 1901|juillet 1901|but non lucratif| rna |association declaree|association reconnue"
-    "|association regie|edite par l'association|editeur association|site association|propriete de l'association"
-    "|juridique association|raison sociale association",
-    types="NGO SportsOrganization SportsTeam Church",
-    domain=r"\.asso\.fr$|(?:^|\.)asso(?:ciation)?[-.]|clubeo|footeo|sportsregions|assoconnect",
-)
-_DIRECTORY = _signs(
-    name=r"\b(?:annuaires?|comparateur|pages jaunes|petites annonces|repertoire des|guide des|portail des"
-    r"|plateforme (?:de mise en relation|qui|pour trouver)|mise en relation|marketplace|directory)\b"
-    r"|\b(?:trouve[rz]|compare[rz]) (?:un|une|les?|des) (?:bons? |meilleure?s? )?(?:artisan|pros?\b|entreprise"
-    r"|commerce|devis)|\bles \d+ meilleure?s |^top \d+|^liste des|chiffre d'affaires, |bilans? gratuit",
-    status="de mise en relation|annuaire en ligne|annuaire de professionnels|annuaire gratuit|annuaire independant"
-    "|intermediaire technique",
-    types="",
-    domain=r"annuaire",
-)
-_MEDIA = _signs(
-    name=r"^(?:le |la |l'|mon |un )?(?:blog|journal|magazine|webzine|gazette|quotidien|hebdo|media|podcast|radio|revue"
-    r"|carnets?(?= d)|chroniques?|actu)\b|\b(?:toute l'(?:actu|info)\w*|l'actualite (?:de|du|des|en|locale)"
-    r"|actualites? et"
-    r"|webzine|blog (?:de|d'|sur|perso|cuisine|voyage|lifestyle)|(?:media|magazine|journal) (?:en ligne|independant"
-    r"|local|de|d'|du|des)|site d'(?:information|actualite)s?|infos? en (?:direct|continu))",
-    status="cppap|commission paritaire| issn|service de presse en ligne|redacteur en chef|redactrice en chef"
-    "|blog personnel|a titre non professionnel",
-    types="NewsMediaOrganization Blog Periodical RadioStation PodcastSeries NewsArticle",
-    domain=r"blogspot|over-blog|canalblog|(?:^|[.-])(?:blog|actu|journal|mag\b|news)",
-)
-_OTHER = _signs(
-    name=r"^(?:l'|le |la )?(?:universite|lycee|college|ecole (?:primaire|maternelle|elementaire|publique)|ministere"
-    r"|prefecture|academie de (?!danse|musique)|centre hospitalier|chambre d(?:e commerce|e metiers|'agriculture)"
-    r"|forum d|wiki)|page perso|site perso|genealogie (?:de|famille)|curriculum vitae|^cv\b|^mariage de "
-    r"|municipales 20",
-    status="etablissement public|site personnel",
-    types="CollegeOrUniversity HighSchool MiddleSchool ElementarySchool DiscussionForumPosting",
-    domain=r"\.gouv\.fr$|(?:^|\.)(?:univ|ac)-",
-)
-SIGNS: dict[SiteKind, Signs] = {
-    "company": _COMPANY,
-    "council": _COUNCIL,
-    "association": _ASSOCIATION,
-    "directory": _DIRECTORY,
-    "media": _MEDIA,
-    "other": _OTHER,
-}
+def site_parts(
+    pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str], found: Sequence[StructuredItem]
+) -> SiteParts:
+    home, text, links = pages[0].document, pages[0].flat, pages[0].document.links
+    heading = next((block.text for block in home.blocks if block.tag == "h1"), "")
+    identity = [*names[:_NAMES], *re.split(r" [-–—|·•:] ", home.title[:_TITLE]), heading[:_HEADING]]
+    # A splash page or a frameset says little, so the next pages speak for it.
+    if len(text) <= _SPLASH_PAGE:
+        text = "".join(page.flat[:_AFTER_SPLASH_PAGE] for page in pages[:_SPLASH_PAGES])
+    if len(links) <= _SPLASH_LINKS:
+        links = [link for page in pages[:_SPLASH_PAGES] for link in page.document.links]
+    outline = [link.text for link in links[:_LINKS] if link.zone in ("nav", "header") and len(link.text) < _MENU_ENTRY]
+    outline += [block.text[:_SUBHEADING] for block in home.blocks[:_BLOCKS] if block.tag in HEADINGS]
+    legal = (page.flat[:_LEGAL_PAGE] for page in pages if page.document.role == "legal")
+    notice = "".join(_OTHER_PARTIES.split(flat, 1)[0] for flat in legal)
+    return SiteParts(
+        [flatten(part) for part in identity if part],
+        flatten(home.meta.get("description", "")[:_DESCRIPTION]),
+        flatten("\n".join(outline)),
+        text if len(text) < _TEXT else text[: _TEXT - _FOOT] + text[-_FOOT:],
+        "".join([page.flat[:_INNER_PAGE] for page in pages[1 : 1 + _INNER_PAGES] if page.document.role != "legal"]),
+        f"{notice[:_NOTICE]} {text[-_FOOT:]}".replace("\n", " ").replace(" :", "").replace(":", ""),
+        {name for entity in found if not entity.third_party for name in entity.types},
+        domains[0] if domains else "",
+    )
 
-EMPTY_SHELL = re.compile(
-    r"(?:domaine?(?: name)?|\.(?:fr|com|net|org|eu|example)) (?:est|is|may be|peut etre|est peut-etre) "
-    r"(?:a vendre|en vente(?! directe)|for sale|parked|parque|expire\w*|disponible a la vente|available for)"
-    r"|(?:(?:ce|this) domain|nom de domaine|(?:ce|le|votre) domaine(?= \S+\.\w+ ))(?: name)?(?: \S+\.\w+)? "
-    r"(?:est|a ete|a bien ete|vient d'etre|is|has|was)(?: been| deja| bien| just| recently)? "
-    r"(?:enregistre|reserve|cree|registered|disponible|expire|suspend)|ce domaine (?:est"
-    r"|a ete) (?:deja )?(?:enregistre|reserve)|nom de domaine (?:a vendre|en vente|expire|reserve)"
-    r"|domaine a expire|domain (?:for sale|parking)|(?:achete[rz]"
-    r"|acquerir) ce (?:nom de )?domaine\b(?! viticole)|buy this domain|parked (?:free|domain)"
-    r"|page (?:de )?parking|\bsedo\b|\bdan\.com|afternic|hugedomains|parkingcrew|dovendi"
-    r"|votre domaine a (?:bien )?ete|welcome to nginx|apache2? .{0,20}(?:default|test) page|^it works ?!"
-    r"|^index of /|iis windows|default (?:web ?site )?page|page par defaut|(?:account|site|website"
-    r"|compte) (?:has been |is |a ete |est )?suspend|site not (?:found|installed)|site non (?:installe"
-    r"|configure)|there isn't a github pages|future home of|bienvenue (?:chez|sur) (?:ovh|votre hebergement)"
-    r"|(?:ceci est|this is) (?:votre premier article|your first post)",
-    re.M,
-)
-HOLDING_PAGE = re.compile(
-    r"(?:en|under) (?:cours de )?(?:construction|maintenance|refonte|creation|travaux)|coming soon|maintenance mode"
-    r"|bientot (?:disponible|en ligne|de retour)|arrive (?:tres )?bientot|prochainement|\b40[34]\b|\b50[023]\b"
-    r"|not found|forbidden|introuvable|indisponible|unavailable|n'existe plus|n'est plus (?:disponible"
-    r"|en ligne)|access denied|just a moment|site (?:est )?(?:ferme|desactive)|lorem ipsum|recherches associees"
-    r"|related (?:searches|links)"
-)
+
+_DECLARATIONS = [
+    (kind, re.compile(RULES.source(rules["name"])), re.compile(RULES.source(rules["domain"])), rules)
+    for kind, rules in RULES.table["kinds"].items()
+]
+
+
+def declared_features(site: SiteParts) -> Iterator[KindFeature]:
+    """What the site says it is: in its name, its legal notice, its structured data and its address."""
+    for kind, names, domains, rules in _DECLARATIONS:
+        if name := next(filter(None, map(names.search, site.identity)), None):
+            points = _POINTS["company_name" if kind == "company" else "name"]
+            yield KindFeature(kind, points, f"calls itself “{name[0].strip()}”")
+        elif name := names.search(site.description):
+            yield KindFeature(kind, _POINTS["description"], f"describes itself as “{name[0].strip()}”")
+        if status := next(filter(site.notice.__contains__, rules["status"]), None):
+            yield KindFeature(kind, _POINTS["status"], f"gives its status as “{status.strip()}”")
+        if types := site.types.intersection(rules["types"].split()):
+            yield KindFeature(kind, _POINTS["schema_type"], f"is marked up as {min(types)}")
+        if domains.search(site.domain):
+            yield KindFeature(kind, _POINTS["domain"], f"is at {site.domain}")
+
+
+def structure_features(
+    site: SiteParts, pages: Sequence[PageText], own: set[str], hits: Sequence[FieldMatch]
+) -> Iterator[KindFeature]:
+    """Dates, articles and lists of firms. `own` holds the kinds of value that the site gives as its own."""
+    if own & {"phone", "hours"}:
+        yield KindFeature("media", _POINTS["takes_calls"], "takes calls or visits")
+    elif (dates := len(set(_DATED.findall(b" ".join([b"", *_words(site.text)]))))) >= _MANY_ARTICLES:
+        yield KindFeature("media", min(dates + 1, _POINTS["most_for_dates"]), f"{dates} dated articles")
+    if not own & PREMISES and sum(map(_is_article, pages[1:])) >= _MANY_ARTICLES:
+        yield KindFeature("media", _POINTS["articles"], "articles, and no address or phone")
+    sirens = [hit for hit in hits if hit.kind == "siren"]
+    if any(hit.role == "own" and hit.value.startswith(_COMMUNE_SIREN) for hit in sirens):
+        yield KindFeature("council", _POINTS["commune_siren"], "has a commune's SIREN")
+    if (firms := len({hit.value for hit in sirens})) >= _MANY_FIRMS:
+        yield KindFeature("directory", _POINTS["many_sirens"], f"{firms} SIREN numbers")
+    if (streets := len({hit.value for hit in hits if hit.address and hit.address.has_street})) >= _MANY_FIRMS:
+        yield KindFeature("directory", _POINTS["many_addresses"], f"{streets} addresses")
+
+
+def _is_article(page: PageText) -> bool:
+    return "article:published_time" in page.document.meta or page.document.page.name.count("-") >= _SLUG_HYPHENS
+
+
+def _index_terms() -> dict[bytes, list[tuple[set[bytes], bytes, KindFeature]]]:
+    """Each term's words, spelling and feature, under its longest word, so that few need be sought in a text."""
+    terms = defaultdict(list)
+    for kind, rules in RULES.table["kinds"].items():
+        for points, listed in rules["words"].items():
+            for term in split_words(listed):
+                phrase = term.rstrip("!")
+                feature = KindFeature(kind, float(points), f"“{phrase}”")
+                for form in [phrase] if term.endswith(("!", "s")) else [phrase, f"{phrase}s"]:
+                    words = form.encode().split()
+                    terms[max(words, key=len)].append((set(words), f" {form} ".encode(), feature))
+    return dict(terms)
+
+
+_TERMS = _index_terms()
+
+
+def word_features(text: str, place: str, seen: set[KindFeature]) -> list[KindFeature]:
+    """The terms of a text that are not among those `seen`, weighed by their place. They are added to `seen`."""
+    words = _words(text)
+    present, line = set(words), b" %b " % b" ".join(words)
+    found = {
+        feature
+        for word in _TERMS.keys() & present
+        for parts, spelling, feature in _TERMS[word]
+        if parts <= present and (spelling[1:-1] == word or spelling in line) and feature not in seen
+    }
+    seen |= found
+    weight = RULES.table["places"][place]
+    return [KindFeature(kind, points * weight, reason) for kind, points, reason in found]
+
+
+def _words(flat: str) -> list[bytes]:
+    return flat.encode("latin-1").translate(_WORDS_ONLY).split()

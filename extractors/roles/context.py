@@ -23,11 +23,16 @@ CLAIMED = 2.0  # the legal notice gives it as the publisher's
 INHERITED = 1.5  # another party is named in the lines or heading above
 UNSAID = 1.0
 
-_LINE_REACH = 400
-_CHROME_REACH = 70
-_CARD_REACH = 200
-_LINES_ABOVE = 12
-_PROSE_LENGTH = 140
+_LINES_ABOVE = 12  # that a cue holds for in a legal notice; half as many elsewhere
+_LINES_UNDER_HEADING = 40
+# In characters.
+_LINE_REACH, _CHROME_REACH, _CARD_REACH = 400, 70, 200  # from a cue to its value
+_NOTICE_LENGTH = 3000  # a legal notice names its host within this
+_PROSE_LENGTH, _SHORT_LINE, _SHORTEST_CUE = 140, 60, 3
+_HEADING_READ = 120
+_LINE_OPENING = 20
+_OWN_LINE_REACH = 80  # cues this near the start of a line such as "Activité :" describe the owner
+_QUOTED = 50
 _LABEL = re.compile(r"(?!.*\d{4})[^:]{0,39}")
 
 
@@ -117,7 +122,11 @@ class _ContextReader:
             return len(page.flat)
         for offset in sorted(page.find_all("mentions legales", "\nediteur", "\nhebergeur")):
             block = page.block_at(offset + 1)
-            if not block.linked and block.zone not in CHROME and "heberg" in page.flat[offset : offset + 3000]:
+            if (
+                not block.linked
+                and block.zone not in CHROME
+                and "heberg" in page.flat[offset : offset + _NOTICE_LENGTH]
+            ):
                 return offset
         return len(page.flat)
 
@@ -125,7 +134,7 @@ class _ContextReader:
         return offset >= self._legal_from
 
     def context(self, hit: FieldMatch, previous: FieldMatch | None) -> _Context | None:
-        """None when the hit simply goes on from the previous one."""
+        """What the words before the hit say of its owner. None when it simply goes on from the previous hit."""
         page = self._page
         line = page.line_at(hit.start)
         block = page.blocks[line]
@@ -149,7 +158,7 @@ class _ContextReader:
 
     def _heading(self, text: str, legal: bool) -> _Context | None:
         if (text, legal) not in self._headings:
-            said = self._said(text[:120], legal, None)
+            said = self._said(text[:_HEADING_READ], legal, None)
             self._headings[text, legal] = said._replace(headed=True) if said and _carries(said, legal) else None
         return self._headings[text, legal]
 
@@ -169,7 +178,7 @@ class _ContextReader:
         return hit.kind == "siren" and bool(cues.ABROAD.search(before))
 
     def _opens_line(self, hit: FieldMatch) -> bool:
-        return hit.start - self._page.starts[self._page.line_at(hit.start)] < 20
+        return hit.start - self._page.starts[self._page.line_at(hit.start)] < _LINE_OPENING
 
     def _label_above(self, line: int) -> _Context:
         label = self._page.blocks[line - 1].text if line else ""
@@ -188,11 +197,12 @@ class _ContextReader:
             introduces = text.endswith(":") or above.paragraph == block.paragraph or (legal and index == line - 1)
             if len(text) > _PROSE_LENGTH and not introduces:
                 break
-            if len(text) < 60 and cues.NEW_TOPIC.match(page.flat, start):
+            short = len(text) < _SHORT_LINE
+            if short and cues.NEW_TOPIC.match(page.flat, start):
                 return _SILENT
             if not above.linked or legal:
                 said = self._said(text[-_LINE_REACH:], legal, heading)
-                if said and (text.endswith(":") or (_carries(said, legal) and (legal or introduces or len(text) < 60))):
+                if said and (text.endswith(":") or (_carries(said, legal) and (legal or introduces or short))):
                     return said._replace(headed=text.endswith(":") or bool(_LABEL.fullmatch(text)))
             if floor >= page.starts[index]:
                 return None
@@ -201,19 +211,19 @@ class _ContextReader:
     def _above_heading(self, index: int, legal: bool) -> _Context | None:
         """A heading that only names a firm belongs to the one over it: "Hébergement", then "Gandi"."""
         blocks = self._page.blocks
-        for above in reversed(blocks[max(0, index - 40) : index]):
+        for above in reversed(blocks[max(0, index - _LINES_UNDER_HEADING) : index]):
             if above.tag in HEADINGS and above.tag < blocks[index].tag:
                 return self._heading(above.text, legal) if above.tag != "h1" else None
         return None
 
     def _said(self, text: str, legal: bool, heading: _Context | None) -> _Context | None:
         """What the last cue in a text says. Under another party's heading, only a firm claim counts as the owner's."""
-        if len(text) < 3:
+        if len(text) < _SHORTEST_CUE:
             return None
         flat = flatten(text)
         found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat, legal)]
         if found and cues.OWN_LINE.match(flat):
-            found = [cue for cue in found if cue.role == "own" or cue.start > 80]
+            found = [cue for cue in found if cue.role == "own" or cue.start > _OWN_LINE_REACH]
         foreign = heading is not None and heading.role == "other"
         if foreign:
             found = [cue for cue in found if not cue.weak]
@@ -228,7 +238,7 @@ class _ContextReader:
             rest = rest.lstrip().partition(" ")[2]
         if cue.role == "other" and self._owner.is_named_last(rest):
             return _Context("own", "follows the site's name")
-        words = text[cue.start : cue.end].strip(" .:-–|")[-50:]
+        words = text[cue.start : cue.end].strip(" .:-–|")[-_QUOTED:]
         reason = f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”"
         return _Context(cue.role, reason, party=cue.party)
 

@@ -1,4 +1,4 @@
-"""What the words that lead to a value say of it, whatever the page: a party's role, a referral, a name, the past."""
+"""What the words that introduce a value say of it: a party's role, a referral, another name, the past."""
 
 import re
 from collections.abc import Callable
@@ -8,17 +8,53 @@ from typing import NamedTuple
 from extractors.fields.phones import is_mobile
 from extractors.html.pagetext import FieldMatch, flatten
 from extractors.html.zones import CHROME
-from extractors.roles import introduction_patterns as words
+from extractors.roles.cues import HOSTS
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import ProperName, could_be_person, proper_names
+from extractors.text.pattern_files import PatternFile
 
 _NAME_REACH = 70  # characters between a name and its details
 _ROLE_REACH = 45  # characters between a role or a referral and its name
 _SENTENCE_WORDS = 7
 _STEM = 7  # letters by which a word is found in what the site says it is
+_CLAIM_REACH = 30  # characters after a word of the past, within which a claim is part of it: "notre ancien atelier"
+_APPOSITION = 5  # characters between a name and the role that follows it
+
+_FILE = PatternFile("roles/introductions")  # every pattern matches flattened text
+BARE_LABEL = _FILE.compile(r"([^a-z]|\b<BARE_LABELS>\b)*+")
+_CLAIM = _FILE.compile(r"\b<CLAIMS>")
+_OWN_LABEL = _FILE.compile(r"\W*<OWN_LABELS>\b(?![^:,]*<OWN_LABEL_EXCEPTIONS>)")
+_PREMISES = _FILE.compile(r"\b(<PREMISES>|<PREMISES_USES>)[sx]?\b")
+_DEPARTMENT = _FILE.compile(r"(l[ea] |l')?(<PREMISES>|<DEPARTMENTS>)[sx]?\b")
+_STAFF = _FILE.compile(r"\b<STAFF>\b")
+_INVITATION = _FILE.compile(r"\b<INVITATIONS>\b")
+_OWN_STATUS = _FILE.compile(r" <OWN_STATUS>\b")
+_IN_HOUSE = _FILE.compile("<IN_HOUSE>")
+_TO_STAFF = _FILE.compile("<TO_STAFF>")
+_LANDMARK = _FILE.compile(r"\b<LANDMARKS>( (a|au|aux|de|du|des|la|le))* (l')?\Z")
+_MEMBER = _FILE.compile(r"\b<MEMBERSHIPS>( (a|au|de|du|la|le|par))* (l')?\Z")
+_ROLE = _FILE.compile(
+    r"\b(?<!vous etes )(?P<pointed>(notre|nos|mon|ma|mes|son|leur|(chez|aupres d[eu']|contactez|appelez|voyez|voir|par)"
+    r"( ?(le|la|l'|un|une|votre))?) ?(\w+ )?)?(?P<noun><ROLES>)e?s?\b"
+)
+_PUBLIC_BODY = _FILE.compile(rf"(?<![\w-])<PUBLIC_BODIES>\b|\b({HOSTS}\b|info.service)")
+_REFERRAL = _FILE.compile(r"\b<REFERRALS>")
+_CREDIT = _FILE.compile(r"\b<CREDITS>")
+_ABSENCE = _FILE.compile(r"\b<ABSENCES>\b")
+_DISCLAIMER = _FILE.compile(r"\b<DISCLAIMERS>")
+# "Appelez la fourrière"; the firm's own departments and people are told from it afterwards.
+_SENT_TO = re.compile(r"\b(?:contactez|appelez|aupres de|adressez-vous a) (?:l[ea] |l'|votre )(?P<noun>[a-z]{5,})")
+_EVENT = _FILE.compile(r"(?<!depuis le )(?<!partir du )\b(\d\d?|1er) <MONTHS>\b")
+_DATED = re.compile(rf"{_EVENT.pattern}|\b(?:en|de) (?:19|20)\d\d\b")
+_HISTORY = _FILE.compile("<HISTORY>")
+_PAST = _FILE.compile(r"\b<PAST>")
+_PRESENT = _FILE.compile(r"\b<PRESENT>")
+GONE = _FILE.compile(r"[^.;:\d]{0,40}?\b<GONE>")  # after the value
 
 
 class Says(Enum):
+    """What an introduction says of its value, in the words of the explanation."""
+
     OWNER = "the owner's"
     PARTY = "given for another party"
     PAST = "no longer in use"
@@ -27,6 +63,8 @@ class Says(Enum):
 
 
 class Introduction(NamedTuple):
+    """What is said of a value, and the words that say it."""
+
     says: Says
     words: str = ""
 
@@ -38,21 +76,23 @@ class Introduction(NamedTuple):
 OWNERS = Introduction(Says.OWNER)
 
 
-def read_lead(text: str, hit: FieldMatch, owner: Owner, is_familiar: Callable[[str], bool]) -> Introduction | None:
-    """`text` runs from the start of a sentence, or from the value before, to a value. None if it says nothing."""
+def read_introduction(
+    text: str, hit: FieldMatch, owner: Owner, is_familiar: Callable[[str], bool]
+) -> Introduction | None:
+    """What `text` says of the value after it, if anything. It starts with a sentence, or after the value before."""
     flat = flatten(text)
-    if words.BARE_LABEL.fullmatch(flat):
+    if BARE_LABEL.fullmatch(flat):
         return None
-    claimed = max((match.end() for match in words.CLAIM.finditer(flat)), default=0)
-    if (past := words.PAST.search(flat)) and not words.PRESENT.search(flat, past.end()) and claimed <= past.end() + 30:
+    claimed = max((match.end() for match in _CLAIM.finditer(flat)), default=0)
+    if (past := _PAST.search(flat)) and not _PRESENT.search(flat, past.end()) and claimed <= past.end() + _CLAIM_REACH:
         return Introduction(Says.PAST, text[past.start() : past.end()].strip())
-    if words.OWN_LABEL.match(flat):
+    if _OWN_LABEL.match(flat):
         return OWNERS
     names = proper_names(text, flat, hit.page.document.role == "legal")
     strangers = [name for name in names if not is_familiar(flat[name.start : name.end])]
     party = _party(flat, claimed, strangers, owner) or _referral(flat, claimed, strangers, owner)
-    if not party and hit.kind == "address" and strangers and strangers == names and not words.PREMISES.search(flat):
-        party = words.EVENT.search(flat)
+    if not party and hit.kind == "address" and strangers and strangers == names and not _PREMISES.search(flat):
+        party = _EVENT.search(flat)
     if party:
         return Introduction(Says.PARTY, text[party.start() : party.end()].strip(" :,("))
     if claimed or (names[-1] not in strangers if names else owner.is_named_in(text)):
@@ -67,43 +107,43 @@ def read_lead(text: str, hit: FieldMatch, owner: Owner, is_familiar: Callable[[s
 
 def _of_address(flat: str) -> Introduction | None:
     """A firm sets its address apart, or says what it does there; any other in a sentence is part of a story."""
-    if words.HISTORY.search(flat):
+    if _HISTORY.search(flat):
         return Introduction(Says.PASSING)
-    if words.PREMISES.search(flat):
+    if _PREMISES.search(flat):
         return OWNERS
     is_sentence = len(flat.rpartition(":")[2].split()) >= _SENTENCE_WORDS
-    return Introduction(Says.PASSING) if is_sentence or words.DATED.search(flat) else None
+    return Introduction(Says.PASSING) if is_sentence or _DATED.search(flat) else None
 
 
 def _of_contact(flat: str, named: bool, hit: FieldMatch, owner: Owner) -> Introduction | None:
-    if named or words.PREMISES.search(flat) or words.STAFF.search(flat):
+    if named or _PREMISES.search(flat) or _STAFF.search(flat):
         return OWNERS
-    sent = None if _is_private(hit) else words.SENT_TO.search(flat)
-    if sent and not (words.DEPARTMENT.match(sent["noun"]) or words.IN_HOUSE.match(sent["noun"])):
+    sent = None if _is_private(hit) else _SENT_TO.search(flat)
+    if sent and not (_DEPARTMENT.match(sent["noun"]) or _IN_HOUSE.match(sent["noun"])):
         return None if sent["noun"][:_STEM] in owner.calling else Introduction(Says.PASSING)
     return None
 
 
 def _party(flat: str, start: int, strangers: list[ProperName], owner: Owner) -> re.Match[str] | None:
-    """A firm says "distributeur" or "plombier" of itself too: only a possessive or a name makes it another's."""
-    if disclaimer := words.DISCLAIMER.search(flat, start):
+    """The words that name another party. A firm calls itself "plombier" too: a possessive or a name must go with it."""
+    if disclaimer := _DISCLAIMER.search(flat, start):
         return disclaimer
-    for role in words.ROLE.finditer(flat, start):
+    for role in _ROLE.finditer(flat, start):
         if role["noun"][:_STEM] not in owner.calling and (role["pointed"] or _is_named(flat, role, strangers, owner)):
             return role
-    body = words.PUBLIC_BODY.search(flat, start)
+    body = _PUBLIC_BODY.search(flat, start)
     if body is None or body[0][:_STEM] in owner.calling or owner.is_named_in(flat[body.end() :]):
         return None
-    return None if _is_landmark(flat, body.start()) or words.MEMBER.search(flat, 0, body.start()) else body
+    return None if _is_landmark(flat, body.start()) or _MEMBER.search(flat, 0, body.start()) else body
 
 
 def _is_named(flat: str, role: re.Match[str], strangers: list[ProperName], owner: Owner) -> bool:
-    if words.OWN_STATUS.match(flat, role.end()) or owner.is_named_in(flat[role.end() :]):
+    if _OWN_STATUS.match(flat, role.end()) or owner.is_named_in(flat[role.end() :]):
         return False
     elsewhere = flat.startswith(" a ", role.end())  # "Léa Vasseur, notaire à Bazas" is not on the staff
     return any(
         (name.end > role.end() and name.start - role.end() < _ROLE_REACH)
-        or (0 <= role.start() - name.end < 5 and (elsewhere or not name.person))
+        or (0 <= role.start() - name.end < _APPOSITION and (elsewhere or not name.person))
         for name in strangers
         if not (name.person and role[0].endswith("s"))  # "Éleveurs : Benoît" says whom he serves
     )
@@ -113,13 +153,13 @@ def _referral(flat: str, start: int, strangers: list[ProperName], owner: Owner) 
     """Words that send the reader to a name, or credit it."""
     if not strangers:
         return None
-    credit = words.CREDIT.search(flat, start, strangers[-1].start)
+    credit = _CREDIT.search(flat, start, strangers[-1].start)
     if credit and not owner.trades and credit[0][:_STEM] not in owner.calling:
         return credit
-    referral = words.REFERRAL.search(flat, start)
+    referral = _REFERRAL.search(flat, start)
     if referral is None:
         return None
-    in_house = words.TO_STAFF.match(referral[0]) and not words.ABSENCE.search(flat)
+    in_house = _TO_STAFF.match(referral[0]) and not _ABSENCE.search(flat)
     referred = (name for name in strangers if 0 <= name.start - referral.end() < _ROLE_REACH)
     return referral if any(not (in_house and name.person) for name in referred) else None
 
@@ -133,7 +173,7 @@ def _introduces(flat: str, name: ProperName, hit: FieldMatch) -> bool:
     if _is_private(hit) and could_be_person(flat, name):
         return False
     is_label = name.end == len(flat.rstrip()) and " " not in flat[name.start : name.end]  # one with no colon
-    return not (is_label or words.INVITATION.search(flat, name.end) or words.STAFF.search(flat))
+    return not (is_label or _INVITATION.search(flat, name.end) or _STAFF.search(flat))
 
 
 def _is_in_house(flat: str, name: ProperName, hit: FieldMatch) -> bool:
@@ -141,13 +181,13 @@ def _is_in_house(flat: str, name: ProperName, hit: FieldMatch) -> bool:
     unlabelled = ":" not in flat[: name.start]
     if unlabelled and hit.page.block_at(hit.start).zone in CHROME:
         return True
-    if words.OWN_STATUS.search(flat, 0, name.start):
+    if _OWN_STATUS.search(flat, 0, name.start):
         return True
     in_label = unlabelled and flat.rstrip().endswith(":")
-    if (name.opens or in_label) and hit.page.document.role != "legal" and words.DEPARTMENT.match(flat.lstrip(" -|,")):
+    if (name.opens or in_label) and hit.page.document.role != "legal" and _DEPARTMENT.match(flat.lstrip(" -|,")):
         return True
     plain = " " not in flat[name.start : name.end] or flat.startswith(("service", "pole"), name.start)
-    return plain and bool(words.DEPARTMENT.match(flat, name.start))
+    return plain and bool(_DEPARTMENT.match(flat, name.start))
 
 
 def _is_private(hit: FieldMatch) -> bool:
@@ -156,4 +196,4 @@ def _is_private(hit: FieldMatch) -> bool:
 
 def _is_landmark(flat: str, start: int) -> bool:
     """ "Face à la mairie, 3 rue Haute" is the owner's address; one in brackets is the landmark's."""
-    return not flat.endswith("(") and bool(words.LANDMARK.search(flat, 0, start))
+    return not flat.endswith("(") and bool(_LANDMARK.search(flat, 0, start))

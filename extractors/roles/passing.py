@@ -7,16 +7,22 @@ from functools import cached_property
 from extractors.html.blocks import HEADINGS
 from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
 from extractors.html.zones import CHROME
-from extractors.roles import cues, introduction_patterns
+from extractors.roles import cues
 from extractors.roles.context import CLAIMED, UNSAID
-from extractors.roles.introductions import OWNERS, Introduction, Says, read_lead
+from extractors.roles.introductions import BARE_LABEL, GONE, OWNERS, Introduction, Says, read_introduction
 from extractors.roles.owner import FREE_MAIL, Owner
 
 _KINDS = ("address", "phone", "fax", "email", "siren")
 _MOST_MENTIONS = 2
-_REACH = 220
+_REACH = 220  # characters of an introduction
 _LINES_ABOVE = 3
 _SHORT_LINE = 70
+_HEADING_READ = 80  # characters
+_QUOTED = 30  # characters of the words that say a value is gone
+_NEXT_NUMBER = 8  # characters between two phone numbers that are given together
+_LABEL_LENGTH = 30  # a SIREN this near the start of its line has its firm's name above it
+_SHORTEST_NAME, _SHORTEST_TELLING_WORD = 4, 5
+_SHORTEST_INFIX = 7  # a shorter name is only counted as a whole word
 _FAMILIAR = 4  # times that a site uses a name
 _MOST_COUNTED = 200  # names sought across the whole site; one that gives more is a list of other people
 _SAME_SWITCHBOARD = 8  # characters of "+33536491234"
@@ -24,9 +30,12 @@ _SENTENCE_END = re.compile(r"(?<=[\w)»]{3})(?<!\b(?i:tél|tel|ets|mme|fax|mob))
 
 
 def disown_passing_mentions(hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
-    """A party's role or the past is enough. A mere name counts only where the owner's own value is known."""
+    """Gives the role "other" to values whose introduction points away from the owner.
+
+    A party's role or the past is enough. A mere name counts only where the owner's own value is known.
+    """
     details = [hit for hit in hits if hit.kind in _KINDS]
-    reader = _Reader(details, site, owner)
+    reader = _IntroductionReader(details, site, owner)
     own: dict[str, list[FieldMatch]] = {}
     for hit in details:
         if hit.role == "own" and not (hit.address and not hit.address.has_street):
@@ -35,20 +44,20 @@ def disown_passing_mentions(hits: Sequence[FieldMatch], site: SiteText, owner: O
     settled = [found[0] for value, found in own.items() if value not in doubted]
     pages = {hit.page for found in doubted.values() for hit in found}
     vouched = {reader.opener(hit) for first in settled for hit in own[first.value] if hit.page in pages}
-    leads = (reader.lead(found[0]) or OWNERS for found in doubted.values())
-    has_own = bool(settled) or any(lead.says in (Says.NAME, Says.PASSING) for lead in leads)
+    introductions = (reader.introduction(found[0]) or OWNERS for found in doubted.values())
+    has_own = bool(settled) or any(intro.says in (Says.NAME, Says.PASSING) for intro in introductions)
     sure = _Settled(settled)
     for found in doubted.values():
         for hit in found:
-            lead = reader.lead(hit) or OWNERS
-            if lead.says is Says.PAST:
+            intro = reader.introduction(hit) or OWNERS
+            if intro.says is Says.PAST:
                 disowned = has_own
-            elif lead.says is Says.PARTY and (hit.kind != "siren" or reader.follows_address(hit)):
+            elif intro.says is Says.PARTY and (hit.kind != "siren" or reader.follows_address(hit)):
                 disowned = has_own and not sure.share_domain(hit)
             else:
                 disowned = reader.opener(hit) not in vouched and sure.rival(hit)
             if disowned:
-                hit.role, hit.weight, hit.reason = "other", UNSAID, lead.reason
+                hit.role, hit.weight, hit.reason = "other", UNSAID, intro.reason
 
 
 class _Settled:
@@ -73,12 +82,12 @@ class _Settled:
 
 def _is_presented(page: PageText, line: int) -> bool:
     """Whether the heading presents the owner's premises, which may bear any name."""
-    heading = flatten(page.blocks[line].heading[:80])
+    heading = flatten(page.blocks[line].heading[:_HEADING_READ])
     return bool(cues.BRANCHES_PAGE.search(heading) and "bonnes" not in heading and "utiles" not in heading)
 
 
-class _Reader:
-    """Reads a lead only when asked, as most values are given too often to be in doubt."""
+class _IntroductionReader:
+    """Reads an introduction only when asked, as most values are given too often to be in doubt."""
 
     def __init__(self, hits: Sequence[FieldMatch], site: SiteText, owner: Owner) -> None:
         self._hits, self._site, self._owner = hits, site, owner
@@ -87,6 +96,7 @@ class _Reader:
         self._read: dict[int, tuple[Introduction | None, int]] = {}
 
     def doubts(self, occurrences: list[FieldMatch]) -> bool:
+        """Whether the value is seldom given, and never as the owner's."""
         first = occurrences[0]
         if len(occurrences) > _MOST_MENTIONS or any(hit.start < 0 for hit in occurrences):
             return False
@@ -95,70 +105,66 @@ class _Reader:
             return False
         if first.kind == "email" and self._owner.has_mailbox(first.value):
             return False
-        return all((self.lead(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
+        return all((self.introduction(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
 
-    def lead(self, hit: FieldMatch) -> Introduction | None:
-        if hit.kind != "siren" and (
-            gone := introduction_patterns.GONE.match(hit.page.flat, hit.end, self._line_end(hit))
-        ):
-            return Introduction(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-30:])
+    def introduction(self, hit: FieldMatch) -> Introduction | None:
+        line_end = hit.page.starts[hit.page.line_at(hit.end) + 1] - 1
+        if hit.kind != "siren" and (gone := GONE.match(hit.page.flat, hit.end, line_end)):
+            return Introduction(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-_QUOTED:])
         return self._reading(self._index[id(hit)])[0]
 
     def opener(self, hit: FieldMatch) -> int:
-        """The first of the values that one lead introduces together."""
+        """The first of the values that are introduced together, by its index."""
         index = self._index[id(hit)]
         return self._reading(index)[1] if hit.start >= 0 else index
 
     def follows_address(self, hit: FieldMatch) -> bool:
         return self._hits[self.opener(hit)].kind == "address"
 
-    def _line_end(self, hit: FieldMatch) -> int:
-        return hit.page.starts[hit.page.line_at(hit.end) + 1] - 1
-
     def _reading(self, index: int, depth: int = 0) -> tuple[Introduction | None, int]:
         if index not in self._read:
             hit, before = self._hits[index], self._hits[index - 1] if index else None
             previous = before if before and before.page is hit.page and before.start >= 0 else None
-            lead, goes_on = self._own_lead(hit, previous)
-            self._read[index] = lead, index
-            if lead is None and goes_on and depth < len(_KINDS):
+            intro, goes_on = self._own_introduction(hit, previous)
+            self._read[index] = intro, index
+            if intro is None and goes_on and depth < len(_KINDS):
                 shared, opener = self._reading(index - 1, depth + 1)
                 if not (shared and shared.says is Says.PAST and hit.kind == "siren"):
                     self._read[index] = shared, opener
         return self._read[index]
 
-    def _own_lead(self, hit: FieldMatch, previous: FieldMatch | None) -> tuple[Introduction | None, bool]:
-        """The lead, and whether the value goes on from the one before."""
+    def _own_introduction(self, hit: FieldMatch, previous: FieldMatch | None) -> tuple[Introduction | None, bool]:
+        """The introduction, and whether the value goes on from the one before."""
         page, floor = hit.page, previous.end if previous else 0
         line = page.line_at(hit.start)
         start = max(page.starts[line], floor, hit.start - _REACH)
         sentences = _SENTENCE_END.split(page.text[start : hit.start])
-        lead = self._lead(sentences[-1], hit)
-        if lead is None and len(sentences) > 1 and introduction_patterns.BARE_LABEL.fullmatch(flatten(sentences[-1])):
+        intro = self._read_text(sentences[-1], hit)
+        if intro is None and len(sentences) > 1 and BARE_LABEL.fullmatch(flatten(sentences[-1])):
             sentences.pop()  # "... à Nuagerie. Tél. : "
-            lead = self._lead(sentences[-1], hit)
-        if lead and lead.says in (Says.NAME, Says.PASSING) and _is_presented(page, line):
+            intro = self._read_text(sentences[-1], hit)
+        if intro and intro.says in (Says.NAME, Says.PASSING) and _is_presented(page, line):
             return OWNERS, False
-        if lead and lead.says is Says.NAME and len(sentences) == 1 and floor < page.starts[line]:
-            return self._named_card(hit, lead, line, previous), False
-        if lead or len(sentences) > 1:
-            return lead, False
+        if intro and intro.says is Says.NAME and len(sentences) == 1 and floor < page.starts[line]:
+            return self._named_card(hit, intro, line, previous), False
+        if intro or len(sentences) > 1:
+            return intro, False
         follows = previous is not None and previous.kind != hit.kind
         if floor >= page.starts[line]:
-            return None, follows or (hit.kind == "phone" and hit.start - floor < 8)
-        bare = bool(introduction_patterns.BARE_LABEL.fullmatch(page.flat, start, hit.start))
+            return None, follows or (hit.kind == "phone" and hit.start - floor < _NEXT_NUMBER)
+        bare = bool(BARE_LABEL.fullmatch(page.flat, start, hit.start))
         if previous and page.line_at(previous.end) == line - 1:
             return None, follows and bare and page.blocks[line - 1].paragraph == page.blocks[line].paragraph
         return self._above(hit, line, floor) if bare else None, False
 
-    def _named_card(self, hit: FieldMatch, lead: Introduction, line: int, previous: FieldMatch | None) -> Introduction:
+    def _named_card(self, hit: FieldMatch, intro: Introduction, line: int, previous: FieldMatch | None) -> Introduction:
         """A firm heads its own details with a legal name or a building's, where a page starts to give them."""
         page = hit.page
-        opens_line = page.text.startswith(lead.words, page.starts[line])
+        opens_line = page.text.startswith(intro.words, page.starts[line])
         if opens_line and (label := self._above(hit, line, previous.end if previous else 0, 1)):
             return label
         presents = {"contact": opens_line, "legal": hit.weight == CLAIMED}.get(page.document.role, False)
-        return OWNERS if presents and previous is None else lead
+        return OWNERS if presents and previous is None else intro
 
     def _above(self, hit: FieldMatch, line: int, floor: int, reach: int = _LINES_ABOVE) -> Introduction | None:
         """A card's name alone does not tell a stranger from a branch; the line that announces the card may."""
@@ -171,28 +177,33 @@ class _Reader:
             if not announces and (len(above.text) > _SHORT_LINE or block.zone in CHROME):
                 break
             text = page.text[page.starts[index] : page.starts[line] - 1].replace("\n", ", ")
-            lead = self._lead(_SENTENCE_END.split(text[-_REACH:])[-1], hit)
-            if lead and lead.says in (Says.PARTY, Says.PAST, Says.OWNER):
-                return lead
-            if lead and lead.says is Says.NAME and (announces or page.document.role == "legal"):
-                return None if _is_presented(page, line) else lead
+            intro = self._read_text(_SENTENCE_END.split(text[-_REACH:])[-1], hit)
+            if intro and intro.says in (Says.PARTY, Says.PAST, Says.OWNER):
+                return intro
+            if intro and intro.says is Says.NAME and (announces or page.document.role == "legal"):
+                return None if _is_presented(page, line) else intro
             if announces or above.tag in HEADINGS:
                 break
         return None
 
-    def _lead(self, text: str, hit: FieldMatch) -> Introduction | None:
-        return read_lead(text, hit, self._owner, self._is_familiar)
+    def _read_text(self, text: str, hit: FieldMatch) -> Introduction | None:
+        return read_introduction(text, hit, self._owner, self._is_familiar)
 
     def _is_familiar(self, name: str) -> bool:
-        if self._owner.is_named_in(name) or (len(name) > 3 and self._owner.is_called(name)) or name in self._identity:
+        if (
+            self._owner.is_named_in(name)
+            or (len(name) >= _SHORTEST_NAME and self._owner.is_called(name))
+            or name in self._identity
+        ):
             return True
-        telling = [word for word in name.split() if len(word) > 4 and word not in ("freres", "associes")]
+        telling = {word for word in name.split() if len(word) >= _SHORTEST_TELLING_WORD} - {"freres", "associes"}
         if telling and all(word in self._owner.calling for word in telling):
             return True
         self._counted += 1
         if self._counted > _MOST_COUNTED:
             return False
-        return sum(page.flat.count(f" {name} " if len(name) < 7 else name) for page in self._site.pages) >= _FAMILIAR
+        sought = name if len(name) >= _SHORTEST_INFIX else f" {name} "
+        return sum(page.flat.count(sought) for page in self._site.pages) >= _FAMILIAR
 
     @cached_property
     def _identity(self) -> str:
@@ -202,7 +213,7 @@ class _Reader:
             return self._owner.calling
         page = first.page
         line = page.line_at(first.start)
-        above = range(max(0, line - _LINES_ABOVE), line) if first.start - page.starts[line] < 30 else ()
+        above = range(max(0, line - _LINES_ABOVE), line) if first.start - page.starts[line] < _LABEL_LENGTH else ()
         paragraph = page.blocks[line].paragraph
         near = (i for i in above if page.blocks[i].paragraph == paragraph or len(page.blocks[i].text) < _SHORT_LINE)
         lines = map(page.flat_line, near)

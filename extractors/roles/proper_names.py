@@ -3,35 +3,22 @@
 import re
 from typing import NamedTuple
 
-from extractors.fields.addresses.grammar import word_set
 from extractors.fields.addresses.towns import is_area
-from extractors.text.wordlists import FIRST_NAMES
+from extractors.text.pattern_files import PatternFile
+from extractors.text.wordlists import FIRST_NAMES, word_group
 from ontologies.places import places
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"
 _NAME = re.compile(rf"(?<![\w@.-])(?:M\. )?{_WORD}(?: (?:(?:de la|de|du|des|&|et) |d['’]|de l['’])?{_WORD})*+")
 _OPENS = re.compile(r"(?:^|[\n:(|?] ?|[.!-] )[^a-z]*\Z")
 _BEFORE_A_PERSON = re.compile(r"(?:^|[^a-z' ]|[a-z]{3}e[rz]|\b(?:a|ou|et)) *\Z")
-_CIVILITIES = word_set("m mr mme mlle monsieur madame dr docteur me maitre pr")
-_ARTICLES = word_set("le la les")
-# Words that take a capital and name no one.
-_COMMON = word_set(
-    "tel telephone fax telecopie mail e-mail email courriel mobile portable gsm sms whatsapp sav pdf rdv cv kbis rib"
-    " gps"
-    " siret siren rcs rm rne tva ape naf fr n ht ttc cedex bp cs za zi zac france internet web rgpd dpo rh pmr cb cgv"
-    " adresse siege capital societe entreprise editeur contact"
-    " sarl sas sasu eurl sa ei earl gaec scea scop snc selarl scp sci nord sud est ouest centre noel paques pro pros"
-    " lundi mardi mercredi jeudi vendredi samedi dimanche facebook instagram english europe rn rd"
-)
-_NOT_NAMES = word_set(
-    "pour par en a au aux de du des chez avec sur dans depuis si un une notre nos votre vos mon ma nous je vous ce"
-    " cette"
-    " appelez contactez voyez voir demandez"
-)
-_FIRM_WORD = re.compile(
-    r"\b(?:ets|sarl|sasu?|eurl|societe|services?|fils|freres|cie|associes|distribution|conseil|immobilier"
-    r"|transports?)\b"
-)
+_CIVILITIES = word_group("roles/proper_names", "civilities")
+_COMMON = word_group("roles/proper_names", "common")
+_NOT_NAMES = word_group("roles/proper_names", "sentence_openers")
+_FIRM_WORD = PatternFile("roles/proper_names").compile(r"\b<FIRM_WORDS>\b")
+_ARTICLES = ("le", "la", "les")
+_MOST_CAPITALISED_WORDS = 5  # in a longer text all in capitals, they tell nothing
+_LONGEST_ACRONYM = 6
 
 
 class ProperName(NamedTuple):
@@ -42,8 +29,8 @@ class ProperName(NamedTuple):
 
 
 def proper_names(text: str, flat: str, legal: bool) -> list[ProperName]:
-    """Places are left out, and so is a lone word that may owe its capital to the start of a sentence."""
-    if text.isupper() and text.count(" ") > 4:
+    """The names in a text, less places and a lone word that may owe its capital to the start of a sentence."""
+    if text.isupper() and text.count(" ") >= _MOST_CAPITALISED_WORDS:
         return []
     names = []
     for match in _NAME.finditer(text):
@@ -68,17 +55,14 @@ def proper_names(text: str, flat: str, legal: bool) -> list[ProperName]:
 
 def could_be_person(flat: str, name: ProperName) -> bool:
     """No list holds every first name: one or two words with no article before them may be a person."""
+    short = flat[name.start : name.end].replace(" le ", " ").count(" ") < 2
     bare = bool(_BEFORE_A_PERSON.search(flat, 0, name.start))
-    return (
-        bare
-        and flat[name.start : name.end].replace(" le ", " ").count(" ") < 2
-        and not _FIRM_WORD.search(flat, name.start, name.end)
-    )
+    return short and bare and not _FIRM_WORD.search(flat, name.start, name.end)
 
 
 def _stands_as_name(text: str, start: int, end: int, expected: bool) -> bool:
     """A name is expected after a label and in a legal notice, if only a comma parts it from the value."""
-    acronym = text[start:end].isupper() and end - start < 7
+    acronym = text[start:end].isupper() and end - start <= _LONGEST_ACRONYM
     return (acronym or expected) and text[end : end + 2].strip() in ("", ",", "(", "-", "–")
 
 

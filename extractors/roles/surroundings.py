@@ -1,8 +1,9 @@
-"""The words around each occurrence of a number or a profile. Only the registry can tell whom they name."""
+"""What a value is printed with: the words that may name the person who holds it, and the address of its branch."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from extractors.fields.registry import KINDS
 from extractors.html.blocks import HEADINGS, Block
 from extractors.html.pagetext import FieldMatch
 from extractors.html.zones import CHROME
@@ -11,11 +12,13 @@ from extractors.model import Surroundings
 LINES_ABOVE = 4
 _LINES_BELOW = 3
 REACH = 240  # characters
-_MOST = 12
+_MOST = 12  # occurrences
+_LINES_APART = 4  # between a value and the address that it goes with
 
 
 def surroundings_of(hits: Sequence[FieldMatch]) -> tuple[Surroundings, ...]:
-    if hits[0].kind not in ("phone", "fax", "profile"):
+    """The words around each occurrence of a number or a profile. Only the registry can tell whom they name."""
+    if KINDS[hits[0].kind].value_type not in ("phone", "link"):
         return ()
     return tuple(dict.fromkeys(map(_around, hits[:_MOST])))
 
@@ -45,17 +48,13 @@ def _continues(block: Block, card: Block) -> bool:
     return block.zone == card.zone and block.tag not in HEADINGS
 
 
-_LINES_APART = 4
-
-
 def addresses_beside(hits: Sequence[FieldMatch], own_addresses: set[str]) -> dict[str, str]:
     """Value -> address, for the values that go with one address more than with any other."""
     if not own_addresses:
         return {}
     votes: dict[str, Counter[str]] = defaultdict(Counter)
-    for run in _runs(
-        [hit for hit in hits if hit.role == "own" and (hit.kind != "address" or hit.value in own_addresses)]
-    ):
+    own = [hit for hit in hits if hit.role == "own" and (hit.kind != "address" or hit.value in own_addresses)]
+    for run in _runs(own):
         for hit, address in _pair(run):
             votes[hit.value][address] += 1
     ranked = {value: [*counts.most_common(2), ("", 0)] for value, counts in votes.items()}

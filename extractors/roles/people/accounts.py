@@ -1,4 +1,4 @@
-"""A profile on a social network is public only when it is the firm's."""
+"""A mailbox or a social profile is public only when it is a role's or the firm's. Any other is a person's."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -9,9 +9,10 @@ from extractors.roles.owner import FREE_MAIL
 from extractors.roles.people.letters import letters
 from extractors.roles.people.lexicon import ALL_FIRST_NAMES, ROLES, SURE_FIRST_NAMES, is_everyday, is_name_like
 from extractors.roles.people.roster import Roster
+from extractors.text.wordlists import word_group
 from ontologies.places import name_key
 
-_LINKS = frozenset("au aux chez de des du en et la le les and the".split())
+_LINKS = word_group("roles/people", "links")
 _ELIDED = ("l", "d")
 _DOTTED = re.compile(r"(?<=\b\w)\.(?=\w\b)")  # "H.P.B."
 _SHORTEST_ACRONYM = 3  # two letters are as likely a person's initials
@@ -25,7 +26,7 @@ def is_public_mailbox(
     towns: Iterable[str] = (),
     sole_trader: bool = False,
 ) -> bool:
-    """`people` are those known to work there, and `towns` the names of the places where the firm is."""
+    """Whether it is a role's or the firm's. `people` work there, and `towns` are the places where the firm is."""
     return Labels(firm_names, people, towns, sole_trader).is_public_mailbox(email)
 
 
@@ -98,7 +99,7 @@ _LONG_FIRST_NAMES = tuple(name for name in SURE_FIRST_NAMES if len(name) >= _STE
 
 
 def handle_of(url: str) -> str | None:
-    """None where the address is a number, which says nothing of its owner."""
+    """The account's name in a profile's URL; None where that is a number, which says nothing of its owner."""
     if _OPAQUE.search(url):
         return None
     segments = [segment for segment in unquote(urlsplit(url).path).split("/") if segment and not segment.isdigit()]
@@ -106,6 +107,7 @@ def handle_of(url: str) -> str | None:
 
 
 def is_the_firms(url: str, handle: str, labels: Labels, roster: Roster) -> bool:
+    """Whether a social profile is the firm's rather than a person's."""
     if _ORGANISATION.search(url):
         return True
     if _MEMBER.search(url):
@@ -116,6 +118,7 @@ def is_the_firms(url: str, handle: str, labels: Labels, roster: Roster) -> bool:
 
 
 def is_plain(word: str) -> bool:
+    """Whether the word is an everyday one that could be no one's name."""
     return word == "off" or (len(word) >= _SHORTEST_WORD and is_everyday(word) and not is_name_like(word))
 
 

@@ -7,24 +7,19 @@ from typing import Literal
 from extractors.model import Surroundings
 from extractors.roles.people.letters import folded
 from extractors.roles.people.roster import Roster
+from extractors.text.pattern_files import PatternFile
 
 _CARD_LINE = 90  # characters; a longer line is a sentence, not part of someone's card
-_LONGEST_LEAD = 130  # from the name to the value, on one line
+_LONGEST_GAP = 130  # from the name to the value, on one line
 _VALUES = re.compile(r"\S+@\S+|(?:\+33|0) ?(?:\(0\) ?)?[1-9](?:[ .-]?\d\d){4}")
-_LABELS = re.compile(
-    r"(?:[\W\d_]|\b(?:t|p|m|tel|telephone|phone|port|portable|mob|mobile|gsm|sms|whatsapp|fixe|ligne|directe?|poste|fax"
-    r"|e?mail|e|courriel|numero|n|son|sa|ou|et|au|le|la|l|par|sur|appeler|appelez|joindre|joignable|contacter|contact"
-    r"|profil|voir|facebook|instagram|linkedin|youtube)\b)*+"
-)
+_FILE = PatternFile("roles/people")
+_LABELS = _FILE.compile(r"([\W\d_]|\b<LABELS>\b)*+")
+_DESK = _FILE.compile(r"\b<DESKS>\W*(tel\w*\W*)?\Z")
 _ADDRESS = re.compile(
     r"\b\d{5} [a-z]|\b\d+,? (?:bis |ter )?(?:rue|avenue|av|boulevard|bd|chemin|route|place|impasse|allee)\b"
 )
 _THE_FIRMS = re.compile(
     r"\b(?:siret|siren|rcs|capital)\b|[- ]nous\b|\b(?:notre|nos) (?:numero|ligne|bureau|coordonnees)"
-)
-# After a name, a desk may be that person's post, or the label of the next number.
-_DESK = re.compile(
-    r"\b(?:standard|accueil|secretariat|siege|agence|magasin|boutique|atelier|bureau|urgences?)\W*(?:tel\w*\W*)?\Z"
 )
 _NEW_SENTENCE = re.compile(r"(?<!\btel)(?<!\bport)(?<!\bmob)(?<=[a-z)]{3})[.!?] |^[.!?] ")
 _REFERS_BACK = re.compile(
@@ -35,7 +30,7 @@ _OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,60}(?:\+33|0) ?\d")
 
 
 def holder(surroundings: Sequence[Surroundings], roster: Roster, mobile: bool) -> Literal["firm", "person", "both"]:
-    """It is "both" when the firm also gives it plainly as its own.
+    """Whom the value is given for. It is "both" when the firm also gives it plainly as its own.
 
     For a mobile, one plain occurrence does not show that, unless it is in the header or the footer.
     """
@@ -66,17 +61,17 @@ def _named_before_it(around: Surroundings, roster: Roster, mobile: bool) -> bool
     if not names:
         return False
     start, end = names[-1]
-    lead = _VALUES.sub("0", folded(around.before[end:]))
-    if _ADDRESS.search(lead) or _THE_FIRMS.search(lead):
+    gap = _VALUES.sub("0", folded(around.before[end:]))
+    if _ADDRESS.search(gap) or _THE_FIRMS.search(gap):
         return False
-    if roster.names_the_firm(lead) and (roster.sole_trader or not mobile):
+    if roster.names_the_firm(gap) and (roster.sole_trader or not mobile):
         return False
-    first, *lines = lead.split("\n")
-    if _DESK.search(lead) and ("0" in lead or not (mobile or (not lines and first.startswith((",", " ("))))):
+    first, *lines = gap.split("\n")
+    if _DESK.search(gap) and ("0" in gap or not (mobile or (not lines and first.startswith((",", " ("))))):
         return False
     if not lines:
         ended = _NEW_SENTENCE.search(first) and not _REFERS_BACK.search(first)
-        return len(first) <= _LONGEST_LEAD and (mobile or not ended)
+        return len(first) <= _LONGEST_GAP and (mobile or not ended)
     if around.place == "legal" and not mobile:
         return False  # a legal notice names the manager, then gives the firm's details
     named = around.before[around.before.rfind("\n", 0, start) + 1 : end] + first

@@ -1,12 +1,11 @@
-"""What a folded word can be: a first name, a surname, a job, an everyday word."""
+"""What a folded word can be: a first name, a surname, a job, an everyday word, a place named after someone."""
 
 import re
 from functools import cache, lru_cache
 
 from extractors.fields.addresses import grammar
-from extractors.fields.addresses.grammar import word_set
 from extractors.fields.addresses.towns import is_area
-from extractors.text.wordlists import FIRST_NAMES, word_list
+from extractors.text.wordlists import FIRST_NAMES, word_group, word_list
 from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.places import places
 from ontologies.text import fold, words
@@ -19,22 +18,13 @@ JOBS = frozenset(job + ending for job in word_list("jobs") for ending in ("", "e
 ROLES = frozenset(role + ending for role in word_list("mailbox_roles") for ending in ("", "s"))
 BRANDS = word_list("brands")
 MAKERS = word_list("makers")
-CIVILITIES = word_set("m mm mr mrs mme mmes mlle melle monsieur madame mademoiselle messieurs")
-TITLES = CIVILITIES | word_set("dr docteur me maitre pr professeur")
-PARTICLES = word_set("de du des d le la l da das do dos di del della van von der den ben el al ait mac mc")
-# These take a capital beside a name. A job or a role is a surname only where something else says so.
-NEVER_NAMES = (
-    word_set(
-        """a au aux avec ce ces cet cette chez dans depuis elle en est et il ils j je ma merci mes mon nos notre on ou
-        par pour qui sa ses si son sur un une vos votre vous nous les the and by bonjour bravo bienvenue
-        tel telephone fax gsm sms mob port portable mobile whatsapp email e-mail siret siren rcs tva ape naf cedex bp cs
-        lundi mardi mercredi jeudi vendredi samedi dimanche i ii iii iv xiii xiv xv xvi
-        facebook instagram linkedin twitter youtube tiktok google internet wordpress doctolib rge qualibat"""
-    )
-    | LEGAL_FORMS
-    | TITLES
-    | ((JOBS | ROLES) - SURNAMES)
-) - ALL_FIRST_NAMES
+CIVILITIES = word_group("roles/people", "civilities")
+TITLES = CIVILITIES | word_group("roles/people", "titles")
+PARTICLES = word_group("roles/people", "particles")
+# A job or a role is a surname only where something else says so.
+_CAPITALISED = word_group("roles/people", "never_names") | LEGAL_FORMS | TITLES | ((JOBS | ROLES) - SURNAMES)
+NEVER_NAMES = _CAPITALISED - ALL_FIRST_NAMES
+_BRAND_WORDS = (2, 3)
 _COMMONEST = 3000  # the dictionary lacks many words that are never inflected
 _TOWN_LINK = re.compile("-(?:sur|sous|en|les|lez)-")
 _TOWN = 3000  # inhabitants; thousands of villages bear a surname, and few texts speak of them
@@ -51,12 +41,14 @@ def everyday_words(language: str = "fr") -> frozenset[str]:
 
 @cache
 def commonest_words(language: str) -> frozenset[str]:
+    """The language's most frequent words, folded, less those that are names."""
     from wordfreq import top_n_list
 
     return frozenset(map(fold, top_n_list(language, _COMMONEST, "small"))) - ALL_FIRST_NAMES - SURNAMES
 
 
 def is_everyday(word: str) -> bool:
+    """Whether French has the word in lower case, or each half of it."""
     known = everyday_words()
     return word in known or word in NEVER_NAMES or ("-" in word and all(map(is_everyday, word.split("-"))))
 
@@ -67,11 +59,12 @@ def is_name_like(word: str) -> bool:
 
 
 def is_foreign(word: str) -> bool:
+    """Whether it is an English word, and no well-known surname."""
     return word not in SURNAMES and word in everyday_words("en")
 
 
 def is_first_name(word: str) -> bool:
-    """Of a double one, one half is enough: "Jean-Baptiste", "Marc-Owen"."""
+    """Whether it is a listed first name. Of a double one, one half is enough: "Jean-Baptiste", "Marc-Owen"."""
     head, hyphen, tail = word.partition("-")
     if not hyphen or head not in ALL_FIRST_NAMES:
         return word in ALL_FIRST_NAMES
@@ -85,7 +78,7 @@ def is_place(name: str) -> bool:
 
 @lru_cache(maxsize=65536)
 def is_town(name: str) -> bool:
-    """A place that a reader would not take for a surname."""
+    """Whether it is a place that a reader would not take for a surname."""
     if _TOWN_LINK.search(name):
         return True
     communes = places().by_name(name)
@@ -93,9 +86,9 @@ def is_town(name: str) -> bool:
 
 
 def is_brand(text: str) -> bool:
-    """Whether the text starts with one."""
+    """Whether the text starts with a brand that reads like a person's name."""
     parts = words(text)
-    return " ".join(parts[:2]) in BRANDS or " ".join(parts[:3]) in BRANDS
+    return any(" ".join(parts[:count]) in BRANDS for count in _BRAND_WORDS)
 
 
 _LOOK_BACK = 60  # characters

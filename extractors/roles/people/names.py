@@ -86,8 +86,8 @@ class NameToken(NamedTuple):
         return self.written.isupper() and not self.is_initial
 
 
-def find_mentions(text: str, flat: str) -> Iterator[PersonMention]:
-    """`flat` is the text, folded. Streets, towns, buildings and brands named after people are left out."""
+def find_names(text: str, flat: str) -> Iterator[PersonMention]:
+    """Each person named, less streets, towns and brands named after people. `flat` is the text, folded."""
     for run in _RUN.finditer(text):
         start, end = run.span()
         if _is_plain(flat[start:end]):
@@ -300,6 +300,6 @@ class _Run:
     def _stands_as_first_name(self, token: NameToken) -> bool:
         """Within a sentence, or under a review, nothing else would give "Pierre" a capital."""
         floor = max(0, token.start - _LOOK_AROUND)
-        signs = _SIGNED.search(self.text, floor, token.start) and self.text[token.end : token.end + 1] in "\n,"
+        signed = _SIGNED.search(self.text, floor, token.start) and self.text[token.end : token.end + 1] in "\n,"
         alone = token is self.tokens[-1] and token.written.istitle() and not is_town(token.word)
-        return alone and bool(signs or _MID_SENTENCE.search(self.text, floor, token.start))
+        return alone and bool(signed or _MID_SENTENCE.search(self.text, floor, token.start))

@@ -6,37 +6,32 @@ from collections.abc import Iterator, Sequence
 from extractors.fields.structured import StructuredItem, texts
 from extractors.html.pagetext import PageText, flatten
 from extractors.roles import Owner
-from extractors.text.wordlists import FIRST_NAMES
+from extractors.text.pattern_files import PatternFile
+from extractors.text.wordlists import FIRST_NAMES, split_words
 
-_OFFICE = re.compile(
-    r"(?:(?:publication|redaction|editorial|traitement|legale?|gerante?s?|dirigeante?|presidente?|fondat(?:eur|rice)"
-    r"|proprietaire|editeur|webmaster|director|createur)(?: du site)?(?: ?[:,-]\s| est |\n)"
-    r"|(?:representee?|edite|dirigee?|fondee?|geree?) par ?:?\s)"
+_FILE = PatternFile("roles/people")
+_OFFICE = _FILE.compile(
+    r"<OFFICES>( du site)?( ?[:,-]\s| est |\n)|(representee?|edite|dirigee?|fondee?|geree?) par ?:?\s"
 )
-_OFFICE_WORDS = ("publication", "gerant", "dirige", "president", "fond", "represent")
+_OFFICE_STARTS = split_words(_FILE.table["office_starts"])
+_LEGAL_OFFICE_STARTS = _OFFICE_STARTS + split_words(_FILE.table["legal_office_starts"])
+_NOT_A_PERSON = _FILE.compile(r"\b<NOT_A_PERSON>\b")
 _CIVILITY = r"(?:M\.|Mr\.?|Mme\.?|Mlle|Monsieur|Madame|Dr\.?|Docteur|Me|Maître)"
 _WORD = r"[A-ZÀ-Ý][^\W\d_]*+(?:['’-][^\W\d_]++)*+"
 _PERSON = re.compile(rf"(?P<civility>{_CIVILITY} )?(?P<name>{_WORD}(?: (?:(?:de|du|le|da|van) )?{_WORD}){{0,3}})")
 _SIGNATURE = re.compile(rf"[-–— ]*({_WORD}(?: {_WORD}){{0,2}})\.?(?:$|,| [-–—(|·])")
 _MOST_SIGNATURES = 300
-_NOT_A_PERSON = re.compile(
-    r"\b(?:sarl|sasu?|eurl|sa|societe|entreprise|agence|ets|association|mairie|cabinet|garage|site|les?|la|ce"
-    r"|nom|contact|adresse|e?-?mail|tel|telephone|siret|hebergeur|hebergement|completer|prenom|directeur"
-    r"|responsable|gerante?|ei)\b"
-)
+_LONGEST_NAME, _NAME_REACH = 60, 80  # characters
 
 
 def named_people(pages: Sequence[PageText], found: Sequence[StructuredItem], owner: Owner) -> list[str]:
-    names = [
-        name
-        for entity in found
-        if "Person" in entity.types and not entity.third_party
-        for name in texts(entity.item.get("name"))
-    ]
-    for page in pages:
-        names += _office_holders(page)
+    """The site's own people in its structured data, and the holders of offices such as manager or publisher."""
+    own = (entity for entity in found if "Person" in entity.types and not entity.third_party)
+    names = [name for entity in own for name in texts(entity.item.get("name"))]
+    names += [name for page in pages for name in _office_holders(page)]
+    names = [name for name in names if len(name) < _LONGEST_NAME]
     # A firm is sometimes given as its own publication director.
-    names = [name for name in names if len(name) < 60 and (_looks_like_a_person(name) or not owner.is_called(name))]
+    names = [name for name in names if _looks_like_a_person(name) or not owner.is_called(name)]
     return list({flatten(name): name for name in names}.values())
 
 
@@ -55,15 +50,10 @@ def _looks_like_a_person(name: str) -> bool:
 
 
 def _office_holders(page: PageText) -> Iterator[str]:
-    legal = page.document.role == "legal"
-    words = (
-        (*_OFFICE_WORDS, "redaction", "proprietaire", "edite", "webmaster", "traitement", "legal")
-        if legal
-        else _OFFICE_WORDS
-    )
-    for offset in page.find_all(*words):
+    starts = _LEGAL_OFFICE_STARTS if page.document.role == "legal" else _OFFICE_STARTS
+    for offset in page.find_all(*starts):
         office = _OFFICE.match(page.flat, offset)
-        person = _PERSON.match(page.text, office.end(), office.end() + 80) if office else None
+        person = _PERSON.match(page.text, office.end(), office.end() + _NAME_REACH) if office else None
         if person is None:
             continue
         name = person["name"]

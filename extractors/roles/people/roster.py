@@ -23,7 +23,7 @@ from extractors.roles.people.lexicon import (
     is_place,
     is_town,
 )
-from extractors.roles.people.names import LONGEST_NAME, PersonMention, find_mentions
+from extractors.roles.people.names import LONGEST_NAME, PersonMention, find_names
 
 Span = tuple[int, int]
 
@@ -42,7 +42,10 @@ _LOCATIVE = re.compile(r"\b(?<!merci )(?<!ez )(?:a|sur|vers|pres de|autour de|co
 
 
 class Roster:
-    """`managers` come from the registry; `kept` are phrases that name no one here: brands, streets, towns, hosts."""
+    """The people of one firm, and where a text names them.
+
+    `managers` come from the registry; `kept` are phrases that name no one here: brands, streets, towns, hosts.
+    """
 
     def __init__(
         self,
@@ -58,7 +61,7 @@ class Roster:
         self.sole_trader = sole_trader
         self._kept = {f" {' '.join(_words(phrase))} " for phrase in (*firm_names, *kept)}
         self._texts = {text: folded(text) for text in texts}
-        self._found = {text: list(find_mentions(text, flat)) for text, flat in self._texts.items()}
+        self._found = {text: list(find_names(text, flat)) for text, flat in self._texts.items()}
         self._lower_case: dict[str, bool] = {}
         self.people: dict[tuple[str, ...], None] = {}
         self._known: set[str] = set()  # every word of their names
@@ -79,7 +82,7 @@ class Roster:
     def spans(self, text: str, sure_only: bool = False) -> list[Span]:
         """Where the text names private people, in order and apart from one another."""
         flat = self._texts.get(text) or folded(text)
-        mentions: Iterable[PersonMention] = self._found[text] if text in self._found else find_mentions(text, flat)
+        mentions: Iterable[PersonMention] = self._found[text] if text in self._found else find_names(text, flat)
         found = [(start, end) for start, end, sure in mentions if sure or not sure_only]
         return merged(self._not_the_firms(flat, [*found, *self._known_spans(text, flat)]))
 
@@ -183,6 +186,7 @@ class Roster:
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that touch or overlap made one."""
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start <= joined[-1][1]:
