@@ -8,12 +8,13 @@ from typing import NamedTuple
 from extractors.fields.addresses.grammar import POSTCODE
 from extractors.fields.phones import is_mobile
 from extractors.html.blocks import HEADINGS
-from extractors.html.pagetext import FieldMatch, PageText, flatten
+from extractors.html.pagetext import FieldMatch, PageText
 from extractors.html.zones import CHROME
 from extractors.model import Role
 from extractors.roles import cues
 from extractors.roles.cues import Cue
 from extractors.roles.owner import FREE_MAIL, Owner, squash
+from ontologies.text import Folded
 
 # The heaviest occurrence of a value decides its role.
 EVERYWHERE = 4.0  # in the header or footer, or on the site's own domain
@@ -220,7 +221,8 @@ class _ContextReader:
         """What the last cue in a text says. Under another party's heading, only a firm claim counts as the owner's."""
         if len(text) < _SHORTEST_CUE:
             return None
-        flat = flatten(text)
+        folded = Folded(text)
+        text, flat = folded.text, folded.flat
         found = [cue for cue in _cues(flat, legal) if not self._describes_owner(cue, flat, legal)]
         if found and cues.OWN_LINE.match(flat):
             found = [cue for cue in found if cue.role == "own" or cue.start > _OWN_LINE_REACH]
@@ -238,7 +240,7 @@ class _ContextReader:
             rest = rest.lstrip().partition(" ")[2]
         if cue.role == "other" and self._owner.is_named_last(rest):
             return _Context("own", "follows the site's name")
-        words = text[cue.start : cue.end].strip(" .:-–|")[-_QUOTED:]
+        words = folded.written(cue.start, cue.end).strip(" .:-–|")[-_QUOTED:]
         reason = f"given for {cue.party} (“{words}”)" if cue.party else f"follows “{words}”"
         return _Context(cue.role, reason, party=cue.party)
 

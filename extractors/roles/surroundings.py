@@ -34,11 +34,11 @@ def _around(hit: FieldMatch) -> Surroundings:
             break
         first -= 1
     end = hit.end if hit.source == "link" else hit.start  # a link's text may be the name
-    before = page.text[max(page.starts[first], end - REACH) : end]
+    before = page.folded.written(max(page.starts[first], end - REACH), end)
     last = line
     while last < min(len(blocks) - 1, line + _LINES_BELOW) and _continues(blocks[last + 1], blocks[line]):
         last += 1
-    after = page.text[hit.end : min(hit.end + REACH, page.starts[last + 1] - 1)]
+    after = page.folded.written(hit.end, min(hit.end + REACH, page.starts[last + 1] - 1))
     if blocks[line].zone in CHROME:
         return Surroundings(before, after, "banner")
     return Surroundings(before, after, "legal" if page.document.role == "legal" else "text")

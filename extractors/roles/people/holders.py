@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from extractors.model import Surroundings
-from extractors.roles.people.letters import folded
 from extractors.roles.people.roster import Roster
 from extractors.text.pattern_files import PatternFile
+from ontologies.text import flatten
 
 _CARD_LINE = 90  # characters; a longer line is a sentence, not part of someone's card
 _LONGEST_GAP = 130  # from the name to the value, on one line
@@ -51,7 +51,7 @@ def _named_after_it(after: str, roster: Roster, mobile: bool) -> bool:
     """As in "06… (Nadia)"; but in "05… - Nadia : 06…" the name goes with the next number."""
     if mobile and after.startswith("\n"):
         after = after[1:]
-    opening = _OPENS_NAME.match(folded(after))
+    opening = _OPENS_NAME.match(flatten(after))
     names = roster.spans(after) if opening else []
     return bool(opening and names and names[0][0] <= opening.end() and not _OWN_VALUE_FOLLOWS.match(after, names[0][1]))
 
@@ -61,7 +61,7 @@ def _named_before_it(around: Surroundings, roster: Roster, mobile: bool) -> bool
     if not names:
         return False
     start, end = names[-1]
-    gap = _VALUES.sub("0", folded(around.before[end:]))
+    gap = _VALUES.sub("0", flatten(around.before[end:]))
     if _ADDRESS.search(gap) or _THE_FIRMS.search(gap):
         return False
     if roster.names_the_firm(gap) and (roster.sole_trader or not mobile):

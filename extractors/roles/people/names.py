@@ -53,7 +53,7 @@ _AFTER = re.compile(
     r"|(?P<mark>[^\w\n]{0,4}(?:au |tel\W{1,4})?(?:0|\+33 ?)[67][ .]?\d\d|\W{1,3}(?:il y a \w+ |\*\*|[1-5] ?/ ?5\b))"
 )
 _NO_INITIALS = ("z.a.", "z.i.", "s.a.", "b.p.", "p.a.")
-_FAMILY = re.compile(r"\b(?:famille|freres|sours|epoux|veuve|nee) \Z")
+_FAMILY = re.compile(r"\b(?:famille|freres|soeurs|epoux|veuve|nee) \Z")
 _AND_ANOTHER = re.compile(rf" (?:et|ou|&) (?:à )?({_WORD})(?! ?{_CAPITAL})")
 _THEN_A_NUMBER = re.compile(r"[,\s-]{1,3}\d+,? [a-z]")
 _MONARCH = re.compile(r" [IVX]{2,}\b")

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from extractors.fields.structured import StructuredItem, texts
-from extractors.html.pagetext import PageText, flatten
+from extractors.html.pagetext import PageText
 from extractors.roles import Owner
 from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import FIRST_NAMES, split_words
+from ontologies.text import flatten
 
 _FILE = PatternFile("roles/people")
 _OFFICE = _FILE.compile(
@@ -61,4 +62,4 @@ def _office_holders(page: PageText) -> Iterator[str]:
             name = name[: stop.start()].strip()
         always_a_person = page.flat.startswith(("publication", "geran", "represent", "redaction"), offset)
         if name and (person["civility"] or (" " in name and (_looks_like_a_person(name) or always_a_person))):
-            yield name
+            yield page.folded.restored(name, *person.span("name"))

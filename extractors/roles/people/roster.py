@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
-from extractors.roles.people.letters import folded, letters, starts
+from extractors.roles.people.letters import letters, starts
 from extractors.roles.people.lexicon import (
     ALL_FIRST_NAMES,
     JOBS,
@@ -24,6 +24,7 @@ from extractors.roles.people.lexicon import (
     is_town,
 )
 from extractors.roles.people.names import LONGEST_NAME, PersonMention, find_names
+from ontologies.text import Folded, flatten
 
 Span = tuple[int, int]
 
@@ -60,8 +61,8 @@ class Roster:
         self._own_words = set().union(*self._own)
         self.sole_trader = sole_trader
         self._kept = {f" {' '.join(_words(phrase))} " for phrase in (*firm_names, *kept)}
-        self._texts = {text: folded(text) for text in texts}
-        self._found = {text: list(find_names(text, flat)) for text, flat in self._texts.items()}
+        self._texts = {text: Folded(text) for text in texts}
+        self._found = {text: list(find_names(folded.text, folded.flat)) for text, folded in self._texts.items()}
         self._lower_case: dict[str, bool] = {}
         self.people: dict[tuple[str, ...], None] = {}
         self._known: set[str] = set()  # every word of their names
@@ -71,7 +72,7 @@ class Roster:
         for manager in managers:
             self._add(_words(manager), registered=True)
         for text, mentions in self._found.items():
-            flat = self._texts[text]
+            flat = self._texts[text].flat
             spans = [(start, end) for start, end, sure in mentions if sure]
             self.add(flat[start:end] for start, end in self._not_the_firms(flat, spans))
 
@@ -81,10 +82,12 @@ class Roster:
 
     def spans(self, text: str, sure_only: bool = False) -> list[Span]:
         """Where the text names private people, in order and apart from one another."""
-        flat = self._texts.get(text) or folded(text)
-        mentions: Iterable[PersonMention] = self._found[text] if text in self._found else find_names(text, flat)
+        folded = self._texts.get(text) or Folded(text)
+        spelt, flat = folded.text, folded.flat
+        mentions: Iterable[PersonMention] = self._found[text] if text in self._found else find_names(spelt, flat)
         found = [(start, end) for start, end, sure in mentions if sure or not sure_only]
-        return merged(self._not_the_firms(flat, [*found, *self._known_spans(text, flat)]))
+        private = self._not_the_firms(flat, [*found, *self._known_spans(spelt, flat)])
+        return merged(folded.span(*span) for span in private)
 
     def is_spelt_in(self, label: str) -> bool:
         """Whether an address holds someone's name, even run into other letters."""
@@ -101,10 +104,10 @@ class Roster:
         """Whether the site itself shows it to be an everyday word, outside any address."""
         if word not in self._lower_case:
             self._lower_case[word] = any(
-                text[start].islower() and _IN_PROSE.match(flat, start, start + len(word) + 2)
-                for text, flat in self._texts.items()
-                for start in starts(flat, word)
-                if not flat[start + len(word) : start + len(word) + 1].isalpha()
+                folded.text[start].islower() and _IN_PROSE.match(folded.flat, start, start + len(word) + 2)
+                for folded in self._texts.values()
+                for start in starts(folded.flat, word)
+                if not folded.flat[start + len(word) : start + len(word) + 1].isalpha()
             )
         return self._lower_case[word]
 
@@ -197,7 +200,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(folded(text))
+    return _WORD.findall(flatten(text))
 
 
 def _is_named_after(flat: str, start: int) -> bool:

@@ -134,7 +134,7 @@ def test_words_count_for_more_in_the_menu_than_in_the_text():
     assert site("Les Lucioles", "Accueil", "Adhérer. Agenda.").kind == "company"
 
 
-def test_the_reason_gives_the_weightiest_signs_first():
+def test_the_reason_gives_the_weightiest_features_first():
     assert site("Les Lucioles", "Adhérer", "Nos bénévoles. Tombola.").kind_reason == "“adherer”, “benevole”, “tombola”"
 
 
