@@ -6,8 +6,7 @@ from itertools import pairwise
 from urllib.parse import unquote, urlsplit
 
 from extractors.roles.owner import FREE_MAIL
-from extractors.roles.people.letters import letters
-from extractors.roles.people.lexicon import ALL_FIRST_NAMES, ROLES, SURE_FIRST_NAMES, is_everyday, is_name_like
+from extractors.roles.people.lexicon import ALL_FIRST_NAMES, ROLES, SURE_FIRST_NAMES, is_everyday, is_name_like, letters
 from extractors.roles.people.roster import Roster
 from extractors.text.wordlists import word_group
 from ontologies.places import name_key

@@ -1,6 +1,7 @@
 """What a folded word can be: a first name, a surname, a job, an everyday word, a place named after someone."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from extractors.fields.addresses import grammar
@@ -28,6 +29,25 @@ _BRAND_WORDS = (2, 3)
 _COMMONEST = 3000  # the dictionary lacks many words that are never inflected
 _TOWN_LINK = re.compile("-(?:sur|sous|en|les|lez)-")
 _TOWN = 3000  # inhabitants; thousands of villages bear a surname, and few texts speak of them
+_LETTERS = re.compile("[a-z]+")
+
+# Streets, buildings and towns that bear a person's name. The patterns match folded text.
+_LOOK_BACK = 60  # characters
+_STREET = grammar.one_of(f"{grammar.SURE_TYPES} chemin route square esplanade parvis rond-point lotissement lieu-dit")
+# These are everyday words too: "les cours de Nadia" are no street, "3 cours de Verdun" and "cours Jean Jaurès" are.
+_PLACE = grammar.one_of(
+    f"{grammar.OTHER_TYPES} {grammar.PLACE_TYPES} {grammar.ZONE_TYPES} {grammar.BUILDING_TYPES} "
+    + " ".join(sorted(word_list("named_after")))
+)
+_HONOUR = grammar.one_of(" ".join(sorted(grammar.NAME_OPENERS)) + " pere frere freres soeur maitre roi")
+_OF = r"(?:de la |du |des |de l'|de |d'|la |le |les )"
+_NAMED_AFTER = re.compile(
+    rf"(?:(?:\b(?:{_STREET})\.?|\d,? ?(?:bis |ter )?(?:{_PLACE})\.?) {_OF}?"
+    rf"|\b(?!(?:mail|port|tour) )(?P<building>{_PLACE}) (?:du |des )?)"
+    rf"(?:(?:{_HONOUR})\.? |[a-z]+ et )*\Z|\b(?:saint|sainte|st|ste|san|santa)\.?[ -]\Z"
+)
+_JOB_OF = re.compile(rf"\b([a-z]+) {_OF}?\Z")
+_POSTCODE = re.compile(r"\b\d{5} \Z")
 
 
 @cache
@@ -91,24 +111,6 @@ def is_brand(text: str) -> bool:
     return any(" ".join(parts[:count]) in BRANDS for count in _BRAND_WORDS)
 
 
-_LOOK_BACK = 60  # characters
-_STREET = grammar.one_of(f"{grammar.SURE_TYPES} chemin route square esplanade parvis rond-point lotissement lieu-dit")
-# These are everyday words too: "les cours de Nadia" are no street, "3 cours de Verdun" and "cours Jean Jaurès" are.
-_PLACE = grammar.one_of(
-    f"{grammar.OTHER_TYPES} {grammar.PLACE_TYPES} {grammar.ZONE_TYPES} {grammar.BUILDING_TYPES} "
-    + " ".join(sorted(word_list("named_after")))
-)
-_HONOUR = grammar.one_of(" ".join(sorted(grammar.NAME_OPENERS)) + " pere frere freres soeur maitre roi")
-_OF = r"(?:de la |du |des |de l'|de |d'|la |le |les )"
-_NAMED_AFTER = re.compile(
-    rf"(?:(?:\b(?:{_STREET})\.?|\d,? ?(?:bis |ter )?(?:{_PLACE})\.?) {_OF}?"
-    rf"|\b(?!(?:mail|port|tour) )(?P<building>{_PLACE}) (?:du |des )?)"
-    rf"(?:(?:{_HONOUR})\.? |[a-z]+ et )*\Z|\b(?:saint|sainte|st|ste|san|santa)\.?[ -]\Z"
-)
-_JOB_OF = re.compile(rf"\b([a-z]+) {_OF}?\Z")
-_POSTCODE = re.compile(r"\b\d{5} \Z")
-
-
 def is_named_after(flat: str, start: int) -> bool:
     """Whether what starts here is the name of a street, a building or a saint."""
     place = _NAMED_AFTER.search(flat, max(0, start - _LOOK_BACK), start)
@@ -120,3 +122,16 @@ def is_named_after(flat: str, start: int) -> bool:
 
 def is_after_postcode(flat: str, start: int) -> bool:
     return bool(_POSTCODE.search(flat, max(0, start - _LOOK_BACK), start))
+
+
+def letters(text: str) -> list[str]:
+    """The runs of letters of a name or a label, folded: "J.Dupré33" gives "j" and "dupre"."""
+    return _LETTERS.findall(fold(text))
+
+
+def starts(flat: str, word: str) -> Iterator[int]:
+    """Each offset at which the text holds the word, even within another."""
+    start = flat.find(word)
+    while start >= 0:
+        yield start
+        start = flat.find(word, start + 1)

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from extractors.roles.people.letters import starts
 from extractors.roles.people.lexicon import (
     ALL_FIRST_NAMES,
     AMBIGUOUS_FIRST_NAMES,
@@ -28,6 +27,7 @@ from extractors.roles.people.lexicon import (
     is_named_after,
     is_place,
     is_town,
+    starts,
 )
 
 LONGEST_NAME = 4  # words, particles apart

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 
-from extractors.roles.people.letters import letters, starts
 from extractors.roles.people.lexicon import (
     ALL_FIRST_NAMES,
     JOBS,
@@ -22,6 +21,8 @@ from extractors.roles.people.lexicon import (
     is_named_after,
     is_place,
     is_town,
+    letters,
+    starts,
 )
 from extractors.roles.people.names import LONGEST_NAME, PersonMention, find_names
 from ontologies.text import Folded, flatten

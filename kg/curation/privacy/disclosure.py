@@ -15,8 +15,7 @@ from extractors.fields.registry import FIELD_KINDS
 from extractors.model import Fact, SiteReading, Surroundings
 from extractors.roles.people.accounts import Labels, handle_of, is_plain, is_the_firms
 from extractors.roles.people.holders import holder
-from extractors.roles.people.letters import letters
-from extractors.roles.people.lexicon import ALL_FIRST_NAMES, is_everyday, is_name_like, is_town
+from extractors.roles.people.lexicon import ALL_FIRST_NAMES, is_everyday, is_name_like, is_town, letters
 from extractors.roles.people.roster import Roster
 from kg.curation.privacy.masking import masked
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable
 import polars as pl
 
 from extractors.fields.addresses import grammar
-from extractors.roles.people.letters import letters
 from extractors.roles.people.lexicon import (
     ALL_FIRST_NAMES,
     NEVER_NAMES,
@@ -16,6 +15,7 @@ from extractors.roles.people.lexicon import (
     is_brand,
     is_name_like,
     is_named_after,
+    letters,
 )
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Frames
