@@ -1,15 +1,14 @@
 """`enseigne extract`: what the extractors read on some sites."""
 
 import json
-import sys
-from collections.abc import Iterable
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from kg.cli.options import AllowPrivate, NoLexicon, Offline
+from kg.cli.options import AllowPrivate, NoLexicon, Offline, PublishPersonal
 
 if TYPE_CHECKING:
     from kg.tools.extract import Extraction
@@ -37,6 +36,10 @@ def extract(
         ReadingFormat, typer.Option(case_sensitive=False, help="An object a site, or triples.")
     ] = ReadingFormat.jsonl,
     workspace: VocabularyWorkspace = None,
+    siren: Annotated[
+        str | None, typer.Option(help="In Turtle, speak of this firm of the workspace's graph, as the graph does.")
+    ] = None,
+    publish_personal: PublishPersonal = None,
     no_lexicon: NoLexicon = False,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
@@ -46,7 +49,14 @@ def extract(
     from kg.core.settings import load_settings
     from kg.tools import extract
 
-    settings = load_settings(workspace, offline=offline, allow_private=allow_private)
+    settings = load_settings(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
+    write: Callable[[Extraction], str] = _json
+    if format is ReadingFormat.turtle:
+        from kg.tools.extract_turtle import TurtleWriter
+
+        write = TurtleWriter(workspace, settings, not no_lexicon, siren).turtle
+    elif siren is not None:
+        raise typer.BadParameter("it goes with --format turtle.", param_hint="--siren")
     failed = 0
     for result in extract.extract(sites, workspace, settings, not no_lexicon):
         if result.error:
@@ -55,15 +65,14 @@ def extract(
         for rejection in result.reading.rejections:
             if rejection.kind == "page":
                 log.warning("%s is skipped: %s", rejection.page, rejection.reason)
-        sys.stdout.writelines(_json(result) if format is ReadingFormat.jsonl else _turtle(result))
-        sys.stdout.flush()
+        print(write(result), flush=True)
     if len(sites) > 1:
         log.info("%d of %d sites read.", len(sites) - failed, len(sites))
     if failed:
         raise typer.Exit(1)
 
 
-def _json(result: "Extraction") -> Iterable[str]:
+def _json(result: "Extraction") -> str:
     from extractors.summary import summary
 
     content = summary(result.site, result.reading)
@@ -71,21 +80,4 @@ def _json(result: "Extraction") -> Iterable[str]:
     for activity in content["activities"]:
         activity["naf2025"] = result.naf2025.get(activity["code"])
     # Python's splitlines, among other readers, would cut the object at these.
-    return [json.dumps(content, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)}), "\n"]
-
-
-def _turtle(result: "Extraction") -> Iterable[str]:
-    from pyoxigraph import RdfFormat, parse, serialize
-
-    from extractors.model import minted
-    from extractors.rdf import reading_triples
-    from kg.pipeline.recipe import DEFAULT_BASE
-    from ontologies.namespaces import PREFIXES
-
-    if result.error:
-        return []
-    lines = reading_triples(result.reading, minted(DEFAULT_BASE, "owner", result.url), DEFAULT_BASE)
-    text = "\n".join(dict.fromkeys(lines))
-    prefixes = {prefix: namespace for prefix, namespace in PREFIXES.items() if namespace in text}
-    turtle = serialize(parse(text, RdfFormat.N_TRIPLES), format=RdfFormat.TURTLE, prefixes=prefixes) or b""
-    return [turtle.decode(), "\n"]
+    return json.dumps(content, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})

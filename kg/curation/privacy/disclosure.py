@@ -97,18 +97,6 @@ class Disclosure:
             personal_quote=written.quote if quote != written.quote else None,
         )
 
-    def fact(self, fact: Row) -> Row:
-        """A row of the facts table, given as written, with what is private set apart."""
-        quote = fact["quote"] and self.mask(fact["quote"])
-        page = fact["page"] and self.page(fact["page"])
-        return fact | {
-            "quote": quote,
-            "personal_quote": fact["quote"] if quote != fact["quote"] else None,
-            "page": page,
-            "personal_page": fact["page"] if page != fact["page"] else None,
-            "personal": fact["kind"] in CONTACT_KINDS and fact["value"] in self._personal,
-        }
-
     def _personal_profiles(self, contacts: Contacts) -> Iterator[str]:
         for (kind, url), around in contacts.items():
             if kind != "profile":

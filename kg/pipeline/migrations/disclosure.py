@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import polars as pl
 
 from extractors.fields.phones import written_numbers
-from extractors.html.pagetext import flatten
 from extractors.model import SiteReading, Surroundings
 from extractors.roles.surroundings import LINES_ABOVE, REACH
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
 from kg.curation.privacy.hosts import without_hosts
 from kg.curation.privacy.masking import MASK
-from kg.graph.tables import FACTS, Tables, as_written
+from kg.graph.tables import Tables, as_written, facts_table, table_facts
+from ontologies.text import Folded
 
 _SOMEONE = "M. Xxx"  # stands where the earlier rule masked a name, so that the number beside it is still a person's
 
@@ -35,15 +36,15 @@ def reviewed(tables: Tables, name: str) -> pl.DataFrame:
         )
         return pl.DataFrame(shown, schema=rows.schema)
     judged = []
-    for fact, written in zip(facts.iter_rows(named=True), as_written(facts).iter_rows(named=True), strict=True):
-        if (rule := rules.get(fact["siren"])) and fact["basis"] != "certified":
-            now = rule.fact(written)
+    for fact, written in zip(table_facts(facts), table_facts(as_written(facts)), strict=True):
+        if (rule := rules.get(fact.owner)) and fact.basis != "certified":
+            now = rule.masked_fact(written)
             # What was masked then stays so: the site's own list of its people is no longer at hand.
-            now["quote"] = fact["quote"] and rule.mask(fact["quote"])
-            now["personal_quote"] = written["quote"] if now["quote"] != written["quote"] else None
-            fact = now
+            quote = fact.evidence.quote and rule.mask(fact.evidence.quote)
+            personal_quote = written.evidence.quote if quote != written.evidence.quote else None
+            fact = replace(now, evidence=replace(now.evidence, quote=quote), personal_quote=personal_quote)
         judged.append(fact)
-    return pl.DataFrame(judged, schema=FACTS)
+    return facts_table(judged)
 
 
 def _rules(tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame) -> Iterator[tuple[str, Disclosure]]:
@@ -69,8 +70,9 @@ def _contacts(facts: list[Row], reading: SiteReading) -> dict[tuple[str, str], l
 
 def _numbers(texts: list[str]) -> defaultdict[str, list[Surroundings]]:
     found = defaultdict(list)
-    for text in texts:
-        for number, start, end in written_numbers(flatten(text)):
+    for folded in map(Folded, texts):
+        text = folded.text
+        for number, start, end in written_numbers(folded.flat):
             lines = text[max(0, start - REACH) : start].split("\n")[-LINES_ABOVE - 1 :]
             before = "\n".join(lines).replace(MASK, _SOMEONE)
             found[number].append(Surroundings(before, text[end : end + REACH].partition("\n")[0]))
