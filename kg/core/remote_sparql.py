@@ -1,57 +1,54 @@
-"""Remote SPARQL endpoints, under the same rules on proxies and `--offline` as the other services."""
+"""The one client for remote SPARQL endpoints: INSEE, DBpedia, Wikidata and an external store.
 
-import json
-from collections.abc import Callable, Sequence
-from http.client import HTTPException, HTTPResponse
-from urllib.error import HTTPError
-from urllib.request import BaseHandler, ProxyHandler, Request, build_opener
+SPARQLWrapper speaks the protocol. Its requests leave through `service_client`, since its own opener has no retry,
+would hand loopback to the proxy, and would follow a redirect past `--offline`.
+"""
 
-from SPARQLWrapper import GET, JSON, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from kg.core.http import check_reachable, proxy_for
+import httpx
+from SPARQLWrapper import GET, JSON, TURTLE, SPARQLWrapper
+
+from kg.core.http import ServiceRules, service_client
 from kg.core.settings import Settings
 from ontologies.errors import ServiceError
 
 
-class _Guard(BaseHandler):
-    def __init__(self, check: Callable[[str], None]) -> None:
-        self._check = check
+class RemoteEndpoint(SPARQLWrapper):
+    """An endpoint, under the rules of every service on User-Agent, retries, proxy, time-outs and `--offline`."""
 
-    def default_open(self, request: Request) -> None:
-        self._check(request.full_url)
+    def __init__(self, name: str, url: str, rules: Settings | ServiceRules, method: str = GET) -> None:
+        super().__init__(url, agent=rules.user_agent)
+        self.name, self.rules = name, rules
+        self.setMethod(method)
+        self.setOnlyConneg(True)
 
+    def set_dataset(self, default_graphs: Sequence[str], named_graphs: Sequence[str]) -> None:
+        for graph in default_graphs:
+            self.addParameter("default-graph-uri", graph)
+        for graph in named_graphs:
+            self.addParameter("named-graph-uri", graph)
 
-class Endpoint(SPARQLWrapper):
-    """SPARQLWrapper's own opener would hand a request for loopback to the proxy, and follow any redirect."""
+    @contextmanager
+    def reply(self, query: str, *, is_graph: bool = False) -> Iterator[httpx.Response]:
+        """The reply, whatever its status: Turtle for a graph, else SPARQL results in JSON."""
+        self.setQuery(query)
+        self.queryType = "CONSTRUCT" if is_graph else "SELECT"  # its own guess is misled by a # in an IRI
+        self.setReturnFormat(TURTLE if is_graph else JSON)
+        with service_client(self.name, self.rules) as client:
+            try:
+                request = self._createRequest()
+            except ValueError:
+                raise httpx.InvalidURL("it must start with http:// or https://.") from None
+            body = request.data if isinstance(request.data, bytes) else None
+            yield client.request(request.get_method(), request.full_url, headers=request.headers, content=body)
 
-    def __init__(self, url: str, form: str, agent: str, check: Callable[[str], None] = lambda url: None) -> None:
-        """`check` is given each address, redirects included, before it is asked."""
-        super().__init__(url, returnFormat=form, agent=agent)
-        self._opener = build_opener(_Guard(check), ProxyHandler(None if proxy_for(url) else {}))
-
-    def _query(self) -> tuple[HTTPResponse, str]:
-        try:
-            return self._opener.open(self._createRequest(), timeout=self.timeout), self.returnFormat
-        except HTTPError as error:
-            if error.code == 400:
-                raise QueryBadFormed(error.read()) from None
-            raise
-
-
-def select(
-    name: str, url: str, query: str, columns: Sequence[str], settings: Settings, method: str = GET
-) -> list[dict[str, str]]:
-    """The rows of a SELECT in which every column is bound."""
-    endpoint = Endpoint(url, JSON, settings.user_agent, lambda asked: check_reachable(name, asked, settings))
-    endpoint.setTimeout(max(1, round(settings.service_timeout)))
-    endpoint.setMethod(method)
-    endpoint.setQuery(query)
-    try:
-        with endpoint.query().response as reply:
-            bindings = json.load(reply)["results"]["bindings"]
-        return [{column: binding[column]["value"] for column in columns} for binding in bindings]
-    except (OSError, HTTPException, SPARQLWrapperException) as error:
-        raise ServiceError(f"{name} failed: {str(error).splitlines()[0].rstrip('. ')}.") from error
-    except (ValueError, KeyError, TypeError) as error:
-        raise ServiceError(f"{name} sent something other than SPARQL results.") from error
+    def select(self, query: str, columns: Sequence[str]) -> list[dict[str, str]]:
+        """Each solution's values, by variable. These `columns` must be bound in all of them."""
+        with self.reply(query) as reply:
+            try:
+                solutions = reply.raise_for_status().json()["results"]["bindings"]
+                return [{name: solution[name]["value"] for name in (*columns, *solution)} for solution in solutions]
+            except (ValueError, KeyError, TypeError) as error:
+                raise ServiceError(f"{self.name} sent something other than SPARQL results.") from error

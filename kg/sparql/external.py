@@ -1,24 +1,22 @@
 """Runs a query on an external store, and answers as the embedded one would."""
 
 import re
-from http.client import HTTPException
+from http import HTTPStatus
 from typing import Any
-from urllib.error import HTTPError
 
 from pyoxigraph import QueryResultsFormat, RdfFormat, Store, parse_query_results
-from SPARQLWrapper import JSON, POST, TURTLE
-from SPARQLWrapper.SPARQLExceptions import QueryBadFormed, SPARQLWrapperException
+from SPARQLWrapper import POST
 
-from kg.core.remote_sparql import Endpoint
+from kg.core.remote_sparql import RemoteEndpoint
 from kg.sparql import guard
 from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
 from kg.sparql.jobs import QueryJob
 from kg.sparql.tokens import Prologue, tokenize
-from ontologies.errors import Message
+from ontologies.errors import Message, ServiceError
 from ontologies.namespaces import PREFIXES, expand
 
 ESCAPED_ASCII = re.compile(r"\\(?:u|U0000)00[0-7]")
-LONGEST_ERROR = 4096  # bytes read of a store's explanation
+LONGEST_REASON = 400  # characters
 PROCEDURES = ("bif:", "sql:")  # Virtuoso runs these as SQL
 # Virtuoso sends what it has with a 200 when it reaches a limit of its own, and says so in these headers only.
 CUT_HEADERS = ("X-SPARQL-MaxRows", "X-SQL-State")
@@ -46,28 +44,24 @@ def ask_external(job: QueryJob) -> Any:
 
 def _send(query: str, job: QueryJob, *, is_graph: bool) -> bytes:
     source = job.source
-    client = Endpoint(source.store_url or "", TURTLE if is_graph else JSON, "Enseigne")
-    client.setMethod(POST)
-    client.setOnlyConneg(True)
-    client.setQuery(query)
-    client.queryType = "CONSTRUCT" if is_graph else "SELECT"  # its own guess is misled by a # in an IRI
+    assert source.store_url and source.store_rules
+    store = RemoteEndpoint(Message("The store"), source.store_url, source.store_rules, POST)
     own_graph = (source.store_graph,) if source.store_graph and not job.named_graphs else ()
-    for parameter, graphs in (("default", job.default_graphs or own_graph), ("named", job.named_graphs)):
-        for graph in graphs:
-            client.addParameter(f"{parameter}-graph-uri", graph)
+    store.set_dataset(job.default_graphs or own_graph, job.named_graphs)
     try:
-        with client.query().response as reply:
-            if cut := next((name for name in CUT_HEADERS if name in reply.headers), None):
-                raise ResultTooLargeError(
-                    Message("The store cut the result at a limit of its own (%(limit)s). Add a LIMIT.", limit=cut)
-                )
-            return bytes(reply.read())
-    except QueryBadFormed as error:
-        raise QuerySyntaxError(Message("The store could not run the query: %(cause)s", cause=_reason(error))) from None
-    except (SPARQLWrapperException, HTTPError) as error:
-        raise RemoteStoreError(Message("The store failed: %(cause)s", cause=_reason(error))) from None
-    except (OSError, HTTPException, ValueError) as error:
-        raise RemoteStoreError(Message("The store could not be reached: %(cause)s", cause=error)) from None
+        with store.reply(query, is_graph=is_graph) as reply:
+            status, headers, body = reply.status_code, reply.headers, reply.content
+    except ServiceError as error:
+        raise RemoteStoreError(*error.args) from None
+    if status == HTTPStatus.BAD_REQUEST:
+        raise QuerySyntaxError(Message("The store could not run the query: %(cause)s", cause=_reason(body)))
+    if not reply.is_success:
+        raise RemoteStoreError(Message("The store failed: %(cause)s", cause=_reason(body) or str(status)))
+    if cut := next((name for name in CUT_HEADERS if name in headers), None):
+        raise ResultTooLargeError(
+            Message("The store cut the result at a limit of its own (%(limit)s). Add a LIMIT.", limit=cut)
+        )
+    return body
 
 
 def portable(job: QueryJob) -> tuple[str, str]:
@@ -106,6 +100,6 @@ def _spell_boolean(found: re.Match[bytes]) -> bytes:
     return found[1] + (b'"true"' if found[2] == b"1" else b'"false"')
 
 
-def _reason(error: Exception) -> str:
-    said = error.read(LONGEST_ERROR).decode(errors="replace") if isinstance(error, HTTPError) else ""
-    return " ".join((said or str(error)).rpartition("Response:")[2].partition("SPARQL query:")[0].split())[:400]
+def _reason(body: bytes) -> str:
+    """What the store says of its failure, less the query that Virtuoso repeats."""
+    return " ".join(body.decode(errors="replace").partition("SPARQL query:")[0].split())[:LONGEST_REASON]

@@ -6,7 +6,7 @@ from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser
 
-from kg.core.remote_sparql import select
+from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings
 from ontologies.codes.schemes import SCHEMES
 from ontologies.converters.harvest import ImportedSchemes
@@ -77,4 +77,4 @@ def _rows(columns: str, graph: str, pattern: str, modifiers: str, settings: Sett
         f"PREFIX skos: <{SKOS}>\nPREFIX xkos: <{XKOS}>\nSELECT DISTINCT {columns} "
         f"WHERE {{ GRAPH <http://rdf.insee.fr/graphes/codes/{graph}> {{ {pattern} }} }} {modifiers}"
     )
-    return select(NAME, settings.insee_sparql_url, query, columns.replace("?", "").split(), settings)
+    return RemoteEndpoint(NAME, settings.insee_sparql_url, settings).select(query, columns.replace("?", "").split())

@@ -4,10 +4,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-from flask import Response, redirect
+from flask import Request, Response, redirect
 
 from kg.core.http import proxy_for, service_client
-from kg.core.remote_sparql import select
+from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings, load_settings
 from ontologies.errors import InputError, OfflineError, ServiceError
 
@@ -21,7 +21,7 @@ def by_httpx(url, settings):
 
 
 def by_sparqlwrapper(url, settings):
-    return select("The service", url, "SELECT ?by {}", ["by"], settings)[0]["by"]
+    return RemoteEndpoint("The service", url, settings).select("SELECT ?by {}", ["by"])[0]["by"]
 
 
 each_client = pytest.mark.parametrize("ask", [by_httpx, by_sparqlwrapper])
@@ -75,6 +75,25 @@ def test_offline_a_proxy_on_loopback_is_no_way_out(ask, proxy, loopback):
         with pytest.raises(OfflineError):
             ask(url, Settings(offline=True))
     assert proxy == []
+
+
+@each_client
+def test_a_busy_service_is_asked_again_under_our_name(ask, loopback):
+    agents = []
+
+    @Request.application
+    def busy_once(request):
+        agents.append(request.headers["User-Agent"])
+        return Response(RESULTS % "itself", 200 if agents[1:] else 503)
+
+    settings = Settings(contact="a@b.example")
+    assert ask(loopback(busy_once), settings) == "itself" and agents == [settings.user_agent] * 2
+
+
+@each_client
+def test_an_address_with_no_scheme_is_a_clear_error(ask):
+    with pytest.raises(ServiceError, match="The service"):
+        ask("localhost/sparql", ONLINE)
 
 
 def test_no_proxy_spares_its_hosts(proxy, monkeypatch):

@@ -12,7 +12,7 @@ from SPARQLWrapper import POST
 
 from kg.core.files import write_text
 from kg.core.http import service_client
-from kg.core.remote_sparql import select
+from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings
 from kg.sources.discovery.linkers import PAGE_CONCEPTS, LinkedConcept
 from ontologies.errors import ServiceError
@@ -64,7 +64,8 @@ class SpotlightLinker:
         categories = {iri: _recall(self._cache(url, iri)) for iri in iris}
         if unknown := [iri for iri in iris if categories[iri] is None]:
             query = _CATEGORIES.format(" ".join(map(statements.iri, unknown)))
-            rows = select("DBpedia's endpoint", url, query, ["resource", "category"], self.settings, POST)
+            endpoint = RemoteEndpoint("DBpedia's endpoint", url, self.settings, POST)
+            rows = endpoint.select(query, ["resource", "category"])
             for iri in unknown:
                 categories[iri] = [row["category"] for row in rows if unquote(row["resource"]) == unquote(iri)]
                 write_text(self._cache(url, iri), json.dumps(categories[iri]))
