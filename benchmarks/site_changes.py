@@ -17,6 +17,7 @@ from kg.sources.crawl import load_site
 from kg.sources.crawl.stand_ins import Change, InnerPages, site_change
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.takeovers import doubt_of, marks_of
+from ontologies.relations import Relations
 from ontologies.vocabulary import load_vocabulary
 from tests.support import more_stand_ins, stand_ins
 
@@ -56,7 +57,7 @@ def sites_in(folder: Path, reader: SiteReader) -> Iterator[Site]:
         yield Site(label["slug"], firm, pages, reader.read(pages))
 
 
-def trusted(sites: list[Site]) -> Iterator[Trial]:
+def trusted(sites: list[Site], relations: Relations) -> Iterator[Trial]:
     for site in sites:
         unnamed = replace(site.firm, legal_name=UNKNOWN_NAME, trade_names=())
         moved = tuple(replace(each, street="rue Inconnue") for each in site.firm.premises)
@@ -67,12 +68,16 @@ def trusted(sites: list[Site]) -> Iterator[Trial]:
             "both": replace(unnamed, siren=UNKNOWN_SIREN),
             "a trade name, and another street in the registry": replace(unnamed, premises=moved),
         }.items():
-            yield f"Stays trusted: {measure}", site.slug, not doubt_of(firm, site.reading, URL)
+            yield f"Stays trusted: {measure}", site.slug, not doubt_of(firm, site.reading, URL, relations)
     marks = {site.slug: marks_of(site.reading, URL) for site in sites}
     for site, other in permutations(sites, 2):
         firm, case = replace(site.firm, siren="000954321"), f"{site.slug} > {other.slug}"
-        yield "Another site is withheld, first build", case, bool(doubt_of(firm, other.reading, URL))
-        yield "Another site is withheld, later build", case, bool(doubt_of(firm, other.reading, URL, marks[site.slug]))
+        yield "Another site is withheld, first build", case, bool(doubt_of(firm, other.reading, URL, relations))
+        yield (
+            "Another site is withheld, later build",
+            case,
+            bool(doubt_of(firm, other.reading, URL, relations, marks[site.slug])),
+        )
 
 
 def branded(page: str, site: Site) -> str:
@@ -121,7 +126,8 @@ def report(trials: Iterator[Trial]) -> None:
 
 
 if __name__ == "__main__":
-    reader = SiteReader(load_vocabulary())
+    vocabulary = load_vocabulary()
+    reader = SiteReader(vocabulary)
     real = [site for folder in sys.argv[1:] for site in sites_in(Path(folder), reader)]
-    report(trusted(real))
+    report(trusted(real, Relations(vocabulary)))
     report(crawled(real, stand_ins.BAD_DAYS | more_stand_ins.BAD_DAYS))

@@ -25,6 +25,7 @@ from kg.pipeline.stages.decide import decide_sites
 from kg.pipeline.timing import Stopwatch
 from kg.pipeline.undoing import corrected_firms, original_rows
 from kg.sources.geocode import geocode
+from ontologies.relations import Relations
 from ontologies.vocabulary import Vocabulary
 
 
@@ -75,7 +76,8 @@ def attach_facts(
     with watch("websites"):
         sirens = frames["firms"].filter(pl.col("siren").is_in([*firms, *earlier.firms]), ~pl.col("restricted"))["siren"]
         before = earlier.laid_over("sites", previous.tables.read("sites", sirens) if previous else empty("sites"))
-        chosen = decide_sites(frames, forgotten.removed_from("sites", before), sirens, decisions, sites, workspace)
+        before = forgotten.removed_from("sites", before)
+        chosen = decide_sites(frames, before, sirens, decisions, sites, workspace, Relations(vocabulary))
         frames["sites"] = _with_digests(chosen.main, sites)
     with watch("facts"):
         links = forgotten.removed_from("facts", _website_facts(previous, earlier))

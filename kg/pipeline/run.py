@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -23,10 +22,9 @@ from kg.graph.snapshots import Snapshot, current_snapshot, pointed_snapshot
 from kg.graph.tables import Frames, empty
 from kg.pipeline.annotation import annotate
 from kg.pipeline.attempt import Attempt, attempting, gathered_at, recording_outcome, saved_recipe
-from kg.pipeline.certified import certified_facts
 from kg.pipeline.comparison import record_changes
 from kg.pipeline.holding import set_aside
-from kg.pipeline.imported_facts import carried_over, credit, listed_addresses, verdict_rows, wikidata_facts
+from kg.pipeline.imported_facts import carried_over, listed_addresses
 from kg.pipeline.readings import Readings
 from kg.pipeline.recipe import Recipe
 from kg.pipeline.recoding import selection_notes
@@ -38,13 +36,16 @@ from kg.pipeline.stages.publish import publish_frames, sound_snapshot
 from kg.pipeline.stages.registry import departures, drop_replies, file_version, registry_of, selection_of, without
 from kg.pipeline.timing import Stopwatch
 from kg.sources.geocode import BAN_SOURCE, geocode
+from kg.sources.open_lists import check_settings, consult
 from kg.sources.registry import Registry
 from kg.sources.registry.loading import check_registry
 from kg.sources.websites import find_websites
+from kg.sources.websites.verdicts import verdict_rows
 from kg.vocabularies import ensure_imported, vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from ontologies.editing.decisions import without_effect
 from ontologies.errors import EnseigneError
+from ontologies.relations import Relations
 from ontologies.vocabulary import Vocabulary
 
 
@@ -58,6 +59,7 @@ def build(
 ) -> Snapshot:
     """Adds to the workspace's recipe, or replaces it, then builds and publishes a snapshot."""
     with workspace.building(), recording_outcome(workspace):
+        check_settings(settings)
         with _then_removing(workspace, settings), attempting(workspace, more or Recipe(), replace) as attempt:
             _build(workspace, settings, attempt, allow_shrink)
         drop_replies(workspace.registry)
@@ -153,33 +155,41 @@ class BuildRun:
         with self.watch("geocode"):
             placed = geocode(registry.establishments, self.recipe.ban, self.workspace.geocode, self.settings)
             registry = replace(registry, establishments=placed)
+        previous, since = self.previous, self.sites.job.since
         with self.watch("websites"):
-            found = find_websites(
+            listings = consult(
                 registry,
+                self.workspace,
+                self.settings,
+                self.vocabulary,
+                files={"rge": self.recipe.rge},
+                previous_facts=previous.tables.read("facts") if previous else empty("facts"),
+                since=since,
+            )
+            verdicts = find_websites(
+                registry,
+                listings,
                 self.recipe.websites,
                 self.workspace,
                 self.settings,
                 self.sites.read,
-                self.sites.job.since,
-                self.recipe.rge,
+                Relations(self.vocabulary),
+                since,
             )
-        previous = self.previous
         given = listed_addresses(registry.firm_addresses, self.recipe)
-        links = wikidata_facts(found.wikidata, previous.tables.read("facts") if previous else empty("facts"))
-        certified = certified_facts(found.rge, registry.establishments["siret"], self.vocabulary, date.today())
         self.frames = {
             "firms": registry.firms,
             "establishments": registry.establishments,
             "managers": registry.managers,
-            "sites": verdict_rows(found.verdicts),
-            "facts": pl.concat([given["facts"], links, certified]),
+            "sites": verdict_rows(verdicts),
+            "facts": pl.concat([given["facts"], listings.facts]),
             "addresses": given["addresses"],
         }
         self.manifest = {
             "gathered": timestamp(),
             "registry": registry.summary.as_dict(),
-            "sources": [*registry.sources, *map(credit, found.sources)],
-            "outages": found.outages,
+            "sources": [*registry.sources, *listings.credits(verdict.source for verdict in verdicts)],
+            "outages": listings.outages,
             "inputs": [file_version(path) for path in self.recipe.files()],
         }
 

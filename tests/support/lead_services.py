@@ -9,13 +9,20 @@ import io
 import re
 from collections import defaultdict
 
+import polars as pl
 import pyoxigraph
 from flask import Flask, Response, jsonify, request
+
+from kg.sources.open_lists.source import PublicFirms
 
 KEY = "invented-key-1234"
 RGE_COLUMNS = ["siret", "nom_entreprise", "site_internet", "domaine", "lien_date_debut", "lien_date_fin"]
 PATHS = {"rge": "/rge", "wikidata": "/wikidata", "overpass": "/overpass"}
 PATHS |= {"searxng": "/searxng", "brave": "/brave", "serper": "/serper"}
+
+
+def asked_about(sirens):
+    return PublicFirms(frozenset(sirens), pl.LazyFrame(), pl.LazyFrame())
 
 
 class LeadServices:

@@ -25,7 +25,6 @@ from kg.sources.crawl import Archive, DamagedArchiveError, Visit
 from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
 from kg.sources.websites.history import forget_proven
-from kg.sources.websites.leads.lists import OPEN_LISTS
 from ontologies.errors import EnseigneError
 
 _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
@@ -196,7 +195,7 @@ def _clean_memo(path: Path, cleaning: Cleaning) -> None:
     """The last copy of each open list stays, since a build falls back on it when the list is down."""
     sirens, covers, lists = cleaning.sirens, cleaning.forgotten.covers, {}
     with suppress(EnseigneError), open_answers(path, since="") as memo:
-        lists = {source.key: kept for source, _, _ in OPEN_LISTS if (kept := memo.get("list", source.key))}
+        lists = {key: memo.get("list", key) for key in memo.keys("list")}
     path.unlink(missing_ok=True)
     for kept in lists.values():
         rows = (row for row in kept["rows"] if row["siren"] not in sirens)

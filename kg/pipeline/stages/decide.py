@@ -14,11 +14,11 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction
 from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
-from kg.pipeline.imported_facts import verdict_rows
 from kg.pipeline.sites import Sites
 from kg.sources.registry import Registry
 from kg.sources.websites.trusted import Chosen, verdicts_on_trust
-from kg.sources.websites.verdicts import SiteVerdict
+from kg.sources.websites.verdicts import SiteVerdict, verdict_rows
+from ontologies.relations import Relations
 
 Row = dict[str, Any]
 Pair = tuple[str, str]  # a SIREN and a `site_key`
@@ -51,6 +51,7 @@ def decide_sites(
     decisions: Decisions,
     sites: Sites,
     workspace: Workspace,
+    relations: Relations,
 ) -> DecidedSites:
     """`earlier` holds the original verdicts of the previous snapshot, for the `corrected` firms."""
     concerned = pl.col("siren").is_in(list(corrected))
@@ -61,7 +62,7 @@ def decide_sites(
     }
     kept = {siren: [first_standing(rows, decisions)] for siren, rows in candidates.items()}
     registry = Registry(frames["firms"], frames["establishments"], frames["managers"])
-    trust = partial(verdicts_on_trust, registry=registry, read=sites.read, workspace=workspace)
+    trust = partial(verdicts_on_trust, registry=registry, read=sites.read, workspace=workspace, relations=relations)
     barred = _with_added(kept, decisions, trust, sites)
     main, *seconds = [_table(rank) for rank in zip_longest(*kept.values())] or [_table([])]
     originals = _table([row for rows in candidates.values() for row in rows])

@@ -12,8 +12,8 @@ from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
 from kg.pipeline.attempt import ShrinkError
+from kg.sources.open_lists import is_licensed
 from kg.sources.registry import Registry
-from kg.sources.websites.leads import osm
 
 LARGEST_LOSS = 0.2  # of the published firms, or of the published sites
 FEWEST_LOST = 3  # one or two closures are no sign of a fault, however small the graph
@@ -59,8 +59,7 @@ class ShrinkGuard:
         fates = Counter(
             status
             for siren, site, url, source, status in gone
-            if not (is_unwanted(siren, site) or is_unwanted(siren, url or site))
-            and (self.settings.share_alike or source != osm.SOURCE.key)
+            if not (is_unwanted(siren, site) or is_unwanted(siren, url or site)) and is_licensed(source, self.settings)
         )
         expected = len(had) - len(gone) + fates.total()
         if _is_large(fates.total(), expected):

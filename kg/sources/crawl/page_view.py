@@ -84,8 +84,7 @@ def reading_of(looks: Sequence[PageView]) -> SiteReading:
 
 
 def details_of(reading: SiteReading) -> set[Detail]:
-    kinds = reading.contacts_by_kind()
-    contacts = ((kind, each) for kind in ("siren", "phone", "fax", "email") for each in kinds[kind])
+    contacts = ((kind, each) for kind in ("siren", "phone", "fax", "email") for each in reading.of_kind(kind))
     addresses = (each for each in [*reading.addresses, *reading.address_candidates] if each.role == "own")
     return {(kind, each.value) for kind, each in contacts if each.role == "own"} | {
         ("address", " ".join(words(f"{each.street or each.text} {each.postcode or ''}"))) for each in addresses

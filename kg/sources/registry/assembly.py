@@ -22,6 +22,8 @@ FIRM_ADDRESSES = pl.Schema({"siren": pl.String(), **ADDRESS, **POSITION})
 
 @dataclass(frozen=True)
 class Registry:
+    """The firms of a selection, as a snapshot's tables."""
+
     firms: pl.DataFrame
     establishments: pl.DataFrame
     managers: pl.DataFrame

@@ -2,25 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import polars as pl
 
+from kg.sources.registry import Registry
 from ontologies.codes.naf import in_rev2
 from ontologies.places import Commune, places
 
-
-class RegistryTables(Protocol):
-    @property
-    def firms(self) -> pl.DataFrame: ...
-
-    @property
-    def establishments(self) -> pl.DataFrame: ...
-
-    @property
-    def managers(self) -> pl.DataFrame: ...
+BATCH = 2000  # firms held at once
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +47,7 @@ class Premises:
 
 @dataclass(frozen=True, slots=True)
 class Firm:
-    siren: str | None = None
+    siren: str = ""
     legal_name: str | None = None
     trade_names: tuple[str, ...] = ()  # commercial and shop names
     acronym: str | None = None
@@ -70,7 +62,7 @@ class Firm:
         return _distinct([*self.trade_names, self.legal_name, self.acronym])
 
 
-def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
+def firms_of(registry: Registry, sirens: Sequence[str]) -> list[Firm]:
     """Those of the SIRENs that may be searched: a restricted record never is, nor lends its name or address."""
     wanted = pl.col("siren").is_in(list(sirens))
     public = wanted & ~pl.col("restricted").fill_null(False)
@@ -101,6 +93,10 @@ def firms_of(registry: RegistryTables, sirens: Sequence[str]) -> list[Firm]:
             )
         )
     return firms
+
+
+def firms_in_batches(registry: Registry, sirens: Sequence[str]) -> Iterator[list[Firm]]:
+    return (firms_of(registry, sirens[start : start + BATCH]) for start in range(0, len(sirens), BATCH))
 
 
 def _rev2_codes(record: dict[str, Any]) -> list[str]:

@@ -198,11 +198,11 @@ def can_resolve(settings: Settings) -> bool:
     return not settings.offline or bool(settings.resolve)
 
 
-def existing(names: Iterable[str], settings: Settings, memo: AnswerCache) -> dict[str, bool | None]:
+def existing(names: Iterable[str], settings: Settings, cache: AnswerCache) -> dict[str, bool | None]:
     """Whether each name, or its `www`, has an address; None where DNS failed for that name alone."""
     if settings.offline:
         return {name: _exists(name, settings) for name in names}
-    answers = {name: memo.get("dns", name) for name in names}
+    answers = {name: cache.get("dns", name) for name in names}
     unknown = [name for name, answer in answers.items() if answer is None]
     with ThreadPoolExecutor(settings.dns_lookups) as threads:
         for start in range(0, len(unknown), BATCH):
@@ -210,7 +210,7 @@ def existing(names: Iterable[str], settings: Settings, memo: AnswerCache) -> dic
             _check_witness(settings)
             found = dict(zip(batch, threads.map(partial(_exists, settings=settings), batch), strict=True))
             _check_witness(settings)
-            memo.put("dns", {name: answer for name, answer in found.items() if answer is not None})
+            cache.put("dns", {name: answer for name, answer in found.items() if answer is not None})
             answers |= found
     return answers
 

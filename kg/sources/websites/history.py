@@ -1,4 +1,4 @@
-"""The sites that were once proven. They stay leads, and are tried first, whatever became of their source."""
+"""What earlier builds knew of firms' sites: those once proven, which stay leads, and what each looked like."""
 
 import json
 from collections.abc import Callable, Collection, Iterable, Mapping
@@ -11,7 +11,8 @@ from kg.core.settings import Settings
 from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import own_files_in
-from kg.sources.websites.leads import Lead, osm
+from kg.sources.open_lists import is_licensed
+from kg.sources.websites.leads import Lead
 from kg.sources.websites.takeovers import is_telling
 from kg.sources.websites.verdicts import ON_TRUST
 
@@ -24,8 +25,7 @@ Found = Iterable[tuple[str, str, str]]  # a SIREN, its site and the lead's sourc
 
 def proven_before(workspace: Workspace, settings: Settings) -> Proven:
     def may_be_read(lead: Lead) -> bool:
-        licensed = settings.share_alike or lead.source != osm.SOURCE.key
-        return licensed and not own_files_in(lead.site, None, workspace)
+        return is_licensed(lead.source, settings) and not own_files_in(lead.site, None, workspace)
 
     return {siren: list(filter(may_be_read, leads)) for siren, leads in _load(workspace).items()}
 
@@ -50,13 +50,13 @@ def forget_proven(workspace: Workspace, sirens: Collection[str], covers: Callabl
             for site, seen in sites.items()
             if not covers(site)
         }
-        for siren, sites in recalled(workspace.websites / MARKS).items()
+        for siren, sites in _recalled(workspace.websites / MARKS).items()
         if siren not in sirens
     }
     write_text(workspace.websites / MARKS, json.dumps(kept))
 
 
-def recalled(path: Path) -> dict[str, Any]:
+def _recalled(path: Path) -> dict[str, Any]:
     """A file that is missing or damaged remembers nothing, and the next build writes it again."""
     try:
         return dict(json.loads(path.read_text(encoding="utf-8")))
@@ -76,7 +76,7 @@ def _load(workspace: Workspace) -> Proven:
     """The file gives each firm a site, its source, a later site, its source..."""
     return {
         siren: [Lead(site, source, proven=True) for site, source in zip(cells[::2], cells[1::2], strict=False)]
-        for siren, cells in recalled(workspace.websites / LEADS).items()
+        for siren, cells in _recalled(workspace.websites / LEADS).items()
     }
 
 
@@ -88,12 +88,14 @@ def _save(workspace: Workspace, proven: Mapping[str, list[Lead]]) -> None:
 
 @dataclass
 class Marks:
+    """What each firm's site looked like when it last counted as the firm's, and what was made of it since."""
+
     workspace: Workspace
     seen: dict[str, dict[str, dict[str, Any]]]  # by SIREN, then by site
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Marks":
-        return cls(workspace, recalled(workspace.websites / MARKS))
+        return cls(workspace, _recalled(workspace.websites / MARKS))
 
     def former(self, siren: str, site: str) -> list[str]:
         return list(self.seen.get(siren, {}).get(site, {}).get("marks", ()))

@@ -6,8 +6,9 @@ from dataclasses import replace
 from extractors.model import SiteReading
 from kg.core.urls import bare_host, is_local
 from kg.sources.crawl.links import folder_of
-from kg.sources.websites.firms import Firm, RegistryTables, firms_of
-from kg.sources.websites.proof import CHAIN_TOWNS
+from kg.sources.registry import Registry
+from kg.sources.websites.firms import Firm, firms_of
+from kg.sources.websites.proof import CHAIN_TOWNS, own_sirens
 from kg.sources.websites.proof.place import AddressMatch, closest
 from kg.sources.websites.verdicts import Read, SiteVerdict
 
@@ -16,14 +17,14 @@ OTHER_BRANCHES = 2  # one other address may be a parent's, or an old one
 
 def is_chains(firm: Firm, reading: SiteReading) -> bool:
     """For a site taken on trust, though no other firm of the build has it."""
-    own = {found.value for found in reading.identifiers if found.role == "own"}
+    own = own_sirens(reading)
     if firm.siren in own:
         return False
     ours, others = _addresses(firm, reading)
     return others >= OTHER_BRANCHES and ours + others >= CHAIN_TOWNS and bool(own or ours)
 
 
-def settle_chains(verdicts: dict[str, SiteVerdict], registry: RegistryTables, read: Read) -> None:
+def settle_chains(verdicts: dict[str, SiteVerdict], registry: Registry, read: Read) -> None:
     """Where several firms have one site, it is wholly the site of none that it gives another place for."""
     claims = defaultdict(list)
     for verdict in verdicts.values():
@@ -35,7 +36,7 @@ def settle_chains(verdicts: dict[str, SiteVerdict], registry: RegistryTables, re
         return
     sites = read(each.site or "" for each in rivals.values())
     for firm in firms_of(registry, list(rivals)):
-        verdict = rivals[firm.siren or ""]
+        verdict = rivals[firm.siren]
         if verdict.site and verdict.site in sites.visits and (reading := sites[verdict.site][1]):
             ours, others = _addresses(firm, reading)
             phones = sum(phone.role == "own" for phone in reading.phones)

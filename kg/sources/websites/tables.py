@@ -22,13 +22,14 @@ from kg.curation.site_lists import listed_site
 from kg.sources.crawl import Archive, Visit, visit_sites
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.guessing import guess_hosts
-from kg.sources.websites.leads.blacklist import blacklist
+from kg.sources.websites.leads import blacklist
 from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import remarks
 from kg.sources.websites.web_search import PAPER_REASON
 from kg.vocabularies import vocabulary_for
 from ontologies.codes.naf import in_rev2
 from ontologies.errors import InputError
+from ontologies.relations import Relations
 from ontologies.vocabulary import normalise_naf
 
 Row = dict[str, Any]
@@ -60,25 +61,33 @@ def check_table(path: Path, settings: Settings, workspace: Workspace | None = No
     for row, answer in zip(rows, answers, strict=True):
         try:
             number = row["siren"] or row["siret"]
-            firm = replace(_firm(row), siren=number and siren_of(number))
+            firm = replace(_firm(row), siren=siren_of(number) if number else "")
             if not row["site"]:
                 raise InputError("The row has no site.")
             by_site[listed_site(row["site"], path, workspace)].append((firm, answer))
         except InputError as error:
             log.warning("%s, row %d: %s", path.name, row["row"], error)
             answer["reasons"] = [str(error).rstrip(".")]
-    reader, banned = SiteReader(vocabulary_for(workspace, settings)), blacklist(workspace)
+    vocabulary = vocabulary_for(workspace, settings)
+    reader, relations, banned = SiteReader(vocabulary), Relations(vocabulary), blacklist(workspace)
     with TemporaryDirectory() as folder, progress("Checking sites", 2 * len(by_site)) as advance:
         archive = Archive(Storage(folder))
         for site, visit in visit_sites(by_site, archive, settings, advance=advance).items():
             reading = reader.read(archive.pages(site)) if visit.digest else None
             for firm, answer in by_site[site]:
-                answer.update(_judged(firm, visit, reading, banned, settings))
+                answer.update(_judged(firm, visit, reading, relations, banned, settings))
             advance(1)
     return answers
 
 
-def _judged(firm: Firm, visit: Visit, reading: SiteReading | None, banned: frozenset[str], settings: Settings) -> Row:
+def _judged(
+    firm: Firm,
+    visit: Visit,
+    reading: SiteReading | None,
+    relations: Relations,
+    banned: frozenset[str],
+    settings: Settings,
+) -> Row:
     if settings.proof == "paper":
         accepted = not is_under(visit.url, banned)
         return {
@@ -89,7 +98,7 @@ def _judged(firm: Firm, visit: Visit, reading: SiteReading | None, banned: froze
     if reading is None:
         log.warning("%s could not be read: %s.", visit.site, visit.reason)
         return {"reasons": [f"the site could not be read: {visit.reason}"]}
-    proof = prove(firm, reading, visit.url, banned)
+    proof = prove(firm, reading, visit.url, relations, banned)
     return {"accepted": proof.accepted, "score": proof.score, "reasons": [*proof.reasons, *remarks(visit)]}
 
 

@@ -3,34 +3,24 @@
 import hashlib
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from extractors.model import LISTING_KINDS, SiteReading
 from kg.core.urls import domain_of
 from kg.sources.crawl.notices import FOR_GOOD, Notice, notice_of, without_addresses
 from kg.sources.crawl.page_view import details_of, word_count
+from kg.sources.websites import proof
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.names import FirmName
-from kg.sources.websites.proof import CHAIN_TOWNS, HOLDERS, SUPPLIERS, Clue, observed_trades, other_trade, place_names
-from kg.sources.websites.proof.naming import NameMatch, best_naming, same_person
+from kg.sources.websites.proof import Clue
+from kg.sources.websites.proof.naming import NameMatch, best_naming
 from kg.sources.websites.proof.place import AddressMatch, closest
+from ontologies.relations import Relations
 
-PLAINLY = 3.0  # points against the firm
 THIN_SITE = 150  # words
 BARE = "it shows little text, and no address or contact"
 MARK_LENGTH = 8
-NAMING = {NameMatch.NONE: 1.0, NameMatch.PARTLY: 0.0, NameMatch.MENTIONED: -1.0}  # any firmer naming: -3
-PLACE = {
-    AddressMatch.ADDRESS: -3.0,
-    AddressMatch.STREET: -3.0,
-    AddressMatch.TOWN: -1.0,
-    AddressMatch.NAMED: -1.0,
-    AddressMatch.OTHER_STREET: 1.0,
-    AddressMatch.CITY_OTHER_STREET: 1.0,
-    AddressMatch.CLAIMED: 1.0,
-    AddressMatch.NEARBY: 1.0,
-    AddressMatch.DEPARTMENT: 1.0,
-    AddressMatch.ELSEWHERE: 2.0,
-}
+NAMES_MARKED = 2
 NOTICES: dict[Notice, str] = {
     "parked": "its domain is parked or for sale",
     "spam": "it advertises gambling, pills or the like",
@@ -39,8 +29,7 @@ NOTICES: dict[Notice, str] = {
     "host": "it shows a host's page",
     "trouble": "it shows only a notice, an error or nothing",
 }
-# The trades whose own sites may use those words.
-SPEAKS_SO = {"spam": ("92", "93.2", "47.26", "56.3", "64", "66")}  # otherwise, hosts
+_clue = partial(Clue.of, "takeover")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +45,7 @@ def marks_of(reading: SiteReading, url: str) -> list[str]:
     """Digests of what a site says of its owner, to know it again. What comes with the domain is no mark."""
     domain = domain_of(url)
     details = {(kind, value) for kind, value in details_of(reading) if not value.endswith(f"@{domain}")}
-    names = {("name", FirmName.of(name).joined) for name in _apart_from_domain(reading).names[:2]}
+    names = {("name", FirmName.of(name).joined) for name in _apart_from_domain(reading).names[:NAMES_MARKED]}
     return sorted(f"{kind}:{digest(value)}" for kind, value in details | names)
 
 
@@ -68,23 +57,25 @@ def shares_contact(marks: Collection[str], former: Collection[str]) -> bool:
     return any(mark in former for mark in marks if mark.startswith(("phone", "email", "siren")))
 
 
-def doubt_of(firm: Firm, reading: SiteReading, url: str, former: Collection[str] = ()) -> Doubt | None:
-    """`former` are the marks that the site had when it last counted as the firm's."""
-    own = {found.value for found in reading.identifiers if found.role == "own"}
-    if firm.siren in own:
+def doubt_of(
+    firm: Firm, reading: SiteReading, url: str, relations: Relations, former: Collection[str] = ()
+) -> Doubt | None:
+    """None if the site may still be the firm's. `former` are the marks that it had when it last counted as such."""
+    if firm.siren in proof.own_sirens(reading):
         return None
     notice, marks, reading = notice_shown(reading), marks_of(reading, url), _apart_from_domain(reading)
     naming, _ = best_naming(firm, reading, "")
-    place, their_place = closest(firm, reading, place_names(reading))
+    place, their_place = closest(firm, reading, proof.place_names(reading))
+    akin = bool(proof.observed_trades(reading)) and not proof.other_trade(firm, reading, relations)
     unchanged = shares_contact(marks, former)
-    if notice and place < AddressMatch.STREET and not unchanged and not _is_its_own(notice, firm, reading, naming):
+    if notice and place < AddressMatch.STREET and not unchanged and not _is_its_own(notice, firm, akin, naming):
         return Doubt(NOTICES[notice], lost=notice != "trouble", passing=notice not in FOR_GOOD)
-    clues = [*_identity(firm, reading, own, naming), *_business(firm, reading, place, their_place)]
+    clues = [*_identity(firm, reading, naming), *_business(firm, reading, akin, place, their_place)]
     if unchanged:
-        clues.append((-3.0, ""))
+        clues.append(_clue("same_contacts"))
     elif is_telling(former) and set(marks).isdisjoint(former):
-        clues.append((4.0, "it has no name, address or contact in common with the site as it was"))
-    if sum(points for points, _ in clues) < PLAINLY:
+        clues.append(_clue("nothing_in_common"))
+    if proof.total(clues) < proof.RULES["takeover"]["enough"]:
         return None
     if is_bare(reading):
         return Doubt(BARE, lost=False, passing=True)
@@ -109,45 +100,41 @@ def notice_shown(reading: SiteReading) -> Notice | None:
     return "trouble" if notice == "gone" else notice
 
 
-def _is_its_own(notice: Notice, firm: Firm, reading: SiteReading, naming: NameMatch) -> bool:
+def _is_its_own(notice: Notice, firm: Firm, akin: bool, naming: NameMatch) -> bool:
     """A small site can be outweighed by its own cookie banner or footer, and a host's site speaks of hosting."""
-    same_trade = bool(observed_trades(reading)) and not other_trade(firm, reading)
-    if notice in ("trouble", "host") and same_trade:
+    if notice in ("trouble", "host") and akin:
         return True
-    fits = notice in ("trouble", "foreign") or any(
-        code.startswith(SPEAKS_SO.get(notice, SUPPLIERS)) for code in firm.activities
-    )
-    return fits and naming >= NameMatch.PROMINENT
+    speaks_so = proof.any_under(firm.activities, proof.TRADES["like_spam" if notice == "spam" else "suppliers"])
+    return (speaks_so or notice in ("trouble", "foreign")) and naming >= NameMatch.PROMINENT
 
 
-def _identity(firm: Firm, reading: SiteReading, own: set[str], naming: NameMatch) -> Iterator[Clue]:
-    if naming is not NameMatch.NONE:
-        yield NAMING.get(naming, -3.0), ""
-    elif reading.names:
-        yield NAMING[naming], "it does not bear the firm's name"
+def _identity(firm: Firm, reading: SiteReading, naming: NameMatch) -> Iterator[Clue]:
+    if naming >= NameMatch.PROMINENT:
+        yield _clue("name_borne")
+    elif naming is NameMatch.MENTIONED or (naming is NameMatch.NONE and reading.names):
+        yield _clue(f"name_{naming.name}")
+    own = proof.own_sirens(reading)
     if own & set(firm.parents) or any(found.value == firm.siren for found in reading.identifiers):
-        yield -3.0, ""
+        yield _clue("its_siren_or_its_parents")
     elif own:
-        yield 2.0, f"it gives another SIREN as its own, {min(own)}"
-    if any(same_person(manager, person) for manager in firm.managers for person in reading.people):
-        yield -3.0, ""
+        yield _clue("other_siren", min(own))
+    if proof.names_a_manager(firm, reading):
+        yield _clue("manager")
 
 
-def _business(firm: Firm, reading: SiteReading, place: AddressMatch, their_place: str) -> Iterator[Clue]:
-    trades = observed_trades(reading)
-    trading = any(not code.startswith(HOLDERS) for code in firm.activities)
-    same_trade = bool(trades) and trading and not other_trade(firm, reading)
-    if same_trade:
-        same_group = any(ours[:4] == theirs[:4] for ours in firm.activities for theirs in trades)
-        yield -1.0 if same_group else 0.0, ""
-    elif trades and trading:
-        yield 2.0, f"it shows another trade, {trades[0]}"
+def _business(firm: Firm, reading: SiteReading, akin: bool, place: AddressMatch, their_place: str) -> Iterator[Clue]:
+    trades = [] if proof.is_holder(firm) else proof.observed_trades(reading)
+    if trades and akin:
+        if any(ours[: proof.GROUP] == theirs[: proof.GROUP] for ours in firm.activities for theirs in trades):
+            yield _clue("same_trade")
+    elif trades:
+        yield _clue("other_trade", trades[0])
     elif reading.kind in LISTING_KINDS:
-        yield 2.0, f"it is no firm's site ({reading.kind})"
-    chain = same_trade and len({each.commune for each in reading.addresses if each.role == "own"}) >= CHAIN_TOWNS
+        yield _clue("other_kind", reading.kind)
+    chain = trades and akin and len(proof.own_towns(reading)) >= proof.CHAIN_TOWNS
     # A chain's site need not give every branch on the pages that are read.
-    if (points := PLACE.get(place, 0.0)) < 0 or not chain:
-        yield points, f"it is at another place, {their_place}"
+    if (clue := _clue(f"place_{place.name}", their_place)).points < 0 or not chain:
+        yield clue
 
 
 def is_telling(marks: Collection[str]) -> bool:

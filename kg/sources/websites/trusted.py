@@ -4,20 +4,22 @@ from collections.abc import Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
+from kg.core.cache import cache_key, rules
 from kg.core.progress import log
 from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import ListedSite, read_links
 from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
-from kg.sources.websites.firms import Firm, RegistryTables, firms_of
+from kg.sources.registry import Registry
+from kg.sources.websites.firms import Firm, firms_in_batches
 from kg.sources.websites.history import Marks
 from kg.sources.websites.sharing import is_chains
-from kg.sources.websites.takeovers import Doubt, digest, doubt_of, marks_of
+from kg.sources.websites.takeovers import Doubt, doubt_of, marks_of
 from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, remarks, status_of, withholding
 from kg.sources.websites.vouching import Vouched, vouched
+from ontologies.relations import Relations
 
-BATCH = 2000  # firms
 WARNINGS = 5
 Chosen = Mapping[str, tuple[str, str]]  # SIREN -> its site, and "trusted" or "pinned"
 
@@ -47,16 +49,14 @@ def trusted_sites(
 
 
 def verdicts_on_trust(
-    chosen: Chosen, registry: RegistryTables, read: Read, workspace: Workspace
+    chosen: Chosen, registry: Registry, read: Read, workspace: Workspace, relations: Relations
 ) -> dict[str, SiteVerdict]:
     """A site that is parked or plainly someone else's is `withheld`: its verdict has neither site nor URL."""
     if not chosen:
         return {}
-    sites, sirens = read(site for site, _ in chosen.values()), list(chosen)
-    trust, verdicts = _Trust(sites, Marks.of(workspace), vouched(workspace)), {}
-    for start in range(0, len(sirens), BATCH):
-        for firm in firms_of(registry, sirens[start : start + BATCH]):
-            verdicts[firm.siren or ""] = trust.verdict(firm, *chosen[firm.siren or ""])
+    trust = _Trust(read(site for site, _ in chosen.values()), Marks.of(workspace), vouched(workspace), relations)
+    firms = (firm for batch in firms_in_batches(registry, list(chosen)) for firm in batch)
+    verdicts = {firm.siren: trust.verdict(firm, *chosen[firm.siren]) for firm in firms}
     trust.marks.save()
     unread = sorted({(each.site, each.reasons[1]) for each in verdicts.values() if each.site and each.reasons[1:]})
     for site, reason in unread[:WARNINGS]:
@@ -71,9 +71,10 @@ class _Trust:
     sites: ReadSites
     marks: Marks
     vouched: Mapping[tuple[str, str], Vouched]
+    relations: Relations
 
     def verdict(self, firm: Firm, site: str, source: str) -> SiteVerdict:
-        siren = firm.siren or ""
+        siren = firm.siren
         if not (visit := self.sites.visits.get(site)):
             return SiteVerdict(siren, "not-searched", reasons=("its site has not been visited yet",))
         if visit.forgotten:
@@ -94,15 +95,16 @@ class _Trust:
 
     def _outcome(self, firm: Firm, visit: Visit) -> tuple[Doubt | None, bool]:
         """It is remembered, so that a rebuild loads only the readings that have changed."""
-        siren, site = firm.siren or "", visit.site
+        siren, site = firm.siren, visit.site
         word = self.vouched.get((siren, site_key(site)))
-        key = digest(f"{self.sites.version(site)} {firm} {word}")
+        key = cache_key(rules(__name__), self.sites.version(site), firm, word)
         if known := self.marks.outcome(siren, site, key):
             return known[0] and Doubt(*known[0]), known[1]
         if not (reading := self.sites[site][1]):
             return None, False
         is_vouched = word is not None and word.covers(reading, visit.url)
-        doubt = None if is_vouched else doubt_of(firm, reading, visit.url, self.marks.former(siren, site))
+        former = self.marks.former(siren, site)
+        doubt = None if is_vouched else doubt_of(firm, reading, visit.url, self.relations, former)
         if not doubt and not is_vouched:
             self.marks.note(siren, site, marks_of(reading, visit.url))
         shared = not doubt and is_chains(firm, reading)

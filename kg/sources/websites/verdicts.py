@@ -1,7 +1,7 @@
-"""What the search for a firm's website comes to."""
+"""What the search for a firm's website comes to, and the published verdicts that need the operator's eye."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from typing import Any, Literal, Protocol
 
 import polars as pl
@@ -9,6 +9,7 @@ import polars as pl
 from extractors.model import SiteReading
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
+from kg.graph.tables import SITES, conformed
 from kg.sources.crawl import Visit
 
 Status = Literal["found", "none-found", "unreachable", "robots", "restricted", "not-searched"]
@@ -41,6 +42,13 @@ class ReadSites(Protocol):
 
 
 Read = Callable[[Iterable[str]], ReadSites]
+
+
+def verdict_rows(verdicts: list[SiteVerdict]) -> pl.DataFrame:
+    """As rows of the sites table."""
+    columns = {field.name: [getattr(verdict, field.name) for verdict in verdicts] for field in fields(SiteVerdict)}
+    rows = pl.DataFrame(columns, schema={name: SITES[name] for name in columns})
+    return conformed("sites", rows.with_columns(trusted=pl.col("source").is_in(ON_TRUST)))
 
 
 def status_of(visit: Visit) -> Status:

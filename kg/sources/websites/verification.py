@@ -8,10 +8,10 @@ from extractors.model import SiteReading
 from kg.core.urls import is_under, site_key
 from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
+from kg.sources.open_lists import SOURCES
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.history import Marks
-from kg.sources.websites.leads import Lead
-from kg.sources.websites.leads.referrals import referrals
+from kg.sources.websites.leads import Lead, lists_by_siren, referrals
 from kg.sources.websites.proof import Proof, prove
 from kg.sources.websites.takeovers import (
     BARE,
@@ -24,8 +24,7 @@ from kg.sources.websites.takeovers import (
     shares_contact,
 )
 from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, Status, remarks, status_of, withholding
-
-LIST_NAMES = {"rge": "the RGE list", "wikidata": "Wikidata", "osm": "OpenStreetMap"}
+from ontologies.relations import Relations
 
 
 @dataclass
@@ -40,7 +39,7 @@ class FirmSearch:
     obstacles: list[tuple[Status, str]] = field(default_factory=list)  # why "no website" cannot be said
     searched: bool = False
     found: SiteVerdict | None = None
-    firm_ground: bool = False
+    conclusive: bool = False
     withheld: tuple[str, str] | None = None  # a site that was the firm's, and why it no longer is
 
     @classmethod
@@ -56,7 +55,7 @@ class FirmSearch:
 
     @property
     def siren(self) -> str:
-        return self.firm.siren or ""
+        return self.firm.siren
 
     def offer(self, leads: Iterable[Lead]) -> None:
         for lead in leads:
@@ -82,11 +81,14 @@ class FirmSearch:
 
 @dataclass
 class Verifier:
+    """Reads leads, and holds each to the proof."""
+
     read: Read
     decisions: Decisions
     blacklist: Collection[str]
     max_leads: int
     marks: Marks
+    relations: Relations
     needed: set[str] = field(default_factory=set)  # keys of the sites that came from elsewhere than web search
 
     def run(self, cases: Sequence[FirmSearch]) -> None:
@@ -135,13 +137,14 @@ class Verifier:
 
     def _is_proven(self, case: FirmSearch, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
         former = self.marks.former(case.siren, lead.site) if lead.proven else []
-        marks, listed_by = marks_of(reading, visit.url), LIST_NAMES[lead.source] if lead.listed else ""
-        proof = prove(case.firm, reading, visit.url, self.blacklist, listed_by, shares_contact(marks, former))
+        marks, listed_by = marks_of(reading, visit.url), SOURCES[lead.source] if lead.listed else None
+        as_proven = shares_contact(marks, former)
+        proof = prove(case.firm, reading, visit.url, self.relations, self.blacklist, listed_by, as_proven)
         # A parking page takes the firm's name from its domain, which with a list's word would be proof enough.
-        questioned = (lead.proven and not (proof.accepted and proof.firm_ground)) or (
+        questioned = (lead.proven and not (proof.accepted and proof.conclusive)) or (
             proof.accepted and notice_shown(reading) is not None
         )
-        if questioned and (doubt := doubt_of(case.firm, reading, visit.url, former)):
+        if questioned and (doubt := doubt_of(case.firm, reading, visit.url, self.relations, former)):
             _turn_down(case, lead, doubt)
         elif proof.accepted:
             found = SiteVerdict(case.siren, "found", lead.site, visit.url, proof.score, lead.source)
@@ -149,7 +152,7 @@ class Verifier:
             case.found = replace(
                 found, reasons=reasons, rejected=rejected, shared=proof.shared, stale_since=visit.stale_since
             )
-            case.firm_ground = proof.firm_ground
+            case.conclusive = proof.conclusive
             self.marks.note(case.siren, lead.site, marks)
         else:
             case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
@@ -175,14 +178,14 @@ def _turn_down(case: FirmSearch, lead: Lead, doubt: Doubt) -> None:
         case.obstacles.append(("unreachable", f"{_label(lead)}: {doubt.reason}"))
 
 
-def settle_namesakes(verdicts: dict[str, SiteVerdict], firm_ground: Collection[str]) -> None:
+def settle_namesakes(verdicts: dict[str, SiteVerdict], conclusive: Collection[str]) -> None:
     """A site that one firm holds by SIREN or address is not also its namesake's, on a name and a town alone."""
     claims = defaultdict(list)
     for verdict in verdicts.values():
         if verdict.status == "found" and verdict.url:
             claims[site_key(verdict.url)].append(verdict)
     for rivals in claims.values():
-        weak = [verdict for verdict in rivals if verdict.siren not in firm_ground and verdict.source not in LIST_NAMES]
+        weak = [each for each in rivals if each.siren not in conclusive and not lists_by_siren(each.source)]
         if len(rivals) > 1:
             why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
             for verdict in weak:

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,14 +13,19 @@ from kg.core.http import reachable, service_client
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import clean_url, is_under, site_key
+from kg.sources.crawl import Archive
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.leads import Lead
 from kg.sources.websites.verdicts import SiteVerdict, Status, remarks, status_of
 from kg.sources.websites.verification import FirmSearch, Verifier
 from ontologies.errors import InputError, ServiceError
 
-TOP = 3
-MAX_WORDS, MAX_CHARACTERS = 50, 400  # Brave's limits
+TOP = 3  # results tried
+STEPS = 2  # queries for one firm
+BATCH = 25  # firms; at most this many are searched again after a kill
+MAX_FAILURES_IN_A_ROW = 3
+PAPER_REASON = "the first search result off the blacklist, unproven"
+MAX_WORDS, MAX_CHARACTERS, MAX_RESULTS = 50, 400, 20  # Brave's limits
 
 
 class SpendingCapError(ServiceError):
@@ -29,7 +34,7 @@ class SpendingCapError(ServiceError):
 
 def _searxng(client: httpx.Client, url: str, key: str, query: str, count: int) -> list[str]:
     reply = client.get(url, params={"q": query, "format": "json", "language": "fr", "pageno": 1})
-    if reply.status_code == 403:
+    if reply.status_code == httpx.codes.FORBIDDEN:
         raise ServiceError("SearXNG answered 403: add `json` to search.formats in its settings.yml.")
     answer = reply.raise_for_status().json()
     if not answer["results"] and answer.get("unresponsive_engines"):
@@ -38,7 +43,7 @@ def _searxng(client: httpx.Client, url: str, key: str, query: str, count: int) -
 
 
 def _brave(client: httpx.Client, url: str, key: str, query: str, count: int) -> list[str]:
-    options: dict[str, Any] = {"country": "FR", "search_lang": "fr", "count": min(count, 20)}
+    options: dict[str, Any] = {"country": "FR", "search_lang": "fr", "count": min(count, MAX_RESULTS)}
     headers = {"X-Subscription-Token": key, "Accept": "application/json"}
     reply = client.get(url, params={"q": query, **options}, headers=headers, follow_redirects=False)
     return [result["url"] for result in (reply.raise_for_status().json().get("web") or {}).get("results", [])]
@@ -59,6 +64,8 @@ PROVIDERS: dict[str, tuple[str, Callable[[httpx.Client, str, str, str, int], lis
 
 @dataclass
 class SearchEngine:
+    """SearXNG, Brave or Serper, paced and capped. Results are handed over, and never stored."""
+
     settings: Settings
     spent: int = 0
     _last: float = float("-inf")
@@ -104,21 +111,18 @@ def queries(firm: Firm) -> list[str]:
     return list(dict.fromkeys(" ".join(query.split()) for query in plain))
 
 
-BATCH = 25  # firms; at most this many are searched again after a kill
-MAX_FAILURES_IN_A_ROW = 3
-PAPER_REASON = "the first search result off the blacklist, unproven"
-
-
 @dataclass
 class SearchStage:
-    search: SearchEngine
-    hunt: Verifier
-    memo: AnswerCache
+    """Searches for the firms that no other lead has settled."""
+
+    engine: SearchEngine
+    verifier: Verifier
+    cache: AnswerCache
     failures: int = 0
     stopped: tuple[Status, str] | None = None
 
     def __post_init__(self) -> None:
-        self.search.spent = self.memo.get("search", "spent") or 0
+        self.engine.spent = self.cache.get("search", "spent") or 0
 
     def run(self, cases: Sequence[FirmSearch]) -> None:
         due = [case for case in cases if not case.found and not self._resume(case)]
@@ -135,11 +139,11 @@ class SearchStage:
                 for case, (rejected, obstacles) in zip(batch, before, strict=True)
                 if case.siren not in unanswered
             }
-            self.memo.put("search", outcomes)
+            self.cache.put("search", outcomes)
 
     def _resume(self, case: FirmSearch) -> bool:
         """Only the outcome of a search is remembered, never its results."""
-        if not (outcome := self.memo.get("search", case.siren)):
+        if not (outcome := self.cache.get("search", case.siren)):
             return False
         case.searched = True
         case.rejected += outcome["rejected"]
@@ -150,14 +154,14 @@ class SearchStage:
 
     def _search(self, cases: Sequence[FirmSearch]) -> set[str]:
         unanswered: set[str] = set()
-        for step in range(2):
+        for step in range(STEPS):
             offers = []
             for case in cases:
                 if not case.found and case.siren not in unanswered and (asked := queries(case.firm)[step : step + 1]):
                     if (urls := self._ask(case, asked[0])) is None:
                         unanswered.add(case.siren)
                     else:
-                        ranked = sorted(urls, key=lambda url: is_under(url, self.hunt.blacklist))
+                        ranked = sorted(urls, key=lambda url: is_under(url, self.verifier.blacklist))
                         offers.append((case, [Lead(url, "search") for url in ranked]))
             self._try(offers)
         return unanswered
@@ -167,7 +171,7 @@ class SearchStage:
             case.obstacles.append(self.stopped)
             return None
         try:
-            urls = self.search.results(query, TOP)
+            urls = self.engine.results(query, TOP)
         except ServiceError as error:
             capped, self.failures = isinstance(error, SpendingCapError), self.failures + 1
             case.obstacles.append(("not-searched" if capped else "unreachable", str(error).rstrip(".")))
@@ -176,35 +180,39 @@ class SearchStage:
                 log.warning("%s No more firms are searched in this build.", error)
             return None
         finally:
-            self.memo.put("search", {"spent": self.search.spent})
+            self.cache.put("search", {"spent": self.engine.spent})
         self.failures, case.searched = 0, True
         return urls
 
     def _try(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
         # Noted only so that they leave the archive again, even after a kill.
-        self.memo.put("crawled", {lead.site: True for _, leads in offers for lead in leads})
-        if self.search.settings.proof == "paper":
+        self.cache.put("crawled", {lead.site: True for _, leads in offers for lead in leads})
+        if self.engine.settings.proof == "paper":
             self._trust_first(offers)
             return
         for case, leads in offers:
             case.offer(leads)
-        self.hunt.run([case for case, _ in offers])
+        self.verifier.run([case for case, _ in offers])
 
     def _trust_first(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
         chosen: dict[str, tuple[FirmSearch, str]] = {}
         for case, leads in offers:
             for lead in leads:
-                if not is_under(lead.site, self.hunt.blacklist) and not self.hunt.decisions.rejects(
+                if not is_under(lead.site, self.verifier.blacklist) and not self.verifier.decisions.rejects(
                     case.siren, lead.site
                 ):
                     chosen.setdefault(case.siren, (case, lead.site))
-        visits = self.hunt.read(site for _, site in chosen.values()).visits
+        visits = self.verifier.read(site for _, site in chosen.values()).visits
         for case, site in chosen.values():
             if (visit := visits.get(site)) and not visit.forgotten:
                 reasons = (PAPER_REASON, *remarks(visit))
                 case.found = SiteVerdict(case.siren, status_of(visit), site, visit.url, None, "search", reasons)
-                case.firm_ground = True
+                case.conclusive = True
 
-    def unproven(self, kept: set[str]) -> list[str]:
-        """The crawled results that no firm kept. They are struck from the memo."""
-        return [site for site in self.memo.take_keys("crawled") if site_key(site) not in kept]
+    def forget_unproven(self, verdicts: Iterable[SiteVerdict], archive: Archive) -> None:
+        """The crawled results that no firm kept leave the archive and the cache."""
+        held = {site_key(site) for verdict in verdicts for site in (verdict.site, verdict.withheld) if site}
+        kept = held | self.verifier.needed
+        for site in self.cache.take_keys("crawled"):
+            if site_key(site) not in kept:
+                archive.forget(site)

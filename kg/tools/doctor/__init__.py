@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from urllib.request import getproxies
 
-from kg.core.http import QUICK_SECONDS, reachable
+from kg.core.http import QUICK_SECONDS, UnexpectedReply, reachable
 from kg.core.settings import Settings
+from kg.sources.open_lists import check_settings
 from kg.tools.doctor.checks import Check, checks
-from kg.tools.doctor.probes import UnexpectedReply
 from kg.tools.doctor.report import DoctorReport, Finding, redacted
 from ontologies.errors import EnseigneError, OfflineError
 
@@ -19,6 +19,8 @@ GRACE = 1.5  # a check may make several requests, so its deadline is this many t
 
 
 def diagnose(settings: Settings) -> DoctorReport:
+    """What each service that these settings may use answers."""
+    check_settings(settings)
     timeout = settings.service_timeout if "service_timeout" in settings.model_fields_set else QUICK_SECONDS
     hurried = settings.model_copy(update={"service_timeout": timeout, "service_retries": 0})
     wanted, answers = checks(settings), queue.SimpleQueue[Finding]()

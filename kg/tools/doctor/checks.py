@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 from kg.core.settings import Settings
+from kg.sources.open_lists import SOURCES, is_chosen
 from kg.tools.doctor import probes
-
-NO_LEADS = "Fewer sites are found."
 
 
 @dataclass(frozen=True)
@@ -17,9 +16,10 @@ class Check:
     probe: Callable[[Settings], str]  # says what works, or raises an `EnseigneError`
     cost: str
     otherwise: str = ""
+    default_url: str = ""  # of an open list, which keeps its own
 
     def url(self, settings: Settings) -> str:
-        return str(getattr(settings, self.setting))
+        return str(getattr(settings, self.setting, self.default_url))
 
     @property
     def remedy(self) -> str:
@@ -57,17 +57,13 @@ def _registry() -> list[Check]:
 
 
 def _leads(settings: Settings) -> list[Check]:
-    def without(source: str) -> str:
-        return f"take {source} out of ENSEIGNE_LEAD_SOURCES"
-
-    sources = {
-        "rge": Check("RGE list", "rge_url", probes.rge_list, f"No RGE qualification. {NO_LEADS}", "give an --rge file"),
-        "wikidata": Check("Wikidata", "wikidata_url", probes.wikidata_sites, NO_LEADS, without("wikidata")),
-    }
-    if settings.share_alike:
-        sources["osm"] = Check("Overpass", "overpass_url", probes.overpass, NO_LEADS, without("osm"))
+    sources = [
+        Check(source.service, source.url_setting, source.check, source.loss, source.otherwise, source.url)
+        for key, source in SOURCES.items()
+        if is_chosen(key, settings)
+    ]
     dns = Check("DNS", "dns_witness", probes.dns, "Sites cannot be found or read.", "this computer's resolver")
-    return [*(check for source, check in sources.items() if source in settings.lead_sources), dns]
+    return [*sources, dns]
 
 
 def _vocabularies() -> list[Check]:
@@ -93,7 +89,7 @@ def _options(settings: Settings) -> list[Check]:
     found = []
     if provider := settings.search_provider:
         key = "" if provider == "searxng" else "ENSEIGNE_SEARCH_KEY"
-        found.append(Check("Web search", f"{provider}_url", probes.web_search, NO_LEADS, key))
+        found.append(Check("Web search", f"{provider}_url", probes.web_search, "Fewer sites are found.", key))
     if settings.discovery_linker == "spotlight":
         cost, embedded = "Discovery goes by keywords only.", "set ENSEIGNE_DISCOVERY_LINKER=embedded"
         found.append(Check("Spotlight and DBpedia", "spotlight_url", probes.spotlight, cost, embedded))

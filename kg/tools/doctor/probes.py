@@ -2,7 +2,7 @@
 
 import uuid
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,16 +11,15 @@ import polars as pl
 from pyarrow import ArrowException, parquet
 
 from kg.core.downloads import MEGABYTE, RemoteFile, peek
-from kg.core.http import service_client
-from kg.core.remote_sparql import select
+from kg.core.http import UnexpectedReply, require, service_client
+from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.discovery.linkers.spotlight import SpotlightLinker
 from kg.sources.geocode import ban, service
-from kg.sources.registry.search_api.client import LA_POSTE, Refused, search
+from kg.sources.registry.search_api.client import Refused, search
 from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.registry.search_api.replies import Json
-from kg.sources.websites.leads import wikidata
 from kg.sources.websites.web_search import SearchEngine
 from kg.vocabularies.official import insee
 from kg.vocabularies.official.publishers import download_official
@@ -38,15 +37,6 @@ PARQUET = b"PAR1"
 HEAD_BYTES = 16_384  # enough for a header
 
 
-class UnexpectedReply(ServiceError):
-    """The reply has the right shape, but lacks what it was expected to hold."""
-
-
-def _require(names: Sequence[str], given: Collection[str], what: str) -> None:
-    if missing := [name for name in names if name not in given]:
-        raise ServiceError(f"{what} lacks {', '.join(missing)}.")
-
-
 def _largest_firms(http: httpx.Client, settings: Settings, count: int) -> list[Json]:
     firms, _ = search(http, settings.registry_search_url, {**ACTIVE, "per_page": str(count), "include": "siege"})
     if not firms:
@@ -58,13 +48,13 @@ def registry(settings: Settings) -> str:
     url = settings.registry_search_url
     with service_client(IT, settings) as http:
         firms = _largest_firms(http, settings, 25)
-        _require(FIRM_KEYS, firms[0], "A firm's record")
+        require(FIRM_KEYS, firms[0], "A firm's record")
         communes = (firm["siege"].get("commune") for firm in firms if firm["siege"])
         if commune := next((code for code in communes if code and not code.startswith(CORSICA)), None):
             found, _ = search(http, url, {"code_commune": commune, "per_page": "1"})
             if not (found and found[0].get("matching_etablissements")):
                 raise ServiceError("It lists no establishment for a commune that has some.")
-            _require(PLACE_KEYS, found[0]["matching_etablissements"][0], "An establishment's record")
+            require(PLACE_KEYS, found[0]["matching_etablissements"][0], "An establishment's record")
         try:
             search(http, url, {"activite_principale": subclasses("naf2025")[0], "per_page": "1"})
             listed = "naf2025"
@@ -106,7 +96,7 @@ def _parquet(url: str, columns: Sequence[str], settings: Settings) -> str:
                 "Its host takes no ranges: its columns were not checked, and it must be downloaded whole."
             )
         try:
-            _require(columns, parquet.ParquetFile(remote).schema.names, "The file")
+            require(columns, parquet.ParquetFile(remote).schema.names, "The file")
         except (ArrowException, OSError):
             raise ServiceError("It is not a whole Parquet file.") from None
     return f"A Parquet file of {remote.length // MEGABYTE:,} MB, with the main columns."
@@ -127,33 +117,8 @@ def ban_file(settings: Settings) -> str:
         header = zlib.decompressobj(wbits=31).decompress(start, HEAD_BYTES).partition(b"\n")[0]
     except zlib.error:
         raise ServiceError("It is not a gzip file.") from None
-    _require(ban.REQUIRED, header.decode("utf-8-sig", "replace").strip().split(";"), "The file")
+    require(ban.REQUIRED, header.decode("utf-8-sig", "replace").strip().split(";"), "The file")
     return "A department's file has the expected columns."
-
-
-def rge_list(settings: Settings) -> str:
-    with service_client(IT, settings) as http:
-        url = httpx.URL(settings.rge_url).copy_merge_params({"format": "csv", "size": 1})
-        header = http.get(url).raise_for_status().content.decode("utf-8-sig", "replace").partition("\n")[0]
-    columns = header.strip().replace('"', "").split(",")
-    _require(["siret", "site_internet", "domaine", "lien_date_fin"], columns, "The list")
-    return "It has the expected columns."
-
-
-def wikidata_sites(settings: Settings) -> str:
-    if not wikidata.download([LA_POSTE], settings):
-        raise UnexpectedReply("It answers, but does not know La Poste by its SIREN.")
-    return "It finds a firm by its SIREN."
-
-
-def overpass(settings: Settings) -> str:
-    with service_client(IT, settings) as http:
-        reply = http.post(settings.overpass_url, content="[out:json][timeout:5];node(1);out ids;")
-        answer = reply.raise_for_status().json()
-    _require(["elements"], answer, "Its reply")
-    if answer.get("remark"):
-        raise ServiceError(f"It gave up: {answer['remark']}")
-    return "It answers a small query. A build's is heavier."
 
 
 def dns(settings: Settings) -> str:
@@ -204,5 +169,5 @@ def spotlight(settings: Settings) -> str:
 
 
 def external_store(settings: Settings) -> str:
-    select(IT, str(settings.store_url), "SELECT (1 AS ?one) WHERE {}", ["one"], settings)
+    RemoteEndpoint(IT, str(settings.store_url), settings).select("SELECT (1 AS ?one) WHERE {}", ["one"])
     return "It answers SPARQL."

@@ -10,7 +10,6 @@ from kg.cli.options import accept_everywhere
 from kg.core.settings import load_settings
 from kg.core.tabular import read_table
 from kg.core.urls import typed_url
-from kg.sources.websites.leads import rge
 from kg.sparql import local
 from kg.vocabularies.official.importing import ImportSummary
 from ontologies.errors import ServiceError
@@ -54,21 +53,6 @@ def test_a_refused_build_leaves_nothing_to_resume(tmp_path, commune, error):
     assert not graph.status()["interrupted"]
     with pytest.raises(InputError, match="Nothing to build from"):
         graph.build()
-
-
-def test_a_registry_file_is_not_taken_for_a_list_of_qualifications(tmp_path):
-    with pytest.raises(InputError, match="domaine"):
-        rge.read_files([write_csv(tmp_path / "firms.csv", [{"siret": "00090001900019", "nom": "A"}])], ["000900019"])
-
-
-def test_qualifications_retyped_in_a_spreadsheet_keep_their_end_date(tmp_path, caplog):
-    rows = [
-        {"SIRET": siret, "Domaine": "Isolation", "Date de fin": "01/02/2020"}
-        for siret in ("000.900.019.00019", "90001900019.0", "9,00E+10")
-    ]
-    read = rge.read_files([write_csv(tmp_path / "rge.csv", rows)], ["000900019"])
-    assert [(row["siret"], row["lien_date_fin"]) for row in read] == [("00090001900019", "01/02/2020")] * 2
-    assert "1 rows are set aside, from row 4" in caplog.text
 
 
 @pytest.mark.parametrize("query", ["SELECT ?text", "CONSTRUCT { <urn:a> rdfs:label ?text }"])

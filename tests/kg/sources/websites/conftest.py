@@ -1,18 +1,28 @@
+from typing import NamedTuple
+
 import pytest
 
 from kg.core.clock import instant
 from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.curation.privacy.forgotten import Forgotten
+from kg.graph.tables import empty
 from kg.pipeline.opening import open_workspace
 from kg.pipeline.readings import Readings
 from kg.pipeline.sites import SiteJob, Sites
+from kg.sources.open_lists import Listings, consult
 from kg.sources.registry import Selection, load_registry
 from kg.sources.websites import find_websites
+from ontologies.relations import Relations
 from ontologies.vocabulary import load_vocabulary
 from tests.support.lead_services import LeadServices
 from tests.support.registry import write_stock
 from tests.support.web import Web
+
+
+class Found(NamedTuple):
+    verdicts: list
+    listings: Listings
 
 
 @pytest.fixture
@@ -35,15 +45,25 @@ def vocabulary():
     return load_vocabulary()
 
 
+@pytest.fixture(scope="session")
+def relations(vocabulary):
+    return Relations(vocabulary)
+
+
 @pytest.fixture
-def find(web, services, workspace, vocabulary, tmp_path):
-    """`find(firms, **settings)` runs the websites stage of a build, with its real crawler and extractors."""
+def find(web, services, workspace, vocabulary, relations, tmp_path):
+    """`find(firms, **settings)` runs the sources and websites stages of a build, with its real crawler and extractors."""
     readings = Readings.prepare(Storage(str(workspace.root)), vocabulary)
 
-    def run(firms, trusted=(), since=None, rge_files=(), **overrides):
+    def run(firms, trusted=(), since=None, rge_files=(), previous=None, **overrides):
         settings, since = Settings(**web.settings | services.settings | {"jobs": 1} | overrides), instant(since)
         registry = load_registry(write_stock(tmp_path, firms), Selection(), workspace.registry, settings)
         sites = Sites(SiteJob(readings, settings, Forgotten.of(workspace), since))
-        return find_websites(registry, trusted, workspace, settings, sites.read, since, rge_files)
+        before = previous.listings.facts if previous else empty("facts")
+        listings = consult(
+            registry, workspace, settings, vocabulary, files={"rge": rge_files}, previous_facts=before, since=since
+        )
+        verdicts = find_websites(registry, listings, trusted, workspace, settings, sites.read, relations, since)
+        return Found(verdicts, listings)
 
     return run

@@ -1,3 +1,4 @@
+import csv
 import socket
 
 import pytest
@@ -29,6 +30,14 @@ def outcome(found):
     return [(verdict.status, verdict.source, verdict.url) for verdict in found.verdicts]
 
 
+def facts(found, kind):
+    return dict(found.listings.facts.filter(kind=kind).select("siren", "value").iter_rows())
+
+
+def licences(found):
+    return [credit["licence"] for credit in found.listings.credits(verdict.source for verdict in found.verdicts)]
+
+
 def test_a_guessed_namesake_is_turned_down_and_a_proven_firm_costs_no_more_crawls(web, find):
     web.site("charpenteslaborde.fr", {"/": NAMESAKE})
     own = web.site("www.charpentes-laborde.fr", {"/": SITE})
@@ -44,7 +53,7 @@ def test_each_open_list_gives_leads_and_its_licence(web, services, find):
     firms = [Firm(siren(number), name) for number, name in enumerate(["ALPHA", "BRAVO", "DELTA"], 1)]
     sites = [web.site(f"{n}.example", {"/": page(f.name, f"SIREN {f.siren}")}) for n, f in enumerate(firms)]
     services.rge += [{"siret": f"{siren(9)}00011"}] * 2 + [
-        {"siret": firms[0].branches[0].siret, "site_internet": "0.example"}
+        {"siret": firms[0].branches[0].siret, "site_internet": "0.example", "domaine": "Isolation"}
     ]
     services.wikidata += [(firms[1].siren, "Q1", sites[1]), (firms[2].siren, "Q2", None)]
     services.osm.append({"ref:FR:SIRET": firms[2].branches[0].siret, "contact:website": "gone.example; 2.example"})
@@ -52,18 +61,18 @@ def test_each_open_list_gives_leads_and_its_licence(web, services, find):
     assert outcome(found) == [
         ("found", source, site) for source, site in zip(["rge", "wikidata", "osm"], sites, strict=True)
     ]
-    assert found.wikidata[firms[2].siren] == "http://www.wikidata.org/entity/Q2"
-    assert [row["siren"] for row in found.rge] == [firms[0].siren]
-    assert [source.licence for source in found.sources] == ["Licence Ouverte 2.0", "CC0 1.0", "ODbL 1.0"]
+    assert facts(found, "wikidata")[firms[2].siren] == "http://www.wikidata.org/entity/Q2"
+    assert facts(found, "qualification") == {firms[0].siren: "RGE : Isolation"}
+    assert licences(found) == ["Licence Ouverte 2.0", "CC0 1.0", "ODbL 1.0"]
     without = find(firms, share_alike=False)
-    assert without.verdicts[2].status == "none-found" and len(without.sources) == 2
+    assert without.verdicts[2].status == "none-found" and len(licences(without)) == 2
 
 
 def test_the_rge_list_may_be_a_file(web, find, services, tmp_path):
     site = web.site("a.example", {"/": SITE})
     file = table(tmp_path / "rge.csv", "SIRET;Site internet;Domaine", f"{int(FIRM.branches[0].siret)};{site};Toiture")
     found = find([FIRM], rge_files=[file])
-    assert (outcome(found), found.rge[0]["domaine"]) == ([("found", "rge", site)], "Toiture")
+    assert outcome(found) == [("found", "rge", site)] and facts(found, "qualification") == {FIRM.siren: "RGE : Toiture"}
     assert "rge" not in dict(services.asked)
 
 
@@ -80,8 +89,8 @@ def test_trusted_rows_need_no_proof_and_none_is_dropped_in_silence(web, find, wo
     rows += [f"{FIRM.siren};=b()", f"{FIRM.siren};b.example", f"{FIRM.siren};{site}", f";{site}"]
     found = find([FIRM, Firm(siren(2))], [table(tmp_path / "sites.csv", "N° SIREN;Site web", *rows)])
     assert outcome(found) == [("found", "trusted", site), ("unreachable", "trusted", dead)]
-    assert [link.row for link in found.set_aside] == [4, 5, 6, 7, 9]
     report = (workspace.websites / "rejects.csv").read_text(encoding="utf-8")
+    assert [row["row"] for row in csv.DictReader(report.splitlines())] == ["4", "5", "6", "7", "9"]
     assert all(why in report for why in ("not among the firms", "damaged", "'=b()", "already has", "no SIREN"))
 
 
@@ -108,7 +117,28 @@ def test_a_list_that_is_down_is_replaced_by_its_last_copy(services, find):
     services.wikidata.append((FIRM.siren, "Q1", None))
     first = find([FIRM])
     services.down.add("wikidata")
-    assert find([FIRM], service_retries=0).wikidata == first.wikidata != {}
+    assert facts(find([FIRM], service_retries=0), "wikidata") == facts(first, "wikidata") != {}
+
+
+def test_an_outage_removes_no_fact_even_when_the_last_copy_is_lost(services, find, workspace):
+    services.rge.append({"siret": FIRM.branches[0].siret, "domaine": "Isolation des combles perdus"})
+    first = find([FIRM])
+    (workspace.websites / "memo.sqlite").unlink()
+    services.down.add("rge")
+    later = find([FIRM], service_retries=0, previous=first)
+    assert len(first.listings.facts) == 2 and later.listings.facts.equals(first.listings.facts)
+    assert "Licence Ouverte 2.0" in licences(later)
+    services.down.clear()
+    services.rge.clear()
+    assert find([FIRM], previous=later).listings.facts.is_empty()
+
+
+def test_a_source_that_sends_nonsense_fails_alone(services, find):
+    services.faults["overpass"].append({"elements": ["?"]})
+    services.wikidata.append((FIRM.siren, "Q1", None))
+    found = find([FIRM])
+    assert found.verdicts[0].status == "unreachable" and "unknown form" in found.listings.outages[0]
+    assert list(facts(found, "wikidata")) == [FIRM.siren]
 
 
 @pytest.mark.parametrize(("robots", "status"), [(503, "unreachable"), ("User-agent: *\nDisallow: /", "robots")])
@@ -155,7 +185,8 @@ def test_search_keeps_only_what_was_proven_and_a_resumed_build_asks_nothing_agai
     (workspace.websites / "proven.json").unlink()
     web.hits.clear()
     services.asked.clear()
-    assert find([FIRM, Firm(siren(2), "ZINC DU SUD")], **settings) == found and (web.hits, services.asked) == ([], [])
+    assert find([FIRM, Firm(siren(2), "ZINC DU SUD")], **settings).verdicts == found.verdicts
+    assert (web.hits, services.asked) == ([], [])
 
 
 def test_the_spending_cap_holds_across_a_resumed_build(services, find):

@@ -1,6 +1,7 @@
 import pytest
 
 from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
+from kg.sources.open_lists import SOURCES
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.proof import prove
 
@@ -19,12 +20,11 @@ def address(commune="33343", postcode="33210"):
 
 
 def site(name="Laborde Couverture", own=(), other=(), text="", trade="43.91B", **fields):
+    sirens = [Contact(value, role, SEEN) for role, values in (("own", own), ("other", other)) for value in values]
     return SiteReading(
         **{"kind": "company", "addresses": [address()]} | fields,
         names=[name],
-        identifiers=[
-            Contact(value, role, SEEN) for role, values in (("own", own), ("other", other)) for value in values
-        ],
+        fields={"siren": sirens},
         assertions=[Assertion("", "naf", trade, SEEN)],
         texts={SEEN.page: f"Accueil\n{text}"},
     )
@@ -88,22 +88,24 @@ REFUSED = {
 
 
 @pytest.mark.parametrize("case", ACCEPTED)
-def test_a_site_is_accepted_on(case):
-    proof = prove(*ACCEPTED[case], SEEN.page)
+def test_a_site_is_accepted_on(case, relations):
+    proof = prove(*ACCEPTED[case], SEEN.page, relations)
     assert proof.accepted and proof.score > 0.5, proof.reasons
 
 
 @pytest.mark.parametrize("case", REFUSED)
-def test_a_site_is_refused_to(case):
-    proof = prove(*REFUSED[case], SEEN.page)
+def test_a_site_is_refused_to(case, relations):
+    proof = prove(*REFUSED[case], SEEN.page, relations)
     assert not proof.accepted and proof.score < 0.5, proof.reasons
 
 
-def test_a_chains_site_is_shared_by_its_franchisees_but_is_the_franchisors_own():
-    assert prove(firm("JMB", sign="TOITEO"), CHAIN, SEEN.page).shared
-    assert not prove(Firm(THEIRS, "TOITEO FRANCE"), CHAIN, SEEN.page).shared
+def test_a_chains_site_is_shared_by_its_franchisees_but_is_the_franchisors_own(relations):
+    assert prove(firm("JMB", sign="TOITEO"), CHAIN, SEEN.page, relations).shared
+    assert not prove(Firm(THEIRS, "TOITEO FRANCE"), CHAIN, SEEN.page, relations).shared
 
 
-def test_an_open_list_helps_a_weak_site_but_cannot_save_a_wrong_one():
-    assert prove(firm(), site(addresses=[]), SEEN.page, listed_by="Wikidata").accepted
-    assert not prove(firm(), site("Domaine à vendre", addresses=[]), SEEN.page, listed_by="Wikidata").accepted
+def test_an_open_list_helps_a_weak_site_but_cannot_save_a_wrong_one(relations):
+    assert prove(firm(), site(addresses=[]), SEEN.page, relations, listed_by=SOURCES["wikidata"]).accepted
+    assert not prove(
+        firm(), site("Domaine à vendre", addresses=[]), SEEN.page, relations, listed_by=SOURCES["wikidata"]
+    ).accepted

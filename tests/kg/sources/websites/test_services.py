@@ -1,11 +1,11 @@
 import pytest
 
 from kg.core.settings import Settings
+from kg.sources.open_lists import SOURCES
 from kg.sources.websites.firms import Firm, Premises
-from kg.sources.websites.leads import osm, rge, wikidata
 from kg.sources.websites.web_search import SearchEngine, queries
 from ontologies.errors import InputError, ServiceError
-from tests.support.lead_services import KEY
+from tests.support.lead_services import KEY, asked_about
 
 SIREN, SITE = "000912345", "http://a.example/"
 CLIENTS = ["rge", "wikidata", "overpass", "searxng", "brave", "serper"]
@@ -19,8 +19,12 @@ def ask(services):
     services.results["zinc"] = [SITE]
 
     def run(client, sirens=frozenset([SIREN]), query="zinc", key=KEY):
-        if module := {"rge": rge, "wikidata": wikidata, "overpass": osm}.get(client):
-            return [row["site"] for row in module.download(sirens, Settings(**services.settings))]
+        if source := SOURCES.get({"overpass": "osm"}.get(client, client)):
+            return [
+                site
+                for siren, site in source.leads(source.fetch(asked_about(sirens), Settings(**services.settings)))
+                if siren in sirens
+            ]
         return SearchEngine.of(Settings(**services.settings, search_provider=client, search_key=key)).results(query)
 
     return run

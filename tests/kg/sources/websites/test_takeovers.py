@@ -59,42 +59,43 @@ def former(read):
 
 
 @pytest.mark.parametrize("page", LOST.values(), ids=LOST)
-def test_someone_elses_site_is_lost_on_a_first_build_and_on_a_later_one(read, former, page):
-    assert doubt_of(FIRM, read(page), URL).lost and doubt_of(FIRM, read(page), URL, former).lost
+def test_someone_elses_site_is_lost_on_a_first_build_and_on_a_later_one(relations, read, former, page):
+    assert doubt_of(FIRM, read(page), URL, relations).lost and doubt_of(FIRM, read(page), URL, relations, former).lost
 
 
 @pytest.mark.parametrize("case", [case for case in BAD_DAYS if case not in (*HOSTS, "long trace")])
-def test_a_bad_day_is_no_change_of_hands(read, former, case):
+def test_a_bad_day_is_no_change_of_hands(relations, read, former, case):
     assert not any(
-        doubt and doubt.lost for doubt in (doubt_of(FIRM, read(BAD_DAYS[case]), URL, was) for was in ([], former))
+        doubt and doubt.lost
+        for doubt in (doubt_of(FIRM, read(BAD_DAYS[case]), URL, relations, was) for was in ([], former))
     )
 
 
 @pytest.mark.parametrize("case", STILL_ITS_OWN)
-def test_a_site_that_merely_gives_no_proof_stays_trusted(read, case):
-    assert doubt_of(FIRM, read(STILL_ITS_OWN[case]), URL) is None
+def test_a_site_that_merely_gives_no_proof_stays_trusted(relations, read, case):
+    assert doubt_of(FIRM, read(STILL_ITS_OWN[case]), URL, relations) is None
 
 
 @pytest.mark.parametrize("case", REDESIGNS)
-def test_a_redesign_stays_trusted(read, former, case):
-    assert doubt_of(FIRM, read(REDESIGNS[case]), URL, former) is None
+def test_a_redesign_stays_trusted(relations, read, former, case):
+    assert doubt_of(FIRM, read(REDESIGNS[case]), URL, relations, former) is None
 
 
-def test_a_rival_that_gives_no_siren_is_known_by_what_the_site_was(read, former):
+def test_a_rival_that_gives_no_siren_is_known_by_what_the_site_was(relations, read, former):
     rival = read(html("Toitéo", f"<h1>Toitéo</h1>{ROOFS}<p>Tél. 05 59 27 63 14, contact@{DOMAIN}</p>"))
-    assert doubt_of(FIRM, rival, URL) is None and doubt_of(FIRM, rival, URL, former).lost
+    assert doubt_of(FIRM, rival, URL, relations) is None and doubt_of(FIRM, rival, URL, relations, former).lost
 
 
-def test_a_parent_that_the_registry_names_is_no_stranger(read):
+def test_a_parent_that_the_registry_names_is_no_stranger(relations, read):
     reading = read(TAKEOVERS["another roofer"])
-    assert doubt_of(replace(FIRM, parents=(OTHER_SIREN.replace(" ", ""),)), reading, URL) is None
+    assert doubt_of(replace(FIRM, parents=(OTHER_SIREN.replace(" ", ""),)), reading, URL, relations) is None
 
 
 @pytest.mark.parametrize(
     ("name", "code", "page"), [("NUAGIX", "63.11Z", BAD_DAYS["host"]), ("SLOT88", "92.00Z", TAKEOVERS["slots"])]
 )
-def test_a_host_or_a_casino_may_have_its_own_site(read, name, code, page):
-    assert doubt_of(replace(FIRM, legal_name=name, activities=(code,)), read(page), URL) is None
+def test_a_host_or_a_casino_may_have_its_own_site(relations, read, name, code, page):
+    assert doubt_of(replace(FIRM, legal_name=name, activities=(code,)), read(page), URL, relations) is None
 
 
 def test_a_parents_address_does_not_make_a_chain(read):
