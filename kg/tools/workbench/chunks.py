@@ -1,29 +1,44 @@
-"""The well-formed noun phrases of a line."""
+"""The noun phrases of a line: `french` tags its words, and spaCy's `Matcher` finds the patterns of tags."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from functools import cache, lru_cache
+from itertools import pairwise, product
+from typing import Any, NamedTuple
 
 from extractors.text.morphology import normalise
 from kg.tools.workbench import french
 
-# A line is rewritten with a letter a word: N noun, H noun that starts afresh, A adjective,
-# o "de", p another preposition, t article, d another determiner, j "et" or a comma, x a phrase's end.
-_GROUP = "[NH](?:N?A{1,2}|N)?"
-_PHRASE = re.compile(f"{_GROUP}(?:(?:o[td]?|p[to]?){_GROUP}){{0,2}}")
-_SHARED_COMPLEMENT = re.compile(f"(?:jt?[NH])+(o[td]?{_GROUP}(?:o{_GROUP})?)")  # "pose et réparation de gouttières"
-_FURTHER_COMPLEMENT = re.compile(f"j(o[td]?{_GROUP}(?:o{_GROUP})?)")  # "pose de gouttières et de chéneaux"
+_NOUNS = ["noun", "new noun"]  # a new noun starts a phrase of its own, even right after another
+_FULL_WORDS = [*_NOUNS, "adjective"]
+_DETERMINERS = ["article", "determiner"]
+_GROUP = [{"TAG": {"IN": _NOUNS}}, {"TAG": "noun", "OP": "?"}, {"TAG": "adjective", "OP": "{0,2}"}]
+_OF = [{"TAG": "of"}, {"TAG": {"IN": _DETERMINERS}, "OP": "?"}]
+_PREPOSITION = [{"TAG": "preposition"}, {"TAG": {"IN": ["article", "of"]}, "OP": "?"}]
+_COMPLEMENTS = [[*_OF, *_GROUP], [*_PREPOSITION, *_GROUP]]
+PATTERNS = {
+    # "pose de fenêtres de toit": a group with up to two complements
+    "phrase": [[*_GROUP, *first, *second] for first, second in product([[], *_COMPLEMENTS], repeat=2)],
+    # what a deed may borrow: "pose et réparation DE GOUTTIÈRES", "pose de gouttières et DE CHÉNEAUX"
+    "complement": [[*_OF, *_GROUP], [*_OF, *_GROUP, {"TAG": "of"}, *_GROUP]],
+    # "pose ET RÉPARATION"
+    "next in list": [[{"TAG": "and"}, {"TAG": "article", "OP": "?"}, {"TAG": {"IN": _NOUNS}}]],
+    # "POSE DE gouttières": what follows completes something
+    "link": [
+        [
+            {"TAG": {"IN": _FULL_WORDS}},
+            {"TAG": {"IN": ["of", "preposition"]}},
+            {"TAG": {"IN": ["of", *_DETERMINERS]}, "OP": "?"},
+        ]
+    ],
+}
+_CLOSED_CLASSES = {word: tag for tag, words in french.DATA["closed_classes"].items() for word in words.split()}
+_OF_DETERMINER = re.compile(rf"\b(?:de |d')(?:{'|'.join(french.DATA['closed_classes']['determiner'].split())}) (.)")
 _LETTERS = re.compile(r"[^\W\d_]{2,30}(?:-[^\W\d_]{1,30}){0,4}")
 _HYPHEN_GLUE = "\u02b9"  # a letter to the tokeniser, so that it leaves compounds whole
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
-_POINTER = re.compile(rf"\b(?:de |d')(?:{'|'.join(french.POINTERS)}) (.)")
-_CLOSED_CLASSES = {
-    word: tag
-    for tag, words in zip(
-        "optdj", (french.OF, french.PREPOSITIONS, french.ARTICLES, french.POINTERS, french.JOINERS), strict=True
-    )
-    for word in words
-}
+Ends = dict[int, list[int]]  # for each word at which a pattern starts, where its matches end, shortest first
 
 
 class Word(NamedTuple):
@@ -40,85 +55,117 @@ class Chunk(NamedTuple):
     closes: bool  # nothing completes it
 
 
+IsBarred = Callable[[list[Word], int], bool]
+
+
 def words_of(line: str) -> list[Word]:
+    """The tokens of a line, with compounds kept whole."""
     found = []
-    for token in french.tokeniser()(_HYPHEN.sub(_HYPHEN_GLUE, line.replace("’", "'"))):
+    for token in _spacy()[0](_HYPHEN.sub(_HYPHEN_GLUE, line.replace("’", "'"))):
         if not token.is_space:
             text = token.text.replace(_HYPHEN_GLUE, "-")
             found.append(Word(text, text.lower(), token.idx, token.is_stop))
     return found
 
 
-def chunks(words: list[Word], longest: int, barred: Callable[[list[Word], int], bool]) -> Iterator[Chunk]:
-    """Nested ones too, of up to `longest` full words. None holds a word that is `barred`."""
+def chunks(words: list[Word], longest: int, barred: IsBarred) -> Iterator[Chunk]:
+    """Every noun phrase, nested ones too, of up to `longest` full words. None holds a word that is `barred`."""
     tags = _tags(words, barred)
-    for head in (index for index, tag in enumerate(tags) if tag in "NH"):
-        if head and tags[head - 1 : head + 1] in ("NN", "HN"):
+    matches = _matches(tags)
+    completing = {end for ends in matches["link"].values() for end in ends}
+    for head, own_ends in matches["phrase"].items():
+        if head and tags[head] == "noun" and tags[head - 1] in _NOUNS:
             continue
-        phrase = _PHRASE.match(tags, head)
-        assert phrase
-        opens = not re.search("[NHA][op][tdo]?$", tags[max(0, head - 3) : head])
-        runs = [(list(range(head, phrase.end())), 0)]
-        if french.is_deed(words[head].lower):
-            shared = _SHARED_COMPLEMENT.match(tags, head + 1)
-            if shared and french.is_deed(words[shared.start(1) - 1].lower):
-                runs.append(([head, *range(*shared.span(1))], 1))
-            elif (
-                opens
-                and tags[head + 1 : head + 2] == "o"
-                and (further := _FURTHER_COMPLEMENT.match(tags, phrase.end()))
-            ):
-                runs.append(([head, *range(*further.span(1))], 1))
-        for run, skipped in runs:
-            ends = [place for place, index in enumerate(run) if tags[index] in "NHA"]
-            for end in ends[skipped:longest]:
-                awaits = not end and normalise(words[head].lower) in french.LIGHT_NOUNS
-                closes = end == ends[-1] or (tags[run[end] + 1] == "p" and not awaits)
-                yield Chunk(_spelt([words[index] for index in run[: end + 1]]), words[head].start, opens, closes)
+        opens, is_light = head not in completing, normalise(words[head].lower) in french.LIGHT_NOUNS
+        runs = [(head + 1, own_ends, longest)]
+        if borrowed := _borrowed_complement(head, words, tags, matches, opens):
+            runs.append((borrowed, matches["complement"][borrowed], longest - 1))
+        for start, ends, most in runs:
+            for end in ends[:most]:
+                closes = end == ends[-1] or (tags[end] == "preposition" and not (is_light and end == head + 1))
+                yield Chunk(_spelt([words[head], *words[start:end]]), words[head].start, opens, closes)
 
 
-def _tags(words: list[Word], barred: Callable[[list[Word], int], bool]) -> str:
-    tags = ""
+@cache
+def _spacy() -> tuple[Any, Any]:
+    """The tokeniser and the matcher."""
+    import spacy  # it takes seconds to load
+
+    language = spacy.blank("fr")
+    matcher = spacy.matcher.Matcher(language.vocab)
+    for name, patterns in PATTERNS.items():
+        matcher.add(name, patterns)
+    return language.tokenizer, matcher
+
+
+def _matches(tags: list[str]) -> dict[str, Ends]:
+    """By pattern. None crosses a word tagged "other", and the short runs between those recur, so they are cached."""
+    found: dict[str, Ends] = defaultdict(dict)
+    cuts = [-1, *(index for index, tag in enumerate(tags) if tag == "other"), len(tags)]
+    for cut, following in pairwise(cuts):
+        for name, start, end in _matches_in_run(tuple(tags[cut + 1 : following])):
+            found[name].setdefault(cut + 1 + start, []).append(cut + 1 + end)
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _matches_in_run(tags: tuple[str, ...]) -> list[tuple[str, int, int]]:
+    from spacy.tokens import Doc
+
+    matcher = _spacy()[1]
+    matches = matcher(Doc(matcher.vocab, list(tags), tags=list(tags)))
+    return sorted((matcher.vocab.strings[name], start, end) for name, start, end in matches)
+
+
+def _borrowed_complement(head: int, words: list[Word], tags: list[str], matches: dict[str, Ends], opens: bool) -> int:
+    """Where the complement starts that a deed shares with the deeds listed after it, or its second one; else 0."""
+    if not french.is_deed(words[head].lower):
+        return 0
+    start = head + 1
+    while start in matches["next in list"]:
+        start = matches["next in list"][start][-1]
+    if start > head + 1 and start in matches["complement"] and french.is_deed(words[start - 1].lower):
+        return start
+    start = matches["phrase"][head][-1] + 1
+    is_second = start in matches["complement"] and (tags[head + 1], tags[start - 1]) == ("of", "and")
+    return start if opens and is_second else 0
+
+
+def _tags(words: list[Word], barred: IsBarred) -> list[str]:
+    tags: list[str] = []
     for index, word in enumerate(words):
         if tag := _CLOSED_CLASSES.get(word.lower):
-            tags += tag
+            tags.append(tag)
         elif word.is_stop or not _LETTERS.fullmatch(word.lower) or not normalise(word.lower) or barred(words, index):
-            tags += "x"
+            tags.append("other")
         else:
-            tags += _open_class(words, index, tags[-1:])
+            tags.append(_open_class(words, index, tags[-1] if tags else ""))
     return tags
 
 
 def _open_class(words: list[Word], index: int, previous: str) -> str:
-    tag = french.word_class(words[index].lower)
-    following = _CLOSED_CLASSES.get(words[index + 1].lower, "") if index + 1 < len(words) else ""
-    if tag == "?":
-        has_subject = previous in ("N", "H", "A", "x") and words[index - 1].lower.rstrip("'").isalpha()
-        has_subject &= words[index].text.islower()
-        return "x" if has_subject or following in ("t", "d") else "N"
-    if tag == "A" and previous in ("o", "p", "t", "d") and (following or index + 1 == len(words)):
-        return "N"  # an adjective with nothing to qualify: "en neuf"
-    if (
-        tag == "A"
-        and not index
-        and (following == "o" or len(words) == 1)
-        and not words[0].lower.rstrip("es").endswith("é")
-    ):
-        return "N"  # a heading: "Signalétique"
-    if tag == "N" and previous in ("N", "H", "A") and _starts_afresh(words[index].lower, words[index - 1].lower):
-        qualifies = words[index].text.islower() and words[index].lower.removesuffix("s").endswith(
-            ("ien", "ienne", "ier")
-        )
-        return "A" if qualifies else "H"  # "lissage brésilien", "transport routier"
-    return "x" if tag == "V" else tag
+    word, before, is_last = words[index], words[index - 1].lower, index + 1 == len(words)
+    tag = french.word_class(word.lower)
+    following = "" if is_last else _CLOSED_CLASSES.get(words[index + 1].lower, "")
+    if tag == "noun or verb":
+        has_subject = previous in (*_FULL_WORDS, "other") and before.rstrip("'").isalpha() and word.text.islower()
+        return "other" if has_subject or following in _DETERMINERS else "noun"
+    if tag == "adjective":
+        qualifies_nothing = previous in ("of", "preposition", *_DETERMINERS) and (following or is_last)  # "en neuf"
+        is_heading = not index and (following == "of" or is_last) and not word.lower.rstrip("es").endswith("é")
+        return "noun" if qualifies_nothing or is_heading else tag
+    if tag == "noun" and previous in _FULL_WORDS and _starts_afresh(word.lower, before):
+        qualifies = word.text.islower() and word.lower.removesuffix("s").endswith(("ien", "ienne", "ier"))
+        return "adjective" if qualifies else "new noun"  # "lissage brésilien", "transport routier"
+    return tag
 
 
 def _starts_afresh(noun: str, before: str) -> bool:
-    """Tags side by side, "fuite zinguerie démoussage", are no phrase; "couvreur zingueur" is one."""
+    """Keywords side by side, "fuite zinguerie démoussage", are no phrase; "couvreur zingueur" is one."""
     return french.is_deed(noun) or french.is_person(noun) != french.is_person(before)
 
 
 def _spelt(words: list[Word]) -> str:
     """In lower case, and with "de votre toiture" as "de toiture"."""
     text = " ".join(word.lower for word in words).replace("' ", "'")
-    return _POINTER.sub(lambda found: ("d'" if found[1] in "aeéèêiouh" else "de ") + found[1], text)
+    return _OF_DETERMINER.sub(lambda found: ("d'" if found[1] in "aeéèêiouh" else "de ") + found[1], text)

@@ -19,11 +19,10 @@ from ontologies.text import fold, words
 
 TEXT_PER_SITE = 60_000  # characters, first pages first
 LONGEST_LINE = 2_000
-_SMALL_PRINT = re.compile(
-    r"mentions legales|droits reserves|conditions generales|politique de confidentialite|donnees personnelles|©"
-    r"|\b(?:rgpd|siret|siren|rcs|copyright|cookies|lorem ipsum)\b|propriete intellectuelle|plan du site"
-    r"|\b\d{1,4}(?: ?(?:bis|ter))?,? (?:rue|avenue|boulevard|chemin|route|place|impasse|allee|quai) |^\d{5} \w"
-)
+MENU_PAGES = 3  # a link that this many pages repeat belongs to a menu
+LARGE_TOWN = 10_000  # inhabitants
+_SMALL_PRINT = re.compile(french.DATA["small_print"])
+_OF = french.DATA["closed_classes"]["of"].split()
 _ADDRESS = re.compile(r"(?<!\S)\S{1,80}(?:@|\.[a-z])\S*")  # of a mailbox or a site, which spells names in lower case
 
 
@@ -35,9 +34,9 @@ class ProseLine(NamedTuple):
 
 
 def lines_of(site: OpenSite) -> Iterator[ProseLine]:
-    """Each once, however many pages repeat it."""
+    """The lines of a site's prose, each once, however many pages repeat it."""
     links = Counter(text for page in site.documents for text in {b.text for b in page.blocks if b.linked})
-    seen, room = {text for text, pages in links.items() if pages > 2}, TEXT_PER_SITE
+    seen, room = {text for text, pages in links.items() if pages >= MENU_PAGES}, TEXT_PER_SITE
     for document in (page for page in site.documents if page.role != "legal"):
         blocks = (b for b in document.blocks if b.zone == "main" or (b.zone in ("header", "aside") and not b.linked))
         for text, tag in [*((b.text, b.tag) for b in blocks), (document.meta.get("description", ""), "")]:
@@ -49,9 +48,9 @@ def lines_of(site: OpenSite) -> Iterator[ProseLine]:
 
 
 def _own(text: str) -> str:
-    for frame in negation_scopes(text, matching_key(text), len(text)):
-        if not frame.people_only:
-            text = text[: frame.start] + "|" * len(text[frame.start : frame.end]) + text[frame.end :]
+    for scope in negation_scopes(text, matching_key(text), len(text)):
+        if not scope.people_only:
+            text = text[: scope.start] + "|" * len(text[scope.start : scope.end]) + text[scope.end :]
     return text
 
 
@@ -83,8 +82,8 @@ class Barred:
         if key in self._in_lower_case or french.is_deed(word.lower):
             return False
         # A capital may be a heading's; after "pose de", it is a brand's.
-        return is_name or (bool(index) and (is_place or not (common or before in french.OF)))
+        return is_name or (bool(index) and (is_place or not (common or before in _OF)))
 
 
 def _is_large(place: str) -> bool:
-    return any((commune.population or 0) > 10_000 for commune in places().by_name(place))
+    return any((commune.population or 0) > LARGE_TOWN for commune in places().by_name(place))

@@ -8,16 +8,15 @@ from typing import Literal
 
 import wordfreq
 
-from extractors.text.morphology import WORD, normalise
+from extractors.text.morphology import WORD, keys_of, normalise
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench import french
 from kg.tools.workbench.harvest import Key, PhraseCounts, Usage
 
 Kind = Literal["activity", "product", "job"]
-SITE_WORDS = 1_000  # a site's length, to turn a word's frequency in French into the chance that a site has it
-EVERYDAY = 0.003  # from this chance on, a deed is any trade's: "entretien", unlike "démoussage"
-LANGUAGE_WEIGHT = 4  # French at large counts as this many sites of other trades
-_VAGUE = frozenset(matching_key("complet total partiel général divers différent"))
+_VAGUE = keys_of(french.DATA["vague"])
+_SPREAD, _PARTICULARITY = french.DATA["spread"], french.DATA["particularity"]
+_ACTIVITY, _PRODUCT, _JOB = french.DATA["activity"], french.DATA["product"], french.DATA["job"]
 
 
 @dataclass(frozen=True)
@@ -38,14 +37,15 @@ class Contrast:
             sites += 1
         return cls(sites, counts)
 
-    def particularity(self, key: Key, share: float, chance: float) -> float:
-        """From 0 to 1, for something that this `share` of the trade's sites use, and any text by `chance`."""
-        elsewhere = (self.counts[key] + LANGUAGE_WEIGHT * chance) / (self.sites + LANGUAGE_WEIGHT)
-        return share / (share + 3 * elsewhere)
+    def particularity(self, key: Key, share: float, probability: float) -> float:
+        """From 0 to 1, for something that this `share` of the trade's sites use, and any text with that probability."""
+        prior = _PARTICULARITY["language_sites"]
+        elsewhere = (self.counts[key] + prior * probability) / (self.sites + prior)
+        return float(share / (share + _PARTICULARITY["elsewhere"] * elsewhere))
 
 
 def scores(found: PhraseCounts, contrast: Contrast, kind: Kind, label_words: Collection[str]) -> dict[Key, float]:
-    """A phrase that is always completed, as "salle" is by "de bains", is only a piece of a longer one."""
+    """The score of each phrase of that kind, but those that are always completed, as "salle" is by "de bains"."""
     ranked = {}
     for key, usage in found.phrases.items():
         words = [word for word in WORD.findall(usage.variants[0]) if normalise(word)]
@@ -56,48 +56,56 @@ def scores(found: PhraseCounts, contrast: Contrast, kind: Kind, label_words: Col
 
 
 def _spread(usage: Usage, sites: int) -> float:
-    """One site's phrase is its own until a second agrees; saying it often counts for little."""
-    agreed = (0.5 * usage.sites + 0.5 * usage.complete - 0.7) / (sites - 0.7)
-    repeated = min(1.0, 0.7 + 0.15 * math.log(usage.occurrences / usage.sites) + 0.15 * usage.listed / usage.sites)
-    return math.pow(agreed, 0.7) * repeated
+    """How many sites agree on a phrase; saying it often counts for little."""
+    votes = usage.sites - _SPREAD["complete"] * (usage.sites - usage.complete)
+    agreed = (votes - _SPREAD["first_site"]) / (sites - _SPREAD["first_site"])
+    repeated = _SPREAD["repeated"] * math.log(usage.occurrences / usage.sites)
+    stressed = _SPREAD["said_once"] + repeated + _SPREAD["listed"] * usage.listed / usage.sites
+    return float(agreed ** _SPREAD["exponent"] * min(1, stressed))
 
 
 def _particularity(key: Key, words: list[str], found: PhraseCounts, contrast: Contrast) -> float:
     """The phrase must be rare elsewhere, and rest on a word that the trade shares: "toiture", not "rapide"."""
-    chances = [1 - math.exp(-SITE_WORDS * wordfreq.word_frequency(word, "fr", "small")) for word in words]
-    phrase = contrast.particularity(key, found.phrases[key].sites / found.sites, math.prod(chances) / len(words) ** 2)
+    expected = (_PARTICULARITY["site_words"] * wordfreq.word_frequency(word, "fr", "small") for word in words)
+    probabilities = [1 - math.exp(-count) for count in expected]
+    together = math.prod(probabilities) / len(words) ** 2
+    phrase = contrast.particularity(key, found.phrases[key].sites / found.sites, together)
     telling = []
-    for word, chance in zip(key, chances, strict=False):
+    for word, probability in zip(key, probabilities, strict=False):
         share = found.words[word] / found.sites
-        weight = 0.35 if word in _VAGUE or (word in french.DEEDS and chance > EVERYDAY) else 1.0
-        telling.append(weight * math.sqrt(share) * contrast.particularity((word,), share, chance) ** 2)
-    if len(key) == 1 and key[0] in french.DEEDS and chances[0] > EVERYDAY:
-        phrase *= 0.3  # accepted by itself, "pose" would make a roofer of every fitter
-    return phrase * max(telling) * (0.6 if _VAGUE.intersection(key) else 1.0) * 0.8 ** max(0, len(key) - 2)
+        is_everyday = word in french.DEEDS and probability > _PARTICULARITY["everyday"]
+        weight = _PARTICULARITY["weak_word"] if word in _VAGUE or is_everyday else 1
+        telling.append(weight * math.sqrt(share) * contrast.particularity((word,), share, probability) ** 2)
+        if is_everyday and len(key) == 1:
+            phrase *= _PARTICULARITY["lone_deed"]
+    if _VAGUE.intersection(key):
+        phrase *= _PARTICULARITY["vague_phrase"]
+    return float(phrase * max(telling) * _PARTICULARITY["long_phrase"] ** max(0, len(key) - 2))
 
 
 def _as_activity(words: list[str], usage: Usage, in_label: bool) -> float:
-    head, listed = words[0], usage.listed / usage.sites
-    if any(map(french.is_person, words[:2] if not french.is_deed(head) else ())):
-        return 0.0
+    head, whole, listed = words[0], usage.whole / usage.sites, usage.listed / usage.sites
+    if not french.is_deed(head) and any(map(french.is_person, words[:2])):
+        return 0
     if normalise(head) in french.DEEDS:
-        return 1.0 if len(words) > 1 else 0.0 if normalise(head) in french.LIGHT_NOUNS else 0.8
+        return 1 if len(words) > 1 else 0 if normalise(head) in french.LIGHT_NOUNS else _ACTIVITY["lone_deed"]
     if french.is_deed(head) and not head.endswith("s"):  # a plural counts events: "infiltrations"
-        return 0.35 + 0.25 * usage.whole / usage.sites + 0.4 * min(1.0, 2 * listed)
-    if not usage.whole:
-        return 0.0
-    # Many trades name their work by a plain noun, "droit du travail", but then they list it.
-    return (0.6 if in_label else 0.04 + 0.1 * usage.whole / usage.sites) + 0.3 * listed
+        weights = _ACTIVITY["ends_like_deed"]
+        return float(weights["base"] + weights["whole"] * whole + weights["listed"] * min(1, 2 * listed))
+    weights = _ACTIVITY["plain_noun"]
+    named = weights["in_label"] if in_label else weights["base"] + weights["whole"] * whole
+    return named + weights["listed"] * listed if whole else 0
 
 
 def _as_product(words: list[str], usage: Usage, in_label: bool) -> float:
     if french.is_deed(words[0]) or french.is_person(words[0]):
-        return 0.0
-    return (1.0 if len(words) > 1 else 0.7) * (0.6 if words[-1].endswith(("é", "ée", "és", "ées")) else 1.0)
+        return 0
+    fit = 1 if len(words) > 1 else _PRODUCT["one_word"]
+    return fit * _PRODUCT["participle"] if words[-1].endswith(("é", "ée", "és", "ées")) else fit
 
 
 def _as_job(words: list[str], usage: Usage, in_label: bool) -> float:
-    return 0.5 + 0.5 * usage.whole / usage.sites if french.is_person(words[0]) else 0.0
+    return _JOB["base"] + _JOB["whole"] * usage.whole / usage.sites if french.is_person(words[0]) else 0
 
 
 _FITS = {"activity": _as_activity, "product": _as_product, "job": _as_job}

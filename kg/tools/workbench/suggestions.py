@@ -9,6 +9,7 @@ import polars as pl
 from extractors.text.morphology import keys_of
 from extractors.text.phrase_matcher import matching_key
 from kg.core.progress import progress
+from kg.tools.workbench import french
 from kg.tools.workbench.bench import Bench, FirmSite, reference
 from kg.tools.workbench.harvest import Example, PhraseCounts, harvest
 from kg.tools.workbench.proposals import Proposer
@@ -20,6 +21,7 @@ from ontologies.vocabulary import Concept
 FEWEST_SITES = 3
 CONTRASTED_SITES = 300
 LONGEST = 4  # full words
+EXTENDS_KNOWN = 0.6  # of its score, for a phrase that only qualifies a known one
 _SCHEMES = {"product": "cpf", "job": "rome"}
 
 
@@ -94,7 +96,7 @@ def corpus(bench: Bench, subject: Concept) -> list[FirmSite]:
 def mine(
     bench: Bench, subject: Concept, sources: list[FirmSite], advance: Callable[[int], None], longest: int = LONGEST
 ) -> Mined:
-    spared = keys_of(bench.vocabulary.official(subject.iri).label) - keys_of("activités services type entreprises")
+    spared = keys_of(bench.vocabulary.official(subject.iri).label) - keys_of(french.DATA["spared_nowhere"])
     found = harvest(bench.opened(sources), longest, spared, advance)
     return Mined(found, Contrast.of(_other_texts(bench, subject, sources), found))
 
@@ -104,7 +106,7 @@ def select(bench: Bench, subject: Concept, mined: Mined, kind: Kind, limit: int)
     scheme = _SCHEMES.get(kind, subject.scheme)
     proposer = Proposer(bench.vocabulary, subject, scheme)
     ranked = scores(mined.found, mined.contrast, kind, matching_key(subject.label))
-    ranked = {key: score * (0.6 if proposer.extends_known(key) else 1.0) for key, score in ranked.items()}
+    ranked = {key: score * (EXTENDS_KNOWN if proposer.extends_known(key) else 1.0) for key, score in ranked.items()}
     chosen: list[SuggestedPhrase] = []
     for key in sorted(ranked, key=lambda key: (-ranked[key], key)):
         if len(chosen) == limit:
