@@ -44,8 +44,9 @@ def settings(
     """List every setting, with its default."""
     from kg.core.settings import load_settings
     from kg.core.settings.reference import reference
+    from kg.sources.open_lists import SOURCES
 
-    typer.echo(reference(), nl=False)
+    typer.echo(reference((each.url_setting, each.url, each.description) for each in SOURCES.values()), nl=False)
     if workspace:
         # Names only: a value may be a key, or a URL that holds one.
         given = sorted(load_settings(workspace).model_fields_set)

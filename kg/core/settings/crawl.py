@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, SecretStr, StringConstraints
 
 Endpoint = Annotated[str, StringConstraints(pattern=r"^(\d{1,3}(\.\d{1,3}){3}|\[[0-9a-fA-F:]+\]):\d{1,5}$")]
-LeadSource = Literal["rge", "wikidata", "osm", "discovery", "guess", "search"]
 
 
 class CrawlSettings(BaseModel):
@@ -30,17 +29,11 @@ class CrawlSettings(BaseModel):
     render: bool = Field(True, description="Render script-only sites, if the `render` extra is installed.")
     chromium: str | None = Field(None, description="Chromium's program; default: the system's, else Playwright's.")
 
-    lead_sources: list[LeadSource] = Field(
-        ["rge", "wikidata", "osm", "discovery", "guess", "search"], description="Where leads come from, as JSON."
+    lead_sources: list[str] | None = Field(
+        None, description="Where leads come from, as JSON: open lists, `discovery`, `guess`, `search`. Default: all."
     )
     lead_files: list[Path] = Field([], description="Your own tables of leads (siren, site), to be proven; as JSON.")
     share_alike: bool = Field(True, description="Use share-alike sources (OpenStreetMap, ODbL).")
-    rge_url: str = Field(
-        "https://data.ademe.fr/data-fair/api/v1/datasets/liste-des-entreprises-rge-2/lines",
-        description="ADEME's list of RGE firms.",
-    )
-    wikidata_url: str = Field("https://query.wikidata.org/sparql", description="Wikidata's SPARQL endpoint.")
-    overpass_url: str = Field("https://overpass-api.de/api/interpreter", description="OpenStreetMap's Overpass API.")
     guesses: int = Field(30, ge=1, description="Domains guessed for one firm.")
     dns_lookups: int = Field(32, ge=1, description="DNS queries at once.")
     dns_witness: str = Field("www.insee.fr", description="A name that exists: if it fails to resolve, DNS is down.")

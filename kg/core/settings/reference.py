@@ -1,11 +1,13 @@
 """The settings as a reference page."""
 
 import json
+from collections.abc import Iterable
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from kg.core.settings import Settings
+from kg.core.settings.crawl import CrawlSettings
 
 TITLES = {
     "GeneralSettings": "General",
@@ -23,7 +25,8 @@ keywords without the prefix. A command's option wins over the environment, which
 """
 
 
-def reference() -> str:
+def reference(addresses: Iterable[tuple[str, str, str]]) -> str:
+    """`addresses` are the open lists' own settings: a name, a default and a meaning."""
     lines = [INTRODUCTION]
     for part in Settings.__bases__[1:]:
         assert issubclass(part, BaseModel)
@@ -32,6 +35,8 @@ def reference() -> str:
             f"| `ENSEIGNE_{name.upper()}` | {_default(field)} | {field.description} |"
             for name, field in part.model_fields.items()
         ]
+        if part is CrawlSettings:
+            lines += [f"| `ENSEIGNE_{name.upper()}` | `{url}` | {meaning} |" for name, url, meaning in addresses]
         lines.append("")
     return "\n".join(lines)
 
