@@ -1,4 +1,4 @@
-"""What a new user meets first: the wheel, the demo, the help and the manual."""
+"""What a new user meets first: the wheel, the demo and the help."""
 
 import os
 import re
@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 from hatchling.build import build_wheel
+
+from tests.support.manual import shows, transcripts
 
 ROOT = Path(__file__).parents[2]
 
@@ -27,6 +29,9 @@ def test_the_wheel_alone_runs_the_demo(cli, tmp_path, monkeypatch):
     assert subprocess.check_output(where, cwd=tmp_path, env=os.environ | installed, text=True).startswith(str(tmp_path))
     said = cli("demo", "--no-serve", cwd=tmp_path, **installed).stdout
     assert "ETABLISSEMENTS LARRIVET, registered as 43.91A" in said and "travaux de zinguerie" in said
+    assert [
+        shows(output, said) for command, output in transcripts(ROOT / "docs" / "tutorial.md") if command[0] == "demo"
+    ] == [True]
 
 
 def test_the_demo_refuses_a_workspace_of_real_firms(cli, tmp_path):
@@ -39,17 +44,3 @@ def test_light_commands_load_nothing_heavy(cli, demo_workspace, command):
     done = cli(*command, ENSEIGNE_WORKSPACE=str(demo_workspace.root), PYTHONPROFILEIMPORTTIME="1")
     loaded = set(re.findall(r"\| +(\w+)$", done.stderr, re.MULTILINE))
     assert "typer" in loaded and not loaded & {"spacy", "polars", "rdflib", "flask"}
-
-
-def test_the_manual_matches_the_product(cli, demo_copy, tmp_path, monkeypatch):
-    assert cli("settings").stdout == (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
-    pages = [ROOT / "README.md", *ROOT.glob("docs/*.md")]
-    for page in pages:
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), f"{page.name} links to {target}"
-    assert [page.name for page in pages[1:] if f"docs/{page.name}" not in pages[0].read_text(encoding="utf-8")] == []
-    monkeypatch.chdir(tmp_path)
-    demo_copy.root.rename("enseigne-demo")
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})

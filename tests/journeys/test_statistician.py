@@ -1,4 +1,4 @@
-"""A list of firms comes back enriched, with its error rates: docs/enrich.md, from no workspace at all."""
+"""A list of firms comes back enriched, with its error rates: docs/tasks/enrich.md, from no workspace at all."""
 
 import json
 import threading

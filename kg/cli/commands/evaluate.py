@@ -26,7 +26,7 @@ def register(app: typer.Typer) -> None:
 
 
 def evaluate(
-    labels: Annotated[Path, typer.Argument(help="JSON Lines, one object a site or page; see docs/extraction.md.")],
+    labels: Annotated[Path, typer.Argument(help="JSON Lines, one object a site or page; see docs/tasks/extract.md.")],
     errors: Annotated[bool, typer.Option("--errors", help="Also list what was wrong or missed.")] = False,
     format: Annotated[
         ScoresFormat, typer.Option(case_sensitive=False, help="JSON always lists the errors.")

@@ -58,7 +58,7 @@ def test_the_endpoint_ranks_as_the_search_engine_does(demo_workspace):
 
 
 def test_the_documented_queries_have_answers(demo_workspace, pytestconfig):
-    page = (pytestconfig.rootpath / "docs/sparql.md").read_text(encoding="utf-8")
+    page = (pytestconfig.rootpath / "docs/tasks/query.md").read_text(encoding="utf-8")
     answers = [json.loads(local.query(demo_workspace, query).body) for query in re.findall("```sparql([^`]+)", page)]
     assert answers
     assert all(answer["results"]["bindings"] for answer in answers)
