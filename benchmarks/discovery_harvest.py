@@ -22,10 +22,9 @@ from scipy.special import logsumexp, softmax
 from kg.core.settings import Settings
 from kg.sources.discovery.crawl_log import LogEntry
 from kg.sources.discovery.keywords import chunker
-from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.profile import Profile, suggest
 from kg.sources.discovery.reading import Outlink, Reader, shape_of
 from kg.sources.discovery.scoring import Scorer
-from kg.sources.discovery.suggesting import suggest
 from kg.tools.discover import strategies
 from kg.tools.discover.frontier import Frontier
 

@@ -20,11 +20,10 @@ import trafilatura
 from kg.core.settings import Settings
 from kg.sources.crawl import load_site
 from kg.sources.discovery.linkers import Linking
-from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.profile import Profile, suggest
 from kg.sources.discovery.reading import Reader, main_text
 from kg.sources.discovery.results import site_score
-from kg.sources.discovery.scoring import Collection, Scorer
-from kg.sources.discovery.suggesting import suggest
+from kg.sources.discovery.scoring import Scorer, TermStatistics
 
 # Topics of the French sites, by words of their `trade`.
 TRADES = [
@@ -62,7 +61,7 @@ def cranfield(folder):
         documents = {
             int(row["id"]): reader.read_text(row["text"], row["title"], "en") for row in map(json.loads, lines)
         }
-    relevant, collection, scores = defaultdict(list), Collection(documents.values()), []
+    relevant, collection, scores = defaultdict(list), TermStatistics(documents.values()), []
     for query, document, judgement in map(str.split, (folder / "qrels.tsv").read_text("utf-8").splitlines()):
         relevant[query] += [int(document)] if judgement == "1" else []
     for wanted in (sorted(found) for found in relevant.values() if len(found) >= 10):
@@ -100,7 +99,7 @@ def french(folder):
         f"{len(every)} pages, ms each: trafilatura.extract {usual:.1f}, in fast mode {ours:.1f}, scoring {scoring:.1f}"
     )
     readings = {slug: [reader.read(page) for page in found] for slug, found in pages.items()}
-    collection = Collection(reading for found in readings.values() for reading in found)
+    collection = TermStatistics(reading for found in readings.values() for reading in found)
     topics = [[site["slug"] for site in sites if re.search(trade, site["trade"])] for trade in TRADES]
 
     def quality(**options):

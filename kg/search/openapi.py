@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from kg.core.i18n import DEFAULT_LANGUAGE, languages
-from kg.search.downloads import MEDIA_TYPES
+from kg.search.formats import MEDIA_TYPES
 from kg.search.request import LARGEST_RADIUS, LONGEST_TEXT, MOST_RESULTS
 from kg.search.results import Results, Suggestion
 

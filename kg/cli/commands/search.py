@@ -42,8 +42,7 @@ def search(
     from kg.core.files import replacing
     from kg.graph.snapshots import current_snapshot
     from kg.search import engine
-    from kg.search.downloads import MEDIA_TYPES
-    from kg.search.printing import rendered, summary
+    from kg.search.formats import MEDIA_TYPES, rendered, summary
     from kg.search.request import MOST_RESULTS, SearchRequest
 
     kind = kind or _format_of(output)

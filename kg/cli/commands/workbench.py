@@ -103,12 +103,12 @@ def suggest(
 
 
 @group.command()
-def needs(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+def suggestions(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the activities whose vocabulary most needs work."""
     from kg.core.progress import log
-    from kg.tools.workbench import needs
+    from kg.tools.workbench import suggestions
 
-    found = needs.needs(_bench(folder))[:limit]
+    found = suggestions.needs(_bench(folder))[:limit]
     if not found:
         log.info("No firm of this workspace has an archived site.")
     elif style == "text":
@@ -136,7 +136,7 @@ def review(
     """Write suggestions to a spreadsheet; or, with --from, record the decisions made in it."""
     from kg.core.progress import log
     from kg.core.tabular.writing import csv_bytes, write_table
-    from kg.tools.workbench import sheets, suggestions
+    from kg.tools.workbench import review, suggestions
     from kg.vocabularies.decisions import DecisionStore
 
     if sum(map(bool, (code, source, queue))) != 1:
@@ -151,13 +151,13 @@ def review(
         raise InputError(f"{output} exists, and may hold decisions. Remove it or choose another name.")
     bench = _bench(folder, no_lexicon)
     if source:
-        decisions = sheets.read_decisions(bench, source, author or getpass.getuser())
+        decisions = review.read_decisions(bench, source, author or getpass.getuser())
         recorded = DecisionStore(bench.workspace).record(decisions)
         counts = "".join(f", {count} {action}" for action, count in Counter(d.action for d in recorded).items())
         typer.echo(f"{len(recorded)} recorded{counts}; {len(decisions) - len(recorded)} already in force.")
         return log.info(APPLY_HINT if decisions else "The column `decision` is empty.")
     found = suggestions.suggest(bench, bench.concept(code), kind, limit) if code else []
-    sheet = sheets.queue_sheet(bench) if queue else sheets.suggestion_sheet(found)
+    sheet = review.queue_sheet(bench) if queue else review.suggestion_sheet(found)
     if not output:
         return typer.echo(csv_bytes(sheet), nl=False)
     write_table(output, sheet)

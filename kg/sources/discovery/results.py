@@ -11,7 +11,7 @@ from kg.core.clock import timestamp
 from kg.core.urls import bare_host, domain_of, is_local, is_under, site_key
 from kg.curation.privacy.forgotten import Forgotten
 from kg.sources.discovery.profile import Profile
-from kg.sources.discovery.scoring import Collection, Scorer
+from kg.sources.discovery.scoring import Scorer, TermStatistics
 from kg.sources.discovery.session import Session
 
 
@@ -50,7 +50,7 @@ class Discoveries:
 
 def results_of(inquiry: Session) -> Discoveries:
     journal, profile, concepts = inquiry.journal, inquiry.profile, inquiry.journal.concepts()
-    scorer = Scorer(profile, concepts, Collection(reading for _, reading in journal.pages()))
+    scorer = Scorer(profile, concepts, TermStatistics(reading for _, reading in journal.pages()))
     bar, forgotten = scorer.bar(inquiry.examples()), Forgotten.of(inquiry.workspace).domains
     results = Discoveries(
         inquiry.name, profile, {iri: concepts[iri].label for iri in profile.concepts if iri in concepts}

@@ -3,15 +3,40 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
-from kg.sources.discovery.similarity import concept_shares, keyword_shares, similarity
 from kg.sources.discovery.words import LANGUAGES, keys_of
+
+Weights = Mapping[str, float]
+Categories = Mapping[str, Set[str]]
+
+
+def concept_shares(profile: Weights, page: Sequence[str], categories: Categories) -> dict[str, float]:
+    """What each concept of the profile adds to equation 1. Weights are made to sum to 1, so Sim_C is at most 1."""
+    total, shares = sum(profile.values()), {}
+    for wanted, weight in profile.items():
+        own = categories.get(wanted, frozenset())
+        others = (categories.get(found, frozenset()) for found in page)
+        if overlap := weight and sum(len(own & other) / max(len(own), len(other), 1) for other in others):
+            shares[wanted] = weight / total * overlap / len(page)
+    return shares
+
+
+def keyword_shares(profile: Weights, page: Weights) -> dict[str, float]:
+    """What each keyword adds to the cosine."""
+    lengths = math.hypot(*profile.values()) * math.hypot(*page.values())
+    return {key: weight * page[key] / lengths for key, weight in profile.items() if weight and page.get(key)}
+
+
+def similarity(concepts: Weights, keywords: Weights, delta: float) -> float:
+    """From the shares above. δ weighs the concepts, as in the paper's formula; its prose says the opposite."""
+    return delta * sum(concepts.values()) + (1 - delta) * sum(keywords.values())
+
 
 SHOWN_TERMS = 8
 UNSEEN_PAGES = 200  # imagined off-topic pages, so that a crawl which stays on topic does not discount its own topic
@@ -24,7 +49,7 @@ class PageScore(NamedTuple):
     excluded: bool = False
 
 
-class Collection:
+class TermStatistics:
     """What the pages read so far say about a term, beyond its rarity in the language."""
 
     def __init__(self, readings: Iterable[PageReading] = ()) -> None:
@@ -55,10 +80,10 @@ class Collection:
 
 class Scorer:
     def __init__(
-        self, profile: Profile, concepts: Mapping[str, LinkedConcept], collection: Collection | None = None
+        self, profile: Profile, concepts: Mapping[str, LinkedConcept], collection: TermStatistics | None = None
     ) -> None:
         """`concepts` may go on growing as pages are read."""
-        self.profile, self._known, self._collection = profile, concepts, collection or Collection()
+        self.profile, self._known, self._collection = profile, concepts, collection or TermStatistics()
         self._labels: dict[str, str] = {}
         self.excluded = {name: [set(keys_of(text, name)) for text in profile.exclude] for name in LANGUAGES}
         self.keywords = {language: self._collection.contrasted(self._vector(language)) for language in LANGUAGES}

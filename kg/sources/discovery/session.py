@@ -18,13 +18,12 @@ from kg.core.urls import bare_host, site_key, typed_url
 from kg.core.workspace import Workspace, WorkspaceBusyError
 from kg.sources.discovery.crawl_log import CrawlLog
 from kg.sources.discovery.linkers import Linking
-from kg.sources.discovery.profile import Profile
+from kg.sources.discovery.profile import NOTHING, Profile, merged, suggest
 from kg.sources.discovery.reading import PageReading
-from kg.sources.discovery.suggesting import NOTHING, merged, suggest
 from ontologies.errors import InputError, Message
 from ontologies.text import words
 
-PROFILE_FILE, JOURNAL_FILE, FEED_FILE = "profile.toml", "crawl.sqlite", "alerts.atom"
+PROFILE_FILE, CRAWL_LOG_FILE, FEED_FILE = "profile.toml", "crawl.sqlite", "alerts.atom"
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
@@ -71,7 +70,7 @@ class Session:
         if not self.profile_path.exists():
             known = ", ".join(names_in(workspace)) or "none"
             raise InputError(f"There is no profile named {name}. This workspace has: {known}.")
-        self.journal = CrawlLog(self.folder / JOURNAL_FILE)
+        self.journal = CrawlLog(self.folder / CRAWL_LOG_FILE)
 
     def __enter__(self) -> Self:
         return self

@@ -1,9 +1,11 @@
 """The links that wait, in the order that the strategy gives them."""
 
-from collections import deque
+import re
+from collections import Counter, deque
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from itertools import islice
+from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -12,9 +14,46 @@ from kg.core.urls import bare_host, is_under
 from kg.sources.discovery.crawl_log import LogEntry
 from kg.sources.discovery.duplicates import Duplicates
 from kg.sources.discovery.scoring import Scorer
-from kg.tools.discover.explored import PAGE_TERMS, Explored
-from kg.tools.discover.strategies import STRATEGIES, Knowledge
-from kg.tools.discover.traps import Traps
+from kg.tools.discover.link_graph import PAGE_TERMS, LinkGraph
+from kg.tools.discover.strategies import STRATEGIES, Judgements
+
+MAX_SEGMENTS, MAX_REPEATS, MAX_PARAMETERS = 12, 2, 6
+MAX_CHAIN = 10  # pages of one pattern, each found on the one before: a calendar's "next month"
+MAX_WASTED = 3
+_VARIABLE = re.compile(r"[0-9a-f]{16,}|\d+|(?<==)[^&]*")
+
+
+def pattern_of(url: str) -> str:
+    """Addresses that differ only by numbers and parameter values share one."""
+    parts = urlsplit(url)
+    return parts.netloc + _VARIABLE.sub("#", f"{parts.path}?{parts.query}")
+
+
+def looks_endless(url: str) -> bool:
+    parts = urlsplit(url)
+    segments = [segment for segment in parts.path.split("/") if segment]
+    repeats = max(Counter(segment for segment in segments if not segment.isdigit()).values(), default=0)
+    return len(segments) > MAX_SEGMENTS or repeats > MAX_REPEATS or parts.query.count("&") >= MAX_PARAMETERS
+
+
+class Traps:
+    def __init__(self) -> None:
+        self._balance: Counter[str] = Counter()  # by pattern: duplicates less new pages
+        self._chains: dict[str, int] = {}
+
+    def note(self, url: str, parent: str | None, *, duplicate: bool, relevant: bool) -> None:
+        """A relevant page starts its chain afresh, so that a good list is followed to its end."""
+        self._balance[pattern_of(url)] += 1 if duplicate else -1
+        self._chains[url] = 0 if relevant else self._chain(url, parent)
+
+    def holds(self, url: str, parent: str | None) -> bool:
+        return (
+            looks_endless(url) or self._balance[pattern_of(url)] >= MAX_WASTED or self._chain(url, parent) >= MAX_CHAIN
+        )
+
+    def _chain(self, url: str, parent: str | None) -> int:
+        return self._chains.get(parent, 0) + 1 if parent and pattern_of(parent) == pattern_of(url) else 0
+
 
 CELLS_PER_VISIT = 20_000  # the frontier is ranked less often as it grows, so that a page's cost stays flat
 LOOKAHEAD = 8  # how far down `best` goes for a link whose host is free
@@ -26,7 +65,7 @@ class Frontier:
     def __init__(self, scorer: Scorer, bar: float, settings: Settings, forbidden: Collection[str] = ()) -> None:
         self.scorer, self.bar, self.settings, self.forbidden = scorer, bar, settings, forbidden
         self.strategy = scorer.profile.strategy
-        self.web, self.duplicates, self._traps = Explored(settings.discovery_max_links), Duplicates(), Traps()
+        self.web, self.duplicates, self._traps = LinkGraph(settings.discovery_max_links), Duplicates(), Traps()
         self._scores: list[float] = []
         self._labels: list[int] = []
         self._order: deque[int] = deque()
@@ -95,10 +134,10 @@ class Frontier:
                 return None
         return None
 
-    def knowledge(self) -> Knowledge:
+    def knowledge(self) -> Judgements:
         weights = {key: weight for vector in self.scorer.keywords.values() for key, weight in vector.items()}
         excluded = {key: -1 for phrases in self.scorer.excluded.values() for keys in phrases for key in keys}
-        return Knowledge(np.array(self._scores), np.array(self._labels), self.web.vector(weights | excluded))
+        return Judgements(np.array(self._scores), np.array(self._labels), self.web.vector(weights | excluded))
 
     def _rank(self) -> None:
         self._visits_since_ranking = 0

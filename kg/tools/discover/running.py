@@ -1,23 +1,24 @@
 """Starting, resuming and correcting an inquiry."""
 
 import shutil
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from kg.core.i18n import languages, translate
 from kg.core.progress import log
 from kg.core.settings import Settings
-from kg.core.urls import site_key, site_name
-from kg.core.workspace import Workspace
+from kg.core.urls import domain_of, site_key, site_name
+from kg.core.workspace import Workspace, WorkspaceBusyError
 from kg.sources.crawl.visiting import run
 from kg.sources.discovery.leads import leads_file, offer_leads
-from kg.sources.discovery.profile import OFFERED, Profile
+from kg.sources.discovery.profile import NOTHING, OFFERED, Profile, merged
 from kg.sources.discovery.results import Discoveries, results_of
-from kg.sources.discovery.session import FEED_FILE, JOURNAL_FILE, PROFILE_FILE, Session, crawling, folder_of, name_for
-from kg.sources.discovery.suggesting import NOTHING, merged
+from kg.sources.discovery.session import CRAWL_LOG_FILE, FEED_FILE, PROFILE_FILE, Session, crawling, folder_of, name_for
 from kg.sources.discovery.visiting import Visitor
-from kg.tools.discover.comparison import compare_with_search
+from kg.sources.websites.web_search import SearchEngine
 from kg.tools.discover.crawling import FocusedCrawl
 from kg.tools.discover.examples import read_examples, site_of_firm
 from ontologies.errors import EnseigneError, InputError, Message
@@ -157,7 +158,7 @@ def _clear(workspace: Workspace, settings: Settings, name: str) -> None:
     with crawling(folder := folder_of(workspace, name)):
         with suppress(InputError), Session(workspace, settings, name) as inquiry:  # the journal may be damaged
             inquiry.save(merged(inquiry.profile, inquiry.journal.get("suggested", NOTHING), NOTHING))
-        for path in [*folder.glob(f"{JOURNAL_FILE}*"), folder / FEED_FILE]:
+        for path in [*folder.glob(f"{CRAWL_LOG_FILE}*"), folder / FEED_FILE]:
             path.unlink(missing_ok=True)
 
 
@@ -169,3 +170,59 @@ def _describe(inquiry: Session) -> None:
         log.info("Concepts: %s", "; ".join(labels[:OFFERED]))
     elif profile.linker != "none":
         log.warning("The %s linker found no concept in the examples, so keywords alone are used.", profile.linker)
+
+
+TOP = 100  # as in the paper; providers may give fewer
+QUERY_TERMS = 3
+
+
+def compare_with_search(inquiry: Session, results: Discoveries) -> None:
+    """Only the verdict on each site is kept: providers forbid storing their results."""
+    profile, last = results.profile, inquiry.journal.get("search", {"query": "", "absent": {}})
+    query = profile.query or " ".join(text for text, _ in profile.heaviest(profile.keywords)[:QUERY_TERMS])
+    domains = {domain_of(site.home) for site in results.sites}
+    if not query or not domains or (query == last["query"] and domains <= last["absent"].keys()):
+        return
+    try:
+        if not (search := SearchEngine.of(inquiry.settings)):
+            return
+        urls = search.results(query, TOP)
+    except EnseigneError as error:
+        log.warning("%s The sites were not compared with a search engine's.", error)
+        return
+    shown = set(map(domain_of, urls))
+    absent = {domain: domain not in shown for domain in domains}
+    inquiry.journal.put("search", {"query": query, "results": len(urls), "absent": absent})
+    for site in results.sites:
+        site.absent_from_search = absent[domain_of(site.home)]
+    log.info("%d of %d sites are absent from the top %d for %r.", sum(absent.values()), len(absent), len(urls), query)
+
+
+_threads: dict[Path, threading.Thread] = {}
+_starting = threading.Lock()
+
+
+def is_busy(inquiry: Session) -> bool:
+    thread = _threads.get(inquiry.folder)
+    return bool(thread and thread.is_alive()) or inquiry.is_running
+
+
+def start_in_background(inquiry: Session, max_pages: int, max_seconds: float | None, *, monitor: bool) -> None:
+    def work() -> None:
+        with Session(inquiry.workspace, inquiry.settings, inquiry.name) as own:
+            try:
+                own.update()
+                crawl(own, max_pages, max_seconds, monitor=monitor)
+                conclude(own)
+            except (EnseigneError, OSError) as error:
+                stopped = Message("The crawl of %(name)s stopped. %(cause)s", name=own.name, cause=error)
+                log.warning("%s", stopped)
+                own.journal.put("failure", {lang: translate(stopped, lang) for lang in languages()})
+
+    with _starting:
+        if is_busy(inquiry):
+            raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=inquiry.name))
+        for name in ("failure", "progress", "stop"):
+            inquiry.journal.put(name, None)
+        _threads[inquiry.folder] = thread = threading.Thread(target=work, daemon=True)
+        thread.start()

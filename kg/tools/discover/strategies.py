@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.linalg import lsqr
 
 from kg.core.settings.discover import Strategy
-from kg.tools.discover.explored import Explored, Vector
+from kg.tools.discover.link_graph import LinkGraph, Vector
 
 # Fitted by benchmarks/discovery_harvest.py --fit, on topics that the reported figures do not use.
 WEIGHTS = {
@@ -31,7 +31,7 @@ TOP_PAGES = 10
 
 
 @dataclass
-class Knowledge:
+class Judgements:
     """What is known of each page, and of each term."""
 
     scores: Vector  # similarity to the profile
@@ -39,18 +39,18 @@ class Knowledge:
     terms: Vector  # the profile's weights; -1 for an excluded word
 
 
-def breadth(web: Explored, known: Knowledge) -> Vector:
+def breadth(web: LinkGraph, known: Judgements) -> Vector:
     """Ties go to the link met first."""
     return np.zeros(len(web.urls))
 
 
-def dowser(web: Explored, known: Knowledge) -> Vector:
+def dowser(web: LinkGraph, known: Judgements) -> Vector:
     """A link inherits its parent's relevance; the highest, if it has several."""
     return _best_parent(web.links.matrix(len(web.pages), len(web.urls)), np.where(known.labels < 0, 0, known.scores))
 
 
-def best(web: Explored, known: Knowledge) -> Vector:
-    signs = signals(web, known)
+def best(web: LinkGraph, known: Judgements) -> Vector:
+    signs = link_features(web, known)
     shape = len(web.urls), len(web.terms)
     anchors, contexts = _present(web.anchors.matrix(*shape)), _present(web.contexts.matrix(*shape))
     wanted = np.maximum(known.terms, 0) / max(known.terms.max(initial=0), 1e-9)
@@ -63,7 +63,7 @@ def best(web: Explored, known: Knowledge) -> Vector:
     return np.asarray(priority)
 
 
-def signals(web: Explored, known: Knowledge) -> dict[str, Vector]:
+def link_features(web: LinkGraph, known: Judgements) -> dict[str, Vector]:
     """What speaks for each link. All of it is learnt afresh from the pages read so far."""
     pages, count, size = np.array(web.pages), len(web.pages), len(web.urls)
     words, links = web.keywords.matrix(count, len(web.terms)), web.links.matrix(count, size)
@@ -94,7 +94,7 @@ def signals(web: Explored, known: Knowledge) -> dict[str, Vector]:
     }
 
 
-def _relevance(words: csr_array, links: csr_array, known: Knowledge) -> Vector:
+def _relevance(words: csr_array, links: csr_array, known: Judgements) -> Vector:
     """From 0 to 1: likeness, in words and in links, to the examples and then to the pages most like them."""
     count = len(known.labels)
     rare_links = links @ diags_array(np.log((count + 20) / (links.sum(axis=0) + 0.5)))
@@ -149,7 +149,7 @@ def _peak(values: Vector) -> Vector:
     return values / max(float(values.max(initial=0)), 1e-9)
 
 
-STRATEGIES: dict[Strategy, Callable[[Explored, Knowledge], Vector]] = {
+STRATEGIES: dict[Strategy, Callable[[LinkGraph, Judgements], Vector]] = {
     "best": best,
     "dowser": dowser,
     "breadth": breadth,

@@ -1,19 +1,20 @@
 """Phrases worth adding to the vocabulary, mined from the sites of one trade."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from extractors.text.morphology import keys_of
 from extractors.text.phrase_matcher import matching_key
 from kg.core.progress import progress
-from kg.tools.workbench import french
 from kg.tools.workbench.bench import Bench, FirmSite, reference
-from kg.tools.workbench.harvest import Example, PhraseCounts, harvest
-from kg.tools.workbench.proposals import Proposer
-from kg.tools.workbench.ranking import Contrast, Kind, scores
+from kg.tools.workbench.mining import french
+from kg.tools.workbench.mining.counting import Example, PhraseCounts, count_phrases
+from kg.tools.workbench.mining.proposals import Proposer
+from kg.tools.workbench.mining.ranking import Contrast, Kind, scores
 from kg.vocabularies.descriptions import title
 from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Concept
@@ -51,7 +52,7 @@ class SuggestedPhrase:
 
 
 @dataclass(frozen=True)
-class Mined:
+class MinedPhrases:
     """What the sites say. No decision changes it."""
 
     found: PhraseCounts
@@ -95,13 +96,13 @@ def corpus(bench: Bench, subject: Concept) -> list[FirmSite]:
 
 def mine(
     bench: Bench, subject: Concept, sources: list[FirmSite], advance: Callable[[int], None], longest: int = LONGEST
-) -> Mined:
+) -> MinedPhrases:
     spared = keys_of(bench.vocabulary.official(subject.iri).label) - keys_of(french.DATA["spared_nowhere"])
-    found = harvest(bench.opened(sources), longest, spared, advance)
-    return Mined(found, Contrast.of(_other_texts(bench, subject, sources), found))
+    found = count_phrases(bench.opened(sources), longest, spared, advance)
+    return MinedPhrases(found, Contrast.of(_other_texts(bench, subject, sources), found))
 
 
-def select(bench: Bench, subject: Concept, mined: Mined, kind: Kind, limit: int) -> list[SuggestedPhrase]:
+def select(bench: Bench, subject: Concept, mined: MinedPhrases, kind: Kind, limit: int) -> list[SuggestedPhrase]:
     """The best phrases that nobody has decided on."""
     scheme = _SCHEMES.get(kind, subject.scheme)
     proposer = Proposer(bench.vocabulary, subject, scheme)
@@ -128,3 +129,37 @@ def _other_texts(bench: Bench, subject: Concept, sources: list[FirmSite]) -> Ite
     sirens = others.sort("siren").unique("digest", keep="first", maintain_order=True)["siren"]
     texts = bench.snapshot.tables.read("texts", sirens.sample(min(CONTRASTED_SITES, len(sirens)), seed=0))
     yield from texts.group_by("siren").agg(pl.col("text").str.join("\n"))["text"]
+
+
+class Need(NamedTuple):
+    concept: Concept
+    sites: int
+    missed: int  # sites in which the firm's registered activity was not recognised
+    phrases: int  # beyond the official labels, its specialities' included
+
+    @property
+    def minable(self) -> bool:
+        return self.sites >= FEWEST_SITES
+
+    @property
+    def urgency(self) -> float:
+        """Each missed site counts one; the others count too while the activity has few phrases."""
+        return self.missed + (self.sites - self.missed) / (2 + self.phrases)
+
+
+def needs(bench: Bench) -> list[Need]:
+    """The subclasses that have sites: those that can be mined first, the most urgent at their head."""
+    vocabulary = bench.vocabulary
+    named = (term for term in vocabulary.terms() if term.origin != "official" and term.kind in ("name", "ambiguous"))
+    phrases = Counter(vocabulary.official(term.concept).iri for term in named)
+    rows = bench.declared.join(bench.sites, on="siren")
+    rows = rows.join(bench.observed.with_columns(seen=True), on=["siren", "concept"], how="left")
+    counts = rows.group_by("concept").agg(
+        sites=pl.col("digest").n_unique(), missed=pl.col("digest").filter(pl.col("seen").is_null()).n_unique()
+    )
+    found = [
+        Need(concept, sites, missed, phrases[iri])
+        for iri, sites, missed in counts.iter_rows()
+        if (concept := vocabulary.concept(iri)) and concept.is_leaf and concept.scheme == "naf"  # as sites are read
+    ]
+    return sorted(found, key=lambda need: (not need.minable, -need.urgency, need.concept.code))

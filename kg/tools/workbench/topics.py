@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from kg.core.progress import progress
 from kg.tools.workbench.bench import Bench, OpenSite
-from kg.tools.workbench.chunks import words_of
+from kg.tools.workbench.mining.chunks import words_of
 from kg.tools.workbench.suggestions import corpus
 from ontologies.errors import InputError
 from ontologies.vocabulary import Concept

@@ -77,7 +77,7 @@ def _summary(name: str) -> dict[str, Any]:
 
 
 def _progress(inquiry: Session) -> dict[str, Any]:
-    from kg.tools.discover.background import is_busy
+    from kg.tools.discover.running import is_busy
 
     journal = inquiry.journal
     return {
@@ -140,8 +140,8 @@ def progress(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/crawl")
 @editing
 def crawl(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.background import start
     from kg.tools.discover.forms import number
+    from kg.tools.discover.running import start_in_background
 
     with _inquiry(name) as inquiry:
         if "stop" in request.form:
@@ -150,7 +150,7 @@ def crawl(name: str) -> ResponseReturnValue:
             try:
                 pages, minutes = (number(request.form.get(field, "")) for field in ("pages", "minutes"))
                 budget = context.settings().discovery_max_pages if pages is None else int(pages)
-                start(inquiry, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
+                start_in_background(inquiry, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
             except (InputError, WorkspaceBusyError) as error:
                 flash(explained(error.message), "error")
     return redirect(url_for(".results", name=name), 303)

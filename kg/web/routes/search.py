@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
-from kg.search.downloads import MEDIA_TYPES, download
+from kg.search.formats import MEDIA_TYPES, download
 from kg.search.request import MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
 from kg.web import context

@@ -18,14 +18,14 @@ from ontologies.errors import InputError, Message, replaced
 if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
     from kg.tools.workbench.effects import Applied
-    from kg.tools.workbench.suggestions import Mined
+    from kg.tools.workbench.suggestions import MinedPhrases
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
 add_entry("workbench.index", "Workbench", editing=True)
 
 PATIENCE = 3.0  # seconds that a request waits for a task, before it shows its progress
 SHOWN, SHOWN_EFFECTS, SHOWN_CONCEPTS = 100, 500, 15
-_mining: "Tasks[Mined]" = Tasks(kept=2)
+_mining: "Tasks[MinedPhrases]" = Tasks(kept=2)
 _applying: "Tasks[Applied]" = Tasks(kept=1)
 
 
@@ -44,7 +44,7 @@ def show(name: str, **values: Any) -> str:
 @blueprint.get("")
 @editing
 def index() -> ResponseReturnValue:
-    from kg.tools.workbench.needs import needs
+    from kg.tools.workbench.suggestions import needs
 
     bench = open_bench()
     unpublished = bench.vocabulary.fingerprint != bench.snapshot.vocabulary().fingerprint
@@ -54,8 +54,8 @@ def index() -> ResponseReturnValue:
 @blueprint.get("/concept")
 @editing
 def concept() -> ResponseReturnValue:
-    from kg.tools.workbench import sheets, suggestions
-    from kg.tools.workbench.ranking import Kind
+    from kg.tools.workbench import review, suggestions
+    from kg.tools.workbench.mining.ranking import Kind
 
     bench, asked = open_bench(), request.args.get("kind")
     subject = bench.concept(request.args.get("iri", ""))
@@ -73,14 +73,14 @@ def concept() -> ResponseReturnValue:
         return _waiting(task, len(sources))
     found = suggestions.select(bench, subject, task.future.result(), kind, SHOWN)
     if "csv" in request.args:
-        return _download(sheets.suggestion_sheet(found))
+        return _download(review.suggestion_sheet(found))
     return show("concept", **shown, suggestions=found, sites=len(sources))
 
 
 @blueprint.get("/queue")
 @editing
 def queue() -> ResponseReturnValue:
-    from kg.tools.workbench.sheets import queue_sheet
+    from kg.tools.workbench.review import queue_sheet
     from kg.vocabularies.recoding import pending_terms
 
     bench = open_bench()
@@ -197,7 +197,7 @@ def history() -> ResponseReturnValue:
 @blueprint.post("/sheet")
 @editing
 def upload() -> ResponseReturnValue:
-    from kg.tools.workbench.sheets import read_decisions
+    from kg.tools.workbench.review import read_decisions
 
     if not (sent := request.files.get("sheet")):
         abort(400, Message("Choose a file."))

@@ -5,8 +5,7 @@ from hypothesis import strategies as st
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
-from kg.sources.discovery.scoring import Scorer
-from kg.sources.discovery.similarity import concept_shares, keyword_shares, similarity
+from kg.sources.discovery.scoring import Scorer, concept_shares, keyword_shares, similarity
 
 CATEGORIES = {"A": {"x", "y"}, "B": {"z"}, "C": {"x", "y", "w", "v"}, "D": {"z", "x"}}
 

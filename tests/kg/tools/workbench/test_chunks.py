@@ -2,7 +2,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from kg.tools.workbench.chunks import chunks, words_of
+from kg.tools.workbench.mining.chunks import chunks, words_of
 
 
 def whole_phrases(line):

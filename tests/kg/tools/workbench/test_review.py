@@ -5,7 +5,7 @@ import pytest
 from kg.core.settings import load_settings
 from kg.core.tabular.writing import write_table
 from kg.tools.workbench.effects import apply, preview
-from kg.tools.workbench.sheets import queue_sheet, read_decisions, suggestion_sheet
+from kg.tools.workbench.review import queue_sheet, read_decisions, suggestion_sheet
 from kg.tools.workbench.suggestions import suggest
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.official.importing import import_vocabularies

@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from kg.tools.workbench import harvest
-from kg.tools.workbench.needs import needs
-from kg.tools.workbench.suggestions import TooFewSitesError, suggest
+from kg.tools.workbench.mining import counting
+from kg.tools.workbench.suggestions import TooFewSitesError, needs, suggest
 from kg.tools.workbench.topics import Options, topics, weighted
 from kg.vocabularies.decisions import DecisionStore
 from ontologies.editing.decisions import Decision
@@ -78,7 +77,7 @@ def test_fewer_than_three_sites_get_a_message(town):
 
 
 def test_a_full_table_drops_rare_phrases_and_keeps_shared_ones(town, monkeypatch):
-    monkeypatch.setattr(harvest, "MOST_PHRASES", 16)
+    monkeypatch.setattr(counting, "MOST_PHRASES", 16)
     found = suggested(town)
     assert len(found) <= 16 and max(each.sites for each in found.values()) == 3
 

@@ -10,8 +10,8 @@ import wordfreq
 
 from extractors.text.morphology import WORD, keys_of, normalise
 from extractors.text.phrase_matcher import matching_key
-from kg.tools.workbench import french
-from kg.tools.workbench.harvest import Key, PhraseCounts, Usage
+from kg.tools.workbench.mining import french
+from kg.tools.workbench.mining.counting import Key, PhraseCounts, Usage
 
 Kind = Literal["activity", "product", "job"]
 _VAGUE = keys_of(french.DATA["vague"])

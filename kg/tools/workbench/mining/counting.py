@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import OpenSite
-from kg.tools.workbench.chunks import Chunk, chunks, words_of
-from kg.tools.workbench.prose import Barred, ProseLine, lines_of
+from kg.tools.workbench.mining.chunks import Chunk, chunks, words_of
+from kg.tools.workbench.mining.prose import BoundaryWords, ProseLine, lines_of
 
 Key = tuple[str, ...]
 MOST_PHRASES = 60_000  # past this, the half that the fewest sites use is dropped
@@ -50,7 +50,7 @@ class PhraseCounts:
     words: Counter[str] = field(default_factory=Counter)  # how many sites have each word in a phrase
 
 
-def harvest(
+def count_phrases(
     sites: Iterable[OpenSite], longest: int, spared: frozenset[str], advance: Callable[[int], None]
 ) -> PhraseCounts:
     found = PhraseCounts()
@@ -71,7 +71,7 @@ def harvest(
 
 def _uses(site: OpenSite, longest: int, spared: frozenset[str]) -> dict[Key, list[tuple[Chunk, ProseLine]]]:
     lines = list(lines_of(site))
-    barred, uses = Barred(site, lines, spared), dict[Key, list[tuple[Chunk, ProseLine]]]()
+    barred, uses = BoundaryWords(site, lines, spared), dict[Key, list[tuple[Chunk, ProseLine]]]()
     names = [set(key) for name in site.source.names if len(key := matching_key(name)) > 1]
     for line in lines:
         for chunk in chunks(words_of(line.own), longest, barred):

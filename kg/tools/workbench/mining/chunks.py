@@ -8,7 +8,7 @@ from itertools import pairwise, product
 from typing import Any, NamedTuple
 
 from extractors.text.morphology import normalise
-from kg.tools.workbench import french
+from kg.tools.workbench.mining import french
 
 _NOUNS = ["noun", "new noun"]  # a new noun starts a phrase of its own, even right after another
 _FULL_WORDS = [*_NOUNS, "adjective"]

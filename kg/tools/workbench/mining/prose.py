@@ -11,9 +11,9 @@ from extractors.concepts.matching.passages import LISTED_LENGTH, TAG_WEIGHTS
 from extractors.fields.addresses.towns import is_area
 from extractors.text.morphology import WORD, normalise
 from extractors.text.phrase_matcher import matching_key
-from kg.tools.workbench import french
 from kg.tools.workbench.bench import OpenSite
-from kg.tools.workbench.chunks import Word
+from kg.tools.workbench.mining import french
+from kg.tools.workbench.mining.chunks import Word
 from ontologies.places import name_key, places
 from ontologies.text import fold, words
 
@@ -54,7 +54,7 @@ def _own(text: str) -> str:
     return text
 
 
-class Barred:
+class BoundaryWords:
     """The words of a site that end a phrase. `spared` are the trade's own: an insurer does sell "assurance"."""
 
     def __init__(self, site: OpenSite, lines: list[ProseLine], spared: frozenset[str]) -> None:

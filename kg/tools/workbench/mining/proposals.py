@@ -7,7 +7,7 @@ from extractors.concepts.matching.candidates import label_phrases
 from extractors.text.morphology import ACTIONS
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import LINKS
-from kg.tools.workbench.harvest import Key
+from kg.tools.workbench.mining.counting import Key
 from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Concept, Vocabulary
 

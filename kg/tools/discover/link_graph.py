@@ -23,7 +23,7 @@ class Numbering(dict[str, int]):
         return len(self) - 1
 
 
-class Cells:
+class GrowingMatrix:
     """A sparse matrix that grows."""
 
     def __init__(self) -> None:
@@ -40,7 +40,7 @@ class Cells:
         return csr_array(cells, shape=(rows, columns))
 
 
-class Explored:
+class LinkGraph:
     """A node is a URL, numbered as it is met. A page is a node that was read."""
 
     def __init__(self, max_nodes: int = 500_000) -> None:
@@ -51,11 +51,11 @@ class Explored:
         self.hosts, self.terms, self.kinds = Numbering(), Numbering(), Numbering()
         self.host_of, self.tried, self.hints = array("i"), array("b"), array("b")
         self.pages = array("i")  # the node of each page
-        self.keywords = Cells()  # page x term
-        self.links = Cells()  # page x node
-        self.mentions = Cells()  # page x node: how much the page's text says the link's words
-        self.anchors, self.contexts = Cells(), Cells()  # node x term
-        self.traits = Cells()  # node x kind of link
+        self.keywords = GrowingMatrix()  # page x term
+        self.links = GrowingMatrix()  # page x node
+        self.mentions = GrowingMatrix()  # page x node: how much the page's text says the link's words
+        self.anchors, self.contexts = GrowingMatrix(), GrowingMatrix()  # node x term
+        self.traits = GrowingMatrix()  # node x kind of link
         self._anchor_counts = array("b")
 
     def node(self, url: str, parent: int | None = None) -> int:
