@@ -1,97 +1,155 @@
-"""The signs by which a subclass is judged."""
+"""The features of each subclass that competes on a site: its phrases, business type and co-occurrence."""
 
 import math
-from dataclasses import dataclass
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
-from extractors.concepts.aggregation import Support
-from extractors.concepts.business_type import stance_lead
-from extractors.concepts.cooccurrence import Kinship
+from extractors.concepts.aggregation import MAJOR_SHARE, Support
+from extractors.concepts.matching.candidates import BUSINESS_TYPE_WORDS, DIVISION, GROUP, NACE_CLASS, ConceptCandidate
 from extractors.concepts.matching.occurrences import Occurrence
-from extractors.concepts.matching.tfidf import Resemblance
-from extractors.concepts.model import ActivityRanker, MainActivityModel, SecondaryActivityModel
+from extractors.concepts.matching.tfidf import SiteSimilarity
+from extractors.concepts.model import MainFeatures, RankerFeatures, SecondaryFeatures
+from extractors.html.document import Document
 from extractors.text.morphology import ACTIONS
+from extractors.text.phrase_matcher import matching_key
+from ontologies.relations import Relations
+from ontologies.vocabulary import Vocabulary
 
-TITLE_WEIGHT = 4.0
-HEADING = 2.0  # the weight of a heading or menu entry of the home page
+TITLE_WEIGHT, HEADING_WEIGHT = 4.0, 2.0  # of the home page's title; of one of its headings or menu entries
 SHORT_SITE = 10.0  # added to a site's length, as the cosine of a few words says little
+COSINE_SCALE = 10
+THIN_NAMED, THIN_AMBIGUOUS = 0.25, 1.9
+OUTRIGHT_QUALITY, OUTRIGHT_WEIGHT = 0.8, 0.4
+LOOSELY_RELATED = 0.7  # the co-occurrence of trades of one family, or of one heterogeneous division
+# Fitters and shops say "fabricant" too, but seldom open with it: its bonus, and the weight that earns all of it.
+MAKER_BONUS, FULL_BONUS_WEIGHT = 5.0, 12
+FEW_WORDS = 4  # added to the strongest business type, so that a few words decide nothing
+
+(_MAKER,) = matching_key("fabricant")
+_OFFER_LINKS = ("mainProduct", "typicalProduct", "mainJob", "typicalJob")
+_APE = re.compile(r"\b(?:APE|NAF)\b[^\d]{0,20}(\d\d)[. ]?(\d\d) ?([A-Z])\b")
 
 
-@dataclass(slots=True)
-class Context:
-    """What holds for the whole site."""
+class FeatureExtractor:
+    """Describes the subclasses of one site. `word_weights` gives the weight of each of its counted words."""
 
-    resemblance: Resemblance
-    stances: dict[str, float]
-    declared: tuple[str, ...]  # prefixes of the codes that its schema.org type or APE code give
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        relations: Relations,
+        similarity: SiteSimilarity,
+        word_weights: Mapping[str, float],
+    ) -> None:
+        self._concepts, self._relations, self.similarity = vocabulary.concepts, relations, similarity
+        self._business_types = _business_types(word_weights)
+        self._offers: dict[str, frozenset[str]] = {}
+
+    def ranker(self, support: Support) -> RankerFeatures:
+        return RankerFeatures(
+            tfidf=math.log1p(support.tfidf),
+            cosine=COSINE_SCALE * support.tfidf / (self.similarity.length + SHORT_SITE),
+            lone_word=self.similarity.lone_word(support.candidate.official),
+            phrases=math.log1p(support.strength),
+            prominence=math.log1p(support.prominence),
+            in_title=support.in_headline and _is_in_title(support),
+            unnamed=not support.naming,
+            business_type=self._business_types.get(self._relations.business_type(support.candidate.code) or "", 0.0),
+            commonness=support.commonness,
+        )
+
+    def main(self, support: Support, ranked: RankerFeatures, probability: float) -> MainFeatures:
+        named = min(1.0, support.named)
+        return MainFeatures(
+            1, math.log(probability), ranked.tfidf, ranked.cosine, named, ranked.prominence, ranked.unnamed
+        )
+
+    def secondary(
+        self, support: Support, ranked: RankerFeatures, probability: float, main: Support
+    ) -> SecondaryFeatures:
+        other, first, stated = support.candidate, main.candidate, _is_stated(support)
+        own_phrases = sum([use.amount for use in support.naming if first.official not in use.phrase.names])
+        products = self._concepts[other.official].links.get("mainProduct", ())
+        same_class = other.code[:NACE_CLASS] == first.code[:NACE_CLASS]
+        supplies = support.prominence < HEADING_WEIGHT and self._relations.buys_from(first.code, other.code)
+        return SecondaryFeatures(
+            bias=1,
+            probability=math.sqrt(probability),
+            tfidf=min(1.0, (1 + support.tfidf) / (1 + main.tfidf)),
+            own_phrases=math.log1p(own_phrases),
+            same_class=same_class,
+            named=min(1.0, support.named),
+            prominence=ranked.prominence,
+            unnamed=ranked.unnamed,
+            stated=stated,
+            offered=stated and _is_offered(support, main),
+            thin=support.named < THIN_NAMED and support.ambiguous < THIN_AMBIGUOUS and not stated,
+            cooccurrence=self._cooccurrence(first, other),
+            goes_with=same_class or not self._offers_of(first).isdisjoint(products),
+            upstream=support.market or supplies,
+        )
+
+    def _cooccurrence(self, main: ConceptCandidate, other: ConceptCandidate) -> float:
+        """1 for trades of one division, or that the vocabulary links to the same product or job; 0 for strangers."""
+        if main.code[:DIVISION] == other.code[:DIVISION] or not self._offers_of(main).isdisjoint(
+            self._offers_of(other)
+        ):
+            apart = main.code[:GROUP] != other.code[:GROUP] and self._relations.has_trait(main.code, "Heterogeneous")
+            return LOOSELY_RELATED if apart else 1.0
+        return LOOSELY_RELATED if self._relations.same_family(main.code, other.code) else 0.0
+
+    def _offers_of(self, activity: ConceptCandidate) -> frozenset[str]:
+        if activity.official not in self._offers:
+            links = self._concepts[activity.official].links
+            self._offers[activity.official] = frozenset().union(*[links.get(link, ()) for link in _OFFER_LINKS])
+        return self._offers[activity.official]
 
 
-def contest_signs(support: Support, context: Context) -> ActivityRanker:
-    return ActivityRanker(
-        math.log1p(support.wording),
-        10 * support.wording / (context.resemblance.length + SHORT_SITE),
-        context.resemblance.lone_word(support.sense.official),
-        math.log1p(support.strength),
-        math.log1p(support.prominence),
-        support.billing > 0 and _is_in_title(support),
-        support.guessed,
-        stance_lead(support.sense.code, context.stances),
-        support.commonness,
-    )
+def declared_codes(documents: Sequence[Document], relations: Relations) -> set[str]:
+    """The subclasses of the home page's schema.org types, and the first APE code: a later one is the host's."""
+    codes: set[str] = set()
+    for item in documents[0].items if documents else ():
+        types = item.get("@type")
+        for name in types if isinstance(types, list) else [types]:
+            codes |= relations.marked_up_as(str(name))
+    lines = (block.text for document in documents if document.role == "legal" for block in document.blocks)
+    if ape := next(filter(None, (_APE.search(line) for line in lines if "APE" in line or "NAF" in line)), None):
+        codes.add(ape.expand(r"\1.\2\3"))
+    return codes
 
 
-def lead_signs(support: Support, signs: ActivityRanker, chance: float) -> MainActivityModel:
-    return MainActivityModel(
-        1, math.log(chance), signs.wording, signs.cosine, min(1.0, support.named), signs.prominence, signs.unnamed
-    )
-
-
-def sideline_signs(
-    support: Support, signs: ActivityRanker, chance: float, main: Support, kinship: Kinship
-) -> SecondaryActivityModel:
-    stated = _is_stated(support)
-    return SecondaryActivityModel(
-        1,
-        math.sqrt(chance),
-        min(1.0, (1 + support.wording) / (1 + main.wording)),
-        math.log1p(sum([use.amount for use in support.naming if main.sense.official not in use.phrase.names])),
-        support.sense.code[:5] == main.sense.code[:5],
-        min(1.0, support.named),
-        signs.prominence,
-        signs.unnamed,
-        stated,
-        stated and _is_offered(support, main),
-        support.named < 0.25 and support.ambiguous < 1.9 and not stated,  # one ambiguous phrase in passing
-        kinship.between(main.sense, support.sense),
-        kinship.goes_with(main.sense, support.sense),
-        support.market or (kinship.supplies(support.sense, main.sense) and support.prominence < HEADING),
-    )
+def _business_types(word_weights: Mapping[str, float]) -> dict[str, float]:
+    """By how much the site speaks as each type of business more than as any other, from -1 to 1."""
+    totals = defaultdict[str, float](float)
+    for key, name in BUSINESS_TYPE_WORDS.items():
+        totals[name] += math.log2(1 + word_weights.get(key, 0.0))
+    totals["Maker"] += MAKER_BONUS * min(1.0, word_weights.get(_MAKER, 0.0) / FULL_BONUS_WEIGHT)
+    scale = max(totals.values()) + FEW_WORDS
+    rivals = {name: max(total for other, total in totals.items() if other != name) for name in totals}
+    return {name: total / scale - rivals[name] / scale for name, total in totals.items()}
 
 
 def _is_in_title(support: Support) -> bool:
-    """ "Fabricant de portails" in the title outweighs pages about gates, which a fitter's site would have too."""
-    sure = (sighting for use in support.naming if use.sense.kind == "name" for sighting in use.sightings)
-    return any(sighting.passage.headline and sighting.weight >= TITLE_WEIGHT for sighting in sure)
+    """A title such as "Fabricant de portails" outweighs pages about gates, which a fitter's site would have too."""
+    sure = (occurrence for use in support.naming if use.candidate.kind == "name" for occurrence in use.occurrences)
+    return any(occurrence.passage.headline and occurrence.weight >= TITLE_WEIGHT for occurrence in sure)
 
 
 def _is_offered(support: Support, main: Support) -> bool:
     """Stated as work of its own, as a list of services does: "pose de panneaux solaires"."""
     return any(
-        (use.phrase.key[0] in ACTIONS or sighting.worked_on) and _is_outright(sighting)
+        (use.phrase.key[0] in ACTIONS or occurrence.worked_on) and _is_outright(occurrence)
         for use in support.naming
-        if use.sense.kind == "name" and main.sense.official not in use.phrase.names
-        for sighting in use.sightings
+        if use.candidate.kind == "name" and main.candidate.official not in use.phrase.names
+        for occurrence in use.occurrences
     )
 
 
 def _is_stated(support: Support) -> bool:
     """Named in so many words, at least once, in the site's own text."""
-    return support.named > 0 and any(
-        _is_outright(sighting)
-        for use in support.naming
-        if use.sense.kind == "name" and use.share > 0.5
-        for sighting in use.sightings
-    )
+    sure = (use for use in support.naming if use.candidate.kind == "name" and use.share > MAJOR_SHARE)
+    return support.named > 0 and any(_is_outright(occurrence) for use in sure for occurrence in use.occurrences)
 
 
-def _is_outright(sighting: Occurrence) -> bool:
-    return sighting.match.quality > 0.8 and sighting.weight >= 0.4
+def _is_outright(occurrence: Occurrence) -> bool:
+    return occurrence.match.quality > OUTRIGHT_QUALITY and occurrence.weight >= OUTRIGHT_WEIGHT

@@ -6,23 +6,23 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from operator import itemgetter
 
-from extractors.concepts.aggregation import Support
-from extractors.concepts.matching.candidates import Sense
-from extractors.concepts.matching.occurrences import Occurrence, Survey
+from extractors.concepts.activities import ScoredActivity
+from extractors.concepts.aggregation import MAJOR_SHARE, Support
+from extractors.concepts.matching.candidates import ConceptCandidate
+from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences
 from extractors.model import Mention
 from extractors.text.morphology import keys_of
 from extractors.text.tokeniser import Scan
+from extractors.text.wordlists import data_table
+from ontologies.relations import Relations
 
-Span = tuple[int, int, Sense]  # first and last word
+Span = tuple[int, int, ConceptCandidate]  # first and last word
 
-# In a contractor's list of services these need no complement: it is the firm's trade.
-_BARE_WORKS = keys_of("rénovation réparation entretien dépannage nettoyage extension agrandissement surélévation")
-_VAGUE_WORKS = keys_of("travaux réalisation intervention recherche conception finition")
-_VAGUE_THINGS = keys_of("travaux projet devis chantier qualité site compte type gamme confiance")
-_QUALIFIERS = keys_of(
-    """traditionnel neuf complet total partiel fin ornemental souple urgent intérieur extérieur général industriel
-    thermique mesure art urgence"""
-)
+_WORDS = data_table("concepts/words")
+_BARE_WORKS, _QUALIFIERS = keys_of(_WORDS["bare_works"]), keys_of(_WORDS["qualifiers"])
+_VAGUE_WORKS, _VAGUE_THINGS = keys_of(_WORDS["vague_works"]), keys_of(_WORDS["vague_things"])
+PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken to mean an activity
+_FAINT = 0.2  # the weight of a passage that is about something else, such as a review
 _QUALIFYING = re.compile(r" (?:sur[ -]|d['’])?")
 _OF = re.compile(r" (?:de|du|des|d['’]) ?(?:la |l['’]|une? |votre |vos )?", re.IGNORECASE)
 _VERB = re.compile(r"(?:er|ir|ons|ez|re|ient)$")
@@ -30,39 +30,57 @@ _is_tradesman = lru_cache(maxsize=1024)(re.compile(r"(?i)(?:eur|euse|ier|ière|i
 
 
 def mentions(
-    recognised: Iterable[tuple[Sense, list[Occurrence]]], seen: Survey, activities: list[Support]
+    site: SiteOccurrences,
+    supports: dict[str, Support],
+    activities: list[ScoredActivity],
+    asserted: set[str],
+    relations: Relations,
 ) -> list[Mention]:
-    scan = seen.scan
-    spans = _spans(recognised, scan)
-    spans += _unlisted_works(seen, spans, activities)
+    """One for each spelling of a concept on each page. `asserted` holds the IRIs of the concepts that are."""
+    scan = site.scan
+    plausible = asserted | {each.support.candidate.official for each in activities if each.confidence >= PLAUSIBLE}
+    spans = _spans(_recognised(supports, plausible), scan)
+    spans += _unlisted_works(site, spans, [each.support for each in activities if each.asserted], relations)
     found: list[Mention] = []
     shown_on: dict[tuple[str, str], set[str]] = defaultdict(set)
-    for first, last, sense in _outermost(_without_tradesmen(spans, scan)):
+    for first, last, candidate in _outermost(_without_tradesmen(spans, scan)):
         text = scan.text[scan.starts[first] : scan.ends[last]]
-        pages = shown_on[text.lower(), sense.concept]
-        for document in seen.passages[seen.lines[first]].documents:
+        pages = shown_on[text.lower(), candidate.concept]
+        for document in site.passages[site.lines[first]].documents:
             if (page := document.page.name) not in pages:
                 pages.add(page)
-                found.append(Mention(text, sense.scheme, sense.code, sense.concept, page))
+                found.append(Mention(text, candidate.scheme, candidate.code, candidate.concept, page))
     return found
 
 
-def _spans(recognised: Iterable[tuple[Sense, list[Occurrence]]], scan: Scan) -> list[Span]:
+def _recognised(
+    supports: dict[str, Support], plausible: set[str]
+) -> Iterator[tuple[ConceptCandidate, list[Occurrence]]]:
+    """The occurrences whose candidate the rest of the site bears out."""
+    for iri, support in supports.items():
+        for use in support.naming:
+            if iri in plausible or (use.candidate.kind == "name" and use.share >= MAJOR_SHARE):
+                bare = use.phrase.is_object and use.candidate.kind != "name"  # a gutter is no work; fitting one is
+                kept = [o for o in use.occurrences if o.worked_on or o.passage.listed] if bare else use.occurrences
+                yield use.candidate, kept
+
+
+def _spans(recognised: Iterable[tuple[ConceptCandidate, list[Occurrence]]], scan: Scan) -> list[Span]:
     """An activity takes in the action before and the adjective after: "création de lucarnes", "zinguerie fine"."""
     spans, keys = [], [*scan.keys, ""]
-    for sense, sightings in recognised:
-        activity = sense.scheme == "naf"
-        for sighting in sightings:
-            positions = sighting.match.positions
+    for candidate, occurrences in recognised:
+        activity = candidate.scheme == "naf"
+        for occurrence in occurrences:
+            positions = occurrence.match.positions
             first, last = positions[0], positions[-1]
-            if last - first >= len(positions) and "," in sighting.text:
+            if last - first >= len(positions) and "," in occurrence.text:
                 first = _last_item(positions, scan)
             if activity:
-                if sighting.worked_on and first == positions[0]:
+                if occurrence.worked_on and first == positions[0]:
                     first -= 1
                 if keys[last + 1] in _QUALIFIERS:
                     last = _qualified(scan, last)
-            spans.append((first, last, sense))
+            spans.append((first, last, candidate))
     return spans
 
 
@@ -79,34 +97,36 @@ def _qualified(scan: Scan, last: int) -> int:
     return last + 1 if follows and _QUALIFYING.fullmatch(scan.between(last, last + 1)) else last
 
 
-def _unlisted_works(seen: Survey, taken: list[Span], activities: list[Support]) -> list[Span]:
+def _unlisted_works(
+    site: SiteOccurrences, taken: list[Span], activities: list[Support], relations: Relations
+) -> list[Span]:
     """Work on a thing of the firm's trade ("reprise de solin"); in a contractor's list of services, any work."""
-    leading = [support.sense._replace(concept=support.sense.official) for support in activities]
-    contractor = leading[0] if leading and leading[0].code.startswith("43") else None
+    trades = [support.candidate._replace(concept=support.candidate.official) for support in activities]
+    contractor = trades[0] if trades and relations.has_trait(trades[0].code, "ListsItsWorks") else None
     things = {
-        use.phrase.key[-1]: sense
-        for support, sense in zip(activities[::-1], leading[::-1], strict=True)
+        use.phrase.key[-1]: candidate
+        for support, candidate in zip(activities[::-1], trades[::-1], strict=True)
         for use in support.uses
-        if not use.sightings
+        if not use.occurrences
     }
-    scan, spans = seen.scan, []
+    scan, spans = site.scan, []
     covered = bytearray(len(scan.keys))
     for first, last, _ in taken:
         covered[first] = covered[last] = True
         if last - first > 1:
             covered[first:last] = b"\1" * (last - first)
-    for index in seen.works:
-        line = seen.lines[index]
-        passage = seen.passages[line]
-        if covered[index] or scan.keys[index] in _VAGUE_WORKS or passage.aside or passage.weight <= 0.2:
+    for index in site.works:
+        line = site.lines[index]
+        passage = site.passages[line]
+        if covered[index] or scan.keys[index] in _VAGUE_WORKS or passage.aside or passage.weight <= _FAINT:
             continue
-        following = scan.keys[index + 1] if index + 1 < seen.bounds[line + 1] else ""
+        following = scan.keys[index + 1] if index + 1 < site.bounds[line + 1] else ""
         trade = contractor if passage.listed else None
-        sense = things.get(following, trade)
-        if sense is None or following in _VAGUE_THINGS or _VERB.search(scan.word(index).lower()):
+        candidate = things.get(following, trade)
+        if candidate is None or following in _VAGUE_THINGS or _VERB.search(scan.word(index).lower()):
             continue
         if following and _OF.fullmatch(scan.between(index, index + 1)):
-            spans.append((index, _qualified(scan, index + 1), sense))
+            spans.append((index, _qualified(scan, index + 1), candidate))
         elif trade and scan.keys[index] in _BARE_WORKS:
             spans.append((index, _qualified(scan, index), trade))
     return spans
@@ -116,17 +136,17 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
     """ "Couvreur" is evidence of an activity, but what it names is a job."""
     jobs = {
         index
-        for first, last, sense in spans
-        if sense.scheme == "rome" and sense.origin != "official" and _is_tradesman(scan.word(first))
+        for first, last, candidate in spans
+        if candidate.scheme == "rome" and candidate.origin != "official" and _is_tradesman(scan.word(first))
         for index in range(first, last + 1)
     }
     if not jobs:
         return spans
     return [
-        (first, last, sense)
-        for first, last, sense in spans
-        if sense.scheme != "naf"
-        or sense.origin == "user"
+        (first, last, candidate)
+        for first, last, candidate in spans
+        if candidate.scheme != "naf"
+        or candidate.origin == "user"
         or not (first in jobs or (last > first and first + 1 in jobs))
     ]
 
@@ -137,8 +157,8 @@ def _outermost(spans: list[Span]) -> Iterator[Span]:
     spans.sort(key=itemgetter(1), reverse=True)
     spans.sort(key=itemgetter(0))
     for span in spans:
-        first, last, sense = span
-        outer = reached.get(sense.official)
+        first, last, candidate = span
+        outer = reached.get(candidate.official)
         if outer is None or last > outer[1] or (last == outer[1] and first == outer[0]):
-            reached[sense.official] = span
+            reached[candidate.official] = span
             yield span

@@ -1,57 +1,62 @@
-"""The linear models that judge concepts: their signs, and the weights that `benchmarks/fit_concepts.py` prints."""
+"""The linear models that score concepts. A model's weights have the type of its features: one for each."""
 
 import math
 from operator import mul
 from typing import NamedTuple
 
+from extractors.text.wordlists import data_table
 
-class ActivityRanker(NamedTuple):
-    """Which subclass is the main activity: a softmax over those that compete."""
+WEIGHTS_FILE = "concepts/weights"  # under `data/fr`; `benchmarks/fit_concepts.py` writes it
+HIGHEST_PROBABILITY = 0.99
 
-    wording: float
-    cosine: float
-    lone_word: float
-    phrases: float
-    prominence: float
+
+class RankerFeatures(NamedTuple):
+    """For which subclass is the main activity: a softmax over those that compete."""
+
+    tfidf: float  # log of the site's TF-IDF similarity with it
+    cosine: float  # that similarity, over the length of the site's vector
+    lone_word: float  # the share of it that a single word gives
+    phrases: float  # log of the strength of its phrases
+    prominence: float  # log of the weight of the best place in which it is named
     in_title: float
-    unnamed: float
-    stance: float
+    unnamed: float  # only TF-IDF points to it
+    business_type: float  # how far the site speaks as firms of this subclass do
     commonness: float
 
 
-class MainActivityModel(NamedTuple):
-    """Whether the firm does what wins the contest: a logistic model."""
+class MainFeatures(NamedTuple):
+    """For whether the firm does what ranks first: a logistic model."""
 
     bias: float
-    chance: float
-    wording: float
+    probability: float  # log of the ranker's
+    tfidf: float
     cosine: float
-    named: float
+    named: float  # by phrases that are not ambiguous, up to 1
     prominence: float
     unnamed: float
 
 
-class SecondaryActivityModel(NamedTuple):
-    """Whether it also does another: a logistic model."""
+class SecondaryFeatures(NamedTuple):
+    """For whether it also does another: a logistic model."""
 
     bias: float
-    chance: float
-    wording: float
-    own_phrases: float
+    probability: float  # square root of the ranker's
+    tfidf: float  # beside the main activity's
+    own_phrases: float  # those that do not name the main activity too
     same_class: float
     named: float
     prominence: float
     unnamed: float
-    stated: float
-    offered: float
-    thin: float
-    kinship: float
-    goes_with: float
-    upstream: float
+    stated: float  # named in so many words in the site's own text
+    offered: float  # stated as work of its own
+    thin: float  # one ambiguous phrase in passing
+    cooccurrence: float  # how natural it is beside the main activity
+    goes_with: float  # it is of the same class, or yields a product typical of the main activity
+    upstream: float  # it is the trade of the firm's suppliers or customers
 
 
-class OfferModel(NamedTuple):
-    """Whether it has a product, or a job: a logistic model for each."""
+class OfferFeatures(NamedTuple):
+    """For whether it has a product, or a job: a logistic model for each. `offers.Offer` explains the features."""
 
     bias: float
     main: float
@@ -63,44 +68,23 @@ class OfferModel(NamedTuple):
     named: float
 
 
-CONTEST = ActivityRanker(
-    wording=2.01,
-    cosine=3.12,
-    lone_word=-2.54,
-    phrases=1.19,
-    prominence=1.12,
-    in_title=1.36,
-    unnamed=0.88,
-    stance=1.37,
-    commonness=1.00,
-)
-LEAD = MainActivityModel(bias=-0.68, chance=1.58, wording=1.43, cosine=0.58, named=0.28, prominence=0.28, unnamed=-0.39)
-SIDELINE = SecondaryActivityModel(
-    bias=-6.74,
-    chance=1.94,
-    wording=3.48,
-    own_phrases=0.71,
-    same_class=-0.76,
-    named=2.08,
-    prominence=0.79,
-    unnamed=0.62,
-    stated=-0.87,
-    offered=0.77,
-    thin=-0.21,
-    kinship=1.92,
-    goes_with=1.34,
-    upstream=-1.92,
-)
-PRODUCT = OfferModel(
-    bias=-4.78, main=1.54, special=1.22, linked=2.36, vote=3.79, side_vote=2.20, phrases=2.40, named=-1.36
-)
-JOB = OfferModel(bias=-5.85, main=2.06, special=2.91, linked=2.77, vote=4.74, side_vote=2.82, phrases=1.09, named=0.52)
-DECLARED = 2.0  # not fitted, as few sites declare a code
+class ModelWeights(NamedTuple):
+    ranker: RankerFeatures
+    main: MainFeatures
+    secondary: SecondaryFeatures
+    product: OfferFeatures
+    job: OfferFeatures
 
 
-def weigh(signs: tuple[float, ...], weights: tuple[float, ...]) -> float:
-    return float(sum(map(mul, signs, weights)))
+def shipped_weights() -> ModelWeights:
+    table = data_table(WEIGHTS_FILE)
+    return ModelWeights(*(features(**table[model]) for model, features in ModelWeights.__annotations__.items()))
 
 
-def chance(signs: tuple[float, ...], weights: tuple[float, ...]) -> float:
-    return min(0.99, 1 / (1 + math.exp(-weigh(signs, weights))))
+def linear_score(features: tuple[float, ...], weights: tuple[float, ...]) -> float:
+    return float(sum(map(mul, features, weights)))
+
+
+def probability(features: tuple[float, ...], weights: tuple[float, ...]) -> float:
+    """What a logistic model gives, short of certainty."""
+    return min(HIGHEST_PROBABILITY, 1 / (1 + math.exp(-linear_score(features, weights))))

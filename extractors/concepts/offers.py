@@ -6,18 +6,17 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from extractors.concepts import model
-from extractors.concepts.activities import ACCEPTED, THRESHOLD
-from extractors.concepts.aggregation import Support
-from extractors.concepts.asserted import AssertedConcept, best_sighting
+from extractors.concepts.activities import ACCEPTED, THRESHOLD, AssertedConcept
+from extractors.concepts.aggregation import Support, best_occurrence
+from extractors.concepts.matching.candidates import NACE_CLASS
 from extractors.concepts.matching.occurrences import Occurrence
-from extractors.concepts.matching.tfidf import Resemblance
-from extractors.concepts.model import OfferModel, chance
+from extractors.concepts.matching.tfidf import SiteSimilarity
+from extractors.concepts.model import ModelWeights, OfferFeatures, probability
+from ontologies.relations import Relations
 from ontologies.vocabulary import Vocabulary
 
 MOST = {"cpf": 7, "rome": 5}
-# In these subclasses a specialist is no generalist as well: a copywriter is no novelist, a pizzeria is a restaurant.
-VARIED, SPECIALISED = ("62.02", "70.22", "71.12B", "73.11", "74.90", "81.29", "85.5", "90.0", "93"), 0.75
+SPECIALISED = 0.75  # the share of its subclass from which a speciality is all that the firm does
 IMPLIED = 0.9  # with no sample to go by, how often a firm has the main product or job of its activity
 
 
@@ -33,7 +32,7 @@ class Offer(Struct, gc=False):
     vote: float = 0.0  # of the main activity's samples
     side_vote: float = 0.0  # of another's
     support: Support | None = None  # if the site names it
-    signs: OfferModel | None = None
+    features: OfferFeatures | None = None
     confidence: float = 0.0
 
     def backed_by(self, activity: AssertedConcept, backing: float) -> "Offer":
@@ -43,24 +42,30 @@ class Offer(Struct, gc=False):
         return self
 
     def evidence(self) -> tuple[Occurrence, str]:
-        """Its own name if the site gives it surely, else its activity's evidence."""
+        """What to quote, and the extractor's name: its own name if the site gives it surely, else its activity's."""
         if self.source and not (self.support and self.support.named):
-            return self.source.sighting, "implied"
-        return best_sighting(self.support.naming if self.support else ()), "phrase"
+            return self.source.occurrence, "implied"
+        return best_occurrence(self.support.naming if self.support else ()), "phrase"
 
 
-class Offers:
-    def __init__(self, vocabulary: Vocabulary, curated: bool) -> None:
-        self._vocabulary, self._curated = vocabulary, curated
+class OfferScorer:
+    """`curated` tells whether the vocabulary has a lexicon; without one, the official links stand in for its own."""
+
+    def __init__(self, vocabulary: Vocabulary, relations: Relations, curated: bool) -> None:
+        self._vocabulary, self._relations, self._curated = vocabulary, relations, curated
         self._links: dict[str, tuple[list[str], list[str]]] = {}
 
-    def weigh(
-        self, activities: Sequence[AssertedConcept], supports: dict[str, Support], resemblance: Resemblance
+    def score(
+        self,
+        activities: Sequence[AssertedConcept],
+        supports: dict[str, Support],
+        similarity: SiteSimilarity,
+        weights: ModelWeights,
     ) -> dict[str, Offer]:
-        """`activities` holds the asserted subclasses, the main one first, and their specialities."""
+        """Each product and job that competes, by IRI. `activities` are the asserted ones, the main one first."""
         offers: dict[str, Offer] = defaultdict(Offer)
         for activity in activities:
-            votes = {} if activity.share else resemblance.votes(activity.concept)
+            votes = {} if activity.share else similarity.votes(activity.concept)
             main, typical = self._linked(activity.concept)
             for iri in main:
                 offer = offers[iri].backed_by(activity, activity.confidence)
@@ -81,44 +86,44 @@ class Offers:
             offers.pop(iri, None)
         self._add_named(offers, activities, supports)
         for iri, offer in offers.items():
-            self._judge(offer, self._vocabulary.concepts[iri].scheme)
+            self._judge(offer, weights.product if self._vocabulary.concepts[iri].scheme == "cpf" else weights.job)
         return offers
 
-    def verdicts(self, offers: dict[str, Offer]) -> Iterator[AssertedConcept]:
-        """Products, then jobs, the surest first."""
+    def asserted(self, offers: dict[str, Offer]) -> Iterator[AssertedConcept]:
+        """The products, then the jobs, that are sure enough, the surest first."""
         kept = [(self._vocabulary.concepts[iri], o) for iri, o in offers.items() if o.confidence >= THRESHOLD]
         kept.sort(key=lambda pair: (-pair[1].confidence, pair[0].code))
         for scheme, most in MOST.items():
             for rank, (concept, offer) in enumerate([pair for pair in kept if pair[0].scheme == scheme]):
                 if rank < most or (offer.support and offer.support.accepted_by_user):
-                    sighting, how = offer.evidence()
-                    yield AssertedConcept(concept.iri, scheme, concept.code, offer.confidence, sighting, how)
+                    occurrence, how = offer.evidence()
+                    yield AssertedConcept(concept.iri, scheme, concept.code, offer.confidence, occurrence, how)
 
     def _add_named(
         self, offers: dict[str, Offer], activities: Sequence[AssertedConcept], supports: dict[str, Support]
     ) -> None:
-        classes = {activity.code[:5]: activity for activity in reversed(activities)}
+        classes = {activity.code[:NACE_CLASS]: activity for activity in reversed(activities)}
         for iri, support in supports.items():
-            if support.sense.scored and support.sense.scheme != "naf" and support.naming:
+            if support.candidate.scored and support.candidate.scheme != "naf" and support.naming:
                 if iri in offers:
                     offers[iri].support = support
                 elif support.accepted_by_user or (activities and self._may_stand_alone(support)):
-                    kin = classes.get(support.sense.code[:5])
-                    offers[iri] = Offer(linked=kin.confidence if kin else 0.0, support=support)
+                    maker = classes.get(support.candidate.code[:NACE_CLASS])
+                    offers[iri] = Offer(linked=maker.confidence if maker else 0.0, support=support)
 
-    def _judge(self, offer: Offer, scheme: str) -> None:
+    def _judge(self, offer: Offer, weights: OfferFeatures) -> None:
         strength, named = (offer.support.strength, offer.support.named) if offer.support else (0.0, 0.0)
-        offer.signs = OfferModel(
-            1,
-            offer.main,
-            offer.special,
-            offer.linked,
-            math.sqrt(offer.vote),
-            math.sqrt(offer.side_vote),
-            math.log1p(strength),
-            min(1.0, named),
+        offer.features = OfferFeatures(
+            bias=1,
+            main=offer.main,
+            special=offer.special,
+            linked=offer.linked,
+            vote=math.sqrt(offer.vote),
+            side_vote=math.sqrt(offer.side_vote),
+            phrases=math.log1p(strength),
+            named=min(1.0, named),
         )
-        offer.confidence = chance(offer.signs, model.PRODUCT if scheme == "cpf" else model.JOB)
+        offer.confidence = probability(offer.features, weights)
         if not self._curated:
             offer.confidence = max(offer.confidence, IMPLIED * max(offer.special, offer.linked * min(1.0, strength)))
         if offer.unsampled:
@@ -129,10 +134,10 @@ class Offers:
             offer.confidence = max(offer.confidence, ACCEPTED)
 
     def _superseded(self, activities: Sequence[AssertedConcept]) -> set[str]:
-        """The main products or jobs of a varied subclass, where a clear speciality has its own."""
+        """The main products or jobs of a subclass of narrow specialists, where a clear speciality has its own."""
         concepts, found = self._vocabulary.concepts, set[str]()
         for activity in activities:
-            if activity.share > SPECIALISED and activity.code.startswith(VARIED):
+            if activity.share > SPECIALISED and self._relations.has_trait(activity.code, "NarrowSpecialists"):
                 own = self._linked(activity.concept)[0]
                 general = self._linked(self._vocabulary.official(activity.concept).iri)[0]
                 schemes = {concepts[iri].scheme for iri in own}
@@ -141,7 +146,7 @@ class Offers:
 
     def _may_stand_alone(self, support: Support) -> bool:
         """13,000 official job titles hold many everyday words: beside a lexicon, it must vouch for the link."""
-        return not self._curated or any(use.sense.origin != "official" for use in support.naming)
+        return not self._curated or any(use.candidate.origin != "official" for use in support.naming)
 
     def _linked(self, activity: str) -> tuple[list[str], list[str]]:
         """Its main products and jobs, then its typical ones."""

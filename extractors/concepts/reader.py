@@ -4,113 +4,138 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from extractors.concepts.activities import ACCEPTED, ActivityCandidate, rank_activities
-from extractors.concepts.aggregation import Support, Use, tally
-from extractors.concepts.asserted import AssertedConcept, best_sighting
-from extractors.concepts.business_type import stances
-from extractors.concepts.cooccurrence import Kinship
-from extractors.concepts.features import Context
-from extractors.concepts.hints import declared_prefixes
-from extractors.concepts.inference import telling_line
-from extractors.concepts.matching.candidates import Lexis, Sense
-from extractors.concepts.matching.occurrences import Occurrence, Survey, survey
+from extractors.concepts.activities import (
+    ACCEPTED,
+    AssertedConcept,
+    ScoredActivity,
+    asserted_subclass,
+    rank_activities,
+    specialities,
+)
+from extractors.concepts.aggregation import PhraseUse, Support, aggregate, as_wholesaler, best_occurrence, share_out
+from extractors.concepts.features import FeatureExtractor, declared_codes
+from extractors.concepts.matching.candidates import PhraseIndex
+from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences, find_occurrences
 from extractors.concepts.matching.passages import passages
-from extractors.concepts.matching.tfidf import Resemblance
+from extractors.concepts.matching.tfidf import SiteSimilarity
 from extractors.concepts.mentions import mentions
-from extractors.concepts.offers import Offer, Offers
-from extractors.concepts.rejections import legal_pages, rejections
-from extractors.concepts.specialities import specialities
+from extractors.concepts.model import ModelWeights, SecondaryFeatures, shipped_weights
+from extractors.concepts.offers import Offer, OfferScorer
 from extractors.html.document import Document
 from extractors.model import Assertion, Evidence, Mention, Rejection
 from ontologies.vocabulary import Vocabulary
 
-MOST_GUESSES = 6  # the subclasses that a site resembles most compete, named or not
-PLAUSIBLE = 0.25  # the confidence from which an ambiguous phrase is taken in that sense
+MOST_GUESSES = 6  # the subclasses that a site is most similar to compete, named or not
+MOST_REJECTIONS = 25
+NAMED_PER_AMOUNT, SUREST_NAMED = 0.05, 0.95  # the confidence in a concept that no model scores
 
 
 class ScoredConcepts(NamedTuple):
-    seen: Survey
+    """All that competes on a site, asserted or not."""
+
+    site: SiteOccurrences
     supports: dict[str, Support]
-    candidates: list[ActivityCandidate]
-    activities: list[AssertedConcept]  # the asserted candidates, each followed by its specialities
+    activities: list[ScoredActivity]
+    asserted: list[AssertedConcept]  # the activities that are, each followed by its specialities
     offers: dict[str, Offer]
 
 
 class ConceptReader:
+    """Reads the concepts of one vocabulary in sites. It is slow to make and quick to use again."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
+        self.weights: ModelWeights = shipped_weights()
         self._vocabulary = vocabulary
-        self._lexis = Lexis(vocabulary)
-        self._kinship = Kinship(vocabulary)
-        self._offers = Offers(vocabulary, self._lexis.curated)
+        self._index = PhraseIndex(vocabulary)
+        self._offers = OfferScorer(vocabulary, self._index.relations, self._index.curated)
 
     def read(self, documents: Sequence[Document]) -> tuple[list[Assertion], list[Mention], list[Rejection]]:
-        seen, supports, candidates, activities, offers = self.judge(documents)
-        verdicts = [*activities, *self._offers.verdicts(offers)]
-        verdicts += _simply_named(supports, {verdict.concept for verdict in verdicts})
-        asserted = {verdict.concept for verdict in verdicts}
-        plausible = asserted | {c.support.sense.official for c in candidates if c.confidence >= PLAUSIBLE}
+        """The concepts asserted, best first; the phrases that name concepts; and the activities set aside."""
+        site, supports, activities, asserted, offers = self.score(documents)
+        asserted = [*asserted, *self._offers.asserted(offers)]
+        asserted += _simply_named(supports, {each.concept for each in asserted})
+        iris = {each.concept for each in asserted}
         return (
-            [_assertion(verdict) for verdict in verdicts],
-            mentions(_recognised(supports, plausible), seen, [c.support for c in candidates if c.asserted]),
-            rejections(candidates, [*seen.disowned, *seen.excluded], asserted) + legal_pages(documents),
+            [_assertion(each) for each in asserted],
+            mentions(site, supports, activities, iris, self._index.relations),
+            _rejections(activities, [*site.disowned, *site.excluded], iris) + _legal_pages(documents),
         )
 
-    def judge(self, documents: Sequence[Document]) -> ScoredConcepts:
-        """Every activity, product and job that competes, with the signs that it is judged by."""
-        lexis = self._lexis
-        seen = survey(passages(documents), lexis)
-        bag = seen.bag()
-        resemblance, wanted = Resemblance(lexis.wording, bag), lexis.is_counted[bag.words]
-        counted = dict(zip(lexis.matcher.keys(bag.words[wanted]), bag.weights[wanted].tolist(), strict=True))
-        nearest = [lexis.subclasses[place] for place in resemblance.nearest(MOST_GUESSES)] if lexis.curated else []
-        supports = tally(seen, lexis, counted, nearest)
-        subclasses = [s for s in supports.values() if s.sense.scheme == "naf" and s.sense.scored]
+    def score(self, documents: Sequence[Document]) -> ScoredConcepts:
+        """Every activity, product and job that competes, with its features and confidence."""
+        index, relations = self._index, self._index.relations
+        site = find_occurrences(passages(documents), index)
+        bag = site.bag()
+        similarity, wanted = SiteSimilarity(index.tfidf, bag), index.is_counted[bag.words]
+        counted = dict(zip(index.matcher.keys(bag.words[wanted]), bag.weights[wanted].tolist(), strict=True))
+        nearest = [index.subclasses[place] for place in similarity.nearest(MOST_GUESSES)] if index.curated else []
+        supports = aggregate(site, index, counted, nearest)
+        subclasses = [s for s in supports.values() if s.candidate.scheme == "naf" and s.candidate.scored]
         for support in subclasses:
-            support.wording = resemblance.total(support.sense.official)
-            support.commonness = lexis.wording.commonness(support.sense.official)
-        context = Context(resemblance, stances(counted), declared_prefixes(documents))
-        candidates = rank_activities(subclasses, context, self._kinship, self._vocabulary)
-        activities = [verdict for c in candidates if c.asserted for verdict in _activities(c, seen, resemblance)]
-        return ScoredConcepts(
-            seen, supports, candidates, activities, self._offers.weigh(activities, supports, resemblance)
-        )
-
-
-def _activities(candidate: ActivityCandidate, seen: Survey, resemblance: Resemblance) -> list[AssertedConcept]:
-    sense, naming = candidate.support.sense, candidate.support.naming
-    sighting = best_sighting(naming) if naming else telling_line(sense, resemblance.telling_words(sense.official), seen)
-    subclass = AssertedConcept(
-        sense.official, "naf", sense.code, candidate.confidence, sighting, "phrase" if naming else "wording"
-    )
-    return [subclass, *specialities(candidate)]
-
-
-def _recognised(supports: dict[str, Support], plausible: set[str]) -> Iterator[tuple[Sense, list[Occurrence]]]:
-    """The sightings whose sense the rest of the site bears out."""
-    for iri, support in supports.items():
-        for use in support.naming:
-            if iri in plausible or (use.sense.kind == "name" and use.share >= 0.5):
-                bare = use.phrase.is_object and use.sense.kind != "name"  # a gutter is no work; fitting one is
-                kept = [s for s in use.sightings if s.worked_on or s.passage.listed] if bare else use.sightings
-                yield use.sense, kept
+            support.tfidf = similarity.total(support.candidate.official)
+            support.commonness = index.tfidf.commonness(support.candidate.official)
+        share_out(subclasses)
+        subclasses = as_wholesaler(subclasses, relations)
+        extractor = FeatureExtractor(self._vocabulary, relations, similarity, counted)
+        activities = rank_activities(subclasses, extractor, declared_codes(documents, relations), self.weights)
+        asserted = []
+        for activity in activities:
+            if activity.asserted:
+                asserted += [asserted_subclass(activity, site, similarity), *specialities(activity, relations)]
+        offers = self._offers.score(asserted, supports, similarity, self.weights)
+        return ScoredConcepts(site, supports, activities, asserted, offers)
 
 
 def _simply_named(supports: dict[str, Support], asserted: set[str]) -> Iterator[AssertedConcept]:
     """Concepts of users' own schemes, and specialities of asserted products and jobs: a label is enough."""
     for iri, support in supports.items():
-        if support.sense.scored and (support.sense.scheme == "naf" or iri not in asserted):
+        official = support.candidate
+        if official.scored and (official.scheme == "naf" or iri not in asserted):
             continue
-        by_concept: dict[str, list[Use]] = defaultdict(list)
+        by_concept: dict[str, list[PhraseUse]] = defaultdict(list)
         for use in support.naming:
-            if use.sense.concept not in asserted and (use.sense.kind == "name" or support.cues):
-                by_concept[use.sense.concept].append(use)
+            if use.candidate.concept not in asserted and (use.candidate.kind == "name" or support.cues):
+                by_concept[use.candidate.concept].append(use)
         for concept, uses in by_concept.items():
-            confidence = min(0.95, ACCEPTED + 0.05 * sum(use.amount for use in uses))
-            yield AssertedConcept(concept, support.sense.scheme, support.sense.code, confidence, best_sighting(uses))
+            confidence = min(SUREST_NAMED, ACCEPTED + NAMED_PER_AMOUNT * sum(use.amount for use in uses))
+            yield AssertedConcept(concept, official.scheme, official.code, confidence, best_occurrence(uses))
 
 
-def _assertion(verdict: AssertedConcept) -> Assertion:
-    page = verdict.sighting.passage.documents[0].page
-    extractor = f"concepts/{verdict.extractor}"
-    evidence = Evidence(page.url, verdict.sighting.quote, page.fetched, extractor, round(verdict.confidence, 2))
-    return Assertion(verdict.concept, verdict.scheme, verdict.code, evidence)
+def _assertion(asserted: AssertedConcept) -> Assertion:
+    page = asserted.occurrence.passage.documents[0].page
+    extractor = f"concepts/{asserted.extractor}"
+    evidence = Evidence(page.url, asserted.occurrence.quote, page.fetched, extractor, round(asserted.confidence, 2))
+    return Assertion(asserted.concept, asserted.scheme, asserted.code, evidence)
+
+
+def _rejections(activities: list[ScoredActivity], refused: list[Occurrence], asserted: set[str]) -> list[Rejection]:
+    """One for each activity that was named and not asserted, the nearest misses first."""
+    reasons: dict[str, tuple[Occurrence, str]] = {}
+    for occurrence in sorted(refused, key=lambda occurrence: bool(occurrence.passage.aside)):
+        for each in occurrence.candidates:
+            if each.scheme == "naf" and each.kind in ("name", "ambiguous") and each.official not in asserted:
+                reasons.setdefault(each.code, (occurrence, occurrence.reason))
+    for activity in activities[:MOST_REJECTIONS]:
+        support = activity.support
+        if support.naming and not activity.asserted and support.candidate.code not in reasons:
+            reasons[support.candidate.code] = best_occurrence(support.naming), _doubt(activity)
+    ordered = sorted(reasons.items(), key=lambda item: (bool(item[1][0].passage.aside), not item[1][0].reason))
+    return [
+        Rejection("activity", f"{found.text} ({code})", reason, found.passage.documents[0].page.url, found.quote)
+        for code, (found, reason) in ordered[:MOST_REJECTIONS]
+    ]
+
+
+def _doubt(activity: ScoredActivity) -> str:
+    if not activity.support.named:
+        why = "an ambiguous phrase, with too little on the site to support this sense"
+    elif isinstance(activity.features, SecondaryFeatures) and not activity.features.cooccurrence:
+        why = "mentioned in passing, and unrelated to the site's main activity"
+    else:
+        why = "mentioned too little"
+    return f"{why} (confidence {activity.confidence:.2f})"
+
+
+def _legal_pages(documents: Sequence[Document]) -> list[Rejection]:
+    reason = "legal pages speak of hosts, insurers and cookies, so they are not read for activities"
+    return [Rejection("activity", d.title or d.page.name, reason, d.page.url) for d in documents if d.role == "legal"]

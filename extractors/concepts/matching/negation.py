@@ -1,4 +1,4 @@
-"""Turns of phrase that make a trade someone else's, or nobody's."""
+"""Negation scopes: the stretches of a line in which a trade is someone else's, or nobody's."""
 
 import re
 from bisect import bisect_right
@@ -11,10 +11,15 @@ from msgspec import Struct
 from extractors.text.morphology import is_who, keys_of
 from extractors.text.patterns import arranged
 from extractors.text.phrase_matcher import matching_key
+from extractors.text.wordlists import data_table
 
-CREDIT_LENGTH, NOTICE_LENGTH = 200, 1200
-LEAD = 30  # characters of an opening before its sign, or after the start of the phrase that it frames
-SCOPE = 220  # characters; a frame otherwise lasts until its clause ends
+# In characters.
+CREDIT_LENGTH, NOTICE_LENGTH, SUBJECT_LENGTH = 200, 1200, 60
+OPENING_LENGTH = 30  # of an opening before its trigger word, or after the start of the phrase that it governs
+LONGEST_SCOPE = 220  # it otherwise lasts until its clause ends
+BRIEF_SCOPE, NEXT_WORD_ONLY = 25, 2
+
+MOST_NESTED = 3  # scopes that may still be open at a phrase
 
 _DOING = (
     r"(?:fai[st]|faisons|f?ont|sommes|suis|est|s.agit|vend\w*|(?:propos|r[ée]alis|assur|pratiqu|effectu|trait|interv"
@@ -48,7 +53,7 @@ _ADDRESSED = (
 _OPENINGS, _KINDS = arranged(
     [("negated", _NEGATION), ("others", _OTHERS), ("nearby", _NEARBY), ("addressed", _ADDRESSED)]
 )
-_FRAME = re.compile(rf"[ '’(«“\"/.,:;–—-]{_OPENINGS}")
+_OPENING = re.compile(rf"[ '’(«“\"/.,:;–—-]{_OPENINGS}")
 _DENIAL = re.compile(
     r" n(?:e (?:fait|font|sont)|['’]est) p(?:as|lus) "
     r"(?:partie d|(?:de )?(?:notre|mon) (?:métier|domaine|ressort|activité)|(?:assur|propos|réalis|pratiqu)é)"
@@ -63,17 +68,9 @@ _REASONS = {
     "nearby": "said of another business",
 }
 # The regular expression is slow beside a set: it only runs on a line that holds one of its words.
-_TRIGGERS = frozenset(
-    matching_key(
-        """ne n pas sans sauf exception exclusion contrairement arrêté cessé clients clientèle partenaires fournisseurs
-        références voisins adhérents soyez partenariat collaboration lien relation travaillons travaille collaborons
-        collabore destiné dédié réservé adressent auprès proximité côté face proche près loin m km min minutes mètres
-        ancien prescrit recommandé êtes accompagnons accompagne aidons conseillons assurons retrouvez disponible vendu
-        recrutons recherchons livrons équipons fournissons recommandons vers vient viennent provient proviennent fourni
-        après"""
-    )
-)
-_SMALL_SIGNS = [re.compile(p) for p in (r"our \w+s\b", "hez ", "vice des", "dresse aux", "aide les", "nseille les")]
+_WORDS = data_table("concepts/words")
+_TRIGGERS = frozenset(matching_key(_WORDS["negation_triggers"]))
+_SMALL_TRIGGERS = [re.compile(p) for p in (r"our \w+s\b", "hez ", "vice des", "dresse aux", "aide les", "nseille les")]
 
 _BOILERPLATE = re.compile(
     r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
@@ -87,85 +84,80 @@ _CREDIT = re.compile(
     r"(?: (?:du |de )?(?:site|photos?)(?: web| internet)?)? ?(?::|par\b)",
     re.IGNORECASE,
 )
-_NOTICE_WORDS = keys_of("cookies données libertés recaptcha javascript")
-_CREDIT_WORDS = keys_of(
-    "site propulsé hébergé powered designed design création réalisation conception hébergement crédit"
-)
-SIGNS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
+_NOTICE_WORDS, _CREDIT_WORDS = keys_of(_WORDS["notice_triggers"]), keys_of(_WORDS["credit_triggers"])
+TRIGGER_WORDS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
 _START = attrgetter("start")
 
 
-class Frame(Struct, gc=False):
+class NegationScope(Struct, gc=False):
     start: int
     end: int
     reason: str
     people_only: bool = False  # "pour les restaurants" names clients; "pour les travaux de toiture" does not
 
 
-def negation_scopes(text: str, words: Iterable[str], end: int, start: int = 0) -> list[Frame]:
+def negation_scopes(text: str, words: Iterable[str], end: int, start: int = 0) -> list[NegationScope]:
     """The stretches of a line in which a phrase does not speak of the site's owner, in order, up to `end`.
 
-    `words` are the keys of the line's words. Every frame has one of `SIGNS` or of `small_signs`: `start` may tell
-    where the first is.
+    `words` are the keys of the line's words. Every scope has one of `TRIGGER_WORDS` or of `small_triggers`: `start` may
+    tell where the first is.
     """
-    keys = SIGNS.intersection(words)
+    keys = TRIGGER_WORDS.intersection(words)
     if len(text) < NOTICE_LENGTH and not _NOTICE_WORDS.isdisjoint(keys) and _BOILERPLATE.search(text):
-        return [Frame(0, len(text), "in a privacy or cookie notice")]
+        return [NegationScope(0, len(text), "in a privacy or cookie notice")]
     found = []
-    if start < end + LEAD and (
-        not _TRIGGERS.isdisjoint(keys) or any(map(re.Pattern.search, _SMALL_SIGNS, repeat(text)))
+    if start < end + OPENING_LENGTH and (
+        not _TRIGGERS.isdisjoint(keys) or any(map(re.Pattern.search, _SMALL_TRIGGERS, repeat(text)))
     ):
-        line = " " + text[: end + LEAD].replace("İ", "I").lower()
-        opening = _FRAME.search(line, max(0, start - LEAD))
+        line = " " + text[: end + OPENING_LENGTH].replace("İ", "I").lower()
+        opening = _OPENING.search(line, max(0, start - OPENING_LENGTH))
         while opening:
             found.append(_scope(text, opening))
-            opening = _FRAME.search(line, opening.end() - 1)
+            opening = _OPENING.search(line, opening.end() - 1)
     if "ne" in keys or "n" in keys:
-        found += [Frame(denial.start(), denial.end(), _REASONS["negated"]) for denial in _denials(text)]
+        found += [NegationScope(denial.start(), denial.end(), _REASONS["negated"]) for denial in _denials(text)]
         found.sort(key=_START)
     short = len(text) < CREDIT_LENGTH and (":" in text or " par" in text or " by" in text or "ite " in text)
     if short and not _CREDIT_WORDS.isdisjoint(keys) and (credit := _CREDIT.search(text)):
-        found = [frame for frame in found if frame.end <= credit.start()]
-        found.append(Frame(credit.start(), len(text), "in the credits of the site's maker"))
+        found = [scope for scope in found if scope.end <= credit.start()]
+        found.append(NegationScope(credit.start(), len(text), "in the credits of the site's maker"))
     return found
 
 
-def small_signs(text: str) -> Iterator[int]:
-    """Where a frame may open with small words, which have no key."""
-    return (match.start() + 1 for pattern in _SMALL_SIGNS for match in pattern.finditer(text))
+def small_triggers(text: str) -> Iterator[int]:
+    """Where a scope may open with small words, which have no key."""
+    return (match.start() + 1 for pattern in _SMALL_TRIGGERS for match in pattern.finditer(text))
 
 
 def _denials(text: str) -> Iterator[re.Match[str]]:
     """Subjects of sentences such as "La maçonnerie ne fait pas partie de nos prestations"."""
     for denial in _DENIAL.finditer(text):
-        if subject := _SUBJECT.search(text, max(0, denial.start() - 60), denial.start()):
+        if subject := _SUBJECT.search(text, max(0, denial.start() - SUBJECT_LENGTH), denial.start()):
             yield subject
 
 
-def framing(found: list[Frame], text: str, start: int, first_word_end: int) -> str:
+def negation_reason(found: list[NegationScope], text: str, start: int, first_word_end: int) -> str:
     """Why the phrase that starts there does not count, or ""."""
     last = bisect_right(found, start, key=_START)
-    for frame in found[max(0, last - 3) : last]:
-        if start < frame.end and (not frame.people_only or _names_people(text, frame, start, first_word_end)):
-            return frame.reason
+    for scope in found[max(0, last - MOST_NESTED) : last]:
+        if start < scope.end and (not scope.people_only or _names_people(text, scope, start, first_word_end)):
+            return scope.reason
     return ""
 
 
-def _names_people(text: str, frame: Frame, start: int, end: int) -> bool:
-    plural = text[end - 1] in "sS" or text[frame.start - 5 : frame.start].lower() == "êtes "
+def _names_people(text: str, scope: NegationScope, start: int, end: int) -> bool:
+    plural = text[end - 1] in "sS" or text[scope.start - len("êtes ") : scope.start].lower() == "êtes "
     return plural and is_who(text[start:end])
 
 
-def _scope(text: str, opening: re.Match[str]) -> Frame:
+def _scope(text: str, opening: re.Match[str]) -> NegationScope:
     kind = _KINDS[(opening.lastindex or 0) - 1]
     start, wording = opening.end() - 1, opening[0][1:]  # it was sought after a leading space
-    end = min(len(text), start + SCOPE)
+    end = min(len(text), start + LONGEST_SCOPE)
     if stop := _CLAUSE_END.search(text, start, end):
         end = stop.start()
-    brief = (kind == "nearby" and "après" not in wording) or wording.startswith(
-        ("pas d", "sans", "notre part", "un part")
-    )
-    if brief:
+    if (kind == "nearby" and "après" not in wording) or wording.startswith(("pas d", "sans", "notre part", "un part")):
         stop = _SHORT_END.search(text, start, end)
-        end = min(stop.start() if stop else end, start + (2 if wording.startswith(("ancien", "sans")) else 25))
-    return Frame(start, end, _REASONS[kind], kind == "addressed")
+        length = NEXT_WORD_ONLY if wording.startswith(("ancien", "sans")) else BRIEF_SCOPE
+        end = min(stop.start() if stop else end, start + length)
+    return NegationScope(start, end, _REASONS[kind], kind == "addressed")

@@ -1,4 +1,4 @@
-"""Every phrase seen on a site, with the senses that its sentence leaves open."""
+"""Every occurrence of a phrase on a site, with the candidates that its sentence leaves open."""
 
 import re
 from collections import defaultdict
@@ -9,26 +9,31 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extractors.concepts.matching.attribution import SUPPLIES, supplied_to, voice
-from extractors.concepts.matching.candidates import Lexis, Phrase, Sense
-from extractors.concepts.matching.negation import framing, negation_scopes, small_signs
+from extractors.concepts.matching.attribution import SUPPLIES, attribution_weight, supplied_to
+from extractors.concepts.matching.candidates import ConceptCandidate, Phrase, PhraseIndex
+from extractors.concepts.matching.negation import negation_reason, negation_scopes, small_triggers
 from extractors.concepts.matching.passages import Passage
-from extractors.concepts.matching.tfidf import Bag
+from extractors.concepts.matching.tfidf import BagOfWords
 from extractors.text.gapped_match import STRETCHED
 from extractors.text.morphology import WORKS, accents_agree
 from extractors.text.phrase_matcher import Match
 from extractors.text.spelling import UNLISTED
 from extractors.text.tokeniser import Indices, Scan
+from ontologies.relations import Relations
 
 QUOTE_LENGTH = 240
 HEADLINE_DECAY = 0.75  # a title names the main trade first
+LEAST_HEADLINE = 2.0  # the weight under which it decays no further
+_LINE_BITS = 32  # a word and its line are packed into one number
 
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-ZÀ-Ý«])")
 
 
 class Occurrence(Struct, eq=False, gc=False):
+    """One phrase at one place."""
+
     phrase: Phrase
-    senses: list[Sense]
+    candidates: list[ConceptCandidate]
     passage: Passage
     match: Match[Phrase]  # in the text of the whole site
     weight: float
@@ -59,7 +64,9 @@ class Occurrence(Struct, eq=False, gc=False):
 
 
 @dataclass(slots=True)
-class Survey:
+class SiteOccurrences:
+    """A site's passages and words, with its occurrences sorted by whether they count."""
+
     passages: Sequence[Passage]
     scan: Scan  # of the passages, one a line
     lines: Sequence[int]  # for each word, the index of its passage
@@ -67,47 +74,50 @@ class Survey:
     works: list[int]  # the indices of words such as "pose"
     counted: list[Occurrence] = field(default_factory=list)
     disowned: list[Occurrence] = field(default_factory=list)  # by their sentence or their place
-    excluded: list[Occurrence] = field(default_factory=list)  # in some of their senses, by a longer phrase
-
-    def keys_in(self, line: int) -> list[str]:
-        return self.scan.keys[self.bounds[line] : self.bounds[line + 1]]
+    excluded: list[Occurrence] = field(default_factory=list)  # for some of their candidates, by a longer phrase
 
     def own_numbers(self) -> Indices:
         """The scan's numbers, with `UNLISTED` over the phrases that their sentences disown."""
         numbers = self.scan.numbers.copy()
-        numbers[[position for sighting in self.disowned for position in sighting.match.positions]] = UNLISTED
+        numbers[[position for occurrence in self.disowned for position in occurrence.match.positions]] = UNLISTED
         return numbers
 
-    def bag(self) -> Bag:
+    def bag(self) -> BagOfWords:
+        """The words that speak of the owner, each weighed by the passages that hold it."""
         numbers, lines = self.own_numbers(), np.asarray(self.lines)
-        pairs = (numbers << 32 | lines)[numbers > UNLISTED]
+        pairs = (numbers << _LINE_BITS | lines)[numbers > UNLISTED]
         pairs.sort()
         distinct = np.ones(len(pairs), np.bool_)  # a word counts once in a passage
         distinct[1:] = pairs[1:] != pairs[:-1]
         pairs = pairs[distinct]
         weights = np.array([0.0 if passage.aside else passage.weight for passage in self.passages])
-        totals = np.bincount(pairs >> 32, weights[pairs & 0xFFFFFFFF])
+        totals = np.bincount(pairs >> _LINE_BITS, weights[pairs & ((1 << _LINE_BITS) - 1)])
         held = (totals > 0).nonzero()[0]
-        return Bag(held, totals[held].astype(np.float64))
+        return BagOfWords(held, totals[held].astype(np.float64))
 
 
-def survey(passages: Sequence[Passage], lexis: Lexis) -> Survey:
-    matcher, offsets = lexis.matcher, [passage.offset for passage in passages]
+def find_occurrences(passages: Sequence[Passage], index: PhraseIndex) -> SiteOccurrences:
+    """Every phrase of the index that the passages hold."""
+    matcher, offsets = index.matcher, [passage.offset for passage in passages]
     scan = matcher.scan("\n".join([passage.text for passage in passages]))
     offsets.append(len(scan.text))
     bounds = scan.offsets.searchsorted(offsets)
     lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
-    seen = Survey(passages, scan, lines.data, bounds.tolist(), lexis.is_work[scan.numbers].nonzero()[0].tolist())
-    signs = [*scan.offsets[lexis.is_frame_sign[scan.numbers]].tolist(), *small_signs(scan.text)]
-    signs.sort(reverse=True)
-    signed = dict(zip((np.searchsorted(offsets, signs, "right") - 1).tolist(), signs, strict=True))
-    _sort_out(matcher.matches(scan), signed, seen)
-    return seen
+    site = SiteOccurrences(
+        passages, scan, lines.data, bounds.tolist(), index.is_work[scan.numbers].nonzero()[0].tolist()
+    )
+    triggers = [*scan.offsets[index.is_trigger[scan.numbers]].tolist(), *small_triggers(scan.text)]
+    triggers.sort(reverse=True)
+    triggered = dict(zip((np.searchsorted(offsets, triggers, "right") - 1).tolist(), triggers, strict=True))
+    _sort_out(matcher.matches(scan), triggered, site, index.relations)
+    return site
 
 
-def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey) -> None:
-    """`signed` gives the lines that may have frames, each with the offset of its first sign."""
-    scan, lines = seen.scan, seen.lines
+def _sort_out(
+    matches: list[Match[Phrase]], triggered: dict[int, int], site: SiteOccurrences, relations: Relations
+) -> None:
+    """`triggered` gives the lines that may have negation scopes, each with the offset of its first trigger."""
+    scan, lines = site.scan, site.lines
     around: dict[int, list[Match[Phrase]]] = defaultdict(list)
     last_named: dict[int, int] = {}
     for match in matches:
@@ -122,67 +132,68 @@ def _sort_out(matches: list[Match[Phrase]], signed: dict[int, int], seen: Survey
         first = match.positions[0]
         if lines[first] != line:
             line = lines[first]
-            passage, opening = seen.passages[line], seen.bounds[line]
+            passage, opening = site.passages[line], site.bounds[line]
             offset, weight = passage.offset, passage.weight
-            found = None
-            if line in signed and line in last_named:
-                found = negation_scopes(
-                    passage.text, seen.keys_in(line), last_named[line] - offset, signed[line] - offset
-                )
+            scopes = None
+            if line in triggered and line in last_named:
+                keys = scan.keys[opening : site.bounds[line + 1]]
+                scopes = negation_scopes(passage.text, keys, last_named[line] - offset, triggered[line] - offset)
         previous = scan.keys[first - 1] if first > opening else ""
         for phrase in match.values:
             if phrase.word:
                 written = scan.text[match.start : match.end]
                 if written != phrase.word and not accents_agree(written, phrase.word):
                     continue
-            sighting = Occurrence(phrase, phrase.senses, passage, match, weight * match.quality, passage.aside)
-            if found and not sighting.reason:
-                sighting.reason = framing(found, passage.text, match.start - offset, scan.ends[first] - offset)
-            if previous in SUPPLIES and not sighting.reason:
-                sighting.reason = supplied_to(scan, first, phrase)
-            if sighting.reason:
-                seen.disowned.append(sighting)
+            occurrence = Occurrence(phrase, phrase.candidates, passage, match, weight * match.quality, passage.aside)
+            if scopes and not occurrence.reason:
+                occurrence.reason = negation_reason(
+                    scopes, passage.text, match.start - offset, scan.ends[first] - offset
+                )
+            if previous in SUPPLIES and not occurrence.reason:
+                occurrence.reason = supplied_to(scan, first, phrase, relations)
+            if occurrence.reason:
+                site.disowned.append(occurrence)
                 continue
             if first in around and (len(around[first]) > 1 or around[first][0] is not match):
-                _yield_to_longer(sighting, around[first], seen)
-            if sighting.senses:
-                seen.counted.append(sighting)
+                _yield_to_longer(occurrence, around[first], site)
+            if occurrence.candidates:
+                site.counted.append(occurrence)
                 if phrase.names and match.start > offset:
-                    sighting.weight *= voice(scan, first, match.end)
-                    sighting.worked_on = previous in WORKS and _completes(scan, first)
-                if passage.headline and weight > 2 and _names_activity(sighting):
+                    occurrence.weight *= attribution_weight(scan, first, match.end)
+                    occurrence.worked_on = previous in WORKS and _completes(scan, first)
+                if passage.headline and weight > LEAST_HEADLINE and _names_activity(occurrence):
                     weight *= HEADLINE_DECAY
 
 
-def _names_activity(sighting: Occurrence) -> bool:
-    return any(sense.scheme == "naf" and sense.kind != "cue" for sense in sighting.senses)
+def _names_activity(occurrence: Occurrence) -> bool:
+    return any(candidate.scheme == "naf" and candidate.kind != "cue" for candidate in occurrence.candidates)
 
 
 def _completes(scan: Scan, index: int) -> bool:
     return scan.between(index - 1, index).lstrip()[:1] in ("d", "D", "")
 
 
-def _yield_to_longer(sighting: Occurrence, others: list[Match[Phrase]], seen: Survey) -> None:
+def _yield_to_longer(occurrence: Occurrence, others: list[Match[Phrase]], site: SiteOccurrences) -> None:
     """The longer phrase wins: "peinture" in "peinture automobile" is no house painting."""
-    match = sighting.match
+    match = occurrence.match
     for other in others:
         if other is match or (len(match.positions) > 1 and not set(match.positions).issubset(other.positions)):
             continue
-        longer, senses = other.values[0], sighting.senses
+        longer, candidates = other.values[0], occurrence.candidates
         if longer.excludes and other.quality >= STRETCHED:
-            lost = [sense for sense in senses if not longer.excludes.isdisjoint((sense.concept, sense.official))]
+            lost = [each for each in candidates if not longer.excludes.isdisjoint((each.concept, each.official))]
             if lost:
-                why = f'part of "{seen.scan.text[other.start : other.end]}", which means something else'
-                seen.excluded.append(replace(sighting, senses=lost, reason=why))
-                senses = [sense for sense in senses if sense not in lost]
+                why = f'part of "{site.scan.text[other.start : other.end]}", which means something else'
+                site.excluded.append(replace(occurrence, candidates=lost, reason=why))
+                candidates = [candidate for candidate in candidates if candidate not in lost]
         better = len(other.positions) > len(match.positions) or other.quality > match.quality
         if longer.hides and better and other.quality >= min(STRETCHED, match.quality):
-            senses = [
-                sense
-                for sense in senses
-                if sense.scheme not in longer.hides
-                or sense.origin == "user"
-                or (sense.official in longer.names and sense.concept != sense.official)
-                or not sense.scored
+            candidates = [
+                candidate
+                for candidate in candidates
+                if candidate.scheme not in longer.hides
+                or candidate.origin == "user"
+                or (candidate.official in longer.names and candidate.concept != candidate.official)
+                or not candidate.scored
             ]
-        sighting.senses = senses
+        occurrence.candidates = candidates

@@ -170,14 +170,14 @@ def test_invented_home_pages_of_many_trades_get_their_main_activity():
     assert sum(defensible) >= 0.92 * len(defensible)
 
 
-def test_a_trade_that_is_never_named_is_guessed_from_the_wording():
+def test_a_trade_that_is_never_named_is_guessed_by_tfidf():
     line = "Bols, tasses et vases en argile, avec un engobe blanc."
     reading = read(html("Terre d'Anna", line))
     assert codes(reading) == ["23.41Z"] and concepts(reading)["naf:23.41Z"].quote == line
     assert concepts(reading)["naf:23.41Z"].extractor == "concepts/wording" and not reading.mentions
 
 
-def test_wording_alone_gives_no_second_activity():
+def test_tfidf_alone_gives_no_second_activity():
     assert codes(read(carpenter("Bols, tasses et vases en argile, avec un engobe blanc."))) == ["43.91A"]
 
 
@@ -211,11 +211,11 @@ def test_a_specialist_does_not_get_the_job_of_the_whole_subclass():
         ),
     ],
 )
-def test_wording_tells_apart_trades_that_speak_of_the_same_goods(lines, code):
+def test_tfidf_tells_apart_trades_that_speak_of_the_same_goods(lines, code):
     assert codes(read(html(*lines)))[0] == code
 
 
-def test_a_denied_trade_lends_no_wording():
+def test_a_denied_trade_adds_nothing_to_tfidf():
     assert codes(read(html("Accueil", "Nous ne faisons pas de zinguerie, ni de charpente, ni de ramonage."))) == []
 
 
