@@ -103,7 +103,7 @@ def suggest(
 
 
 @group.command()
-def suggestions(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+def needs(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the activities whose vocabulary most needs work."""
     from kg.core.progress import log
     from kg.tools.workbench import suggestions
