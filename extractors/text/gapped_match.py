@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from extractors.text.morphology import ACTIONS, keys_of
 from extractors.text.tokeniser import Scan
+from extractors.text.wordlists import data_table
 
 REACH = 6  # words that may stand between a phrase's rarest word and another of its words
 EXACT, COORDINATED, STRETCHED, REORDERED = 1.0, 0.9, 0.75, 0.6
@@ -14,7 +15,7 @@ _LIST = re.compile(r" ?[,&/+]| (?:et|ou|ET|OU|Et|Ou)\b")
 _COMPLEMENT = re.compile(r"\s+(?:de|d|du|des|en|à|a|pour)\b", re.IGNORECASE)
 _PLAIN_GAPS = frozenset((" ", "-", "/", " de ", " d'", " d’", " en ", " à ", " des ", " du ", " de la ", " de votre "))
 _TIGHT = re.compile(r" *[-:/à]? *")
-_NOT_MODIFIERS = keys_of("sans pas non ni qui que est sont nous vous je il elle on mais comme")
+_NOT_MODIFIERS = keys_of(data_table("morphology")["not_modifiers"])
 
 
 def place(key: tuple[str, ...], scan: Scan, anchor: int) -> tuple[tuple[int, ...], float] | None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from extractors.text.gapped_match import EXACT, REACH, link, place
-from extractors.text.morphology import WORD, normalise, phrase_key
+from extractors.text.morphology import WORD, phrase_key, stem
 from extractors.text.spelling import SYNONYMS, Speller
 from extractors.text.tokeniser import Indices, Scan, plain_words
 from ontologies.text import flatten, fold
@@ -139,5 +139,5 @@ class PhraseMatcher(Generic[Value]):
 
 def matching_key(text: str) -> Key:
     """Two phrases with the same matching key match the same texts."""
-    keys = filter(None, map(normalise, map(flatten, WORD.findall(text))))
+    keys = filter(None, map(stem, map(flatten, WORD.findall(text))))
     return tuple([SYNONYMS.get(key, key) for key in keys])

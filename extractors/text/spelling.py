@@ -7,21 +7,11 @@ from functools import lru_cache
 import numpy as np
 from rapidfuzz.distance import OSA
 
-from extractors.text.morphology import normalise, word_key
+from extractors.text.morphology import stem
+from extractors.text.wordlists import data_table
 
 SYNONYMS = {
-    normalise(word): normalise(group.split()[0])
-    for group in (
-        "pose installation",
-        "rénovation réfection réhabilitation",
-        "remplacement changement",
-        "entretien maintenance",
-        "automobile auto voiture",
-        "toiture toit",
-        "vélo bicyclette",
-        "photographie photo",
-    )
-    for word in group.split()
+    stem(word): stem(group.split()[0]) for group in data_table("morphology")["synonyms"] for word in group.split()
 }
 SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
@@ -35,7 +25,7 @@ def plain_key(word: bytes) -> str:
     text = word[: LONGEST_WORD + 1].decode("latin-1")
     if word.isdigit():
         return text
-    key = word_key(text)
+    key = stem.__wrapped__(text)  # cached here
     return SYNONYMS.get(key, key)
 
 

@@ -15,7 +15,7 @@ from zipfile import BadZipFile
 import numpy as np
 from tantivy import Document, Filter, Index, Query, SchemaBuilder, Searcher, TextAnalyzerBuilder, Tokenizer
 
-from extractors.text.morphology import normalise
+from extractors.text.morphology import stem
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.columns import Array, Columns
 from kg.search.concepts import Concepts
@@ -106,11 +106,11 @@ class SearchIndex:
 
     def _forms(self, word: str) -> tuple[str, ...]:
         """The word, then its commonest inflections in the index: "toits" for "toit", "coiffeuse" for "coiffeur"."""
-        key, counts = normalise(word), Counter[str]()
+        key, counts = stem(word), Counter[str]()
         start = word.rstrip("sx")[: max(4, len(word) - 4)]
         for field in ("names", "text") if key and len(start) > 2 and word.isalpha() else ():
             for form, count in self.searcher.terms_with_prefix(field, start):
-                if form != word and len(form) <= len(word) + 4 and normalise(form) == key:
+                if form != word and len(form) <= len(word) + 4 and stem(form) == key:
                     counts[form] += count
         return word, *(form for form, _ in counts.most_common(MOST_FORMS))
 

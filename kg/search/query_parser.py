@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from extractors.matching.firm_names import name_key, typed_words
-from extractors.text.morphology import SMALL_WORDS, WORKS, normalise
+from extractors.text.morphology import SMALL_WORDS, WORKS, stem
 from kg.search.gazetteer import Place
 from kg.search.index import LONGEST_WORD, SearchIndex
 from kg.search.location_parser import NEAR_WORDS, Marker, find_place
@@ -155,7 +155,7 @@ def _phrases(words: list[str], index: SearchIndex) -> list[tuple[int, int]]:
 
 def _is_vague(word: str, index: SearchIndex) -> bool:
     """It raises a firm that uses it, but rules out none: "artisan", "réparer"."""
-    return not _is_telling(word) or (normalise(word) in WORKS and not index.thesaurus.named([word]))
+    return not _is_telling(word) or (stem(word) in WORKS and not index.thesaurus.named([word]))
 
 
 def _is_telling(word: str) -> bool:

@@ -12,21 +12,20 @@ from pathlib import Path
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from extractors.text.morphology import normalise
+from extractors.text.morphology import stem
 from ontologies.text import words
 from ontologies.vocabulary import Term, Vocabulary
 
 LONGEST_PHRASE = 12  # words
 MOST_SENSES = 8
 MOST_CUES = 3  # a word that goes with more trades than this says nothing
-_ROOT = 5  # letters
 # Nobody types "Commerce de gros, à l'exception des automobiles et des motocycles".
 _CLAUSES = re.compile(r" ?; |,? (?:à l['’]exception|à l['’]exclusion|sauf|hors|hormis|n\.c\.a)\b.*")
 
 
 def key_of(folded_words: Iterable[str]) -> str:
     """The same for any order, number and gender of the words."""
-    return " ".join(sorted(filter(None, map(normalise, folded_words))))
+    return " ".join(sorted(filter(None, map(stem, folded_words))))
 
 
 def _keyed_terms(vocabulary: Vocabulary) -> Iterator[tuple[Term, list[str], str]]:
@@ -96,7 +95,7 @@ class Thesaurus:
         return [self.concepts[position] for position in self.hints.get(key_of(folded_words), ())]
 
     def knows(self, word: str) -> bool:
-        return word in self._spellings or normalise(word) in self.senses
+        return word in self._spellings or stem(word) in self.senses
 
     def nearest(self, word: str) -> list[str]:
         """The known words within a slip or two of this one, closest then commonest first."""
@@ -105,9 +104,9 @@ class Thesaurus:
 
     def family(self, word: str) -> list[str]:
         """Words of the same root that name the same concept: "plomberie" for "plombier"."""
-        senses = set(self.senses.get(normalise(word), ()))
-        kin = self._roots.get(word[:_ROOT], ())
-        return [other for other in kin if other != word and senses.intersection(self.senses.get(normalise(other), ()))]
+        senses = set(self.senses.get(stem(word), ()))
+        kin = self._roots.get(stem(word, "fr", "prefix"), ())
+        return [other for other in kin if other != word and senses.intersection(self.senses.get(stem(other), ()))]
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, str, str]]:
         """Phrases as (folded, as written, concept)."""
@@ -125,5 +124,5 @@ class Thesaurus:
     def _roots(self) -> dict[str, list[str]]:
         roots = defaultdict(list)
         for word in self.spellings:
-            roots[word[:_ROOT]].append(word)
+            roots[stem(word, "fr", "prefix")].append(word)
         return roots

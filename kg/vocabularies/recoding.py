@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from extractors.text.morphology import stem
 from ontologies.concept import Term
 from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
 
-_STEM_LENGTH = 6  # "élevage" meets "élevages", and "apiculture" "apiculteur"
 _SHORTEST_WORD = 4
+_WORDS_SHOWN = 5
 _EMPTY_WORDS = re.compile(r"(autre|activite|classe|leur)s?|dans|pour|avec|sans|compris|ailleurs|divers")
 _NOTE_WEIGHT = 0.1
 _LABEL_WEIGHT = 0.25
@@ -62,18 +63,18 @@ def rank_equivalents(
         return [SuccessorCandidate(candidate, 1.0, []) for candidate in candidates]
     site_words = [word for text in texts for word in words(text)]
     running = f" {' '.join(site_words)} "
-    counts = Counter(map(_stem, site_words))
-    spelling = {_stem(word): word for word in reversed(site_words)}
+    counts = Counter(map(_root, site_words))
+    spelling = {_root(word): word for word in reversed(site_words)}
     profiles = {candidate: _profile(vocabulary, candidate, vocabulary.concepts[iri].code) for candidate in candidates}
-    sharing = Counter(stem for profile in profiles.values() for stem in profile)
+    sharing = Counter(root for profile in profiles.values() for root in profile)
     phrases = {each: _phrases(vocabulary, iri, each) for each in candidates}
     common = set.intersection(*phrases.values())
     support: dict[str, dict[str, float]] = {}
     for candidate, profile in profiles.items():
         support[candidate] = {
-            spelling[stem]: weight * math.log1p(counts[stem]) * math.log(len(candidates) / sharing[stem])
-            for stem, weight in profile.items()
-            if stem and stem in counts and sharing[stem] < len(candidates)
+            spelling[root]: weight * math.log1p(counts[root]) * math.log(len(candidates) / sharing[root])
+            for root, weight in profile.items()
+            if root and root in counts and sharing[root] < len(candidates)
         }
         for phrase in sorted(phrases[candidate] - common):
             if count := running.count(f" {' '.join(words(phrase))} "):
@@ -85,7 +86,7 @@ def rank_equivalents(
         SuccessorCandidate(
             candidate,
             scores[candidate] / total if total else 1 / len(candidates),
-            sorted(found, key=found.__getitem__, reverse=True)[:5],
+            sorted(found, key=found.__getitem__, reverse=True)[:_WORDS_SHOWN],
         )
         for candidate, found in support.items()
     )
@@ -115,17 +116,18 @@ def _phrases(vocabulary: Vocabulary, origin: str, candidate: str) -> set[str]:
 def _profile(vocabulary: Vocabulary, iri: str, origin: str) -> dict[str, float]:
     concept = vocabulary.concepts[iri]
     notes = (note for kind in ("includes", "also_includes") for note in concept.notes.get(kind, ()))
-    profile = {_stem(word): _NOTE_WEIGHT for note in notes for word in words(note)}
+    profile = {_root(word): _NOTE_WEIGHT for note in notes for word in words(note)}
     for old, _, content in (note.partition(" : ") for note in concept.notes.get("common_content", ())):
         if old == origin:
-            profile |= dict.fromkeys(map(_stem, words(content)), _LABEL_WEIGHT)
+            profile |= dict.fromkeys(map(_root, words(content)), _LABEL_WEIGHT)
     # "Commerce de détail, à l'exception des automobiles" does not speak of cars.
     label = fold(concept.labels.get("fr", ""))
     for marker in ("a l'exception", "a l'exclusion", " sauf ", " hors "):
         label = label.partition(marker)[0]
-    return profile | dict.fromkeys(map(_stem, words(label)), _LABEL_WEIGHT)
+    return profile | dict.fromkeys(map(_root, words(label)), _LABEL_WEIGHT)
 
 
 @lru_cache(maxsize=50_000)
-def _stem(word: str) -> str:
-    return "" if len(word) < _SHORTEST_WORD or _EMPTY_WORDS.fullmatch(word) else word.rstrip("sx")[:_STEM_LENGTH]
+def _root(word: str) -> str:
+    """Empty for a word that tells no code from another."""
+    return "" if len(word) < _SHORTEST_WORD or _EMPTY_WORDS.fullmatch(word) else stem(word, "fr", "root")

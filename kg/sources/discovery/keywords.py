@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
 
-from kg.sources.discovery.words import JOINING, WORD, rarity, stem
+from kg.sources.discovery.words import JOINING, rarity, stem
 from ontologies.errors import InputError, Message
+from ontologies.text import WORD
 
 MAX_TERMS = 1500
 LABELLED_TERMS = 200

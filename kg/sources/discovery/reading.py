@@ -16,8 +16,8 @@ from kg.core.urls import bare_host
 from kg.sources.crawl.links import outline
 from kg.sources.discovery.duplicates import fingerprint
 from kg.sources.discovery.keywords import Chunker, chunker
-from kg.sources.discovery.words import WORD, language_of
-from ontologies.text import fold
+from kg.sources.discovery.words import language_of
+from ontologies.text import WORD, fold
 
 MAX_TEXT = 50_000  # characters of a page that are scored
 THIN_TEXT = 400  # below this, as on many home pages, the menus say more than the main text

@@ -1,42 +1,38 @@
 """Words of French and English: their language, their stem and their rarity."""
 
 import math
-import re
-import threading
 import unicodedata
 from functools import cache, lru_cache
 from itertools import pairwise
 
-import Stemmer
 import wordfreq
 
-from ontologies.text import fold
+from extractors.text import morphology
+from ontologies.text import WORD, fold
 
-LANGUAGES = {"fr": "french", "en": "english"}
-WORD = re.compile(r"[^\W_]+")
+LANGUAGES = ("fr", "en")
 # They join two nouns into one phrase: "pose de gouttières", "bird of prey".
 JOINING = frozenset(["de", "d", "du", "des", "à", "a", "au", "aux", "en", "la", "l", "of", "the"])
 _PAGE_WORDS = 500
 _UNLISTED = 1e-6  # the frequency at which the word lists stop
-_STEMMERS = {language: Stemmer.Stemmer(name) for language, name in LANGUAGES.items()}
-_stemming = threading.Lock()
+_COMMONEST_WORDS = 40
+_LANGUAGE_SAMPLE = 3000  # characters
 
 
 @cache
 def _commonest(language: str) -> frozenset[str]:
-    return frozenset(wordfreq.top_n_list(language, 40, "small"))
+    return frozenset(wordfreq.top_n_list(language, _COMMONEST_WORDS, "small"))
 
 
 def language_of(text: str, declared: str = "") -> str:
     """By its commonest words, since templates often declare the wrong one. The declaration settles a tie."""
-    sample = WORD.findall(text[:3000].lower())
+    sample = WORD.findall(text[:_LANGUAGE_SAMPLE].lower())
     return max(LANGUAGES, key=lambda name: (sum(map(_commonest(name).__contains__, sample)), name == declared))
 
 
-@lru_cache(maxsize=200_000)
 def stem(word: str, language: str) -> str:
-    with _stemming:
-        return str(_STEMMERS[language].stemWord(fold(word)))
+    """The root under which a keyword is kept. A small word stands for itself."""
+    return morphology.stem(word, language, "root") or fold(word)
 
 
 @lru_cache(maxsize=200_000)

@@ -8,7 +8,7 @@ import polars as pl
 
 from extractors.concepts.reader import ConceptReader
 from extractors.model import CONCEPT_KINDS
-from extractors.text.morphology import ACTIONS, WORD, normalise
+from extractors.text.morphology import ACTIONS, WORD, stem
 from extractors.text.phrase_matcher import PhraseMatcher
 from extractors.text.spelling import SYNONYMS
 from kg.core.progress import progress
@@ -104,8 +104,8 @@ def _users(bench: Bench, phrases: list[str], most: int) -> tuple[int, pl.Series]
 
 def _may_hold(phrase: str) -> pl.Expr:
     """The start of each word that has no synonym or verb, whatever its accents."""
-    steady = (w for w in WORD.findall(phrase) if (key := normalise(w)) and key not in ACTIONS and key not in SYNONYMS)
-    starts = (fold(word)[: min(4, len(normalise(word)) - 1)] for word in steady if "oe" not in fold(word))
+    steady = (w for w in WORD.findall(phrase) if (key := stem(w)) and key not in ACTIONS and key not in SYNONYMS)
+    starts = (fold(word)[: min(4, len(stem(word)) - 1)] for word in steady if "oe" not in fold(word))
     patterns = (
         "(?i)" + "".join(_ACCENTED.get(letter, letter) for letter in start) for start in starts if start.isalnum()
     )

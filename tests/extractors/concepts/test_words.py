@@ -3,7 +3,7 @@ import unicodedata
 import pytest
 
 from extractors.concepts.matching.candidates import label_phrases
-from extractors.text.morphology import accents_agree, normalise, phrase_key
+from extractors.text.morphology import accents_agree, phrase_key, stem
 
 
 @pytest.mark.parametrize(
@@ -28,14 +28,35 @@ from extractors.text.morphology import accents_agree, normalise, phrase_key
     ],
 )
 def test_forms_of_a_word_share_a_key(forms):
-    assert len({normalise(form) for form in forms.split()}) == 1
+    assert len({stem(form) for form in forms.split()}) == 1
 
 
 @pytest.mark.parametrize(
     "pair", ["jardinière jardinier", "porte port", "livre livraison", "centre centrex", "salle sale"]
 )
 def test_different_words_keep_apart(pair):
-    assert len({normalise(word) for word in pair.split()}) == 2
+    assert len({stem(word) for word in pair.split()}) == 2
+
+
+@pytest.mark.parametrize(
+    ("language", "family"),
+    [
+        ("fr", "plombier plomberie"),
+        ("fr", "coiffeuse coiffure"),
+        ("fr", "peintre peintures"),
+        ("fr", "électricienne électricité électrique"),
+        ("fr", "apiculteur apiculture"),
+        ("fr", "ostéopathe ostéopathie"),
+        ("en", "heats heated heating"),
+    ],
+)
+def test_a_family_shares_its_root_but_not_its_inflected_key(language, family):
+    assert len({stem(word, language, "root") for word in family.split()}) == 1
+    assert len({stem(word, language) for word in family.split()}) == len(family.split())
+
+
+def test_a_root_is_no_mere_prefix():
+    assert len({stem(word, "fr", "root") for word in ("électricien", "électroménager", "électronique")}) == 3
 
 
 def test_a_phrase_key_drops_small_words_and_survives_decomposed_accents():

@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from itertools import pairwise, product
 from typing import Any, NamedTuple
 
-from extractors.text.morphology import normalise
+from extractors.text.morphology import stem
 from kg.tools.workbench.mining import french
 
 _NOUNS = ["noun", "new noun"]  # a new noun starts a phrase of its own, even right after another
@@ -76,7 +76,7 @@ def chunks(words: list[Word], longest: int, barred: IsBarred) -> Iterator[Chunk]
     for head, own_ends in matches["phrase"].items():
         if head and tags[head] == "noun" and tags[head - 1] in _NOUNS:
             continue
-        opens, is_light = head not in completing, normalise(words[head].lower) in french.LIGHT_NOUNS
+        opens, is_light = head not in completing, stem(words[head].lower) in french.LIGHT_NOUNS
         runs = [(head + 1, own_ends, longest)]
         if borrowed := _borrowed_complement(head, words, tags, matches, opens):
             runs.append((borrowed, matches["complement"][borrowed], longest - 1))
@@ -136,7 +136,7 @@ def _tags(words: list[Word], barred: IsBarred) -> list[str]:
     for index, word in enumerate(words):
         if tag := _CLOSED_CLASSES.get(word.lower):
             tags.append(tag)
-        elif word.is_stop or not _LETTERS.fullmatch(word.lower) or not normalise(word.lower) or barred(words, index):
+        elif word.is_stop or not _LETTERS.fullmatch(word.lower) or not stem(word.lower) or barred(words, index):
             tags.append("other")
         else:
             tags.append(_open_class(words, index, tags[-1] if tags else ""))

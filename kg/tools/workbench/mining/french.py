@@ -6,7 +6,7 @@ from typing import Literal
 
 import simplemma
 
-from extractors.text.morphology import ACTIONS, keys_of, normalise
+from extractors.text.morphology import ACTIONS, keys_of, stem
 from extractors.text.wordlists import data_table
 
 DATA = data_table("workbench")
@@ -27,7 +27,7 @@ _PARTICIPLE = re.compile(r"(?:é|i|u|is|ert|int|uit)e?s?$")
 @lru_cache(maxsize=100_000)
 def word_class(word: str) -> Literal["noun", "adjective", "other", "noun or verb"]:
     """What a word can be by itself. Verbs and adverbs are "other"; "mise" and "assure" may be nouns or verbs."""
-    key, lemma = normalise(word), simplemma.lemmatize(word, "fr")
+    key, lemma = stem(word), simplemma.lemmatize(word, "fr")
     if word.endswith(("ez", "ront", "aient", "-nous", "-vous", "-moi", "amment", "emment")) or _is_adverb(word):
         return "other"
     if key in _NOUNS or is_person(word):
@@ -48,7 +48,7 @@ def word_class(word: str) -> Literal["noun", "adjective", "other", "noun or verb
 def is_person(word: str) -> bool:
     """Whether a noun names someone who does a job, by its meaning or its ending."""
     word = word.rpartition("-")[2]
-    key = normalise(word)
+    key = stem(word)
     if key in _PEOPLE or not _PERSON.search(word) or key in _NOT_PEOPLE or key in DEEDS:
         return key in _PEOPLE
     lemma = simplemma.lemmatize(word, "fr")
@@ -57,7 +57,7 @@ def is_person(word: str) -> bool:
 
 def is_deed(word: str) -> bool:
     """Whether a noun names something done, by its meaning or its ending."""
-    return normalise(word) in DEEDS or (bool(_DEED.search(word)) and normalise(word) not in _THINGS)
+    return stem(word) in DEEDS or (bool(_DEED.search(word)) and stem(word) not in _THINGS)
 
 
 def is_common(word: str) -> bool:

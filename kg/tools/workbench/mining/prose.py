@@ -9,7 +9,7 @@ from typing import NamedTuple
 from extractors.concepts.matching.negation import negation_scopes
 from extractors.concepts.matching.passages import LISTED_LENGTH, TAG_WEIGHTS
 from extractors.fields.addresses.towns import is_area
-from extractors.text.morphology import WORD, normalise
+from extractors.text.morphology import WORD, stem
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import OpenSite
 from kg.tools.workbench.mining import french
@@ -61,13 +61,13 @@ class BoundaryWords:
         source, reading = site.source, site.reading
         self._talk = french.SALES_TALK - spared
         text = _ADDRESS.sub(" ", " ".join(line.text for line in lines))
-        self._in_lower_case = {normalise(word) for word in WORD.findall(text) if word.islower()}
+        self._in_lower_case = {stem(word) for word in WORD.findall(text) if word.islower()}
         self._names = set(words(" ".join([*source.names, *source.managers, *reading.people])))
         self._towns = set(map(name_key, source.towns))
 
     def __call__(self, line: list[Word], index: int) -> bool:
         word = line[index]
-        key, place = normalise(word.lower), name_key(word.lower)
+        key, place = stem(word.lower), name_key(word.lower)
         if key in self._talk or place in self._towns or word.lower.startswith(("saint-", "sainte-", "savoir-")):
             return True
         is_place, common = place in places().names or is_area(word.lower), french.is_common(word.lower)

@@ -8,7 +8,7 @@ from typing import Literal
 
 import wordfreq
 
-from extractors.text.morphology import WORD, keys_of, normalise
+from extractors.text.morphology import WORD, keys_of, stem
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.mining import french
 from kg.tools.workbench.mining.counting import Key, PhraseCounts, Usage
@@ -48,7 +48,7 @@ def scores(found: PhraseCounts, contrast: Contrast, kind: Kind, label_words: Col
     """The score of each phrase of that kind, but those that are always completed, as "salle" is by "de bains"."""
     ranked = {}
     for key, usage in found.phrases.items():
-        words = [word for word in WORD.findall(usage.variants[0]) if normalise(word)]
+        words = [word for word in WORD.findall(usage.variants[0]) if stem(word)]
         fit = _FITS[kind](words, usage, key[0] in label_words)
         if fit and usage.complete:
             ranked[key] = fit * _spread(usage, found.sites) * _particularity(key, words, found, contrast)
@@ -87,8 +87,8 @@ def _as_activity(words: list[str], usage: Usage, in_label: bool) -> float:
     head, whole, listed = words[0], usage.whole / usage.sites, usage.listed / usage.sites
     if not french.is_deed(head) and any(map(french.is_person, words[:2])):
         return 0
-    if normalise(head) in french.DEEDS:
-        return 1 if len(words) > 1 else 0 if normalise(head) in french.LIGHT_NOUNS else _ACTIVITY["lone_deed"]
+    if stem(head) in french.DEEDS:
+        return 1 if len(words) > 1 else 0 if stem(head) in french.LIGHT_NOUNS else _ACTIVITY["lone_deed"]
     if french.is_deed(head) and not head.endswith("s"):  # a plural counts events: "infiltrations"
         weights = _ACTIVITY["ends_like_deed"]
         return float(weights["base"] + weights["whole"] * whole + weights["listed"] * min(1, 2 * listed))
