@@ -13,11 +13,15 @@ def _subclass(edition: str, code: str | pl.Expr) -> pl.Expr:
     return pl.concat_str(pl.lit(PREFIXES[edition]), code)
 
 
+def own_rev2_code() -> pl.Expr:
+    """The code that a record bears in NAF rev. 2; null once it is recoded."""
+    return pl.when(pl.col("activity_scheme") == "naf").then("activity_code")
+
+
 def _declared() -> tuple[pl.Expr, pl.Expr]:
     """The concepts of the codes that a record bears, in rev. 2 and in NAF 2025."""
-    old = pl.when(pl.col("activity_scheme") == "naf").then("activity_code")
     new = pl.coalesce("activity_2025", pl.when(pl.col("activity_scheme") == "naf2025").then("activity_code"))
-    return _subclass("naf", old), _subclass("naf2025", new)
+    return _subclass("naf", own_rev2_code()), _subclass("naf2025", new)
 
 
 def declared_concepts(rows: pl.DataFrame, key: str) -> pl.DataFrame:

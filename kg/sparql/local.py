@@ -1,15 +1,18 @@
 """Queries a workspace from this process, with no server and no limits; and the example queries."""
 
 import difflib
+import json
 import re
+from collections.abc import Callable
 from pathlib import Path
 
 from kg.core.files import data_folder
 from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
+from kg.graph.queries import Select, Values, app_query
 from kg.graph.snapshots import current_snapshot
 from kg.sparql.evaluate import evaluate
-from kg.sparql.jobs import JSON_RESULTS, Answer, QueryJob, source_for
+from kg.sparql.jobs import JSON_RESULTS, Answer, QueryJob, QueryTarget, source_for
 from ontologies.errors import InputError
 
 QUERY_LIKE = re.compile(r"[{<]|^\s*(describe|drop|clear)\s", re.IGNORECASE)
@@ -28,6 +31,17 @@ def query(
     snapshot.check_intact()
     source = source_for(snapshot, settings or load_settings(workspace.root), personal=True)
     return evaluate(QueryJob(source._replace(max_bytes=None), text, table_type, graph_type))
+
+
+def select_through(run: Callable[[QueryJob], Answer], target: QueryTarget) -> Select:
+    """Runs the application's own queries on that target, embedded or external: in this process or in a worker."""
+
+    def select(name: str, /, **values: Values) -> list[dict[str, str]]:
+        answer = run(QueryJob(target._replace(max_bytes=None), app_query(name, **values), trusted=True))
+        rows = json.loads(answer.body)["results"]["bindings"]
+        return [{variable: term["value"] for variable, term in row.items()} for row in rows]
+
+    return select
 
 
 def query_text(given: str | Path) -> str:

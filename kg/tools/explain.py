@@ -8,36 +8,67 @@ from typing import Any
 import polars as pl
 
 from extractors.model import SiteReading, findings, is_own
+from kg.core.settings import Settings, load_settings
 from kg.core.storage import Storage
+from kg.graph.iris import firm_iri
+from kg.graph.projections.records import FirmRecord, Row, read_firms
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import as_written
-from kg.graph.triples.addresses import address_line
+from kg.graph.tables import FIRMS, SAVED_COPY, SITES, as_written, facts_table
 from kg.pipeline.readings import Readings
 from kg.search.territory.filters import concept_name
+from kg.sparql.evaluate import evaluate
+from kg.sparql.jobs import source_for
+from kg.sparql.local import select_through
 from ontologies.errors import InputError
 from ontologies.text import printable
 from ontologies.vocabulary import Vocabulary
 
+# What the graph leaves out of a site's verdict: local paths, the site's own words, the leads turned down.
+PRIVATE_NOTES = ("site", "url", "reasons", "rejected", "withheld")
 
-def explain(snapshot: Snapshot, storage: Storage, identifier: str) -> dict[str, Any]:
-    digits = re.sub(r"[\s.]", "", identifier)
-    if not re.fullmatch(r"[0-9]{9}([0-9]{5})?", digits):
-        raise InputError(f"{identifier!r} is neither a SIREN (9 digits) nor a SIRET (14).")
-    siren, vocabulary = pl.Series([digits[:9]]), snapshot.vocabulary()
-    firm = snapshot.tables.read("firms", siren).with_columns(pl.col("created").cast(pl.String))
-    if firm.is_empty():
-        raise InputError(f"SIREN {digits[:9]} is not in the graph. `enseigne status` shows what the graph covers.")
-    site = snapshot.tables.read("sites", siren).row(0, named=True)
-    stored = Readings(storage, vocabulary.fingerprint).get(site["site"]) if site["digest"] else None
-    facts = as_written(snapshot.tables.read("facts", siren)).drop("siren").to_dicts()
-    branches = snapshot.tables.read("establishments", siren)
+
+def explain(snapshot: Snapshot, storage: Storage, identifier: str, settings: Settings | None = None) -> dict[str, Any]:
+    """What is published comes from the store; what was set aside, from the workspace's private files."""
+    record, vocabulary = _record(snapshot, identifier, settings or load_settings()), snapshot.vocabulary()
+    firm, site = record.firm, dict.fromkeys(SITES) | record.site
+    for notes in snapshot.tables.read("sites", pl.Series([firm["siren"]])).select(PRIVATE_NOTES).to_dicts():
+        site |= notes
+    stored = Readings(storage, vocabulary.fingerprint).get(site["site"]) if site["site"] and site["digest"] else None
+    facts = as_written(facts_table(record.facts)).drop("siren").to_dicts()
+    if stored:
+        facts = _with_local_pages(facts, stored.reading)
     return {
-        "firm": firm.row(0, named=True),
-        "establishments": branches.select("siret", "head_office", "precision", address=address_line()).to_dicts(),
+        "firm": {name: firm[name] for name in FIRMS} | {"created": firm["created"] and str(firm["created"])},
+        "establishments": [
+            {name: row[name] for name in ("siret", "head_office", "precision")} | {"address": row["value"]}
+            for row in record.establishments
+        ],
         "website": site | {"kind": stored and stored.reading.kind},
         "facts": [fact | {"label": _label(fact["value"], vocabulary, fact["counterpart"])} for fact in facts],
         "rejected": list(_rejected(stored.reading, facts, vocabulary)) if stored else [],
     }
+
+
+def _record(snapshot: Snapshot, identifier: str, settings: Settings) -> FirmRecord:
+    digits = re.sub(r"[\s.]", "", identifier)
+    if not (found := re.fullmatch(r"([0-9]{9})([0-9]{5})?", digits)):
+        raise InputError(f"{identifier!r} is neither a SIREN (9 digits) nor a SIRET (14).")
+    snapshot.check_intact()
+    select = select_through(evaluate, source_for(snapshot, settings, personal=True))
+    if not (records := read_firms(select, [firm_iri(snapshot.base_uri, found[1])])):
+        raise InputError(f"SIREN {found[1]} is not in the graph. `enseigne status` shows what the graph covers.")
+    return records[0]
+
+
+def _with_local_pages(facts: list[Row], reading: SiteReading) -> list[Row]:
+    """The graph names no file of the operator's. The reading tells which one a quotation is from."""
+    pages = {(kind, found.evidence.quote): found.evidence.page for kind, _, found in findings(reading)}
+    return [
+        fact | {"page": pages.get((fact["kind"], fact["quote"]), fact["page"])}
+        if (fact["page"] or "").startswith(SAVED_COPY)
+        else fact
+        for fact in facts
+    ]
 
 
 def _label(value: str, vocabulary: Vocabulary, counterpart: str | None = None) -> str:
@@ -45,7 +76,7 @@ def _label(value: str, vocabulary: Vocabulary, counterpart: str | None = None) -
     return (concept_name(concept) if concept else value) + (f" / {concept_name(other)}" if other else "")
 
 
-def _rejected(reading: SiteReading, facts: list[dict[str, Any]], vocabulary: Vocabulary) -> Iterator[dict[str, str]]:
+def _rejected(reading: SiteReading, facts: list[Row], vocabulary: Vocabulary) -> Iterator[dict[str, str]]:
     for kind, value, found in findings(reading):
         if not is_own(found):
             seen = {"page": found.evidence.page, "quote": found.evidence.quote}
@@ -60,6 +91,7 @@ def _rejected(reading: SiteReading, facts: list[dict[str, Any]], vocabulary: Voc
 
 
 def explanation_lines(explanation: dict[str, Any]) -> list[str]:
+    """The explanation as text for a terminal."""
     firm, site = explanation["firm"], explanation["website"]
     lines = [f"{firm['name'] or 'Unnamed firm'}, SIREN {firm['siren']}"]
     codes = dict.fromkeys(filter(None, (firm["activity_code"], firm["activity_2025"])))

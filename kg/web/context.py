@@ -1,23 +1,26 @@
-"""What a route needs to know about the request in hand, and the way to query the graph from it."""
+"""What a route needs to know about the request in hand, the way to query the graph, and where links lead."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 from flask import current_app, request
-from pyoxigraph import NamedNode, QueryBoolean, QueryResultsFormat, RdfFormat, Triple, parse, parse_query_results
+from pyoxigraph import NamedNode, RdfFormat, Triple, parse
 
 from kg.core.http import is_loopback
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.graph.queries import Value, app_query
+from kg.graph.queries import Values, app_query
 from kg.graph.snapshots import Snapshot
-from kg.sparql.jobs import Answer, QueryJob, QueryTarget
+from kg.sparql.jobs import QueryJob, QueryTarget
+from kg.sparql.local import select_through
 from kg.web.service import ServedSnapshot, Service
 from ontologies.namespaces import W3ID
 
 EDITION = "enseigne.edition"
 RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
+WEB_SCHEMES = ("http://", "https://")
+DESCRIBED_HERE = ("http://id.insee.fr/codes/", W3ID)
 
 
 def service() -> Service:
@@ -44,6 +47,7 @@ def snapshot() -> Snapshot:
 
 
 def shows_personal() -> bool:
+    """Whether this request may see personal data."""
     private = service().bound_to_host and not edition().public
     return settings().publish_personal or (private and comes_from_here(request.environ))
 
@@ -66,27 +70,19 @@ def comes_from_here(environ: Mapping[str, Any]) -> bool:
 
 
 def source() -> QueryTarget:
+    """The store that this request may see."""
     return edition().sources[shows_personal()]
 
 
-def select(name: str, **values: Value | Iterable[Value]) -> list[dict[str, Any]]:
-    """The rows of `sparql/app/<name>.rq`, as pyoxigraph terms; an unbound variable is None."""
-    solutions = parse_query_results(_run(name, values).body, QueryResultsFormat.JSON)
-    assert not isinstance(solutions, QueryBoolean)
-    names = [variable.value for variable in solutions.variables]
-    return [dict(zip(names, solution, strict=True)) for solution in solutions]
+def select(name: str, /, **values: Values) -> list[dict[str, str]]:
+    """The rows of `sparql/app/<name>.rq`, from the store that this request may see."""
+    return select_through(service().pool.run, source())(name, **values)
 
 
-def construct(name: str, **values: Value | Iterable[Value]) -> list[Triple]:
-    return [quad.triple for quad in parse(_run(name, values).body, RdfFormat.N_TRIPLES)]
-
-
-def _run(name: str, values: Mapping[str, Value | Iterable[Value]]) -> Answer:
-    return service().pool.run(QueryJob(source(), app_query(name, **values), trusted=True))
-
-
-WEB_SCHEMES = ("http://", "https://")
-DESCRIBED_HERE = ("http://id.insee.fr/codes/", W3ID)
+def construct(name: str, /, **values: Values) -> list[Triple]:
+    """The triples of `sparql/app/<name>.rq`, from the store that this request may see."""
+    answer = service().pool.run(QueryJob(source(), app_query(name, **values), trusted=True))
+    return [quad.triple for quad in parse(answer.body, RdfFormat.N_TRIPLES)]
 
 
 def site_root() -> str:

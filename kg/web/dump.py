@@ -12,7 +12,8 @@ from kg.core.progress import log
 from ontologies.errors import EnseigneError, Message
 
 GZIP = 16 + zlib.MAX_WBITS
-IN_MEMORY = 2**24
+GZIP_LEVEL = 3
+IN_MEMORY = 2**24  # bytes
 CHUNK = 2**18
 
 
@@ -27,14 +28,14 @@ class Dump:
         threading.Thread(target=self._write, args=(render,), daemon=True).start()
 
     def _write(self, render: Callable[[], Iterable[bytes]]) -> None:
-        compressor = zlib.compressobj(3, wbits=GZIP)
+        compressor = zlib.compressobj(GZIP_LEVEL, wbits=GZIP)
         try:
             for piece in render():
                 self._append(compressor.compress(piece))
             self._append(compressor.flush())
             self.complete = True
         except Exception as error:
-            log.error(Message("The dump could not be rendered: %s"), error)
+            log.error("The dump could not be rendered: %s", error)
         finally:
             with self._grown:
                 self.failed = not self.complete

@@ -1,4 +1,4 @@
-"""Counts over a whole snapshot, each worked out once."""
+"""What the front page, the overview and the map take from a snapshot's tables, each worked out once."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -14,6 +14,7 @@ from ontologies.places import places
 from ontologies.vocabulary import Concept
 
 AGREEMENTS = ("same", "wider", "different")
+LANDMARK_DIGITS = 4  # about 10 m
 
 
 @dataclass(frozen=True)
@@ -40,15 +41,12 @@ class SnapshotCounts:
         self.snapshot, self.vocabulary = snapshot, snapshot.vocabulary()
 
     @cached_property
-    def firms_by_concept(self) -> dict[str, dict[str, int]]:
-        """By basis, then by concept: the same counts as `ens:declaredWithin` and its siblings give."""
-        facts = self._facts.filter(pl.col("kind").is_in(CONCEPT_KINDS))
-        facts = facts.select("siren", "counterpart", concept="value", certified=pl.col("basis") == "certified")
-        counts = {"declared": {row.key: row.firms for row in self._declared(only_likeliest=False)}}
-        for basis in ("observed", "certified"):
-            rows = facts.filter(certified=basis == "certified").collect()
-            counts[basis] = dict(within(rows, self.vocabulary).group_by("concept").len().iter_rows())
-        return counts
+    def specialities(self) -> list[Concept]:
+        """Those that sites show, commonest first."""
+        seen = self._facts.filter(pl.col("kind").is_in(CONCEPT_KINDS), pl.col("basis") != "certified")
+        ranking = seen.group_by("value").agg(pl.n_unique("siren")).sort("siren", "value", descending=[True, False])
+        concepts = map(self.vocabulary.concept, ranking.collect()["value"])
+        return [concept for concept in concepts if concept and concept.level == "speciality"]
 
     @cached_property
     def edition(self) -> str:
@@ -61,7 +59,7 @@ class SnapshotCounts:
     @cached_property
     def trades(self) -> list[Coverage]:
         """Divisions of the registry's edition of NAF, largest first. A firm counts in one."""
-        concepts = ((row, self.vocabulary.concept(row.key)) for row in self._declared(only_likeliest=True))
+        concepts = ((row, self.vocabulary.concept(row.key)) for row in self._declared())
         return [row for row, found in concepts if found and (found.scheme, found.level) == (self.edition, "division")]
 
     @cached_property
@@ -74,7 +72,7 @@ class SnapshotCounts:
     def town_points(self) -> list[tuple[str, float, float]]:
         """Name, longitude and latitude, largest first."""
         located = self.snapshot.table("establishments").select("commune", "lon", "lat").drop_nulls()
-        centres = located.group_by("commune").agg(pl.col("lon", "lat").median().round(4), pl.len())
+        centres = located.group_by("commune").agg(pl.col("lon", "lat").median().round(LANDMARK_DIGITS), pl.len())
         rows = centres.sort("len", "commune", descending=True).collect().iter_rows()
         return [(commune.name, lon, lat) for code, lon, lat, _ in rows if (commune := places().commune(code))]
 
@@ -117,13 +115,12 @@ class SnapshotCounts:
         sites = self._facts.filter(kind="website").select("siren", with_site=True).unique()
         return self.snapshot.table("firms").select("siren", *ACTIVITY).join(sites, on="siren", how="left")
 
-    def _declared(self, only_likeliest: bool) -> list[Coverage]:
+    def _declared(self) -> list[Coverage]:
         # Firms with the same codes climb the hierarchy together, under one number.
         groups = self._firms.group_by(*ACTIVITY).agg(pl.len(), pl.sum("with_site")).with_row_index("siren").collect()
         declared = declared_activities(groups, "siren")
-        if only_likeliest:
-            likeliest = [next(iter(self.vocabulary.counterparts(iri)), None) for iri in declared["concept"]]
-            declared = declared.with_columns(pl.col("counterpart").fill_null(pl.Series(likeliest, dtype=pl.String)))
+        likeliest = [next(iter(self.vocabulary.counterparts(iri)), None) for iri in declared["concept"]]
+        declared = declared.with_columns(pl.col("counterpart").fill_null(pl.Series(likeliest, dtype=pl.String)))
         climbed = within(declared, self.vocabulary).join(groups, on="siren")
         return _coverage(climbed.lazy().group_by(key="concept").agg(pl.sum("len", "with_site")))
 
@@ -131,6 +128,11 @@ class SnapshotCounts:
 @lru_cache(maxsize=2)
 def figures(snapshot: Snapshot) -> SnapshotCounts:
     return SnapshotCounts(snapshot)
+
+
+def firm_names(snapshot: Snapshot, sirens: list[str]) -> dict[str, str | None]:
+    """By SIREN."""
+    return dict(snapshot.table("firms").select("siren", "name").filter(pl.col("siren").is_in(sirens)).collect().rows())
 
 
 def _coverage(rows: pl.LazyFrame) -> list[Coverage]:

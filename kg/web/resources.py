@@ -1,20 +1,20 @@
-"""What the graph says of one thing, and the hook through which a class gets a page of its own."""
+"""What the graph says of one thing, as RDF or as a page; a class may have a page of its own."""
 
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 from urllib.parse import urlencode
 
 from flask import Response, abort, make_response, render_template, request
 from flask.typing import ResponseReturnValue
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+from werkzeug.http import parse_accept_header
 from werkzeug.urls import iri_to_uri
 
-from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, well_formed
+from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, OFFERS, named_type, well_formed
 from kg.web import context
-from kg.web.negotiation import negotiate
 from ontologies.errors import Message
 from ontologies.namespaces import PREFIXES, expand, shorten
 
@@ -78,27 +78,30 @@ def render_page(resource: Resource) -> ResponseReturnValue:
 
 
 def describe(iri: str) -> Resource | None:
+    """None if the graph says nothing of it."""
     node = NamedNode(iri)
     triples = context.construct("describe", thing=node)
     links = context.select("incoming", thing=node, limit=MAX_INCOMING + 1)
     if not triples:
         return None
-    triples += [Triple(link["subject"], link["property"], node) for link in links[:MAX_INCOMING]]
-    return Resource(iri, with_labels(triples), len(links) > MAX_INCOMING)
+    triples += [Triple(NamedNode(link["subject"]), NamedNode(link["property"]), node) for link in links[:MAX_INCOMING]]
+    return Resource(iri, _with_labels(triples), len(links) > MAX_INCOMING)
 
 
-def with_labels(triples: list[Triple]) -> list[Triple]:
+def _with_labels(triples: list[Triple]) -> list[Triple]:
     """Sorted, with the labels of the things that they link."""
     linked = {term for triple in triples for term in (triple.subject, triple.object) if isinstance(term, NamedNode)}
     return sorted({*triples, *context.construct("labels", things=sorted(linked, key=str))}, key=str)
 
 
 def wanted_type() -> str:
+    """The media type in which the request wants a document."""
     media_type = negotiate("document", request.headers.get("Accept", ""), tuple(request.args.getlist("format")))
     return media_type or abort(406, Message("This comes as %(types)s.", types=", ".join(DOCUMENTS)))
 
 
 def document(resource: Resource, media_type: str | None = None) -> Response:
+    """The resource as a page or as RDF, with links to its other forms."""
     media_type = media_type or wanted_type()
     if media_type == HTML:
         response = make_response(render_page(resource))
@@ -116,3 +119,25 @@ def document(resource: Resource, media_type: str | None = None) -> Response:
     ]
     response.headers["Link"] = ", ".join([f'<{iri_to_uri(resource.iri)}>; rel="describes"', *links])
     return response
+
+
+@lru_cache(maxsize=512)
+def negotiate(kind: str, accept: str, formats: tuple[str, ...] = ()) -> str | None:
+    """None when nothing on offer is acceptable. A format that does not suit this kind of result is ignored."""
+    offers = OFFERS[kind]
+    for name in formats:
+        if offer := named_type(kind, name):
+            return offer
+    ranges = parse_accept_header(accept.strip().lower() or "*/*")
+    qualities = {value.partition(";")[0].strip(): quality for value, quality in reversed(ranges)}
+
+    def rank(offer: str) -> tuple[float, int]:
+        """The most specific range decides, as RFC 9110 says."""
+        levels = [[offer], [alias for alias in offers[offer] if "/" in alias], [offer.split("/")[0] + "/*"], ["*/*"]]
+        for vagueness, names in enumerate(levels):
+            if found := [qualities[name] for name in names if name in qualities]:
+                return max(found), -vagueness
+        return 0, 0
+
+    best = max(offers, key=rank)
+    return best if rank(best)[0] > 0 else None

@@ -6,8 +6,9 @@ import polars as pl
 from tantivy import Document
 
 from extractors.matching.firm_names import name_words
+from extractors.model import CONCEPT_KINDS
 from kg.graph.tables import Tables, public_page
-from kg.search.indexing.rows import Rows
+from kg.search.indexing.rows import IndexRows
 from ontologies.vocabulary import Vocabulary
 
 TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are gone
@@ -20,7 +21,7 @@ _TERMS = ("sirets", "communes", "streets", "declared", "certified", "observed", 
 
 
 def documents(tables: Tables, vocabulary: Vocabulary, sirens: pl.Series) -> Iterator[Document]:
-    rows = Rows(tables, sirens)
+    rows = IndexRows(tables, sirens)
     firms = rows.firms
     for part in (*_registry_parts(rows), *_concept_parts(rows, vocabulary), _pages(tables.read("texts", sirens))):
         firms = firms.join(part, on="siren", how="left", maintain_order="left")
@@ -43,7 +44,7 @@ def _line(*columns: str) -> pl.Expr:
     return pl.concat_str(columns, separator=" ", ignore_nulls=True).replace("", None)
 
 
-def _registry_parts(rows: Rows) -> Iterator[pl.DataFrame]:
+def _registry_parts(rows: IndexRows) -> Iterator[pl.DataFrame]:
     names = [rows.listed.select("siren", names=column) for column in ("name", "legal_name", "acronym")]
     names.append(rows.listed.select("siren", names="trade_names").explode("names"))
     names.append(rows.open.select("siren", names="shop_names").explode("names"))
@@ -60,11 +61,13 @@ def _registry_parts(rows: Rows) -> Iterator[pl.DataFrame]:
     yield contacts.group_by("siren").agg(contacts=pl.struct("kind", "value", "siret"))
 
 
-def _concept_parts(rows: Rows, vocabulary: Vocabulary) -> Iterator[pl.DataFrame]:
+def _concept_parts(rows: IndexRows, vocabulary: Vocabulary) -> Iterator[pl.DataFrame]:
     for field, concepts in rows.concepts(vocabulary).items():
         yield concepts.group_by("siren").agg(pl.col("concept").alias(field))
     yield rows.declared().group_by("siren").agg(codes=pl.col("concept").sort())
-    facts = rows.concept_facts().sort("confidence", descending=True, maintain_order=True)
+    # The graph orders equally sure facts within a kind only, so that is all that the index may rely on.
+    kind = pl.col("kind").cast(pl.Enum(CONCEPT_KINDS))
+    facts = rows.concept_facts().sort(-pl.col("confidence"), kind, maintain_order=True)
     facts = facts.unique(["siren", "concept", "basis"], keep="first", maintain_order=True)
     yield facts.group_by("siren").agg(
         facts=pl.concat_list("concept", "basis", "quote", "page"),

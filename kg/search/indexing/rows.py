@@ -2,17 +2,17 @@
 
 import polars as pl
 
+from extractors.model import CONCEPT_KINDS
 from kg.graph.concepts import declared_activities, within
 from kg.graph.tables import Tables, disclosed
 from kg.search.index import NOWHERE
 from ontologies.vocabulary import Vocabulary
 
-CONCEPT_KINDS = ["activity", "product", "job", "topic"]
-MAIN_CONFIDENCE = 0.85
+MAIN_CONFIDENCE = 0.85  # from which a site is surely about a concept
 
 
-class Rows:
-    """The rows of these firms, or of all."""
+class IndexRows:
+    """The public rows of these firms, or of all."""
 
     def __init__(self, tables: Tables, sirens: pl.Series | None = None) -> None:
         self.firms = tables.read("firms", sirens)
@@ -41,6 +41,7 @@ class Rows:
         return rows.with_columns(pl.col("commune").fill_null(NOWHERE))
 
     def declared(self) -> pl.DataFrame:
+        """The activities of the firms and of their open establishments."""
         return pl.concat([declared_activities(rows, "siren") for rows in (self.listed, self.open)]).unique()
 
     def concept_facts(self) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from kg.graph.tables import Tables
 from kg.graph.triples.places import commune_centres
 from kg.search.columns import Array, Columns
 from kg.search.index import NOWHERE
-from kg.search.indexing.rows import Rows
+from kg.search.indexing.rows import IndexRows
 from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Vocabulary
 
@@ -17,7 +17,7 @@ _FACETS = {"naf": "activity", "naf2025": "activity", "cpf": "product", "rome": "
 
 
 def tabulate(tables: Tables, vocabulary: Vocabulary) -> Columns:
-    rows = Rows(tables)
+    rows = IndexRows(tables)
     sirens = rows.firms["siren"]
     centres = commune_centres(tables).select("commune", centre_lon="lon", centre_lat="lat")
     locations = rows.locations().select("siren", "commune", "lon", "lat")
@@ -63,7 +63,7 @@ def _communes(locations: pl.DataFrame) -> pl.DataFrame:
     return boxes.with_columns(firms=pl.when(pl.col("commune") != NOWHERE).then("firms").otherwise(0)).sort("commune")
 
 
-def _facet_concepts(rows: Rows, vocabulary: Vocabulary) -> pl.DataFrame:
+def _facet_concepts(rows: IndexRows, vocabulary: Vocabulary) -> pl.DataFrame:
     """Each firm's concepts of the finest official level; its activities in the edition that the registry uses."""
     direct = pl.concat([rows.declared(), rows.concept_facts().select("siren", "concept", "counterpart")])
     # Most firms have the same concepts as many others, so one firm is worked out for all that are alike.

@@ -1,13 +1,16 @@
 """The vocabulary browser: each scheme as a tree, and a page for each concept."""
 
+from collections.abc import Sequence
+
 from flask import Blueprint, abort, render_template, request
 
 from kg.search.request import SearchRequest
 from kg.web import context
+from kg.web.concept_counts import bases_in_use, firms_within, shown_edition
 from kg.web.display import Paging, add_entry
 from kg.web.language import language
 from kg.web.resources import Resource, page_for
-from ontologies.codes.schemes import SCHEMES
+from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.concept import scheme_iri
 from ontologies.errors import Message
 
@@ -20,9 +23,7 @@ FIRMS_SHOWN = 8
 
 @blueprint.get("/vocabularies")
 def browse() -> str:
-    from kg.web.figures import figures
-
-    return _browser(request.args.get("scheme") or figures(context.snapshot()).edition)
+    return _browser(request.args.get("scheme") or shown_edition())
 
 
 @blueprint.get("/vocabularies/children")
@@ -30,7 +31,7 @@ def children() -> str:
     """A branch of the tree, as a fragment."""
     vocabulary = context.snapshot().vocabulary()
     concept = vocabulary.concept(request.args.get("iri", "")) or abort(404, Message("There is no such concept."))
-    return _render("concepts/branch.html", concept.scheme, iris=vocabulary.children(concept.iri))
+    return _render("concepts/branch.html", concept.scheme, vocabulary.children(concept.iri))
 
 
 @page_for("skos:ConceptScheme")
@@ -49,9 +50,9 @@ def concept_page(resource: Resource) -> str:
     facet = FACETS.get(concept.scheme, "activity")
     asked = SearchRequest(filters={facet: [concept.iri]}, limit=FIRMS_SHOWN, facets=False, lang=language())
     firms = engine.search(snapshot, asked)
-    return _render(
-        "concepts/concept.html", concept.scheme, resource=resource, concept=concept, facet=facet, firms=firms
-    )
+    iris = [concept.iri, *snapshot.vocabulary().children(concept.iri)]
+    values = {"resource": resource, "concept": concept, "facet": facet, "firms": firms}
+    return _render("concepts/concept.html", concept.scheme, iris, **values)
 
 
 def _browser(scheme: str) -> str:
@@ -68,7 +69,7 @@ def _browser(scheme: str) -> str:
         found = sorted(tops, key=lambda concept: concept.code)
     paging = Paging.asked(len(found), PAGE_SIZE)
     iris = [concept.iri for concept in found[paging.rows]]
-    return _render("concepts/browser.html", scheme, iris=iris, text=text, paging=paging)
+    return _render("concepts/browser.html", scheme, iris, text=text, paging=paging)
 
 
 def _schemes() -> dict[str, str]:
@@ -78,13 +79,15 @@ def _schemes() -> dict[str, str]:
     return official | {key: key for key in sorted(present.difference(official))}
 
 
-def _render(template: str, scheme: str, **values: object) -> str:
-    from kg.web.figures import figures
-
-    known = figures(context.snapshot())
-    counts = {basis: firms for basis, firms in known.firms_by_concept.items() if firms or basis == "observed"}
-    if scheme not in ("naf", "naf2025") and not values.get("text"):
-        counts = {"observed": counts["observed"]}
+def _render(template: str, scheme: str, iris: Sequence[str], **values: object) -> str:
+    """With the counts of those concepts. Only an activity is declared or certified."""
+    bases = bases_in_use() if scheme in EDITIONS or values.get("text") else ["observed"]
     return render_template(
-        template, vocabulary=known.vocabulary, counts=counts, scheme=scheme, schemes=_schemes(), **values
+        template,
+        vocabulary=context.snapshot().vocabulary(),
+        iris=iris,
+        counts={basis: firms_within(basis, iris) for basis in bases},
+        scheme=scheme,
+        schemes=_schemes(),
+        **values,
     )

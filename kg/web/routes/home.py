@@ -15,7 +15,4 @@ def index() -> str:
     from kg.web.figures import figures
 
     known = figures(context.snapshot())
-    observed = known.firms_by_concept["observed"]
-    concepts = filter(None, map(known.vocabulary.concept, sorted(observed, key=lambda iri: (-observed[iri], iri))))
-    specialities = [concept for concept in concepts if concept.level == "speciality"]
-    return render_template("home.html", specialities=specialities[:IDEAS], towns=known.towns[:IDEAS])
+    return render_template("home.html", specialities=known.specialities[:IDEAS], towns=known.towns[:IDEAS])

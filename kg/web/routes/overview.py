@@ -11,7 +11,9 @@ from ontologies.errors import Message, either
 blueprint = Blueprint("overview", __name__)
 add_entry("overview.index", "Overview", 30)
 BARS = 12
+PAIRS = 8  # of a declared and an observed activity
 PAGE_SIZE = 15
+COVERAGE_PAGE_SIZE = 100
 
 
 @blueprint.get("/overview")
@@ -25,13 +27,14 @@ def index() -> str:
         abort(400, Message("The agreement should be %(choices)s.", choices=either(AGREEMENTS[1:])))
     firms = [firm for firm in known.comparisons if firm.agreement == shown]
     paging = Paging.asked(len(firms), PAGE_SIZE)
+    pairs = Counter((firm.declared, firm.other) for firm in firms).most_common(PAIRS)
     return render_template(
         "overview.html",
         figures=known,
         bars=BARS,
         agreements={name: agreements[name] for name in AGREEMENTS},
         shown=shown,
-        pairs=[pair for pair in Counter((firm.declared, firm.other) for firm in firms).most_common(8) if pair[1] > 1],
+        pairs=[(pair, count) for pair, count in pairs if count > 1],
         firms=firms[paging.rows],
         paging=paging,
     )
@@ -42,5 +45,5 @@ def coverage(by: str) -> str:
     from kg.web.figures import figures
 
     rows = getattr(figures(context.snapshot()), by)
-    paging = Paging.asked(len(rows), 100)
+    paging = Paging.asked(len(rows), COVERAGE_PAGE_SIZE)
     return render_template("coverage.html", by=by, rows=rows[paging.rows], paging=paging)

@@ -102,7 +102,7 @@ def _page() -> ResponseReturnValue:
 def points() -> Response:
     """SIREN, name, longitude and latitude of a search's best results."""
     from kg.search import engine
-    from kg.web.firm_view import firm_names
+    from kg.web.figures import firm_names
 
     found = engine.points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
     names = firm_names(context.snapshot(), [siren for siren, _, _ in found])

@@ -19,8 +19,7 @@ from kg.web.catalogue import service_description
 from kg.web.context import DESCRIBED_HERE
 from kg.web.display import add_entry
 from kg.web.language import language
-from kg.web.negotiation import negotiate
-from kg.web.resources import Resource, document, page_for
+from kg.web.resources import Resource, document, negotiate, page_for
 from ontologies.errors import Message
 from ontologies.namespaces import ENS, PREFIXES, shorten
 from ontologies.text import fold

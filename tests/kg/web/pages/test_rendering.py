@@ -2,8 +2,6 @@ import json
 
 import pytest
 
-from kg.graph.snapshots import current_snapshot
-from kg.web.figures import figures
 from tests.support.endpoint import application
 from tests.support.pages import firm_page, read, texts
 from tests.support.search import ZINC, siren_of, siret_of
@@ -68,13 +66,10 @@ def test_an_unknown_place_is_explained_and_the_search_is_kept(app):
     assert tree.css_first("[name=q]").attributes["value"] == "couvreur"
 
 
-@pytest.mark.parametrize("basis", ["declared", "observed"])
-def test_firm_counts_agree_with_the_graph(app, workspace, basis):
-    query = f"SELECT ?c (COUNT(*) AS ?n) {{ ?firm ens:{basis}Within ?c }} GROUP BY ?c"
-    rows = app.test_client().get("/sparql", query_string={"query": query}).json["results"]["bindings"]
-    counts = figures(current_snapshot(workspace)).firms_by_concept[basis]
-    assert counts[ROOFING] > 1
-    assert counts == {row["c"]["value"]: int(row["n"]["value"]) for row in rows}
+def test_a_concept_counts_the_firms_under_it(app):
+    group = read(app, "/resource?iri=http://id.insee.fr/codes/nafr2/groupe/43.9")
+    assert texts(group, ".stats dd") == ["7", "4"]
+    assert ["Declared 7", "Observed 4"] in [texts(node, ".count") for node in group.css(".node")]
 
 
 def test_a_concept_labelled_only_in_french_is_listed_in_english(app):
