@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import ssl
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -18,6 +19,8 @@ from ontologies.errors import Message, OfflineError, ServiceError
 
 QUICK_SECONDS = 8
 QUICK_RETRIES = 2
+HTTP_PORT, HTTPS_PORT = 80, 443
+GZIP, GZIP_OR_ZLIB = zlib.MAX_WBITS | 16, zlib.MAX_WBITS | 32  # as zlib names those formats
 BUSY = (429, 500, 502, 503, 504)  # the statuses that are worth another try
 
 

@@ -24,6 +24,8 @@ from kg.core.urls import is_local, site_key
 from ontologies.errors import EnseigneError
 
 FOLDER = "archive"
+DIGEST_LENGTH, CODE_LENGTH, LABEL_LENGTH = 32, 16, 60  # characters; the last two make a file's name
+TO_THE_SECOND = len("2026-01-31T12:00:00")
 NAME_FIELD = "Enseigne-Page-Name"
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 Scrub = Callable[[Page], Page | None]  # None for a page that may not be kept at all
@@ -57,6 +59,8 @@ class DamagedArchiveError(EnseigneError):
 
 @dataclass(frozen=True)
 class Visit:
+    """How the last visit to a site went."""
+
     site: str
     url: str  # of the home page, after redirects
     status: Status
@@ -74,7 +78,7 @@ class Visit:
     @property
     def stale_since(self) -> str | None:
         """The day from which the site, or one of its pages, has not answered as itself."""
-        return min(filter(None, [self.down_since, *self.kept.values()]), default="")[:10] or None
+        return min(filter(None, [self.down_since, *self.kept.values()]), default="").partition("T")[0] or None
 
 
 def forgotten_visit(site: str, reason: str) -> Visit:
@@ -86,7 +90,7 @@ def digest_of(captures: Sequence[Capture]) -> str:
     for capture in captures:
         digest.update(f"{capture.page.url} {len(capture.page.body)}\n".encode())
         digest.update(capture.page.body)
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:DIGEST_LENGTH]
 
 
 def scrubbed(captures: Sequence[Capture], scrub: Scrub) -> list[Capture]:
@@ -153,9 +157,9 @@ def reading_name(site: str) -> str:
 
 def _stem(site: str) -> str:
     key = site_key(site)
-    code = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:16]
+    code = hashlib.sha256(key.encode(errors="replace")).hexdigest()[:CODE_LENGTH]
     label = re.split(r"[\\/]", key)[-1 if is_local(site) else 0]
-    return f"{FOLDER}/{code[:2]}/{code}-{re.sub(r'[^a-z0-9.-]+', '_', label.lower())[:60]}"
+    return f"{FOLDER}/{code[:2]}/{code}-{re.sub(r'[^a-z0-9.-]+', '_', label.lower())[:LABEL_LENGTH]}"
 
 
 def write_warc(captures: Iterable[Capture]) -> bytes:
@@ -222,10 +226,10 @@ def _capture(record: ArcWarcRecord, max_bytes: int | None) -> Capture | None:
     if not url or not content_type.lower().startswith(HTML_TYPES):
         return None
     body = record.content_stream().read(None if max_bytes is None else max_bytes + 1)
-    while record.raw_stream.read(65536):
+    while record.raw_stream.read(io.DEFAULT_BUFFER_SIZE):
         pass
     if getattr(record.raw_stream, "limit", 0):
         raise WarcError("it is cut or corrupt")
     name = unquote(fields.get_header(NAME_FIELD) or "") or url
-    page = Page(url, name, body, (fields.get_header("WARC-Date") or "")[:19] + "Z", content_type)
+    page = Page(url, name, body, (fields.get_header("WARC-Date") or "")[:TO_THE_SECOND] + "Z", content_type)
     return Capture(page, http and http.get_header("ETag"), http and http.get_header("Last-Modified"))

@@ -13,11 +13,12 @@ from typing import Self
 from urllib.parse import urlsplit
 
 import httpx
+from httpx import codes
 from httpx_retries import Retry
 from protego import Protego
 
 from kg.core.files import allow_open_files
-from kg.core.http import BUSY, certificates
+from kg.core.http import BUSY, GZIP_OR_ZLIB, HTTP_PORT, HTTPS_PORT, certificates
 from kg.core.settings import Settings
 from kg.core.urls import bare_host, clean_url, host_of, is_under
 from kg.sources.crawl.archive import HTML_TYPES, Capture
@@ -25,6 +26,15 @@ from kg.sources.crawl.guard import FetchError, checked_endpoints
 from ontologies.errors import Message
 
 ADDRESSES_TRIED = 2
+REDIRECTS = {301, 302, 303, 307, 308}
+ROBOTS_BYTES = 512 * 1024
+ROBOTS_REDIRECTS = 5
+ROBOTS_SECONDS = 24 * 3600
+FAILED_ROBOTS_SECONDS = 300
+MAX_IDLE_CONNECTIONS = 100
+OTHER_OPEN_FILES = 512  # archives, tables and pipes to workers
+LONGEST_DISCARDED = 65_536  # bytes
+LONGEST_QUOTED = 100  # characters of a header or an address, in a message
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +70,9 @@ class OriginConnection:
                 try:
                     content_type = response.headers.get("content-type", "text/html").lower()
                     if response.is_success and types and not content_type.startswith(types):
+                        shown = content_type[:LONGEST_QUOTED]
                         raise FetchError(
-                            "unusable", Message("%(url)s is not a web page (%(type)s)", url=url, type=content_type[:60])
+                            "unusable", Message("%(url)s is not a web page (%(type)s)", url=url, type=shown)
                         )
                     body = await _read(response, max_bytes) if response.is_success else await _discard(response)
                 finally:
@@ -111,7 +122,7 @@ class OriginConnection:
 async def _read(response: httpx.Response, max_bytes: int) -> bytes:
     """At most one byte past the cap. httpx's own decoder has no bound on what one chunk expands to."""
     compressed = response.headers.get("content-encoding", "").lower() in ("gzip", "x-gzip", "deflate", "br", "zstd")
-    inflater = zlib.decompressobj(zlib.MAX_WBITS | 32) if compressed else None
+    inflater = zlib.decompressobj(GZIP_OR_ZLIB) if compressed else None
     body, received = bytearray(), 0
     async for chunk in response.aiter_raw():
         received += len(chunk)
@@ -125,18 +136,9 @@ async def _discard(response: httpx.Response) -> bytes:
     """Reads a short error or redirect page to its end, which keeps the connection usable."""
     received = 0
     async for chunk in response.aiter_raw():
-        if (received := received + len(chunk)) > 65536:
+        if (received := received + len(chunk)) > LONGEST_DISCARDED:
             break
     return b""
-
-
-REDIRECTS = {301, 302, 303, 307, 308}
-ROBOTS_BYTES = 512 * 1024
-ROBOTS_REDIRECTS = 5
-ROBOTS_SECONDS = 24 * 3600
-FAILED_ROBOTS_SECONDS = 300
-MAX_IDLE_LINES = 100
-OTHER_OPEN_FILES = 512  # archives, tables and pipes to workers
 
 
 @dataclass
@@ -157,7 +159,7 @@ class Fetcher:
     """
 
     def __init__(self, settings: Settings, forbidden: Collection[str] = frozenset()) -> None:
-        allow_open_files(settings.crawl_hosts + MAX_IDLE_LINES + 2 * settings.dns_lookups + OTHER_OPEN_FILES)
+        allow_open_files(settings.crawl_hosts + MAX_IDLE_CONNECTIONS + 2 * settings.dns_lookups + OTHER_OPEN_FILES)
         self.settings, self.forbidden = settings, forbidden
         self.token = settings.user_agent.replace("/", " ").partition(" ")[0]
         self._hosts: defaultdict[str, _Host] = defaultdict(lambda: _Host(settings.crawl_delay))
@@ -178,7 +180,7 @@ class Fetcher:
         """A 2xx reply, or a 304 if `known` is still current. Anything else raises `FetchError`."""
         seconds = 0.0
         if not (target := clean_url(url)):
-            raise FetchError("unusable", Message("%(url)s is not a web address", url=url[:100]))
+            raise FetchError("unusable", Message("%(url)s is not a web address", url=url[:LONGEST_QUOTED]))
         for _ in range(self.settings.crawl_max_redirects + 1):
             if not (await self.robots(target)).can_fetch(target, self.token):
                 raise FetchError("robots", Message("robots.txt forbids %(url)s", url=target))
@@ -192,15 +194,10 @@ class Fetcher:
                     "unusable",
                     Message("%(url)s is larger than %(most)s bytes", url=target, most=self.settings.crawl_max_bytes),
                 )
-            elif 200 <= reply.status < 300 or (reply.status == 304 and conditions):
+            elif codes.is_success(reply.status) or (reply.status == codes.NOT_MODIFIED and conditions):
                 return replace(reply, seconds=seconds)
             else:
-                gone = reply.status in (404, 410)
-                raise FetchError(
-                    "absent" if gone else "down",
-                    Message("%(url)s answered %(status)s", url=target, status=reply.status),
-                    answered=True,
-                )
+                raise _refusal(reply)
         raise FetchError(
             "unusable",
             Message("%(url)s redirects more than %(most)s times", url=url, most=self.settings.crawl_max_redirects),
@@ -228,10 +225,8 @@ class Fetcher:
         url, text = f"{origin}/robots.txt", ""
         for _ in range(ROBOTS_REDIRECTS + 1):
             reply = await self._request(url, {}, (), ROBOTS_BYTES)
-            if reply.status >= 500 or reply.status == 429:
-                raise FetchError(
-                    "down", Message("%(url)s answered %(status)s", url=url, status=reply.status), answered=True
-                )
+            if reply.status >= codes.INTERNAL_SERVER_ERROR or reply.status == codes.TOO_MANY_REQUESTS:
+                raise _refusal(reply)
             if reply.status not in REDIRECTS:
                 text = (reply.body.rpartition(b"\n")[0] if reply.cut else reply.body).decode("utf-8-sig", "replace")
                 break
@@ -273,26 +268,31 @@ class Fetcher:
                 ),
             )
         origin, parts = _origin(url), urlsplit(url)
-        port = parts.port or (443 if parts.scheme == "https" else 80)
-        line = self._idle.pop(origin, None) or OriginConnection(
+        port = parts.port or (HTTPS_PORT if parts.scheme == "https" else HTTP_PORT)
+        connection = self._idle.pop(origin, None) or OriginConnection(
             await checked_endpoints(host_of(url), port, self.settings, self._dns), self.settings
         )
         try:
             await asyncio.sleep(self.wait_for(url))
-            return await line.get(url, headers, types, max_bytes)
+            return await connection.get(url, headers, types, max_bytes)
         finally:
             host.last = time.monotonic()
-            self._idle[origin] = line
-            if len(self._idle) > MAX_IDLE_LINES:
+            self._idle[origin] = connection
+            if len(self._idle) > MAX_IDLE_CONNECTIONS:
                 await self._idle.pop(next(iter(self._idle))).transport.aclose()
 
     def _back_off(self, host: _Host, reply: Reply) -> None:
         pause = max(2 * host.delay, self.settings.service_backoff)
-        if reply.status in (429, 503):
+        if reply.status in (codes.TOO_MANY_REQUESTS, codes.SERVICE_UNAVAILABLE):
             host.delay = max(host.delay, min(pause, self.settings.crawl_max_wait))
         with suppress(ValueError, OverflowError):
             pause = Retry().parse_retry_after(reply.headers.get("retry-after", ""))
         host.closed_until = time.monotonic() + pause
+
+
+def _refusal(reply: Reply) -> FetchError:
+    reason = Message("%(url)s answered %(status)s", url=reply.url, status=reply.status)
+    return FetchError("absent" if reply.status in (codes.NOT_FOUND, codes.GONE) else "down", reason, answered=True)
 
 
 def _origin(url: str) -> str:

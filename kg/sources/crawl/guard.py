@@ -6,7 +6,7 @@ from concurrent.futures import Executor
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from typing import Literal
 
-from kg.core.http import is_loopback
+from kg.core.http import HTTP_PORT, is_loopback
 from kg.core.settings import Settings
 from ontologies.errors import EnseigneError, Message
 
@@ -50,7 +50,7 @@ def look_up(host: str, port: int, settings: Settings) -> list[tuple[str, int]]:
 
 
 def _without_dns(host: str, port: int, settings: Settings) -> list[tuple[str, int]]:
-    if target := settings.resolve.get(f"{host}:{port}") or (port == 80 and settings.resolve.get(host)):
+    if target := settings.resolve.get(f"{host}:{port}") or (port == HTTP_PORT and settings.resolve.get(host)):
         address, _, mapped_port = target.rpartition(":")
         return [(address.strip("[]"), int(mapped_port))]
     if host in settings.resolve:

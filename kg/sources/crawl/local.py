@@ -18,13 +18,14 @@ from kg.core.clock import timestamp
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import INDEX_FILE, clean_url, domain_of, is_domain, is_local, site_key
-from kg.sources.crawl.archive import Capture, WarcError, read_warc
+from kg.sources.crawl.archive import CODE_LENGTH, Capture, WarcError, read_warc
 from kg.sources.crawl.links import declared_url, priority
 from ontologies.errors import InputError
 
 PAGE_FILE = re.compile(r"\.(?:[sx]?html?|php\d?|aspx?|jsp)(?:[?@].*)?$", re.IGNORECASE)
 HOME_NAMES = ("index", "default", "accueil", "home")
 HEAD_BYTES = 60_000
+SNIFFED_BYTES = 1000  # of a file with no extension
 _MARKUP = re.compile(rb"<\0?[a-zA-Z!]")
 _HEAD_END = re.compile(rb"</head", re.IGNORECASE)
 
@@ -33,15 +34,16 @@ def stamp_of(path: Path) -> str:
     """Changes when a file is added, removed or saved again; no file is opened."""
     files = _walk(str(path)) if path.is_dir() else [(path.name, path.stat())]
     listing = sorted((name, status.st_size, status.st_mtime_ns) for name, status in files)
-    return hashlib.sha256(repr(listing).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(listing).encode()).hexdigest()[:CODE_LENGTH]
 
 
 def read_local(path: Path, settings: Settings) -> list[Capture]:
+    """The pages of a site on disk, home page first."""
     if path.is_dir():
         captures = _read_files(path, dict(_walk(str(path))), settings)
     else:
         with path.open("rb") as file:
-            start = file.read(5)
+            start = file.read(len(b"WARC/"))
         if start.startswith((b"WARC/", b"\x1f\x8b")) or ".warc" in path.suffixes:
             captures = _read_archive(path, start.startswith(b"\x1f\x8b"), settings)
         else:
@@ -79,7 +81,9 @@ def _read_files(path: Path, files: dict[str, os.stat_result], settings: Settings
     for name in names:
         if _fits(files[name].st_size, f"{folder / name}", settings):
             body = (folder / name).read_bytes()
-            if PAGE_FILE.search(name) or (_MARKUP.search(body[:1000]) and not body.startswith((b"%PDF", b"PK"))):
+            if PAGE_FILE.search(name) or (
+                _MARKUP.search(body[:SNIFFED_BYTES]) and not body.startswith((b"%PDF", b"PK"))
+            ):
                 bodies[name] = body
     if not bodies:
         return []

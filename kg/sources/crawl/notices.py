@@ -1,14 +1,13 @@
 """Whether a text is about the web's machinery or a domain's fate, rather than about a business.
 
-Wordings are endless, so this only settles what `likeness` and the firm's own clues leave open.
+Wordings are endless, so this only settles what `stand_ins` and the firm's own clues leave open.
 """
 
 import re
-import tomllib
 from functools import cache
-from pathlib import Path
 from typing import Literal
 
+from extractors.text.wordlists import data_table
 from ontologies.text import fold
 
 Notice = Literal["parked", "spam", "foreign", "vacant", "host", "trouble", "gone"]
@@ -37,10 +36,12 @@ def without_addresses(text: str, mark: str = " ") -> str:
 
 
 def plain_words(text: str) -> list[str]:
+    """Folded words, with `HOST` for each web address."""
     return _WORD.findall(without_addresses(fold(text), f" {HOST} "))
 
 
 def notice_of(text: str) -> Notice | None:
+    """The kind of notice that the text is, if any."""
     words = plain_words(text)[:WORDS_READ]
     line = " ".join(words)
     if (offers := _count("parked", line)) and offers * PARKED_WORDS >= len(words):
@@ -72,8 +73,7 @@ def _count(kind: str, line: str) -> int:
 
 @cache
 def _terms(kind: str) -> list[re.Pattern[str]]:
-    patterns = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))[kind]
-    return [re.compile(rf"\b(?:{pattern})\b") for pattern in patterns]
+    return [re.compile(rf"\b(?:{pattern})\b") for pattern in data_table("notices")[kind]]
 
 
 @cache

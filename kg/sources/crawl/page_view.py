@@ -29,6 +29,8 @@ _CLOSED = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 
 
 class PageView:
+    """A page's lines, parsed when first needed."""
+
     def __init__(self, page: Page) -> None:
         self.page = page
 
@@ -79,8 +81,8 @@ class PageView:
         return notice_of("\n".join(lines if title == known_title else [title, *lines]))
 
 
-def reading_of(looks: Sequence[PageView]) -> SiteReading:
-    return read_contacts(parse_pages([look.page for look in looks])[0])
+def reading_of(views: Sequence[PageView]) -> SiteReading:
+    return read_contacts(parse_pages([view.page for view in views])[0])
 
 
 def details_of(reading: SiteReading) -> set[Detail]:
@@ -104,8 +106,8 @@ def word_pairs(lines: Iterable[str]) -> set[tuple[str, str]]:
     return {pair for line in lines for pair in pairwise(["", *filter(str.isalpha, plain_words(line))])}
 
 
-def bear_name(reading: SiteReading, looks: Sequence[PageView]) -> bool:
-    text = " ".join(plain_words("\n".join(line for look in looks for line in (look.document.title, *look.lines))))
+def bear_name(reading: SiteReading, views: Sequence[PageView]) -> bool:
+    text = " ".join(plain_words("\n".join(line for view in views for line in (view.document.title, *view.lines))))
     names = (" ".join(plain_words(name)) for name in reading.names[:2])
     return any(f" {name} " in f" {text} " for name in names if name.islower())
 
@@ -115,10 +117,10 @@ def topics(lines: Sequence[str]) -> set[str]:
     return {word[:STEM] for word in found if is_topical(word)}
 
 
-def subject_of(looks: Sequence[PageView], reading: SiteReading) -> set[str]:
+def subject_of(views: Sequence[PageView], reading: SiteReading) -> set[str]:
     """The topics that these pages dwell on, less the firm's name and address, which a notice may give too."""
-    lines = dict.fromkeys(text for look in looks for text in look.lines)
+    lines = dict.fromkeys(text for view in views for text in view.lines)
     counts = Counter(topic for line in lines for topic in sorted(topics([line])))
     # A long text has most everyday words somewhere.
-    found = {topic for topic, _ in counts.most_common(SUBJECT_WORDS)} | topics([looks[0].document.title])
+    found = {topic for topic, _ in counts.most_common(SUBJECT_WORDS)} | topics([views[0].document.title])
     return found - topics([*reading.names[:1], *(address.text for address in reading.addresses)])

@@ -4,6 +4,7 @@ import heapq
 import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from http import HTTPStatus
 from itertools import count
 from urllib.parse import urljoin, urlsplit
 
@@ -38,6 +39,8 @@ TELLING: list[Failure] = ["refused", "down", "absent"]
 
 @dataclass
 class SiteCrawl:
+    """The pages that one crawl kept, and why others are missing."""
+
     captures: list[Capture] = field(default_factory=list)  # home page first
     skipped: list[str] = field(default_factory=list)  # why each missing page is missing
     unrendered: str = ""  # why a script-only site was not rendered
@@ -104,7 +107,7 @@ class _Spider:
 
     async def _home(self) -> tuple[Capture, Outline]:
         home = await self._first_answer()
-        found = outline(home.page.url, home.page.body)
+        found = outline(home.page)
         for _ in range(MAX_FORWARDS):
             # A lone frame from another host is how registrars forward a domain.
             framed = found.is_shell and len(found.frames) == 1 and not found.links
@@ -117,11 +120,11 @@ class _Spider:
                 if error.kind == "forgotten" or (found.is_shell and found.forward):
                     raise
                 break
-            found = outline(home.page.url, home.page.body)
+            found = outline(home.page)
         if found.script_only:
             try:
                 home = await self.renderer.render(home)
-                self.rendering, found = True, outline(home.page.url, home.page.body)
+                self.rendering, found = True, outline(home.page)
             except RenderError as error:
                 self.crawl.unrendered = f"its text is written by scripts, and {error}"
         return home, found
@@ -146,7 +149,7 @@ class _Spider:
         known = self.known.get(site_key(url))
         reply = await self.fetcher.get(url, known)
         self.seconds += reply.seconds
-        if known and reply.status == 304:
+        if known and reply.status == HTTPStatus.NOT_MODIFIED:
             return known
         page = Page(reply.url, reply.url, reply.body, timestamp(), reply.content_type)
         return Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
@@ -193,7 +196,7 @@ class _Spider:
     def _add_unlinked(self) -> None:
         """The known pages that only a sitemap gave, for the day when it fails."""
         if self.known_home:
-            linked = set(map(site_key, outline(self.known_home.page.url, self.known_home.page.body).links))
+            linked = set(map(site_key, outline(self.known_home.page).links))
             for key, capture in self.known.items():
                 if key not in linked and capture is not self.known_home:
                     self._add(capture.page.url, self._rank(capture.page.url))
@@ -244,7 +247,7 @@ class _Spider:
             opens = rank == FRAME or (splash and rank > CONTACT)
             splash &= not opens
             if opens or self.rendering or not self.has_legal or len(page.body) < SMALL_PAGE:
-                self._follow(outline(page.url, page.body), first_level=opens)
+                self._follow(outline(page), first_level=opens)
             if page.body not in seen:
                 seen |= {site_key(page.url), page.body}
                 captures.append(capture)
@@ -266,7 +269,7 @@ class _Spider:
                 return None
             self.crawl.kept[known.page.url] = str(error)
             return known
-        if self.rendering and outline(capture.page.url, capture.page.body).script_only:
+        if self.rendering and outline(capture.page).script_only:
             return await self._rendered(capture)
         return capture
 

@@ -30,6 +30,8 @@ from kg.sources.crawl.page_view import (
 SUBSTANTIAL = 100  # words
 SECTIONS = 3  # headings; a long error has one at most
 PAGES_COMPARED = 25
+FRAME_LINES, FRAME_WORDS = 2, 8  # in common with the home page: either shows that a page is the site's
+BARE_PAGE = 16_000  # bytes; a first reading of a larger page is not questioned
 
 
 class Change(Enum):
@@ -58,7 +60,7 @@ class _Rewrite:
         self.old, self.new = old, new
         self.before, self.after = reading_of(old), reading_of(new)
         self.had, self.has = details_of(self.before), details_of(self.after)
-        self.old_lines = {line for look in old for line in look.lines}
+        self.old_lines = {line for view in old for line in view.lines}
 
     def change(self) -> Change:
         tied = bool(self.had & self.has) or bear_name(self.before, self.new)
@@ -73,10 +75,10 @@ class _Rewrite:
     def prose(self) -> list[str]:
         """The lines that are new, on the pages where they are no notice."""
         seen, prose = set(self.old_lines), []
-        for look in self.new:
-            lines = [line for line in look.lines if line not in seen]
+        for view in self.new:
+            lines = [line for line in view.lines if line not in seen]
             seen.update(lines)
-            prose += [] if look.notice_in(lines) else lines
+            prose += [] if view.notice_in(lines) else lines
         return prose
 
     def _nothing_to_lose(self) -> bool:
@@ -100,13 +102,13 @@ class _Rewrite:
     def _home_belongs(self) -> bool:
         """Inner pages that still work say nothing for a home page that has nothing of them."""
         home = self.new[0]
-        linked = any(line in look.lines for look in self.new[1:] for line in home.lines) or len(self.new) == 1
+        linked = any(line in view.lines for view in self.new[1:] for line in home.lines) or len(self.new) == 1
         return linked or bear_name(self.before, [home]) or bool(home.details(home.lines) & self.had)
 
     def _is_whole(self) -> bool:
         """Its home page says about as much as before, and it gives about as many details."""
         frame = self.old[1].lines if self.old[1:] else {}
-        was, now = (word_count(look.content(frame)) for look in (self.old[0], self.new[0]))
+        was, now = (word_count(view.content(frame)) for view in (self.old[0], self.new[0]))
         return now > SHRUNK_SHARE * was and (not self.had or len(self.has) > KEPT_SHARE * len(self.had))
 
     def _is_on_topic(self) -> bool:
@@ -121,10 +123,6 @@ class _Rewrite:
             return size >= SHORT_PAGE or not speaks_of_the_web("\n".join(self.prose))
         headings = sum(block.tag in HEADINGS for block in self.new[0].lines.values())
         return size >= SUBSTANTIAL and (len(self.new) > 1 or headings >= SECTIONS)
-
-
-FRAME_LINES, FRAME_WORDS = 2, 8  # in common with the home page: either shows that a page is the site's
-BARE_PAGE = 16_000  # bytes; a first reading of a larger page is not questioned
 
 
 class InnerPages:
@@ -174,18 +172,18 @@ class InnerPages:
             return False
         return (doubted or bool(new.notice_in(list(new.lines)))) and not self._is_named(new)
 
-    def _is_home(self, look: PageView, sibling: PageView) -> bool:
+    def _is_home(self, view: PageView, sibling: PageView) -> bool:
         """Some servers answer for a removed page with the home page."""
         content = self.home.content(sibling.lines)
-        return word_count(content) >= FEW_WORDS and look.retains(self.home, sibling.lines)
+        return word_count(content) >= FEW_WORDS and view.retains(self.home, sibling.lines)
 
-    def _is_framed(self, look: PageView) -> bool:
-        shared = [line for line in look.lines if line in self.home.lines]
-        ours, theirs = ({link.href for link in each.document.links} - {"", "#", "/"} for each in (self.home, look))
+    def _is_framed(self, view: PageView) -> bool:
+        shared = [line for line in view.lines if line in self.home.lines]
+        ours, theirs = ({link.href for link in each.document.links} - {"", "#", "/"} for each in (self.home, view))
         return max(len(shared), len(ours & theirs)) >= FRAME_LINES or word_count(shared) >= FRAME_WORDS
 
-    def _is_named(self, look: PageView) -> bool:
-        return bear_name(self._reading, [look]) or bool(details_of(self._reading) & look.details(look.lines))
+    def _is_named(self, view: PageView) -> bool:
+        return bear_name(self._reading, [view]) or bool(details_of(self._reading) & view.details(view.lines))
 
     @cached_property
     def _redesigned(self) -> bool:

@@ -87,7 +87,7 @@ def main_text(page: Page) -> str:
 
 def _outlinks(document: Document, words: Chunker) -> Iterator[Outlink]:
     url = document.page.url
-    found = outline(url, document.page.body)
+    found = outline(document.page)
     placed = {link.text[:200]: link for link in reversed(document.links)}
     targets = found.links | dict.fromkeys(filter(None, [found.forward, *found.frames]), document.title)
     for target, text in targets.items():

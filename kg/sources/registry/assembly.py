@@ -18,6 +18,7 @@ from kg.sources.registry.summary import Summary
 from ontologies.places import places as known_places
 
 FIRM_ADDRESSES = pl.Schema({"siren": pl.String(), **ADDRESS, **POSITION})
+UNPACKED_ROWS = 300_000  # past that, a registry is assembled in parts
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def assemble(
     batches: Iterable[pl.DataFrame], selection: Selection, summary: Summary, folder: Path, sources: list[dict[str, str]]
 ) -> Registry:
     """Rows are clean, in order, with their `file`; `addition` marks those that only add to another row's record."""
-    parts = [tables_of(rows, selection) for rows in in_parts(batches)]
+    parts = [_tables_of(rows, selection) for rows in _in_parts(batches)]
     fates, firms, places, managers = (pl.concat(tables) for tables in zip(*parts, strict=True))
     summary.account_for(fates, folder)
     if firms.is_empty():
@@ -52,36 +53,36 @@ def assemble(
     )
 
 
-def tables_of(rows: pl.DataFrame, selection: Selection) -> tuple[pl.DataFrame, ...]:
+def _tables_of(rows: pl.DataFrame, selection: Selection) -> tuple[pl.DataFrame, ...]:
     """The rows' fates, then the firms, places and managers that are kept."""
     sound = rows.filter(pl.col(FAULT).is_null()) if rows[FAULT].null_count() < rows.height else rows
     if sound["addition"].any():
         founded = (~pl.col("addition")).any().over(pl.coalesce("siret", "siren"))
         sound = sound.filter(founded | pl.col("siret").is_null())
     sound = mask(sound)
-    places = merge_places(sound)
-    firms = with_declared_activity(merge_firms(sound), places)
+    places = _merge_places(sound)
+    firms = _with_declared_activity(_merge_firms(sound), places)
     places = places.join(
-        firms.select("siren", "head_siret", "firm_active", firm_in_trade=in_trade(selection)), on="siren"
+        firms.select("siren", "head_siret", "firm_active", firm_in_trade=_in_trade(selection)), on="siren"
     )
-    places = judge_places(places, selection)
+    places = _judge_places(places, selection)
     alone = sound.filter(pl.col("siret").is_null(), ~pl.col("addition"))["siren"]
-    firms = judge_firms(firms, places, alone, selection)
-    fates = with_fates(rows, firms, places)
+    firms = _judge_firms(firms, places, alone, selection)
+    fates = _with_fates(rows, firms, places)
 
-    firms, places = firms.filter(fate="kept"), finish_places(places.filter(fate="kept"))
+    firms, places = firms.filter(fate="kept"), _finish_places(places.filter(fate="kept"))
     managers = sound.select("siren", "manager_siren", name="manager", role="manager_role").drop_nulls("name")
     managers = managers.join(firms, on="siren", how="semi").select(MANAGERS.names()).unique()
-    return fates, finish_firms(firms, places), places.select(ESTABLISHMENTS.names()), managers
+    return fates, _finish_firms(firms, places), places.select(ESTABLISHMENTS.names()), managers
 
 
-def in_trade(selection: Selection) -> pl.Expr:
+def _in_trade(selection: Selection) -> pl.Expr:
     if not selection.naf:
         return pl.lit(not selection.only_listed)
     return selection.covers_activity(pl.col("activity_code"), pl.col("activity_2025"), pl.col("siren"))
 
 
-def fate(listed: pl.Expr, selected: pl.Expr, is_open: pl.Expr, selection: Selection) -> pl.Expr:
+def _fate(listed: pl.Expr, selected: pl.Expr, is_open: pl.Expr, selection: Selection) -> pl.Expr:
     return (
         pl.when(listed | (selected & (is_open | selection.include_closed)))
         .then(pl.lit("kept"))
@@ -91,36 +92,36 @@ def fate(listed: pl.Expr, selected: pl.Expr, is_open: pl.Expr, selection: Select
     )
 
 
-def judge_places(places: pl.DataFrame, selection: Selection) -> pl.DataFrame:
+def _judge_places(places: pl.DataFrame, selection: Selection) -> pl.DataFrame:
     is_open = pl.col("active").fill_null(True) & pl.col("firm_active").fill_null(True)
     places = places.with_columns(
         active=is_open, head_office=pl.coalesce(pl.col("siret") == pl.col("head_siret"), "head_office", False)
     )
-    selected = pl.col("firm_in_trade") | in_trade(selection)
+    selected = pl.col("firm_in_trade") | _in_trade(selection)
     if selection.has_area:
         selected &= pl.col("commune").is_in(selection.commune_codes).fill_null(False)
     listed = pl.col("siret").is_in(selection.identifiers) | (
         selection.lists_firm() & (pl.col("active") | pl.col("head_office"))
     )
-    return places.with_columns(fate=fate(listed, selected, pl.col("active"), selection))
+    return places.with_columns(fate=_fate(listed, selected, pl.col("active"), selection))
 
 
-def judge_firms(firms: pl.DataFrame, places: pl.DataFrame, alone: pl.Series, selection: Selection) -> pl.DataFrame:
+def _judge_firms(firms: pl.DataFrame, places: pl.DataFrame, alone: pl.Series, selection: Selection) -> pl.DataFrame:
     """A firm is kept with any of its establishments; with none, only on a row of its own and where no area is asked."""
 
     def has_place(wanted: str) -> pl.Expr:
         return pl.col("siren").is_in(places.filter(fate=wanted)["siren"].implode())
 
-    by_itself = pl.col("siren").is_in(alone.implode()) & in_trade(selection) & (not selection.has_area)
+    by_itself = pl.col("siren").is_in(alone.implode()) & _in_trade(selection) & (not selection.has_area)
     is_open = pl.col("firm_active").fill_null(True)
     kept = selection.lists_firm() | has_place("kept")
-    own = fate(kept, by_itself, is_open, selection)
+    own = _fate(kept, by_itself, is_open, selection)
     return firms.with_columns(
         fate=pl.when((own == "outside") & has_place("closed")).then(pl.lit("closed")).otherwise(own)
     )
 
 
-def with_fates(rows: pl.DataFrame, firms: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
+def _with_fates(rows: pl.DataFrame, firms: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
     """Of several rows for one kept record, the last counts as kept and the others as duplicates."""
     fates = pl.concat([firms.select("fate", key="siren"), places.select("fate", key="siret").drop_nulls()])
     key = pl.when(pl.col(FAULT).is_null()).then(pl.coalesce("siret", "siren"))
@@ -139,21 +140,21 @@ def with_fates(rows: pl.DataFrame, firms: pl.DataFrame, places: pl.DataFrame) ->
     )
 
 
-def names(column: str) -> pl.Expr:
+def _names(column: str) -> pl.Expr:
     return pl.col(column).str.split(NAME_SEPARATOR).list.unique(maintain_order=True).fill_null([])
 
 
-def finish_places(places: pl.DataFrame) -> pl.DataFrame:
+def _finish_places(places: pl.DataFrame) -> pl.DataFrame:
     unnamed = places.filter(pl.col("town").is_null())["commune"].drop_nulls().unique()
     towns = {code: known_places().communes[code].name for code in unnamed}
     return places.with_columns(
-        names("shop_names"),
+        _names("shop_names"),
         pl.col("restricted").fill_null(False),
         town=pl.coalesce("town", pl.col("commune").replace_strict(towns, default=None, return_dtype=pl.String)),
     )
 
 
-def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFrame:
+def _finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFrame:
     signs = (
         establishments.select("siren", "siret", "head_office", sign=pl.col("shop_names").list.first())
         .drop_nulls()
@@ -164,7 +165,7 @@ def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFr
     restricted = pl.col("firm_restricted").fill_null(False)
     return (
         firms.join(signs, on="siren", how="left")
-        .with_columns(names("trade_names"))
+        .with_columns(_names("trade_names"))
         .with_columns(
             pl.col("sole_trader").fill_null(False),
             name=pl.coalesce("legal_name", pl.col("trade_names").list.first(), "sign", "acronym"),
@@ -178,11 +179,11 @@ def finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataFr
     )
 
 
-def latest(name: str) -> pl.Expr:
+def _latest(name: str) -> pl.Expr:
     return pl.col(name).drop_nulls().last()
 
 
-def superseded(rows: pl.DataFrame, key: Sequence[str], column: str, dependents: Sequence[str]) -> pl.DataFrame:
+def _superseded(rows: pl.DataFrame, key: Sequence[str], column: str, dependents: Sequence[str]) -> pl.DataFrame:
     """Blanks what went with a value that a later row replaced, such as the point of a former address."""
     value = pl.col(column).str.to_lowercase()
     current = value.is_null() | (value == value.drop_nulls().last().over(key))
@@ -193,8 +194,9 @@ def superseded(rows: pl.DataFrame, key: Sequence[str], column: str, dependents: 
     )
 
 
-def merge_places(rows: pl.DataFrame) -> pl.DataFrame:
-    """Establishments; and, with a null SIRET, the address that a file gives for a firm alone."""
+def _merge_places(rows: pl.DataFrame) -> pl.DataFrame:
+    """One record for each establishment, whose later rows update it field by field; and,
+    with a null SIRET, the address that a file gives for a firm alone."""
     key = ["siren", "siret"]
     rows = rows.filter(pl.coalesce("siret", *ADDRESS).is_not_null()).select(*key, *ESTABLISHMENT_VALUES)
     repeated = rows.select(pl.coalesce("siret", "siren").is_duplicated()).to_series()
@@ -207,19 +209,19 @@ def merge_places(rows: pl.DataFrame) -> pl.DataFrame:
         ("number", [*POSITION]),
         ("activity_code", [*ACTIVITY]),
     ):
-        updates = superseded(updates, key, column, dependents)
-    updates = updates.with_columns(pl.when(pl.col("lon") == latest("lon").over(key)).then("ban_id").alias("ban_id"))
-    return pl.concat([rows.filter(~repeated), updates.group_by(key).agg(map(latest, ESTABLISHMENT_VALUES))])
+        updates = _superseded(updates, key, column, dependents)
+    updates = updates.with_columns(pl.when(pl.col("lon") == _latest("lon").over(key)).then("ban_id").alias("ban_id"))
+    return pl.concat([rows.filter(~repeated), updates.group_by(key).agg(map(_latest, ESTABLISHMENT_VALUES))])
 
 
-def merge_firms(rows: pl.DataFrame) -> pl.DataFrame:
+def _merge_firms(rows: pl.DataFrame) -> pl.DataFrame:
     rows = rows.select("siren", *FIRM_VALUES)
     repeated = rows["siren"].is_duplicated()
-    updates = superseded(rows.filter(repeated), ["siren"], "firm_activity_code", FIRM_ACTIVITY)
-    return pl.concat([rows.filter(~repeated), updates.group_by("siren").agg(map(latest, FIRM_VALUES))])
+    updates = _superseded(rows.filter(repeated), ["siren"], "firm_activity_code", FIRM_ACTIVITY)
+    return pl.concat([rows.filter(~repeated), updates.group_by("siren").agg(map(_latest, FIRM_VALUES))])
 
 
-def with_declared_activity(firms: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
+def _with_declared_activity(firms: pl.DataFrame, places: pl.DataFrame) -> pl.DataFrame:
     """The legal unit's activity, else the head office's, else the commonest among its open establishments."""
     undeclared = firms.filter(pl.col("firm_activity_code").is_null()).select("siren", "head_siret")
     is_open = pl.col("active").fill_null(True)
@@ -242,11 +244,8 @@ def with_declared_activity(firms: pl.DataFrame, places: pl.DataFrame) -> pl.Data
     )
 
 
-UNPACKED_ROWS = 300_000
-
-
-def in_parts(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
-    """Rows keep their order within a part. They wait compressed in memory, never on disk: they are not yet masked."""
+def _in_parts(batches: Iterable[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Parts that each hold whole firms, in order. They wait compressed in memory, not on disk: none is masked yet."""
     batches = iter(batches)
     first: list[pl.DataFrame] = []
     for batch in batches:

@@ -4,38 +4,11 @@ import polars as pl
 
 from kg.core.tabular.cells import trimmed
 from kg.sources.registry.cleaning import joined
+from kg.sources.registry.columns import COLUMNS
 
 # No other layout has any of these.
 SIGNATURE = ["L1_NORMALISEE", "NOMEN_LONG", "APET700", "APEN700", "DEPET", "DIFFCOM", "VMAJ"]
-HEADERS = {
-    "name": ["NOMEN_LONG"],
-    "legal_category": ["NJ"],
-    "size_category": ["CATEGORIE"],
-    "head_nic": ["NICSIEGE"],
-    "firm_created": ["DCREN"],
-    "firm_staff_band": ["TEFEN"],
-    "firm_activity": ["APEN700"],
-    "diffusion": ["DIFFCOM"],
-    "created": ["DCRET"],
-    "staff_band": ["TEFET"],
-    "activity": ["APET700"],
-    "supplement": ["L3_NORMALISEE", "L3_DECLAREE"],
-    "number": ["NUMVOIE"],
-    "repetition": ["INDREP"],
-    "street_type": ["TYPVOIE"],
-    "street": ["LIBVOIE"],
-    "postcode": ["CODPOS"],
-    "town": ["LIBCOM"],
-    "country": ["L7_NORMALISEE", "L7_DECLAREE"],
-    # Those that no field of today stands for.
-    "addressee": ["L1_NORMALISEE", "L1_DECLAREE"],
-    "street_line": ["L4_NORMALISEE", "L4_DECLAREE"],
-    "locality_line": ["L5_NORMALISEE", "L5_DECLAREE"],
-    "town_line": ["L6_NORMALISEE", "L6_DECLAREE"],
-    "department_number": ["DEPET"],
-    "commune_number": ["COMET"],
-    "update_mark": ["VMAJ"],
-}
+HEADERS: dict[str, list[str]] = COLUMNS["until_2018"]
 # Each field that is worked out, with the column that brings it.
 DERIVED = {
     "name": "addressee",

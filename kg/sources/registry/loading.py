@@ -25,6 +25,8 @@ from ontologies.places import places
 
 USE_THE_STOCK = "Set ENSEIGNE_REGISTRY_ROUTE=stock for the complete list."
 MOST_LOOK_UPS = 5_000  # a quarter of an hour; past that, the stock is taken as it is
+CHAINS_NAMED = 3  # in a warning
+SHORTEST_NAME = 3  # letters, for a search by name
 OPEN_LICENCE = "Licence Ouverte 2.0"
 SIRENE = {
     "name": "SIRENE (INSEE)",
@@ -50,7 +52,7 @@ def load_registry(
     selection.check()
     if files:
         return from_files([Path(file) for file in files], selection, folder, columns or {})
-    if not (selection.has_area or selection.naf or selection.sirens):
+    if not selection.is_given:
         raise InputError("Name an area (--commune, --epci, --department or --region), or give a --registry file.")
     if starts_with_search(selection, settings) and (found := from_search(selection, folder, settings, since)):
         return found
@@ -60,7 +62,7 @@ def load_registry(
 def check_registry(selection: Selection, settings: Settings) -> None:
     """Fails within seconds if the source that `load_registry` would ask is dead."""
     selection.check()
-    if not (selection.has_area or selection.naf or selection.sirens):
+    if not selection.is_given:
         return
     try:
         if starts_with_search(selection, settings):
@@ -135,7 +137,8 @@ def second_opinion(
         return branches(harvest.chains, harvest.selection, settings, since) if harvest.chains else [], warnings
     except ServiceError as error:
         if chains := sorted(harvest.chains):
-            named = ", ".join(chains[:3]) + (f" and {len(chains) - 3:,} more" if chains[3:] else "")
+            more = len(chains[CHAINS_NAMED:])
+            named = ", ".join(chains[:CHAINS_NAMED]) + (f" and {more:,} more" if more else "")
             warnings.append(f"Branches may be missing: only the stock lists every establishment of {named}.")
         return [], [*warnings, str(error)]
 
@@ -158,19 +161,16 @@ def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, 
 
 def from_files(paths: Sequence[Path], selection: Selection, folder: Path, columns: Mapping[str, str]) -> Registry:
     files = open_files(paths, columns)
-    sift = Prefilter(files, selection).fates if selection.has_area or selection.naf or selection.sirens else None
+    prefilter = Prefilter(files, selection) if selection.is_given else None
     has_establishments = any("siret" in file.fields and not file.only_points for file in files)
     names = [path.name for path in paths]
     summary = Summary([FileSummary(path.name if names.count(path.name) == 1 else str(path)) for path in paths])
     batches = (
         rows.with_columns(file=pl.lit(number, pl.UInt32), addition=file.only_points and has_establishments)
         for number, file in enumerate(files)
-        for rows in read_rows(file, summary.files[number], sift)
+        for rows in read_rows(file, summary.files[number], prefilter)
     )
     return assemble(batches, selection, summary, folder, [SIRENE])
-
-
-SHORTEST_NAME = 3
 
 
 def search_names(

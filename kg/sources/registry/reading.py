@@ -1,6 +1,6 @@
-"""Streams registry files into clean rows."""
+"""Streams registry files into clean rows. Rows that cannot be selected are let go, which bounds memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,10 +29,15 @@ from ontologies.places import places
 
 CLEANED_AT_ONCE = 100_000
 HEADERS_OF_2018 = HEADERS | {field: [*names, *HEADERS.get(field, [])] for field, names in layout_2018.HEADERS.items()}
+# The fields of the prefilter's first pass.
+PREFILTERED = PLACE_FIELDS | {"siren", "siret", "nic", "status", "firm_status"}
+ACTIVITIES = frozenset(["activity", "activity_2025", "firm_activity", "firm_activity_2025"])
 
 
 @dataclass(frozen=True)
 class RegistryFile:
+    """A file, and the fields that its headers give."""
+
     path: Path
     headers: dict[str, Sequence[str]]
     fields: frozenset[str]
@@ -49,9 +54,6 @@ class RegistryFile:
             for batch in stream_table(self.path, self.headers, only=None if self.of_2018 else fields):
                 yield layout_2018.in_todays_fields(batch) if self.of_2018 else batch
                 advance(batch.height)
-
-
-Sift = Callable[[pl.DataFrame, RegistryFile], pl.Series]
 
 
 def open_files(paths: Sequence[Path], columns: Mapping[str, str]) -> list[RegistryFile]:
@@ -72,10 +74,10 @@ def open_files(paths: Sequence[Path], columns: Mapping[str, str]) -> list[Regist
             raise InputError(f"{path} has no column named siren or siret. Name it with --column siret=HEADER.")
         derived = {field for field, source in layout_2018.DERIVED.items() if source in fields}
         files.append(RegistryFile(path, headers, fields | derived, of_2018))
-    return [replace(file, warnings=tuple(missing_columns(file, files))) for file in files]
+    return [replace(file, warnings=tuple(_missing_columns(file, files))) for file in files]
 
 
-def missing_columns(file: RegistryFile, files: Sequence[RegistryFile]) -> Iterator[str]:
+def _missing_columns(file: RegistryFile, files: Sequence[RegistryFile]) -> Iterator[str]:
     """SIRENE keeps names in one file and places in another: a file is not blamed for what such a partner brings."""
     if file.only_points:
         return
@@ -90,8 +92,8 @@ def missing_columns(file: RegistryFile, files: Sequence[RegistryFile]) -> Iterat
         )
 
 
-def read_rows(file: RegistryFile, summary: FileSummary, sift: Sift | None) -> Iterator[pl.DataFrame]:
-    """Clean rows. Those to which `sift` gives a fate are counted and let go."""
+def read_rows(file: RegistryFile, summary: FileSummary, prefilter: "Prefilter | None") -> Iterator[pl.DataFrame]:
+    """Clean rows. Those that the prefilter rules out are counted and let go."""
     held: list[pl.DataFrame] = []
     summary.warnings += file.warnings
     for cells in file.batches("Reading"):
@@ -102,8 +104,8 @@ def read_rows(file: RegistryFile, summary: FileSummary, sift: Sift | None) -> It
         if file.of_2018:
             summary.duplicate += int(cells["superseded"].sum())
             cells = cells.filter(superseded=False).drop("superseded")
-        if sift:
-            fates = sift(cells, file)
+        if prefilter:
+            fates = prefilter.fates(cells, file)
             summary.count(fates)
             cells = cells.filter(fates.is_null())
         blank = pl.all_horizontal(pl.exclude(ROW).is_null())
@@ -115,10 +117,6 @@ def read_rows(file: RegistryFile, summary: FileSummary, sift: Sift | None) -> It
             held = []
     if held:
         yield clean(pl.concat(held, rechunk=True))
-
-
-SIFTED = PLACE_FIELDS | {"siren", "siret", "nic", "status", "firm_status"}
-ACTIVITIES = frozenset(["activity", "activity_2025", "firm_activity", "firm_activity_2025"])
 
 
 class Prefilter:
@@ -142,9 +140,9 @@ class Prefilter:
             area |= {parent for code in area if (parent := places().communes[code].parent)}
             self.elsewhere = pl.Series([code for code, today in known.items() if today not in area])
         if selection.has_area or selection.naf:
-            self.shortlist(files)
+            self._shortlist(files)
 
-    def marks(self, cells: pl.DataFrame) -> pl.DataFrame:
+    def _marked(self, cells: pl.DataFrame) -> pl.DataFrame:
         nearby = pl.lit(True)
         if self.selection.has_area:
             elsewhere = pl.col("commune_code").is_in(self.elsewhere.implode()).fill_null(False)
@@ -153,7 +151,7 @@ class Prefilter:
         closed = ~(states[0] & states[1]) & (not self.selection.include_closed)
         return cells.with_columns(*as_numbers(cells), nearby=nearby, closed=closed)
 
-    def in_trade(self, rows: pl.DataFrame) -> pl.Series:
+    def _in_trade(self, rows: pl.DataFrame) -> pl.Series:
         codes = rows.select(per_distinct(rows[name], subclass) for name in ACTIVITIES)
         covered = (
             self.selection.covers_activity(pl.col(name), pl.col(f"{name}_2025"))
@@ -161,17 +159,17 @@ class Prefilter:
         )
         return codes.select(pl.any_horizontal(covered)).to_series()
 
-    def shortlist(self, files: Sequence[RegistryFile]) -> None:
+    def _shortlist(self, files: Sequence[RegistryFile]) -> None:
         by_area, by_trade = self.selection.has_area, bool(self.selection.naf)
         nearby, trading = [], []
         for file in files:
             if by_trade or file.fields & PLACE_FIELDS:
-                for cells in file.batches("Sifting", SIFTED | ACTIVITIES if by_trade else SIFTED):
-                    rows = self.marks(with_every_field(cells))
+                for cells in file.batches("Sifting", PREFILTERED | ACTIVITIES if by_trade else PREFILTERED):
+                    rows = self._marked(with_every_field(cells))
                     if by_area:
                         nearby.append(rows.select("firm", "place").filter(rows["nearby"] & ~rows["closed"]))
                     if by_trade:
-                        trading.append(rows.select("firm").filter(self.in_trade(rows)).unique())
+                        trading.append(rows.select("firm").filter(self._in_trade(rows)).unique())
         found = pl.concat(nearby or trading)
         if by_area and by_trade:
             found = found.join(pl.concat(trading), on="firm", how="semi")
@@ -181,13 +179,13 @@ class Prefilter:
 
     def fates(self, cells: pl.DataFrame, file: RegistryFile) -> pl.Series:
         """Null for the rows to keep."""
-        rows = self.marks(with_every_field(cells))
-        wanted = among(rows["firm"], self.sirens)
+        rows = self._marked(with_every_field(cells))
+        wanted = _among(rows["firm"], self.sirens)
         if self.selection.has_area and not file.fields & FIRM_FIELDS:
             # A chain's branches elsewhere matter only if restricted, or if no head office gives the firm's activity.
             of_the_firm = per_distinct(rows["head_office"], values.flag).fill_null(not file.only_points)
             of_the_firm |= per_distinct(rows["diffusion"], values.is_restricted).fill_null(False)
-            wanted &= among(rows["place"], self.sirets) | rows["place"].is_null() | of_the_firm
+            wanted &= _among(rows["place"], self.sirets) | rows["place"].is_null() | of_the_firm
         unreadable = pl.col("firm").is_null() | pl.col(FAULT).is_not_null()
         fate = (
             pl.when(pl.lit(wanted) | pl.col("firm").is_in(self.listed) | unreadable)
@@ -199,7 +197,7 @@ class Prefilter:
         return rows.select(fate=fate).to_series()
 
 
-def among(numbers: pl.Series, wanted: pl.Series) -> pl.Series:
+def _among(numbers: pl.Series, wanted: pl.Series) -> pl.Series:
     """Stock files are sorted, so a batch meets only a narrow range of those wanted."""
     within = wanted.filter(wanted.is_between(numbers.min() or 0, numbers.max() or 0))
     return numbers.is_in(within.implode()).fill_null(False)

@@ -33,6 +33,11 @@ class Selection:
         return bool(self.communes or self.epcis or self.departments or self.regions)
 
     @property
+    def is_given(self) -> bool:
+        """If not, every firm is kept."""
+        return bool(self.has_area or self.naf or self.sirens)
+
+    @property
     def only_listed(self) -> bool:
         return bool(self.sirens) and not (self.has_area or self.naf)
 

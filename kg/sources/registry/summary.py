@@ -17,6 +17,7 @@ FATES = {
     "rejected": "rejected",
 }
 REJECTS = "rejects.csv"
+REJECTS_SHOWN = 3
 DROPPED_FIELDS = "dropped-fields.csv"
 
 
@@ -79,5 +80,5 @@ class Summary:
                 table.with_columns(names).write_csv(scratch)
             if table.height:
                 self.notes.append(f"{what} are listed in {folder / name}")
-        for file_name, row, reason in rejects.head(3).with_columns(names).iter_rows():
+        for file_name, row, reason in rejects.head(REJECTS_SHOWN).with_columns(names).iter_rows():
             self.notes.append(f"  {file_name}, row {row}: {reason}")

@@ -1,6 +1,7 @@
-"""Domains that a firm may have registered, from its names, trade, town and department.
+"""Domains that a firm may have registered, from its names, trade, town and department; and which of them exist.
 
-Each guess is a choice of words, separator and ending. Its weight is the product of how usual each choice is.
+Each guess is a choice of words, separator and ending. Its weight is the product of how usual each choice is,
+which `domain_guesses.toml` says.
 """
 
 import heapq
@@ -10,7 +11,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from extractors.matching.trades import COMMON, trade_words
+from extractors.text.wordlists import data_table, split_words
 from kg.core.cache import AnswerCache
+from kg.core.http import HTTPS_PORT
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.websites.firms import Firm
@@ -21,35 +24,34 @@ from ontologies.text import words as words_of
 Words = tuple[str, ...]
 Choices = list[tuple[Words, float]]
 
-ARTICLES = {"le", "la", "les", "l"}
-ROAMING = ("41", "42", "43", "49", "81")  # they go to their customers, and name their department more than their town
+GUESSES = 30
 MAX_LABEL, MAX_NAMES = 63, 4
-ENDINGS = {"fr": 1.0, "com": 1.0, "net": 0.03, "eu": 0.02}
-REGIONAL = {"2A": "corsica", "2B": "corsica", "75": "paris", "974": "re", "988": "nc", "987": "pf"}
-REGIONAL |= dict.fromkeys(("22", "29", "35", "56"), "bzh") | dict.fromkeys(("67", "68"), "alsace")
+SHORTEST_ACRONYM = 3
+DNS_BATCH = 500
+ARTICLES, OF = {"le", "la", "les", "l"}, ("de", "du", "des", "d")
+WEIGHTS = data_table("domain_guesses")
+NAME, CORE, FRAME, PLACE, SPELLING = (WEIGHTS[table] for table in ("name", "core", "frame", "place", "spelling"))
 
 
-def guess_hosts(firm: Firm, limit: int = 30) -> list[str]:
+def guess_hosts(firm: Firm, limit: int = GUESSES) -> list[str]:
     """Best first, without `www`."""
     premises = firm.premises[0] if firm.premises else None
     commune = premises and premises.commune
     town = tuple(name_words(premises.town_name)) if premises else ()
     department = commune.department if commune else ((premises and premises.postcode) or "")[:2]
     trades = trade_words(firm.activities[0]) if firm.activities else ()
-    roams = any(code.startswith(ROAMING) for code in firm.activities[:1])
+    roams = any(code.startswith(split_words(WEIGHTS["roaming"])) for code in firm.activities[:1])
     labels: defaultdict[str, float] = defaultdict(float)
     for rank, name in enumerate(firm.names[:MAX_NAMES]):
         for part in name_parts(name):
-            worth = 0.6**rank * (1 if part == name else 0.5)
+            worth = NAME["each_later"] ** rank * (1 if part == name else NAME["part"])
             for label, weight in _labels(tuple(name_words(part)), trades, town, department.lower(), roams):
                 labels[label] += worth * weight
         for label, weight in _initials(name, department.lower()):
-            labels[label] += 0.6**rank * weight
-    endings = dict(ENDINGS)
-    if department in REGIONAL:
-        endings[REGIONAL[department]] = 0.5 if len(department) == 3 else 0.04
+            labels[label] += NAME["each_later"] ** rank * weight
+    endings = WEIGHTS["endings"] | WEIGHTS["regional_endings"].get(department, {})
     if (firm.legal_category or "").startswith("9"):
-        endings["org"] = 0.6
+        endings |= WEIGHTS["associations_endings"]
     hosts = [
         (-weight * worth, f"{label}.{ending}")
         for label, weight in heapq.nlargest(2 * limit, labels.items(), key=lambda item: item[1])
@@ -67,35 +69,38 @@ def _labels(name: Words, trades: Words, town: Words, department: str, roams: boo
     if len(name) == len(core) == 2 and not SMALL_WORDS & set(core):
         # Perhaps a first name and a surname, which goes alone beside the trade.
         for rank, trade in enumerate(trades[:2]):
-            for surname, weight in ((core[1], 0.3 * 0.5**rank), (core[0], 0.1 * 0.5**rank)):
+            for surname, usual in ((core[1], NAME["surname"]), (core[0], NAME["first_word"])):
+                weight = usual * NAME["each_later_trade"] ** rank
                 yield from _spellings([(surname,), (trade,)], weight)
                 yield from _spellings([(trade,), (surname,)], weight)
     places: Choices = [((), 1.0)]
     if town:
-        places += [(words, weight * (0.6 if has_town else 0.35)) for words, weight in _short_towns(town)]
+        places += [
+            (words, weight * PLACE["town_in_name" if has_town else "town"]) for words, weight in _short_towns(town)
+        ]
     if department:
-        places.append(((department,), 0.25 if roams else 0.07))
-    yield from _spellings([name], 0.25)
+        places.append(((department,), PLACE["department_if_roaming" if roams else "department"]))
+    yield from _spellings([name], NAME["as_written"])
     for (before, after), framing in _frames(head, tail, trades):
         for words, weight in cores:
             # "du" makes sense only after the trade: hotel-du-parc, but not du-parc.
-            if not before and words and words[0] in ("de", "du", "des", "d") and len(words) > 1:
+            if not before and words and words[0] in OF and len(words) > 1:
                 continue
             for place, placing in places:
                 if not set(place) & set(words):
                     yield from _spellings([before, words, after, place], framing * weight * placing)
         if town and (before or after):
             for place, weight in _short_towns(town):
-                yield from _spellings([before or after, place], 0.14 * framing * weight)
+                yield from _spellings([before or after, place], PLACE["trade_and_town"] * framing * weight)
 
 
 def _initials(name: str, department: str) -> Iterator[tuple[str, float]]:
     """With the legal form, and without: the S of an acronym is often "société"."""
     for spelling in (name_words(name), words_of(name)):
         significant = [word for word in spelling if word not in SMALL_WORDS and len(word) > 1]
-        if len(significant) >= 3 and significant[0] not in COMMON:
+        if len(significant) >= SHORTEST_ACRONYM and significant[0] not in COMMON:
             initials = "".join(word[0] for word in significant)
-            yield from [(initials, 0.15), (initials + department, 0.04)]
+            yield from [(initials, NAME["initials"]), (initials + department, NAME["initials_and_department"])]
 
 
 def _split(name: Words) -> tuple[Words, Words, Words]:
@@ -108,7 +113,7 @@ def _split(name: Words) -> tuple[Words, Words, Words]:
         start -= 1
     # In "Hôtel Le Relais du Lac", the article opens the name proper.
     start = next((at for at in range(start) if name[at] in ARTICLES or name[at] in ("du", "des", "au")), start)
-    while 1 < start < len(name) and name[start - 1] in COMMON and name[start] in ("de", "du", "des", "d"):
+    while 1 < start < len(name) and name[start - 1] in COMMON and name[start] in OF:
         start -= 1
     return name[:start], name[start:end], name[end:]
 
@@ -118,15 +123,18 @@ def _frames(head: Words, tail: Words, trades: Words) -> list[tuple[tuple[Words, 
     head, tail = (tuple(word for word in part if word not in SMALL_WORDS) for part in (head, tail))
     frames: list[tuple[tuple[Words, Words], float]] = [((head, tail), 1.0)]
     if head or tail:
-        frames.append((((), ()), 0.55))
+        frames.append((((), ()), FRAME["dropped"]))
         if len(head + tail) > 1:
-            frames += [(((word,), ()), 0.7**rank * (1 if head else 0.2)) for rank, word in enumerate(head + tail)]
-            frames += [(((), tail[:1]), 0.6)] if tail else []
+            moved = 1 if head else FRAME["moved_to_front"]
+            for rank, word in enumerate(head + tail):
+                frames.append((((word,), ()), FRAME["each_later_word"] ** rank * moved))
+            frames += [(((), tail[:1]), FRAME["first_behind"])] if tail else []
         else:
-            frames.append(((tail, head), 0.14 if head else 0.25))
+            frames.append(((tail, head), FRAME["swapped_behind" if head else "swapped_to_front"]))
     for rank, trade in enumerate(trade for trade in trades if trade not in head + tail):
-        weight = (0.1 if head or tail else 0.55) * 0.5**rank
-        frames += [((tuple(trade.split("-")), ()), weight), (((), tuple(trade.split("-"))), weight * 0.8)]
+        weight = FRAME["other_trade_added" if head or tail else "trade_added"] * NAME["each_later_trade"] ** rank
+        added = tuple(trade.split("-"))
+        frames += [((added, ()), weight), (((), added), weight * FRAME["added_behind"])]
     return frames
 
 
@@ -138,23 +146,23 @@ def _cores(core: Words, town: Words) -> tuple[Choices, bool]:
     has_town = bool(away) and len(away) < len(_trimmed(core))
     if has_town:
         lead = core[: core.index(away[0])] if core[0] in SMALL_WORDS else ()
-        choices.append((tuple(word for word in lead if word in SMALL_WORDS) + away, 0.6))
+        choices.append((tuple(word for word in lead if word in SMALL_WORDS) + away, CORE["without_town"]))
     for words, weight in list(choices):
         bare, significant = _trimmed(words), tuple(word for word in words if word not in SMALL_WORDS)
         if bare and bare != words:
-            choices.append((bare, 0.6 * weight))
+            choices.append((bare, CORE["without_article"] * weight))
             if words[0] == "de" and words[1] in ARTICLES:
-                choices.append((words[1:], 0.3 * weight))
+                choices.append((words[1:], CORE["without_de"] * weight))
         if significant and significant != bare:
-            choices.append((significant, 0.4 * weight))
+            choices.append((significant, CORE["without_small_words"] * weight))
         if len(significant) > 1:
-            choices += [(significant[:1], 0.1 * weight), (significant[-1:], 0.1 * weight)]
+            choices += [(word, CORE["one_word"] * weight) for word in (significant[:1], significant[-1:])]
         if len(significant) > 2:
-            choices.append((significant[:2], 0.15 * weight))
+            choices.append((significant[:2], CORE["two_words"] * weight))
         if len(words) == 2 == len(significant):
-            choices.append((words[::-1], 0.06 * weight))
+            choices.append((words[::-1], CORE["reversed"] * weight))
         if "saint" in words:
-            choices.append((tuple("st" if word == "saint" else word for word in words), 0.15 * weight))
+            choices.append((tuple("st" if word == "saint" else word for word in words), CORE["st"] * weight))
     return choices, has_town
 
 
@@ -171,7 +179,7 @@ def _short_towns(town: Words) -> Choices:
     if short == town:
         return [(town, 1.0)]
     cut_at_link = len(bare) > length and bare[length] in SMALL_WORDS
-    return [(town, 0.4 if cut_at_link else 0.7), (short, 0.6 if cut_at_link else 0.3)]
+    return list(zip((town, short), PLACE["whole_or_cut_at_link" if cut_at_link else "whole_or_short"], strict=True))
 
 
 def _spellings(groups: list[Words], weight: float) -> Iterator[tuple[str, float]]:
@@ -179,19 +187,16 @@ def _spellings(groups: list[Words], weight: float) -> Iterator[tuple[str, float]
     groups = [group for group in groups if any(group)]
     words = [word for group in groups for word in group]
     numbered = words[-1].isdigit() if words else False
-    joined = "".join(words)
-    yield joined, weight * (0.5 if len(groups) < 3 or numbered else 0.15)
-    yield _hyphenated(words), weight * (0.15 if numbered else 0.35)
-    yield "-".join("".join(group) for group in groups), weight * (0.05 if numbered else 0.25)
+    pieces = ["".join(group) for group in groups]
+    yield "".join(pieces), weight * SPELLING["joined_if_long" if len(groups) > 2 and not numbered else "joined"]
+    yield _hyphenated(words), weight * SPELLING["hyphens_if_numbered" if numbered else "hyphens"]
+    yield "-".join(pieces), weight * SPELLING["between_groups_if_numbered" if numbered else "between_groups"]
     if len(groups) > 2:
-        yield "".join(word for group in groups[:-1] for word in group) + "-" + "".join(groups[-1]), weight * 0.15
+        yield f"{''.join(pieces[:-1])}-{pieces[-1]}", weight * SPELLING["before_last_group"]
 
 
 def _hyphenated(words: list[str]) -> str:
     return "".join(word + ("" if word in ("l", "d") else "-") for word in words).rstrip("-")
-
-
-BATCH = 500
 
 
 def can_resolve(settings: Settings) -> bool:
@@ -205,8 +210,8 @@ def existing(names: Iterable[str], settings: Settings, cache: AnswerCache) -> di
     answers = {name: cache.get("dns", name) for name in names}
     unknown = [name for name, answer in answers.items() if answer is None]
     with ThreadPoolExecutor(settings.dns_lookups) as threads:
-        for start in range(0, len(unknown), BATCH):
-            batch = unknown[start : start + BATCH]
+        for start in range(0, len(unknown), DNS_BATCH):
+            batch = unknown[start : start + DNS_BATCH]
             _check_witness(settings)
             found = dict(zip(batch, threads.map(partial(_exists, settings=settings), batch), strict=True))
             _check_witness(settings)
@@ -223,11 +228,11 @@ def _check_witness(settings: Settings) -> None:
 
 def _exists(name: str, settings: Settings) -> bool | None:
     for host in (name, f"www.{name}"):
-        if host in settings.resolve or f"{host}:443" in settings.resolve:
+        if host in settings.resolve or f"{host}:{HTTPS_PORT}" in settings.resolve:
             return True
     for host in (name, f"www.{name}"):
         try:
-            return bool(look_up(host, 443, settings))
+            return bool(look_up(host, HTTPS_PORT, settings))
         except FetchError as error:
             if error.kind != "absent":
                 return None

@@ -20,8 +20,9 @@ from kg.core.workspace import Workspace
 from kg.curation.site_lists import HEADERS as LINK_HEADERS
 from kg.curation.site_lists import listed_site
 from kg.sources.crawl import Archive, Visit, visit_sites
+from kg.sources.registry.columns import COLUMNS
 from kg.sources.websites.firms import Firm, Premises
-from kg.sources.websites.guessing import guess_hosts
+from kg.sources.websites.guessing import GUESSES, guess_hosts
 from kg.sources.websites.leads import blacklist
 from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import remarks
@@ -34,18 +35,11 @@ from ontologies.vocabulary import normalise_naf
 
 Row = dict[str, Any]
 NAMES = ("legal_name", "trade_name")
-HEADERS = LINK_HEADERS | {
-    "legal_name": ["name", "nom", "raison sociale", "dénomination", "denominationUniteLegale", "entreprise"],
-    "trade_name": ["nom commercial", "enseigne", "commercial name", "enseigne1Etablissement"],
-    "number": ["numéro", "numeroVoieEtablissement"],
-    "street": ["rue", "voie", "adresse", "address", "libelleVoieEtablissement"],
-    "postcode": ["code postal", "cp", "codePostalEtablissement"],
-    "town": ["ville", "commune", "city", "libelleCommuneEtablissement"],
-    "naf": ["ape", "code naf", "code ape", "activitePrincipaleUniteLegale", "activitePrincipaleEtablissement"],
-}
+HEADERS = LINK_HEADERS | COLUMNS["website_checks"]
 
 
-def guess_table(path: Path, limit: int = 30, workspace: Workspace | None = None) -> Iterator[Row]:
+def guess_table(path: Path, limit: int = GUESSES, workspace: Workspace | None = None) -> Iterator[Row]:
+    """For each row, the domains to try, best first. No request is made."""
     banned = blacklist(workspace)
     for row in read_table(path, HEADERS, required=[NAMES]).iter_rows(named=True):
         firm = _firm(row)

@@ -18,6 +18,8 @@ ON_TRUST = ("trusted", "pinned")  # the sources whose sites need no proof
 
 @dataclass(frozen=True, slots=True)
 class SiteVerdict:
+    """A firm's website, or why it has none."""
+
     siren: str
     status: Status
     site: str | None = None  # its name in the archive; a site taken on trust has it even when it cannot be read
@@ -32,6 +34,8 @@ class SiteVerdict:
 
 
 class ReadSites(Protocol):
+    """Sites that have been visited and read."""
+
     @property
     def visits(self) -> Mapping[str, Visit]: ...
 
@@ -56,9 +60,10 @@ def status_of(visit: Visit) -> Status:
 
 
 def remarks(visit: Visit) -> tuple[str, ...]:
+    """What a verdict's reasons must add when the site was not read in full."""
     stale = f"stale since {visit.stale_since}, " if visit.stale_since else ""
     if visit.status == "stale":
-        return (f"{stale}pages kept from {(visit.last_read or '')[:10]}: {visit.reason}",)
+        return (f"{stale}pages kept from {(visit.last_read or '').partition('T')[0]}: {visit.reason}",)
     if visit.kept:
         return (f"{stale}the last good copy of {len(visit.kept)} of its pages is kept: {visit.reason}",)
     return () if visit.status == "read" else (visit.reason,)

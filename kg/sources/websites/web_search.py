@@ -20,7 +20,7 @@ from kg.sources.websites.verdicts import SiteVerdict, Status, remarks, status_of
 from kg.sources.websites.verification import FirmSearch, Verifier
 from ontologies.errors import InputError, ServiceError
 
-TOP = 3  # results tried
+PAGE, TOP = 10, 3  # results: in a usual reply; tried for a firm
 STEPS = 2  # queries for one firm
 BATCH = 25  # firms; at most this many are searched again after a kill
 MAX_FAILURES_IN_A_ROW = 3
@@ -85,7 +85,7 @@ class SearchEngine:
     def _key(self) -> str:
         return self.settings.search_key.get_secret_value().strip() if self.settings.search_key else ""
 
-    def results(self, query: str, count: int = 10) -> list[str]:
+    def results(self, query: str, count: int = PAGE) -> list[str]:
         """URLs, best first. An outage raises `ServiceError`: an empty list means that nothing matched."""
         if self.spent >= self.settings.search_max_queries:
             raise SpendingCapError(f"The cap of {self.spent:,} search queries is reached (search_max_queries).")

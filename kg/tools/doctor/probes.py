@@ -11,13 +11,13 @@ import polars as pl
 from pyarrow import ArrowException, parquet
 
 from kg.core.downloads import MEGABYTE, RemoteFile, peek
-from kg.core.http import UnexpectedReply, require, service_client
+from kg.core.http import GZIP, HTTPS_PORT, UnexpectedReply, require, service_client
 from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.discovery.linkers.spotlight import SpotlightLinker
 from kg.sources.geocode import ban, service
-from kg.sources.registry.search_api.client import Refused, search
+from kg.sources.registry.search_api.client import PER_PAGE, Refused, search
 from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.registry.search_api.replies import Json
 from kg.sources.websites.web_search import SearchEngine
@@ -47,7 +47,7 @@ def _largest_firms(http: httpx.Client, settings: Settings, count: int) -> list[J
 def registry(settings: Settings) -> str:
     url = settings.registry_search_url
     with service_client(IT, settings) as http:
-        firms = _largest_firms(http, settings, 25)
+        firms = _largest_firms(http, settings, PER_PAGE)
         require(FIRM_KEYS, firms[0], "A firm's record")
         communes = (firm["siege"].get("commune") for firm in firms if firm["siege"])
         if commune := next((code for code in communes if code and not code.startswith(CORSICA)), None):
@@ -114,7 +114,7 @@ def ban_file(settings: Settings) -> str:
     with service_client(IT, settings) as http:
         start = peek(http, ban.department_source("33", settings)[0], HEAD_BYTES)
     try:
-        header = zlib.decompressobj(wbits=31).decompress(start, HEAD_BYTES).partition(b"\n")[0]
+        header = zlib.decompressobj(GZIP).decompress(start, HEAD_BYTES).partition(b"\n")[0]
     except zlib.error:
         raise ServiceError("It is not a gzip file.") from None
     require(ban.REQUIRED, header.decode("utf-8-sig", "replace").strip().split(";"), "The file")
@@ -122,9 +122,9 @@ def ban_file(settings: Settings) -> str:
 
 
 def dns(settings: Settings) -> str:
-    look_up(settings.dns_witness, 443, settings)
+    look_up(settings.dns_witness, HTTPS_PORT, settings)
     try:
-        look_up(f"{uuid.uuid4().hex}.fr", 443, settings)
+        look_up(f"{uuid.uuid4().hex}.fr", HTTPS_PORT, settings)
     except FetchError as error:
         if error.kind == "absent":
             return "It tells names that exist from those that do not."

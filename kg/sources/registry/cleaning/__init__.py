@@ -1,6 +1,7 @@
 """From a batch of cells to rows of checked values. A bad identifier costs the row; any other bad field, that field."""
 
 from collections.abc import Callable
+from datetime import date
 
 import polars as pl
 
@@ -17,6 +18,7 @@ from kg.sources.registry.columns import HEADERS
 from kg.sources.registry.masking import MARKER
 
 NAME_SEPARATOR = "\x1f"
+UNKNOWN_DATE = date(1900, 1, 1)  # as INSEE writes it
 FIRM_ACTIVITY = [f"firm_{name}" for name in ACTIVITY]
 FIRM_VALUES = [
     *("legal_name", "acronym", "trade_names", "legal_category", "sole_trader", "size_category", "head_siret"),
@@ -49,8 +51,16 @@ WHEREABOUTS = ["address", "street", "postcode"]
 PLACEHOLDER = r"-+|\?+|#?N/A|n/a|NULL|null|NaN|nan|None"
 SOIL = rf"{MARKER}|\x1f(?:{PLACEHOLDER})\x1f|  |[\s\p{{Cc}}\p{{Mn}}--[ \x1f]]"
 
+# An address on one line.
+NUMBER = r"\d{1,4}(?:\s?[-/]\s?\d{1,4})?(?:\s?(?:bis|ter|quater)\b|[a-z]\b|\s[a-ce-km-qt]\b)?"
+KIND = "|".join(sorted(KINDS | STREET_TYPES.keys() | {"allée", "résidence", "chaussée", "montée"}))
+ENDING = r"(?is)^(.*?)[\s,-]*\b([0-9]{5})(?:[\s,]+(\D+?)(?:\s+c[eé]dex)?(?:\s+\d+e?)?)?$"
+NUMBER_FIRST = rf"(?is)^({NUMBER})[\s,]+(\D.*)$"
+SUPPLEMENT_FIRST = rf"(?is)^(.+?)[\s,]+({NUMBER})[\s,]+((?:{KIND})\b.*)$"
+
 
 def with_every_field(cells: pl.DataFrame) -> pl.DataFrame:
+    """With a null column for each field that the file lacks."""
     return cells.with_columns(pl.lit(None, pl.String).alias(field) for field in HEADERS.keys() - set(cells.columns))
 
 
@@ -58,7 +68,7 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
     """`fault` says why a row is rejected; `dropped` lists the fields that it lost."""
     fields = [field for field in HEADERS if field in cells.columns and cells[field].null_count() < cells.height]
     checked = [field for field in fields if field in OUTCOMES]
-    rows = without_foreign(without_markers(with_every_field(cells), fields))
+    rows = without_foreign(_without_markers(with_every_field(cells), fields))
     rows = rows.with_columns(
         *(rows[field].is_not_null().alias(f"had_{field}") for field in checked),
         *(per_distinct(rows[field], read) for field, read in READERS.items()),
@@ -74,8 +84,8 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
             pl.coalesce(FAULT, identifiers.identifier_fault()).alias(FAULT),
             head_siret=pl.when(head.str.starts_with(pl.col("siren"))).then(head),
         )
-        .pipe(with_address, on_one_line="address" in fields)
-        .pipe(with_names)
+        .pipe(_with_address, on_one_line="address" in fields)
+        .pipe(_with_names)
         .collect(engine="in-memory")
     )
     lost = [
@@ -87,13 +97,13 @@ def clean(cells: pl.DataFrame) -> pl.DataFrame:
         .lazy()
         .with_columns(dropped=pl.concat_str(lost, separator=" ", ignore_nulls=True))
         .pipe(with_foreign)
-        .pipe(with_owners)
+        .pipe(_with_owners)
         .select(ROW, FAULT, "dropped", "siren", "siret", *FIRM_VALUES, *ESTABLISHMENT_VALUES, *MANAGER_VALUES)
         .collect(engine="in-memory")
     )
 
 
-def without_markers(rows: pl.DataFrame, fields: list[str]) -> pl.DataFrame:
+def _without_markers(rows: pl.DataFrame, fields: list[str]) -> pl.DataFrame:
     """The marker is never a value, and it restricts a record even where the file has no column to say so."""
 
     def restricted(status: str, telling: list[str]) -> pl.Expr:
@@ -121,7 +131,7 @@ def joined(*parts: str | pl.Expr, separator: str = " ") -> pl.Expr:
     return pl.concat_str(parts, separator=separator, ignore_nulls=True).replace("", None)
 
 
-def with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
     person = joined("first_name", pl.coalesce("usage_name", "birth_name", "last_name"))
     named_as_a_person = pl.when(pl.col("birth_name").is_not_null() & pl.col("name").is_null()).then(True)
     return rows.with_columns(
@@ -133,7 +143,7 @@ def with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-def with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
     """On a row with no SIRET, what would describe an establishment describes the firm."""
     firm_only = pl.col("siret").is_null()
     moved = {f"firm_{name}": name for name in ["active", "created", "staff_band", *ACTIVITY]} | {
@@ -143,8 +153,7 @@ def with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
     return (
         rows.rename({"status": "active", "firm_status": "firm_active"})
         .with_columns(
-            pl.when(pl.col(name) > pl.date(1900, 1, 1)).then(pl.col(name)).alias(name)  # INSEE's "date unknown"
-            for name in ("created", "firm_created")
+            pl.when(pl.col(name) > UNKNOWN_DATE).then(pl.col(name)).alias(name) for name in ("created", "firm_created")
         )
         .with_columns(
             *(pl.coalesce(firm, pl.when(firm_only).then(own)).alias(firm) for firm, own in moved.items()),
@@ -154,14 +163,7 @@ def with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
     )
 
 
-NUMBER = r"\d{1,4}(?:\s?[-/]\s?\d{1,4})?(?:\s?(?:bis|ter|quater)\b|[a-z]\b|\s[a-ce-km-qt]\b)?"
-KIND = "|".join(sorted(KINDS | STREET_TYPES.keys() | {"allée", "résidence", "chaussée", "montée"}))
-ENDING = r"(?is)^(.*?)[\s,-]*\b([0-9]{5})(?:[\s,]+(\D+?)(?:\s+c[eé]dex)?(?:\s+\d+e?)?)?$"
-NUMBER_FIRST = rf"(?is)^({NUMBER})[\s,]+(\D.*)$"
-SUPPLEMENT_FIRST = rf"(?is)^(.+?)[\s,]+({NUMBER})[\s,]+((?:{KIND})\b.*)$"
-
-
-def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
+def _with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
     street, town, kind = pl.col("street"), pl.col("town"), pl.col("street_type")
     is_name = ~town.str.contains("^[0-9]")
     in_full = {short: full.upper() for short, full in STREET_TYPES.items()}
@@ -175,10 +177,10 @@ def with_address(rows: pl.LazyFrame, on_one_line: bool) -> pl.LazyFrame:
         commune=pl.coalesce("commune_code", values.commune_code(pl.when(~is_name).then(town))),
         town=pl.when(is_name).then(town),
     )
-    return split_line(rows) if on_one_line else rows
+    return _split_line(rows) if on_one_line else rows
 
 
-def split_line(rows: pl.LazyFrame) -> pl.LazyFrame:
+def _split_line(rows: pl.LazyFrame) -> pl.LazyFrame:
     ending, short, long = (pl.col(name).struct for name in ("ending", "short", "long"))
     line = pl.col("address")
     return (

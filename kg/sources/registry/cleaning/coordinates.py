@@ -21,6 +21,8 @@ TERRITORIES = {
     "977": (5490, -63.1, 17.8, -62.7, 18.1),
     "978": (5490, -63.3, 17.9, -62.9, 18.2),
 }
+WGS_84 = 4326
+DECIMALS = 6  # a tenth of a metre
 RANDOM_IN_COMMUNE = "33"
 SOMEWHERE_IN_STREET = ["12", "22"]
 
@@ -34,7 +36,7 @@ def with_position(rows: pl.DataFrame) -> pl.DataFrame:
         lat=decimal(pl.coalesce("latitude", pair[0])),
         territory=pl.when(department.str.len_bytes() == 2).then(pl.lit(MAINLAND)).otherwise(department),
     )
-    rows = unproject(rows)
+    rows = _unproject(rows)
     lon, lat, territory = pl.col("lon"), pl.col("lat"), pl.col("territory")
     on_earth = lon.is_between(-180, 180) & lat.is_between(-90, 90) & ((lon != 0) | (lat != 0))
     within = {
@@ -50,14 +52,14 @@ def with_position(rows: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col("point_quality").is_in(SOMEWHERE_IN_STREET)).then(pl.lit("street")).otherwise(pl.lit("registry"))
     )
     return rows.with_columns(sound=(on_earth & ~astray).fill_null(False)).with_columns(
-        pl.when(usable).then(pl.col("lon", "lat").round(6)).name.keep(),
+        pl.when(usable).then(pl.col("lon", "lat").round(DECIMALS)).name.keep(),
         ban_id=pl.when(usable).then("ban_id"),
         precision=pl.when(usable).then(precision),
         bad_point=given & ~pl.col("sound"),
     )
 
 
-def unproject(rows: pl.DataFrame) -> pl.DataFrame:
+def _unproject(rows: pl.DataFrame) -> pl.DataFrame:
     projected = (
         rows.select("lon", x=decimal(pl.col("lambert_x")), y=decimal(pl.col("lambert_y")), territory="territory")
         .with_row_index()
@@ -66,14 +68,14 @@ def unproject(rows: pl.DataFrame) -> pl.DataFrame:
     )
     lon, lat = rows["lon"].clone(), rows["lat"].clone()
     for (territory,), points in projected.group_by("territory"):
-        east, north = to_wgs84(TERRITORIES[territory][0]).transform(points["x"].to_numpy(), points["y"].to_numpy())
+        east, north = _to_wgs84(TERRITORIES[territory][0]).transform(points["x"].to_numpy(), points["y"].to_numpy())
         lon.scatter(points["index"], east)
         lat.scatter(points["index"], north)
     return rows.with_columns(lon, lat)
 
 
 @cache
-def to_wgs84(epsg: int) -> Any:
+def _to_wgs84(epsg: int) -> Any:
     from pyproj import Transformer  # slow to import, and most files need none
 
-    return Transformer.from_crs(epsg, 4326, always_xy=True)
+    return Transformer.from_crs(epsg, WGS_84, always_xy=True)

@@ -10,42 +10,35 @@ from babel.core import get_global
 from rapidfuzz import fuzz, process
 
 from extractors.matching.streets import KINDS, LINKS, STREET_TYPES
+from extractors.text.wordlists import data_table
 from kg.core.tabular.cells import per_distinct
 from kg.sources.geocode.communes import CEDEX
 from ontologies.places import name_key, places
 from ontologies.text import words
 
 FRANCE = "FR"
-OVERSEAS = {"GP", "MQ", "GF", "RE", "YT", "PM", "BL", "MF", "NC", "PF", "WF", "TF", "CP"}
-NOT_COUNTRIES = {"EU", "EZ", "UN", "QO", "XA", "XB", "ZZ"}
 ABROAD = "Étranger"  # where a file says no more than that
-LANGUAGES = ("fr", "en", "de", "es", "it", "nl", "pt")
-OTHER_NAMES = {
-    FRANCE: "France métropolitaine; métropole; France continentale; République française; française; français; "
-    "French; Corse; DOM; TOM; DROM; DOM-TOM; DROM-COM; outre-mer; France d'outre-mer; Réunion; île de la Réunion; "
-    "Guyane; Polynésie; Tahiti",
-    "GB": "Grande-Bretagne; Angleterre; Écosse; Pays de Galles; Irlande du Nord; Great Britain; England; "
-    "Scotland; Wales",
-    "US": "États-Unis d'Amérique; United States of America; USA",
-    "NL": "Hollande; Holland; The Netherlands",
-    "CZ": "République tchèque; Czech Republic",
-    "LU": "Grand-Duché de Luxembourg",
-    "MC": "Principauté de Monaco",
-    "HK": "Hong Kong",
-    "MU": "île Maurice",
-    "TR": "Turkey",
-}
-# As on cars, and before postcodes: B-1000.
-LETTERS = {"A": "AT", "B": "BE", "D": "DE", "E": "ES", "F": FRANCE, "I": "IT", "L": "LU", "P": "PT"}
-# INSEE numbers countries like the communes of a department 99. Europe and the commonest others.
-INSEE_NUMBERS = (
-    "100 FR, 101 DK, 102 IS, 103 NO, 104 SE, 105 FI, 106 EE, 107 LV, 108 LT, 109 DE, 110 AT, 111 BG, 112 HU, 113 LI, "
-    "114 RO, 116 CZ, 117 SK, 119 HR, 122 PL, 123 RU, 126 GR, 127 IT, 130 AD, 131 BE, 132 GB, 134 ES, 135 NL, 136 IE, "
-    "137 LU, 138 MC, 139 PT, 140 CH, 144 MT, 145 SI, 155 UA, 207 IL, 208 TR, 216 CN, 217 JP, 223 IN, 226 SG, 247 AE, "
-    "254 CY, 350 MA, 351 TN, 352 DZ, 401 CA, 404 US, 416 BR, 501 AU"
+COUNTRIES = data_table("countries")
+OVERSEAS, NOT_COUNTRIES, CITY_STATES, LANGUAGES = (
+    COUNTRIES[name].split() for name in ("overseas", "not_countries", "city_states", "languages")
 )
-INSEE_CODES = {f"99{pair[:3]}": pair[4:] for pair in INSEE_NUMBERS.split(", ")}
-LEAST_LIKENESS = 82
+OTHER_CODES = COUNTRIES["letters"] | COUNTRIES["insee"]
+LEAST_SIMILARITY = 82  # of 100, for a mistyped name
+
+WORD = re.compile(r"[^\W_]+")
+PUNCTUATION = " ,;-–/()."
+SET_OFF = re.compile(r"(?:[,;(/]|\s[-–])\s*$")
+POSTCODE = r"(?:[A-Z]{1,2}-)?\d{4,6}(?:-\d{3,4})?(?: [A-Z]{2}(?= ))?"
+POSTCODE_AND_TOWN = re.compile(rf"(?:(.*)[\s,])?(?<![\w-])({POSTCODE})[\s,]+(\D+\d{{0,3}})")
+TOWN_LAST = re.compile(r",(?=[^,]*(?:, [A-Z]{2}(?: \d{5})?)?$)")  # "Austin, TX 73301" is one town
+FRENCH_ENDING = re.compile(r"\b(\d{5})\b[\s,]*(\D*)[^,]{0,4}$")
+PREFIX = r"(?:^|[\s,])([A-Z]{1,2}) ?- ?\d{4,5}(?:$|[\s,]+\D+$)"
+MONACO = r"(?:^|[\s,])980\d\d(?:$|[\s,]+\D+$)"
+NO_POSTCODE = re.compile(r"99|99000|99999|0+")  # what SIRENE puts there
+LONGEST_NAME = 6  # words
+SHORTEST_BARE_ADDRESS = 4  # words before a country that neither a comma nor a postcode sets off
+KNOWN_TOWN = 1000  # inhabitants from which a French town wins over the country of its name
+BEFORE_A_NAME = LINKS | KINDS | STREET_TYPES.keys() | {"saint", "st", "sainte", "ste"}
 
 
 def country_key(name: str) -> str:
@@ -56,7 +49,7 @@ def country_key(name: str) -> str:
 def country_names() -> dict[str, str]:
     """Each `country_key` with its ISO code, which is France's for the overseas territories."""
     named = [pair for language in reversed(LANGUAGES) for pair in Locale(language).territories.items()]
-    named += [(code, name) for code, names in OTHER_NAMES.items() for name in names.split("; ")]
+    named += [(code, name) for code, names in COUNTRIES["other_names"].items() for name in names]
     return {country_key(name): _state(code) for code, name in named if code.isalpha() and code not in NOT_COUNTRIES}
 
 
@@ -64,7 +57,7 @@ def country_of_code(given: str) -> str | None:
     """From ISO 3166's two letters, three letters or number, INSEE's number, or a car's letter."""
     code = given.upper().removesuffix(".0").replace(".", "")
     code = code.zfill(3) if code.isdigit() else code
-    code = LETTERS.get(code) or INSEE_CODES.get(code) or get_global("territory_aliases").get(code, [code])[0]
+    code = OTHER_CODES.get(code) or get_global("territory_aliases").get(code, [code])[0]
     return _state(code) if code.isalpha() and code in Locale("fr").territories and code not in NOT_COUNTRIES else None
 
 
@@ -88,7 +81,7 @@ def read_country(cell: str) -> tuple[str | None, str]:
         return names[key], cell
     # "BE - Belgique", "France (Réunion)", "Corée, République de"; then typing errors.
     within = [name for name in names if f" {name} " in f" {key} "]
-    close = process.extractOne(key, list(names), scorer=fuzz.ratio, score_cutoff=LEAST_LIKENESS)
+    close = process.extractOne(key, list(names), scorer=fuzz.ratio, score_cutoff=LEAST_SIMILARITY)
     name = max(within, key=len) if within else close[0] if close else None
     return (names[name] if name else None), cell
 
@@ -101,23 +94,6 @@ def foreign_country(cell: pl.Expr) -> pl.Expr:
         return None if code in (None, FRANCE) else shown
 
     return cell.map_elements(foreign, pl.String)
-
-
-WORD = re.compile(r"[^\W_]+")
-PUNCTUATION = " ,;-–/()."
-SET_OFF = re.compile(r"(?:[,;(/]|\s[-–])\s*$")
-POSTCODE = r"(?:[A-Z]{1,2}-)?\d{4,6}(?:-\d{3,4})?(?: [A-Z]{2}(?= ))?"
-POSTCODE_AND_TOWN = re.compile(rf"(?:(.*)[\s,])?(?<![\w-])({POSTCODE})[\s,]+(\D+\d{{0,3}})")
-TOWN_LAST = re.compile(r",(?=[^,]*(?:, [A-Z]{2}(?: \d{5})?)?$)")  # "Austin, TX 73301" is one town
-FRENCH_ENDING = re.compile(r"\b(\d{5})\b[\s,]*(\D*)[^,]{0,4}$")
-PREFIX = r"(?:^|[\s,])([A-Z]{1,2}) ?- ?\d{4,5}(?:$|[\s,]+\D+$)"
-MONACO = r"(?:^|[\s,])980\d\d(?:$|[\s,]+\D+$)"
-NO_POSTCODE = re.compile(r"99|99000|99999|0+")  # what SIRENE puts there
-CITY_STATES = {"LU", "MC", "SG", "HK", "GI", "AD", "DJ"}
-LONGEST_NAME = 6  # words
-SHORTEST_BARE_ADDRESS = 4  # words before a country that neither a comma nor a postcode sets off
-KNOWN_TOWN = 1000  # inhabitants from which a French town wins over the country of its name
-BEFORE_A_NAME = LINKS | KINDS | STREET_TYPES.keys() | {"saint", "st", "sainte", "ste"}
 
 
 class GivenPlace(NamedTuple):

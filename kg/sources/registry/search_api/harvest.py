@@ -48,28 +48,28 @@ class Harvest:
 
     def plan(self, whole_area: bool, may_split: bool) -> list[Query]:
         """The service filters on a firm's activity, never an establishment's: the whole area is read if it can be."""
-        areas: list[Query] = [{**area, **self.state} for area in self.areas()]
+        areas: list[Query] = [{**area, **self.state} for area in self._areas()]
         if whole_area:
             try:
-                return self.all_under_cap(areas)
+                return self._all_under_cap(areas)
             except TooManyFirms:
                 if not self.selection.naf:
                     raise
                 self.gaps = [f"{NAME} cannot list the whole area, so it was asked by the firm's activity."]
-        queries = self.by_activity(areas) if self.selection.naf else None
+        queries = self._by_activity(areas) if self.selection.naf else None
         if queries and not whole_area:
             self.notes.append(BY_THE_FIRM)
         if queries is None and not areas:
             raise TooManyFirms(f"{NAME} does not take the edition of NAF that its firms have.")
         queries = areas if queries is None else queries
-        if not may_split and sum(map(self.total, queries)) >= self.limit:
+        if not may_split and sum(map(self._total, queries)) >= self.limit:
             raise TooManyFirms(f"{NAME} has {self.limit:,} firms or more to list.")
-        return self.all_under_cap(queries)
+        return self._all_under_cap(queries)
 
-    def total(self, query: Query) -> int:
+    def _total(self, query: Query) -> int:
         return self.client.page(query).total
 
-    def areas(self) -> list[Query]:
+    def _areas(self) -> list[Query]:
         departments = self.selection.whole_departments
         towns = [places().communes[code] for code in self.selection.commune_codes]
         mainland = {town.code for town in towns if town.department not in {*departments, *CORSICA}}
@@ -77,10 +77,10 @@ class Harvest:
         for department in CORSICA:
             if department not in departments and (island := [town for town in towns if town.department == department]):
                 ways = around(department, island)
-                queries += next((way for way in ways if any(self.total({**q, **self.state}) for q in way)), [])
+                queries += next((way for way in ways if any(self._total({**q, **self.state}) for q in way)), [])
         return queries
 
-    def by_activity(self, areas: list[Query]) -> list[Query] | None:
+    def _by_activity(self, areas: list[Query]) -> list[Query] | None:
         """None if the service refuses codes of an edition that its firms have: its list may change before or after."""
         sample = self.client.page(areas[0] if areas else {"etat_administratif": "A"}).rows
         held = set(sample["firm_activity_scheme"])
@@ -92,68 +92,68 @@ class Harvest:
             asked: list[Query] = [{**area, **trade} for area in areas or [self.state] for trade in trades]
             try:
                 for query in asked:
-                    self.total(query)
+                    self._total(query)
                 queries += asked
             except Refused:
                 if edition in held:
                     return None
         return queries
 
-    def all_under_cap(self, queries: Sequence[Query]) -> list[Query]:
+    def _all_under_cap(self, queries: Sequence[Query]) -> list[Query]:
         return [
-            part for query in queries for part in ([query] if self.total(query) < self.limit else self.split(query))
+            part for query in queries for part in ([query] if self._total(query) < self.limit else self._split(query))
         ]
 
-    def split(self, query: Query) -> list[Query]:
+    def _split(self, query: Query) -> list[Query]:
         """By the first filter that the service takes and whose parts add up."""
         best: int | None = None
         for parts, needs in splits(query):
             found = []
             for part in parts:
                 with suppress(Refused):  # a code or a section of the other edition
-                    if self.total(part):
+                    if self._total(part):
                         found.append(part)
-            if (count := sum(map(self.total, found))) < self.limit * LEAST_SHARE:
+            if (count := sum(map(self._total, found))) < self.limit * LEAST_SHARE:
                 best = max(count, best or 0)
                 continue
             if needs:
                 self.gaps.append(f"{describe(query)} is too large for one query; any firm without {needs} is missed.")
-            return self.all_under_cap(found)
+            return self._all_under_cap(found)
         short = "" if best is None else f", and narrower queries add up to only {best:,} of {self.limit:,} or more"
         raise TooManyFirms(f"{NAME} cannot list all the firms of {describe(query)}: there are too many{short}.")
 
     def read(self, queries: Sequence[Query]) -> list[pl.DataFrame]:
         pages, waiting = [], deque(queries)
-        with progress(NAME, sum(map(self.total, queries))) as advance:
+        with progress(NAME, sum(map(self._total, queries))) as advance:
             while waiting:
                 query = waiting.popleft()
                 # With no place in the query, only head offices are listed.
                 listed = 1 if query.keys().isdisjoint(PLACE_FILTERS) else SLICE
-                for page in self.pages(query, waiting.extend):
-                    pages.append(self.unseen(page.rows))
+                for page in self._pages(query, waiting.extend):
+                    pages.append(self._unseen(page.rows))
                     self.chains.update(siren for siren, size in page.sizes.items() if size > listed)
                     advance(len(page.sizes))
         return pages + self.look_up(self.selection.identifiers)
 
-    def pages(self, query: Query, ask_later: Callable[[list[Query]], None]) -> Iterator[ReplyPage]:
+    def _pages(self, query: Query, ask_later: Callable[[list[Query]], None]) -> Iterator[ReplyPage]:
         """Ties have no fixed order in the service. A firm given twice took another's place, so all is read again."""
         sirens: set[str] = set()
         for attempt in range(READINGS):
             given = 0
-            for page in self.to_the_end(query, attempt):
+            for page in self._to_the_end(query, attempt):
                 sirens.update(page.sizes)
                 given += len(page.sizes)
                 yield page
             if len(sirens) >= given:
                 break
         if given == self.limit:
-            ask_later(self.split(query))
+            ask_later(self._split(query))
         if len(sirens) < given or falls_short(given, page.total):
             self.gaps.append(
                 f"{NAME} gave {len(sirens):,} of the {max(given, page.total):,} firms of {describe(query)}."
             )
 
-    def to_the_end(self, query: Query, attempt: int) -> Iterator[ReplyPage]:
+    def _to_the_end(self, query: Query, attempt: int) -> Iterator[ReplyPage]:
         """Until a short page, whatever the total says."""
         for number in range(1, self.limit // PER_PAGE + 1):
             yield (page := self.client.page(query, number, attempt))
@@ -164,11 +164,11 @@ class Harvest:
         pages = []
         with progress(f"{NAME}, by number", len(identifiers)) as advance:
             for identifier in identifiers:
-                pages.append(self.unseen(self.client.page({"q": identifier}).rows))
+                pages.append(self._unseen(self.client.page({"q": identifier}).rows))
                 advance(1)
         return pages
 
-    def unseen(self, rows: pl.DataFrame) -> pl.DataFrame:
+    def _unseen(self, rows: pl.DataFrame) -> pl.DataFrame:
         """An establishment comes back with each part of a split, and a head office's first record is its fullest."""
         fresh = pl.Series([siret not in self.sirets for siret in rows["siret"]], dtype=pl.Boolean)
         self.sirets.update(rows["siret"].drop_nulls())

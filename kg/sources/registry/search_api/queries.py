@@ -11,6 +11,7 @@ from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.places import Commune, places
 
 CODES_PER_QUERY = 100
+LONGEST_SHOWN = 30  # characters of a value, in a message
 CORSICA = ("2A", "2B")
 UNDIVIDED_CORSICA = "20"  # the service refuses the commune codes of before 1976
 PLACE_FILTERS = ("departement", "epci", "code_commune", "code_postal")
@@ -28,7 +29,7 @@ def lists(name: str, codes: Sequence[str], size: int = CODES_PER_QUERY) -> list[
 
 
 def describe(query: Query) -> str:
-    return ", ".join(f"{name}={value[:30]}" for name, value in query.items())
+    return ", ".join(f"{name}={value[:LONGEST_SHOWN]}" for name, value in query.items())
 
 
 def sirene_codes(communes: Collection[str]) -> list[str]:

@@ -8,48 +8,11 @@ import polars as pl
 
 from kg.core.tabular import FAULT, ROW
 from kg.sources.registry.cleaning.values import SOLE_TRADER
-from kg.sources.registry.columns import HEADERS
+from kg.sources.registry.columns import COLUMNS, HEADERS
 
 Json = dict[str, Any]
 
-FIRM = {
-    "siren": "siren",
-    "acronym": "sigle",
-    "legal_category": "nature_juridique",
-    "size_category": "categorie_entreprise",
-    "firm_status": "etat_administratif",
-    "firm_diffusion": "statut_diffusion",
-    "firm_created": "date_creation",
-    "firm_staff_band": "tranche_effectif_salarie",
-    "firm_activity": "activite_principale",
-    "firm_activity_2025": "activite_principale_naf25",
-}
-ESTABLISHMENT = {
-    "siret": "siret",
-    "head_office": "est_siege",
-    "status": "etat_administratif",
-    "diffusion": "statut_diffusion_etablissement",
-    "created": "date_creation",
-    "staff_band": "tranche_effectif_salarie",
-    "activity": "activite_principale",
-    "activity_2025": "activite_principale_naf25",
-    "commercial_name": "nom_commercial",
-    "address": "adresse",
-    "supplement": "complement_adresse",
-    "number": "numero_voie",
-    "repetition": "indice_repetition",
-    "street_type": "type_voie",
-    "street": "libelle_voie",
-    "postcode": "code_postal",
-    "town": "libelle_commune",
-    "commune_code": "commune",
-    "foreign_town": "libelle_commune_etranger",
-    "country": "libelle_pays_etranger",
-    "country_code": "code_pays_etranger",
-    "longitude": "longitude",
-    "latitude": "latitude",
-    "ban_id": "geo_id",
-}
+FIRM, ESTABLISHMENT = COLUMNS["api_firm"], COLUMNS["api_establishment"]
 OTHER_NAMES = re.compile(r"\s*\(.*")  # `nom_complet` ends with usage and trade names in brackets
 OLDER_CODES = {r"\d\d\.\d[A-Z]": "NAFRev1", r"\d\d\.\d\d": "NAP"}  # the service names no nomenclature
 
@@ -59,7 +22,7 @@ def reply_cells(results: list[Json]) -> pl.DataFrame:
     rows = [
         {field: (str(value).strip() or None) for field, value in row.items() if value is not None}
         for result in results
-        for row in firm_rows(result)
+        for row in _firm_rows(result)
     ]
     cells = pl.DataFrame(rows, schema=dict.fromkeys([FAULT, *HEADERS], pl.String))
     return cells.with_columns(
@@ -67,20 +30,20 @@ def reply_cells(results: list[Json]) -> pl.DataFrame:
     )
 
 
-def firm_rows(result: Json) -> Iterator[Json]:
+def _firm_rows(result: Json) -> Iterator[Json]:
     head = result.get("siege") or {}
     firm = {field: result.get(key) for field, key in FIRM.items()} | {"head_siret": head.get("siret")}
     full_name = result.get("nom_complet") or ""
     person = result.get("nature_juridique") == SOLE_TRADER
     firm["name"] = result.get("nom_raison_sociale") or (OTHER_NAMES.sub("", full_name) if person else full_name)
-    firm["firm_nomenclature"] = nomenclature(firm["firm_activity"])
+    firm["firm_nomenclature"] = _nomenclature(firm["firm_activity"])
     # The head office comes last: its record is the fuller one.
     listed = [*(result.get("matching_etablissements") or []), head]
     places = {place["siret"]: place for place in listed if place.get("siret")}
     for place in places.values():
         signs = dict(zip(["shop_name", "shop_name_2", "shop_name_3"], place.get("liste_enseignes") or [], strict=False))
         own = {field: place.get(key) for field, key in ESTABLISHMENT.items()}
-        yield firm | own | signs | {"nomenclature": nomenclature(own["activity"])}
+        yield firm | own | signs | {"nomenclature": _nomenclature(own["activity"])}
     if not places:
         yield firm
     for manager in result.get("dirigeants") or []:
@@ -94,5 +57,5 @@ def firm_rows(result: Json) -> Iterator[Json]:
             }
 
 
-def nomenclature(code: str | None) -> str | None:
+def _nomenclature(code: str | None) -> str | None:
     return next((name for shape, name in OLDER_CODES.items() if re.fullmatch(shape, code or "")), None)
