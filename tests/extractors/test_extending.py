@@ -1,0 +1,73 @@
+"""The example of docs/extending.md, added to a copy of the source and used from end to end."""
+
+import json
+import re
+import shutil
+import subprocess
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from tests.support.build import ROOFER, edit, inputs
+
+SENTENCE = "Nous acceptons la carte bancaire et les chèques."
+MARKUP = (
+    f'<p>{SENTENCE}</p><p itemscope itemtype="https://schema.org/Store"><i itemprop="paymentAccepted">Espèces</i></p>'
+)
+USE = """
+import json, sys
+from kg import Enseigne
+from kg.web.app import close_app, create_app
+
+workspace, registry, websites, site, siren, query = sys.argv[1:]
+graph = Enseigne(workspace, jobs=1)
+graph.build(registry=registry, websites=websites)
+found = {"rows": graph.query(query), "table": graph.snapshot.table("facts").filter(kind="payment").collect().height}
+found["declared"] = graph.query("SELECT * { schema:paymentAccepted a owl:DatatypeProperty ; rdfs:label ?label }")
+graph.correct(siren, "add", "moyen de paiement", "Par VIREMENT", author="Ana")
+graph.correct(siren, "reject", "payment", "cheque", author="Ana")
+graph.apply()
+found["explained"] = {fact["value"]: fact["basis"] for fact in graph.explain(siren)["facts"] if fact["kind"] == "payment"}
+found["valid"] = graph.validate().conforms
+app = create_app(graph.workspace)
+for language in ("en", "fr"):
+    headers = {"Accept": "text/html", "Accept-Language": language}
+    found[language] = app.test_client().get(f"/id/company/{siren}", headers=headers, follow_redirects=True).text
+close_app(app)
+print(json.dumps(found))
+"""
+
+
+@pytest.fixture(scope="module")
+def extended(tmp_path_factory, pytestconfig):
+    """A copy of the source with the page's file and line, a site that shows the fact, and the page's query."""
+    source, town = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("town")
+    for folder in ("kg", "extractors", "ontologies", "shapes", "sparql"):
+        shutil.copytree(pytestconfig.rootpath / folder, source / folder)
+    page = (pytestconfig.rootpath / "docs" / "extending.md").read_text(encoding="utf-8")
+    module, line, query = re.findall(r"```(?:python|sparql)\n(.*?)```", page, re.DOTALL)
+    (source / "extractors/fields/payments.py").write_text(module, encoding="utf-8")
+    edit(source / "extractors/fields/registry.py", "_REGISTERED = (\n", f"_REGISTERED = (\n{line}")
+    files = inputs(town, [ROOFER])
+    edit(town / ROOFER.domain / "index.html", "</main>", f"{MARKUP}</main>")
+    return SimpleNamespace(source=source, town=town, site=town / ROOFER.domain, query=query, **files)
+
+
+def test_extract_prints_the_new_kind(extended, cli):
+    printed = json.loads(cli("extract", extended.site, cwd=extended.source).stdout)
+    assert {found["value"] for found in printed["payments"]} == {"carte bancaire", "chèque", "espèces"}
+    assert "schema:paymentAccepted" in cli("extract", extended.site, "--format", "turtle", cwd=extended.source).stdout
+
+
+def test_the_new_kind_is_built_queried_corrected_explained_and_shown(extended):
+    given = extended.town / "workspace", extended.registry, extended.websites, extended.site, ROOFER.siren
+    command = [sys.executable, "-c", USE, *map(str, given), extended.query]
+    found = json.loads(subprocess.check_output(command, cwd=extended.source))
+    assert {"siren": ROOFER.siren, "means": "chèque", "quote": SENTENCE} in found["rows"]
+    assert len(found["rows"]) == found["table"] == 3
+    assert {row["label"] for row in found["declared"]} == {"Means of payment", "Moyen de paiement"}
+    assert found["explained"] == {"carte bancaire": "observed", "espèces": "observed", "virement": "corrected"}
+    assert found["valid"]
+    assert [text for text in ("Means of payment", "virement", SENTENCE) if text not in found["en"]] == []
+    assert "Moyen de paiement" in found["fr"]
