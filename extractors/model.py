@@ -1,7 +1,6 @@
-"""What goes into the extractors and what comes out. Plain values that serialise to JSON."""
+"""What goes into the extractors and what comes out: pages, a site's reading, facts and their IRIs."""
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
@@ -154,6 +153,8 @@ class Contact:
 
 @dataclass(frozen=True, slots=True)
 class Address:
+    """An address that a site shows, and whose it is."""
+
     text: str  # on one line, normalised
     role: Role
     evidence: Evidence
@@ -172,6 +173,8 @@ class Address:
 
 @dataclass(slots=True)  # not frozen: a site has hundreds, and frozen ones take four times as long to make
 class Mention:
+    """A phrase of a page that names a concept."""
+
     text: str
     scheme: str
     code: str  # the official code, also when the phrase names a speciality
@@ -218,9 +221,6 @@ class SiteReading:
     rejections: list[Rejection] = field(default_factory=list)  # skipped pages too, with kind "page"
     links: list[tuple[str, str]] = field(default_factory=list)  # (URL, anchor and context) towards other sites
     texts: dict[str, str] = field(default_factory=dict)  # page URL -> its lines, less those of earlier pages
-
-    def contacts_by_kind(self) -> dict[str, list[Contact]]:
-        return defaultdict(list, self.fields)
 
     def of_kind(self, kind: str) -> list[Contact]:
         """The values of one kind of field, the owner's first."""

@@ -8,7 +8,7 @@ from extractors.model import Address, Assertion, Contact, Evidence, SiteReading
 from ontologies.codes.schemes import SCHEMES, concept_iri
 from ontologies.namespaces import shorten
 
-CONCEPT_LISTS = {"activities": "naf", "products": "cpf", "jobs": "rome"}
+_CONCEPT_LISTS = {"activities": "naf", "products": "cpf", "jobs": "rome"}
 _ADDRESS_FIELDS = ("number", "street", "supplement", "box", "postcode", "city", "cedex", "commune", "text", "role")
 
 
@@ -36,7 +36,7 @@ def summary(site: str, reading: SiteReading) -> dict[str, Any]:
         **fields,
         **{
             name: [_concept(assertion) for assertion in asserted_codes(reading, scheme).values()]
-            for name, scheme in CONCEPT_LISTS.items()
+            for name, scheme in _CONCEPT_LISTS.items()
         },
         "topics": [{"concept": shorten(a.concept), "scheme": a.scheme} | _concept(a) for a in unofficial],
         "mentions": _mentions(reading),

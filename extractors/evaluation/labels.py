@@ -50,9 +50,9 @@ def _phone(label: Value) -> Value:
 
 def _siren(label: Value) -> Value:
     digits = re.sub(r"[\s.]", "", label.value)
-    if not re.fullmatch(r"\d{9}(?:\d{5})?", digits):
+    if not (number := re.fullmatch(r"(\d{9})(?:\d{5})?", digits)):
         raise ValueError(f"{label.value!r} is neither a SIREN nor a SIRET")
-    return label.model_copy(update={"value": digits[:9]})
+    return label.model_copy(update={"value": number[1]})
 
 
 def _code_of(scheme: str) -> AfterValidator:
@@ -71,6 +71,8 @@ Rome = Annotated[str, _code_of("rome")]
 
 
 class Label(Model):
+    """What a site or a page truly says."""
+
     site: str = Field("", validation_alias=AliasChoices("site", "slug"))
     page: str = ""  # its name within the site; with no site, a file or URL
     kind: SiteKind | None = None
@@ -100,7 +102,7 @@ class Label(Model):
 
 
 def read_labels(path: Path) -> list[Label]:
-    """A `sites.jsonl` beside the file may give each site's `kind`."""
+    """The labels of a file. A `sites.jsonl` beside the file may give each site's `kind`."""
     listing = path.with_name("sites.jsonl")
     kinds = {row.get("slug"): row.get("kind") for _, row in _rows(listing)} if listing.is_file() else {}
     labels: dict[str, Label] = {}

@@ -1,4 +1,4 @@
-"""From occurrences to facts: one role for each value, weighing the whole site."""
+"""From occurrences to values: one role for each value, weighing the whole site."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,11 @@ _OWNER_PRESENTED = re.compile(
     r"\nproprietaire(?: du site)?(?: ?:|\n)(?:(?!editeur).){0,300}?(?:capital|rcs|sire[nt]).{0,600}?\nediteur", re.S
 )
 _OWN_SERVICE = re.compile(r"\b(?:inscri|reserv|command|devis|notre (?:numero|service|ligne|standard))[^.\n]*\Z")
-_LIST_LENGTH = 4
+_LISTED_ADDRESSES, _LISTED_CONTACTS = 4, 3  # so many on one page make a list of other people
+_MOST_PAGES, _FEWEST_PAGES = 0.6, 3  # the share and the number of pages that make a line the site's own
+_SERVICE_REACH = 40  # characters before a free number
+_LONGEST_NAME, _LONGEST_HEADING, _CARD_REACH, _LONGEST_CARD = 60, 100, 300, 800  # characters
+_NAME_STEM = 5  # letters
 
 
 @dataclass(slots=True)
@@ -43,7 +47,7 @@ class JudgedValue:
 
 
 def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteKind) -> list[JudgedValue]:
-    """Own facts first, the surest at the head."""
+    """Each value with its role: the owner's first, the surest at the head."""
     by_value: dict[tuple[str, str], list[FieldMatch]] = defaultdict(list)
     by_page: dict[PageText, list[FieldMatch]] = defaultdict(list)
     for hit in hits:
@@ -71,16 +75,16 @@ def decide(hits: Sequence[FieldMatch], site: SiteText, owner: Owner, kind: SiteK
     _find_foreign_mailboxes(hits, certain, owner)
     _find_helplines(hits, certain)
     _keep_one_firm([JudgedValue(occurrences) for (name, _), occurrences in by_value.items() if name == "siren"])
-    facts = map(JudgedValue, by_value.values())
-    return sorted(facts, key=lambda fact: (fact.role != "own", -fact.best.weight, -_showings(fact, site)))
+    values = map(JudgedValue, by_value.values())
+    return sorted(values, key=lambda judged: (judged.role != "own", -judged.best.weight, -_showings(judged, site)))
 
 
-def _showings(fact: JudgedValue, site: SiteText) -> int:
+def _showings(judged: JudgedValue, site: SiteText) -> int:
     """A line that pages repeat is read once, but counts for each of them."""
-    if fact.role != "own":
-        return len(fact.hits)
-    lines = {hit.page.block_at(hit.start).text for hit in fact.hits if hit.start >= 0}
-    return max(len(fact.hits), sum(map(site.pages_showing, lines)))
+    if judged.role != "own":
+        return len(judged.hits)
+    lines = {hit.page.block_at(hit.start).text for hit in judged.hits if hit.start >= 0}
+    return max(len(judged.hits), sum(map(site.pages_showing, lines)))
 
 
 def _disown(hits: Iterable[FieldMatch], reason: str) -> None:
@@ -98,7 +102,7 @@ def _weigh_in_site(hit: FieldMatch, site: SiteText, owner: Owner) -> None:
         hit.role, hit.weight, hit.reason = "other", SAID, "on the domain of a host, mediator or authority"
     elif hit.weight < SAID and (hit.role == "own" or hit.party in cues.LISTED_PARTIES):
         showing = site.pages_showing(hit.page.block_at(hit.start).text)
-        if showing >= 3 and showing >= 0.6 * len(site.pages):
+        if showing >= _FEWEST_PAGES and showing >= _MOST_PAGES * len(site.pages):
             hit.role, hit.weight, hit.reason = "own", DISPLAYED, "on most of the site's pages"
 
 
@@ -117,10 +121,11 @@ def _find_helplines(hits: Sequence[FieldMatch], certain: list[FieldMatch]) -> No
     if len(free) == len({hit.value for hit in free}) and any(h.kind == "phone" and h not in free for h in certain):
         passing = (hit for hit in free if hit.start >= 0 and hit.page.document.role != "contact")
         unclaimed = (hit for hit in passing if hit.weight != CLAIMED)
-        offered = (
-            hit for hit in unclaimed if not _OWN_SERVICE.search(hit.page.flat, max(0, hit.start - 40), hit.start)
-        )
-        _disown(offered, "a free number, mentioned in passing")
+        _disown((hit for hit in unclaimed if not _is_own_service(hit)), "a free number, mentioned in passing")
+
+
+def _is_own_service(hit: FieldMatch) -> bool:
+    return bool(_OWN_SERVICE.search(hit.page.flat, max(0, hit.start - _SERVICE_REACH), hit.start))
 
 
 def _find_strangers(page: PageText, cards: list[list[FieldMatch]], vouched: set[int], owner: Owner) -> None:
@@ -155,9 +160,9 @@ def _introduction(page: PageText, card: list[FieldMatch]) -> str:
     """A card's heading and lines, with the line above if that is short enough to be a name."""
     line = page.line_at(card[0].start)
     block = page.blocks[line]
-    above = line > 0 and len(page.blocks[line - 1].text) < 60
-    start = max(page.starts[line - above], card[0].start - 300)
-    return f"{block.heading[:100]} {page.text[start : min(card[-1].end, start + 800)]}"
+    above = line > 0 and len(page.blocks[line - 1].text) < _LONGEST_NAME
+    start = max(page.starts[line - above], card[0].start - _CARD_REACH)
+    return f"{block.heading[:_LONGEST_HEADING]} {page.text[start : min(card[-1].end, start + _LONGEST_CARD)]}"
 
 
 def _find_listed(page: PageText, hits: list[FieldMatch], kind: SiteKind, certain: list[FieldMatch]) -> None:
@@ -178,12 +183,9 @@ def _find_listed(page: PageText, hits: list[FieldMatch], kind: SiteKind, certain
     mailboxes = {
         hit.value.partition("@")[2] for hit in listed if hit.kind == "email" and not FREE_MAIL.search(hit.value)
     }
-    if (
-        len({hit.value for hit in listed if hit.kind == "address"}) >= _LIST_LENGTH
-        or len(mailboxes) >= _LIST_LENGTH - 1
-        or len({page.block_at(hit.start).heading for hit in unsaid if hit.value not in sure and hit.kind == "phone"})
-        >= _LIST_LENGTH - 1
-    ):
+    addresses = {hit.value for hit in listed if hit.kind == "address"}
+    headings = {page.block_at(hit.start).heading for hit in unsaid if hit.value not in sure and hit.kind == "phone"}
+    if len(addresses) >= _LISTED_ADDRESSES or max(len(mailboxes), len(headings)) >= _LISTED_CONTACTS:
         _disown(unsaid, "one of a list that appears nowhere else on the site")
     elif departments := {department for hit in certain if (department := _department(hit))}:
         distant = {hit.card for hit in unsaid if _department(hit) not in (*departments, None)}
@@ -207,7 +209,7 @@ def _find_foreign_mailboxes(hits: Sequence[FieldMatch], certain: list[FieldMatch
         stray = hit.kind == "email" and hit.weight == UNSAID and not FREE_MAIL.search(hit.value)
         if not stray or not domains or (name := _domain_name(hit.value)) in domains or owner.is_called(name):
             continue
-        if not (all_free and hit.page.document.role == "legal" and hit.page.flat.count(name[:5]) > 1):
+        if not (all_free and hit.page.document.role == "legal" and hit.page.flat.count(name[:_NAME_STEM]) > 1):
             _disown([hit], "on another domain than the site's mailboxes")
 
 
@@ -217,8 +219,8 @@ def _domain_name(mailbox: str) -> str:
 
 def _keep_one_firm(sirens: list[JudgedValue]) -> None:
     """A SIREN that nothing ties to the owner yields to one that something does."""
-    own = [fact for fact in sirens if fact.role == "own"]
-    if any(fact.best.weight > UNSAID for fact in own):
-        for fact in own:
-            if fact.best.weight == UNSAID:
-                _disown(fact.hits, "the site gives another SIREN as its own")
+    own = [judged for judged in sirens if judged.role == "own"]
+    if any(judged.best.weight > UNSAID for judged in own):
+        for judged in own:
+            if judged.best.weight == UNSAID:
+                _disown(judged.hits, "the site gives another SIREN as its own")

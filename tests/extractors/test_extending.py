@@ -46,9 +46,10 @@ def extended(tmp_path_factory, pytestconfig):
     for folder in ("kg", "extractors", "ontologies", "shapes", "sparql"):
         shutil.copytree(pytestconfig.rootpath / folder, source / folder)
     page = (pytestconfig.rootpath / "docs" / "extending.md").read_text(encoding="utf-8")
-    module, line, query = re.findall(r"```(?:python|sparql)\n(.*?)```", page, re.DOTALL)
+    module, change, query = re.findall(r"```(?:python|diff|sparql)\n(.*?)```", page, re.DOTALL)
     (source / "extractors/fields/payments.py").write_text(module, encoding="utf-8")
-    edit(source / "extractors/fields/registry.py", "_REGISTERED = (\n", f"_REGISTERED = (\n{line}")
+    context, added = (line[1:] for line in change.splitlines(keepends=True))
+    edit(source / "extractors/fields/registry.py", context, context + added)
     files = inputs(town, [ROOFER])
     edit(town / ROOFER.domain / "index.html", "</main>", f"{MARKUP}</main>")
     return SimpleNamespace(source=source, town=town, site=town / ROOFER.domain, query=query, **files)

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
-from extractors.fields import registry
 from extractors.fields.addresses import parse_address
+from extractors.fields.registry import KINDS
 from extractors.model import CONCEPT_KINDS, Fact
 from kg.core.identifiers import siren_of
 from kg.core.urls import site_key, typed_url
@@ -16,14 +16,12 @@ from ontologies.errors import InputError, Message, either
 from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
 
-KINDS = tuple(name for name, kind in registry.KINDS.items() if kind.correctable)
+CORRECTABLE_KINDS = tuple(name for name, kind in KINDS.items() if kind.correctable)
 RETRACTIONS = ("restore", "undo")  # they take earlier corrections back, and leave no row of their own
 ACTIONS = ("confirm", "reject", "add", *RETRACTIONS)
 _FRENCH_ACTIONS = dict(zip(("confirmer", "rejeter", "ajouter", "retablir", "annuler"), ACTIONS, strict=True))
 _OTHER_NAMES = _FRENCH_ACTIONS | {
-    fold(alias): kind.name
-    for kind in registry.KINDS.values()
-    for alias in (kind.label_en, kind.label_fr, *kind.aliases)
+    fold(alias): kind.name for kind in KINDS.values() for alias in (kind.label_en, kind.label_fr, *kind.aliases)
 }
 _LONGEST_SIREN = 10  # digits as typed; more make a SIRET, which may have lost its first zeros
 _SIRET_DIGITS = 14
@@ -45,7 +43,7 @@ class Correction:
 
     def checked(self, vocabulary: Vocabulary | None) -> "Correction":
         """With each field as the file keeps it. Without a vocabulary, a concept stays as it was typed."""
-        siren, kind = siren_of(self.siret or self.siren), _chosen(self.kind, KINDS)
+        siren, kind = siren_of(self.siret or self.siren), _chosen(self.kind, CORRECTABLE_KINDS)
         if self.siren and siren != siren_of(self.siren):
             raise InputError(
                 Message("SIRET %(siret)s does not belong to SIREN %(siren)s.", siret=self.siret, siren=self.siren)
@@ -116,7 +114,7 @@ def _chosen(word: str | None, choices: tuple[str, ...]) -> str:
 
 def _spelled(kind: str, typed: str, vocabulary: Vocabulary | None, *, new: bool) -> str:
     """The value as the graph spells it. Only a `new` address needs a street: others are judged whatever they lack."""
-    typed, known = " ".join(typed.split()), registry.KINDS[kind]
+    typed, known = " ".join(typed.split()), KINDS[kind]
     if known.value_type == "concept" and vocabulary:
         return _concept(kind, typed, vocabulary)
     value = known.normalise(typed)
@@ -131,7 +129,7 @@ def _spelled(kind: str, typed: str, vocabulary: Vocabulary | None, *, new: bool)
 
 def _comparable(kind: str, value: str) -> str:
     """The same for every spelling of one value."""
-    if registry.KINDS[kind].value_type == "link":
+    if KINDS[kind].value_type == "link":
         return site_key(value)
     return " ".join(words(value) if kind == "address" else value.split())
 

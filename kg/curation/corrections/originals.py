@@ -20,6 +20,8 @@ _PAIRS = {"corrected": "digest", "second_sites": "site"}  # tables of a SIREN an
 
 @dataclass(frozen=True)
 class Originals:
+    """The uncorrected rows of the firms that have corrections."""
+
     firms: dict[str, str] = field(default_factory=dict)  # each one's SIREN, with a digest of its corrections
     # In `sites`, a firm's last row is the latest verdict; those before it were passed over as rejected.
     frames: Frames = field(default_factory=lambda: {name: empty(name) for name in NAMES})
@@ -60,6 +62,7 @@ class Originals:
 
 
 def keeps_originals(snapshot: Snapshot) -> bool:
+    """False for a snapshot that was made before corrections could be undone."""
     return _folder(snapshot).is_dir()
 
 

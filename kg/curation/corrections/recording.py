@@ -19,7 +19,7 @@ from ontologies.vocabulary import Vocabulary
 
 
 def record(workspace: Workspace, given: Iterable[Correction]) -> list[Correction]:
-    """Checks all of them before keeping any. They show from the next snapshot on."""
+    """Keeps the corrections if all are sound, and returns them as checked. They show from the next snapshot on."""
     graphs = _graphs(workspace)
     vocabulary = graphs[0].vocabulary()
     checked = [correction.checked(vocabulary) for correction in given]
@@ -35,12 +35,12 @@ def record(workspace: Workspace, given: Iterable[Correction]) -> list[Correction
 
 
 def record_file(workspace: Workspace, path: Path, author: str) -> list[Correction]:
-    """`author` signs the rows that name none."""
+    """As `record`, for the rows of a table. `author` signs the rows that name none."""
     return record(workspace, read_corrections(path, known_vocabulary(workspace), author).values())
 
 
 def known_vocabulary(workspace: Workspace) -> Vocabulary:
-    """The one that the facts to correct were read with."""
+    """The vocabulary that the facts to correct were read with."""
     return _graphs(workspace)[0].vocabulary()
 
 

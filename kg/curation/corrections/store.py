@@ -27,13 +27,14 @@ Rows = dict[int, Correction]  # by their number in the file
 
 
 def corrections(workspace: Workspace, vocabulary: Vocabulary | None) -> list[Correction]:
-    """In the file's order: on one fact, the last row stands."""
+    """The corrections that stand, in the file's order: on one fact, the last row stands."""
     rows = _stored(workspace, vocabulary)
     kept = {number for own in _by_firm(rows).values() for number in own}
     return [correction for number, correction in rows.items() if number in kept]
 
 
 def website_corrections(workspace: Workspace) -> list[Correction]:
+    """Those on websites, less the rejections that were overruled."""
     return in_force([each for each in corrections(workspace, None) if each.kind == "website"])
 
 
@@ -52,7 +53,7 @@ def store(workspace: Workspace, given: Sequence[Correction], vocabulary: Vocabul
 
 
 def read_corrections(path: Path, vocabulary: Vocabulary | None, author: str) -> Rows:
-    """`author` signs the rows that name none."""
+    """The checked rows of a table, by number. `author` signs the rows that name none."""
     table = read_table(path, HEADERS, required=[("siren", "siret"), "action", "kind", "value"])
     found = {}
     for row, day in zip(table.fill_null("").iter_rows(named=True), dates(table["date"]), strict=True):

@@ -28,6 +28,7 @@ CONTACT_KINDS = (*_NUMBER_KINDS, *_MAILBOX_KINDS, "profile")  # those whose valu
 _LONGEST_SITE_NAME = 6  # words; more is a slogan
 _SHORTEST_PLAIN_WORD = 5
 _AUTHOR_PAGE = re.compile(r"/(?:author|auteur)/.", re.I)
+_ORIGIN = re.compile(r"^(?:[^/]*/){1,3}")
 _TWO_CAPITALISED = re.compile(r"\b(?=([A-ZÀ-Ý][\w-]+ [A-ZÀ-Ý][\w-]+))")
 
 
@@ -131,11 +132,11 @@ class Disclosure:
 
 
 def public_address(url: str, home: str, roster: Roster) -> str:
-    """The home page stands for a page whose address names someone."""
+    """The page's URL, or `home` if it names someone."""
     if url == home:
         return url
     folder = urljoin(home, ".")
-    path = unquote(url.removeprefix(folder) if url.startswith(folder) else url.split("/", 3)[-1])
+    path = unquote(url.removeprefix(folder) if url.startswith(folder) else _ORIGIN.sub("", url))
     heading = re.sub(r"[-_+ ]+", " ", re.sub(r"[/?&=]|\.\w+$", "\n", path)).title()
     named = _AUTHOR_PAGE.search(f"/{path}") or roster.is_spelt_in(path) or roster.spans(heading, sure_only=True)
     return home if named else url

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from kg import Enseigne, InputError
-from kg.curation.corrections.correction import KINDS
+from kg.curation.corrections.correction import CORRECTABLE_KINDS
 from kg.demo.town import registry_rows
 from tests.support.build import (
     BAKER,
@@ -76,7 +76,7 @@ def published(graph):
 
 def facts_of(graph):
     rows = graph.snapshot.tables.read("facts").select("siren", "kind", "value", "basis").rows()
-    return sorted(row for row in rows if row[1] in KINDS)
+    return sorted(row for row in rows if row[1] in CORRECTABLE_KINDS)
 
 
 def correct(graph, *rows, author="clerk"):
