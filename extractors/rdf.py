@@ -96,6 +96,11 @@ def address_triples(address: FirmAddress, base: str) -> Iterator[str]:
         yield statement(point, "geo:asWKT", literal(position, datatype=_WKT))
 
 
+def written_address_triples(address: FirmAddress, base: str) -> Iterator[str]:
+    """Those of an address that was not geocoded. Its commune is the geocoder's to say: Paris becomes a district."""
+    return address_triples(address._replace(commune=None), base)
+
+
 def reading_triples(reading: SiteReading, owner: str, base: str) -> Iterator[str]:
     """What a site says of its `owner`, an IRI, as it is written: no registry record is used, and nothing is masked."""
     owner = owner.removeprefix(firm_namespace(base))
@@ -103,7 +108,7 @@ def reading_triples(reading: SiteReading, owner: str, base: str) -> Iterator[str
     for fact, finding in own_facts(reading, owner):
         yield from fact_triples(fact, base)
         if isinstance(finding, Address):
-            yield from address_triples(FirmAddress.of(owner, fact.value, finding), base)
+            yield from written_address_triples(FirmAddress.of(owner, fact.value, finding), base)
 
 
 def owner_triples(owner: str) -> list[str]:

@@ -7,7 +7,7 @@ import polars as pl
 from pyoxigraph import RdfFormat, parse, serialize
 
 from extractors.model import minted
-from extractors.rdf import address_triples, fact_triples, owner_triples
+from extractors.rdf import fact_triples, owner_triples, written_address_triples
 from kg.core.identifiers import siren_of
 from kg.core.settings import Settings
 from kg.core.urls import site_name
@@ -83,7 +83,7 @@ class TurtleWriter:
         return [
             *owner_triples(firm.owner),
             *(line for fact in table_facts(facts) for line in fact_triples(fact, self._base)),
-            *(line for address in table_addresses(addresses) for line in address_triples(address, self._base)),
+            *(line for address in table_addresses(addresses) for line in written_address_triples(address, self._base)),
         ]
 
 

@@ -15,7 +15,7 @@ MOBILE, MAILBOX = "+33639981122", "nadia.vasseur@courrier.example"
 MARKUP = (
     f"<p>Nadia Vasseur, secrétaire : 06 39 98 11 22, {MAILBOX}</p>"
     "<p>M. Karim Belhadj dirige nos chantiers, ouverts du lundi au mardi de 7h à 11h.</p>"
-    "<h2>Notre dépôt</h2><p>4 rue des Tanneurs, 33210 Langon</p>"
+    "<h2>Notre dépôt</h2><p>4 rue des Tanneurs, 33210 Langon</p><h2>Notre bureau</h2><p>9 rue Oberkampf, 75011 Paris</p>"
 )
 
 
@@ -54,6 +54,7 @@ def test_the_triples_that_extract_prints_are_in_the_store(graph, cli, personal):
     properties = {line.split()[2] for line in about(stored, "ens:property") if line.split()[0] in left_out}
     assert properties == {f"<{expand('schema:url')}>"}  # that the site is the firm's, which is no finding on it
     assert all(about(printed, name) for name in ("ens:establishment", "ens:recodedFrom", "locn:thoroughfare"))
+    assert "Oberkampf" in turtle
     assert [text in turtle for text in (MOBILE, MAILBOX, "Belhadj")] == [personal] * 3
 
 
