@@ -7,13 +7,13 @@ from contextlib import contextmanager
 
 from extractors.classify.kind import site_kind
 from extractors.concepts.reader import ConceptReader
-from extractors.fields.addresses.towns import large_towns
 from extractors.fields.links import outward_links
 from extractors.fields.registry import FIELD_KINDS
 from extractors.fields.structured import StructuredItem, entities, find_structured
 from extractors.html.blocks import Template
 from extractors.html.document import Document, UnreadablePageError, parse
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
+from extractors.matching.communes import large_towns
 from extractors.model import LISTING_KINDS, Contact, Page, Rejection, SiteReading
 from extractors.roles import JudgedValue, Owner, decide, judge_page
 from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses

@@ -1,4 +1,7 @@
-"""Communes, EPCI, departments and regions, from the shipped official list."""
+"""Communes, EPCI, departments and regions, from the shipped official list.
+
+`extractors.matching.places` reads them as people type them.
+"""
 
 import gzip
 import json
@@ -23,6 +26,16 @@ class Commune(NamedTuple):
     population: int
     parent: str | None  # Paris, Lyon or Marseille, for one of their arrondissements
 
+    @property
+    def label(self) -> str:
+        """With its department, as every look-up takes it back: "Pujols (33)"."""
+        return f"{self.name} ({self.department})"
+
+
+class PlaceCode(NamedTuple):
+    kind: str  # commune, postcode, epci, department or region
+    code: str
+
 
 def name_key(name: str) -> str:
     """One spelling for "St-Étienne", "SAINT ETIENNE" and "Saint-Étienne"."""
@@ -30,6 +43,8 @@ def name_key(name: str) -> str:
 
 
 class Places:
+    """The official list, with its indexes."""
+
     def __init__(self, tables: dict[str, Any]) -> None:
         self.communes: dict[str, Commune] = {
             code: Commune(code, name, tuple(postcodes), *rest) for code, name, postcodes, *rest in tables["communes"]
@@ -37,6 +52,7 @@ class Places:
         self.departments: dict[str, str] = tables["departments"]
         self.regions: dict[str, str] = tables["regions"]
         self.epcis: dict[str, str] = tables["epcis"]
+        self.areas = {"department": self.departments, "region": self.regions, "epci": self.epcis}
         self.former_codes: dict[str, str] = tables["former_codes"]
         self.names: dict[str, list[str]] = tables["names"]
         """Each `name_key`, those of former communes included, with the codes of today's communes."""
@@ -54,6 +70,45 @@ class Places:
         """Those that bear the name today, most populous first; then those that absorbed one that did."""
         return [self.communes[code] for code in self.names.get(name_key(name), ())]
 
+    def city(self, commune: Commune) -> Commune:
+        """The commune itself; for an arrondissement, its city."""
+        return self.communes[commune.parent] if commune.parent else commune
+
+    def members(self, kind: str, code: str) -> list[str]:
+        """The codes of the communes of a "commune", "postcode" or area. A city comes with its arrondissements."""
+        if kind == "commune":
+            return [code, *self.arrondissements.get(code, ())]
+        if kind == "postcode":
+            served = self.by_postcode(code)
+            return [commune.code for commune in [commune for commune in served if commune.parent] or served]
+        return self._members.get((kind, code), [])
+
+    @cached_property
+    def area_names(self) -> dict[str, list[PlaceCode]]:
+        """The departments, regions and EPCI, by `name_key`."""
+        found: dict[str, list[PlaceCode]] = {}
+        for kind, names in self.areas.items():
+            for code, name in names.items():
+                found.setdefault(name_key(name), []).append(PlaceCode(kind, code))
+        return found
+
+    @cached_property
+    def arrondissements(self) -> dict[str, list[str]]:
+        """The codes of those of Paris, Lyon and Marseille, by their city's."""
+        cities: dict[str, list[str]] = {}
+        for commune in self.communes.values():
+            if commune.parent:
+                cities.setdefault(commune.parent, []).append(commune.code)
+        return cities
+
+    @cached_property
+    def _members(self) -> dict[tuple[str, str | None], list[str]]:
+        members = defaultdict(list)
+        for code, commune in self.communes.items():
+            for area in (("epci", commune.epci), ("department", commune.department), ("region", commune.region)):
+                members[area].append(code)
+        return members
+
     @cached_property
     def _postcodes(self) -> dict[str, list[Commune]]:
         index = defaultdict(list)
@@ -66,3 +121,15 @@ class Places:
 @cache
 def places() -> Places:
     return Places(json.loads(gzip.decompress(PLACES_FILE.read_bytes())))
+
+
+def city_of(code: str) -> str:
+    """The code of today's commune; an arrondissement counts as its city."""
+    commune = places().commune(code)
+    return places().city(commune).code if commune else code
+
+
+def is_area(name: str) -> bool:
+    """Whether it names a department or a region, other than Paris, which is a town as well."""
+    key = name_key(name)
+    return key != "paris" and any(area.kind != "epci" for area in places().area_names.get(key, ()))

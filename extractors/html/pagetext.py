@@ -17,7 +17,7 @@ from extractors.model import Evidence, Role
 from ontologies.text import Folded, fold
 
 if TYPE_CHECKING:
-    from extractors.fields.addresses.postal import PostalAddress
+    from extractors.model import PostalAddress
 
 HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120  # characters, like the next five

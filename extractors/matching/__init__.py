@@ -1,1 +1,1 @@
-"""Whether two names of firms, or two streets, are the same."""
+"""Whether two streets or two names of firms are the same, and which place a text names."""

@@ -1,96 +1,134 @@
-"""French street names: INSEE's abbreviations, and when two spellings are one street."""
+"""When two spellings are one street. The types and abbreviations are in `data/fr/streets.toml`."""
 
 import re
 from collections.abc import Sequence
+from enum import Flag, auto
+from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
 from extractors.text.numerals import in_digits, spelled_out
+from extractors.text.wordlists import data_table, split_words, word_group
 from ontologies.text import words
 
-STREET_TYPES = {
-    "all": "allee", "av": "avenue", "ave": "avenue", "bd": "boulevard", "bld": "boulevard", "bvd": "boulevard",
-    "car": "carrefour", "ch": "chemin", "che": "chemin", "chem": "chemin", "chs": "chaussee", "cor": "corniche",
-    "crs": "cours", "dom": "domaine", "dsc": "descente", "eca": "ecart", "esp": "esplanade", "fg": "faubourg",
-    "gr": "grande rue", "ham": "hameau", "hle": "halle", "imp": "impasse", "ld": "lieu-dit", "lot": "lotissement",
-    "mar": "marche", "mte": "montee", "pas": "passage", "pl": "place", "pln": "plaine", "plt": "plateau",
-    "pro": "promenade", "prv": "parvis", "qu": "quai", "qua": "quartier", "r": "rue", "res": "residence",
-    "rle": "ruelle", "roc": "rocade", "rpt": "rond-point", "rte": "route", "sen": "sente", "sq": "square",
-    "tpl": "terre-plein", "tra": "traverse", "vla": "villa", "vlge": "village",
-}  # fmt: skip
-OTHER_WORDS = {
-    "st": "saint", "ste": "sainte", "gal": "general", "gen": "general", "mal": "marechal", "dr": "docteur",
-    "pdt": "president", "cdt": "commandant", "lt": "lieutenant", "pr": "professeur", "gd": "grand", "gde": "grande",
-    "fg": "faubourg", "fbg": "faubourg",
-}  # fmt: skip
-KINDS = frozenset(STREET_TYPES.values()) | {"allees", "cite", "clos", "cour", "mail", "sentier", "voie"}
-LINKS = frozenset(
-    ["a", "au", "aux", "d", "de", "des", "du", "en", "et", "l", "la", "le", "les", "lieu", "dit", "lieudit"]
-)
-LEAST_LIKENESS = 86
-OTHER_KIND_PENALTY = 6
-PART_OF_NAME_LIKENESS = 92
-DIGIT = re.compile(r"\d")
-SHORT_DATE_LIKENESS = 99
-MONTHS = "janvier|fevrier|mars|avril|mai|juin|juillet|aout|septembre|octobre|novembre|decembre"
-DATE = re.compile(rf"(.*\d (?:{MONTHS}))(?: (\d+))?")
+
+def _in_full(table: str) -> dict[str, str]:
+    return {short: full for full, shorts in data_table("streets")[table].items() for short in split_words(shorts)}
 
 
+KINDS = frozenset(data_table("streets")["types"])
+STREET_TYPES = _in_full("types")  # by INSEE's abbreviation
+LINKS = word_group("addresses", "street_links")
+_TITLES = _in_full("titles")
+_SPELLINGS = STREET_TYPES | _in_full("variants")
+_ANY_SPELLING = "|".join(sorted(_SPELLINGS, key=len, reverse=True))
+_SPELLING = re.compile(rf"^(?:{_ANY_SPELLING})\b")
+_HOUSE = re.compile(rf"^\d+ ?(?:bis|ter|[a-z])? (?=(?:{'|'.join(sorted(KINDS))}|{_ANY_SPELLING}) )")
+_TYPES = {kind.replace("-", " ") for kind in KINDS | set(_SPELLINGS.values())} - {"grande rue"}  # that is a name
+_TYPE_AND_NAME = re.compile(rf"({'|'.join(sorted(_TYPES))}) (.+)")
+_DATE = re.compile(rf"(.*\d (?:{'|'.join(sorted(word_group('addresses', 'months')))}))(?: (\d+))?")
+_DIGIT = re.compile(r"\d")
+
+# Likenesses, out of 100.
+SAME_STREET = 86
+_SHORT_DATE = 99
+_PART_OF_NAME = 92
+_OTHER_TYPE_PENALTY = 6
+_LETTER_BONUS, _MOST_BONUS = 0.1, 7  # of two streets that a line holds, the longer is meant
+_SHORTLISTED, _SHORTLIST_SIZE = 65, 40
+_SHORTEST_PART = 5  # letters
+
+
+class Tolerance(Flag):
+    """What may differ between two spellings of a street, beside abbreviations, typing errors and first names."""
+
+    STRICT = 0
+    OTHER_TYPE = auto()  # "rue Pasteur" for "avenue Pasteur"
+    TRAILING_WORDS = auto()  # "rue Pasteur bâtiment C"
+    MISSING_WORDS = auto()  # "Leclerc" for "Leclerc de Hauteclocque"
+
+
+@lru_cache(maxsize=4096)
 def street_key(street: str) -> str:
-    """ "AV. DU GAL LECLERC" and "Avenue Général-Leclerc" both give "avenue general leclerc"."""
-    first, *rest = words(street) or [""]
-    expanded = [*words(STREET_TYPES.get(first, first)), *rest]
-    return " ".join(in_digits([OTHER_WORDS.get(word, word) for word in expanded if word not in LINKS]))
+    """One spelling: "AV. DU GAL LECLERC" and "Avenue Général-Leclerc" both give "avenue general leclerc"."""
+    plain = _HOUSE.sub("", " ".join(words(street)))  # some lists leave the number in the street's column
+    expanded = _SPELLING.sub(lambda found: _SPELLINGS[found[0]], plain).replace("-", " ")
+    return " ".join(in_digits([_TITLES.get(word, word) for word in expanded.split() if word not in LINKS]))
+
+
+def house_number(written: str | None) -> str:
+    """Its first number: "12" of "012 bis" and of "12-14". Empty if it has none."""
+    found = re.search(r"[1-9]\d*", written or "")
+    return found[0] if found else ""
+
+
+def same_street(one: str | None, other: str | None, tolerance: Tolerance = Tolerance.STRICT) -> bool:
+    return street_likeness(one, other, tolerance) >= SAME_STREET
+
+
+def street_likeness(one: str | None, other: str | None, tolerance: Tolerance = Tolerance.STRICT) -> float:
+    """Out of 100, for two names as written. From `SAME_STREET` on, they are one street."""
+    keys = street_key(one or ""), street_key(other or "")
+    return max(_likeness(*keys, tolerance), _likeness(*keys[::-1], tolerance)) if all(keys) else 0
 
 
 def closest_street(key: str, streets: Sequence[str]) -> str | None:
-    """The one key of `streets` that `key` most likely means; none if two are as likely."""
-    name = parts(key)[1]
-    shortlist = {
-        street
-        for spelling in {name, " ".join(spelled_out(name.split()))}
-        for street, _, _ in process.extract(spelling, streets, scorer=fuzz.partial_ratio, score_cutoff=65, limit=40)
-    }
-    shortlist.update(street for street in streets if DIGIT.search(street))  # few, and "9" is nothing like "nuef"
-    ranked = sorted(((likeness(key, street), street) for street in shortlist), reverse=True)
-    if not ranked or ranked[0][0] < LEAST_LIKENESS or (len(ranked) > 1 and ranked[1][0] == ranked[0][0]):
-        return None
-    return str(ranked[0][1])
+    """Of the keys of all a commune's streets, the one that `key` most likely means; none if two are as likely."""
+    name = _type_and_name(key)[1]
+    shortlist = set(filter(_DIGIT.search, streets))  # few, and "9" is nothing like "nuef"
+    for spelling in {name, " ".join(spelled_out(name.split()))}:
+        close = process.extract(
+            spelling, streets, scorer=fuzz.partial_ratio, score_cutoff=_SHORTLISTED, limit=_SHORTLIST_SIZE
+        )
+        shortlist.update(street for street, _, _ in close)
+    # A street of the right type would be in the list, and would win.
+    tolerance = Tolerance.OTHER_TYPE | Tolerance.TRAILING_WORDS
+    scores = {street: _likeness(key, street, tolerance) for street in shortlist}
+    best = max([SAME_STREET, *scores.values()])
+    found = [street for street, score in scores.items() if score == best]
+    return found[0] if len(found) == 1 else None
 
 
-def parts(key: str) -> tuple[str, str]:
-    kind, _, name = key.partition(" ")
-    return (kind, name) if name and kind in KINDS else ("", key)
+def _type_and_name(key: str) -> tuple[str, str]:
+    parts = _TYPE_AND_NAME.fullmatch(key)
+    return (parts[1], parts[2]) if parts else ("", key)
 
 
-def likeness(typed: str, official: str) -> float:
-    if f" {official} " in f" {typed} " and parts(official)[0]:  # after a building's name, before a box number
-        return PART_OF_NAME_LIKENESS + min(len(official), 70) / 10
-    (kind, name), (official_kind, official_name) = parts(typed), parts(official)
-    ours, theirs = name.split(), official_name.split()
-    penalty = OTHER_KIND_PENALTY if kind != official_kind else 0
-    if same_date(name, official_name):
-        return SHORT_DATE_LIKENESS - penalty
-    numbers = [[word for word in words if word.isdigit()] for words in (ours, theirs)]
+def _likeness(typed: str, official: str, tolerance: Tolerance) -> float:
+    if typed == official:
+        return 100
+    (kind, name), (official_kind, official_name) = _type_and_name(typed), _type_and_name(official)
+    trailing = Tolerance.TRAILING_WORDS in tolerance and f" {official} " in f" {typed} "
+    if official_kind and (trailing or typed.endswith(f" {official}")):  # after a building's name
+        return _PART_OF_NAME + min(len(official) * _LETTER_BONUS, _MOST_BONUS)
+    if kind and official_kind and kind != official_kind and Tolerance.OTHER_TYPE not in tolerance:
+        return 0
+    penalty = _OTHER_TYPE_PENALTY if kind != official_kind else 0
+    if _same_date(name, official_name):
+        return _SHORT_DATE - penalty
+    shorter, longer = sorted((name.split(), official_name.split()), key=len)
+    numbers = [[word for word in words if word.isdigit()] for words in (shorter, longer)]
+    if all(numbers) and numbers[0] != numbers[1]:
+        return 0
+    if Tolerance.MISSING_WORDS in tolerance and set(shorter) < set(longer) and len(" ".join(shorter)) >= _SHORTEST_PART:
+        return _PART_OF_NAME - penalty
     if numbers[0] != numbers[1]:
         # A number may hide in a word: "Châteauneuf" for "Château Neuf", "Troi Moulins".
-        spelled = ["".join(spelled_out(words)) for words in (ours, theirs)]
-        return 0 if all(numbers) or abs(len(spelled[0]) - len(spelled[1])) > 1 else fuzz.ratio(*spelled) - penalty
+        spelled = ["".join(spelled_out(words)) for words in (shorter, longer)]
+        return 0 if abs(len(spelled[0]) - len(spelled[1])) > 1 else fuzz.ratio(*spelled) - penalty
     score = max(fuzz.ratio(name, official_name), fuzz.token_sort_ratio(name, official_name))
-    shorter, longer = sorted((ours, theirs), key=len)
-    # First names and titles come and go, or shrink to initials; the surname stays.
-    if (
-        kind == official_kind
-        and shorter[-1] == longer[-1]
-        and all(word in longer or (len(word) == 1 and any(other[0] == word for other in longer)) for word in shorter)
-    ):
-        score = max(score, PART_OF_NAME_LIKENESS)
-    return score - penalty
+    return max(score - penalty, _PART_OF_NAME if kind == official_kind and _same_surname(shorter, longer) else 0)
 
 
-def same_date(one: str, other: str) -> bool:
-    """ "8 mai 1945" is also written "8 mai 45" and "8 mai"."""
-    first, second = DATE.fullmatch(one), DATE.fullmatch(other)
+def _same_surname(shorter: list[str], longer: list[str]) -> bool:
+    """First names and titles come and go, or shrink to initials; the surname stays."""
+    initials = {word[0] for word in longer}
+    return shorter[-1] == longer[-1] and all(word in longer or word in initials for word in shorter)
+
+
+def _same_date(one: str, other: str) -> bool:
+    """The date "8 mai 1945" is also written "8 mai 45" and "8 mai"."""
+    first, second = _DATE.fullmatch(one), _DATE.fullmatch(other)
     if not (first and second and first[1] == second[1]):
         return False
     shorter, longer = sorted((first[2] or "", second[2] or ""), key=len)

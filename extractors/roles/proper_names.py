@@ -3,10 +3,9 @@
 import re
 from typing import NamedTuple
 
-from extractors.fields.addresses.towns import is_area
 from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import FIRST_NAMES, word_group
-from ontologies.places import places
+from ontologies.places import is_area, places
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"
 _NAME = re.compile(rf"(?<![\w@.-])(?:M\. )?{_WORD}(?: (?:(?:de la|de|du|des|&|et) |d['’]|de l['’])?{_WORD})*+")

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 
 from extractors.fields.structured import StructuredItem, texts
 from extractors.html.document import Document
-from extractors.html.pagetext import FieldMatch, PageText, flatten
+from extractors.html.pagetext import FieldMatch, PageText
 from extractors.roles.context import UNSAID
 from extractors.roles.owner import squash
 from ontologies.places import places
+from ontologies.text import flatten
 
 _TITLE_BREAK = re.compile(r"(?=\W)(?: [-–—|·•:/»>~]+ |\s?[|•·–—]\s?|: |, )")
 _GENERIC = re.compile(
@@ -107,7 +108,7 @@ def _candidates(pages: Sequence[PageText], found: Sequence[StructuredItem]) -> I
     page = pages[0]
     for offset in list(page.find_all("©", "copyright"))[-2:]:
         if match := _COPYRIGHT.match(page.flat, offset):
-            name = page.text[match.start("name") : match.end("name")]
+            name = page.folded.written(*match.span("name"))
             # Agencies sign footers with a copyright and a link to themselves.
             if not any("//" in link.href and squash(link.text) == squash(name) for link in home.links[-30:]):
                 yield name, 2.2
@@ -132,7 +133,7 @@ def legal_names(pages: Sequence[PageText], hits: Sequence[FieldMatch]) -> Iterat
             ):
                 start += article.end()
             end = _LEGAL_NAME_END.search(page.flat, start, start + 80)
-            name = page.text[start : end.start()].strip(' «»"') if end else ""
+            name = page.folded.written(start, end.start()).strip(' «»"') if end else ""
             if (
                 _is_name(name)
                 and not name[0].islower()

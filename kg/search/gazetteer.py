@@ -1,8 +1,8 @@
-"""Places by name or code. Where several share a name, those that the graph covers come first."""
+"""Places as the graph knows them. Of those that a text may name, search takes the one that the graph covers best."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -10,19 +10,23 @@ import numpy as np
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from extractors.matching.communes import ARTICLES, Naming
+from extractors.matching.places import places_named
 from kg.search.columns import Columns
 from kg.search.thesaurus import slips_allowed
 from ontologies.errors import InputError
-from ontologies.places import Commune, name_key, places
+from ontologies.places import PlaceCode, name_key, places
 
 LARGE_TOWN = 10_000
 _POINT = re.compile(r"\s*(-?[0-9]{1,3}\.[0-9]+)\s*[,; ]\s*(-?[0-9]{1,3}(?:\.[0-9]+)?)\s*")
-_CODE = re.compile(r"[0-9]{2,3}|[0-9]{5}|[0-9]{9}|2[ab](?:[0-9]{3})?")
-_ARTICLES = ("le ", "la ", "les ", "l ")
+_LATITUDE, _LONGITUDE = 90, 180  # the greatest
+_DECIMALS = 6
 
 
 @dataclass(frozen=True)
 class Place:
+    """A place, with its communes, its number of firms in the graph and the centre of their addresses."""
+
     kind: str  # commune, postcode, epci, department, region or point
     code: str
     name: str
@@ -36,6 +40,10 @@ class Place:
     def is_wide(self) -> bool:
         return self.kind in ("epci", "department", "region")
 
+    @property
+    def is_large_town(self) -> bool:
+        return self.kind == "commune" and self.population > LARGE_TOWN
+
 
 class Gazetteer:
     def __init__(self, columns: Columns) -> None:
@@ -46,44 +54,43 @@ class Gazetteer:
         self.place = cache(self._place)
 
     def require(self, text: str) -> Place:
+        """The place or the point that the whole text names."""
         if point := _POINT.fullmatch(text):
             lat, lon = map(float, point.groups())
-            if abs(lat) > 90 or abs(lon) > 180:
+            if abs(lat) > _LATITUDE or abs(lon) > _LONGITUDE:
                 raise InputError(f"{text} is not on the globe: give latitude,longitude in degrees.")
             return Place("point", "", f"{lat}, {lon}", lon=lon, lat=lat)
-        key = name_key(text)
-        if place := self.find(key) or self.find(re.sub(r" cedex( [0-9]+)?$", "", key)) or self.guess(key):
+        if place := self._best(places_named(text)) or self.find(self.corrected(text)):
             return place
         raise InputError(
             f"{text!r} is not a known place. Give a commune, a postcode, a department or latitude,longitude."
         )
 
-    def find(self, key: str) -> Place | None:
-        """From a `name_key`: a code, a name, or a name with its postcode or department number."""
-        if _CODE.fullmatch(key):
-            return self._best(self._coded(key.upper()))
-        if place := self._best(self._named(key)):
-            return place
-        words = key.split()
-        for code, name in ((words[-1], words[:-1]), (words[0], words[1:])) if len(words) > 1 else ():
-            if _CODE.fullmatch(code):
-                communes = (self.known.communes[found] for found in self._commune_codes(" ".join(name)))
-                code = code.upper()
-                return self._best(("commune", one.code) for one in communes if code in (one.department, *one.postcodes))
-        return None
+    def find(self, text: str) -> Place | None:
+        """The place that the text names exactly."""
+        return self._best(places_named(text, approximate=False))
 
     def guess(self, key: str) -> Place | None:
-        """Among the places around the graph's firms, one that this misspells or begins."""
-        slips = slips_allowed(key.replace(" ", ""))
-        if not slips:
+        """Among the large towns and the places around the graph's firms, one that this misspells or shortens."""
+        if not slips_allowed(key.replace(" ", "")):
             return None
-        close = process.extractOne(key, self.local_names, scorer=OSA.distance, score_cutoff=slips)
-        names = [close[0]] if close else self._by_first_words.get(key, [])
-        return self._best(found for name in names for found in self._named(name))
+        if place := self.find(self.corrected(key)):
+            return place
+        place = self._best(places_named(key))
+        return place if place and (self.covers(place) or place.is_large_town) else None
+
+    def corrected(self, text: str) -> str:
+        """The name of the large town, area or place around the graph's firms that the text misspells; else the text."""
+        key = name_key(text)
+        slips = slips_allowed(key.replace(" ", ""))
+        close = process.extractOne(key, self._local_names, scorer=OSA.distance, score_cutoff=slips) if slips else None
+        return close[0] if close else text
 
     def starting_with(self, prefix: str, limit: int) -> list[Place]:
-        starts = tuple(article + prefix for article in ("", *_ARTICLES))
-        found = {self.place(*one) for name in self.local_names if name.startswith(starts) for one in self._named(name)}
+        """The covered places whose name begins so, those with most firms first."""
+        starts = (prefix, *(f"{article} {prefix}" for article in ARTICLES))
+        names = (name for name in self._local_names if name.startswith(starts))
+        found = {self.place(*one) for name in names for one in places_named(name, approximate=False)}
         named = (place for place in found if self.covers(place) and name_key(place.name).startswith(starts))
         return sorted(named, key=lambda place: (-place.firms, -place.population, place.code))[:limit]
 
@@ -100,10 +107,10 @@ class Gazetteer:
         """The communes that share its postcode or its EPCI."""
         own = [self.known.communes[code] for code in place.communes]
         sharing = [other.code for one in own for code in one.postcodes for other in self.known.by_postcode(code)]
-        return place.communes.union(sharing, *(self._members["epci", one.epci] for one in own if one.epci))
+        return place.communes.union(sharing, *(self.known.members("epci", one.epci) for one in own if one.epci))
 
     @cached_property
-    def local_names(self) -> list[str]:
+    def _local_names(self) -> list[str]:
         communes = self.known.communes
         local = [
             name
@@ -111,94 +118,34 @@ class Gazetteer:
             if communes[codes[0]].population > LARGE_TOWN
             or any(communes[code].department in self._departments for code in codes)
         ]
-        return local + [name for name, found in self._areas.items() if found[0][0] != "epci"]
+        return local + [name for name, found in self.known.area_names.items() if found[0].kind != "epci"]
 
-    def _best(self, found: Iterable[tuple[str, str]]) -> Place | None:
-        def merit(place: Place) -> tuple[bool, bool, int, int]:
-            town = place.kind == "postcode" or (place.kind == "commune" and place.population > LARGE_TOWN)
-            return self.covers(place), town and place.firms > 0, place.firms, place.population
+    def _best(self, named: Mapping[PlaceCode, Naming]) -> Place | None:
+        def merit(one: PlaceCode) -> tuple[int, ...]:
+            place = self.place(*one)
+            town = place.firms > 0 and (place.kind == "postcode" or place.is_large_town)
+            return self.covers(place), named[one] < Naming.FORMER, town, place.firms, -named[one], place.population
 
-        return max((self.place(*one) for one in found), key=merit, default=None)
-
-    def _commune_codes(self, key: str) -> list[str]:
-        """An article may be left out, or melted into a preposition: "au Bouscat"."""
-        names = self.known.names
-        return [code for article in ("", *_ARTICLES) for code in names.get(article + key, ())]
-
-    def _named(self, key: str) -> list[tuple[str, str]]:
-        codes = self._commune_codes(key)
-        # A commune that once absorbed a village of that name yields to one that bears it today, if that is covered.
-        bearing = [code for code in codes if name_key(self.known.communes[code].name).endswith(key)]
-        if any(self.known.communes[code].department in self._departments for code in bearing):
-            codes = bearing
-        return [*(("commune", code) for code in codes), *self._areas.get(key, ())]
-
-    def _coded(self, code: str) -> Iterator[tuple[str, str]]:
-        if self.known.by_postcode(code):
-            yield "postcode", code
-        if commune := self.known.commune(code):
-            yield "commune", commune.code
-        if code in self.known.departments:
-            yield "department", code
-        if code in self.known.epcis:
-            yield "epci", code
+        return self.place(*max(named, key=merit)) if named else None
 
     def _place(self, kind: str, code: str) -> Place:
-        known = self.known
+        codes = self.known.members(kind, code)
+        own = [self.known.communes[member] for member in codes]
         if kind == "commune":
-            city = known.communes[code]
-            own, name = [city], f"{city.name} ({city.department})"
-            districts = self._districts.get(code, [])
+            name = own[0].label
         elif kind == "postcode":
-            own = known.by_postcode(code)
-            own = [one for one in own if one.parent] or own
-            name, districts = f"{code} {own[0].name}" + "…" * (len(own) > 1), []
+            name = f"{code} {own[0].name}" + "…" * (len(own) > 1)
         else:
-            own, districts = [known.communes[member] for member in self._members[kind, code]], []
-            name = {"epci": known.epcis, "department": known.departments, "region": known.regions}[kind].get(code, code)
-        codes = frozenset(one.code for one in (*own, *districts))
-        counts = sum(self._firms[member] for member in codes), sum(one.population for one in own)
-        return Place(kind, code, name, codes, *counts, *self._centre(codes))
+            name = self.known.areas[kind].get(code, code)
+        population = sum(one.population for one in [one for one in own if not one.parent] or own)
+        firms = sum(self._firms[member] for member in codes)
+        return Place(kind, code, name, frozenset(codes), firms, population, *self._centre(codes))
 
     def _centre(self, codes: Iterable[str]) -> tuple[float | None, float | None]:
         centres = self.columns.commune_centre[[self.positions[code] for code in codes if code in self.positions]]
         centres = centres[~np.isnan(centres[:, 0])]
-        return tuple(centres.mean(axis=0).round(6).tolist()) if len(centres) else (None, None)
+        return tuple(centres.mean(axis=0).round(_DECIMALS).tolist()) if len(centres) else (None, None)
 
     @cached_property
     def _departments(self) -> set[str]:
         return {commune.department for code in self.positions if (commune := self.known.commune(code))}
-
-    @cached_property
-    def _districts(self) -> dict[str, list[Commune]]:
-        districts = defaultdict(list)
-        for commune in self.known.communes.values():
-            if commune.parent:
-                districts[commune.parent].append(commune)
-        return districts
-
-    @cached_property
-    def _members(self) -> dict[tuple[str, str | None], list[str]]:
-        members = defaultdict(list)
-        for code, commune in self.known.communes.items():
-            epci = self.known.communes[commune.parent].epci if commune.parent else commune.epci
-            for area in (("epci", epci), ("department", commune.department), ("region", commune.region)):
-                members[area].append(code)
-        return members
-
-    @cached_property
-    def _areas(self) -> dict[str, list[tuple[str, str]]]:
-        areas = defaultdict(list)
-        known = self.known
-        for kind, names in (("department", known.departments), ("region", known.regions), ("epci", known.epcis)):
-            for code, name in names.items():
-                areas[name_key(name)].append((kind, code))
-        return areas
-
-    @cached_property
-    def _by_first_words(self) -> dict[str, list[str]]:
-        """People say "Pujols" for Pujols-sur-Ciron."""
-        found = defaultdict(list)
-        for name in self.local_names:
-            found[re.split(r" (?:sur|sous|en|de|d|du|des|les|le|la|l) ", name)[0]].append(name)
-        return found

@@ -4,20 +4,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 
+from extractors.matching.communes import ARTICLES, POSTCODE_LENGTH, split_code
 from extractors.text.morphology import SMALL_WORDS
+from extractors.text.wordlists import word_group
 from kg.search.gazetteer import LARGE_TOWN, Place
 from kg.search.index import SearchIndex
 from ontologies.places import name_key
 
 LONGEST_NAME = 9  # words
-NEAR_WORDS = frozenset("pres proche proches autour vers proximite environs alentours cote near around".split())
-_IN_WORDS = frozenset("a au aux en dans sur in".split())
-_LEAD_INS = frozenset("a au aux dans du les tout".split())  # "à côté de", "dans les environs de"
-_ARTICLES = frozenset("le la les l".split())
-_OF = frozenset("de d du des of".split())
+_LONGEST_PHRASE = 3  # words before a place
+NEAR_WORDS, _IN_WORDS, _LEAD_INS, _OF = (word_group("place_markers", key) for key in ("near", "in", "lead_ins", "of"))
 
 
 class Marker(IntEnum):
+    """The preposition before a place."""
+
     NONE = 0
     IN = 1
     NEAR = 2
@@ -25,6 +26,8 @@ class Marker(IntEnum):
 
 @dataclass(frozen=True)
 class Span:
+    """Words of a search that may name a place."""
+
     lead: int  # where its preposition starts
     start: int
     end: int
@@ -32,6 +35,7 @@ class Span:
 
 
 def find_place(words: list[str], index: SearchIndex, marked_only: bool) -> tuple[Place, Span] | None:
+    """The place and its words. `marked_only` asks for a preposition before them."""
     spans = sorted(_spans(words), key=lambda span: (-span.marker, span.start - span.end, -span.start))
     for span in spans:
         if (span.marker or not marked_only) and (place := _place_at(span, words, index)):
@@ -45,7 +49,7 @@ def find_place(words: list[str], index: SearchIndex, marked_only: bool) -> tuple
 
 def _spans(words: list[str]) -> Iterator[Span]:
     for start, word in enumerate(words):
-        if word in SMALL_WORDS and word not in _ARTICLES:
+        if word in SMALL_WORDS and word not in ARTICLES:
             continue
         lead, marker = _preposition(words, start)
         for end in range(start + 1, min(start + LONGEST_NAME, len(words)) + 1):
@@ -56,7 +60,7 @@ def _spans(words: list[str]) -> Iterator[Span]:
 
 def _preposition(words: list[str], start: int) -> tuple[int, Marker]:
     lead = start
-    for optional in (_ARTICLES, _OF):
+    for optional in (ARTICLES, _OF):
         lead -= lead > 0 and words[lead - 1] in optional
     if lead and words[lead - 1] in NEAR_WORDS:
         lead -= 1
@@ -69,6 +73,9 @@ def _preposition(words: list[str], start: int) -> tuple[int, Marker]:
 def _place_at(span: Span, words: list[str], index: SearchIndex) -> Place | None:
     own, gazetteer = words[span.start : span.end], index.gazetteer
     key = name_key(" ".join(own))
+    name, code = split_code(key)
+    if code and not span.marker and index.thesaurus.named(name.split()):
+        return None  # "bar 55000" is a trade and a postcode, not Bar-le-Duc
     place = gazetteer.find(key)
     if span.marker == Marker.NEAR:
         return place or gazetteer.guess(key)
@@ -82,7 +89,7 @@ def _place_at(span: Span, words: list[str], index: SearchIndex) -> Place | None:
         return None
     large = place.population > LARGE_TOWN
     if key.isdigit():  # "24" and "2000" are often part of a name
-        return place if place.firms or (len(key) == 5 and gazetteer.covers(place)) else None
+        return place if place.firms or (len(key) == POSTCODE_LENGTH and gazetteer.covers(place)) else None
     if common and len(telling) == 1:  # "en bois" is not the village of Bois, but "à Vannes" is the town
         return place if (large or bool(span.marker)) and place.firms and not index.thesaurus.named(own) else None
     return place if span.marker or place.firms or large or (len(telling) > 1 and gazetteer.covers(place)) else None
@@ -96,5 +103,5 @@ def _may_be_misspelt(word: str, span: Span, index: SearchIndex) -> bool:
 
 def _is_part_of_a_phrase(span: Span, words: list[str], index: SearchIndex) -> bool:
     """As in "chou de Bruxelles" or "poêle à bois"."""
-    before = [position for position in range(span.start) if words[position] not in SMALL_WORDS][-3:]
+    before = [position for position in range(span.start) if words[position] not in SMALL_WORDS][-_LONGEST_PHRASE:]
     return any(index.thesaurus.named(words[start : span.end]) for start in before)

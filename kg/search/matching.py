@@ -6,7 +6,9 @@ from typing import Literal
 
 from tantivy import Query
 
-from extractors.matching.similarity import Spellings, likeness, spellings, strangeness, without_misspelt_form
+from extractors.matching.firm_names import FirmName
+from extractors.matching.places import communes_within, places_named
+from extractors.matching.similarity import likeness, strangeness, without_misspelt_form
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
@@ -19,7 +21,10 @@ from ontologies.places import places
 
 SURE_WITH_PLACE, SURE_ALONE, PLAUSIBLE, SHOWN, LEAD = 90, 95, 65, 40, 4  # of scores out of 100
 ELSEWHERE, CLOSED, OTHER_ACTIVITY = 0.8, 0.95, 0.95
-_RETRIEVED = 30
+_RETRIEVED, _RETRIEVED_ELSEWHERE = 30, 5
+_KEY_WEIGHTS = 100, 50, 25  # by the number of slips
+_CLOSE_WORD_WEIGHT = 2
+_KEY_FOR_TWO_SLIPS, _WORD_FOR_A_SLIP = 6, 4  # letters
 _MOST_WORDS = 12
 
 
@@ -64,34 +69,40 @@ def match_name(
     limit: int = 5,
     activity: str | None = None,
 ) -> FirmMatch:
-    """`name` may be a SIREN or SIRET, `town` any place that a search takes, and `activity` a NAF code."""
+    """The firms of the snapshot that may bear the name.
+
+    `name` may be a SIREN or SIRET, `town` any place that a search takes, and `activity` a NAF code.
+    """
     index = open_index(snapshot)
     name = name[:LONGEST_TEXT].encode(errors="replace").decode()
     if identifier := identifier_in(name):
         cards = index.best(queries.identified(identifier), 1)
-        found = [_candidate(known_from(card), 100, None, identifier) for card in cards]
+        found = [_candidate(_known(card), 100, None, identifier) for card in cards]
         if found:
             return FirmMatch("match", found)
-    communes = _communes(index, town, postcode)
-    return judge(name, map(known_from, _retrieve(spellings(name), communes, index)), communes, limit, activity)
+    town, postcode = ((text or "")[:LONGEST_TEXT] for text in (town, postcode))
+    communes = communes_within(town if places_named(town) else index.gazetteer.corrected(town), postcode)
+    return judge(name, map(_known, _retrieve(FirmName.of(name), communes, index)), communes, limit, activity)
 
 
 def judge(
     name: str, firms: Iterable[Known], communes: set[str] | None = None, limit: int = 5, activity: str | None = None
 ) -> FirmMatch:
-    """`communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match."""
-    typed = spellings(name)
-    shorter_keys = without_misspelt_form(typed)
+    """The firms ranked by how well they fit, with a verdict.
+
+    `communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match.
+    """
+    typed = FirmName.of(name)
     scored, trade = [], _subclasses_of(activity) if activity else None
     for firm in {firm.siren: firm for firm in firms if firm.names}.values():
-        alike, rank = max((likeness(typed, shorter_keys, spellings(one)), -rank) for rank, one in enumerate(firm.names))
+        alike, rank = max((likeness(typed, FirmName.of(one)), -rank) for rank, one in enumerate(firm.names))
         if communes is not None and not any(commune in communes for _, commune in firm.locations):
             alike *= ELSEWHERE
         if trade is not None and firm.activity not in trade:
             alike *= OTHER_ACTIVITY
         score = round(100 * alike * (1 if firm.active else CLOSED), 1)
         # Among equals: the likelier slip, a legal name before a shop's, then the same legal form.
-        closest = spellings(firm.names[-rank])
+        closest = FirmName.of(firm.names[-rank])
         order = (-score, strangeness(typed, closest), -rank, typed.forms != closest.forms, firm.siren)
         scored.append((order, firm))
     scored.sort(key=lambda entry: entry[0])
@@ -101,7 +112,7 @@ def judge(
     return FirmMatch("match" if sure else "ambiguous" if best >= PLAUSIBLE else "unknown", ranked[:limit])
 
 
-def known_from(card: Card) -> Known:
+def _known(card: Card) -> Known:
     locations = [(location["siret"], location["commune"]) for location in card["locations"] or ()]
     return Known(card["siren"], card["names"] or (), locations, card["active"] is not False, card["activity_code"])
 
@@ -125,36 +136,21 @@ def _candidate(firm: Known, score: float, communes: set[str] | None, identifier:
     return FirmCandidate(firm.siren, siret, name, commune.name if commune else None, score, firm.active)
 
 
-def _communes(index: SearchIndex, town: str | None, postcode: str | None) -> set[str] | None:
-    """Every commune that the town could be, narrowed by the postcode unless the two disagree."""
-    if not (given := [text.strip()[:LONGEST_TEXT] for text in (town, postcode) if text and text.strip()]):
-        return None
-    gazetteer, found = index.gazetteer, []
-    for text in given:
-        text = text.zfill(5) if len(text) == 4 and text.isdigit() else text  # a spreadsheet drops the zero of 01400
-        homonyms = (gazetteer.place("commune", commune.code) for commune in gazetteer.known.by_name(text))
-        try:
-            found.append(set(gazetteer.require(text).communes).union(*(place.communes for place in homonyms)))
-        except InputError:
-            continue  # a CEDEX code, or a place abroad
-    return (set.intersection(*found) or set.union(*found)) if found else set()
-
-
-def _retrieve(typed: Spellings, communes: set[str] | None, index: SearchIndex) -> list[Card]:
+def _retrieve(typed: FirmName, communes: set[str] | None, index: SearchIndex) -> list[Card]:
     if not typed.key:
         return []
     ways: list[Query] = []
     for key in {typed.key, *without_misspelt_form(typed)}:
-        ways += [queries.one_of("keys", [key], 100), queries.close_to("keys", key, 50, 1)]
-        if len(key) > 5:
-            ways.append(queries.close_to("keys", key, 25, 2))
+        ways += [queries.one_of("keys", [key], _KEY_WEIGHTS[0]), queries.close_to("keys", key, _KEY_WEIGHTS[1], 1)]
+        if len(key) >= _KEY_FOR_TWO_SLIPS:
+            ways.append(queries.close_to("keys", key, _KEY_WEIGHTS[2], 2))
     for word in typed.words[:_MOST_WORDS]:
         ways.append(queries.term("names", word))
-        if len(word) > 3:
-            ways.append(queries.close_to("names", word, 2, 1))
+        if len(word) >= _WORD_FOR_A_SLIP:
+            ways.append(queries.close_to("names", word, _CLOSE_WORD_WEIGHT, 1))
     query = queries.either(ways)
     if not communes:
         return index.best(query, _RETRIEVED)
     # A firm of that name elsewhere is worth showing, but must not crowd out those of the place.
     local = index.best(queries.each([query, queries.one_of("communes", communes)]), _RETRIEVED)
-    return local + index.best(queries.one_of("keys", [typed.key]), 5)
+    return local + index.best(queries.one_of("keys", [typed.key]), _RETRIEVED_ELSEWHERE)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from extractors.matching.firm_names import name_key, typed_words
+from extractors.matching.firm_names import LEGAL_FORMS, FirmName, typed_words
 from extractors.text.morphology import SMALL_WORDS, WORKS, stem
 from kg.search.gazetteer import Place
 from kg.search.index import LONGEST_WORD, SearchIndex
@@ -14,7 +14,6 @@ from kg.search.request import LARGEST_RADIUS, SearchRequest
 from kg.search.thesaurus import LONGEST_PHRASE
 from kg.vocabularies.descriptions import homonym
 from ontologies.errors import InputError, Message
-from ontologies.legal_forms import LEGAL_FORMS
 from ontologies.text import fold
 
 MOST_WORDS = 32
@@ -71,7 +70,7 @@ def understand(request: SearchRequest, index: SearchIndex) -> Understanding:
     text = _RADIUS.sub(lambda found: _take_radius(found, read), _QUOTED.sub(" ", text))
     text = _CODE.sub(lambda found: _take_code(found, read, index, request.lang), text)
     words = _take_place(_words(text), request, read, index)
-    read.name = name_key(" ".join(words))
+    read.name = FirmName.of(" ".join(words)).key
     read.parts += _parts(words, read, index)
     if read.radius and not read.place:
         read.notes.append(note("no-place", request.lang))
@@ -110,7 +109,7 @@ def _take_code(found: re.Match[str], read: Understanding, index: SearchIndex, la
 
 def _take_place(words: list[str], request: SearchRequest, read: Understanding, index: SearchIndex) -> list[str]:
     found = find_place(words, index, marked_only=bool(request.near))
-    if found and not found[0].firms and index.searcher.doc_freq("keys", name_key(" ".join(words))):
+    if found and not found[0].firms and index.searcher.doc_freq("keys", FirmName.of(" ".join(words)).key):
         found = None  # "Orange" is a firm of the graph, and a town outside it
     if found:
         read.place, span = found

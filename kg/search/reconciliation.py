@@ -4,6 +4,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
+from kg.graph.iris import firm_iri
 from kg.graph.snapshots import Snapshot
 from kg.search import queries
 from kg.search.index import open_index
@@ -71,11 +72,11 @@ def manifest(snapshot: Snapshot, url: str, root: str) -> Json:
     return {
         "versions": ["0.2"],
         "name": "Enseigne: French firms",
-        "identifierSpace": f"{snapshot.base_uri}id/company/",
+        "identifierSpace": firm_iri(snapshot.base_uri),
         "schemaSpace": PREFIXES["ens"],
         "defaultTypes": [FIRM_TYPE],
         "batchSize": BATCH_SIZE,
-        "view": {"url": root + "id/company/{{id}}"},
+        "view": {"url": firm_iri(root, "{{id}}")},
         "preview": {"url": url + "/preview?id={{id}}", "width": 420, "height": 160},
         "suggest": {kind: {"service_url": url, "service_path": f"/suggest/{kind}"} for kind in SUGGESTED},
         "extend": {"propose_properties": {"service_url": url, "service_path": "/properties"}},

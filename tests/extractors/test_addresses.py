@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from extractors.fields.addresses import PostalAddress, parse_address
+from extractors.fields.addresses import parse_address
+from extractors.model import PostalAddress
 from ontologies.places import name_key, places
 from tests.support.webpages import read
 

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple
 
 from extractors.fields.addresses import grammar, towns
-from extractors.fields.addresses.postal import PostalAddress
 from extractors.fields.addresses.streets import StreetLines
 from extractors.fields.addresses.towns import Town
+from extractors.model import PostalAddress
 from ontologies.places import places
 
 REACH = 150  # characters of street lines before a town
@@ -14,10 +14,12 @@ _TO_NEXT = re.compile(r"[ ,(\n|-]{1,4}(?:(?:en|dans le|dans l') ?)?")
 _COUNTRY = re.compile(r"[ ,(\n|-]{1,4}france\b(?! ?[a-z])\)?")
 _DEPARTMENT_CODE = re.compile(r" ?\((\d{2,3}|2[ab])\)")
 _DISTRICT = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)")  # "Paris La Défense Cedex"
-ABROAD = re.compile(r"[ ,(\n-]{1,4}(?:belgique|suisse|luxembourg|canada|quebec|qc|monaco|maroc|tunisie|algerie)\b")
+ABROAD = re.compile(rf"[ ,(\n-]{{1,4}}{grammar.any_of('abroad')}\b")
 
 
 class Found(NamedTuple):
+    """An address, and where it stands in the text."""
+
     address: PostalAddress
     start: int
     end: int
@@ -29,6 +31,7 @@ def street_address(lines: StreetLines | None) -> PostalAddress:
 
 
 def with_town(address: PostalAddress, town: Town | None, postcode: str | None) -> PostalAddress:
+    """The address with its town, and with its commune unless a namesake may be meant."""
     commune = town.commune if town else towns.sole_commune(postcode or "")
     city = town.name if town else commune and commune.name
     if town and not postcode and towns.is_ambiguous(town):
@@ -37,7 +40,7 @@ def with_town(address: PostalAddress, town: Town | None, postcode: str | None) -
 
 
 def with_tail(text: str, flat: str, address: PostalAddress, end: int) -> tuple[PostalAddress, int]:
-    """CEDEX, department and country."""
+    """The address with the CEDEX, department and country that follow it, and its new end."""
     district = _DISTRICT.match(flat, end)
     if cedex := grammar.CEDEX.match(flat, district.end() if district else end):
         address, end = address._replace(cedex=f"CEDEX {cedex[1] or cedex[2] or ''}".strip()), cedex.end()

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 
 from extractors.fields.addresses import grammar, towns
 from extractors.fields.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
-from extractors.fields.addresses.postal import PostalAddress
 from extractors.fields.addresses.streets import StreetLines, last_word, opens_segment, read_street
 from extractors.fields.addresses.towns import Town
 from extractors.html.limits import MAX_LEADS
 from extractors.html.pagetext import find_numbers, flatten
-from ontologies.places import places
+from extractors.matching.communes import POSTCODE_LENGTH
+from extractors.model import PostalAddress
+from ontologies.places import is_area, places
 
 _TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
 _TO_POSTCODE = re.compile(r"(?: \d\d?(?:er|eme|e)\b)?[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")
@@ -18,19 +19,23 @@ _NOT_A_POSTCODE = re.compile(
     r"(?=[bcinrst0-9])(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
     r"|\d{3} \d{3} ?)\Z"
 )
-_LAST_PROSE = re.compile(r".* (?=(?:est|sont|nous|vous|votre|vos|nos|pour|avec|que|une?|par) )", re.S)
+_LAST_PROSE = re.compile(rf".* (?={grammar.any_of('before_an_address')} )", re.S)
 _ASIDE = 55  # characters of directions that may stand between a street and its town
+_FRENCH = re.compile(r"(?!00|96|980|989|99)")  # 980 is Monaco
+# How far back each is sought, in characters.
+_LABEL_REACH, _GAP_REACH, _AREA_REACH, _TYPE_REACH, _HEADING_REACH = 24, 20, 30, 16, 4
 _QUANTITY = re.compile(r" ?(?:[$%]|(?:euros?|eur|km|m2?|kg|ans|h)\b)|[.,]\d")
 
 
 def around_postcodes(text: str, flat: str, typed: bool) -> Iterator[Found]:
+    """The addresses and bare towns that have a postcode, in order."""
     floor = 0
-    for match in find_numbers(grammar.POSTCODE, flat, 5)[:MAX_LEADS]:
+    for match in find_numbers(grammar.POSTCODE, flat, POSTCODE_LENGTH)[:MAX_LEADS]:
         start, end = match.span()
         postcode = match[0][:2] + match[0][-3:]
-        if start < floor or not "01000" <= postcode < "98900" or postcode[:2] == "96" or postcode[:3] == "980":
+        if start < floor or not _FRENCH.match(postcode):
             continue
-        if _QUANTITY.match(flat, end) or _NOT_A_POSTCODE.search(flat, max(0, start - 24), start):
+        if _QUANTITY.match(flat, end) or _NOT_A_POSTCODE.search(flat, max(0, start - _LABEL_REACH), start):
             continue
         if found := _at_postcode(text, flat, max(floor, start - REACH), start, end, postcode, typed):
             floor = found.end
@@ -69,7 +74,7 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
 
 def _town_heading(text: str, flat: str, street: int, postcode: str) -> Town | None:
     """Lists of branches put the town first: "VESOUL 24 rue Gérôme (70000)"."""
-    gap = flat[max(0, street - 4) : street]
+    gap = flat[max(0, street - _HEADING_REACH) : street]
     end = street - len(gap) + len(gap.rstrip(" ,:|(-\n"))
     found = towns.town_ending(text, flat, end, postcode)
     return next((town for town in found if town.commune and postcode in town.commune.postcodes), None)
@@ -86,22 +91,20 @@ def _is_french(text: str, flat: str, town: Town, lines: StreetLines) -> bool:
     """For a postcode that no commune has: a CEDEX code, or a slip."""
     if grammar.CEDEX.match(flat, town.end) or towns.town_alone(text, flat, town.start):
         return True
-    return bool(lines.box or grammar.STREET_WORD.match(flatten(f" {lines.street} "))) and not ABROAD.match(
-        flat, town.end
-    )
+    french_street = lines.box or grammar.STREET_WORD.match(flatten(f" {lines.street} "))
+    return bool(french_street) and not ABROAD.match(flat, town.end)
 
 
 def _town_before(text: str, flat: str, floor: int, start: int, postcode: str) -> Town | None:
-    gap = _TO_POSTCODE.search(flat, max(floor, start - 20), start)
+    gap = _TO_POSTCODE.search(flat, max(floor, start - _GAP_REACH), start)
     if gap is None:
         return None
-    comma = flat.rfind(", ", max(floor, gap.start() - 30), gap.start())
-    in_area = comma >= 0 and towns.is_area(flat[comma + 2 : gap.start()])  # "Langon, Gironde, 33210"
+    comma = flat.rfind(", ", max(floor, gap.start() - _AREA_REACH), gap.start())
+    in_area = comma >= 0 and is_area(flat[comma + 2 : gap.start()])  # "Langon, Gironde, 33210"
     for town in towns.town_ending(text, flat, comma if in_area else gap.start(), postcode):
         word = "" if opens_segment(flat, town.start) else last_word(flat, town.start)
-        in_street_name = word in grammar.TYPE_WORDS or (
-            word in ("de", "d", "du") and grammar.STREET_WORD.search(flat, max(0, town.start - 16), town.start)
-        )
+        after_type = grammar.STREET_WORD.search(flat, max(0, town.start - _TYPE_REACH), town.start)
+        in_street_name = word in grammar.TYPE_WORDS or (word in ("de", "d", "du") and after_type)
         if town.start >= floor and not in_street_name:
             return town
     return None

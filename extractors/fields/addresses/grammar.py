@@ -3,43 +3,27 @@
 import re
 from collections.abc import Iterator
 
+from extractors.text.wordlists import data_table, split_words, word_group
+
 
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# These name a street wherever they stand.
-SURE_TYPES = "rue avenue av ave boulevard bd bld blvd boul bvd impasse imp allee allees quai ruelle rte faubourg fbg"
-# These are everyday words too ("mise en place", "cours de piano"), or rare.
-OTHER_TYPES = (
-    "route chemin place cours passage voie square chem ch che pl all r sq crs fg prom trav mnt"
-    " rdpt sentier sente venelle traverse montee"
-    " descente esplanade promenade parvis mail rond-point rd-pt rpt carrefour chaussee cour cite villa rampe rocade"
-    " corniche digue berge levee liaison placette terrasse galerie cote boucle porte pont port plage mont voirie"
-    " autoroute hent straed karrer carrer cami camin carriere draille traboule strasse via"
+SURE_TYPES, OTHER_TYPES, PLACE_TYPES, ZONE_TYPES, BUILDING_TYPES = (
+    data_table("streets")["in_text"][kind] for kind in ("sure", "street", "place", "zone", "building")
 )
-PLACE_TYPES = (
-    "lieu-dit lieudit ld hameau ham quartier qrt lotissement lot domaine clos mas ferme chateau moulin manoir village"
-    " bourg bastide habitation section morne plaine plateau val vallon pointe anse ilot"
-)
-ZONE_TYPES = (
-    "zone za zi zac zae zad zai zal zup parc pa pae pole technopole technoparc espace centre-commercial centre-cial cc"
-    " centre-d'affaires aeroport aerodrome marche halles campus pepiniere-d'entreprises"
-)
-BUILDING_TYPES = "residence res immeuble imm batiment bat tour pavillon"
-TYPE_WORDS = frozenset(re.split("[ -]", f"{SURE_TYPES} {OTHER_TYPES} lieu-dit lieudit ld"))
+TYPE_WORDS = frozenset(re.split(r"[\s-]", f"{SURE_TYPES} {OTHER_TYPES} lieu-dit lieudit ld"))
+NAME_OPENERS = word_group("addresses", "name_openers")
 
-CONNECTORS = word_set("de du des d la le les l au aux a en et sur sous")
-# A name goes on after these, so neither a town nor another component starts there.
-NAME_OPENERS = word_set(
-    "saint sainte st ste general gal marechal docteur dr president pdt professeur commandant colonel capitaine"
-    " lieutenant abbe amiral vieux vieille petit petite grand grande haut haute bas basse ancien ancienne neuf beau bel"
-    " belle bon notre"
-)
+
+def any_of(group: str) -> str:
+    """A pattern for any entry of a group of `data/fr/addresses.toml`."""
+    return f"(?:{'|'.join(split_words(data_table('addresses')[group]))})"
 
 
 def one_of(words: str) -> str:
-    """Longest first; a hyphen may be typed as a space."""
+    """A pattern for any of the words, longest first; a hyphen may be typed as a space."""
     return "|".join(word.replace("-", "[- ]") for word in sorted(words.split(), key=len, reverse=True))
 
 
@@ -72,9 +56,8 @@ BOX = re.compile(
     r"\d{1,3}(?: ?\d{3}(?!\d)|\d{0,3})(?!\d)"
 )
 UNIT = re.compile(
-    r"\b(?=[abcehlpru0-9])(?:(?:batiment|bat|bt|appartement|appt?|apt|etage|porte|local|lot|entree|escalier|esc"
-    r"|bureau|cellule|hall|box"
-    r"|unite|pk)\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
+    rf"\b(?=[abcehlpru0-9])(?:{any_of('units')}"
+    r"\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
     r"|\d{1,2} ?(?:er|e|eme) etage(?: gauche| droite)?|rdc|rez[- ]de[- ]chaussee)"
 )
 PHONE = re.compile(r"[0+](?<!\d.)(?:(?<=0)|(?<=\+)33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
@@ -89,14 +72,7 @@ NUMBERED_NAME = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:, ?| )(?P<name>[a-z][
 SEPARATOR = re.compile(
     r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |\.(?<=[a-z]{4}.)(?<!prof.)(?<!pres.)(?<!gene.)(?= |$)|\.(?<=\d.)(?= )"
 )
-PROSE = re.compile(
-    r"(?<![\w'-])(?:(?<!l')est(?= [a-z])|sont|nous|vous|votre|vos|nos|notre(?![- ]dame)|pour|avec|dans|depuis"
-    r"|(?<!chat )qui|que|ou|ont|sera|une?|ce|cette|ces|ses|par|plus|tous|toutes?|tel|telephone|fax|siret|siren"
-    r"|rcs|email|e-mail|en plein|au coe?ur|afin|mais|il|elle|on|situee?s?|sise?|face"
-    r"|(?<!des )(?<!les )(?<!aux )(?<!grands )pres|proche|ouverte?|entre|jusqu|des que|derriere|devant|lundi"
-    r"|mardi|mercredi|jeudi|vendredi|samedi|dimanche|immatriculee?|in|is|the|and|at|near|of|to"
-    r"|\d{1,2} ?h(?:\d\d)?|\d+ ?(?:km|m2?|min))(?![\w-])"
-)
+PROSE = re.compile(rf"(?<![\w'-]){any_of('prose')}(?![\w-])")
 # What may stand between two components, or between the street and its town.
 FILLER = re.compile(
     r"(?:[\s,;:|?/()\[\].*_>\"-]|\b(?:a|au|in|f|fr|cp|code postal|ville|commune|localite|complement(?: d'adresse)?"

@@ -6,8 +6,11 @@ from functools import lru_cache
 from msgspec import Struct
 
 from extractors.fields.addresses import grammar
-from extractors.fields.addresses.grammar import CONNECTORS, NAME_OPENERS
+from extractors.fields.addresses.grammar import NAME_OPENERS, any_of
 from extractors.fields.addresses.towns import department_names
+from extractors.matching.communes import CONNECTORS
+from extractors.matching.firm_names import COMPANY_FORMS
+from extractors.text.wordlists import word_group
 from ontologies.places import name_key
 
 _LAST_WORD = re.compile(r"([a-z]+)['. -]*\Z")
@@ -16,32 +19,25 @@ _ARTICLE = re.compile(r"\b(?:Les?|LES?|L[aA]) \Z")
 _AFTER_LABEL = re.compile(r" ?[:,]? ?\n?")
 _SITUATED = re.compile(r".*\b(?:situee?|sise?|domiciliee?)(?: au| a)? ")
 _PLACE_NAME = re.compile(r"\"?[a-z][a-z' .-]{2,40}\"?\Z")
-_RURAL_NAME = re.compile(r"\"?(?:(?:le|la|les|aux?|chez|en|saint|sainte|st|pen|croix|bois|beau|bel)[ -]|l'|ker)")
-_NOT_A_PLACE = re.compile(
-    r"\b(?:sarl|sas|sasu|eurl|sa|sci|scea|earl|gaec|ei|ets|societe|entreprise|monsieur|madame|mme|mr?|contact\w*"
-    r"|adresse|address|coordonnees|siege|accueil|france|cedex|mairie|agence|cabinet|garage|atelier|boutique|magasin"
-    r"|restaurant|hotel|boulangerie|salon|bureaux?|ans|avis|euros?|clients?|communes?|villes?|code|postal|horaires?"
-    r"|janvier|fevrier|avril|juin|juillet|septembre|octobre|novembre|decembre|pieces?|chambres?|secteur|intervention"
-    r"|localisation|situation|acces|lieu|plan|artisans?|capital|www|com|fr"
-    r"|mediat\w+|assurances?|services?)\b"
-)
-_NOT_AN_ADDRESS = re.compile(
-    r"zones? (?:d'intervention|de (?:chalandise|livraison|deplacement)|couverte|desservie|geographique)"
-    r"|espace (?:clients?|pro|membres?)|domaines? d'(?:activite|intervention|expertise)|places? de parking"
-    r"|(?:chambre|ch) \d|ferme (?:le|du|les) (?:lun|mar|mer|jeu|ven|sam|dim)"
-)
+_RURAL_NAME = re.compile(rf"\"?(?:{any_of('rural')}[ -]|l'|ker)")
+_NOT_A_PLACE = re.compile(rf"\b(?:{'|'.join(sorted(COMPANY_FORMS))}|{any_of('not_a_place')})\b")
+_NOT_AN_ADDRESS = re.compile(any_of("not_an_address"))
 _RANK = {"sure": 0, "whole": 0, "street": 0, "road": 1, "place": 2, "zone": 3, "building": 5, "name": 4}
-_BEFORE_A_FIRM = grammar.word_set("la le notre gaec earl scea sarl sas sci restaurant hotel camping gite")
+_BEFORE_A_FIRM = word_group("addresses", "before_a_firm") | COMPANY_FORMS
 _BRACKETED = re.compile(r"[ ,\n]?\([^()\n]{1,50}\)[\s,-]*")
 _REMARK = re.compile(r"(?!.*\d{3})(?! a |, a )[ ,-]*+\n?[^\n.:;@!]{1,50}\n?")
-# Products and shops bear these names as often as places do.
-_DOUBTFUL = re.compile(r"(?:espace|villa|terrasse|porte|pavillon|galerie|val|mont|pont|plage|cours?|tour|liaison)\b")
-_PLAIN = re.compile(r"route|rte|ch|place|lieu|hameau|quartier|lot|z|parc d|port d|centre|square|voie|cite|sentier")
+_DOUBTFUL = re.compile(rf"{any_of('doubtful_types')}\b")
+_PLAIN = re.compile(any_of("plain_types"))
 _QUOTES = re.compile('["«»“”]')
-_LONGEST_NAME = 9
+_LONGEST_NAME, _LONGEST_NUMBERED_NAME, _LONGEST_BARE_NAME = 9, 14, 5  # words
+_MOST_LINE_BREAKS = 2  # between two components
+# How far each is sought, in characters.
+_WORD_REACH, _NUMBER_REACH, _PROSE_REACH, _NAME_REACH, _LABEL_REACH = 20, 24, 12, 60, 30
 
 
 class AddressPart(Struct, gc=False):
+    """One component of an address, by its offsets."""
+
     kind: str  # a group of `grammar.HEAD`, or "box", "unit", "name"
     start: int  # its number included
     name_start: int
@@ -53,6 +49,8 @@ class AddressPart(Struct, gc=False):
 
 
 class StreetLines(Struct, gc=False):
+    """All that an address gives before its town."""
+
     start: int
     number: str | None = None
     street: str | None = None
@@ -62,7 +60,7 @@ class StreetLines(Struct, gc=False):
 
 
 def last_word(flat: str, end: int) -> str:
-    word = _LAST_WORD.search(flat, max(0, end - 20), end)
+    word = _LAST_WORD.search(flat, max(0, end - _WORD_REACH), end)
     return word[1] if word else ""
 
 
@@ -89,20 +87,20 @@ def find_parts(text: str, flat: str) -> list[AddressPart]:
 def _head(text: str, flat: str, match: re.Match[str], previous: AddressPart | None) -> AddressPart | None:
     start, floor = match.start(), previous.end if previous else 0
     part = AddressPart(match.lastgroup or "", start, start, match.end())
-    if _NOT_AN_ADDRESS.match(flat, start) or text[start : start + 5].lower() in ("fermé", "côté "):
+    if _NOT_AN_ADDRESS.match(flat, start) or text[start : start + len("fermé")].lower() in ("fermé", "côté "):
         return None
-    number = grammar.NUMBER_BEFORE.search(flat, max(floor, start - 24), start)
+    number = grammar.NUMBER_BEFORE.search(flat, max(floor, start - _NUMBER_REACH), start)
     if number and (not number["below"] or flat[max(0, number.start() - 1)] == "\n" or number.start() == 0):
         part.start, part.number = number.start(), _tidy_number(text[number.start("number") : number.end("number")])
         return part
-    if part.kind == "place" and (article := _ARTICLE.search(text, max(floor, start - 5), start)):
+    if part.kind == "place" and (article := _ARTICLE.search(text, max(floor, start - len(" Les ")), start)):
         part.start = part.name_start = article.start() if text[start].isupper() else start
     if previous and not grammar.SEPARATOR.search(flat, floor, start) and not grammar.PROSE.search(flat, floor, start):
         word = last_word(flat, start)
         joined = word in CONNECTORS or word in NAME_OPENERS or not flat[floor:start].strip()
         if joined or not (part.kind in ("sure", "zone", "road") or match[0].startswith(("route", "chemin", "lieu"))):
             return None  # within the name of the one before: "rue du Moulin", "avenue Jean Moulin"
-    return part if len(match[0]) > 3 or match[0].rstrip(".") not in ("r", "ch", "all", "che") else None
+    return None if match[0] in ("r", "r.", "ch", "ch.", "all", "che") else part
 
 
 def _extend(text: str, flat: str, part: AddressPart, limit: int) -> bool:
@@ -112,7 +110,7 @@ def _extend(text: str, flat: str, part: AddressPart, limit: int) -> bool:
         name_start = label.end()
     separator = grammar.SEPARATOR.search(flat, name_start, limit)
     end = separator.start() if separator else limit
-    if prose := grammar.PROSE.search(flat, name_start, min(limit, end + 12)):  # far enough for its last word
+    if prose := grammar.PROSE.search(flat, name_start, min(limit, end + _PROSE_REACH)):  # far enough for its last word
         end = min(end, prose.start())
     if end < limit and flat[end] == "\n" and last_word(flat, end) in ("de", "du", "des", "la", "rue", "avenue"):
         wrapped = grammar.SEPARATOR.search(flat, end + 1, limit)
@@ -122,7 +120,7 @@ def _extend(text: str, flat: str, part: AddressPart, limit: int) -> bool:
     if text.count('"', part.name_start, part.end) + text.count("«", part.name_start, part.end) == 1:
         part.end += len(flat[part.end : end]) - len(flat[part.end : end].lstrip(' "'))
     name = text[name_start : part.end]
-    if len(name.split()) > _LONGEST_NAME + (5 if part.number else 0) or "@" in name:
+    if len(name.split()) > (_LONGEST_NUMBERED_NAME if part.number else _LONGEST_NAME) or "@" in name:
         return False
     if not name.strip():
         alone = part.kind == "zone" and text[part.name_start : head_end].isupper()
@@ -135,6 +133,7 @@ def _extend(text: str, flat: str, part: AddressPart, limit: int) -> bool:
 
 
 def opens_segment(flat: str, start: int) -> bool:
+    """Whether punctuation or a line break comes before `start`, rather than a word."""
     return start == 0 or not flat[max(0, start - 2) : start].rstrip(" ")[-1:].isalnum()
 
 
@@ -150,7 +149,7 @@ def _free_name(text: str, flat: str, floor: int, end: int) -> AddressPart | None
     segment = flat[floor:end].rstrip(" \n,-|?(/.").removesuffix(" a").removesuffix(" f")
     end = floor + len(segment)
     lower = text.islower()
-    if numbered := grammar.NUMBERED_NAME.search(flat, max(floor, end - 60), end):
+    if numbered := grammar.NUMBERED_NAME.search(flat, max(floor, end - _NAME_REACH), end):
         start, name_start = numbered.start(), numbered.start("name")
         placed = opens_segment(flat, start) or last_word(flat, start) in ("au", "sis", "sise", "social", "adresse")
         if (placed or lower) and _is_name(flat, name_start, end):
@@ -169,13 +168,12 @@ def _free_name(text: str, flat: str, floor: int, end: int) -> AddressPart | None
 
 def _is_name(flat: str, start: int, end: int) -> bool:
     name = flat[start:end]
-    if name.count(" ") >= 5 or any(p.search(name) for p in (grammar.PROSE, _NOT_A_PLACE, grammar.SEPARATOR)):
-        return False
-    return name_key(name) not in department_names()
+    ruled_out = any(pattern.search(name) for pattern in (grammar.PROSE, _NOT_A_PLACE, grammar.SEPARATOR))
+    return name.count(" ") < _LONGEST_BARE_NAME and not ruled_out and name_key(name) not in department_names()
 
 
 def _is_filler(flat: str, start: int, end: int) -> bool:
-    return flat.count("\n", start, end) <= 2 and bool(grammar.FILLER.fullmatch(flat, start, end))
+    return flat.count("\n", start, end) <= _MOST_LINE_BREAKS and bool(grammar.FILLER.fullmatch(flat, start, end))
 
 
 def _is_aside(flat: str, street: AddressPart, end: int) -> bool:
@@ -221,11 +219,12 @@ def _assemble(text: str, flat: str, chain: list[AddressPart]) -> StreetLines | N
     lines.supplement = ", ".join(written(p, p.start) for p in chain if p is not main and p.kind != "box") or None
     if main:
         lines.number, lines.street = main.number, written(main, main.name_start)
-        labelled = grammar.ADDRESS_LABEL.search(flat, max(0, main.start - 30), main.start)
+        labelled = grammar.ADDRESS_LABEL.search(flat, max(0, main.start - _LABEL_REACH), main.start)
         doubtful = main.kind == "name" or bool(_DOUBTFUL.match(flat, main.name_start))
         lines.guessed = doubtful and not (main.number or labelled or len(chain) > 1)
     return lines
 
 
 def looks_rural(street: str) -> bool:
+    """Whether the name opens like a lieu-dit's."""
     return bool(_RURAL_NAME.match(street.lower().replace("’", "'")))

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from extractors.fields.addresses import grammar
-from extractors.fields.addresses.towns import is_area
+from extractors.matching.firm_names import LEGAL_FORMS
 from extractors.text.wordlists import FIRST_NAMES, word_group, word_list
-from ontologies.legal_forms import LEGAL_FORMS
-from ontologies.places import places
+from ontologies.places import is_area, places
 from ontologies.text import fold, words
 
 AMBIGUOUS_FIRST_NAMES = word_list("ambiguous_first_names")

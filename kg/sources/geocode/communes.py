@@ -1,16 +1,21 @@
-"""Which commune an address is in, from whatever it gives of INSEE code, postcode and town."""
+"""The communes of a table of addresses, and the former commune that an address names.
+
+A merged commune often has a street of the same name in each of those that it took in.
+"""
 
 import re
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Collection
+from functools import cache
 
 import polars as pl
-from rapidfuzz import fuzz
 
-from ontologies.places import Commune, name_key, places
+from extractors.matching.communes import POSTCODE_LENGTH, possible_communes
+from extractors.matching.streets import KINDS, LINKS, STREET_TYPES
+from ontologies.places import name_key, places
 
 PLACE = ["commune", "postcode", "town"]
-CEDEX = re.compile(r"\s*\bc[eé]dex\b.*", re.IGNORECASE)
-LEAST_LIKENESS = 80
+SUFFIXED = re.compile(r"(.+?)\s*(?:\((.+)\)|\s-\s+(.+))")
 
 
 def with_communes(addresses: pl.DataFrame) -> pl.DataFrame:
@@ -22,67 +27,71 @@ def with_communes(addresses: pl.DataFrame) -> pl.DataFrame:
     addresses = addresses.with_columns(former_commune=pl.coalesce(pl.col("^former_commune$"), given))
     if addresses.select(pl.coalesce(PLACE).is_null().all()).item():
         return addresses.with_columns(communes=pl.lit([], pl.List(pl.String)))
-    settled = pl.col("commune").is_in(undivided_communes().implode()).fill_null(False)
+    settled = pl.col("commune").is_in(_undivided_communes().implode()).fill_null(False)
     doubts = addresses.select(PLACE).filter(~settled).unique()
-    found = pl.Series([" ".join(possible_communes(*place)) or None for place in doubts.iter_rows()], dtype=pl.String)
+    possible = (possible_communes(*place) for place in doubts.iter_rows())
+    found = pl.Series([" ".join(one.code for one in communes) or None for communes in possible], dtype=pl.String)
     codes = pl.when(settled).then("commune").otherwise("communes")
+    sole = pl.when(codes.str.len_bytes() == POSTCODE_LENGTH).then(codes)
     return addresses.join(
         doubts.with_columns(communes=found), on=PLACE, how="left", nulls_equal=True, maintain_order="left"
-    ).with_columns(communes=codes.str.split(" ").fill_null([]), commune=pl.when(codes.str.len_bytes() == 5).then(codes))
+    ).with_columns(communes=codes.str.split(" ").fill_null([]), commune=sole)
 
 
 @cache
-def undivided_communes() -> pl.Series:
-    return pl.Series(list(places().communes.keys() - arrondissements().keys()))
-
-
-@lru_cache(maxsize=100_000)
-def possible_communes(code: str | None, postcode: str | None, town: str | None) -> list[str]:
-    served = places().by_postcode(postcode) if postcode else []
-    if code and (known := places().commune(code)):
-        found = [known]
-    else:
-        found = by_town(CEDEX.sub("", town or ""), postcode, served)
-    if districts := [commune for commune in served if commune.parent in {city.code for city in found}]:
-        found = districts
-    return [commune.code for commune in found]
-
-
-def by_town(town: str, postcode: str | None, served: list[Commune]) -> list[Commune]:
-    named = places().by_name(town)
-    if not postcode:
-        return [commune for commune in named if name_key(commune.name) == name_key(town)] or named
-    if both := [commune for commune in named if commune in served]:
-        return both[:1]
-    alike = [
-        commune for commune in served if fuzz.token_set_ratio(name_key(town), name_key(commune.name)) >= LEAST_LIKENESS
-    ]
-    # A CEDEX code is in no table, but it begins like the town's own postcodes.
-    nearby = [commune for commune in named if any(own[:2] == postcode[:2] for own in commune.postcodes)]
-    return alike or nearby[:1] or served or renamed(town, postcode[:2]) or (named if len(named) == 1 else [])
-
-
-@lru_cache(maxsize=10_000)
-def renamed(town: str, department: str) -> list[Commune]:
-    """Mergers lengthen names that post keeps using: Ancenis became Ancenis-Saint-Géréon."""
-    start = f"{name_key(town)} "
-    longer = {code for name, codes in places().names.items() if name.startswith(start) for code in codes}
-    return [places().communes[code] for code in sorted(longer) if code.startswith(department)]
-
-
-@cache
-def arrondissements() -> dict[str, list[str]]:
-    cities: dict[str, list[str]] = {}
-    for town in places().communes.values():
-        if town.parent:
-            cities.setdefault(town.parent, []).append(town.code)
-    return cities
+def _undivided_communes() -> pl.Series:
+    return pl.Series(list(places().communes.keys() - places().arrondissements.keys()))
 
 
 def city_codes() -> dict[str, str]:
     """For arrondissements and former communes, the code of today's whole commune."""
-    return places().former_codes | {code: city for city, codes in arrondissements().items() for code in codes}
+    known = places()
+    return known.former_codes | {code: city for city, codes in known.arrondissements.items() for code in codes}
 
 
 def department_of(commune: pl.Expr) -> pl.Expr:
+    """The department's code, from a commune's."""
     return commune.str.extract(r"^(9[78]\d|\w\w)")
+
+
+def _former_key(name: str | None) -> str:
+    """One spelling for "La Jumellière" and "JUMELLIERE"."""
+    return " ".join(word for word in name_key(name or "").split() if word not in LINKS)
+
+
+@cache
+def former_names() -> dict[str, set[str]]:
+    """The `_former_key`s of the communes that each merged commune took in."""
+    merged, names = set(places().former_codes.values()), defaultdict(set)
+    for name, codes in places().names.items():
+        for code in merged.intersection(codes):
+            names[code].add(_former_key(name))
+    return {code: keys - {_former_key(places().communes[code].name)} for code, keys in names.items()}
+
+
+def named_former(commune: str, names: Collection[str], town: str | None, *lines: str | None) -> str | None:
+    """The one of `names` that the address gives, in its lines or else as its town."""
+    today = _former_key(places().communes[commune].name)
+    for line in lines:
+        # Annecy is both a former commune and today's; "Chemillé-en-Anjou" holds "Chemillé" and does not mean it.
+        if (name := _longest_in(line, {*names, today})) in names:
+            return name
+    name = _longest_in(town, {*names, today})
+    return None if name == today else name
+
+
+def _longest_in(text: str | None, names: Collection[str]) -> str | None:
+    """A name after a street's type is left out: "Route de Chemillé" leads to Chemillé, and so is somewhere else."""
+    padded = f" {_former_key(text)} "
+    before = {name: padded.partition(f" {name} ")[0].rpartition(" ")[2] for name in names if f" {name} " in padded}
+    named = [name for name, word in before.items() if STREET_TYPES.get(word, word) not in KINDS]
+    return max(sorted(named), key=len, default=None)
+
+
+def without_former(street: str, commune: str, former: str | None) -> tuple[str, str | None]:
+    """The BAN may tell twins apart in their names: "Rue de la Gare (La Jumellière)" gives the street and that place."""
+    if suffixed := SUFFIXED.fullmatch(street):
+        name = _former_key(suffixed[2] or suffixed[3])
+        if name == _former_key(former) or name in former_names().get(commune, ()):
+            return suffixed[1], name
+    return street, _former_key(former) or None

@@ -11,9 +11,8 @@ from kg.core.settings import Settings
 from kg.graph.tables import FLAG, POSITION, TEXT
 from kg.sources.geocode import ban
 from kg.sources.geocode.cache import PointCache
-from kg.sources.geocode.communes import PLACE, department_of, with_communes
+from kg.sources.geocode.communes import PLACE, department_of, former_names, with_communes
 from kg.sources.geocode.local import ANSWER, match_files
-from kg.sources.geocode.mergers import former_names
 from kg.sources.geocode.service import ASKED, BATCH_ROWS, ask_service
 from ontologies.errors import ServiceError
 

@@ -7,8 +7,7 @@ import polars as pl
 
 from extractors.matching.streets import closest_street, street_key
 from kg.sources.geocode.ban import read_ban
-from kg.sources.geocode.communes import city_codes
-from kg.sources.geocode.mergers import named_former, without_former
+from kg.sources.geocode.communes import city_codes, named_former, without_former
 
 NO_NUMBER = 99999  # the BAN's number for a place that has none
 ORDINALS = {"bis": "b", "ter": "t", "quater": "q"}
@@ -82,7 +81,7 @@ def match(asked: pl.DataFrame, ban: pl.DataFrame) -> pl.DataFrame:
 
 
 def with_former_names(ban: pl.DataFrame) -> pl.DataFrame:
-    """`former_name` becomes a `place_key`, and leaves the street's name."""
+    """`former_name` becomes a key, and leaves the street's name."""
     given = ["street", "city", "former_name"]
     names = ban.select(given).drop_nulls("street").unique()
     read = pl.DataFrame(

@@ -5,9 +5,8 @@ import polars as pl
 from extractors.matching.streets import street_key
 from kg.core.http import service_client
 from kg.core.settings import Settings
-from kg.sources.geocode.communes import arrondissements, city_codes
+from kg.sources.geocode.communes import city_codes, former_names, named_former, without_former
 from kg.sources.geocode.local import ANSWER
-from kg.sources.geocode.mergers import former_names, named_former, without_former
 from ontologies.errors import ServiceError
 from ontologies.places import places
 
@@ -62,7 +61,7 @@ def with_twins(results: pl.DataFrame, queries: pl.DataFrame, text: pl.Expr, sett
 
 def ask(queries: pl.DataFrame, text: pl.Expr, settings: Settings, narrowly: bool = False) -> pl.DataFrame:
     """Filters on the commune. A postcode filters only `narrowly`, and only a commune's own: CEDEX matches nothing."""
-    whole = pl.when(~pl.col("commune").is_in(list(arrondissements()))).then("commune")
+    whole = pl.when(~pl.col("commune").is_in(list(places().arrondissements))).then("commune")
     by_postcode = pl.when(pl.col("former_commune").is_null()).then("own_postcode")
     filters = (
         {"citycode": pl.coalesce("former_commune", whole), "postcode": by_postcode} if narrowly else {"citycode": whole}

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import polars as pl
 
+from extractors.matching.communes import possible_communes
 from kg.core.downloads import cached_path, peek
 from kg.core.http import reachable, service_client
 from kg.core.progress import log, progress
 from kg.core.settings import Settings
 from kg.core.tabular import ROW
-from kg.sources.geocode.communes import possible_communes
 from kg.sources.registry.assembly import Registry, assemble
 from kg.sources.registry.reading import Prefilter, open_files, read_rows
 from kg.sources.registry.search_api.client import LA_POSTE, NAME, no_rows, search, search_client
@@ -197,7 +197,7 @@ def search_names(
 def name_query(name: str, town: str | None, postcode: str | None) -> Query | None:
     if len(name := name.strip()) < SHORTEST_NAME:
         return None
-    codes = possible_communes(None, postcode, town)
+    codes = [commune.code for commune in possible_communes(None, postcode, town)]
     if not codes:
         return {"q": f"{name} {town or ''}".strip()}
     if any(code.startswith(CORSICA) for code in codes):  # the service matches no Corsican commune code

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import polars as pl
 
-from kg.sources.registry.areas import find_area, find_commune
+from extractors.matching.places import find_area, find_commune
 from kg.sources.registry.cleaning.values import rev2_code
 from ontologies.codes.naf import correspondence, read_code, standing_for, subclasses
 from ontologies.codes.schemes import EDITIONS
@@ -45,8 +45,8 @@ class Selection:
     def whole_departments(self) -> list[str]:
         if not (self.departments or self.regions):
             return []
-        regions = {find_area("region", region, places().regions) for region in self.regions}
-        codes = {find_area("department", department, places().departments) for department in self.departments}
+        regions = {find_area("region", region) for region in self.regions}
+        codes = {find_area("department", department) for department in self.departments}
         return sorted(codes | {town.department for town in places().communes.values() if town.region in regions})
 
     @cached_property
@@ -54,7 +54,7 @@ class Selection:
         """Every commune of the area, with the arrondissements of Paris, Lyon and Marseille."""
         if not self.has_area:
             return []
-        epcis = {find_area("EPCI", epci, places().epcis) for epci in self.epcis}
+        epcis = {find_area("epci", epci) for epci in self.epcis}
         towns, departments = places().communes.values(), set(self.whole_departments)
         codes = {find_commune(commune).code for commune in self.communes}
         codes |= {town.code for town in towns if town.epci in epcis or town.department in departments}

@@ -1,6 +1,5 @@
 """What the registry knows of a firm, in the form that guessing, searching and proof need."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from extractors.matching.communes import possible_communes
 from kg.sources.registry import Registry
 from ontologies.codes.naf import in_rev2
 from ontologies.places import Commune, places
@@ -27,21 +27,14 @@ class Premises:
 
     @property
     def commune(self) -> Commune | None:
-        if self.country:
-            return None
-        known = places()
-        if self.code and (coded := known.commune(self.code)):
-            return coded
-        named = known.by_name(re.sub(r"(?i)\s+(cedex.*|\d+\w*\s+arrondissement)$", "", self.town or ""))
-        served = known.by_postcode(self.postcode or "")
-        nearby = [commune for commune in named if commune.department[:2] == (self.postcode or "")[:2]]
-        return next(iter([commune for commune in named if commune in served] or nearby or served or named), None)
+        found = [] if self.country else possible_communes(self.code, self.postcode, self.town)
+        return found[0] if found else None
 
     @property
     def town_name(self) -> str:
         commune = self.commune
         if commune and (commune.parent or not self.town):
-            return places().communes[commune.parent or commune.code].name
+            return places().city(commune).name
         return self.town or ""
 
 

@@ -10,15 +10,15 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
-from extractors.matching.trades import COMMON, trade_words
+from extractors.matching.firm_names import COMMON, SMALL_WORDS, FirmName, name_parts, trade_words
 from extractors.text.wordlists import data_table, split_words
 from kg.core.cache import AnswerCache
 from kg.core.http import HTTPS_PORT
 from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.websites.firms import Firm
-from kg.sources.websites.names import SMALL_WORDS, name_parts, name_words
 from ontologies.errors import ServiceError
+from ontologies.places import name_key
 from ontologies.text import words as words_of
 
 Words = tuple[str, ...]
@@ -37,7 +37,7 @@ def guess_hosts(firm: Firm, limit: int = GUESSES) -> list[str]:
     """Best first, without `www`."""
     premises = firm.premises[0] if firm.premises else None
     commune = premises and premises.commune
-    town = tuple(name_words(premises.town_name)) if premises else ()
+    town = tuple(name_key(premises.town_name).split()) if premises else ()
     department = commune.department if commune else ((premises and premises.postcode) or "")[:2]
     trades = trade_words(firm.activities[0]) if firm.activities else ()
     roams = any(code.startswith(split_words(WEIGHTS["roaming"])) for code in firm.activities[:1])
@@ -45,7 +45,7 @@ def guess_hosts(firm: Firm, limit: int = GUESSES) -> list[str]:
     for rank, name in enumerate(firm.names[:MAX_NAMES]):
         for part in name_parts(name):
             worth = NAME["each_later"] ** rank * (1 if part == name else NAME["part"])
-            for label, weight in _labels(tuple(name_words(part)), trades, town, department.lower(), roams):
+            for label, weight in _labels(FirmName.of(part).plain, trades, town, department.lower(), roams):
                 labels[label] += worth * weight
         for label, weight in _initials(name, department.lower()):
             labels[label] += NAME["each_later"] ** rank * weight
@@ -96,7 +96,7 @@ def _labels(name: Words, trades: Words, town: Words, department: str, roams: boo
 
 def _initials(name: str, department: str) -> Iterator[tuple[str, float]]:
     """With the legal form, and without: the S of an acronym is often "société"."""
-    for spelling in (name_words(name), words_of(name)):
+    for spelling in (FirmName.of(name).plain, words_of(name)):
         significant = [word for word in spelling if word not in SMALL_WORDS and len(word) > 1]
         if len(significant) >= SHORTEST_ACRONYM and significant[0] not in COMMON:
             initials = "".join(word[0] for word in significant)

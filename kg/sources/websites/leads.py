@@ -9,6 +9,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import polars as pl
 
+from extractors.matching.firm_names import FirmName
 from extractors.model import SiteReading
 from kg.core.settings import Settings
 from kg.core.urls import clean_url, host_of, is_under, typed_url
@@ -17,10 +18,9 @@ from kg.curation.site_lists import ListedSite, read_links
 from kg.sources.open_lists import SOURCES, Listings, is_chosen
 from kg.sources.registry import Registry
 from kg.sources.websites.firms import Firm, firms_of
-from kg.sources.websites.names import FirmName
-from kg.sources.websites.proof.place import city_of
 from kg.sources.websites.verdicts import Read
 from ontologies.errors import InputError
+from ontologies.places import city_of
 from ontologies.text import words
 
 MAX_REFERRALS = 2

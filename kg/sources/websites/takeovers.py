@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+from extractors.matching.firm_names import FirmName
+from extractors.matching.similarity import NameMatch
 from extractors.model import LISTING_KINDS, SiteReading
 from kg.core.urls import domain_of
 from kg.sources.crawl.notices import FOR_GOOD, Notice, notice_of, without_addresses
 from kg.sources.crawl.page_view import details_of, word_count
 from kg.sources.websites import proof
 from kg.sources.websites.firms import Firm
-from kg.sources.websites.names import FirmName
 from kg.sources.websites.proof import Clue
-from kg.sources.websites.proof.naming import NameMatch, best_naming
+from kg.sources.websites.proof.naming import best_naming
 from kg.sources.websites.proof.place import AddressMatch, closest
 from ontologies.relations import Relations
 

@@ -6,16 +6,15 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from extractors.matching.firm_names import name_key
+from extractors.matching.firm_names import FirmName
+from extractors.matching.places import communes_within
 from kg.core.progress import progress
 from kg.search.matching import FirmMatch, Known, judge, match_name
 from kg.search.request import LONGEST_TEXT
-from kg.sources.geocode.communes import arrondissements, possible_communes
 from kg.sources.registry import Registry
 from kg.tools.enrich.private import Name
 from kg.tools.enrich.questions import Question
 from kg.tools.enrich.sources import FirmLookup
-from ontologies.places import places
 
 
 @dataclass(frozen=True)
@@ -48,13 +47,13 @@ def match_names(names: Collection[Name], sources: FirmLookup) -> dict[Name, Name
             namings[name] = NameLookup(FirmMatch("unknown", []))
         elif offered[name] or sources.can_search_names:
             firms = [*offered[name], *(local[one.siren] for one in verdicts[name].candidates)]
-            verdict = judge(name[0], firms, _communes(*name[1:])) if offered[name] else verdicts[name]
+            verdict = judge(name[0], firms, communes_within(*name[1:])) if offered[name] else verdicts[name]
             namings[name] = NameLookup(verdict, sources.can_search_names)
     return namings
 
 
 def _offered(names: list[Name], sources: FirmLookup) -> dict[Name, list[Known]] | None:
-    if (answer := sources.by_name([(name, _town_name(town), postcode) for name, town, postcode in names])) is None:
+    if (answer := sources.by_name(names)) is None:
         return None
     known = _known(answer[1])
     return {
@@ -66,9 +65,9 @@ def _offered(names: list[Name], sources: FirmLookup) -> dict[Name, list[Known]] 
 def _closed_namesakes(names: list[Name], sources: FirmLookup) -> dict[Name, list[Known]]:
     by_key = defaultdict(list)
     for firm in _known(sources.closed_in_files()).values():
-        for key in set(map(name_key, firm.names)):
+        for key in {FirmName.of(name).key for name in firm.names}:
             by_key[key].append(firm)
-    return {name: by_key[name_key(name[0])] for name in names}
+    return {name: by_key[FirmName.of(name[0]).key] for name in names}
 
 
 def _known(registry: Registry) -> dict[str, Known]:
@@ -83,15 +82,3 @@ def _known(registry: Registry) -> dict[str, Known]:
         siren: Known(siren, list(filter(None, [*names, *(trade or ()), *shops[siren]])), locations[siren], active)
         for siren, active, trade, *names in firms.iter_rows()
     }
-
-
-def _town_name(town: str | None) -> str | None:
-    """The town may be given by its INSEE code."""
-    return commune.name if town and (commune := places().commune(town)) else town
-
-
-def _communes(town: str | None, postcode: str | None) -> set[str] | None:
-    if not (town or postcode):
-        return None
-    codes = possible_communes(town, postcode, town)
-    return {district for code in codes for district in (code, *arrondissements().get(code, ()))}

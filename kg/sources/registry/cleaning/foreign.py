@@ -9,10 +9,10 @@ from babel import Locale
 from babel.core import get_global
 from rapidfuzz import fuzz, process
 
+from extractors.matching.communes import place_key
 from extractors.matching.streets import KINDS, LINKS, STREET_TYPES
 from extractors.text.wordlists import data_table
 from kg.core.tabular.cells import per_distinct
-from kg.sources.geocode.communes import CEDEX
 from ontologies.places import name_key, places
 from ontologies.text import words
 
@@ -223,7 +223,7 @@ def _is_french(postcode: str | None, town: str | None) -> bool:
     """Whether the two fit one commune. A CEDEX code begins like its town's; one that lost its zero must be exact."""
     code = (postcode or "").replace(" ", "")
     telling = code[:2] if len(code) == len("33210") else code.zfill(5)
-    named = places().by_name(CEDEX.sub("", town or ""))
+    named = places().by_name(place_key(town or ""))
     return any(own.startswith(telling) for commune in named for own in commune.postcodes)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from kg.sources.geocode.communes import arrondissements
 from kg.sources.registry.cleaning.values import STAFF_BANDS
 from ontologies.codes.naf import subclasses
 from ontologies.codes.schemes import EDITIONS, SCHEMES
@@ -34,7 +33,7 @@ def describe(query: Query) -> str:
 
 def sirene_codes(communes: Collection[str]) -> list[str]:
     """SIRENE knows Paris, Lyon and Marseille by their arrondissements."""
-    return sorted({code for commune in communes for code in arrondissements().get(commune, [commune])})
+    return sorted({code for commune in communes for code in places().arrondissements.get(commune, [commune])})
 
 
 def by_commune(communes: Collection[str]) -> list[Query]:

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from extractors.matching.trades import trade_words
+from extractors.matching.firm_names import FirmName, trade_words
+from extractors.matching.similarity import NameMatch, same_person
 from extractors.model import SiteReading
 from extractors.text.wordlists import data_table, split_words
 from kg.core.urls import is_under
 from kg.sources.open_lists.source import Source
 from kg.sources.websites.firms import Firm
-from kg.sources.websites.names import FirmName
-from kg.sources.websites.proof.naming import NameMatch, best_naming, host_bears, same_person
+from kg.sources.websites.proof.naming import best_naming, host_bears
 from kg.sources.websites.proof.place import AddressMatch, closest
 from ontologies.places import name_key
 from ontologies.relations import Relations

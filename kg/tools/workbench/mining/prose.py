@@ -8,13 +8,12 @@ from typing import NamedTuple
 
 from extractors.concepts.matching.negation import negation_scopes
 from extractors.concepts.matching.passages import LISTED_LENGTH, TAG_WEIGHTS
-from extractors.fields.addresses.towns import is_area
 from extractors.text.morphology import WORD, stem
 from extractors.text.phrase_matcher import matching_key
 from kg.tools.workbench.bench import OpenSite
 from kg.tools.workbench.mining import french
 from kg.tools.workbench.mining.chunks import Word
-from ontologies.places import name_key, places
+from ontologies.places import is_area, name_key, places
 from ontologies.text import fold, words
 
 TEXT_PER_SITE = 60_000  # characters, first pages first
