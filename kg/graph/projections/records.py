@@ -102,9 +102,10 @@ def _firm(firm: _Thing) -> Row:
 
 def _establishment(siren: str, site: _Thing, things: Things) -> Row:
     label = site.one("rdfs:label") + ", "  # its first shop name, then its town
+    address = site.one("org:siteAddress")
     return {
         **_registered(site, "ens:status", "ens:declaredActivity"),
-        **_address(things.get(site.one("org:siteAddress"), site), things),
+        **_address(things[address] if address else site, things),
         "siren": siren,
         "siret": site.one("ens:siret"),
         "head_office": site.flag("ens:headOffice"),
