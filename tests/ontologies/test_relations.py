@@ -1,7 +1,8 @@
 import pytest
 
 from ontologies.codes.schemes import official_code
-from ontologies.loading.layers import RELATIONS, core_statements
+from ontologies.editing.integrity import Integrity
+from ontologies.loading.layers import RELATIONS, VocabularyFiles, core_statements, stack
 from ontologies.namespaces import ENS, expand, shorten
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import LABEL, iris
@@ -66,3 +67,10 @@ def test_a_users_relations_count_in_either_edition_and_survive_saving(official, 
     assert relations.certified_activity("ramonage") == expand("naf:81.22Z")
     assert relations.certified_activity("ramonage de chaudières") == expand("naf:43.22B")
     assert relations.certified_activity("Peinture") is None
+
+
+def test_a_users_relation_to_a_code_that_does_not_exist_is_reported(tmp_path):
+    mine = turtle_file(tmp_path / "mine.ttl", "naf:46.38B ens:carriesGoodsOf naf:01.99Z .")
+    layers = stack(VocabularyFiles.find([], [mine], lexicon=False))
+    (problem,) = Integrity(layers, Vocabulary.of(layers)).problems()
+    assert str(problem) == "warning: withdrawn: naf:46.38B names naf:01.99Z, which is not in this edition"
