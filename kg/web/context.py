@@ -17,7 +17,8 @@ from kg.sparql.local import select_through
 from kg.web.service import ServedSnapshot, Service
 from ontologies.namespaces import W3ID
 
-EDITION = "enseigne.edition"
+SERVED = "enseigne.served"
+EDITION = SERVED
 RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
 WEB_SCHEMES = ("http://", "https://")
 DESCRIBED_HERE = ("http://id.insee.fr/codes/", W3ID)
@@ -36,19 +37,22 @@ def settings() -> Settings:
     return service().settings
 
 
-def edition() -> ServedSnapshot:
-    found: ServedSnapshot = request.environ[EDITION]
+def served() -> ServedSnapshot:
+    found: ServedSnapshot = request.environ[SERVED]
     return found
+
+
+edition = served
 
 
 def snapshot() -> Snapshot:
     """The same one throughout a request, and the same object until another is published."""
-    return edition().snapshot
+    return served().snapshot
 
 
 def shows_personal() -> bool:
     """Whether this request may see personal data."""
-    private = service().bound_to_host and not edition().public
+    private = service().bound_to_host and not served().public
     return settings().publish_personal or (private and comes_from_here(request.environ))
 
 
@@ -71,7 +75,7 @@ def comes_from_here(environ: Mapping[str, Any]) -> bool:
 
 def source() -> QueryTarget:
     """The store that this request may see."""
-    return edition().sources[shows_personal()]
+    return served().sources[shows_personal()]
 
 
 def select(name: str, /, **values: Values) -> list[dict[str, str]]:

@@ -61,13 +61,13 @@ class Service:
     def __init__(self, workspace: Workspace, settings: Settings, bound_to_host: bool = False) -> None:
         self.workspace, self.settings, self.bound_to_host = workspace, settings, bound_to_host
         self.signed_in: set[str] = set()  # the sessions' ids
-        self._edition = ServedSnapshot(current_snapshot(workspace), settings)
+        self._served = ServedSnapshot(current_snapshot(workspace), settings)
         self._pointer = workspace.snapshots / "CURRENT"
         self._seen: tuple[int, int] | None = None
         self._switching = threading.Lock()
         self.pool = WorkerPool(settings.query_workers, settings.query_timeout, settings.query_memory)
 
-    def edition(self) -> ServedSnapshot:
+    def served(self) -> ServedSnapshot:
         """The published snapshot, or the last sound one."""
         try:
             status = self._pointer.stat()
@@ -77,12 +77,14 @@ class Service:
                     self._seen = seen
         except OSError:
             pass  # Windows refuses a file while it is being replaced; the next request looks again
-        return self._edition
+        return self._served
+
+    edition = served
 
     def _switch(self) -> None:
         try:
-            if (snapshot := current_snapshot(self.workspace)) != self._edition.snapshot:
-                self._edition = ServedSnapshot(snapshot, self.settings)
+            if (snapshot := current_snapshot(self.workspace)) != self._served.snapshot:
+                self._served = ServedSnapshot(snapshot, self.settings)
                 log.info("Now serving snapshot %s.", snapshot.id)
         except EnseigneError as error:
-            log.warning("Still serving snapshot %s: %s", self._edition.snapshot.id, error)
+            log.warning("Still serving snapshot %s: %s", self._served.snapshot.id, error)

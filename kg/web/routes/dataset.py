@@ -35,7 +35,7 @@ def dump() -> Response:
     if request.if_none_match.contains_weak(tag):
         response = Response(status=304)
     else:
-        response = _download(context.edition().dump()) if request.method == "GET" else Response(iter(()))
+        response = _download(context.served().dump()) if request.method == "GET" else Response(iter(()))
         response.mimetype = "application/gzip"
     response.headers["Content-Disposition"] = f'attachment; filename="enseigne-{snapshot.id}.nt.gz"'
     response.set_etag(tag, weak=True)
