@@ -18,12 +18,13 @@ from kg.core.settings import Settings
 from ontologies.errors import InputError, ServiceError
 
 MEGABYTE = 2**20
+FOLDER_LENGTH = 8  # characters of the URL's hash
 # Each header that tells a file's version, with the one that asks whether it has changed.
 VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 
 def cached_path(url: str, name: str, settings: Settings) -> Path:
-    return settings.cache_dir / "downloads" / f"{hashlib.sha256(url.encode()).hexdigest()[:8]}" / name
+    return settings.cache_dir / "downloads" / hashlib.sha256(url.encode()).hexdigest()[:FOLDER_LENGTH] / name
 
 
 def download(
@@ -33,8 +34,8 @@ def download(
     target = cached_path(url, name, settings)
     target.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_name("lock")):
-        record = version_file(target)
-        if target.exists() and not is_sound(target, check):
+        record = _version_file(target)
+        if target.exists() and not _is_sound(target, check):
             target.unlink()
         if target.exists():
             if since and record.exists() and record.stat().st_mtime >= since.timestamp():
@@ -99,33 +100,34 @@ class RemoteFile(io.RawIOBase):
 
 
 def fetch(client: httpx.Client, url: str, target: Path, check: Callable[[Path], object]) -> None:
+    """Brings `target` up to date, from where an earlier try stopped."""
     part = target.with_name(target.name + ".part")
     headers = {"Accept-Encoding": "identity"}
     start = part.stat().st_size if part.exists() else 0
-    if start and (started := version(part)):
+    if start and (started := _version(part)):
         headers |= {"Range": f"bytes={start}-", "If-Range": next(iter(started.values()))}
     elif target.exists():
-        headers |= {VALIDATORS[name]: value for name, value in version(target).items()}
+        headers |= {VALIDATORS[name]: value for name, value in _version(target).items()}
     with client.stream("GET", url, headers=headers) as reply:
         if reply.status_code == httpx.codes.NOT_MODIFIED:
-            version_file(target).touch()
+            _version_file(target).touch()
             return
         if reply.status_code != httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:  # else the part was already whole
-            receive(reply.raise_for_status(), part, start)
-    if not is_sound(part, check):
+            _receive(reply.raise_for_status(), part, start)
+    if not _is_sound(part, check):
         part.unlink()
         raise ServiceError(f"{target.name} arrived damaged or truncated, and was discarded. Run again to retry.")
     replace(part, target)
-    write_text(version_file(target), json.dumps(version(part)))
-    version_file(part).unlink(missing_ok=True)
+    write_text(_version_file(target), json.dumps(_version(part)))
+    _version_file(part).unlink(missing_ok=True)
 
 
-def receive(reply: httpx.Response, part: Path, start: int) -> None:
+def _receive(reply: httpx.Response, part: Path, start: int) -> None:
     resumed = re.match(rf"bytes {start}-", reply.headers.get("Content-Range", ""))
     with part.open("ab" if resumed else "wb") as file:
         if not resumed:
             found = {name: reply.headers[name] for name in VALIDATORS if name in reply.headers}
-            write_text(version_file(part), json.dumps({k: v for k, v in found.items() if not v.startswith("W/")}))
+            write_text(_version_file(part), json.dumps({k: v for k, v in found.items() if not v.startswith("W/")}))
         total = (file.tell() + int(reply.headers.get("Content-Length", 0))) // MEGABYTE
         with progress(f"Downloading {part.stem} (MB)", total or None) as advance:
             shown = 0
@@ -135,7 +137,7 @@ def receive(reply: httpx.Response, part: Path, start: int) -> None:
                 shown = file.tell() // MEGABYTE
 
 
-def is_sound(path: Path, check: Callable[[Path], object]) -> bool:
+def _is_sound(path: Path, check: Callable[[Path], object]) -> bool:
     try:
         check(path)
     except InputError:
@@ -143,10 +145,10 @@ def is_sound(path: Path, check: Callable[[Path], object]) -> bool:
     return True
 
 
-def version_file(path: Path) -> Path:
+def _version_file(path: Path) -> Path:
     return path.with_name(path.name + ".json")
 
 
-def version(path: Path) -> dict[str, str]:
-    record = version_file(path)
+def _version(path: Path) -> dict[str, str]:
+    record = _version_file(path)
     return json.loads(record.read_text(encoding="utf-8")) if record.exists() else {}

@@ -8,8 +8,8 @@ from kg.core.workspace import Workspace
 from kg.curation.site_lists import listed_site
 from kg.pipeline.readings import Readings
 from kg.sources.crawl import Archive
+from kg.sources.websites.trusted import vouch
 from kg.sources.websites.verdicts import withheld_sites
-from kg.sources.websites.vouching import vouch
 from ontologies.errors import InputError
 
 

@@ -27,10 +27,10 @@ from kg.sources.websites.firms import firms_in_batches
 from kg.sources.websites.guessing import can_resolve, existing, guess_hosts
 from kg.sources.websites.history import Marks, Proven, proven_before, remember_proven
 from kg.sources.websites.leads import KnownLeads, Lead, blacklist, lists_by_siren
-from kg.sources.websites.sharing import settle_chains
+from kg.sources.websites.sharing import settle_chains, settle_namesakes
 from kg.sources.websites.trusted import WARNINGS, trusted_sites, verdicts_on_trust
 from kg.sources.websites.verdicts import Read, SiteVerdict
-from kg.sources.websites.verification import FirmSearch, Verifier, settle_namesakes
+from kg.sources.websites.verification import FirmSearch, Verifier
 from kg.sources.websites.web_search import SearchEngine, SearchStage
 from ontologies.errors import InputError, ServiceError
 from ontologies.relations import Relations

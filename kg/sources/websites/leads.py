@@ -35,6 +35,15 @@ class Lead:
     listed: bool = False  # a list gives this site for this very SIREN
     proven: bool = False  # an earlier build proved it
 
+    @property
+    def is_secret(self) -> bool:
+        """Search providers forbid keeping their results, so those are not named until they are proven."""
+        return self.source == "search" and not self.proven
+
+    @property
+    def label(self) -> str:
+        return "a search result" if self.is_secret else f"{self.site} ({self.source})"
+
 
 def lists_by_siren(source: str | None) -> bool:
     """Whether that source is an open list that gives each site for a very SIREN, so that its word counts."""

@@ -1,13 +1,15 @@
-"""Which firms share a site with others, so that each gets only the contacts of its own branches."""
+"""Sites that several firms claim: a namesake loses it, and a chain's firm gets only its own branches' contacts."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import replace
 
 from extractors.model import SiteReading
-from kg.core.urls import bare_host, is_local
+from kg.core.urls import bare_host, is_local, site_key
 from kg.sources.crawl.links import folder_of
 from kg.sources.registry import Registry
 from kg.sources.websites.firms import Firm, firms_of
+from kg.sources.websites.leads import Lead, lists_by_siren
 from kg.sources.websites.proof import CHAIN_TOWNS, own_sirens
 from kg.sources.websites.proof.place import AddressMatch, closest
 from kg.sources.websites.verdicts import Read, SiteVerdict
@@ -22,6 +24,20 @@ def is_chains(firm: Firm, reading: SiteReading) -> bool:
         return False
     ours, others = _addresses(firm, reading)
     return others >= OTHER_BRANCHES and ours + others >= CHAIN_TOWNS and bool(own or ours)
+
+
+def settle_namesakes(verdicts: dict[str, SiteVerdict], conclusive: Collection[str]) -> None:
+    """A site that one firm holds by SIREN or address is not also its namesake's, on a name and a town alone."""
+    claims = defaultdict(list)
+    for verdict in verdicts.values():
+        if verdict.status == "found" and verdict.url:
+            claims[site_key(verdict.url)].append(verdict)
+    for rivals in (rivals for rivals in claims.values() if rivals[1:]):
+        weak = [each for each in rivals if each.siren not in conclusive and not lists_by_siren(each.source)]
+        why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
+        for each in weak:
+            rejected = (*each.rejected, f"{Lead(each.site or '', each.source or '').label}: {why}")
+            verdicts[each.siren] = SiteVerdict(each.siren, "none-found", rejected=rejected, withheld=each.withheld)
 
 
 def settle_chains(verdicts: dict[str, SiteVerdict], registry: Registry, read: Read) -> None:

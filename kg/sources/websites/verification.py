@@ -1,6 +1,5 @@
 """Tries the leads of a batch of firms in rounds, best first, so that a proven firm costs no more crawls."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +10,7 @@ from kg.sources.crawl import Visit
 from kg.sources.open_lists import SOURCES
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.history import Marks
-from kg.sources.websites.leads import Lead, lists_by_siren, referrals
+from kg.sources.websites.leads import Lead, referrals
 from kg.sources.websites.proof import Proof, prove
 from kg.sources.websites.takeovers import (
     BARE,
@@ -104,7 +103,7 @@ class Verifier:
             if lead.proven:
                 self.needed.add(site_key(lead.site))
             if self.decisions.rejects(case.siren, lead.site):
-                case.rejected.append(f"{_label(lead)}: you rejected it")
+                case.rejected.append(f"{lead.label}: you rejected it")
             elif case.tried < self.max_leads or lead.source in ("search", "link"):
                 case.tried += 1
                 if lead.source != "search":
@@ -116,22 +115,22 @@ class Verifier:
 
     def _try(self, case: FirmSearch, lead: Lead, sites: ReadSites) -> None:
         if lead.site not in sites.visits:
-            case.obstacles.append(("not-searched", f"{_label(lead)} has not been visited yet"))
+            case.obstacles.append(("not-searched", f"{lead.label} has not been visited yet"))
             return
         visit, reading = sites[lead.site]
         elsewhere = is_under(lead.site, self.blacklist) or is_under(visit.url, self.blacklist)
-        why = "it could not be read" if lead.source == "search" and not lead.proven else visit.reason
+        why = "it could not be read" if lead.is_secret else visit.reason
         if visit.forgotten:
             return
         if self.decisions.rejects(case.siren, visit.url):
-            case.rejected.append(f"{_label(lead)}: it leads to a site that you rejected")
+            case.rejected.append(f"{lead.label}: it leads to a site that you rejected")
         elif reading is None and (visit.status == "absent" or elsewhere):
-            case.rejected.append(f"{_label(lead)}: {why}")
+            case.rejected.append(f"{lead.label}: {why}")
         elif reading is None:
-            case.obstacles.append((status_of(visit), f"{_label(lead)}: {why}"))
+            case.obstacles.append((status_of(visit), f"{lead.label}: {why}"))
         elif not self._is_proven(case, lead, visit, reading):
             if not elsewhere and (hidden := _hindrance(lead, visit, reading, why)):
-                case.obstacles.append(("unreachable", f"{_label(lead)}: {hidden}"))
+                case.obstacles.append(("unreachable", f"{lead.label}: {hidden}"))
             if (elsewhere or reading.kind != "company") and lead.source != "link":
                 case.offer(referrals(case.firm, reading, self.blacklist))
 
@@ -155,7 +154,7 @@ class Verifier:
             case.conclusive = proof.conclusive
             self.marks.note(case.siren, lead.site, marks)
         else:
-            case.rejected.append(f"{_label(lead)}: {_objections(proof, lead)}")
+            case.rejected.append(f"{lead.label}: {_objections(proof, lead)}")
         return case.found is not None
 
 
@@ -173,32 +172,9 @@ def _turn_down(case: FirmSearch, lead: Lead, doubt: Doubt) -> None:
     if doubt.lost and lead.proven and not case.withheld:
         case.withheld = lead.site, withholding(lead.site, "once proven", doubt.reason)
     else:
-        case.rejected.append(f"{_label(lead)}: {doubt.reason}")
+        case.rejected.append(f"{lead.label}: {doubt.reason}")
     if doubt.passing:
-        case.obstacles.append(("unreachable", f"{_label(lead)}: {doubt.reason}"))
-
-
-def settle_namesakes(verdicts: dict[str, SiteVerdict], conclusive: Collection[str]) -> None:
-    """A site that one firm holds by SIREN or address is not also its namesake's, on a name and a town alone."""
-    claims = defaultdict(list)
-    for verdict in verdicts.values():
-        if verdict.status == "found" and verdict.url:
-            claims[site_key(verdict.url)].append(verdict)
-    for rivals in claims.values():
-        weak = [each for each in rivals if each.siren not in conclusive and not lists_by_siren(each.source)]
-        if len(rivals) > 1:
-            why = "another firm has a better claim" if len(weak) < len(rivals) else "several firms fit it equally"
-            for verdict in weak:
-                label = _label(Lead(verdict.site or "", verdict.source or ""))
-                rejected = (*verdict.rejected, f"{label}: {why}")
-                verdicts[verdict.siren] = SiteVerdict(
-                    verdict.siren, "none-found", rejected=rejected, withheld=verdict.withheld
-                )
-
-
-def _label(lead: Lead) -> str:
-    """Search providers forbid keeping their results, so those are not named until they are proven."""
-    return "a search result" if lead.source == "search" and not lead.proven else f"{lead.site} ({lead.source})"
+        case.obstacles.append(("unreachable", f"{lead.label}: {doubt.reason}"))
 
 
 def _objections(proof: Proof, lead: Lead) -> str:

@@ -9,8 +9,7 @@ from kg.core.settings import Settings
 from kg.sources.registry import Selection
 from kg.sources.registry.loading import check_registry
 from kg.sources.registry.search_api.client import LA_POSTE
-from kg.tools.doctor import diagnose
-from kg.tools.doctor.report import redacted
+from kg.tools.doctor import diagnose, redacted
 from ontologies.errors import ServiceError
 from tests.kg.tools.discover.test_linkers import DBpedia
 from tests.kg.vocabularies.test_importing import publishers  # noqa: F401

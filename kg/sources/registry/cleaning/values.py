@@ -3,6 +3,7 @@
 import polars as pl
 
 from kg.core.tabular.cells import code, dates
+from kg.graph.concepts import own_rev2_code
 from ontologies.codes.naf import correspondence, subclasses
 
 # Each of INSEE's staff bands by the least headcount in it.
@@ -109,7 +110,7 @@ def with_activity(rows: pl.DataFrame, prefix: str) -> pl.DataFrame:
 
 def rev2_code() -> pl.Expr:
     """A record's code in rev. 2, whether it still bears it or has been recoded since the workspace saw it."""
-    return pl.when(pl.col("activity_scheme") == "naf").then("activity_code").otherwise("activity_former")
+    return pl.coalesce(own_rev2_code(), "activity_former")
 
 
 def with_former_codes(rows: pl.DataFrame, before: pl.LazyFrame, key: str) -> pl.DataFrame:
