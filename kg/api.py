@@ -87,7 +87,7 @@ class Enseigne:
         from kg.pipeline.attempt import ShrinkError
         from kg.pipeline.recipe import Recipe
         from kg.pipeline.run import build
-        from kg.tools.enrich.reviewing import review
+        from kg.tools.enrich.lookup import review
 
         more = Recipe(
             communes=_listed(communes),

@@ -197,13 +197,13 @@ class AnswerCache:
             rows = ((kind, key, now, json.dumps(value)) for key, value in answers.items())
             self.database.executemany("REPLACE INTO answers VALUES (?, ?, ?, ?)", rows)
 
-    def keys(self, kind: str) -> list[str]:
+    def keys_of(self, kind: str) -> list[str]:
         return [key for (key,) in self.database.execute("SELECT key FROM answers WHERE kind = ?", (kind,))]
 
     def take_keys(self, kind: str) -> list[str]:
         """Every key of this kind, which is then emptied."""
         with self.database:
-            keys = self.keys(kind)
+            keys = self.keys_of(kind)
             self.database.execute("DELETE FROM answers WHERE kind = ?", (kind,))
         return keys
 

@@ -10,9 +10,6 @@ import polars as pl
 from extractors.model import Evidence, Fact, FirmAddress
 from kg.core.files import replacing
 
-# In each manifest. Raise it when more is withheld, so that no older store or index is patched or served in public.
-DISCLOSURE_VERSION = 1
-
 TEXT = pl.String()
 TEXTS = pl.List(pl.String())
 FLAG = pl.Boolean()

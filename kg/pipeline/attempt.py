@@ -1,13 +1,14 @@
-"""A build in progress. It outlives a kill, so that the next one resumes instead of fetching everything again."""
+"""A build in progress, which the next one resumes after a kill; and how the last one ended, for `status`."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, Literal, get_args
 
+from kg.core.clock import timestamp
 from kg.core.files import write_text
 from kg.core.progress import log
 from kg.core.workspace import DISK_FULL, Workspace
@@ -17,6 +18,10 @@ from ontologies.errors import InputError, OfflineError, ServiceError
 
 RESUMABLE_FOR = timedelta(days=7)
 WORTH_RESUMING = timedelta(minutes=1)
+RECIPE, PENDING_RECIPE = "recipe.json", "recipe.pending.json"
+Outcome = Literal["published", "refused", "failed", "interrupted", "running"]
+OUTCOMES = get_args(Outcome)
+LAST_ATTEMPT = "last-attempt.json"
 
 
 @dataclass(frozen=True)
@@ -28,13 +33,20 @@ class Attempt:
 
 
 def saved_recipe(workspace: Workspace) -> Recipe:
-    return Recipe.load(workspace.root / "recipe.json")
+    return Recipe.load(workspace.root / RECIPE)
+
+
+def remember_firms(workspace: Workspace, numbers: Sequence[str]) -> None:
+    """Adds these SIRENs and SIRETs to the recipe, and to that of an interrupted build, which will take its place."""
+    for path in (workspace.root / RECIPE, *workspace.root.glob(PENDING_RECIPE)):
+        recipe = Recipe.load(path)
+        recipe.model_copy(update={"sirens": tuple(dict.fromkeys([*recipe.sirens, *numbers]))}).save(path)
 
 
 @contextmanager
 def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[Attempt]:
     """The recipe is remembered only once it has given a graph, so a mistyped input spoils no later build."""
-    pending, started = workspace.root / "recipe.pending.json", workspace.root / "build.started"
+    pending, started = workspace.root / PENDING_RECIPE, workspace.root / "build.started"
     if replace:
         recipe = Recipe().extended(more)
     elif more == Recipe() and pending.exists():
@@ -56,7 +68,7 @@ def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[At
         if not resumed and datetime.now(UTC) - since < WORTH_RESUMING:
             started.unlink()  # or the next build would take itself for this one, and skip the sites seen since
         raise
-    recipe.save(workspace.root / "recipe.json")
+    recipe.save(workspace.root / RECIPE)
     pending.unlink()
     started.unlink()
 
@@ -95,11 +107,6 @@ def _start(started: Path) -> datetime:
     return since
 
 
-Outcome = Literal["published", "refused", "failed", "interrupted", "running"]
-OUTCOMES = get_args(Outcome)
-FILE_NAME = "last-attempt.json"
-
-
 class ShrinkError(InputError):
     """The build lost too much to be published."""
 
@@ -121,7 +128,7 @@ class LastAttempt:
 
 def last_attempt(workspace: Workspace) -> LastAttempt | None:
     try:
-        attempt = LastAttempt(**json.loads((workspace.root / FILE_NAME).read_text(encoding="utf-8")))
+        attempt = LastAttempt(**json.loads((workspace.root / LAST_ATTEMPT).read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError):
         return None
     if attempt.outcome == "running" and not workspace.is_busy():
@@ -153,8 +160,8 @@ def age_in_seconds(snapshot: Snapshot) -> int:
 
 def _record(workspace: Workspace, outcome: Outcome, error: Exception | None = None) -> None:
     reasons = (str(error) or type(error).__name__, _public_reason(error)) if error else ()
-    attempt = LastAttempt(outcome, f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}", *reasons)
-    write_text(workspace.root / FILE_NAME, json.dumps(asdict(attempt), indent=1) + "\n")
+    attempt = LastAttempt(outcome, timestamp(), *reasons)
+    write_text(workspace.root / LAST_ATTEMPT, json.dumps(asdict(attempt), indent=1) + "\n")
 
 
 def _public_reason(error: Exception) -> str:

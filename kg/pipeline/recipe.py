@@ -76,6 +76,11 @@ class Recipe(BaseModel):
             update={name: tuple((folder / path).resolve() for path in getattr(self, name)) for name in FILES}
         )
 
+    @property
+    def source_files(self) -> dict[str, tuple[Path, ...]]:
+        """By the key of an open list, the files that are read in place of its service."""
+        return {"rge": self.rge}
+
     def files(self) -> list[Path]:
         return [path for name in FILES for path in getattr(self, name)]
 

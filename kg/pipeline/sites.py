@@ -17,6 +17,7 @@ from kg.sources.crawl.archive import forgotten_visit
 from ontologies.errors import Message
 
 SITES_PER_TASK = 50
+FEWEST_PER_TASK = 4
 
 
 @dataclass(frozen=True)
@@ -154,7 +155,7 @@ def _tasks(sites: list[tuple[str, Visit | None]], jobs: int) -> list[list[tuple[
     for site, visit in sites:
         # Once visited, a site's reading is free of any duty to its host.
         by_domain[site if visit else domain_of(site)].append((site, visit))
-    size = max(4, min(SITES_PER_TASK, len(sites) // (2 * jobs)))
+    size = max(FEWEST_PER_TASK, min(SITES_PER_TASK, len(sites) // (2 * jobs)))
     tasks: list[list[tuple[str, Visit | None]]] = []
     for members in by_domain.values():
         if not tasks or len(tasks[-1]) >= size:

@@ -12,9 +12,9 @@ from ontologies.errors import InputError, ServiceError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-IDLE_SECONDS = (
-    60  # long enough to last between rounds of crawling; finite, so that the workers of a killed build leave too
-)
+# Long enough to last between rounds of crawling; finite, so that the workers of a killed build leave too.
+IDLE_SECONDS = 60
+CONNECT_SECONDS = 15
 ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -22,7 +22,7 @@ ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 def _executor(settings: Settings) -> Iterator[tuple[Executor, type[BaseException]]]:
     """An executor, and the error by which it reports a dead worker."""
     if settings.scheduler:
-        with cluster_executor(settings.scheduler) as connected:
+        with _cluster_executor(settings.scheduler) as connected:
             yield connected
         return
     pool = get_reusable_executor(settings.jobs, timeout=IDLE_SECONDS, env=ONE_THREAD)
@@ -43,20 +43,18 @@ def run_tasks(
         with _executor(settings) as (executor, death):
             futures = {executor.submit(work, waiting[number]): number for number in numbers}
             for future in as_completed(futures):
+                number = futures.pop(future)  # or every result would stay in memory until the last
                 if not isinstance(future.exception(), death):
-                    yield waiting.pop(futures[future]), future.result()
+                    yield waiting.pop(number), future.result()
                 elif len(numbers) == 1:
-                    yield waiting.pop(futures[future]), None
+                    yield waiting.pop(number), None
         if len(numbers) > 1:
             # One death breaks a whole pool. Tasks start in order, so the culprit is among the first unfinished.
             suspects = list(waiting)[: settings.jobs]
 
 
-CONNECT_SECONDS = 15
-
-
 @contextmanager
-def cluster_executor(address: str) -> Iterator[tuple[Executor, type[BaseException]]]:
+def _cluster_executor(address: str) -> Iterator[tuple[Executor, type[BaseException]]]:
     try:
         from distributed import Client, KilledWorker
     except ImportError:

@@ -21,8 +21,8 @@ from kg.curation.privacy.masking import MAILBOX
 from kg.curation.privacy.names import Names, kept_name, known_at
 from kg.graph.pending_removal import Pending
 from kg.graph.snapshots import Snapshot, all_snapshots
+from kg.pipeline.history import readable_snapshots
 from kg.pipeline.readings import Readings
-from kg.pipeline.removal.copies import readable_snapshots
 from kg.pipeline.removal.run import Removal, finish
 from ontologies.errors import InputError
 from ontologies.text import words

@@ -11,12 +11,12 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.snapshots import Snapshot, all_snapshots, pointed_snapshot
+from kg.graph.store import write_stores
 from kg.graph.tables import SCHEMAS
 from kg.graph.triples.render import renderer_of
+from kg.pipeline.history import is_readable, readable_snapshots
 from kg.pipeline.migrations.disclosure import reviewed
-from kg.pipeline.removal.copies import is_readable, readable_snapshots
 from kg.pipeline.removal.run import request_restrictions
-from kg.pipeline.stages.publish import _write_stores
 from kg.search.indexing.writer import write_index
 
 RENDERED = ("store", "store-personal", "index")
@@ -46,7 +46,7 @@ def _draft(old: Snapshot, new: Snapshot, settings: Settings, render: bool) -> No
     manifest = old.manifest
     if render:
         everything = pl.Series(dtype=pl.String)
-        manifest["counts"]["triples"] = _write_stores(new, renderer_of(new), None, everything, settings.jobs)
+        manifest["counts"]["triples"] = write_stores(new, renderer_of(new), None, everything, settings.jobs)
         write_index(new, None, everything)
     new.seal(manifest)
 

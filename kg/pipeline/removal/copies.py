@@ -18,8 +18,9 @@ from kg.curation.corrections.originals import FOLDER as ORIGINALS
 from kg.curation.corrections.originals import Originals, keeps_originals, other_sites
 from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.snapshots import DamagedSnapshotError, Snapshot, all_snapshots
-from kg.graph.tables import SCHEMAS, Frames
+from kg.graph.snapshots import Snapshot
+from kg.graph.tables import SCHEMAS
+from kg.pipeline.context import CorrectedTables, TableSet
 from kg.pipeline.readings import Readings
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit
 from kg.sources.geocode.cache import keep_only
@@ -32,22 +33,28 @@ _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
 
 @dataclass(frozen=True)
 class Cleaning:
+    """What is to be taken out of every copy."""
+
     forgotten: Forgotten
-    restrictions: Restrictions
+    restrictions: Restrictions = field(default_factory=Restrictions)
     digests: dict[str, str] = field(default_factory=dict)  # of the sites whose pages were edited: before and after
 
     @property
     def sirens(self) -> frozenset[str]:
         return self.forgotten.sirens.union(self.restrictions.firms)
 
-    def frames(self, frames: Frames) -> Frames:
-        cleaned = {name: self.table(name, rows) for name, rows in frames.items()}
+    def snapshot(self, snapshot: Snapshot) -> CorrectedTables:
+        """Its tables and its originals, cleaned."""
+        return CorrectedTables(self.tables(TableSet.of(snapshot)), self.originals(Originals.of(snapshot)))
+
+    def tables(self, tables: TableSet) -> TableSet:
+        cleaned = tables.mapped(self.table)
         # A site that went takes with it all that it gave.
-        were_read, are_read = (tables["sites"].drop_nulls("digest") for tables in (frames, cleaned))
+        were_read, are_read = (each.sites.drop_nulls("digest") for each in (tables, cleaned))
         lost = pl.col("siren").is_in(were_read.join(are_read, on="siren", how="anti")["siren"].implode())
-        facts = cleaned["facts"].filter(~(lost & (pl.col("basis") == "observed")))
-        addresses = cleaned["addresses"].join(facts, on=["siren", "value"], how="semi", maintain_order="left")
-        return cleaned | {"facts": facts, "addresses": addresses, "texts": cleaned["texts"].filter(~lost)}
+        facts = cleaned.facts.filter(~(lost & (pl.col("basis") == "observed")))
+        addresses = cleaned.addresses.join(facts, on=["siren", "value"], how="semi", maintain_order="left")
+        return replace(cleaned, facts=facts, addresses=addresses, texts=cleaned.texts.filter(~lost))
 
     def originals(self, originals: Originals) -> Originals:
         kept = originals.cleaned(self.table, self.sirens)
@@ -56,26 +63,6 @@ class Cleaning:
     def table(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
         rows = self.restrictions.applied_to(name, self.forgotten.removed_from(name, rows))
         return rows.with_columns(pl.col("digest").replace(self.digests)) if name == "sites" and self.digests else rows
-
-
-def frames_of(snapshot: Snapshot) -> Frames:
-    return {name: snapshot.tables.read(name) for name in SCHEMAS}
-
-
-def is_readable(snapshot: Snapshot) -> bool:
-    """Whether its tables are, whatever became of its stores."""
-    try:
-        for name in SCHEMAS:
-            snapshot.table(name).select(pl.len()).collect()
-        Originals.of(snapshot)
-        size: int = snapshot.manifest["files"][snapshot.vocabulary_path.name]
-        return snapshot.vocabulary_path.stat().st_size == size
-    except (FileNotFoundError, DamagedSnapshotError, pl.exceptions.PolarsError):
-        return False
-
-
-def readable_snapshots(workspace: Workspace) -> list[Snapshot]:
-    return list(filter(is_readable, all_snapshots(workspace)))
 
 
 def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:
@@ -102,7 +89,7 @@ def clean_archive(
     storage: Storage, cleaning: Cleaning, doomed: Collection[str], in_use: Collection[str], *, edit: bool
 ) -> tuple[int, list[Visit]]:
     """The number of sites deleted, and those whose pages were edited; `cleaning` learns their new digests."""
-    archive, readings, forgotten, sirens = Archive(storage), Readings(storage, ""), cleaning.forgotten, cleaning.sirens
+    archive, readings, forgotten, sirens = Archive(storage), Readings(storage), cleaning.forgotten, cleaning.sirens
     for folder in ("archive", "readings"):
         storage.sweep(folder)  # a killed build leaves half-written copies of pages
     visits, deleted, edited = list(archive.visits()), 0, []
@@ -156,7 +143,7 @@ def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot |
         _empty(workspace.websites, but=("proven.json", "marks.json", "memo.sqlite", "rejects.csv"))
         forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
         _clean_rejects(workspace.websites / "rejects.csv", cleaning)
-        _clean_memo(workspace.websites / "memo.sqlite", cleaning)
+        _clean_answers(workspace.websites / "memo.sqlite", cleaning)
     clean_geocoding(workspace, published)
 
 
@@ -191,25 +178,25 @@ def _clean_rejects(path: Path, cleaning: Cleaning) -> None:
             path.unlink()
 
 
-def _clean_memo(path: Path, cleaning: Cleaning) -> None:
+def _clean_answers(path: Path, cleaning: Cleaning) -> None:
     """The last copy of each open list stays, since a build falls back on it when the list is down."""
     sirens, covers, lists = cleaning.sirens, cleaning.forgotten.covers, {}
-    with suppress(EnseigneError), open_answers(path, since="") as memo:
-        lists = {key: memo.get("list", key) for key in memo.keys("list")}
+    with suppress(EnseigneError), open_answers(path, since="") as answers:
+        lists = {key: answers.get("list", key) for key in answers.keys_of("list")}
     path.unlink(missing_ok=True)
     for kept in lists.values():
         rows = (row for row in kept["rows"] if row["siren"] not in sirens)
         kept["rows"] = [row | {"site": ""} if covers(typed_url(row.get("site") or "") or "") else row for row in rows]
-    with open_answers(path, since="") as memo:
-        memo.put("list", lists)
+    with open_answers(path, since="") as answers:
+        answers.put("list", lists)
 
 
 def clean_snapshot(workspace: Workspace, snapshot: Snapshot, cleaning: Cleaning) -> None:
     """It keeps its tables, which are all that `diff` and `rollback` need."""
-    frames = cleaning.frames(frames_of(snapshot))
-    for name, rows in frames.items():
+    cleaned = cleaning.snapshot(snapshot)
+    for name, rows in cleaned.tables.by_name().items():
         snapshot.tables.write(name, rows)
     if keeps_originals(snapshot):
-        cleaning.originals(Originals.of(snapshot)).save(snapshot)
+        cleaned.originals.save(snapshot)
     originals = (snapshot.folder / ORIGINALS).glob("[!.]*")
     snapshot.keep_only(workspace, [snapshot.vocabulary_path, *map(snapshot.tables.path, SCHEMAS), *originals])

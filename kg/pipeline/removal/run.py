@@ -8,25 +8,21 @@ from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.core.urls import site_key
 from kg.core.workspace import Workspace
-from kg.curation.corrections.originals import Originals
 from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.pending_removal import Pending
 from kg.graph.snapshots import Snapshot, all_snapshots, discard, pointed_snapshot, prune
-from kg.pipeline.comparison import record_changes
+from kg.pipeline.history import is_readable, readable_snapshots, record_changes
 from kg.pipeline.readings import Readings
-from kg.pipeline.reissue import reissue
 from kg.pipeline.removal.copies import (
     Cleaning,
     clean_archive,
     clean_caches,
     clean_snapshot,
-    frames_of,
-    is_readable,
-    readable_snapshots,
     sites_of,
     sites_of_others,
 )
+from kg.pipeline.stages.publish import draft_copy, publish_draft
 from kg.sources.discovery.forgetting import forget_discovered
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
@@ -34,6 +30,8 @@ APPLIED = "removals.applied"  # the fingerprint of the list, as it was when ever
 
 @dataclass(frozen=True)
 class Removal:
+    """What a removal took out."""
+
     kinds: list[str]
     firms: int
     facts: int
@@ -78,8 +76,8 @@ def finish(workspace: Workspace, settings: Settings) -> Removal:
     archived = _clean_pages(workspace, settings, pending, cleaning, published)
     changes = {}
     if published and published.id in pending.snapshots:
-        originals = cleaning.originals(Originals.of(published))
-        published = reissue(workspace, settings, published, cleaning.frames(frames_of(published)), originals)
+        draft = draft_copy(workspace, settings, published, cleaning.snapshot(published))
+        published = publish_draft(workspace, settings, draft)
         changes = published.manifest["changes"]
     prune(workspace, settings.keep_snapshots)
     for snapshot in all_snapshots(workspace):
@@ -87,7 +85,7 @@ def finish(workspace: Workspace, settings: Settings) -> Removal:
             clean_snapshot(workspace, snapshot, cleaning)
     clean_caches(workspace, cleaning, published)
     if published:
-        record_changes(workspace, settings, published, recount=published.origin != published.id)
+        record_changes(workspace, settings, published)
     write_text(workspace.root / APPLIED, cleaning.forgotten.fingerprint)
     workspace.pending_removal.unlink(missing_ok=True)
     if workspace.leftovers.exists():

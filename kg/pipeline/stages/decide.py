@@ -1,5 +1,7 @@
 """Which sites are read for a firm, once people's rejections and additions are counted."""
 
+import hashlib
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -10,10 +12,11 @@ from typing import Any
 import polars as pl
 
 from kg.core.urls import is_local, site_key, typed_url
-from kg.core.workspace import Workspace
-from kg.curation.corrections import Correction
+from kg.curation.corrections import Correction, corrections
+from kg.curation.corrections.originals import Originals
 from kg.curation.site_pins import Decisions
-from kg.graph.tables import SITES, Frames
+from kg.graph.tables import SITES, empty
+from kg.pipeline.context import RunContext, TableSet
 from kg.pipeline.sites import Sites
 from kg.sources.registry import Registry
 from kg.sources.websites.trusted import Chosen, verdicts_on_trust
@@ -27,47 +30,84 @@ Trust = Callable[[Chosen], dict[str, SiteVerdict]]
 
 @dataclass(frozen=True)
 class DecidedSites:
-    """Each is a table of verdicts."""
+    """Tables of verdicts, and the decisions that they were made under."""
 
     main: pl.DataFrame  # one for each firm
     seconds: list[pl.DataFrame]  # added sites beside those; no firm is twice in one table
     originals: pl.DataFrame  # for the corrected firms: what the search gave, rejected or not
     barred: set[Pair]  # sites that no confirmation may show: rejected since, or in other hands
+    corrections: list[Correction]
+    firms: dict[str, str]  # as `corrected_firms` gives them
+    earlier_links: pl.DataFrame  # the previous snapshot's website facts, for their dates
 
-    def allowed(self, corrections: list[Correction]) -> list[Correction]:
+    def allowed_corrections(self) -> list[Correction]:
         return [
             each
-            for each in corrections
+            for each in self.corrections
             if each.kind != "website"
             or each.action == "reject"
             or (each.siren, site_key(each.value)) not in self.barred
         ]
 
 
-def decide_sites(
-    frames: Frames,
-    earlier: pl.DataFrame,
-    corrected: Collection[str],
-    decisions: Decisions,
-    sites: Sites,
-    workspace: Workspace,
-    relations: Relations,
-) -> DecidedSites:
-    """`earlier` holds the original verdicts of the previous snapshot, for the `corrected` firms."""
-    concerned = pl.col("siren").is_in(list(corrected))
-    before = earlier.rows_by_key("siren", named=True, include_key=True)
+def decide_sites(run: RunContext, tables: TableSet) -> DecidedSites:
+    """Each firm's sites, read, once people's rejections and additions are counted."""
+    sites, earlier = run.sites, Originals.of(run.previous)
+    decided, decisions = corrections(run.workspace, run.vocabulary), Decisions.of(run.workspace)
+    firms = corrected_firms(tables.firms, decided, decisions)
+    sirens = tables.firms.filter(pl.col("siren").is_in([*firms, *earlier.firms]), ~pl.col("restricted"))["siren"]
+    concerned = pl.col("siren").is_in(sirens.implode())
+    before = _uncorrected(run, earlier, "sites", concerned).rows_by_key("siren", named=True, include_key=True)
     candidates = {
         latest["siren"]: [*_passed_over(before.get(latest["siren"], []), latest, decisions, sites), latest]
-        for latest in frames["sites"].filter(concerned).iter_rows(named=True)
+        for latest in tables.sites.filter(concerned).iter_rows(named=True)
     }
     kept = {siren: [first_standing(rows, decisions)] for siren, rows in candidates.items()}
-    registry = Registry(frames["firms"], frames["establishments"], frames["managers"])
-    trust = partial(verdicts_on_trust, registry=registry, read=sites.read, workspace=workspace, relations=relations)
+    registry = Registry(tables.firms, tables.establishments, tables.managers)
+    trust = partial(
+        verdicts_on_trust,
+        registry=registry,
+        read=sites.read,
+        workspace=run.workspace,
+        relations=Relations(run.vocabulary),
+    )
     barred = _with_added(kept, decisions, trust, sites)
-    main, *seconds = [_table(rank) for rank in zip_longest(*kept.values())] or [_table([])]
-    originals = _table([row for rows in candidates.values() for row in rows])
     barred |= {(siren, site_key(site)) for siren, refused in decisions.rejections.items() for site in refused}
-    return DecidedSites(pl.concat([frames["sites"].filter(~concerned), main]), seconds, originals, barred)
+    main, *seconds = [_table(rank) for rank in zip_longest(*kept.values())] or [_table([])]
+    links = _uncorrected(run, earlier, "facts", pl.col("kind") == "website")
+    return DecidedSites(
+        main=_with_digests(pl.concat([tables.sites.filter(~concerned), main]), sites),
+        seconds=[_with_digests(verdicts, sites) for verdicts in seconds],
+        originals=_table([row for rows in candidates.values() for row in rows]),
+        barred=barred,
+        corrections=decided,
+        firms=firms,
+        earlier_links=links.unique(["siren", "value"], keep="first"),
+    )
+
+
+def corrected_firms(firms: pl.DataFrame, decided: list[Correction], decisions: Decisions) -> dict[str, str]:
+    """For each of the public `firms` that people corrected, a digest that changes with what they decided."""
+    said: defaultdict[str, list[object]] = defaultdict(list)
+    for siren, sites in decisions.rejections.items():
+        said[siren] += sites
+    for correction in decided:
+        said[correction.siren].append(correction)
+    public = firms.filter(pl.col("siren").is_in(list(said)), ~pl.col("restricted"))["siren"]
+    return {siren: hashlib.sha256(repr(said[siren]).encode()).hexdigest()[:16] for siren in public}
+
+
+def _uncorrected(run: RunContext, earlier: Originals, name: str, wanted: pl.Expr) -> pl.DataFrame:
+    """Rows of the previous snapshot as they were before its corrections, less what is forgotten."""
+    rows = run.previous.table(name).filter(wanted).collect() if run.previous else empty(name)
+    return run.forgotten.removed_from(name, earlier.laid_over(name, rows).filter(wanted))
+
+
+def _with_digests(verdicts: pl.DataFrame, sites: Sites) -> pl.DataFrame:
+    visits = sites.read(verdicts.filter(status="found")["site"].drop_nulls()).visits
+    digests = {site: visit.digest for site, visit in visits.items()}
+    digest = pl.col("site").replace_strict(digests, default=None, return_dtype=pl.String)
+    return verdicts.with_columns(digest=pl.when(pl.col("status") == "found").then(digest))
 
 
 def _passed_over(before: list[Row], latest: Row, decisions: Decisions, sites: Sites) -> Iterator[Row]:
@@ -89,6 +129,7 @@ def _names(verdict: Row) -> list[str]:
 
 
 def first_standing(candidates: list[Row], decisions: Decisions) -> Row:
+    """The first verdict that nobody rejected; else that no site was found."""
     none_found = dict.fromkeys(SITES) | {"siren": candidates[0]["siren"], "status": "none-found"}
     return next((row for row in candidates if not _is_rejected(row, decisions)), none_found)
 

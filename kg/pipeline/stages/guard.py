@@ -2,16 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 import polars as pl
 
-from kg.core.settings import Settings
-from kg.core.workspace import Workspace
-from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
 from kg.pipeline.attempt import ShrinkError
+from kg.pipeline.context import RunContext
 from kg.sources.open_lists import is_licensed
 from kg.sources.registry import Registry
 
@@ -24,14 +21,12 @@ OVERRIDE = "If that is right, run the same command with --allow-shrink."
 class ShrinkGuard:
     """What the operator or the registry asked to be removed is no loss."""
 
-    workspace: Workspace
-    settings: Settings
+    run: RunContext
     published: Snapshot | None  # None if there is none, or if the build was asked for something else
     restricted: list[str]
-    include_closed: bool
 
     def check_firms(self, registry: Registry) -> None:
-        expected, firms = self._expected_firms, registry.firms
+        expected, firms = self._expected_firms(), registry.firms
         cut = any(file.cut for file in registry.summary.files)
         lost = len(expected.join(firms, on="siren", how="anti"))
         if firms.is_empty() and not self.published:
@@ -51,19 +46,20 @@ class ShrinkGuard:
         now = sites.filter(pl.col("status") != "restricted").select("siren", now="status", read="digest")
         had = self.published.tables.read("sites").drop_nulls("digest").join(now, on="siren")
         gone = had.filter(pl.col("read").is_null()).select("siren", "site", "url", "source", "now").rows()
-        decisions = Decisions.of(self.workspace)
+        decisions = Decisions.of(self.run.workspace)
 
         def is_unwanted(siren: str, site: str) -> bool:
-            return self._forgotten.covers(site) or decisions.rejects(siren, site)
+            return self.run.forgotten.covers(site) or decisions.rejects(siren, site)
 
         fates = Counter(
             status
             for siren, site, url, source, status in gone
-            if not (is_unwanted(siren, site) or is_unwanted(siren, url or site)) and is_licensed(source, self.settings)
+            if not (is_unwanted(siren, site) or is_unwanted(siren, url or site))
+            and is_licensed(source, self.run.settings)
         )
         expected = len(had) - len(gone) + fates.total()
         if _is_large(fates.total(), expected):
-            self.workspace.archive_ahead.touch()
+            self.run.workspace.archive_ahead.touch()
             became = ", ".join(f"{number:,} {status}" for status, number in fates.most_common())
             raise ShrinkError(
                 f"The build would lose {fates.total():,} of the graph's {expected:,} websites ({became}), so it was "
@@ -71,16 +67,12 @@ class ShrinkGuard:
                 f"The previous graph stands. A list of sites may be cut, or the network down. {OVERRIDE}",
             )
 
-    @cached_property
-    def _forgotten(self) -> Forgotten:
-        return Forgotten.of(self.workspace)
-
-    @cached_property
     def _expected_firms(self) -> pl.DataFrame:
         if not self.published:
             return pl.DataFrame(schema={"siren": pl.String})
-        asked_out = pl.col("siren").is_in([*self._forgotten.sirens, *self.restricted]) | pl.col("restricted")
-        firms = self.published.table("firms").filter(~asked_out, pl.col("active") | self.include_closed)
+        asked_out = pl.col("siren").is_in([*self.run.forgotten.sirens, *self.restricted]) | pl.col("restricted")
+        selectable = pl.col("active") | bool(self.run.recipe.include_closed)
+        firms = self.published.table("firms").filter(~asked_out, selectable)
         return firms.select("siren").collect()
 
 

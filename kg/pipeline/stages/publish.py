@@ -1,119 +1,165 @@
-"""Tables in, a checked and published snapshot out."""
+"""Tables in, a checked and published snapshot out.
+
+It takes two steps, so that no table is in memory while the store loads: a draft holds the tables, and the stores and
+the index are then rendered from its files.
+"""
 
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from typing import Any
 
 import polars as pl
 
-from kg.core.cache import Cache, file_digest, per_user
+from kg.core.cache import Cache, file_digest, per_user, rules
 from kg.core.clock import timestamp
 from kg.core.files import data_folder, write_text
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.curation.corrections.originals import Originals, recorrected
+from kg.curation.corrections.originals import Originals, keeps_originals, recorrected
 from kg.graph.changes import changed_firms, count_changes
-from kg.graph.snapshots import (
-    PERSONAL_STORE,
-    DamagedSnapshotError,
-    Snapshot,
-    new_snapshot,
-    pointed_snapshot,
-    prune,
-    publish,
-)
-from kg.graph.statistics import FILE_NAME as STATISTICS_FILE
-from kg.graph.store import change_between, patch_store, write_store
-from kg.graph.tables import DISCLOSURE_VERSION, SCHEMAS, Frames, Tables
+from kg.graph.concepts import with_declared_codes
+from kg.graph.iris import firm_iri
+from kg.graph.snapshots import Snapshot, new_snapshot, prune, publish
+from kg.graph.store import write_stores
+from kg.graph.tables import Tables
 from kg.graph.triples.render import TripleRenderer, renderer_of
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
-from kg.pipeline.timing import Stopwatch
+from kg.pipeline.context import CorrectedTables, Provenance, RunContext, Stopwatch, TableSet
+from kg.pipeline.stages.observe import observation_rules
 from kg.search.indexing.writer import write_index
+from kg.sources.geocode import BAN_SOURCE
 from ontologies.errors import EnseigneError, Message
 from ontologies.vocabulary import Vocabulary
 
 VALIDATED_FIRMS = 300
 PATCHED_SHARE = 0.1  # past this share of changed firms, loading afresh is quicker than patching
+# A snapshot is patched only if these entries of its manifest are the new one's too.
+MADE_WITH = ("observation_rules", "rendering_rules", "vocabulary", "base_uri")
+NO_FIRMS = pl.Series(dtype=pl.String)
 
 
 class InvalidGraphError(EnseigneError):
     """The new graph breaks its shapes, so it was not published."""
 
 
-def sound_snapshot(workspace: Workspace) -> Snapshot | None:
-    """The published snapshot, if there is one and its files are whole."""
-    if (snapshot := pointed_snapshot(workspace)) is None:
-        return None
-    try:
-        snapshot.check_intact()
-    except DamagedSnapshotError as error:
-        log.warning("The published snapshot is damaged, so nothing of it is reused. %s", error)
-        return None
-    return snapshot
+@dataclass(frozen=True)
+class Draft:
+    """A snapshot that has only its tables. Nobody sees it, and the next run deletes it, until it is sealed."""
+
+    snapshot: Snapshot
+    manifest: dict[str, Any]
+    vocabulary: Vocabulary
+    previous: Snapshot | None
+    changed: pl.Series  # the firms that differ from `previous`
+    may_patch: bool = False
+
+    @property
+    def patched_from(self) -> Snapshot | None:
+        """The previous snapshot, if a copy of its stores and index needs only a few firms changed."""
+        if not (self.may_patch and self.previous):
+            return None
+        alike = all(self.previous.manifest.get(key) == self.manifest[key] for key in MADE_WITH)
+        few = len(self.changed) <= PATCHED_SHARE * self.manifest["counts"]["firms"]
+        return self.previous if alike and few else None
 
 
-def publish_frames(
+def rendering_rules() -> str:
+    """A hash of all the code and data that lead from tables to stores and an index."""
+    return rules(write_stores.__module__, write_index.__module__)
+
+
+def draft_snapshot(run: RunContext, graph: CorrectedTables, provenance: Provenance, *, may_patch: bool) -> Draft:
+    """Writes a run's tables."""
+    tables, recipe = graph.tables, run.recipe
+    manifest = {"built": timestamp(), "previous": run.previous and run.previous.origin, **asdict(provenance)}
+    manifest |= {"base_uri": recipe.base, "recipe": recipe.shown(), "observation_rules": observation_rules()}
+    geocoded = tables.establishments["ban_id"].count() or tables.addresses["ban_id"].count()
+    if geocoded and BAN_SOURCE not in provenance.sources:
+        manifest["sources"] = [*provenance.sources, BAN_SOURCE]
+    vocabulary = with_declared_codes(run.vocabulary, tables.firms, tables.establishments)
+    draft = _write_draft(run.workspace, run.settings, tables, graph.originals, vocabulary, manifest, run.previous)
+    return replace(draft, may_patch=may_patch)
+
+
+def draft_copy(workspace: Workspace, settings: Settings, source: Snapshot, edited: CorrectedTables) -> Draft:
+    """Writes a snapshot's own tables again, edited. It needs no page, file or service, so nothing can hold it up.
+
+    The copy takes the source's place in history. Its stores are new, with no trace of what was edited out.
+    """
+    manifest = source.manifest | {"origin": source.origin}
+    originals = edited.originals if keeps_originals(source) else None
+    return _write_draft(workspace, settings, edited.tables, originals, source.vocabulary(), manifest, source)
+
+
+def _write_draft(
     workspace: Workspace,
-    frames: Frames,
+    settings: Settings,
+    tables: TableSet,
+    originals: Originals | None,
     vocabulary: Vocabulary,
     manifest: dict[str, Any],
-    *,
-    originals: Originals | None,
     previous: Snapshot | None,
-    settings: Settings,
-    afresh: bool,
-    watch: Stopwatch,
-) -> Snapshot:
-    """Empties `frames`, so that their memory is free while the store loads."""
-    made_with = {"release": version("enseigne"), "vocabulary": vocabulary.fingerprint, "disclosure": DISCLOSURE_VERSION}
-    manifest = {"built": timestamp(), "previous": previous and previous.origin, **manifest, **made_with}
-    with _drafting(workspace, settings.keep_snapshots) as snapshot:
-        with watch("tables"):
-            for name in SCHEMAS:
-                snapshot.tables.write(name, frames.pop(name))
-            _write_discovered(workspace, settings, snapshot.tables, manifest["base_uri"])
-            if originals:
-                originals.save(snapshot)
-            vocabulary.save(snapshot.vocabulary_path)
-            counts = _counts(snapshot.tables)
-            changed = changed_firms(previous.tables, snapshot.tables) if previous else pl.Series(dtype=pl.String)
-            changes = previous and asdict(count_changes(previous.tables, snapshot.tables, changed))
-            if previous:  # a correction may change a page's text alone
-                changed = (
-                    changed.append(pl.Series(list(recorrected(previous, snapshot)), dtype=pl.String)).unique().sort()
-                )
-        alike = previous and all(previous.manifest.get(key) == manifest[key] for key in (*made_with, "base_uri"))
-        source = previous if alike and not afresh and len(changed) <= PATCHED_SHARE * counts["firms"] else None
-        renderer = TripleRenderer(snapshot.tables, vocabulary, manifest["base_uri"])
+) -> Draft:
+    prune(workspace, settings.keep_snapshots)
+    with _deleted_on_failure(new_snapshot(workspace)) as snapshot:
+        for name, rows in tables.by_name().items():
+            snapshot.tables.write(name, rows)
+        _write_discovered(workspace, settings, snapshot.tables, manifest["base_uri"])
+        if originals:
+            originals.save(snapshot)
+        vocabulary.save(snapshot.vocabulary_path)
+        changed, changes = NO_FIRMS, None
+        if previous:
+            changed = changed_firms(previous.tables, snapshot.tables)
+            changes = asdict(count_changes(previous.tables, snapshot.tables, changed))
+            # A correction may change a page's text alone.
+            changed = pl.concat([changed, pl.Series(list(recorrected(previous, snapshot)), dtype=pl.String)])
+        manifest = manifest | _made_now() | _tallies(snapshot.tables)
+    manifest |= {"vocabulary": vocabulary.fingerprint, "changes": changes}
+    return Draft(snapshot, manifest, vocabulary, previous, changed.unique().sort())
+
+
+def publish_draft(workspace: Workspace, settings: Settings, draft: Draft, watch: Stopwatch | None = None) -> Snapshot:
+    """Renders its stores and its index, checks them, and makes it the published snapshot."""
+    watch, source = watch or Stopwatch(), draft.patched_from
+    with _deleted_on_failure(draft.snapshot) as snapshot:
+        renderer = TripleRenderer(snapshot.tables, draft.vocabulary, draft.manifest["base_uri"])
         with watch("store"):
-            counts["triples"] = _write_stores(snapshot, renderer, source, changed, settings.jobs)
+            triples = write_stores(snapshot, renderer, source, draft.changed, settings.jobs)
         with watch("index"):
-            write_index(snapshot, source, changed)
+            write_index(snapshot, source, draft.changed, settings.cache_dir)
         with watch("validation"):
-            _validate(snapshot, renderer, changed if source else renderer.sirens())
-            _validate_vocabulary(previous, snapshot, vocabulary, settings)
-        manifest |= {"counts": counts, "changes": changes, "patched": source is not None, "seconds": watch.seconds}
-        statuses = snapshot.table("sites").group_by("status").len().sort("status").collect()
-        stalest = snapshot.table("sites").select(pl.col("stale_since").min()).collect().item()
-        snapshot.seal(manifest | {"statuses": dict(statuses.iter_rows()), "stale_since": stalest})
+            _validate(snapshot, renderer, draft.changed if source else renderer.sirens())
+            _validate_vocabulary(draft.previous, snapshot, draft.vocabulary, settings)
+        counts = draft.manifest["counts"] | {"triples": triples}
+        snapshot.seal(draft.manifest | {"counts": counts, "patched": source is not None, "seconds": watch.seconds})
+        publish(workspace, snapshot)
+    prune(workspace, settings.keep_snapshots)
     return snapshot
+
+
+def render_again(snapshot: Snapshot, settings: Settings) -> None:
+    """Gives a snapshot that has its tables and manifest, but no stores or index, those that today's rules render."""
+    triples = write_stores(snapshot, renderer_of(snapshot), None, NO_FIRMS, settings.jobs)
+    write_index(snapshot, None, NO_FIRMS, settings.cache_dir)
+    snapshot.seal(snapshot.manifest | _made_now() | {"counts": snapshot.manifest["counts"] | {"triples": triples}})
+
+
+def _made_now() -> dict[str, str]:
+    return {"release": version("enseigne"), "rendering_rules": rendering_rules()}
 
 
 @contextmanager
-def _drafting(workspace: Workspace, keep: int) -> Iterator[Snapshot]:
-    prune(workspace, keep)
-    snapshot = new_snapshot(workspace)
+def _deleted_on_failure(snapshot: Snapshot) -> Iterator[Snapshot]:
     try:
         yield snapshot
-        publish(workspace, snapshot)
     except BaseException:
         shutil.rmtree(snapshot.folder, ignore_errors=True)  # on a full disk, this gives the room back
         raise
-    prune(workspace, keep)
 
 
 def _write_discovered(workspace: Workspace, settings: Settings, tables: Tables, base: str) -> None:
@@ -126,26 +172,8 @@ def _write_discovered(workspace: Workspace, settings: Settings, tables: Tables, 
         write_text(tables.discovered, "".join(lines))
 
 
-def _write_stores(
-    snapshot: Snapshot, renderer: TripleRenderer, source: Snapshot | None, changed: pl.Series, jobs: int
-) -> int:
-    """Returns the number of public triples."""
-    public = snapshot.store_path()
-    if source is None:
-        triples = write_store(public, renderer, jobs)
-    else:
-        removed, added = change_between(renderer_of(source), renderer, changed)
-        patch_store(public, source.store_path(), removed, added)
-        triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
-        shutil.copy(source.folder / STATISTICS_FILE, snapshot.folder)  # estimates, which a small patch leaves true
-    removed, added = renderer.personal_change()
-    if len(added):
-        patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)
-    return triples
-
-
 def _validate(snapshot: Snapshot, renderer: TripleRenderer, sirens: pl.Series) -> None:
-    firms = [f"{renderer.base}id/company/{siren}" for siren in sirens]
+    firms = [firm_iri(renderer.base, siren) for siren in sirens]
     report = validate_sample(snapshot.store_path(personal=True), firms, VALIDATED_FIRMS)
     if not report.conforms:
         raise InvalidGraphError(
@@ -169,11 +197,17 @@ def _validate_vocabulary(previous: Snapshot | None, snapshot: Snapshot, after: V
         log.warning("The vocabulary has faults; `enseigne vocab check` details them. %s", found.decode())
 
 
-def _counts(tables: Tables) -> dict[str, int]:
+def _tallies(tables: Tables) -> dict[str, Any]:
+    """The manifest's counts of rows."""
+    sites = tables.scan("sites")
     rows = {name: tables.scan(name) for name in ("firms", "establishments", "facts")}
     rows["placed"] = rows["establishments"].drop_nulls("lon")
-    rows["websites"] = tables.scan("sites").filter(status="found")
+    rows["websites"] = sites.filter(status="found")
     rows["websites_read"] = rows["websites"].drop_nulls("digest").filter(pl.col("stale_since").is_null())
-    rows["websites_stale"] = tables.scan("sites").drop_nulls("stale_since")
-    rows["websites_withheld"] = tables.scan("sites").drop_nulls("withheld")
-    return {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()}
+    rows["websites_stale"] = sites.drop_nulls("stale_since")
+    rows["websites_withheld"] = sites.drop_nulls("withheld")
+    return {
+        "counts": {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()},
+        "statuses": dict(sites.group_by("status").len().sort("status").collect().iter_rows()),
+        "stale_since": sites.select(pl.col("stale_since").min()).collect().item(),
+    }

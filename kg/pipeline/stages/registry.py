@@ -1,69 +1,174 @@
-"""The registry of a recipe. Files are read again only when they or the selection changed."""
+"""The firms that a recipe selects, and those that have left it. Files are read again only when something changed."""
 
-import json
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from kg.core.files import replacing, write_text
+from kg.core.cache import Cache, cache_key, rules, table_notes
 from kg.core.http import reachable
 from kg.core.progress import log
 from kg.core.settings import Settings
-from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.privacy.restrictions import Restrictions
+from kg.graph.concepts import declared_activities, has_other_edition
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import empty
+from kg.pipeline.context import RunContext
 from kg.pipeline.recipe import AREA, Recipe
 from kg.sources.registry import Registry, Selection, load_registry
 from kg.sources.registry.cleaning.values import with_former_codes
+from kg.sources.registry.combining import FRAMES, absent, joined, no_firms, published, still_open
 from kg.sources.registry.loading import RECHERCHE
 from kg.sources.registry.summary import FileSummary, Summary
+from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
+from ontologies.codes.naf import read_code
 from ontologies.errors import ServiceError
 
-FRAMES = ("firms", "establishments", "managers", "firm_addresses")
-VERSION = 2  # of the way that files are read
+MOST_LOOKED_UP = 5000  # one request each; past that, the stock files are the quicker way
 
 
-def file_version(path: Path) -> dict[str, Any]:
-    status = path.stat()
-    return {"file": path.name, "bytes": status.st_size, "modified": status.st_mtime}
+@dataclass(frozen=True)
+class RegistryReader:
+    """Reads a recipe's files and the registry's services, with its caches in `folder`."""
+
+    recipe: Recipe
+    settings: Settings
+    forgotten: Forgotten
+    folder: Path
+    since: datetime  # what was fetched from then on is not fetched again
+
+    @classmethod
+    def of(cls, run: RunContext) -> "RegistryReader":
+        since = datetime.fromisoformat(str(run.since))
+        return cls(run.recipe, run.settings, run.forgotten, run.workspace.registry, since)
+
+    def under(self, name: str) -> "RegistryReader":
+        """With caches of its own, in that subfolder."""
+        return replace(self, folder=self.folder / name)
+
+    def listed_in_files(self, numbers: Sequence[str]) -> Registry:
+        """The records of these SIRENs and SIRETs, closed ones too."""
+        if not (self.recipe.registry and numbers):
+            return no_firms()
+        return self.under("files").from_files(Selection(sirens=numbers))
+
+    def listed_by_services(self, numbers: Sequence[str]) -> Registry:
+        return self.from_services(Selection(sirens=numbers)) if numbers else no_firms()
+
+    def from_services(self, selection: Selection) -> Registry:
+        return load_registry([], selection, self.folder, self.settings, since=self.since)
+
+    def from_files(self, selection: Selection) -> Registry:
+        """Less what is forgotten, which the cache must not spell out."""
+        files, columns = self.recipe.registry, self.recipe.columns
+        inputs = [asdict(selection), columns, files, [*map(file_version, files)], self.forgotten.fingerprint]
+        cache = Cache(cache_key(rules(load_registry.__module__, Forgotten.__module__), inputs))
+        paths = {name: self.folder / "tables" / f"{name}.parquet" for name in FRAMES}
+        frames: dict[str, Any] = {name: cache.read_table(path) for name, path in paths.items()}
+        if all(rows is not None for rows in frames.values()):
+            notes = table_notes(paths["firms"])
+            summary = Summary([FileSummary(**file) for file in notes["files"]], notes["notes"])
+            return Registry(**frames, summary=summary, sources=notes["sources"])
+        firms = without(self.forgotten, load_registry(files, selection, self.folder, self.settings, columns))
+        for name, path in paths.items():
+            cache.write_table(path, getattr(firms, name), notes={**asdict(firms.summary), "sources": firms.sources})
+        return firms
 
 
-def registry_of(
-    recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None
-) -> Registry:
-    """`folder` is the workspace's `registry`. Listed firms only ever add to the selected ones."""
-    registry = _gathered(recipe, folder, settings, since, previous)
-    if previous is None:
-        return registry
-    return replace(
-        registry,
-        firms=with_former_codes(registry.firms, previous.table("firms"), "siren"),
-        establishments=with_former_codes(registry.establishments, previous.table("establishments"), "siret"),
-    )
+def select_firms(run: RunContext) -> Registry:
+    """The recipe's selection, with the firms that it lists by number. What was kept and why is logged."""
+    reader, previous = RegistryReader.of(run), run.previous
+    firms = _selected(reader, previous)
+    if run.recipe.sirens:
+        firms = joined(firms, _listed(reader.under("listed"), firms, previous))
+    if previous:
+        firms = replace(
+            firms,
+            firms=with_former_codes(firms.firms, previous.table("firms"), "siren"),
+            establishments=with_former_codes(firms.establishments, previous.table("establishments"), "siret"),
+        )
+    for line in [*_naf_notes(run, firms.firms), *firms.summary.lines()]:
+        log.info("%s", line)
+    return firms
 
 
-def _gathered(recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None) -> Registry:
-    selected, workspace = _selected(recipe, folder, settings, since, previous), Workspace(folder.parent)
-    if not recipe.sirens:
-        return selected
-    forgotten = Forgotten.of(workspace).sirens
+def _selected(reader: RegistryReader, previous: Snapshot | None) -> Registry:
+    recipe, selection = reader.recipe, selection_of(reader.recipe)
+    selection.check()
+    if previous and selection.naf:
+        selection = selection.remembering(previous.table("firms"), previous.table("establishments"))
+    if not recipe.registry:
+        return reader.from_services(selection) if recipe.has_area or recipe.naf else no_firms()
+    from_files = reader.from_files(selection)
+    if not recipe.live:
+        return from_files
+    # The services are the more recent, so a firm that they know is taken from them alone.
+    return joined(reader.under("live").from_services(selection), from_files, "siren")
+
+
+def _listed(reader: RegistryReader, selected: Registry, previous: Snapshot | None) -> Registry:
+    """Their counts are left out: the rows of a file are accounted for once."""
+    recipe, forgotten = reader.recipe, reader.forgotten.sirens
     others = [number for number in absent(recipe.sirens, selected) if number[:9] not in forgotten]
-    listed = listed_in_files(recipe, others, folder / "listed", settings)
+    listed = reader.listed_in_files(others)
     asked = others if recipe.live else absent(others, listed)
-    if services_reachable(settings):
-        listed = joined(listed_by_services(asked, folder / "listed", settings, since), listed)
+    if services_reachable(reader.settings):
+        listed = joined(reader.listed_by_services(asked), listed)
     elif asked and previous:
         listed = joined(listed, published(previous, {number[:9] for number in asked}))
-    # Their counts are left out: the rows of a file are accounted for once.
-    return joined(selected, replace(listed if recipe.include_closed else still_open(listed), summary=Summary()))
+    return replace(listed if recipe.include_closed else still_open(listed), summary=Summary())
+
+
+def _naf_notes(run: RunContext, firms: pl.DataFrame) -> Iterator[str]:
+    """How `--naf` was read. The firms tell whether the other edition came into it; if there is none, it may be why."""
+    vocabulary = run.vocabulary
+    for given in run.recipe.naf:
+        if concept := vocabulary.by_code(*read_code(given)):
+            yield f"--naf {given} is read as {title(concept)}."
+            if ":" not in given:
+                yield from homonym_note(vocabulary, concept)
+            if firms.is_empty() or has_other_edition(declared_activities(firms, "siren"), concept.scheme):
+                yield from crossing_notes(vocabulary, concept)
+
+
+@dataclass(frozen=True)
+class Departures:
+    """Firms that kept snapshots hold and the registry no longer selects. Some of them have asked to be hidden."""
+
+    sole_traders: list[str] = field(default_factory=list)
+    restricted: Restrictions = field(default_factory=Restrictions)
+    unknown: list[str] = field(default_factory=list)  # sole traders of whom the services have no record at all
+
+
+def find_departures(run: RunContext, registry: Registry, snapshots: list[Snapshot]) -> Departures:
+    """Looks them up by SIREN: a search leaves restricted people out, and a selection leaves closed ones out."""
+    reader = RegistryReader.of(run).under("departed")
+    held = [
+        snapshot.table("firms").filter(~pl.col("restricted")).select("siren", "sole_trader") for snapshot in snapshots
+    ]
+    left = pl.concat(held).unique().collect().join(registry.firms, on="siren", how="anti") if held else None
+    if left is None or left.is_empty():
+        shutil.rmtree(reader.folder, ignore_errors=True)
+        return Departures()
+    people = sorted(set(left.filter("sole_trader")["siren"]))
+    in_files = reader.listed_in_files(sorted(set(left["siren"])))
+    restricted, unknown = Restrictions.of(in_files.firms, in_files.establishments), []
+    if people and (run.recipe.live or not run.recipe.registry):
+        from_stock = registry.sources and RECHERCHE not in registry.sources
+        if run.settings.registry_route != "search" and (from_stock or len(people) > MOST_LOOKED_UP):
+            reader = replace(reader, settings=run.settings.model_copy(update={"registry_route": "stock"}))
+        try:
+            found = reader.listed_by_services(people)
+        except ServiceError as error:
+            log.warning("%s The next build asks again whether the sole traders who left are restricted.", error)
+        else:
+            restricted |= Restrictions.of(found.firms, found.establishments)
+            unknown = sorted(set(people) - {*found.firms["siren"], *in_files.firms["siren"]})
+    return Departures(people, restricted, unknown)
 
 
 def selection_of(recipe: Recipe) -> Selection:
@@ -73,38 +178,6 @@ def selection_of(recipe: Recipe) -> Selection:
 def services_reachable(settings: Settings) -> bool:
     by_stock = settings.registry_route == "stock"
     return reachable(settings.stock_units_url if by_stock else settings.registry_search_url, settings)
-
-
-def no_firms() -> Registry:
-    return Registry(empty("firms"), empty("establishments"), empty("managers"))
-
-
-def listed_in_files(recipe: Recipe, numbers: Sequence[str], folder: Path, settings: Settings) -> Registry:
-    if not (recipe.registry and numbers):
-        return no_firms()
-    return _from_files(recipe, Selection(sirens=numbers), folder / "files", settings)
-
-
-def listed_by_services(numbers: Sequence[str], folder: Path, settings: Settings, since: datetime) -> Registry:
-    return load_registry([], Selection(sirens=numbers), folder, settings, since=since) if numbers else no_firms()
-
-
-def published(snapshot: Snapshot, sirens: Collection[str]) -> Registry:
-    wanted = pl.Series(list(sirens), dtype=pl.String)
-    firms, establishments, managers = (snapshot.tables.read(name, wanted) for name in FRAMES[:3])
-    return Registry(firms, establishments, managers, sources=snapshot.manifest["sources"])
-
-
-def absent(numbers: Sequence[str], registry: Registry) -> list[str]:
-    """Those of the SIRENs and SIRETs that the registry does not hold."""
-    wanted = pl.Series(numbers, dtype=pl.String)
-    held = pl.concat([registry.firms["siren"], registry.establishments["siret"]])
-    return wanted.filter(~wanted.is_in(held.implode())).to_list()
-
-
-def only(registry: Registry, sirens: Collection[str]) -> Registry:
-    kept = pl.col("siren").is_in(list(sirens))
-    return replace(registry, **{name: getattr(registry, name).filter(kept) for name in FRAMES})
 
 
 def without(forgotten: Forgotten, registry: Registry) -> Registry:
@@ -118,105 +191,6 @@ def drop_replies(folder: Path) -> None:
         shutil.rmtree(replies, ignore_errors=True)
 
 
-def still_open(registry: Registry) -> Registry:
-    registry = only(registry, registry.firms.filter("active")["siren"])
-    return replace(registry, establishments=registry.establishments.filter("active"))
-
-
-def joined(first: Registry, second: Registry, establishment_key: str = "siret") -> Registry:
-    """The first, with the firms and establishments that only the second has."""
-    frames = {}
-    for name in FRAMES:
-        ours, key = getattr(first, name), establishment_key if name == "establishments" else "siren"
-        others = getattr(second, name).join(ours if key == "siret" else first.firms, on=key, how="anti")
-        frames[name] = pl.concat([ours, others]).sort("siret" if key == "siret" else "siren", maintain_order=True)
-    summary = Summary(first.summary.files + second.summary.files, first.summary.notes + second.summary.notes)
-    sources = first.sources + [source for source in second.sources if source not in first.sources]
-    return replace(first, **frames, summary=summary, sources=sources)
-
-
-def _selected(recipe: Recipe, folder: Path, settings: Settings, since: datetime, previous: Snapshot | None) -> Registry:
-    selection = selection_of(recipe)
-    selection.check()
-    if previous and selection.naf:
-        selection = selection.remembering(previous.table("firms"), previous.table("establishments"))
-    if not recipe.registry:
-        selects = recipe.has_area or recipe.naf
-        return load_registry([], selection, folder, settings, since=since) if selects else no_firms()
-    from_files = _from_files(recipe, selection, folder, settings)
-    if not recipe.live:
-        return from_files
-    # The services are the more recent, so a firm that they know is taken from them alone.
-    return joined(load_registry([], selection, folder / "live", settings, since=since), from_files, "siren")
-
-
-def _forgotten_at(folder: Path) -> Forgotten:
-    """The list of the workspace that holds this cache, which must not spell out what was removed."""
-    root = next((parent for parent in folder.parents if (parent / "workspace.json").exists()), None)
-    return Forgotten.of(Workspace(root)) if root else Forgotten()
-
-
-def _from_files(recipe: Recipe, selection: Selection, folder: Path, settings: Settings) -> Registry:
-    forgotten = _forgotten_at(folder)
-    inputs = [asdict(selection), recipe.columns, [(str(path), file_version(path)) for path in recipe.registry]]
-    key = json.dumps([version("enseigne"), VERSION, forgotten.fingerprint, *inputs])
-    record = folder / "tables" / "record.json"
-    try:
-        kept = json.loads(record.read_text(encoding="utf-8"))
-        if kept["key"] == key:
-            frames = {name: pl.read_parquet(record.with_name(f"{name}.parquet"), glob=False) for name in FRAMES}
-            summary = Summary([FileSummary(**file) for file in kept["files"]], kept["notes"])
-            return Registry(**frames, summary=summary, sources=kept["sources"])
-    except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: read the files
-        pass
-    record.unlink(missing_ok=True)
-    registry = without(forgotten, load_registry(recipe.registry, selection, folder, settings, recipe.columns))
-    for name in FRAMES:
-        with replacing(record.with_name(f"{name}.parquet")) as scratch:
-            getattr(registry, name).write_parquet(scratch)
-    write_text(record, json.dumps({"key": key, **asdict(registry.summary), "sources": registry.sources}))
-    return registry
-
-
-MOST_LOOKED_UP = 5000  # one request each; past that, the stock files are the quicker way
-
-
-@dataclass(frozen=True)
-class Departures:
-    sole_traders: list[str] = field(default_factory=list)
-    restricted: Restrictions = field(default_factory=Restrictions)
-    unknown: list[str] = field(default_factory=list)  # sole traders of whom the services have no record at all
-
-
-def departures(
-    snapshots: list[Snapshot],
-    registry: Registry,
-    recipe: Recipe,
-    workspace: Workspace,
-    settings: Settings,
-    since: datetime,
-) -> Departures:
-    """Looks them up by SIREN: a search leaves restricted people out, and a selection leaves closed ones out."""
-    held = [
-        snapshot.table("firms").filter(~pl.col("restricted")).select("siren", "sole_trader") for snapshot in snapshots
-    ]
-    folder = workspace.registry / "departed"
-    left = pl.concat(held).unique().collect().join(registry.firms, on="siren", how="anti") if held else None
-    if left is None or left.is_empty():
-        shutil.rmtree(folder, ignore_errors=True)
-        return Departures()
-    people = sorted(set(left.filter("sole_trader")["siren"]))
-    in_files = listed_in_files(recipe, sorted(set(left["siren"])), folder, settings)
-    restricted, unknown = Restrictions.of(in_files.firms, in_files.establishments), []
-    if people and (recipe.live or not recipe.registry):
-        from_stock = registry.sources and RECHERCHE not in registry.sources
-        if settings.registry_route != "search" and (from_stock or len(people) > MOST_LOOKED_UP):
-            settings = settings.model_copy(update={"registry_route": "stock"})
-        try:
-            found = listed_by_services(people, folder, settings, since)
-        except ServiceError as error:
-            log.warning("%s The next build asks again whether the sole traders who left are restricted.", error)
-        else:
-            restricted |= Restrictions.of(found.firms, found.establishments)
-            unknown = sorted(set(people) - {*found.firms["siren"], *in_files.firms["siren"]})
-    return Departures(people, restricted, unknown)
+def file_version(path: Path) -> dict[str, Any]:
+    status = path.stat()
+    return {"file": path.name, "bytes": status.st_size, "modified": status.st_mtime}

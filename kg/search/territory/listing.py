@@ -1,5 +1,6 @@
 """The complete set of an area's establishments that pass a filter, each with the grounds of its match."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -25,7 +26,9 @@ class Territory:
     grounds: pl.DataFrame  # one row for each establishment, basis and concept
 
     @classmethod
-    def of(cls, snapshot: Snapshot, communes: list[str], personal: bool, only: pl.Series | None = None) -> "Territory":
+    def of(
+        cls, snapshot: Snapshot, communes: Sequence[str], personal: bool, only: pl.Series | None = None
+    ) -> "Territory":
         """`only` narrows it to these SIRENs."""
         local = snapshot.table("establishments").filter("active")
         if only is not None:

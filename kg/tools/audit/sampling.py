@@ -12,7 +12,7 @@ import polars as pl
 from kg.core.tabular import read_sheet
 from kg.core.tabular.cells import code, decimal, trimmed
 from kg.graph.snapshots import Snapshot
-from kg.pipeline.stages.registry import published
+from kg.sources.registry.combining import published
 from kg.tools.audit.sheet import check_writable, write_sheet
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification

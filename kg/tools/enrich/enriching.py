@@ -8,28 +8,34 @@ from pathlib import Path
 
 import polars as pl
 
+from kg.core.clock import instant
 from kg.core.http import reachable
 from kg.core.settings import Settings
 from kg.core.tabular.writing import table_format
 from kg.core.urls import is_local
 from kg.core.workspace import Workspace
-from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.site_lists import listed_site
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
-from kg.pipeline.attempt import saved_recipe, started_at
+from kg.pipeline.attempt import started_at
+from kg.pipeline.context import RunContext, TableSet
 from kg.pipeline.opening import open_workspace
-from kg.pipeline.stages import registry as stage
+from kg.pipeline.run import add_firms, annotate, search_firms, start_aside
+from kg.pipeline.stages.gather import tells_more
+from kg.pipeline.stages.registry import services_reachable
 from kg.sources.registry import Registry
+from kg.sources.registry.combining import absent, joined, only, still_open
 from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification, identify, without_record
-from kg.tools.enrich.private import Held, PrivateAnnex, opened_at
+from kg.tools.enrich.lookup import FirmLookup
+from kg.tools.enrich.private import STARTED, Held, opened_at
 from kg.tools.enrich.questions import Question, questions_of, read_list
-from kg.tools.enrich.sources import Annex, FirmLookup
 from kg.tools.enrich.writing import write_enriched
+from kg.vocabularies import ensure_imported
 from ontologies.errors import InputError
+from ontologies.vocabulary import Vocabulary
 
 Leads = list[tuple[str, str]]  # a SIREN and a site
 
@@ -56,15 +62,16 @@ def enrich(
         raise InputError(f"{output} is the file to enrich. Give another name after -o.")
     sheet = read_list(path, columns)
     questions = questions_of(sheet)
-    if not (root / "workspace.json").exists() and not stage.services_reachable(settings):
+    if not (root / "workspace.json").exists() and not services_reachable(settings):
         raise InputError(f"{root} is not a workspace, and --offline forbids the registry's services. Pick one with -w.")
-    workspace = open_workspace(root, create=True)
+    workspace = open_workspace(root, create=True, settings=settings)
     with workspace.building():
         opened = None if publish else opened_at(workspace)
-        annex, held = (Annex(workspace.root), Held()) if publish else (PrivateAnnex(workspace.root), Held.of(workspace))
-        since = started_at(annex.registry / "started")
-        sources = FirmLookup(annex, settings, saved_recipe(workspace), _snapshot(workspace), since, held)
-        identities = identify(questions, sources, Forgotten.of(workspace).sirens)
+        # Either folder is among those that `forget` empties.
+        stages = workspace.websites / "enrich" if publish else workspace.private
+        aside, held = replace(workspace, stage_root=stages), Held() if publish else Held.of(workspace)
+        sources = FirmLookup(aside, settings, _snapshot(workspace), started_at(stages / STARTED), held)
+        identities = identify(questions, sources, sources.reader.forgotten.sirens)
         answers = _answers(identities, _leads(identities, path, sources), sources, opened)
         cells = {
             question: answers.of(one if one.status or one.siren in answers.firms else without_record(one, sources))
@@ -74,7 +81,7 @@ def enrich(
         if output:
             write_enriched(path, sheet, enrichment.rows, output)
         if not sources.outage:  # else the next run goes on from the replies received
-            for folder in (annex.registry, annex.websites):
+            for folder in [stages] if publish else [aside.registry, aside.websites]:
                 shutil.rmtree(folder, ignore_errors=True)
     return enrichment
 
@@ -95,7 +102,7 @@ def _leads(identities: dict[Question, Identification], path: Path, sources: Firm
         if not (question.website and identity.siren):
             continue
         try:
-            site = listed_site(question.website, path, sources.annex)
+            site = listed_site(question.website, path, sources.workspace)
         except InputError as error:
             note = f"its website cell is set aside: {str(error).rstrip('.')}"
             identities[question] = replace(identity, notes=(*identity.notes, note))
@@ -111,31 +118,50 @@ def _answers(
     """With the active firms searched. `opened` dates the private folder; without it, they join the graph."""
     numbers = sorted({identity.number for identity in identities.values() if identity.siren})
     in_graph = sources.published({number[:9] for number in numbers})
-    missing = stage.absent(numbers, in_graph)
-    records = stage.joined(in_graph, sources.beyond_the_graph(missing))
-    active = stage.still_open(records)
+    missing = absent(numbers, in_graph)
+    records = joined(in_graph, sources.beyond_the_graph(missing))
+    active = still_open(records)
     public = active.firms.filter(restricted=False)["siren"]
     shown = sources.snapshot.tables.read("sites", public) if sources.snapshot else empty("sites")
     settled = set(shown.filter(status="found")["siren"])
     kept = sources.held.verdicts_of(set(public) - settled)
     known = pl.concat([shown, kept]).unique("siren", keep="last")
-    due = _worth_another_search(known, leads, sources.settings) | _pinned_since(kept, sources.annex)
+    due = _worth_another_search(known, leads, sources.settings) | _pinned_since(kept, sources.workspace)
     if opened is None:
         added = sorted(_still_open(missing, records, active) - set(in_graph.firms["siren"]))
         if due := due | {number[:9] for number in added}:
-            from kg.tools.enrich.extending import extend  # the extractors are slow to import
-
-            sources.snapshot = extend(sources, stage.only(active, due), added, _of(leads, due))
+            run = _start(sources, due, sources.settings)
+            sources.snapshot = add_firms(run, sources.snapshot, only(active, due), _of(leads, due), added)
         return Answers(records, sources.snapshot, sources.settings.publish_personal)
     answers = Answers(records, sources.snapshot, sources.settings.publish_personal)
     due |= set(public) - set(known["siren"])
     if private := due | set(kept["siren"]):
-        from kg.tools.enrich.searching import search_privately, tells_more
-
-        firms = stage.only(active, private)
-        frames, vocabulary = search_privately(sources, firms, stage.only(active, due), _of(leads, due), opened)
-        answers.take_search(tells_more(frames["sites"], shown), frames["facts"], vocabulary)
+        answers.take_search(*_search_privately(sources, only(active, private), due, _of(leads, due), shown, opened))
     return answers
+
+
+def _start(sources: FirmLookup, sirens: set[str], settings: Settings) -> RunContext:
+    if sources.snapshot is None:
+        ensure_imported(settings, sources.workspace)
+    return start_aside(sources.workspace, settings, sources.recipe, sirens, instant(sources.since))
+
+
+def _search_privately(
+    sources: FirmLookup, firms: Registry, due: set[str], leads: Leads, shown: pl.DataFrame, opened: datetime
+) -> tuple[pl.DataFrame, pl.DataFrame, Vocabulary]:
+    """The verdicts on `firms` that tell more than those `shown`, and their facts. Only the `due` are searched."""
+    workspace, held = sources.workspace, sources.held
+    # A cluster's workers could not reach the private folder.
+    settings = sources.settings.model_copy(update={"storage": str(workspace.private), "scheduler": None})
+    run = _start(sources, due, settings)
+    held.save(workspace, run.vocabulary)  # before any page is, so that `review` knows whose the pages are
+    if due:
+        fresh = search_firms(run, only(firms, due), leads)
+        held.verdicts = pl.concat([held.verdicts.join(fresh, on="siren", how="anti"), fresh])
+        held.save(workspace, run.vocabulary)
+    tables = TableSet(firms.firms, firms.establishments, firms.managers, held.verdicts_of(firms.firms["siren"]))
+    tables = annotate(run.fetching_since(instant(opened)), tables).tables
+    return tells_more(tables.sites, shown), tables.facts, run.vocabulary
 
 
 def _of(leads: Leads, sirens: set[str]) -> Leads:
@@ -144,9 +170,9 @@ def _of(leads: Leads, sirens: set[str]) -> Leads:
 
 def _still_open(numbers: list[str], records: Registry, active: Registry) -> set[str]:
     """Those that are active. An establishment that is unknown, unlike a closed one, stands for its firm."""
-    firms_instead = [number[:9] for number in stage.absent(numbers, records)]
+    firms_instead = [number[:9] for number in absent(numbers, records)]
     wanted = [*numbers, *firms_instead]
-    return set(wanted) - set(stage.absent(wanted, active))
+    return set(wanted) - set(absent(wanted, active))
 
 
 def _worth_another_search(verdicts: pl.DataFrame, leads: Leads, settings: Settings) -> set[str]:

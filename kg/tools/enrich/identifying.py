@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from kg.search.matching import PLAUSIBLE, FirmCandidate
 from kg.sources.registry.loading import SHORTEST_NAME
+from kg.tools.enrich.lookup import FirmLookup
 from kg.tools.enrich.naming import NameLookup, match_names, name_of
 from kg.tools.enrich.questions import Question
-from kg.tools.enrich.sources import FirmLookup
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,9 @@ from kg.core.progress import progress
 from kg.search.matching import FirmMatch, Known, judge, match_name
 from kg.search.request import LONGEST_TEXT
 from kg.sources.registry import Registry
+from kg.tools.enrich.lookup import FirmLookup
 from kg.tools.enrich.private import Name
 from kg.tools.enrich.questions import Question
-from kg.tools.enrich.sources import FirmLookup
 
 
 @dataclass(frozen=True)

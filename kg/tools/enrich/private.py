@@ -15,43 +15,20 @@ from kg.core.workspace import Workspace
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import empty
 from kg.pipeline.attempt import RESUMABLE_FOR
-from kg.pipeline.stages import registry as stage
 from kg.sources.registry import Registry
+from kg.sources.registry.combining import FRAMES, no_firms
 from ontologies.vocabulary import Vocabulary
 
+STARTED = "registry/started"  # marks a run in its stages' folder until it ends
 Name = tuple[str, str | None, str | None]  # with its town and postcode
 Match = tuple[str, str | None, float | None]  # a SIREN, a SIRET and their confidence
-
-
-class PrivateAnnex(Workspace):
-    """The workspace's decisions and vocabulary, with everything that a search writes moved to the private folder."""
-
-    @property
-    def registry(self) -> Path:
-        return self.private / "registry"
-
-    @property
-    def websites(self) -> Path:
-        return self.private / "websites"
-
-    @property
-    def observed(self) -> Path:
-        return self.private / "observed"
-
-    @property
-    def geocode(self) -> Path:
-        return self.private / "geocode"
-
-    @property
-    def snapshots(self) -> Path:
-        return self.private / "snapshots"
 
 
 @dataclass
 class Held:
     """The firms of earlier lists. They are laid out as a snapshot, so that corrections can be checked against them."""
 
-    records: Registry = field(default_factory=stage.no_firms)
+    records: Registry = field(default_factory=no_firms)
     verdicts: pl.DataFrame = field(default_factory=lambda: empty("sites"))
     names: dict[Name, Match] = field(default_factory=dict)
 
@@ -60,16 +37,14 @@ class Held:
         kept = Snapshot(workspace.private)
         try:
             names = {tuple(name): tuple(match) for name, match in json.loads(kept.manifest_path.read_bytes())}
-            frames: dict[str, Any] = {
-                name: pl.read_parquet(kept.tables.path(name), glob=False) for name in stage.FRAMES
-            }
+            frames: dict[str, Any] = {name: pl.read_parquet(kept.tables.path(name), glob=False) for name in FRAMES}
             return cls(Registry(**frames), kept.tables.read("sites"), names)
         except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: all is redone
             return cls()
 
     def save(self, workspace: Workspace, vocabulary: Vocabulary) -> None:
         kept = Snapshot(workspace.private)
-        for name in stage.FRAMES:
+        for name in FRAMES:
             with replacing(kept.tables.path(name)) as scratch:
                 getattr(self.records, name).write_parquet(scratch)
         kept.tables.write("sites", self.verdicts)
@@ -90,7 +65,7 @@ def opened_at(workspace: Workspace) -> datetime:
 
 def drop_if_old(workspace: Workspace) -> None:
     """An interrupted run keeps it for as long as it may be resumed."""
-    markers = (workspace.private / "opened", PrivateAnnex(workspace.root).registry / "started")
+    markers = (workspace.private / "opened", workspace.private / STARTED)
     if not any(path.exists() and datetime.now(UTC) - _written(path) < RESUMABLE_FOR for path in markers):
         drop(workspace)
 

@@ -106,7 +106,7 @@ def test_a_sole_trader_whom_the_service_drops_leaves_no_copy_and_one_who_closed_
 KILLED = """
 import os, sys
 from kg import Enseigne
-from kg.curation.privacy import removal
+from kg.pipeline.removal import run as removal
 setattr(removal, sys.argv[2], lambda *arguments, **options: os._exit(9))
 Enseigne(sys.argv[1]).forget(*sys.argv[3:])
 """
@@ -131,7 +131,7 @@ def test_nobody_reads_during_a_removal_and_a_server_finishes_a_killed_one(graph,
     try:
         client = app.test_client()
         assert "KERVADEC" in client.get("/search?q=poteries&format=json").text
-        forget_and_die(graph, "reissue")
+        forget_and_die(graph, "draft_copy")
         with workspace.building():
             assert client.get("/search?q=poteries&format=json").status_code == 503
             with pytest.raises(EnseigneError, match="removal is under way"):

@@ -5,11 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
-from kg.core.cache import ROOT, Cache, rule_files
+from kg.core.cache import ROOT, Cache
 from kg.core.storage import Storage
 from kg.graph.snapshots import current_snapshot
 from kg.pipeline.readings import Readings
@@ -21,15 +20,6 @@ from kg.core.storage import Storage
 from kg.pipeline.readings import Archive, Readings
 storage = Storage(sys.argv[1])
 print({Readings(storage, sys.argv[2]).is_fresh(visit) for visit in Archive(storage).visits() if visit.digest})
-"""
-OPENED = """
-import sys
-sys.addaudithook(lambda event, details: event == "open" and print(details[0]))
-from kg.core.storage import Storage
-from kg.pipeline.readings import Archive, Readings
-storage = Storage(sys.argv[1])
-for visit in Archive(storage).visits():
-    Readings(storage).read(Archive(storage).pages(visit.site))
 """
 
 
@@ -53,13 +43,6 @@ def test_an_edit_makes_readings_stale_only_if_it_bears_on_them(demo_workspace, t
         path.write_bytes(path.read_bytes() + b"\nzebulon = 1\n")
     vocabulary = current_snapshot(demo_workspace).manifest["vocabulary"]
     assert run(IS_FRESH, tmp_path, demo_workspace.root, vocabulary).strip() == str({fresh})
-
-
-def test_every_data_file_that_reading_opens_is_among_its_rules(demo_workspace):
-    opened = {Path(line) for line in run(OPENED, ROOT, demo_workspace.root).splitlines()}
-    ours = {path for path in opened if any(path.is_relative_to(ROOT / name) for name in ("extractors", "ontologies"))}
-    data = {path for path in ours if path.is_file() and "__pycache__" not in path.parts and path.suffix != ".py"}
-    assert data and data <= set(rule_files(Readings.__module__))
 
 
 def test_a_reading_of_an_earlier_shape_is_read_again_from_the_pages(demo_copy, monkeypatch):

@@ -1,0 +1,70 @@
+"""The snapshots that a workspace keeps: which of them can be used, and what changed from one to the next."""
+
+from contextlib import suppress
+from dataclasses import asdict
+
+import polars as pl
+
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
+from kg.curation.corrections.originals import Originals
+from kg.graph.changes import changed_firms, count_changes
+from kg.graph.snapshots import DamagedSnapshotError, Snapshot, all_snapshots, pointed_snapshot, snapshot_before
+from kg.graph.tables import SCHEMAS
+from kg.search.territory.comparison import SCHEMA, compare
+from ontologies.errors import InputError
+
+
+def sound_snapshot(workspace: Workspace) -> Snapshot | None:
+    """The published snapshot, if there is one and its files are whole."""
+    if (snapshot := pointed_snapshot(workspace)) is None:
+        return None
+    try:
+        snapshot.check_intact()
+    except DamagedSnapshotError as error:
+        log.warning("The published snapshot is damaged, so nothing of it is reused. %s", error)
+        return None
+    return snapshot
+
+
+def is_readable(snapshot: Snapshot) -> bool:
+    """Whether its tables are, whatever became of its stores."""
+    try:
+        for name in SCHEMAS:
+            snapshot.table(name).select(pl.len()).collect()
+        Originals.of(snapshot)
+        size: int = snapshot.manifest["files"][snapshot.vocabulary_path.name]
+        return snapshot.vocabulary_path.stat().st_size == size
+    except (FileNotFoundError, DamagedSnapshotError, pl.exceptions.PolarsError):
+        return False
+
+
+def readable_snapshots(workspace: Workspace) -> list[Snapshot]:
+    return list(filter(is_readable, all_snapshots(workspace)))
+
+
+def record_changes(
+    workspace: Workspace,
+    settings: Settings,
+    snapshot: Snapshot,
+    *,
+    known: tuple[Snapshot | None, pl.Series] | None = None,
+) -> Snapshot:
+    """The snapshot, with its manifest counting what changed since the one before it, as `diff` does.
+
+    `known` is an earlier snapshot and the firms that differ from it, if the caller has compared them already.
+    """
+    before = snapshot_before(workspace, snapshot)
+    is_copy = snapshot.origin != snapshot.id  # its counts are of what was edited out of its source
+    manifest = snapshot.manifest | {"differences": None} | ({"changes": None} if is_copy else {})
+    if before and is_readable(before):
+        changed = known[1] if known and known[0] == before else changed_firms(before.tables, snapshot.tables)
+        with suppress(InputError):  # a faulty file of corrections must not hold up a removal
+            rows = compare(workspace, settings, before, snapshot, sirens=changed) if len(changed) else SCHEMA.to_frame()
+            tally = rows.group_by("real", "cause", "change").len("count").sort("cause", "change")
+            manifest["differences"] = tally.to_dicts()
+        if is_copy:
+            manifest["changes"] = asdict(count_changes(before.tables, snapshot.tables, changed))
+    snapshot.amend(manifest)
+    return Snapshot(snapshot.folder)

@@ -1,0 +1,118 @@
+"""Where a listed firm is looked for: the published graph, earlier lists, the registry's files, then its services."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from kg.core.http import reachable
+from kg.core.progress import log
+from kg.core.settings import Settings
+from kg.core.workspace import Workspace
+from kg.curation.privacy.forgotten import Forgotten
+from kg.graph.snapshots import Snapshot
+from kg.pipeline.attempt import saved_recipe
+from kg.pipeline.history import sound_snapshot
+from kg.pipeline.stages.registry import RegistryReader, selection_of, services_reachable
+from kg.sources.registry import Registry, search_names
+from kg.sources.registry.combining import absent, joined, no_firms, only, published
+from kg.tools.enrich.private import Held, drop, drop_if_old
+from ontologies.errors import ServiceError
+
+
+@dataclass
+class FirmLookup:
+    """Finds the records of a list's firms, and remembers which of them the services did not answer for."""
+
+    workspace: Workspace  # with a `stage_root`, where its caches go
+    settings: Settings
+    snapshot: Snapshot | None
+    since: datetime  # what was fetched from then on is not fetched again
+    held: Held = field(default_factory=Held)  # the firms of earlier lists
+    outage: str | None = None  # once the services have failed, they are asked no more
+    unasked: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self.recipe = saved_recipe(self.workspace)
+        if gone := [path for path in self.recipe.registry if not path.is_file()]:
+            log.warning("%s is gone, so the workspace's registry files are not consulted.", gone[0])
+            self.recipe = self.recipe.model_copy(update={"registry": ()})
+        forgotten = Forgotten.of(self.workspace)
+        self.reader = RegistryReader(self.recipe, self.settings, forgotten, self.workspace.registry, self.since)
+
+    def published(self, sirens: Collection[str]) -> Registry:
+        return published(self.snapshot, sirens) if self.snapshot else no_firms()
+
+    def beyond_the_graph(self, numbers: Sequence[str]) -> Registry:
+        """The records of these SIRENs and SIRETs, closed ones too. They are held for the next run."""
+        known = only(self.held.records, {number[:9] for number in numbers})
+        fresh = self._looked_up(absent(numbers, known))
+        self.held.records = joined(fresh, self.held.records)
+        return joined(fresh, known)
+
+    def _looked_up(self, numbers: Sequence[str]) -> Registry:
+        found = self.reader.listed_in_files(numbers)
+        asked = numbers if self.recipe.live else absent(numbers, found)
+        if services_reachable(self.settings) and not self.outage:
+            with self._asking():
+                return joined(self.reader.listed_by_services(asked), found)
+        self.unasked.update(absent(asked, found))
+        return found
+
+    @property
+    def can_search_names(self) -> bool:
+        return reachable(self.settings.registry_search_url, self.settings)
+
+    def by_name(self, wanted: Sequence[tuple[str, str | None, str | None]]) -> tuple[list[list[str]], Registry] | None:
+        with self._asking():
+            return search_names(wanted, self.reader.folder, self.settings, self.since)
+        return None
+
+    def closed_in_files(self) -> Registry:
+        """The firms that the graph would hold if they were still active."""
+        if not self.recipe.registry or self.recipe.include_closed:
+            return no_firms()
+        selection = replace(selection_of(self.recipe), include_closed=True)
+        found = self.reader.from_files(selection)
+        return only(found, found.firms.filter(active=False)["siren"])
+
+    def silence(self) -> tuple[str, str]:
+        """The status and note of a row for which the services gave no answer."""
+        if self.outage:
+            return "unreachable", f"not looked up: {self.outage}; run the same command again"
+        return "unknown", "not in the workspace, and not looked up in the registry (--offline)"
+
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        try:
+            yield
+        except ServiceError as error:
+            log.warning("%s The rows that needed it are marked unreachable.", error)
+            self.outage = str(error).rstrip(".")
+
+
+def review(workspace: Workspace, settings: Settings) -> None:
+    """After a build, drops all that is kept privately if one of its firms became restricted, or left the registry."""
+    with workspace.building():
+        drop_if_old(workspace)
+        held = Held.of(workspace)
+        sirens = sorted({*held.records.firms.filter(~pl.col("restricted"))["siren"], *held.verdicts["siren"]})
+        if not sirens:
+            drop(workspace)  # the replies to a run that was stopped early: nothing tells whose they are
+        elif not _are_public(sirens, workspace, settings):
+            log.info("A firm of an enriched list is no longer public, so what `enrich` had kept is deleted.")
+            drop(workspace)
+
+
+def _are_public(sirens: list[str], workspace: Workspace, settings: Settings) -> bool:
+    """Those that the registry cannot be asked about today are taken to be."""
+    with TemporaryDirectory(dir=workspace.private) as folder:
+        aside = replace(workspace, stage_root=Path(folder))
+        sources = FirmLookup(aside, settings, sound_snapshot(workspace), datetime.now(UTC))
+        in_graph = sources.published(sirens)
+        records = joined(in_graph, sources.beyond_the_graph(absent(sirens, in_graph)))
+    return not records.firms["restricted"].any() and sources.unasked.issuperset(absent(sirens, records))
