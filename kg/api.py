@@ -260,7 +260,7 @@ class Enseigne:
         from kg.core.storage import Storage
         from kg.tools.explain import explain
 
-        return explain(self.snapshot, Storage.of(self.workspace, self.settings), siren)
+        return explain(self.snapshot, Storage.of(self.workspace, self.settings), siren, self.settings)
 
     def validate(self) -> ValidationReport:
         from kg.graph.validation import validate_concepts, validate_store

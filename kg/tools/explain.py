@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from extractors.model import SiteReading, findings, is_own
-from kg.core.settings import Settings, load_settings
+from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.graph.iris import firm_iri
 from kg.graph.projections.records import FirmRecord, Row, read_firms
@@ -27,9 +27,9 @@ from ontologies.vocabulary import Vocabulary
 PRIVATE_NOTES = ("site", "url", "reasons", "rejected", "withheld")
 
 
-def explain(snapshot: Snapshot, storage: Storage, identifier: str, settings: Settings | None = None) -> dict[str, Any]:
+def explain(snapshot: Snapshot, storage: Storage, identifier: str, settings: Settings) -> dict[str, Any]:
     """What is published comes from the store; what was set aside, from the workspace's private files."""
-    record, vocabulary = _record(snapshot, identifier, settings or load_settings()), snapshot.vocabulary()
+    record, vocabulary = _record(snapshot, identifier, settings), snapshot.vocabulary()
     firm, site = record.firm, dict.fromkeys(SITES) | record.site
     for notes in snapshot.tables.read("sites", pl.Series([firm["siren"]])).select(PRIVATE_NOTES).to_dicts():
         site |= notes

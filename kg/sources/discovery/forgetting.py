@@ -26,8 +26,8 @@ def forget_discovered(workspace: Workspace, settings: Settings, sites: Collectio
         removal = _Removal(forgotten, theirs, Archive(Storage.of(workspace, settings)))
         write_leads(workspace, [row for row in leads if not removal.covers(row[1] or "")])
     for name in names_in(workspace):
-        with Session(workspace, settings, name) as inquiry:
-            removal.clean(inquiry)
+        with Session(workspace, settings, name) as session:
+            removal.clean(session)
 
 
 class _Removal:
@@ -37,25 +37,25 @@ class _Removal:
     def covers(self, url: str) -> bool:
         return self.forgotten.covers(url) or f"{site_key(url)}/".startswith(self.sites)
 
-    def clean(self, inquiry: Session) -> None:
-        journal = inquiry.journal
-        for url in [entry.url for entry in journal.entries()]:
-            if not (entry := journal.entry(url)):
+    def clean(self, session: Session) -> None:
+        crawl_log = session.crawl_log
+        for url in [entry.url for entry in crawl_log.entries()]:
+            if not (entry := crawl_log.entry(url)):
                 continue
             if self.covers(url) or self.covers(entry.example or ""):
-                journal.delete(url)
+                crawl_log.delete(url)
                 self.archive.forget(archived_as(url))
-            elif (cleaned := self._cleaned(self._read_again(entry, inquiry.settings))) != entry:
-                journal.record(cleaned)
-        for site, alert in journal.alerts().items():
+            elif (cleaned := self._cleaned(self._read_again(entry, session.settings))) != entry:
+                crawl_log.record(cleaned)
+        for site, alert in crawl_log.alerts().items():
             kept = alert | {"title": self.forgotten.clean(alert["title"])}
-            journal.replace_alert(site, None if self.covers(alert["url"]) else kept)
-        journal.put("search", None)
-        journal.put("companies", None)
-        inquiry.update(examples=[example for example in inquiry.profile.examples if not self.covers(example)])
-        journal.compact()
-        if (inquiry.folder / FEED_FILE).exists():
-            write_feed(inquiry)
+            crawl_log.replace_alert(site, None if self.covers(alert["url"]) else kept)
+        crawl_log.put("search", None)
+        crawl_log.put("companies", None)
+        session.update(examples=[example for example in session.profile.examples if not self.covers(example)])
+        crawl_log.compact()
+        if (session.folder / FEED_FILE).exists():
+            write_feed(session)
 
     def _read_again(self, entry: LogEntry, settings: Settings) -> LogEntry:
         """Keywords are stems, in which no name can be told; the archived page has lost it already."""

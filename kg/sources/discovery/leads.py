@@ -39,13 +39,13 @@ def write_leads(workspace: Workspace, rows: list[Row]) -> None:
         leads_file(workspace).unlink(missing_ok=True)
 
 
-def offer_leads(inquiry: Session, results: Discoveries) -> int:
+def offer_leads(session: Session, results: Discoveries) -> int:
     """Replaces this profile's rows with its relevant company sites, and returns their number."""
-    archive = Archive(Storage.of(inquiry.workspace, inquiry.settings))
+    archive = Archive(Storage.of(session.workspace, session.settings))
     urls = defaultdict(list)
     for page in results.pages:
         urls[bare_host(page.url)].append(page.url)
-    before, judged = inquiry.journal.get("companies", {}), {}
+    before, judged = session.crawl_log.get("companies", {}), {}
     for site in (site for site in results.sites if site.relevant_pages):
         judged[site.home] = before.get(site.home)
         if not judged[site.home] or judged[site.home]["pages"] != site.pages:
@@ -53,17 +53,17 @@ def offer_leads(inquiry: Session, results: Discoveries) -> int:
             reading = read_contacts(parse_pages([capture.page for capture in captures if capture])[0])
             sirens = [found.value for found in reading.identifiers if found.role == "own"]
             judged[site.home] = {"pages": site.pages, "company": reading.kind == "company", "sirens": sirens}
-    inquiry.journal.put("companies", judged)
-    forgotten = Forgotten.of(inquiry.workspace).sirens
+    session.crawl_log.put("companies", judged)
+    forgotten = Forgotten.of(session.workspace).sirens
     companies = {
         home: found["sirens"] or [None]
         for home, found in judged.items()
         if found["company"] and forgotten.isdisjoint(found["sirens"])
     }
-    with inquiry.workspace.deciding():
-        rows = [row for row in read_leads(inquiry.workspace) if row[2] != inquiry.name]
+    with session.workspace.deciding():
+        rows = [row for row in read_leads(session.workspace) if row[2] != session.name]
         write_leads(
-            inquiry.workspace,
-            rows + [(siren, home, inquiry.name) for home, sirens in companies.items() for siren in sirens],
+            session.workspace,
+            rows + [(siren, home, session.name) for home, sirens in companies.items() for siren in sirens],
         )
     return len(companies)

@@ -10,6 +10,7 @@ from kg.core.settings import Settings
 from kg.core.urls import bare_host, is_local
 from kg.core.workspace import Workspace
 from kg.curation.privacy.disclosure import public_address
+from kg.graph.iris import firm_iri
 from kg.sources.discovery.results import Discoveries, FoundSite, results_of
 from kg.sources.discovery.session import Session, names_in
 from ontologies.errors import InputError
@@ -26,8 +27,8 @@ def published_lines(
     lines: list[str] = []
     for name in names_in(workspace):
         try:
-            with Session(workspace, settings, name) as inquiry:
-                lines += result_lines(results_of(inquiry), base, firms) if inquiry.profile.publish else []
+            with Session(workspace, settings, name) as session:
+                lines += result_lines(results_of(session), base, firms) if session.profile.publish else []
         except InputError as error:
             log.warning("%s The profile %s is not published.", error, name)
     return list(dict.fromkeys(lines))
@@ -36,7 +37,7 @@ def published_lines(
 def result_lines(results: Discoveries, base: str, firms: Mapping[str, str] | None = None) -> Iterator[str]:
     """The profile, the terms in use, and its relevant sites. Paths of local files and people's names are left out."""
     profile, node = results.profile, f"{base}id/profile/{results.name}"
-    owners = {bare_host(url): f"{base}id/company/{siren}" for url, siren in (firms or {}).items() if not is_local(url)}
+    owners = {bare_host(url): firm_iri(base, siren) for url, siren in (firms or {}).items() if not is_local(url)}
     # Keywords are in lower case, and a name is told by its capitals.
     roster = Roster((), [profile.title], texts=["\n".join(profile.keywords).title()])
     facts: Facts = [("rdfs:label", Text(profile.title or results.name)), ("ens:delta", _decimal(profile.delta))]
