@@ -11,6 +11,7 @@ _UNDECOMPOSED = str.maketrans(
     {"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "’": "'", "‘": "'", "ʼ": "'", "‐": "-", "–": "-", "—": "-"}
     | dict.fromkeys(map(chr, range(0x300, 0x370)), "")  # combining accents
     | dict.fromkeys("\u00ad\u200b\ufeff", "")  # soft hyphen and zero-width spaces
+    | {character: character for character in map(chr, range(0x80))}  # a miss is slower than a hit
 )
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")

@@ -47,12 +47,21 @@ class Vocabulary:
         fingerprint = hashlib.sha256(json.dumps([content, relations]).encode()).hexdigest()[:16]
         return cls(*content, fingerprint, relations=relations)
 
+    def __hash__(self) -> int:
+        return hash(self.fingerprint)
+
+    @cached_property
+    def schemes(self) -> list[str]:
+        """The keys of those that have a concept."""
+        return list(dict.fromkeys(concept.scheme for concept in self.concepts.values()))
+
     def concept(self, iri: str) -> Concept | None:
         return self.concepts.get(iri)
 
     def by_code(self, scheme: str, code: str) -> Concept | None:
+        """The concept with this code in any spelling and case. A speciality's code is the end of its IRI."""
         spelling = SCHEMES[scheme].normalise(code) if scheme in SCHEMES else None
-        return self._codes.get((scheme, spelling or code))
+        return self._codes.get((scheme, spelling or code)) or self._codes.get((scheme, fold(code)))
 
     def official(self, iri: str) -> Concept:
         """A speciality's nearest official ancestor; any other concept itself."""
@@ -153,7 +162,7 @@ class Vocabulary:
         return replace(self, concepts=self.concepts | {k: v for k, v in implied.items() if k not in self.concepts})
 
     def statements(self) -> Iterator[Statement]:
-        for key in dict.fromkeys(concept.scheme for concept in self.concepts.values()):
+        for key in self.schemes:
             yield scheme_iri(key), TYPE, SKOS + "ConceptScheme"
             yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
         for concept in self.concepts.values():
@@ -198,7 +207,8 @@ class Vocabulary:
 
     @cached_property
     def _codes(self) -> dict[tuple[str, str], Concept]:
-        return {(concept.scheme, concept.code): concept for concept in reversed(self.concepts.values())}
+        exact = {(concept.scheme, concept.code): concept for concept in reversed(self.concepts.values())}
+        return {(scheme, fold(code)): each for (scheme, code), each in exact.items() if not each.is_official} | exact
 
     @cached_property
     def _terms(self) -> dict[str, list[Term]]:

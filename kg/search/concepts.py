@@ -5,28 +5,22 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from kg.search.results import ConceptRef
-from ontologies.vocabulary import Concept, Vocabulary
-
-_SCHEMES = {"activity": ("naf", "naf2025"), "product": ("cpf",), "job": ("rome",)}
+from ontologies.codes.schemes import EDITIONS
+from ontologies.vocabulary import Vocabulary
 
 
 class Concepts:
+    """A vocabulary's labels and neighbours, each worked out once."""
+
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary = vocabulary
         self.reference = cache(self._reference)
         self.enclosing = cache(self._enclosing)
 
-    def coded(self, code: str, facet: str | None = None) -> Concept | None:
-        """From an IRI, a code, a speciality's slug or `scheme:code`. A code of both NAF editions means rev. 2."""
-        scheme, _, rest = code.lower().partition(":")
-        schemes = _SCHEMES[facet] if facet else ("naf", "naf2025", "cpf", "rome")
-        found = [self.vocabulary.concept(code), self.vocabulary.by_code(scheme, rest) if rest else None]
-        return next(filter(None, [*found, *(self.vocabulary.by_code(scheme, code) for scheme in schemes)]), None)
-
     def related(self, iris: Sequence[str]) -> list[str]:
         """What a firm with no site could have declared: a speciality's subclass, or the trades of a job or product."""
         found = [self.vocabulary.official(iri).iri for iri in iris]
-        if not any(self.vocabulary.concepts[iri].scheme in _SCHEMES["activity"] for iri in iris):
+        if not any(self.vocabulary.concepts[iri].scheme in EDITIONS for iri in iris):
             found += [trade for iri in found for trade in self._trades.get(iri, ())]
         return [iri for iri in dict.fromkeys(found) if iri not in iris]
 

@@ -4,6 +4,7 @@ from math import isnan
 
 import numpy as np
 
+from kg.core.i18n import translate
 from kg.graph.snapshots import Snapshot
 from kg.search.facets import Facets
 from kg.search.hits import hits
@@ -13,9 +14,11 @@ from kg.search.query_parser import Understanding, understand
 from kg.search.request import SearchRequest
 from kg.search.results import PlaceRef, Reading, Results, Theme
 from kg.search.selection import Matches, SelectionOutcome, select
+from ontologies.errors import Message
 
 
 def search(snapshot: Snapshot, request: SearchRequest) -> Results:
+    """One page of results, with how the text was read and the facets' counts."""
     index = open_index(snapshot)
     read = understand(request, index)
     outcome = select(read, index)
@@ -61,14 +64,15 @@ def _reading(read: Understanding, outcome: SelectionOutcome, index: SearchIndex,
             themes.append(Theme(" ".join(part.words) or concepts[0].code, concepts))
         elif part.required:
             words.append(" ".join(part.words))
-    notes, shown = list(read.notes), None
+    notes: list[str] = list(read.notes)
+    shown = None
     if area := outcome.area:
         place = area.place
         shown = PlaceRef(place.kind, place.code, place.name, place.lon, place.lat, area.radius)
         if area.note:
             notes.append(note(area.note, lang, place=place.name, radius=area.radius))
         if not len(outcome.selection) and not place.firms and place.kind != "point":
-            notes.append(note("uncovered", lang, place=place.name))
+            notes.append(Message("This graph holds no firm of %(place)s.", place=place.name))
     if outcome.relaxed:
-        notes.append(note("relaxed", lang))
-    return Reading(themes, words, shown, read.corrections, notes)
+        notes.append(Message("No firm matches every word: these match some of them."))
+    return Reading(themes, words, shown, read.corrections, [translate(each, lang) for each in notes])

@@ -1,24 +1,25 @@
 """Narrows a selection by facet, and counts what is left."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from kg.core.i18n import translate
 from kg.search import queries
 from kg.search.columns import Array, spread
 from kg.search.index import NOWHERE, SearchIndex
 from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
 from kg.search.selection import Matches
+from kg.vocabularies.lookup import SCHEMES_OF, match_concepts
 from ontologies.codes.registry_labels import STAFF_RANGES, staff_band_label
+from ontologies.codes.schemes import SCHEMES
 from ontologies.errors import InputError, Message
 
 SHOWN = 10
-_FLAGS = {"true": "true", "1": "true", "yes": "true", "oui": "true"} | dict.fromkeys(
-    ("false", "0", "no", "non"), "false"
-)
-_SITE_LABELS = {"true": ("Avec site", "With a site"), "false": ("Sans site connu", "No known site")}
-_UNKNOWN_SIZE = ("Sans salarié ou inconnu", "No staff, or unknown")
+_FLAGS = dict.fromkeys(("true", "1", "yes", "oui"), "true") | dict.fromkeys(("false", "0", "no", "non"), "false")
+_SITE_LABELS = {"true": Message("With a site"), "false": Message("No known site")}
+_UNKNOWN_SIZE = Message("No staff, or unknown")
 
 
 class Facets:
@@ -54,8 +55,8 @@ class Facets:
     def _checked(self, facet: str, value: str) -> str:
         known: str | None
         if facet in CONCEPT_FACETS:
-            concept = self.index.concepts.coded(value, facet)
-            known = concept.iri if concept else None
+            found = match_concepts(value, self.index.concepts.vocabulary, SCHEMES_OF[facet], "code")
+            known = found[0].iri if found else None
         elif facet == "town":
             commune = self.index.gazetteer.known.commune(value)
             known = commune.code if commune else self.index.gazetteer.require(value).code
@@ -85,25 +86,22 @@ class Facets:
         return np.bincount(found, minlength=len(self.columns.concepts))
 
     def _values(self, facet: str, selection: Matches, rows: Array, concepts: Array) -> list[FacetValue]:
-        columns, english = self.columns, self.lang == "en"
-        describe: Callable[[str], tuple[str, str]]
+        columns = self.columns
         if facet in CONCEPT_FACETS:
-            counted, describe = _commonest(columns.concepts, concepts * columns.of_facet[facet]), self._concept
+            counted = _commonest(columns.concepts, concepts * columns.of_facet[facet])
         elif facet == "town":
-            counted, describe = self._town_counts(selection), self._town
+            counted = self._town_counts(selection)
         elif facet == "size":
             counts = np.bincount(columns.size[rows], minlength=len(columns.sizes)).tolist()
             counted = {band: count for band, count in zip(columns.sizes.tolist(), counts, strict=True) if count}
-            describe = lambda band: (band, staff_band_label(band, self.lang) or _UNKNOWN_SIZE[english])  # noqa: E731
         else:
             with_site = int(np.count_nonzero(columns.has_site[rows]))
             counted = {flag: count for flag, count in (("true", with_site), ("false", len(rows) - with_site)) if count}
-            describe = lambda flag: (flag, _SITE_LABELS[flag][english])  # noqa: E731
         chosen = self.chosen.get(facet, ())
         for value in chosen:
             if value not in counted:
                 counted[value] = len(np.unique(self.whole.rows[self._mask(facet, [value]) & self._others(facet)]))
-        return [FacetValue(*describe(value), count, value in chosen) for value, count in counted.items()]
+        return [FacetValue(*self._shown(facet, value), count, value in chosen) for value, count in counted.items()]
 
     def _others(self, facet: str) -> Array:
         masks = [mask for other, mask in self.masks.items() if other != facet]
@@ -117,13 +115,17 @@ class Facets:
         counted.pop(NOWHERE, None)
         return counted
 
-    def _concept(self, iri: str) -> tuple[str, str]:
-        concept = self.index.concepts.reference(iri, self.lang)
-        return concept.code if concept.scheme in ("naf", "naf2025", "cpf", "rome") else iri, concept.label
-
-    def _town(self, code: str) -> tuple[str, str]:
-        commune = self.index.gazetteer.known.commune(code)
-        return code, commune.name if commune else code
+    def _shown(self, facet: str, value: str) -> tuple[str, str]:
+        """The value as a request gives it, and its label."""
+        if facet in CONCEPT_FACETS:
+            concept = self.index.concepts.reference(value, self.lang)
+            return concept.code if concept.scheme in SCHEMES else value, concept.label
+        if facet == "town":
+            commune = self.index.gazetteer.known.commune(value)
+            return value, commune.name if commune else value
+        if facet == "size":
+            return value, staff_band_label(value, self.lang) or translate(_UNKNOWN_SIZE, self.lang)
+        return value, translate(_SITE_LABELS[value], self.lang)
 
 
 def _commonest(names: Array, counts: Array) -> dict[str, int]:

@@ -7,6 +7,7 @@ from typing import Any
 from tantivy import Document
 
 from extractors.text.morphology import SMALL_WORDS
+from kg.graph.iris import firm_iri
 from kg.search.index import NOWHERE, Card, SearchIndex, card_of
 from kg.search.query_parser import QueryPart, Understanding
 from kg.search.results import ConceptRef, Hit, Reason
@@ -72,7 +73,7 @@ def _hit(
         siren=card["siren"],
         name=card["name"] or next(iter(card["names"] or ()), None),
         score=round(score, 4),
-        iri=f"{index.snapshot.base_uri}id/company/{card['siren']}",
+        iri=firm_iri(index.snapshot.base_uri, card["siren"]),
         active=card["active"] is not False,
         activity=declared_activity(card, index, lang),
         staff_band=card["staff_band"],

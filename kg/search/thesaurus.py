@@ -1,10 +1,9 @@
-"""The vocabulary's phrases, keyed the way a search is read. Kept with the index, so that a search starts quickly."""
+"""The look-up's answer for every phrase, and their spellings. Kept with the index, so that a search starts quickly."""
 
 import json
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -13,36 +12,38 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from extractors.text.morphology import stem
-from ontologies.text import words
-from ontologies.vocabulary import Term, Vocabulary
+from kg.vocabularies.lookup import Key, PhraseSense, in_any_order, key_of, meant, senses_by_phrase
+from ontologies.vocabulary import Concept, Vocabulary
 
 LONGEST_PHRASE = 12  # words
 MOST_SENSES = 8
 MOST_CUES = 3  # a word that goes with more trades than this says nothing
-# Nobody types "Commerce de gros, à l'exception des automobiles et des motocycles".
-_CLAUSES = re.compile(r" ?; |,? (?:à l['’]exception|à l['’]exclusion|sauf|hors|hormis|n\.c\.a)\b.*")
-
-
-def key_of(folded_words: Iterable[str]) -> str:
-    """The same for any order, number and gender of the words."""
-    return " ".join(sorted(filter(None, map(stem, folded_words))))
-
-
-def _keyed_terms(vocabulary: Vocabulary) -> Iterator[tuple[Term, list[str], str]]:
-    """A phrase names NAF 2025 only if nothing else has it, so that it means the same firms in either edition."""
-    newer, taken = [], set()
-    for term in vocabulary.terms():
-        key = key_of(folded := words(term.text))
-        if vocabulary.concepts[term.concept].scheme == "naf2025":
-            newer.append((term, folded, key))
-        else:
-            taken.add(key)
-            yield term, folded, key
-    yield from (entry for entry in newer if entry[2] not in taken)
+MOST_NEAREST = 8
+ONE_SLIP_FROM, TWO_SLIPS_FROM = 4, 9  # letters
 
 
 def slips_allowed(word: str) -> int:
-    return 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 9 else 2
+    """How many letters of a typed word may be wrong."""
+    return (len(word) >= ONE_SLIP_FROM) + (len(word) >= TWO_SLIPS_FROM) if word.isalpha() else 0
+
+
+def _hinted(senses: list[PhraseSense]) -> set[str]:
+    """Every concept that a phrase's words go with. Cues count only where the words are no trade's name."""
+    senses = [sense for sense in senses if sense.concept.scheme != "naf2025"] or senses
+    roles = [sense.role for sense in senses]
+    ignored = ("clause", "cue") if roles.count("cue") > MOST_CUES or "name" in roles else ("clause",)
+    return {sense.concept.iri for sense in senses if sense.role not in ignored}
+
+
+def _meanings(unordered: Key, senses: list[PhraseSense]) -> dict[Key, list[Concept]]:
+    """What the words mean in any order, and in each order that means something else."""
+    usual = meant(unordered, senses)
+    orders = dict.fromkeys(sense.key for sense in senses) if len(senses) > 1 else ()
+    return {unordered: usual} | {key: concepts for key in orders if (concepts := meant(key, senses)) != usual}
+
+
+def _kept_key(key: Key, senses: Container[str]) -> str:
+    return ordered if (ordered := " ".join(key)) in senses else " ".join(in_any_order(key))
 
 
 @dataclass(frozen=True)
@@ -56,29 +57,21 @@ class Thesaurus:
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Thesaurus":
         positions = {iri: position for position, iri in enumerate(vocabulary.concepts)}
-        found: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-        counts: Counter[str] = Counter()
-        phrases = {}
-        for term, folded, key in _keyed_terms(vocabulary):
-            if term.kind != "excluding" and key:
-                counts.update(folded)
-                inferred = term.kind == "name" and vocabulary.concepts[term.concept].scheme in ("cpf", "rome")
-                found[key]["product or job" if inferred else term.kind].append(positions[term.concept])
-                if term.kind != "cue":
-                    phrases[" ".join(folded)] = " ".join(term.text.split()), key
-            if term.origin == "official" and term.kind == "name" and len(heads := _CLAUSES.split(term.text)) > 1:
-                for head in filter(None, map(key_of, map(words, heads))):
-                    found[head]["head"].append(positions[term.concept])
-        senses, hints = {}, {}
-        for key, kinds in found.items():
-            # A trade's name means the trade: its job and product follow from it, and are shared with other trades.
-            if named := kinds["name"] or kinds["ambiguous"] + kinds["product or job"] or kinds["head"]:
-                senses[key] = list(dict.fromkeys(named))[:MOST_SENSES]
-            cues = kinds["cue"] if len(kinds["cue"]) <= MOST_CUES and not kinds["name"] else []
-            if others := sorted({*kinds["ambiguous"], *kinds["product or job"], *cues}.difference(named)):
-                hints[key] = others
-        lines = sorted(f"{folded}\t{text}\t{senses[key][0]}" for folded, (text, key) in phrases.items())
-        return cls(list(positions), senses, hints, [word for word, _ in counts.most_common()], lines)
+        senses, hints, phrases, every_word = {}, {}, {}, []
+        for unordered, found in senses_by_phrase(vocabulary).items():
+            hinted = {positions[iri] for iri in _hinted(found)}
+            for key, concepts in _meanings(unordered, found).items():
+                if named := [positions[concept.iri] for concept in concepts[:MOST_SENSES]]:
+                    senses[" ".join(key)] = named
+                if others := hinted.difference(named):
+                    hints[" ".join(key)] = sorted(others)
+            for sense in found:
+                every_word += sense.words
+                if sense.role not in ("cue", "clause"):
+                    first = senses[_kept_key(sense.key, senses)][0]
+                    phrases[" ".join(sense.words)] = f"{' '.join(sense.text.split())}\t{first}"
+        lines = sorted(f"{folded}\t{rest}" for folded, rest in phrases.items())
+        return cls(list(positions), senses, hints, [word for word, _ in Counter(every_word).most_common()], lines)
 
     def save(self, path: Path) -> None:
         content = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -89,17 +82,21 @@ class Thesaurus:
         return cls(**json.loads(path.read_bytes()))
 
     def named(self, folded_words: Iterable[str]) -> list[str]:
-        return [self.concepts[position] for position in self.senses.get(key_of(folded_words), ())]
+        """The IRIs of the concepts that the phrase names."""
+        return [self.concepts[at] for at in self.senses.get(_kept_key(key_of(folded_words), self.senses), ())]
 
     def hinted(self, folded_words: Iterable[str]) -> list[str]:
-        return [self.concepts[position] for position in self.hints.get(key_of(folded_words), ())]
+        """The IRIs of those that the phrase only goes with."""
+        return [self.concepts[at] for at in self.hints.get(_kept_key(key_of(folded_words), self.senses), ())]
 
     def knows(self, word: str) -> bool:
         return word in self._spellings or stem(word) in self.senses
 
     def nearest(self, word: str) -> list[str]:
         """The known words within a slip or two of this one, closest then commonest first."""
-        found = process.extract(word, self.spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=8)
+        found = process.extract(
+            word, self.spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=MOST_NEAREST
+        )
         return [spelling for spelling, _, _ in found]
 
     def family(self, word: str) -> list[str]:

@@ -1,8 +1,8 @@
 """The linker that needs no network: it matches the labels of a vocabulary, and takes ancestors as categories."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 from extractors.text.phrase_matcher import PhraseMatcher
@@ -10,22 +10,22 @@ from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.vocabularies import vocabulary_for
+from kg.vocabularies.lookup import match_concepts
 from ontologies.errors import InputError, Message
+from ontologies.loading.layers import Stack, file_key
 from ontologies.rdf.reading import read_statements
-from ontologies.rdf.statements import ALT_LABEL, BROADER, NOTATION, PREF_LABEL, SKOS, index, iris, texts
-from ontologies.text import fold
+from ontologies.rdf.statements import ALT_LABEL, BROADER, CONCEPT, PREF_LABEL, SKOS, TYPE, Text, iris
 from ontologies.vocabulary import Vocabulary
 
 Phrase = tuple[str, str, str]  # text, language ("" for any), IRI
-_latest: dict[str, "EmbeddedLinker"] = {}  # by fingerprint: its matcher takes a second to build
+_LABELS = (PREF_LABEL, ALT_LABEL, SKOS + "hiddenLabel")
 
 
 class EmbeddedLinker:
-    def __init__(
-        self, phrases: Iterable[Phrase], names: dict[str, str], describe: Callable[[str], LinkedConcept]
-    ) -> None:
-        """`names` leads from IRIs, codes and labels to IRIs."""
-        self._phrases, self._given_names, self._describe = list(phrases), names, describe
+    """Finds these phrases in pages, each standing for a concept of the vocabulary."""
+
+    def __init__(self, vocabulary: Vocabulary, phrases: Iterable[Phrase]) -> None:
+        self._vocabulary, self._phrases = vocabulary, list(phrases)
         self._matchers: dict[str, PhraseMatcher[str] | None] = {}
 
     def link(self, text: str, language: str) -> Counter[LinkedConcept]:
@@ -42,71 +42,47 @@ class EmbeddedLinker:
         return Counter({self._describe(iri): count for iri, count in counts.items()})
 
     def named(self, name: str) -> LinkedConcept | None:
-        iri = self._names.get(fold(name))
-        return self._describe(iri) if iri else None
+        """The concept that pages are linked to for what the name means: an official one, in NAF rev. 2."""
+        vocabulary = self._vocabulary
+        if not (found := match_concepts(name, vocabulary, strictness="phrase")):
+            return None
+        concept = vocabulary.official(found[0].iri)
+        counterparts = vocabulary.counterparts(concept.iri) if concept.scheme == "naf2025" else []
+        return self._describe(next(iter(counterparts), concept.iri))
 
-    @cached_property
-    def _names(self) -> dict[str, str]:
-        names = {fold(phrase): iri for phrase, _, iri in reversed(self._phrases)}
-        return names | {fold(name): iri for name, iri in self._given_names.items()}
+    def _describe(self, iri: str) -> LinkedConcept:
+        categories = frozenset([iri, *self._vocabulary.ancestors(iri)])
+        return LinkedConcept(iri, self._vocabulary.concepts[iri].label, categories)
 
 
 def over_vocabularies(workspace: Workspace | None, settings: Settings) -> EmbeddedLinker:
-    vocabulary = vocabulary_for(workspace, settings)
-    if not (linker := _latest.get(vocabulary.fingerprint)):
-        _latest.clear()
-        linker = _latest[vocabulary.fingerprint] = _over_vocabulary(vocabulary)
-    return linker
+    """The linker of the workspace's own concepts."""
+    return _over_vocabulary(vocabulary_for(workspace, settings))
 
 
+@lru_cache(maxsize=1)  # its matcher takes a second to build
 def _over_vocabulary(vocabulary: Vocabulary) -> EmbeddedLinker:
     """A speciality counts for its official concept, or five concepts would all be shades of one trade."""
-    usable = {
-        iri: concept
+    official = {
+        iri: vocabulary.official(iri).iri
         for iri, concept in vocabulary.concepts.items()
         if concept.scheme != "naf2025" and (concept.is_leaf or not concept.is_official)
     }
-    official = {iri: vocabulary.official(iri).iri for iri in usable}
-    phrases = [
-        (term.text, term.lang, official[term.concept])
-        for term in vocabulary.terms()
-        if term.kind == "name" and term.concept in usable
-    ]
-    names = {concept.code: iri for iri, concept in reversed(vocabulary.concepts.items()) if concept.scheme != "naf2025"}
-
-    def describe(iri: str) -> LinkedConcept:
-        return LinkedConcept(iri, vocabulary.concepts[iri].label, frozenset([iri, *vocabulary.ancestors(iri)]))
-
-    return EmbeddedLinker(phrases, names | {iri: iri for iri in vocabulary.concepts}, describe)
+    names = (term for term in vocabulary.terms() if term.kind == "name" and term.concept in official)
+    return EmbeddedLinker(vocabulary, ((term.text, term.lang, official[term.concept]) for term in names))
 
 
 def over_skos(path: Path) -> EmbeddedLinker:
+    """The linker of any SKOS file, in which whatever has a label or a child is a concept."""
     if not path.is_file():
         raise InputError(Message("The SKOS file %(path)s does not exist.", path=path))
-    things = index(read_statements(path))
-    parents: defaultdict[str, list[str]] = defaultdict(list)
-    phrases: list[Phrase] = []
-    labels: dict[str, str] = {}
-    codes: dict[str, str] = {}
-    for iri, values in things.items():
-        parents[iri] += iris(values.get(BROADER, []))
-        for child in iris(values.get(SKOS + "narrower", [])):
-            parents[child].append(iri)
-        for label in (
-            text for name in (PREF_LABEL, ALT_LABEL, SKOS + "hiddenLabel") for text in texts(values.get(name, []))
-        ):
-            labels.setdefault(iri, label.value)
-            phrases.append((label.value, label.lang, iri))
-        codes |= {code.value: iri for code in texts(values.get(NOTATION, [])) if iri in labels}
-    if not phrases:
+    statements = read_statements(path)
+    phrases = [(*label[:2], iri) for iri, kind, label in statements if kind in _LABELS and isinstance(label, Text)]
+    concepts = [iri for _, _, iri in phrases] + iris(parent for _, kind, parent in statements if kind == BROADER)
+    concepts += [parent for parent, kind, _ in statements if kind == SKOS + "narrower"]
+    layers = Stack(complete=[])
+    layers.add(file_key(path), [*statements, *((iri, TYPE, CONCEPT) for iri in concepts)])
+    vocabulary = Vocabulary.of(layers)
+    if not (phrases := [phrase for phrase in phrases if phrase[2] in vocabulary.concepts]):
         raise InputError(Message("%(path)s holds no skos:prefLabel or skos:altLabel.", path=path))
-
-    def describe(iri: str) -> LinkedConcept:
-        lineage, waiting = {iri}, [iri]
-        while waiting:
-            above = set(parents[waiting.pop()]) - lineage
-            lineage |= above
-            waiting += above
-        return LinkedConcept(iri, labels[iri], frozenset(lineage))
-
-    return EmbeddedLinker(phrases, codes | {iri: iri for iri in labels}, describe)
+    return EmbeddedLinker(vocabulary, phrases)
