@@ -59,6 +59,7 @@ class SiteParts(NamedTuple):
 def site_parts(
     pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str], found: Sequence[StructuredItem]
 ) -> SiteParts:
+    """The start of each telling part of a site. `found` is the home page's structured data."""
     home, text, links = pages[0].document, pages[0].flat, pages[0].document.links
     heading = next((block.text for block in home.blocks if block.tag == "h1"), "")
     identity = [*names[:_NAMES], *re.split(r" [-–—|·•:] ", home.title[:_TITLE]), heading[:_HEADING]]

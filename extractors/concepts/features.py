@@ -46,6 +46,7 @@ class FeatureExtractor:
         self._offers: dict[str, frozenset[str]] = {}
 
     def ranker(self, support: Support) -> RankerFeatures:
+        """What ranks the subclass against the others."""
         return RankerFeatures(
             tfidf=math.log1p(support.tfidf),
             cosine=COSINE_SCALE * support.tfidf / (self.similarity.length + SHORT_SITE),
@@ -59,6 +60,7 @@ class FeatureExtractor:
         )
 
     def main(self, support: Support, ranked: RankerFeatures, probability: float) -> MainFeatures:
+        """What judges the subclass that ranks first. `probability` is the ranker's."""
         named = min(1.0, support.named)
         return MainFeatures(
             1, math.log(probability), ranked.tfidf, ranked.cosine, named, ranked.prominence, ranked.unnamed
@@ -67,6 +69,7 @@ class FeatureExtractor:
     def secondary(
         self, support: Support, ranked: RankerFeatures, probability: float, main: Support
     ) -> SecondaryFeatures:
+        """What judges any other subclass, beside the main one."""
         other, first, stated = support.candidate, main.candidate, _is_stated(support)
         own_phrases = sum([use.amount for use in support.naming if first.official not in use.phrase.names])
         products = self._concepts[other.official].links.get("mainProduct", ())

@@ -69,6 +69,8 @@ class OfferFeatures(NamedTuple):
 
 
 class ModelWeights(NamedTuple):
+    """The weights of all five models, named as in their file."""
+
     ranker: RankerFeatures
     main: MainFeatures
     secondary: SecondaryFeatures

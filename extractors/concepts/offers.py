@@ -36,6 +36,7 @@ class Offer(Struct, gc=False):
     confidence: float = 0.0
 
     def backed_by(self, activity: AssertedConcept, backing: float) -> "Offer":
+        """Notes that an activity speaks for it so strongly, and returns itself."""
         if backing > self.backing:
             self.source, self.backing = activity, backing
         self.linked = max(self.linked, activity.confidence)

@@ -132,6 +132,7 @@ class _ContextReader:
         return len(page.flat)
 
     def is_legal(self, offset: int) -> bool:
+        """Whether the offset is within a legal notice."""
         return offset >= self._legal_from
 
     def context(self, hit: FieldMatch, previous: FieldMatch | None) -> _Context | None:

@@ -42,6 +42,8 @@ class Cue(NamedTuple):
 
 
 class CueFinder:
+    """Finds the cues of many parties in one pass over a line."""
+
     def __init__(self, others: Sequence[tuple[str, str]], own: str, weakly_own: str) -> None:
         """`others` pairs each party with its wording. Wordings that start alike keep their order of precedence."""
         wordings = [((party, False), wording) for party, wording in others]

@@ -108,6 +108,7 @@ class _IntroductionReader:
         return all((self.introduction(hit) or OWNERS).says is not Says.OWNER for hit in occurrences)
 
     def introduction(self, hit: FieldMatch) -> Introduction | None:
+        """What the words before the value, or just after it, say of it."""
         line_end = hit.page.starts[hit.page.line_at(hit.end) + 1] - 1
         if hit.kind != "siren" and (gone := GONE.match(hit.page.flat, hit.end, line_end)):
             return Introduction(Says.PAST, hit.page.text[hit.end : gone.end()].strip(" ,()")[-_QUOTED:])

@@ -21,6 +21,8 @@ _LONGEST_ACRONYM = 6
 
 
 class ProperName(NamedTuple):
+    """Where a text names a person or an organisation."""
+
     start: int
     end: int
     person: bool

@@ -90,6 +90,8 @@ _START = attrgetter("start")
 
 
 class NegationScope(Struct, gc=False):
+    """A stretch of a line in which phrases do not count, and why."""
+
     start: int
     end: int
     reason: str

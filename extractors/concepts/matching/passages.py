@@ -30,6 +30,8 @@ _CAMEL_HUMP = re.compile(r"(?<=[a-zé])(?=[A-Z])")
 
 
 class Passage(Struct, eq=False, gc=False):
+    """One distinct line of a site."""
+
     text: str
     offset: int  # where it starts, once a site's passages are joined into one text, a line each
     documents: list[Document]  # each page that shows it, the weightiest first

@@ -52,6 +52,7 @@ class Labels:
         return (bool(label) and box == label) or self.is_impersonal(box, also)
 
     def bears_the_name(self, label: str) -> bool:
+        """Whether a mailbox's or an account's name starts with the firm's."""
         joined = "".join(letters(label))
         return any(len(key := "".join(name)) > 1 and joined.startswith(key) for name in self._names)
 

@@ -66,12 +66,16 @@ _WHERE = re.compile(r"\b(?:a|au|aux|sur|de|du|en) \Z")
 
 
 class PersonMention(NamedTuple):
+    """Where a text names a person."""
+
     start: int
     end: int
     sure: bool  # its words name that person wherever they stand
 
 
 class NameToken(NamedTuple):
+    """A capitalised word, or initials."""
+
     start: int
     end: int
     written: str

@@ -78,6 +78,7 @@ class Roster:
             self.add(flat[start:end] for start, end in self._not_the_firms(flat, spans))
 
     def add(self, people: Iterable[str]) -> None:
+        """Learns these names, so that each of their words is found again."""
         for person in people:
             self._add(_words(person), registered=False)
 
@@ -96,9 +97,11 @@ class Roster:
         return any(word in joined for word in self._telling if len(word) > _SHORTEST_WORD + 1)
 
     def is_the_firms_name(self, label: str) -> bool:
+        """Whether the label spells exactly one of the firm's names, or a kept phrase."""
         return "".join(letters(label)) in {phrase.replace(" ", "") for phrase in self._kept}
 
     def names_the_firm(self, text: str) -> bool:
+        """Whether the text holds a word of the firm's name that is no everyday word."""
         return any(is_name_like(word) and word in self._own_words for word in _words(text))
 
     def is_used_in_lower_case(self, word: str) -> bool:
