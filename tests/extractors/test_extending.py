@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from kg import Enseigne
 from tests.support.build import ROOFER, edit, inputs
 
 SENTENCE = "Nous acceptons la carte bancaire et les chèques."
@@ -20,7 +21,7 @@ import json, sys
 from kg import Enseigne
 from kg.web.app import close_app, create_app
 
-workspace, registry, websites, site, siren, query = sys.argv[1:]
+workspace, registry, websites, siren, query = sys.argv[1:]
 graph = Enseigne(workspace, jobs=1)
 graph.build(registry=registry, websites=websites)
 found = {"rows": graph.query(query), "table": graph.snapshot.table("facts").filter(kind="payment").collect().height}
@@ -62,9 +63,11 @@ def test_extract_prints_the_new_kind(extended, cli):
 
 
 def test_the_new_kind_is_built_queried_corrected_explained_and_shown(extended):
-    given = extended.town / "workspace", extended.registry, extended.websites, extended.site, ROOFER.siren
+    graph, files = Enseigne(extended.town / "workspace"), {"registry": extended.registry, "websites": extended.websites}
+    graph.build(**files)  # before the kind exists
+    given = graph.root, *files.values(), ROOFER.siren
     command = [sys.executable, "-c", USE, *map(str, given), extended.query]
-    found = json.loads(subprocess.check_output(command, cwd=extended.source))
+    found = json.loads(subprocess.check_output(command, cwd=extended.source).splitlines()[-1])
     assert {"siren": ROOFER.siren, "means": "chèque", "quote": SENTENCE} in found["rows"]
     assert len(found["rows"]) == found["table"] == 3
     assert {row["label"] for row in found["declared"]} == {"Means of payment", "Moyen de paiement"}
@@ -72,3 +75,7 @@ def test_the_new_kind_is_built_queried_corrected_explained_and_shown(extended):
     assert found["valid"]
     assert [text for text in ("Means of payment", "virement", SENTENCE) if text not in found["en"]] == []
     assert "Moyen de paiement" in found["fr"]
+
+    (graph.workspace.decisions / "corrections.csv").unlink()
+    graph.build(**files)  # and once it is gone again
+    assert not graph.query("ASK { { ?firm schema:paymentAccepted ?means } UNION { schema:paymentAccepted ?p ?o } }")
