@@ -11,7 +11,7 @@ from extractors.model import CONCEPT_KINDS, Fact
 from kg.core.identifiers import siren_of
 from kg.core.urls import site_key, typed_url
 from kg.curation.site_pins import covers
-from kg.vocabularies.lookup import find_concepts
+from kg.vocabularies.lookup import SCHEMES_OF, find_concepts
 from ontologies.errors import InputError, Message, either
 from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
@@ -25,7 +25,6 @@ _OTHER_NAMES = _FRENCH_ACTIONS | {
 }
 _LONGEST_SIREN = 10  # digits as typed; more make a SIRET, which may have lost its first zeros
 _SIRET_DIGITS = 14
-_SCHEMES = {"activity": ("naf", "naf2025"), "product": ("cpf",), "job": ("rome",)}
 
 
 @dataclass(frozen=True)
@@ -137,7 +136,7 @@ def _comparable(kind: str, value: str) -> str:
 def _concept(kind: str, typed: str, vocabulary: Vocabulary) -> str:
     if re.fullmatch(r"https?://[^\s<>\"{}|^`\\]+", typed):
         return typed  # even if withdrawn since: a correction is never dropped
-    concepts = find_concepts(typed, vocabulary, _SCHEMES.get(kind))
+    concepts = find_concepts(typed, vocabulary, SCHEMES_OF.get(kind))
     if len(concepts) > 1:
         codes = either(concept.code for concept in concepts)
         raise InputError(Message("%(text)r may be %(choices)s. Give the code.", text=typed, choices=codes))
