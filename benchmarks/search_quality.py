@@ -19,7 +19,7 @@ from tantivy import Document, Filter, Index, Query, SchemaBuilder, TextAnalyzerB
 
 from kg import Enseigne, Snapshot
 from kg.search.engine import rank
-from kg.search.queries import either
+from kg.search.ranking.queries import either
 
 Ranker = Callable[[str], list[str]]
 DEPTH = 10

@@ -20,12 +20,12 @@ from tantivy import Query
 
 from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
-from kg.search import queries
 from kg.search.area import areas
 from kg.search.index import SearchIndex, open_index
 from kg.search.query_parser import understand
+from kg.search.ranking import queries
+from kg.search.ranking.selection import within_reach
 from kg.search.request import SearchRequest
-from kg.search.selection import within_reach
 
 OURS, BARE, BARE_LOADED = "Enseigne over HTTP", "tantivy, top 10", "tantivy, top 10 and their documents"
 ROUNDS = 3

@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from extractors.fields.structured import StructuredItem
 from extractors.html.blocks import HEADINGS
-from extractors.html.pagetext import FieldMatch, PageText, flatten
+from extractors.html.pagetext import FieldMatch, PageText
 from extractors.model import SiteKind
 from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import split_words
+from ontologies.text import flatten
 
 RULES = PatternFile("site_kinds")
 PREMISES = {"phone", "address", "siren"}

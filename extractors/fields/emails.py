@@ -6,8 +6,8 @@ from urllib.parse import unquote
 
 from extractors.fields import FieldKind
 from extractors.fields.structured import ItemProperty, texts
+from extractors.html.document import cloudflare_email
 from extractors.html.limits import MAX_LEADS
-from extractors.html.obfuscation import cloudflare_email
 from extractors.html.pagetext import FieldMatch, PageText
 
 _AT = r"(?: ?[\[({<] ?(?:at|a|@|arr?obase?|chez) ?[\])}>] ?| ?@ ?| (?:arr?obase?|at) |[_-]at[_-])"

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from extractors.fields import FieldKind
 from extractors.fields.structured import ItemProperty, objects, texts
-from extractors.html.pagetext import FieldMatch, PageText, flatten, zeroed
+from extractors.html.pagetext import FieldMatch, PageText, zeroed
+from ontologies.text import flatten
 
 DAYS = ("Mo", "Tu", "We", "Th", "Fr", "Sa", "Su")
 _WEEK = len(DAYS)

@@ -1,25 +1,19 @@
 """A page's lines as one string that patterns scan in a single pass, and the hits that they find in it."""
 
-import codecs
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, compress
-from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
 from extractors.html.blocks import HEADINGS
 from extractors.html.document import Block, Document, Link
 from extractors.html.zones import CHROME
-from extractors.model import Evidence, Role
-from ontologies.text import Folded, fold
+from extractors.model import Evidence, PostalAddress, Role
+from ontologies.text import Folded
 
-if TYPE_CHECKING:
-    from extractors.model import PostalAddress
-
-HitKind = Literal["address", "phone", "fax", "email", "siren", "profile", "hours"]
 _QUOTE_MARGIN = 120  # characters, like the next five
 _LONGEST_DESCRIPTION = 500
 _LINK_REACH = 2000  # how far into its line a link's text is sought
@@ -31,26 +25,8 @@ _EXAMPLE = re.compile(r"\b(?:ex|(?<!par )exemple|format|e\.g)[ .:]{1,4}\Z")
 _REPEATED_RUN = re.compile(rb"\x00+")
 _FIGURE = re.compile("[0-9@]")
 _DETAILS = re.compile(r"[@0-9](?:(?<=@)|\d[ .]?\d\d[ .]?\d)")
-
-
-def _plain(byte: int) -> int:
-    character = bytes([byte]).decode("cp1252", "replace")
-    special = {"•": "|", "·": "|", "°": "°", "©": "©", "€": "$", "«": '"', "»": '"', "“": '"', "”": '"', "´": "'"}
-    letter = special.get(character) or fold(character)[:1]
-    return ord(letter) if letter and (letter.isascii() or character in special) else ord("?")
-
-
-_PLAIN = bytes(map(_plain, range(256)))
-_to_bytes = codecs.getencoder("cp1252")  # `str.encode` would look it up at every call
 _ZEROED = bytes.maketrans(b"123456789+", b"0" * 10)
 _DIGITS_NEARBY = re.compile(rb"0(?:[^0]{0,6}+0){4,}+")
-
-
-def flatten(text: str) -> str:
-    """Lower case without accents, character for character, so that offsets hold. Pictograms become "?"."""
-    if text.isascii():
-        return text.lower()
-    return _to_bytes(text.replace("‑", "-"), "replace")[0].translate(_PLAIN).decode("latin-1")
 
 
 @lru_cache(maxsize=2)
@@ -198,7 +174,7 @@ def _may_join(new: Block, repeated: Block) -> bool:
 class FieldMatch(Struct, gc=False):
     """One occurrence of a value. Structured data has no span: it brings its quotation and its role."""
 
-    kind: HitKind
+    kind: str  # the name of a FactKind
     value: str
     page: PageText
     start: int = -1
@@ -206,7 +182,7 @@ class FieldMatch(Struct, gc=False):
     source: str = "text"
     quote: str = ""
     siret: str | None = None
-    address: "PostalAddress | None" = None
+    address: PostalAddress | None = None
     fault: str = ""  # why it is no fact: a placeholder, a wrong check digit
     role: Role = "own"
     weight: float = 0.0  # how strongly its context says so

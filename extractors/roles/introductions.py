@@ -6,12 +6,13 @@ from enum import Enum
 from typing import NamedTuple
 
 from extractors.fields.phones import is_mobile
-from extractors.html.pagetext import FieldMatch, flatten
+from extractors.html.pagetext import FieldMatch
 from extractors.html.zones import CHROME
 from extractors.roles.cues import HOSTS
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import ProperName, could_be_person, proper_names
 from extractors.text.pattern_files import PatternFile
+from ontologies.text import flatten
 
 _NAME_REACH = 70  # characters between a name and its details
 _ROLE_REACH = 45  # characters between a role or a referral and its name

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from extractors.html.pagetext import flatten
 from extractors.roles.cues import TRADES
+from ontologies.text import flatten
 
 FREE_MAIL = re.compile(
     r"(?:gmail|googlemail|orange|wanadoo|free|sfr|neuf|laposte|hotmail|outlook|live|msn|yahoo|ymail|icloud|me|bbox|aol"

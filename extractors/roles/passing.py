@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from extractors.html.blocks import HEADINGS
-from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
+from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.html.zones import CHROME
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, UNSAID
 from extractors.roles.introductions import BARE_LABEL, GONE, OWNERS, Introduction, Says, read_introduction
 from extractors.roles.owner import FREE_MAIL, Owner
+from ontologies.text import flatten
 
 _KINDS = ("address", "phone", "fax", "email", "siren")
 _MOST_MENTIONS = 2

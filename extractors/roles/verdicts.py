@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from extractors.html.pagetext import FieldMatch, PageText, SiteText, flatten
+from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.html.zones import CHROME
 from extractors.model import LISTING_KINDS, Role, SiteKind
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.passing import disown_passing_mentions
+from ontologies.text import flatten
 
 _CONFIDENCE = {EVERYWHERE: 0.97, DISPLAYED: 0.95, SAID: 0.95, CLAIMED: 0.9, INHERITED: 0.85, UNSAID: 0.7}
 _HOST_DOMAIN = re.compile(rf"@(?:[\w-]+\.)*(?:{cues.HOSTS}|cnil|[\w-]*mediat[\w-]*|gouv)\.\w+$")

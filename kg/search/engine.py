@@ -6,14 +6,14 @@ import numpy as np
 
 from kg.core.i18n import translate
 from kg.graph.snapshots import Snapshot
-from kg.search.facets import Facets
-from kg.search.hits import hits
 from kg.search.index import SearchIndex, open_index
 from kg.search.notes import note
 from kg.search.query_parser import Understanding, understand
+from kg.search.ranking.facets import Facets
+from kg.search.ranking.hits import hits
+from kg.search.ranking.selection import Matches, SelectionOutcome, select
 from kg.search.request import SearchRequest
 from kg.search.results import PlaceRef, Reading, Results, Theme
-from kg.search.selection import Matches, SelectionOutcome, select
 from ontologies.errors import Message
 
 

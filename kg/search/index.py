@@ -18,9 +18,8 @@ from tantivy import Document, Filter, Index, Query, SchemaBuilder, Searcher, Tex
 from extractors.text.morphology import stem
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.columns import Array, Columns
-from kg.search.concepts import Concepts
 from kg.search.gazetteer import Gazetteer
-from kg.search.thesaurus import Thesaurus
+from kg.search.thesaurus import Concepts, Thesaurus
 from ontologies.errors import Message
 
 LONGEST_WORD = 40

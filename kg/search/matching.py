@@ -10,9 +10,9 @@ from extractors.matching.firm_names import FirmName
 from extractors.matching.places import communes_within, places_named
 from extractors.matching.similarity import likeness, strangeness, without_misspelt_form
 from kg.graph.snapshots import Snapshot
-from kg.search import queries
 from kg.search.index import Card, SearchIndex, open_index
 from kg.search.query_parser import identifier_in
+from kg.search.ranking import queries
 from kg.search.request import LONGEST_TEXT
 from ontologies.codes.naf import read_code, standing_for, subclasses
 from ontologies.codes.schemes import EDITIONS

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from kg.search.hits import contacts_at, declared_activity, town_of
 from kg.search.index import Card, SearchIndex
+from kg.search.ranking.hits import contacts_at, declared_activity, town_of
 from ontologies.codes.registry_labels import legal_category_label, staff_band_label
 
 

@@ -6,11 +6,11 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kg.graph.iris import firm_iri
 from kg.graph.snapshots import Snapshot
-from kg.search import queries
 from kg.search.index import open_index
 from kg.search.matching import FirmMatch, match_name
 from kg.search.properties import PROPERTIES, ReconciledFirm, cells
 from kg.search.query_parser import identifier_in
+from kg.search.ranking import queries
 from kg.search.request import LONGEST_TEXT
 from kg.search.suggestions import firms_starting
 from ontologies.errors import InputError

@@ -9,9 +9,9 @@ from tantivy import Query
 from extractors.matching.firm_names import name_words
 from extractors.text.morphology import SMALL_WORDS
 from kg.graph.snapshots import Snapshot
-from kg.search import queries
-from kg.search.hits import town_of
 from kg.search.index import SCHEMA, Card, SearchIndex, open_index
+from kg.search.ranking import queries
+from kg.search.ranking.hits import town_of
 from kg.search.request import SearchRequest
 from kg.search.results import Suggestion
 from ontologies.places import name_key

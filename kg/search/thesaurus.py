@@ -1,18 +1,20 @@
-"""The look-up's answer for every phrase, and their spellings. Kept with the index, so that a search starts quickly."""
+"""The vocabulary as a search uses it: the look-up's answer for every phrase, spellings, labels and neighbours."""
 
 import json
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from extractors.text.morphology import stem
+from kg.search.results import ConceptRef
 from kg.vocabularies.lookup import Key, PhraseSense, in_any_order, key_of, meant, senses_by_phrase
+from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Concept, Vocabulary
 
 LONGEST_PHRASE = 12  # words
@@ -48,6 +50,8 @@ def _kept_key(key: Key, senses: Container[str]) -> str:
 
 @dataclass(frozen=True)
 class Thesaurus:
+    """What `kg.vocabularies.lookup` gives for each phrase. Kept with the index, so that a search starts quickly."""
+
     concepts: list[str]
     senses: dict[str, list[int]]  # a phrase's key -> positions in `concepts`
     hints: dict[str, list[int]]  # the same for concepts that the phrase only goes with
@@ -123,3 +127,38 @@ class Thesaurus:
         for word in self.spellings:
             roots[stem(word, "fr", "prefix")].append(word)
         return roots
+
+
+class Concepts:
+    """A vocabulary's labels and neighbours, each worked out once."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self.reference = cache(self._reference)
+        self.enclosing = cache(self._enclosing)
+
+    def related(self, iris: Sequence[str]) -> list[str]:
+        """What a firm with no site could have declared: a speciality's subclass, or the trades of a job or product."""
+        found = [self.vocabulary.official(iri).iri for iri in iris]
+        if not any(self.vocabulary.concepts[iri].scheme in EDITIONS for iri in iris):
+            found += [trade for iri in found for trade in self._trades.get(iri, ())]
+        return [iri for iri in dict.fromkeys(found) if iri not in iris]
+
+    def _reference(self, iri: str, lang: str) -> ConceptRef:
+        concept = self.vocabulary.concept(iri)
+        if concept is None:
+            return ConceptRef(iri, "", iri.rpartition("/")[2], iri.rpartition("/")[2])
+        return ConceptRef(iri, concept.scheme, concept.code, concept.label_in(lang))
+
+    def _enclosing(self, iri: str) -> frozenset[str]:
+        """Marginal equivalents too: this only explains a match that the index has made."""
+        own = (iri, *self.vocabulary.equivalents(iri), *self.vocabulary.counterparts(iri))
+        return frozenset(own).union(*map(self.vocabulary.ancestors, own))
+
+    @cached_property
+    def _trades(self) -> dict[str, list[str]]:
+        trades = defaultdict(list)
+        for iri, concept in self.vocabulary.concepts.items():
+            for target in (*concept.links.get("mainJob", ()), *concept.links.get("mainProduct", ())):
+                trades[target].append(iri)
+        return trades

@@ -11,9 +11,9 @@ from extractors.rdf import fact_triples, owner_triples, written_address_triples
 from kg.core.identifiers import siren_of
 from kg.core.settings import Settings
 from kg.core.urls import site_name
+from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import Identity
 from kg.curation.privacy.forgotten import Forgotten
-from kg.curation.privacy.hosts import without_hosts
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.graph.tables import (
     Frames,

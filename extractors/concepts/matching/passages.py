@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from extractors.html.document import Block, Document, Zone
-from extractors.html.pagetext import flatten
 from extractors.text.pattern_files import PatternFile
+from ontologies.text import flatten
 
 _FILE = PatternFile("concepts/passages")
 HEAD_WEIGHTS, TAG_WEIGHTS, _PAGE = (_FILE.table[key] for key in ("head", "headings", "page"))

@@ -8,10 +8,11 @@ from extractors.fields.addresses.assembly import ABROAD, REACH, Found, street_ad
 from extractors.fields.addresses.streets import StreetLines, last_word, opens_segment, read_street
 from extractors.fields.addresses.towns import Town
 from extractors.html.limits import MAX_LEADS
-from extractors.html.pagetext import find_numbers, flatten
+from extractors.html.pagetext import find_numbers
 from extractors.matching.communes import POSTCODE_LENGTH
 from extractors.model import PostalAddress
 from ontologies.places import is_area, places
+from ontologies.text import flatten
 
 _TO_TOWN = re.compile(r"[ ,.|)-]{0,4}\n?(?:(?:ville|commune|localite) ?:?\s|a )?")
 _TO_POSTCODE = re.compile(r"(?: \d\d?(?:er|eme|e)\b)?[ ,(\n-]{1,4}(?:(?:cp|code postal) ?:?\s)?\Z")

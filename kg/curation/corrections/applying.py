@@ -12,9 +12,9 @@ from extractors.model import CONCEPT_KINDS, Evidence, Fact, FirmAddress, PostalA
 from extractors.roles.people.accounts import is_public_mailbox
 from kg.core.progress import log
 from kg.curation.corrections.correction import Correction, in_force
+from kg.curation.privacy.care_of import without_host
 from kg.curation.privacy.disclosure import Identity
 from kg.curation.privacy.forgotten import Forgotten, digest
-from kg.curation.privacy.hosts import without_host
 from kg.graph.tables import Frames, addresses_table, facts_table, table_facts
 from ontologies.vocabulary import Vocabulary
 

@@ -9,8 +9,8 @@ import polars as pl
 from extractors.fields.phones import written_numbers
 from extractors.model import SiteReading, Surroundings
 from extractors.roles.surroundings import LINES_ABOVE, REACH
+from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
-from kg.curation.privacy.hosts import without_hosts
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Tables, as_written, facts_table, table_facts
 from ontologies.text import Folded

@@ -9,7 +9,7 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, corrections
 from kg.curation.corrections.applying import corrected, scrubbed
 from kg.curation.corrections.originals import Originals
-from kg.curation.privacy.hosts import without_hosts
+from kg.curation.privacy.care_of import without_hosts
 from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
 from kg.pipeline.context import CorrectedTables, RunContext, TableSet

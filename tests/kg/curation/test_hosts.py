@@ -1,6 +1,6 @@
 import pytest
 
-from kg.curation.privacy.hosts import without_host
+from kg.curation.privacy.care_of import without_host
 
 
 @pytest.mark.parametrize(

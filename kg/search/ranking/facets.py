@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from kg.core.i18n import translate
-from kg.search import queries
 from kg.search.columns import Array, spread
 from kg.search.index import NOWHERE, SearchIndex
+from kg.search.ranking import queries
+from kg.search.ranking.selection import Matches
 from kg.search.request import CONCEPT_FACETS, FACETS, SearchRequest
 from kg.search.results import FacetValue
-from kg.search.selection import Matches
 from kg.vocabularies.lookup import SCHEMES_OF, match_concepts
 from ontologies.codes.registry_labels import STAFF_RANGES, staff_band_label
 from ontologies.codes.schemes import SCHEMES

@@ -1,6 +1,7 @@
-"""A firm's stored card as a result, with the reasons why it matched."""
+"""A firm's stored card as a result, with the reasons why it matched and a quotation around the searched words."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from math import isnan
 from typing import Any
 
@@ -10,10 +11,10 @@ from extractors.text.morphology import SMALL_WORDS
 from kg.graph.iris import firm_iri
 from kg.search.index import NOWHERE, Card, SearchIndex, card_of
 from kg.search.query_parser import QueryPart, Understanding
+from kg.search.ranking.selection import Matches
 from kg.search.results import ConceptRef, Hit, Reason
-from kg.search.selection import Matches
-from kg.search.snippets import Highlighter
 from ontologies.namespaces import PREFIXES
+from ontologies.text import Folded
 
 _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
@@ -141,3 +142,58 @@ class Explainer:
 
     def _reason(self, basis: str, label: str, quote: str | None, page: str | None) -> Reason:
         return Reason(basis, label, quote, self.highlighter.marks(quote) if quote else [], page)
+
+
+BEFORE, LENGTH = 60, 180  # characters
+_PASSAGES_TRIED = 10  # per page
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+
+
+def _spaced(folded: Folded) -> bytes:
+    """The folded text with a space on either side of every word."""
+    return f" {folded.flat} ".encode("latin-1").translate(_WORDS_ONLY)
+
+
+class Highlighter:
+    """Each group holds the folded spellings of one word."""
+
+    def __init__(self, groups: Iterable[Iterable[str]]) -> None:
+        self.groups = [{f" {word} ".encode() for word in group} for group in groups]
+        self.needles = set().union(*self.groups)
+
+    def marks(self, text: str) -> list[tuple[int, int]]:
+        """Where the text has any of the words."""
+        folded = Folded(text)
+        return sorted(folded.span(*span) for span in _found(_spaced(folded), self.needles))
+
+    def quote(self, pages: Sequence[str]) -> tuple[int, str] | None:
+        """A page's number and a passage of it: the first with all the words, or else the first with the most."""
+        best, most = None, 0
+        for number, text in enumerate(pages):
+            folded = Folded(text)
+            spaced = _spaced(folded)
+            for group in self.groups:
+                for start, end in islice(_found(spaced, group), _PASSAGES_TRIED):
+                    near = spaced[max(start - BEFORE, 0) : end + BEFORE]
+                    held = sum(any(needle in near for needle in needles) for needles in self.groups)
+                    if held == len(self.groups):
+                        return number, _around(text, *folded.span(start, end))
+                    if held > most:
+                        best, most = (number, _around(text, *folded.span(start, end))), held
+        return best
+
+
+def _found(spaced: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
+    for needle in sorted(needles):
+        start = spaced.find(needle)
+        while start >= 0:
+            yield start, start + len(needle) - 2
+            start = spaced.find(needle, start + 1)
+
+
+def _around(text: str, start: int, end: int) -> str:
+    line_start = text.rfind("\n", 0, start) + 1
+    line_end = len(text) if (found := text.find("\n", end)) < 0 else found
+    first = line_start if start - line_start <= BEFORE else text.find(" ", start - BEFORE, start) + 1 or start
+    last = line_end if line_end - first <= LENGTH else max(text.rfind(" ", end, first + LENGTH), end)
+    return "… " * (first > line_start) + text[first:last] + " …" * (last < line_end)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from tantivy import Query
 
-from kg.search import queries
 from kg.search.area import Area, areas
 from kg.search.columns import Array, spread
 from kg.search.index import SearchIndex
 from kg.search.query_parser import Understanding
+from kg.search.ranking import queries
 
 FAR = 0.5  # the share of its score that a firm keeps at the edge of the radius
 SAME_COMMUNE = 0.3  # of the distance, for a firm in the commune itself
