@@ -1,0 +1,101 @@
+"""Workspaces as a release wrote them. The archives are never made again: every later release must open them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from kg import Enseigne, EnseigneError
+from kg.core.workspace import FORMAT, Workspace
+from kg.graph.snapshots import all_snapshots, find_snapshot
+from kg.pipeline.migrations import MIGRATIONS, format_2
+from tests.support.build import CARPENTER, ROOFER, files_holding, triples, values
+
+FIXTURES = Path(__file__).parents[2] / "fixtures"
+# Three snapshots, less their stores and indexes. The potter objected before the last, and the garage was forgotten.
+HISTORY = "workspace-format-1-history.tar.xz"
+TILER, BAKER, POTTER, PLUMBER, GARAGE = "000960013", "000960021", "000960039", "000960047", "000960054"
+
+
+def unpacked(name, folder):
+    shutil.unpack_archive(FIXTURES / name, folder, **({"filter": "data"} if name == HISTORY else {}))
+    return Enseigne(folder, jobs=1)
+
+
+def decisions(graph):
+    return {path: path.read_bytes() for path in (graph.root / "decisions").rglob("*") if path.is_file()}
+
+
+def said_of(graph, siren, predicate):
+    return {row["v"] for row in graph.query(f'SELECT ?v {{ ?f ens:siren "{siren}"; {predicate} ?v }}')}
+
+
+def test_every_format_has_its_migration():
+    assert list(MIGRATIONS) == list(range(2, FORMAT + 1))
+
+
+def test_a_workspace_of_format_1_opens_whole_and_builds_on(tmp_path):
+    graph = unpacked("workspace-format-1.zip", tmp_path)
+    published, decided = (tmp_path / "snapshots" / "CURRENT").read_text().strip(), decisions(graph)
+    assert graph.status()["counts"]["firms"] == 2
+    assert (graph.snapshot.id, graph.workspace.format(), decisions(graph)) == (published, FORMAT, decided)
+    for step in (graph.validate, graph.apply, graph.build):
+        step()
+        assert values(graph, CARPENTER, "schema:telephone") == {"+33536490101", "+33536495555"}  # one is a correction
+        assert values(graph, CARPENTER, "^ens:about/ens:basis") >= {"observed", "corrected"}
+        assert values(graph, CARPENTER, "schema:faxNumber") == set()  # forgotten
+        assert "43.91B" in values(graph, ROOFER, "ens:activity/skos:notation")
+        assert graph.query('ASK { naf:43.91B skos:altLabel "mise hors d\'eau"@fr }')  # a reviewer's phrase
+        assert graph.search("Larrivet").hits[0].siren == CARPENTER.siren
+        assert graph.diff("roofs").rows.filter(change="departure").is_empty()
+        assert graph.explain(CARPENTER.siren)["rejected"]
+        assert graph.validate().conforms
+
+
+def test_history_and_decisions_survive_and_people_become_private(tmp_path):
+    graph = unpacked(HISTORY, tmp_path)
+    origins = sorted(path.name for path in tmp_path.glob("snapshots/*/"))
+    assert files_holding(tmp_path / "snapshots", "Lavergnat")
+
+    assert sorted({snapshot.origin for snapshot in all_snapshots(graph.workspace)}) == origins
+    assert find_snapshot(graph.workspace, "january").id == origins[1]
+    assert graph.diff("roofs").rows.select("change", "name").rows() == [("arrival", "TUILES NEUVES")]
+    assert files_holding(tmp_path, "Lavergnat", "Linottes") == ["inputs/websites.csv"]
+    for step in (lambda: None, graph.build, lambda: graph.rollback("january")):
+        step()
+        assert said_of(graph, BAKER, "schema:url") == {"http://fournil-des-quais.example/"}  # pinned
+        assert said_of(graph, PLUMBER, "schema:url") == set()  # rejected
+        assert said_of(graph, TILER, "schema:faxNumber") == {"+33536496199"}  # added
+        assert said_of(graph, TILER, "ens:topic") == {"https://materials.example/slate"}  # a scheme of one's own
+        assert said_of(graph, GARAGE, "rdfs:label") == said_of(graph, POTTER, "schema:url") == set()
+        public = "\n".join(triples(graph.snapshot, personal=False)).lower()
+        assert [word for word in ("kerbrizou", "ozvald", "639981122", "06 39 98", "lavergnat") if word in public] == []
+        assert "+33639981122" in said_of(graph, TILER, "schema:telephone")  # the operator still sees it
+
+
+@pytest.mark.parametrize("renames", [0, 1], ids=["before the swap", "during the swap"])
+def test_an_upgrade_that_fails_loses_nothing_and_goes_on(tmp_path, monkeypatch, renames):
+    graph, rename, left = unpacked("workspace-format-1.zip", tmp_path), format_2.replace, iter(range(renames))
+
+    def failing(source, target):
+        if next(left, None) is None:
+            raise PermissionError("in use")
+        rename(source, target)
+
+    with monkeypatch.context() as patched, pytest.raises(EnseigneError, match=r"could not be upgraded: in use"):
+        patched.setattr(format_2, "replace", failing)
+        graph.status()
+    assert Workspace(tmp_path).format() == 1
+    assert values(graph, CARPENTER, "schema:telephone") == {"+33536490101", "+33536495555"}
+    assert not (tmp_path / "upgrade").exists()
+
+
+def test_a_damaged_marker_says_how_to_mend_it(demo_copy):
+    before = triples(Enseigne(demo_copy.root).snapshot)
+    demo_copy.marker.write_text("{")
+    with pytest.raises(EnseigneError, match="is damaged") as error:
+        Enseigne(demo_copy.root).status()
+    assert (advice := json.dumps({"format": 1})) in str(error.value)
+    demo_copy.marker.write_text(advice)
+    assert triples(Enseigne(demo_copy.root).snapshot) == before
