@@ -169,13 +169,16 @@ def show(
 ) -> None:
     """Show a concept with its phrases, notes and links; or list those that some words name."""
     from kg.vocabularies import vocabulary_for
-    from kg.vocabularies.descriptions import describe, find_concepts, title
+    from kg.vocabularies.descriptions import describe, title
+    from kg.vocabularies.lookup import match_concepts
 
     vocabulary = vocabulary_for(*_open(folder))
-    exact, others = find_concepts(vocabulary, query)
-    if not exact and not others:
+    if coded := match_concepts(query, vocabulary, strictness="code"):
+        typer.echo("\n\n".join(describe(vocabulary, each) for each in coded))
+    elif named := match_concepts(query, vocabulary):
+        typer.echo("\n".join(map(title, named)))
+    else:
         raise InputError(f"No concept has the code or the words {query!r}.")
-    typer.echo("\n\n".join(describe(vocabulary, each) for each in exact) or "\n".join(map(title, others)))
 
 
 @group.command("log")

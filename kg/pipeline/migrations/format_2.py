@@ -1,23 +1,28 @@
-"""From format 1: snapshots get today's columns and rule on personal data, and the published one today's triples."""
+"""From format 1. Snapshots get today's columns and rule on personal data, and the published one today's triples.
+
+Saved vocabularies get the relations between trades, which were in the code, and discovery's crawls today's stems.
+"""
 
 import shutil
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import polars as pl
 
-from kg.core.files import replace
+from kg.core import files
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.snapshots import Snapshot, all_snapshots, pointed_snapshot
-from kg.graph.store import write_stores
 from kg.graph.tables import SCHEMAS
-from kg.graph.triples.render import renderer_of
 from kg.pipeline.history import is_readable, readable_snapshots
 from kg.pipeline.migrations.disclosure import reviewed
 from kg.pipeline.removal.run import request_restrictions
-from kg.search.indexing.writer import write_index
+from kg.pipeline.stages.publish import render_again
+from ontologies.rdf.statements import Statement
+from ontologies.vocabulary import Vocabulary, load_vocabulary
 
 RENDERED = ("store", "store-personal", "index")
 
@@ -30,10 +35,14 @@ def migrate(workspace: Workspace, settings: Settings) -> None:
     for snapshot in all_snapshots(workspace):
         if is_readable(snapshot):
             _draft(snapshot, Snapshot(drafts / snapshot.id), settings, render=snapshot == published)
-            replace(snapshot.folder, drafts / f"{snapshot.id}.old")
+            files.replace(snapshot.folder, drafts / f"{snapshot.id}.old")
             _finish_swaps(workspace, drafts)
         else:
             log.warning("Snapshot %s is damaged, so it is left as it is.", snapshot.id)
+    if workspace.discovery.exists():
+        from kg.pipeline.migrations.stems import restem_crawls  # it loads spaCy
+
+        restem_crawls(workspace, settings)
     _request_restrictions(workspace, settings)
 
 
@@ -43,19 +52,23 @@ def _draft(old: Snapshot, new: Snapshot, settings: Settings, render: bool) -> No
     lax = "personal_page" not in pl.read_parquet_schema(old.tables.path("facts"))
     for name in SCHEMAS:
         new.tables.write(name, reviewed(old.tables, name) if lax else old.tables.read(name))
-    manifest = old.manifest
+    if not (vocabulary := Vocabulary.load(old.vocabulary_path)).relations:
+        replace(vocabulary, relations=_shipped_relations()).save(new.vocabulary_path)
+    new.seal(old.manifest)
     if render:
-        everything = pl.Series(dtype=pl.String)
-        manifest["counts"]["triples"] = write_stores(new, renderer_of(new), None, everything, settings.jobs)
-        write_index(new, None, everything)
-    new.seal(manifest)
+        render_again(new, settings)
+
+
+@cache
+def _shipped_relations() -> list[Statement]:
+    return load_vocabulary(lexicon=False).relations
 
 
 def _finish_swaps(workspace: Workspace, drafts: Path) -> None:
     """An old snapshot is moved aside only once its draft is whole. Any other draft is the remains of a kill."""
     for old in drafts.glob("*.old"):
         if (draft := old.with_suffix("")).exists():
-            replace(draft, workspace.snapshots / draft.name)
+            files.replace(draft, workspace.snapshots / draft.name)
     if drafts.exists():
         shutil.rmtree(drafts)
 

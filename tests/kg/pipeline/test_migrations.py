@@ -7,9 +7,10 @@ from pathlib import Path
 import pytest
 
 from kg import Enseigne, EnseigneError
+from kg.core import files
 from kg.core.workspace import FORMAT, Workspace
 from kg.graph.snapshots import all_snapshots, find_snapshot
-from kg.pipeline.migrations import MIGRATIONS, format_2
+from kg.pipeline.migrations import MIGRATIONS
 from tests.support.build import CARPENTER, ROOFER, files_holding, triples, values
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -76,15 +77,15 @@ def test_history_and_decisions_survive_and_people_become_private(tmp_path):
 
 @pytest.mark.parametrize("renames", [0, 1], ids=["before the swap", "during the swap"])
 def test_an_upgrade_that_fails_loses_nothing_and_goes_on(tmp_path, monkeypatch, renames):
-    graph, rename, left = unpacked("workspace-format-1.zip", tmp_path), format_2.replace, iter(range(renames))
+    graph, rename, left = unpacked("workspace-format-1.zip", tmp_path), files.replace, iter(range(renames))
 
     def failing(source, target):
-        if next(left, None) is None:
+        if source.is_dir() and next(left, None) is None:
             raise PermissionError("in use")
         rename(source, target)
 
     with monkeypatch.context() as patched, pytest.raises(EnseigneError, match=r"could not be upgraded: in use"):
-        patched.setattr(format_2, "replace", failing)
+        patched.setattr(files, "replace", failing)
         graph.status()
     assert Workspace(tmp_path).format() == 1
     assert values(graph, CARPENTER, "schema:telephone") == {"+33536490101", "+33536495555"}
@@ -96,6 +97,7 @@ def test_a_damaged_marker_says_how_to_mend_it(demo_copy):
     demo_copy.marker.write_text("{")
     with pytest.raises(EnseigneError, match="is damaged") as error:
         Enseigne(demo_copy.root).status()
-    assert (advice := json.dumps({"format": 1})) in str(error.value)
+    advice = json.dumps({"format": 1})
+    assert advice in str(error.value)
     demo_copy.marker.write_text(advice)
     assert triples(Enseigne(demo_copy.root).snapshot) == before
