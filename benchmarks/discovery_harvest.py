@@ -2,7 +2,7 @@
 
 usage: discovery_harvest.py DATA [--topics listed|tuning|held-out] [--draws N...] [--fit]
 
-DATA holds wikispeedia/ and topics.json. The labels only count the harvest and, with --fit, fit `steering.WEIGHTS`.
+DATA holds wikispeedia/ and topics.json. The labels only count the harvest and, with --fit, fit `strategies.toml`.
 """
 
 import argparse
@@ -64,7 +64,7 @@ class ClosedWeb:
         examples = [self.read(seed) for seed in seeds]
         profile = Profile(examples=[], strategy=strategy)
         scorer = Scorer(profile.changed(**suggest(profile, [[reading] for reading in examples])), {})
-        frontier = Frontier(scorer, scorer.bar(examples), self.settings)
+        frontier = Frontier(scorer, scorer.threshold(examples), self.settings)
         frontier.replay(LogEntry(BASE + seed, "read", example=seed, reading=self.read(seed)) for seed in seeds)
         for _ in range(BUDGET):
             if not (taken := frontier.take()):
@@ -95,22 +95,22 @@ def fit(web, cases):
     samples = []
     for wanted, seeds in cases:
         for step, (_, frontier) in enumerate(web.crawl(seeds, "best")):
-            waiting = np.flatnonzero(np.array(frontier.web.tried) == 0)
+            waiting = np.flatnonzero(np.array(frontier.graph.tried) == 0)
             if step % 20 == 0:
-                signs = strategies.signals(frontier.web, frontier.knowledge())
-                good = np.array([frontier.web.urls[node].removeprefix(BASE) in wanted for node in waiting])
-                samples += [(np.stack(list(signs.values()), axis=1)[waiting], good)] if good.any() else []
+                features = strategies.link_features(frontier.graph, frontier.judgements())
+                good = np.array([frontier.graph.urls[node].removeprefix(BASE) in wanted for node in waiting])
+                samples += [(np.stack(list(features.values()), axis=1)[waiting], good)] if good.any() else []
 
     def loss(weights):
         value, slope = 0.002 * weights @ weights, 0.004 * weights
-        for signs, good in samples:
-            scores, share = signs @ weights, good.sum() ** 0.5 / len(samples)
+        for features, good in samples:
+            scores, share = features @ weights, good.sum() ** 0.5 / len(samples)
             value -= share * (scores[good].mean() - logsumexp(scores))
-            slope -= share * (signs[good].mean(axis=0) - softmax(scores) @ signs)
+            slope -= share * (features[good].mean(axis=0) - softmax(scores) @ features)
         return value, slope
 
-    fitted = minimize(loss, np.zeros(len(signs)), jac=True, method="L-BFGS-B").x
-    return dict(zip(signs, fitted.round(1).tolist(), strict=True))
+    fitted = minimize(loss, np.zeros(len(features)), jac=True, method="L-BFGS-B").x
+    return dict(zip(features, fitted.round(1).tolist(), strict=True))
 
 
 def main():

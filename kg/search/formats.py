@@ -1,4 +1,4 @@
-"""Results as files: CSV and XLSX for French Excel, GeoJSON for a map."""
+"""Results as text for a terminal, JSON for a pipe, CSV and XLSX for French Excel, and GeoJSON for a map."""
 
 from typing import Any
 

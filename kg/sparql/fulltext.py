@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 
 from pyoxigraph import Literal, RdfFormat, parse
 
+from kg.graph.iris import firm_iri
 from kg.sparql.errors import QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
 from ontologies.errors import Message
@@ -31,7 +32,7 @@ def expand_searches(query: str, base: str, find: Finder) -> str:
             return query
         start, variables = _subject(tokens, at)
         end, text, limit = _arguments(tokens, at + 1)
-        hits = [(f"<{base}id/company/{siren}>", f"{score:e}") for siren, score in find(text, limit)]
+        hits = [(f"<{firm_iri(base, siren)}>", f"{score:e}") for siren, score in find(text, limit)]
         rows = " ".join(f"({' '.join(hit[: len(variables)])})" for hit in hits)
         values = f"{'. ' * (tokens[start].key == ';')}VALUES ({' '.join(variables)}) {{ {rows} }}"
         while tokens[end + 1].key == ";":

@@ -16,6 +16,7 @@ from ontologies.errors import EnseigneError, Message
 
 TICK = 0.05
 SLOW_CPU, SLOW_WALL = 2.0, 5.0  # seconds, after either of which a query gives way to the others
+SLOW_SHARE = 0.75  # of the workers, at most, run such queries
 IDLE_LIFE = 120.0
 LONGEST_WAIT = 10.0
 RESERVED = 2  # further workers, for the application's own queries
@@ -151,7 +152,7 @@ class WorkerPool:
                 )
             )
         elif not worker.slow and (worker.cpu_spent() > SLOW_CPU or seconds > SLOW_WALL):
-            if sum(other.slow for other in self.busy) >= self.size * 3 // 4:
+            if sum(other.slow for other in self.busy) >= int(self.size * SLOW_SHARE):
                 worker.kill(
                     BusyError(Message("Too many long queries are running, so this one was stopped. Try again later."))
                 )

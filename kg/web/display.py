@@ -1,16 +1,14 @@
-"""Values as pages show them. Templates reach this module as `display`."""
+"""Values, the main menu and links as pages show them. Templates reach this module as `display`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import ceil
-from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
 from flask import request
 
 from kg.core.http import is_loopback
 from kg.web import context
-from kg.web.context import WEB_SCHEMES
 from kg.web.language import language
 
 
@@ -34,20 +32,13 @@ class Paging:
         return slice((self.number - 1) * self.size, self.number * self.size)
 
 
-def fact_value(fact: Mapping[str, Any]) -> str:
-    """An activity is shown in the edition of NAF that the registry uses."""
-    from kg.web.figures import figures
-
-    return figures(context.snapshot()).in_edition(fact["value"], fact["counterpart"])
-
-
 def web_link(url: str | None) -> str | None:
     """An address from a site, if it is safe to follow."""
-    return url if url and url.lower().startswith(WEB_SCHEMES) else None
+    return url if url and url.lower().startswith(context.WEB_SCHEMES) else None
 
 
 def short_url(url: str) -> str:
-    """The host stays as it is written, so that it cannot pass for another."""
+    """An address to show. Its host stays as it is written, so that it cannot pass for another."""
     if not web_link(url):
         return url.rpartition("/")[2] if url.startswith("file:") else url
     host, slash, path = url.partition("://")[2].partition("/")
@@ -93,7 +84,7 @@ def pieces(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, b
 
 
 def map_tiles() -> str:
-    """Offline, the browser is not sent beyond loopback either."""
+    """The URL pattern of the map's tiles; none if offline and beyond loopback."""
     settings = context.settings()
     host = urlsplit(settings.map_tiles).hostname
     return "" if settings.offline and host and not is_loopback(host) else settings.map_tiles
@@ -111,7 +102,7 @@ _ENTRIES: set[MenuEntry] = set()
 
 
 def add_entry(endpoint: str, label: str, position: int = 100, editing: bool = False) -> None:
-    """Call it where the blueprint is defined. An `editing` entry shows only under `serve --edit`."""
+    """Adds a page to the main menu; an `editing` one shows only under `serve --edit`."""
     _ENTRIES.add(MenuEntry(position, endpoint, label, editing))
 
 

@@ -15,6 +15,7 @@ from kg.web import context
 from ontologies.errors import Message
 
 View = Callable[..., ResponseReturnValue]
+LONGEST_NAME = 80
 READING = ("GET", "HEAD", "OPTIONS")
 
 
@@ -69,7 +70,7 @@ def is_token(sent: str) -> bool:
 
 
 def clean_name(name: str) -> str:
-    return " ".join("".join(filter(str.isprintable, name)).split())[:80]
+    return " ".join("".join(filter(str.isprintable, name)).split())[:LONGEST_NAME]
 
 
 def _has_bearer_token() -> bool:

@@ -1,4 +1,4 @@
-"""Runs the application behind Waitress."""
+"""Runs the application behind Waitress, with sockets that notice a port in use and downloads that time out."""
 
 import errno
 import logging
@@ -27,6 +27,8 @@ from kg.web.service import ServedSnapshot, Service
 from ontologies.errors import InputError
 
 DEFAULT_PORT = 8000
+CONNECTIONS = 500
+SPARE_THREADS = 16
 
 
 def serve(workspace: Workspace, settings: Settings) -> None:
@@ -75,12 +77,8 @@ def _announce(app: Flask, edition: ServedSnapshot, settings: Settings, port: int
         log.info("Editing is on. Sign in at %ssign-in with the token %s", url, token)
 
 
-CONNECTIONS = 500
-SPARE_THREADS = 16
-
-
 def bind(host: str, port: int) -> list[socket.socket]:
-    """Waitress would bind with SO_REUSEADDR, which on Windows shares a port in use. `create_server` does not."""
+    """Listening sockets. Waitress would bind with SO_REUSEADDR, which on Windows shares a port in use."""
     try:
         addresses: Any = Adjustments(host=host, port=port).listen
         with ExitStack() as opened:

@@ -21,18 +21,18 @@ FEED_ENTRIES = 500
 
 
 class Alerts:
-    def __init__(self, inquiry: Session) -> None:
-        self.inquiry, self.journal = inquiry, inquiry.journal
-        self._known = {bare_host(entry.url) for entry in self.journal.entries("example IS NOT NULL")}
+    def __init__(self, session: Session) -> None:
+        self.session, self.crawl_log = session, session.crawl_log
+        self._known = {bare_host(entry.url) for entry in self.crawl_log.entries("example IS NOT NULL")}
 
-    def note(self, entry: LogEntry, reading: PageReading, score: PageScore) -> bool:
-        """Whether the page's site is new."""
+    def record(self, entry: LogEntry, reading: PageReading, score: PageScore) -> bool:
+        """Records an alert if the page's site is new, and says whether it was."""
         if (site := bare_host(entry.url)) in self._known:
             return False
         self._known.add(site)
         alert = {
-            "id": _urn(self.inquiry.name, site),
-            "profile": self.inquiry.name,
+            "id": _urn(self.session.name, site),
+            "profile": self.session.name,
             "site": site,
             "url": entry.url,
             "title": reading.title or site,
@@ -40,35 +40,36 @@ class Alerts:
             "terms": [label for label, _ in score.terms],
             "found": timestamp(),
         }
-        if is_new := self.journal.add_alert(site, alert):
+        if is_new := self.crawl_log.add_alert(site, alert):
             log.info("New source: %s", entry.url)
         return is_new
 
     def send(self) -> None:
-        """What the webhook does not accept is sent again later, under the same `id`."""
-        write_feed(self.inquiry)
-        if not (webhook := self.inquiry.settings.discovery_webhook):
+        """Writes the feed and calls the webhook. What that refuses is sent again later, under the same `id`."""
+        write_feed(self.session)
+        if not (webhook := self.session.settings.discovery_webhook):
             return
         try:
-            with service_client("The webhook", self.inquiry.settings) as client:
-                for site, alert in self.journal.alerts(undelivered=True).items():
+            with service_client("The webhook", self.session.settings) as client:
+                for site, alert in self.crawl_log.alerts(undelivered=True).items():
                     headers = {"Idempotency-Key": alert["id"]}
                     url = webhook.get_secret_value()
                     client.post(url, json=alert, headers=headers, follow_redirects=False).raise_for_status()
-                    self.journal.delivered(site)
+                    self.crawl_log.delivered(site)
         except (ServiceError, httpx.InvalidURL) as error:
             log.warning("%s The alert is kept for the next try.", error)
 
 
-def write_feed(inquiry: Session) -> None:
-    write_text(inquiry.folder / FEED_FILE, feed(inquiry))
+def write_feed(session: Session) -> None:
+    write_text(session.folder / FEED_FILE, feed(session))
 
 
-def feed(inquiry: Session) -> str:
-    alerts = list(inquiry.journal.alerts().values())[::-1][:FEED_ENTRIES]
+def feed(session: Session) -> str:
+    """The latest alerts, as Atom."""
+    alerts = list(session.crawl_log.alerts().values())[::-1][:FEED_ENTRIES]
     root = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     updated = alerts[0]["found"] if alerts else timestamp()
-    _fill(root, id=_urn(inquiry.name), title=inquiry.profile.title or inquiry.name, updated=updated)
+    _fill(root, id=_urn(session.name), title=session.profile.title or session.name, updated=updated)
     _fill(SubElement(root, "author"), name="Enseigne")
     for alert in alerts:
         entry = SubElement(root, "entry")

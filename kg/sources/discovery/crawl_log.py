@@ -13,6 +13,7 @@ from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.reading import Outlink, PageReading
 from ontologies.errors import InputError, Message
 
+BUSY_SECONDS = 30
 _TABLES = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -29,6 +30,8 @@ _COLUMNS = "url, status, parent, example, reason, answered, checked, tries, mark
 
 @dataclass
 class LogEntry:
+    """The last visit to one URL."""
+
     url: str
     status: str  # read, duplicate, moved, or a `FetchError`'s kind
     parent: str | None = None  # the page that first linked here
@@ -42,8 +45,10 @@ class LogEntry:
 
 
 class CrawlLog:
+    """The visits, concepts, alerts and state of one profile."""
+
     def __init__(self, path: Path) -> None:
-        self._db = sqlite3.connect(path, timeout=30, isolation_level=None, check_same_thread=False)
+        self._db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
             self._db.executescript(_TABLES)
         except sqlite3.DatabaseError as error:
@@ -57,7 +62,7 @@ class CrawlLog:
         self._db.close()
 
     def record(self, entry: LogEntry) -> None:
-        """A later visit keeps the page's place and its mark."""
+        """Adds a visit. A later one to the same page keeps its place and its mark."""
         reading = entry.reading and json.dumps(vars(entry.reading) | {"links": []}, separators=(",", ":"))
         links = entry.reading and json.dumps(entry.reading.links, separators=(",", ":"))
         self._db.execute(
@@ -86,7 +91,8 @@ class CrawlLog:
         return ((entry, entry.reading) for entry in self.entries(f"status = 'read' AND ({where})") if entry.reading)
 
     def entry(self, url: str) -> LogEntry | None:
-        return next(iter(list(self.entries("key = ?", site_key(url), links=True))), None)
+        found = list(self.entries("key = ?", site_key(url), links=True))
+        return found[0] if found else None
 
     def parents(self) -> dict[str, str | None]:
         return dict(self._db.execute("SELECT key, parent FROM entries WHERE example IS NULL"))

@@ -9,11 +9,12 @@ import numpy as np
 HASHES, BAND = 48, 4
 SAME = 0.85  # share of runs in common
 FEW_WORDS = 12
+COMPARED = 20  # the latest of each band, which keeps the cost flat on a site of look-alike pages
 _MULTIPLIERS = np.array([zlib.crc32(bytes([index]) * 4) | 1 for index in range(HASHES)], dtype=np.uint32)[:, None]
 
 
 def fingerprint(text: str) -> list[int]:
-    """Empty for a text too short to judge."""
+    """The MinHash signature of a text; empty for one too short to judge."""
     words = np.array([zlib.crc32(word) for word in text.lower().encode(errors="replace").split()], dtype=np.uint32)
     if len(words) < FEW_WORDS:
         return []
@@ -33,8 +34,8 @@ class Duplicates:
                 self._bands[band].append(url)
 
     def original_of(self, fingerprint: list[int]) -> str | None:
-        # The latest of each band are enough, and keep the cost flat on a site of look-alike pages.
-        candidates = dict.fromkeys(url for band in _bands(fingerprint) for url in self._bands.get(band, [])[-20:])
+        """The URL of an earlier page that is nearly the same, if any."""
+        candidates = dict.fromkeys(url for band in _bands(fingerprint) for url in self._bands.get(band, [])[-COMPARED:])
         return next((url for url in candidates if np.mean(self._known[url] == fingerprint) >= SAME), None)
 
 

@@ -15,6 +15,7 @@ from ontologies.text import WORD
 MAX_TERMS = 1500
 LABELLED_TERMS = 200
 TITLE_COUNT = 2
+LONGEST_PIECE = 60
 # A phrase repeats what its words say, and one seen once is often an accident.
 PHRASE, LONE_PHRASE = 0.4, 0.2
 Token = tuple[str, str]  # (as written, stem); the stem is JOIN or BREAK for a token that is no keyword
@@ -84,7 +85,7 @@ class Chunker:
 
     def _tokenise(self, piece: str) -> tuple[Token, ...]:
         """Pieces between spaces recur, so spaCy sees each only once. Addresses and numbers are never keywords."""
-        if len(piece) > 60 or "@" in piece or "://" in piece:
+        if len(piece) > LONGEST_PIECE or "@" in piece or "://" in piece:
             return (_BREAK,)
         if piece.isalpha():
             return (self._token(piece.lower()),)

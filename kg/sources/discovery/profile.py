@@ -1,4 +1,4 @@
-"""What the user is looking for, kept in a TOML file that they may edit."""
+"""What the user is looking for: a TOML file that they may edit, and the terms that examples and feedback suggest."""
 
 import json
 import tomllib
@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Self, TypedDict
 
-from bs4.dammit import UnicodeDammit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from extractors.html.document import decode
 from kg.core.files import write_text
 from kg.core.settings.discover import LinkerName, Strategy
 from kg.sources.discovery.reading import PageReading
@@ -23,6 +23,9 @@ _HEADER = """\
 # Edit freely, even during a crawl: delete a term, change its weight, or add a line.
 # What you change here is kept when feedback updates the rest.
 """
+REJECTION = 0.75  # Rocchio's weight for pages marked irrelevant
+LIGHTEST = 0.001  # a weight of 0 would drop the term
+ExamplePages = Sequence[PageReading]  # an example may be a folder of pages
 
 
 class Profile(BaseModel):
@@ -58,9 +61,8 @@ class Profile(BaseModel):
             raise InputError(
                 Message("%(path)s is larger than %(most)s bytes, the limit for a profile.", path=path, most=MAX_BYTES)
             )
-        text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         try:
-            values = tomllib.loads("\n".join(text.splitlines()))
+            values = tomllib.loads("\n".join(decode(path.read_bytes()).splitlines()))
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(
                 Message(
@@ -73,7 +75,7 @@ class Profile(BaseModel):
         return cls.checked(values, str(path))
 
     def changed(self, **changes: Any) -> Self:
-        """None leaves a value as it is."""
+        """A checked copy with those values. None leaves a value as it is."""
         return self.checked(self.model_dump() | {name: value for name, value in changes.items() if value is not None})
 
     @staticmethod
@@ -112,10 +114,6 @@ def _toml(value: object) -> str:
     return json.dumps(value, ensure_ascii=False).translate(escapes)
 
 
-REJECTION = 0.75  # Rocchio's weight for pages marked irrelevant
-Source = Sequence[PageReading]  # an example may be a folder of pages
-
-
 class SuggestedTerms(TypedDict):
     keywords: dict[str, float]
     concepts: dict[str, float]
@@ -124,7 +122,8 @@ class SuggestedTerms(TypedDict):
 NOTHING: SuggestedTerms = {"keywords": {}, "concepts": {}}
 
 
-def suggest(profile: Profile, wanted: Sequence[Source], unwanted: Sequence[Source] = ()) -> SuggestedTerms:
+def suggest(profile: Profile, wanted: Sequence[ExamplePages], unwanted: Sequence[ExamplePages] = ()) -> SuggestedTerms:
+    """The heaviest keywords and concepts of the wanted pages, less those of the unwanted (Rocchio's method)."""
     labels = {key: label for source in reversed(wanted) for page in source for key, label in page.labels.items()}
     banned = {*profile.dropped, *profile.exclude}
     keywords = _rocchio(wanted, unwanted, "keywords")
@@ -136,7 +135,7 @@ def suggest(profile: Profile, wanted: Sequence[Source], unwanted: Sequence[Sourc
 
 
 def merged(profile: Profile, before: SuggestedTerms, after: SuggestedTerms) -> Profile:
-    """The new suggestion, but for what the user added, reweighted or dropped since the last one."""
+    """The profile with the new suggestion, but for what the user added, reweighted or dropped since the last."""
     terms = profile.keywords | profile.concepts
     known = dict.fromkeys([*profile.dropped, *before["keywords"], *before["concepts"], *terms])
     dropped = dict.fromkeys(term for term in known if not terms.get(term))
@@ -152,12 +151,12 @@ def merged(profile: Profile, before: SuggestedTerms, after: SuggestedTerms) -> P
     )
 
 
-def _rocchio(wanted: Sequence[Source], unwanted: Sequence[Source], part: str) -> list[tuple[str, float]]:
+def _rocchio(wanted: Sequence[ExamplePages], unwanted: Sequence[ExamplePages], part: str) -> list[tuple[str, float]]:
     liked, disliked = _centre(wanted, part), _centre(unwanted, part)
     return Profile.heaviest({key: weight - REJECTION * disliked.get(key, 0) for key, weight in liked.items()})
 
 
-def _centre(sources: Sequence[Source], part: str) -> dict[str, float]:
+def _centre(sources: Sequence[ExamplePages], part: str) -> dict[str, float]:
     centre: defaultdict[str, float] = defaultdict(float)
     for source in sources:
         for page in source:
@@ -172,4 +171,4 @@ def _scaled(ranked: Iterable[tuple[str, float]], banned: set[str], count: int) -
         if len(kept) < count and term not in banned:
             kept.setdefault(term, weight)
     top = max(kept.values(), default=1)
-    return {term: max(round(weight / top, 3), 0.001) for term, weight in kept.items()}
+    return {term: max(round(weight / top, 3), LIGHTEST) for term, weight in kept.items()}

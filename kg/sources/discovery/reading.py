@@ -1,4 +1,4 @@
-"""A page reduced to what scoring and steering need."""
+"""A page reduced to what scoring and the crawl strategies need."""
 
 import re
 import unicodedata
@@ -11,6 +11,7 @@ import trafilatura
 
 from extractors.html.document import Document, parse
 from extractors.model import Page
+from extractors.text.wordlists import data_table
 from kg.core.settings import Settings
 from kg.core.urls import bare_host
 from kg.sources.crawl.links import outline
@@ -22,17 +23,12 @@ from ontologies.text import WORD, fold
 MAX_TEXT = 50_000  # characters of a page that are scored
 THIN_TEXT = 400  # below this, as on many home pages, the menus say more than the main text
 CONTEXT = 150  # characters on each side of an anchor
+LONGEST_LABEL = 200  # of a title or an anchor
+ADDRESS_WORDS, SHAPE_WORDS = 20, 3
 _EXTENSION = re.compile(r"\.\w{2,5}$")
-
-_LIST_OF_SITES = re.compile(
-    r"(?:nos |our |mes |sites? |useful |related |external )?"
-    r"(?:liens|links|partenaires|partners|annuaire|directory|blogroll|amis|confreres|adherents|members|res?sources)\b"
-)
-_DEAD_END = re.compile(
-    r"mentions legales|cg[uv]\b|conditions generales|politique de (?:conf|cook)|(?:se )?conne(?:xion|cter)$|panier$"
-    r"|privacy policy|terms of (?:use|service)|cookies? (?:policy|settings)|(?:log|sign) ?(?:in|up)$"
-)
-_SHARING = re.compile(r"/(?:sharer?(?:\.php)?|intent/tweet|shareArticle)[/?]|//wa\.me/|[./]google\.\w+/maps")
+_LIST_OF_SITES = re.compile(data_table("discovery")["list_of_sites"])
+_DEAD_END = re.compile(data_table("discovery")["dead_end"])
+_SHARING = re.compile(data_table("discovery")["sharing"])
 
 
 class Outlink(NamedTuple):
@@ -60,7 +56,7 @@ class Reader:
     concepts: Callable[[str, str], dict[str, float]]  # from a text and its language
 
     def read(self, page: Page) -> PageReading:
-        """Raises `UnreadablePageError` past the extractors' limits."""
+        """The page's keywords, concepts and links. Raises `UnreadablePageError` past the extractors' limits."""
         document = parse(page)
         text = main_text(page)
         if len(text) < THIN_TEXT:
@@ -71,7 +67,7 @@ class Reader:
         return reading
 
     def read_text(self, text: str, title: str = "", declared_language: str = "") -> PageReading:
-        text, title = (unicodedata.normalize("NFC", part) for part in (text[:MAX_TEXT], title[:200]))
+        text, title = (unicodedata.normalize("NFC", part) for part in (text[:MAX_TEXT], title[:LONGEST_LABEL]))
         language = language_of(text, declared_language)
         found = self._chunker(language).keywords(text, title)
         concepts = self.concepts(f"{title}\n{text}", language)
@@ -88,7 +84,7 @@ def main_text(page: Page) -> str:
 def _outlinks(document: Document, words: Chunker) -> Iterator[Outlink]:
     url = document.page.url
     found = outline(document.page)
-    placed = {link.text[:200]: link for link in reversed(document.links)}
+    placed = {link.text[:LONGEST_LABEL]: link for link in reversed(document.links)}
     targets = found.links | dict.fromkeys(filter(None, [found.forward, *found.frames]), document.title)
     for target, text in targets.items():
         link = placed.get(text) if text else None
@@ -114,9 +110,10 @@ def _address_words(url: str, external: bool) -> str:
     parts = urlsplit(url)
     name = _EXTENSION.sub("", unquote(parts.path).rstrip("/").rpartition("/")[2])
     host = (parts.hostname or "").removeprefix("www.").rpartition(".")[0] if external else ""
-    return " ".join(WORD.findall(f"{host} {name}")[:20])
+    return " ".join(WORD.findall(f"{host} {name}")[:ADDRESS_WORDS])
 
 
 def shape_of(anchor: str) -> str:
-    """ "Edgar Allan Poe" gives AAA and "optical telescope" aa: pages of one kind are often named alike."""
-    return "".join("0" if word[0].isdigit() else "A" if word[0].isupper() else "a" for word in anchor.split()[:3])
+    """The case of its first words, AAA for "Edgar Allan Poe": pages of one kind are often named alike."""
+    initials = (word[0] for word in anchor.split()[:SHAPE_WORDS])
+    return "".join("0" if letter.isdigit() else "A" if letter.isupper() else "a" for letter in initials)

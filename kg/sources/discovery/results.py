@@ -48,29 +48,29 @@ class Discoveries:
     rejected: list[FoundPage] = field(default_factory=list)  # marked irrelevant
 
 
-def results_of(inquiry: Session) -> Discoveries:
-    journal, profile, concepts = inquiry.journal, inquiry.profile, inquiry.journal.concepts()
-    scorer = Scorer(profile, concepts, TermStatistics(reading for _, reading in journal.pages()))
-    bar, forgotten = scorer.bar(inquiry.examples()), Forgotten.of(inquiry.workspace).domains
+def results_of(session: Session) -> Discoveries:
+    """The pages and sites read so far, ranked by today's profile."""
+    crawl_log, profile, concepts = session.crawl_log, session.profile, session.crawl_log.concepts()
+    scorer = Scorer(profile, concepts, TermStatistics(reading for _, reading in crawl_log.pages()))
+    threshold, forgotten = scorer.threshold(session.examples()), Forgotten.of(session.workspace).domains
     results = Discoveries(
-        inquiry.name, profile, {iri: concepts[iri].label for iri in profile.concepts if iri in concepts}
+        session.name, profile, {iri: concepts[iri].label for iri in profile.concepts if iri in concepts}
     )
-    parents = journal.parents()
-    for entry, reading in journal.pages("example IS NULL"):
+    parents = crawl_log.parents()
+    for entry, reading in crawl_log.pages("example IS NULL"):
         score = scorer.score(reading)
         if (score.excluded and not entry.mark) or is_local(entry.url) or is_under(entry.url, forgotten):
             continue
-        relevant = score.value >= bar if entry.mark is None else entry.mark
+        relevant = score.value >= threshold if entry.mark is None else entry.mark
         path, fetched = _path(entry.url, parents), timestamp(datetime.fromtimestamp(entry.checked, UTC))
         page = FoundPage(
             entry.url, reading.title, round(score.value, 4), relevant, entry.mark, score.terms, path, fetched
         )
         (results.rejected if entry.mark is False else results.pages).append(page)
     results.pages.sort(key=lambda page: (-page.score, page.url))
-    own = {bare_host(entry.url) for entry in journal.entries("example IS NOT NULL")}
-    results.sites = _sites(
-        [page for page in results.pages if bare_host(page.url) not in own], journal.get("search", {}).get("absent", {})
-    )
+    own = {bare_host(entry.url) for entry in crawl_log.entries("example IS NOT NULL")}
+    absent = crawl_log.get("search", {}).get("absent", {})
+    results.sites = _sites([page for page in results.pages if bare_host(page.url) not in own], absent)
     return results
 
 

@@ -1,4 +1,4 @@
-"""A page's score against a profile, with the terms that earned it."""
+"""A page's score against a profile, by the similarity of Noel et al. (2015): δ·Sim_C + (1−δ)·Sim_K."""
 
 import math
 import statistics
@@ -14,6 +14,10 @@ from kg.sources.discovery.words import LANGUAGES, keys_of
 
 Weights = Mapping[str, float]
 Categories = Mapping[str, Set[str]]
+SHOWN_TERMS = 8
+UNSEEN_PAGES = 200  # imagined off-topic pages, so that a crawl which stays on topic does not discount its own topic
+CONTRAST = 2.5  # times its usual weight, which a keyword must pass to count
+LOWEST_THRESHOLD = 1e-3
 
 
 def concept_shares(profile: Weights, page: Sequence[str], categories: Categories) -> dict[str, float]:
@@ -36,11 +40,6 @@ def keyword_shares(profile: Weights, page: Weights) -> dict[str, float]:
 def similarity(concepts: Weights, keywords: Weights, delta: float) -> float:
     """From the shares above. δ weighs the concepts, as in the paper's formula; its prose says the opposite."""
     return delta * sum(concepts.values()) + (1 - delta) * sum(keywords.values())
-
-
-SHOWN_TERMS = 8
-UNSEEN_PAGES = 200  # imagined off-topic pages, so that a crawl which stays on topic does not discount its own topic
-CONTRAST = 2.5
 
 
 class PageScore(NamedTuple):
@@ -69,7 +68,7 @@ class TermStatistics:
         return {key: weight * self._idf.get(key, unseen) for key, weight in vector.items()}
 
     def contrasted(self, vector: Mapping[str, float]) -> Mapping[str, float]:
-        """Less what any page of the collection says."""
+        """The vector, less what any page read so far says."""
         length = math.hypot(*vector.values()) or 1
         usual = {key: CONTRAST * self._sums[key] / self._pages for key in vector}
         return self.weighted({key: max(weight / length - usual[key], 0) for key, weight in vector.items()})
@@ -80,13 +79,13 @@ class TermStatistics:
 
 class Scorer:
     def __init__(
-        self, profile: Profile, concepts: Mapping[str, LinkedConcept], collection: TermStatistics | None = None
+        self, profile: Profile, concepts: Mapping[str, LinkedConcept], corpus: TermStatistics | None = None
     ) -> None:
         """`concepts` may go on growing as pages are read."""
-        self.profile, self._known, self._collection = profile, concepts, collection or TermStatistics()
+        self.profile, self._known, self._statistics = profile, concepts, corpus or TermStatistics()
         self._labels: dict[str, str] = {}
         self.excluded = {name: [set(keys_of(text, name)) for text in profile.exclude] for name in LANGUAGES}
-        self.keywords = {language: self._collection.contrasted(self._vector(language)) for language in LANGUAGES}
+        self.keywords = {language: self._statistics.contrasted(self._vector(language)) for language in LANGUAGES}
         usable = [(iri, weight) for iri, weight in profile.heaviest(profile.concepts) if iri in concepts]
         self._concepts = dict(usable[: profile.concept_count])
         self._delta = profile.delta if self._concepts else 0
@@ -99,7 +98,7 @@ class Scorer:
             return PageScore(0, [], excluded=True)
         categories = {iri: self._known[iri].categories for iri in (*self._concepts, *found)}
         concepts = concept_shares(self._concepts, found, categories)
-        keywords = keyword_shares(self.keywords[reading.language], self._collection.weighted(reading.keywords))
+        keywords = keyword_shares(self.keywords[reading.language], self._statistics.weighted(reading.keywords))
         terms: Counter[str] = Counter()
         for iri, share in concepts.items():
             terms.update({self._known[iri].label: self._delta * share})
@@ -108,10 +107,10 @@ class Scorer:
         shown = [(label, round(float(share), 4)) for label, share in terms.most_common(SHOWN_TERMS) if share]
         return PageScore(similarity(concepts, keywords, self._delta), shown)
 
-    def bar(self, examples: Iterable[PageReading]) -> float:
+    def threshold(self, examples: Iterable[PageReading]) -> float:
         """The score from which a page counts as relevant."""
         usual = statistics.median([self.score(reading).value for reading in examples] or [0])
-        return max(self.profile.threshold * usual, 1e-3)
+        return max(self.profile.threshold * usual, LOWEST_THRESHOLD)
 
     def _vector(self, language: str) -> dict[str, float]:
         vector: dict[str, float] = {}

@@ -1,4 +1,4 @@
-"""An inquiry is one profile with its crawl: a folder under the workspace's `discovery/`."""
+"""A session is one profile with its crawl: a folder under the workspace's `discovery/`."""
 
 import hashlib
 import re
@@ -24,14 +24,17 @@ from ontologies.errors import InputError, Message
 from ontologies.text import words
 
 PROFILE_FILE, CRAWL_LOG_FILE, FEED_FILE = "profile.toml", "crawl.sqlite", "alerts.atom"
+LOCK_FILE = "crawl.lock"
+LOCK_SECONDS = 0.5  # longer than `is_running` holds the lock
+LONGEST_STEM = 30
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
 
 
 def name_for(examples: Sequence[str]) -> str:
-    """The same examples, in any order and spelling, are the same profile."""
+    """A name for a new profile: the same for the same examples, in any order and spelling."""
     keys = sorted(set(map(site_key, examples)))
     hint = re.split(r"[\\/]", keys[0])[-1]
-    stem = re.sub(r"[^a-z0-9-]", "", "-".join(words(hint)))[:30].strip("-") or "profile"
+    stem = re.sub(r"[^a-z0-9-]", "", "-".join(words(hint)))[:LONGEST_STEM].strip("-") or "profile"
     return f"{stem}-{hashlib.sha256(repr(keys).encode()).hexdigest()[:8]}"
 
 
@@ -49,9 +52,9 @@ def folder_of(workspace: Workspace, name: str) -> Path:
 @contextmanager
 def crawling(folder: Path) -> Iterator[None]:
     """Held during a crawl. The system frees it if the process dies."""
-    lock = FileLock(folder / "crawl.lock")
+    lock = FileLock(folder / LOCK_FILE)
     try:
-        lock.acquire(timeout=0.5)  # longer than `is_running` holds it
+        lock.acquire(timeout=LOCK_SECONDS)
     except Timeout:
         raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=folder.name)) from None
     try:
@@ -61,7 +64,7 @@ def crawling(folder: Path) -> Iterator[None]:
 
 
 class Session:
-    """`with Inquiry(workspace, settings, name) as inquiry`. Others may read it and give feedback during a crawl."""
+    """An open profile and its crawl log, for a `with` block. Others may read it and give feedback during a crawl."""
 
     def __init__(self, workspace: Workspace, settings: Settings, name: str) -> None:
         self.workspace, self.settings, self.name = workspace, settings, name
@@ -70,13 +73,13 @@ class Session:
         if not self.profile_path.exists():
             known = ", ".join(names_in(workspace)) or "none"
             raise InputError(f"There is no profile named {name}. This workspace has: {known}.")
-        self.journal = CrawlLog(self.folder / CRAWL_LOG_FILE)
+        self.crawl_log = self.journal = CrawlLog(self.folder / CRAWL_LOG_FILE)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *failure: object) -> None:
-        self.journal.close()
+        self.crawl_log.close()
 
     @property
     def profile(self) -> Profile:
@@ -85,12 +88,12 @@ class Session:
     @property
     def revision(self) -> tuple[int, str]:
         """Changes with the profile's file and with feedback."""
-        return self.profile_path.stat().st_mtime_ns, self.journal.get("revision", "")
+        return self.profile_path.stat().st_mtime_ns, self.crawl_log.get("revision", "")
 
     @property
     def is_running(self) -> bool:
         try:
-            with FileLock(self.folder / "crawl.lock", timeout=0):
+            with FileLock(self.folder / LOCK_FILE, timeout=0):
                 return False
         except Timeout:
             return True
@@ -99,48 +102,52 @@ class Session:
     def linking(self) -> Linking:
         profile = self.profile
         linking = Linking(profile.linker, profile.skos, self.workspace, self.settings)
-        linking.known.update(self.journal.concepts())
+        linking.known.update(self.crawl_log.concepts())
         return linking
 
     def examples(self) -> list[PageReading]:
-        return [reading for _, reading in self.journal.pages("example IS NOT NULL")]
+        return [reading for _, reading in self.crawl_log.pages("example IS NOT NULL")]
 
     def update(self, **changes: Any) -> Profile:
         """Applies changes to the profile, then brings its terms in line with the examples and the feedback."""
         with self.workspace.deciding():
             profile = self.profile.changed(**changes)
             profile.concepts = {self._iri(name): weight for name, weight in profile.concepts.items()}
-            edits = merged(profile, self.journal.get("suggested", NOTHING), NOTHING)
+            edits = merged(profile, self.crawl_log.get("suggested", NOTHING), NOTHING)
             after = suggest(edits, *self._sources())
             profile = merged(edits, NOTHING, after)
-            self.journal.save_concepts(list(self.linking.known.values()))
+            self.save_concepts()
             self.save(profile)
-            self.journal.put("suggested", after)
-            self.journal.put("revision", uuid.uuid4().hex)
+            self.crawl_log.put("suggested", after)
+            self.crawl_log.put("revision", uuid.uuid4().hex)
         return profile
 
     def save(self, profile: Profile) -> None:
         if profile != self.profile:
-            profile.save(self.profile_path, {iri: concept.label for iri, concept in self.journal.concepts().items()})
+            profile.save(self.profile_path, {iri: concept.label for iri, concept in self.crawl_log.concepts().items()})
+
+    def save_concepts(self) -> None:
+        """Records the concepts that the linker has met so far."""
+        self.crawl_log.save_concepts(list(self.linking.known.values()))
 
     def mark(self, url: str, relevant: bool | None, *, whole_site: bool = False) -> None:
         """None withdraws a mark. The address of a site whose home page was not read stands for all its pages."""
         address = typed_url(url) or url
-        entry = self.journal.entry(address)
+        entry = self.crawl_log.entry(address)
         if entry and entry.status == "moved":
-            entry = self.journal.entry(entry.reason)
+            entry = self.crawl_log.entry(entry.reason)
         urls = [entry.url] if entry and entry.status == "read" else []
         if whole_site or (not urls and site_key(address) == bare_host(address)):
-            urls = [page.url for page, _ in self.journal.pages() if bare_host(page.url) == bare_host(address)]
+            urls = [page.url for page, _ in self.crawl_log.pages() if bare_host(page.url) == bare_host(address)]
         if not urls:
             raise InputError(Message("%(url)s is not among the pages read for %(name)s.", url=url, name=self.name))
         for page_url in urls:
-            self.journal.mark(page_url, relevant)
+            self.crawl_log.mark(page_url, relevant)
         self.update()
 
     def stop(self) -> None:
         """Asks the crawl, in whichever process it runs, to end."""
-        self.journal.put("stop", True)
+        self.crawl_log.put("stop", True)
 
     def _iri(self, name: str) -> str:
         if concept := self.linking.named(name):
@@ -151,6 +158,6 @@ class Session:
     def _sources(self) -> tuple[list[list[PageReading]], list[list[PageReading]]]:
         """Wanted and unwanted. The marked pages of one site count as one source."""
         groups: dict[bool, defaultdict[str, list[PageReading]]] = {True: defaultdict(list), False: defaultdict(list)}
-        for entry, reading in self.journal.pages("example IS NOT NULL OR mark IS NOT NULL"):
+        for entry, reading in self.crawl_log.pages("example IS NOT NULL OR mark IS NOT NULL"):
             groups[entry.mark is not False][entry.example or bare_host(entry.url)].append(reading)
         return list(groups[True].values()), list(groups[False].values())

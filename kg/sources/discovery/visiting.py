@@ -23,7 +23,7 @@ from ontologies.errors import Message
 
 
 def archived_as(url: str) -> str:
-    """The archive keeps whole sites under their home page's address, which a lone page must not take over."""
+    """The key of a lone page in the archive, which keeps whole sites under their home page's address."""
     return f"{url}{'&' if '?' in url else '?'}discovered"
 
 
@@ -34,13 +34,13 @@ def archived(archive: Archive, url: str) -> Capture | None:
 
 
 class Visitor:
-    def __init__(self, inquiry: Session) -> None:
-        self.forgotten = Forgotten.of(inquiry.workspace)
-        self.archive = Archive(Storage.of(inquiry.workspace, inquiry.settings))
+    def __init__(self, session: Session) -> None:
+        self.forgotten = Forgotten.of(session.workspace)
+        self.archive = Archive(Storage.of(session.workspace, session.settings))
         self.forbidden = set(self.forgotten.domains)
-        self._workspace = inquiry.workspace
-        self._fetcher = Fetcher(inquiry.settings, self.forbidden)
-        self.reader = Reader(inquiry.settings, inquiry.linking.frequencies)
+        self._workspace = session.workspace
+        self._fetcher = Fetcher(session.settings, self.forbidden)
+        self.reader = Reader(session.settings, session.linking.frequencies)
         self._reading = ThreadPoolExecutor(1)  # a slow linker must not make other hosts' replies time out
 
     async def __aenter__(self) -> Self:
@@ -55,16 +55,13 @@ class Visitor:
         self.forbidden.update(self.forgotten.domains)
 
     async def visit(self, url: str, parent: str | None = None, *, again: bool = False) -> list[LogEntry]:
-        """The outcome comes last, after a `moved` entry if the URL redirected."""
+        """Fetches, archives and reads a URL. Its entry comes last, after a `moved` one if the URL redirected."""
         known = archived(self.archive, url) if again else None
         try:
             reply = await self._fetcher.get(url, known)
         except FetchError as error:
-            return [
-                LogEntry(
-                    url, error.kind, parent, reason=error.reason, answered=error.answered or error.kind == "unusable"
-                )
-            ]
+            answered = error.answered or error.kind == "unusable"
+            return [LogEntry(url, error.kind, parent, reason=error.reason, answered=answered)]
         if self.forgotten.covers(reply.url):
             return [LogEntry(url, "forgotten", parent, reason=Message("it was forgotten on request"))]
         if known and reply.status == 304:
@@ -75,11 +72,8 @@ class Visitor:
             )
             capture = Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
         entry = await self.read(capture, parent)
-        return (
-            [entry]
-            if site_key(reply.url) == site_key(url)
-            else [LogEntry(url, "moved", parent, reason=reply.url), entry]
-        )
+        moved = site_key(reply.url) != site_key(url)
+        return [LogEntry(url, "moved", parent, reason=reply.url), entry] if moved else [entry]
 
     async def read(self, capture: Capture, parent: str | None = None) -> LogEntry:
         return await asyncio.get_running_loop().run_in_executor(self._reading, self._read, capture, parent)

@@ -15,6 +15,8 @@ TEXT_TYPES = (expand("xsd:string"), expand("rdf:langString"))
 RARE = PropertyStatistics(20, 20, 20, {})  # a property that the sample missed
 CLOSURE_DEPTH = 3
 FEW = 3
+PATH_SELECTIVITY = 10  # a frequent end of a path is taken to have one in this many of its triples
+NO_ROWS = 0.01  # not 0, so that what follows is still ordered
 
 # Each bound variable, with the size of the set that its values are drawn from, or 1 if unknown.
 Bound = Mapping[str, float]
@@ -87,9 +89,9 @@ class Estimator:
             return known.frequent[value]
         rows = self._ask(f"SELECT * {{ {Triple(subject, path, target).text} }} LIMIT {FREQUENT}")
         if len(rows) == FREQUENT:
-            return FREQUENT * 2 if len(path) == 1 else max(FREQUENT, known.triples / 10)
+            return FREQUENT * 2 if len(path) == 1 else max(FREQUENT, known.triples / PATH_SELECTIVITY)
         if is_variable(subject) and len(rows) <= FEW:
             # A town given by its name: what follows from it depends on which town it is.
             found = [str(term) for row in rows if isinstance(term := row[subject[1:]], NamedNode)]
             self.few_values.setdefault(subject, found)
-        return max(len(rows), 0.01)
+        return max(len(rows), NO_ROWS)

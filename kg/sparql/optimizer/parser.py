@@ -6,6 +6,9 @@ from functools import cached_property
 
 from kg.sparql.tokens import Token
 
+CLOSING = {"(": ")", "{": "}", "[": "]"}
+END = Token("end", "", 0)
+
 
 @dataclass(frozen=True)
 class Triple:
@@ -46,10 +49,6 @@ Group = list[Element]
 
 def is_variable(term: str) -> bool:
     return term.startswith("?")
-
-
-CLOSING = {"(": ")", "{": "}", "[": "]"}
-END = Token("end", "", 0)
 
 
 class UnsupportedError(Exception):

@@ -11,6 +11,7 @@ LOOKUP = 6  # opening an index costs as much as reading this many triples from i
 FILTER_KEEPS = 0.2
 STARTS = 6
 ONE_FOR_ONE = 1.2
+SELECTIVE = 0.9  # a step that keeps a larger share of its rows selects nothing
 MARGIN = 2  # estimates are rough: a step moves only for a clear gain
 
 
@@ -63,7 +64,7 @@ class Planner:
         fanout, new = self.fanout(step, bound), step.variables - bound.keys()
         if new == step.variables and fanout > 1:
             return 2, fanout
-        return int(fanout > 0.9 and all(uses[variable] == 1 for variable in new)), fanout
+        return int(fanout > SELECTIVE and all(uses[variable] == 1 for variable in new)), fanout
 
     def extend(self, plan: Plan, step: Element, filters: Sequence[Element]) -> Plan:
         rows = plan.rows * self.fanout(step, plan.bound)

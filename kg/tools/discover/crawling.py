@@ -21,8 +21,8 @@ Visits = asyncio.Task[list[LogEntry]]
 
 
 class FocusedCrawl:
-    def __init__(self, inquiry: Session, visitor: Visitor, max_seconds: float | None = None) -> None:
-        self.inquiry, self.journal, self.visitor = inquiry, inquiry.journal, visitor
+    def __init__(self, session: Session, visitor: Visitor, max_seconds: float | None = None) -> None:
+        self.session, self.crawl_log, self.visitor = session, session.crawl_log, visitor
         self._deadline = time.monotonic() + (math.inf if max_seconds is None else max_seconds)
         self._began = time.time()
         self._alerts: Alerts | None = None
@@ -30,15 +30,15 @@ class FocusedCrawl:
 
     @property
     def is_over(self) -> bool:
-        return time.monotonic() >= self._deadline or self.journal.get("stop", False)
+        return time.monotonic() >= self._deadline or self.crawl_log.get("stop", False)
 
     async def run(self, max_pages: int) -> None:
-        """A run that was killed is finished by the next one with the same budget."""
-        last = self.journal.get("run", {})
+        """Crawls up to `max_pages`. A run that was killed is finished by the next one with the same budget."""
+        last = self.crawl_log.get("run", {})
         if last.get("budget") != max_pages or last.get("ended"):
             last = {"budget": max_pages, "since": time.time()}
-        self.journal.put("run", last)
-        spent, active = self.journal.spent(last["since"]), dict[Visits, str]()
+        self.crawl_log.put("run", last)
+        spent, active = self.crawl_log.spent(last["since"]), dict[Visits, str]()
         with progress("Discovering", max_pages) as advance:
             advance(spent)
             try:
@@ -53,66 +53,66 @@ class FocusedCrawl:
                         self._keep(visits.result())
                         advance(cost := int(visits.result()[-1].answered))
                         spent += cost
-                        self.journal.put("progress", {"spent": spent, "waiting": self.frontier.waiting})
+                        self.crawl_log.put("progress", {"spent": spent, "waiting": self.frontier.waiting})
             finally:
                 for visits in active:
                     visits.cancel()
                 await asyncio.gather(*active, return_exceptions=True)
-        self.journal.put("progress", {"spent": spent, "waiting": self.frontier.waiting + len(active)})
-        self.journal.put("run", last | {"ended": True})
+        self.crawl_log.put("progress", {"spent": spent, "waiting": self.frontier.waiting + len(active)})
+        self.crawl_log.put("run", last | {"ended": True})
 
     async def monitor(self, max_pages: int, after_round: Callable[[], object]) -> None:
         """Rounds without end: look again at the pages most likely to gain a good link, then crawl."""
-        self._alerts = Alerts(self.inquiry)
+        self._alerts = Alerts(self.session)
         while not self.is_over:
-            for entry, _ in list(self.journal.pages()):
+            for entry, _ in list(self.crawl_log.pages()):
                 self._alert(entry)
             self._alerts.send()
             await self._revisit(max_pages)
             await self.run(max_pages)
             after_round()
-            wake = time.monotonic() + self.inquiry.settings.discovery_revisit
+            wake = time.monotonic() + self.session.settings.discovery_revisit
             while time.monotonic() < wake and not self.is_over:
                 await asyncio.sleep(min(POLL_SECONDS, wake - time.monotonic()))
 
     def _load(self) -> None:
-        self._revision = self.inquiry.revision
+        self._revision = self.session.revision
         self.visitor.reload_forgotten()
-        scorer = Scorer(self.inquiry.profile, self.inquiry.linking.known)
+        scorer = Scorer(self.session.profile, self.session.linking.known)
         self.frontier = Frontier(
-            scorer, scorer.bar(self.inquiry.examples()), self.inquiry.settings, self.visitor.forbidden
+            scorer, scorer.threshold(self.session.examples()), self.session.settings, self.visitor.forbidden
         )
-        self.frontier.replay(self.journal.entries(links=True), self._began)
+        self.frontier.replay(self.crawl_log.entries(links=True), self._began)
 
     def _follow_edits(self, active: dict[Visits, str]) -> None:
-        if self.inquiry.revision == self._revision:
+        if self.session.revision == self._revision:
             return
         try:
-            self.inquiry.linking.known.update(self.journal.concepts())
-            self.inquiry.update()
+            self.session.linking.known.update(self.crawl_log.concepts())
+            self.session.update()
             self._load()
         except InputError as error:
-            self._revision = self.inquiry.revision
+            self._revision = self.session.revision
             log.warning("%s The crawl goes on with the profile as it was.", error)
         for url in active.values():
             self.frontier.add(LogEntry(url, "fetching"))
 
     def _launch(self, active: dict[Visits, str], budget: int) -> None:
         # The paper's crawler reads each page before it picks the next.
-        hosts = 1 if self.frontier.strategy == "dowser" else self.inquiry.settings.discovery_hosts
+        hosts = 1 if self.frontier.strategy == "dowser" else self.session.settings.discovery_hosts
         while len(active) < min(hosts, budget) and (link := self.frontier.take(set(map(bare_host, active.values())))):
             active[asyncio.create_task(self.visitor.visit(*link))] = link[0]
 
     def _keep(self, entries: list[LogEntry]) -> None:
-        self.journal.save_concepts(list(self.inquiry.linking.known.values()))
+        self.session.save_concepts()
         for entry in entries:
             if is_under(entry.url, self.visitor.forbidden) or entry.status == "forgotten":
                 continue
-            if (earlier := self.journal.entry(entry.url)) and earlier.reading:  # reached again through a redirect
+            if (earlier := self.crawl_log.entry(entry.url)) and earlier.reading:  # reached again through a redirect
                 continue
             if entry.reading and (original := self.frontier.duplicates.original_of(entry.reading.fingerprint)):
                 entry = replace(entry, status="duplicate", reason=original)
-            self.journal.record(entry)
+            self.crawl_log.record(entry)
             self.frontier.add(entry)
             if self._alerts and self._alert(entry):
                 self._alerts.send()
@@ -121,30 +121,28 @@ class FocusedCrawl:
         if not self._alerts or not entry.reading or entry.status != "read" or entry.mark is False:
             return False
         score = self.frontier.scorer.score(entry.reading)
-        return score.value >= self.frontier.bar and self._alerts.note(entry, entry.reading, score)
+        return score.value >= self.frontier.threshold and self._alerts.record(entry, entry.reading, score)
 
     async def _revisit(self, max_pages: int) -> None:
         """Examples, relevant pages and the pages that led to them; those seen longest ago first."""
-        pages = [
-            (replace(entry, reading=None), self.frontier.scorer.score(reading))
-            for entry, reading in self.journal.pages()
-        ]
-        good = [entry for entry, score in pages if entry.example or entry.mark or score.value >= self.frontier.bar]
+        score, threshold = self.frontier.scorer.score, self.frontier.threshold
+        pages = [(replace(entry, reading=None), score(reading).value) for entry, reading in self.crawl_log.pages()]
+        good = [entry for entry, value in pages if entry.example or entry.mark or value >= threshold]
         wanted = {url for entry in good for url in (entry.url, entry.parent)}
         self._began = time.time()
         due = [
             entry
             for entry, _ in pages
             if entry.url in wanted and not is_local(entry.url) and entry.mark is not False
-            if entry.checked <= self._began - self.inquiry.settings.discovery_revisit
+            if entry.checked <= self._began - self.session.settings.discovery_revisit
         ]
         for entry in sorted(due, key=lambda entry: entry.checked)[:max_pages]:
             if self.is_over:
                 return
             outcomes = await self.visitor.visit(entry.url, entry.parent, again=True)
-            self.journal.save_concepts(list(self.inquiry.linking.known.values()))
+            self.session.save_concepts()
             if outcomes[0].reading:
-                self.journal.record(outcomes[0])
+                self.crawl_log.record(outcomes[0])
             else:  # what it said before still stands
-                self.journal.touch(entry.url)
+                self.crawl_log.touch(entry.url)
         self._load()

@@ -4,8 +4,7 @@ import asyncio
 from dataclasses import replace
 from pathlib import Path
 
-from bs4.dammit import UnicodeDammit
-
+from extractors.html.document import decode
 from extractors.html.limits import MAX_BYTES
 from kg.core.identifiers import siren_of
 from kg.core.progress import log
@@ -31,31 +30,31 @@ def site_of_firm(workspace: Workspace, siren: str) -> tuple[str, str]:
     return sites[0], snapshot.table("firms").filter(siren=siren).collect()["name"][0] or siren
 
 
-async def read_examples(inquiry: Session, visitor: Visitor) -> None:
-    """Those not read yet. One that fails is reported, and tried again at the next run."""
-    journal, examples = inquiry.journal, inquiry.profile.examples
-    journal.keep_examples(examples)
-    done = {entry.example for entry, _ in journal.pages("example IS NOT NULL")}
+async def read_examples(session: Session, visitor: Visitor) -> None:
+    """Reads the examples not read yet. One that fails is reported, and tried again at the next run."""
+    crawl_log, examples = session.crawl_log, session.profile.examples
+    crawl_log.keep_examples(examples)
+    done = {entry.example for entry, _ in crawl_log.pages("example IS NOT NULL")}
     waiting = [example for example in examples if example not in done]
-    outcomes = await asyncio.gather(*(_entries(example, inquiry, visitor) for example in waiting))
-    journal.save_concepts(list(inquiry.linking.known.values()))
+    outcomes = await asyncio.gather(*(_entries(example, session, visitor) for example in waiting))
+    session.save_concepts()
     faults = []
     for example, entries in zip(waiting, outcomes, strict=True):
         for entry in entries:
-            journal.record(replace(entry, example=example))
+            crawl_log.record(replace(entry, example=example))
         if not any(entry.reading and entry.reading.keywords for entry in entries):
             faults.append(
                 Message("%(name)s: %(cause)s", name=example, cause=entries[-1].reason or Message("it has no text"))
             )
-    if not any(reading.keywords for reading in inquiry.examples()):
+    if not any(reading.keywords for reading in session.examples()):
         raise InputError(Message("No example could be read. %(causes)s.", causes=joined("; ", faults)))
     for fault in faults:
         log.warning("An example is left out. %s.", fault)
 
 
-async def _entries(example: str, inquiry: Session, visitor: Visitor) -> list[LogEntry]:
+async def _entries(example: str, session: Session, visitor: Visitor) -> list[LogEntry]:
     path = Path(example)
-    if inquiry.journal.get("firm site") == example and (captures := visitor.archive.captures(example)):
+    if session.crawl_log.get("firm site") == example and (captures := visitor.archive.captures(example)):
         return [await visitor.read(capture) for capture in captures]
     if not is_local(example):
         return await visitor.visit(example)
@@ -63,8 +62,8 @@ async def _entries(example: str, inquiry: Session, visitor: Visitor) -> list[Log
         return [LogEntry(example, "absent", reason=Message("no such file"))]
     if path.suffix.lower() in TEXT_SUFFIXES and path.is_file():
         with path.open("rb") as file:
-            text = UnicodeDammit(file.read(MAX_BYTES), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+            text = decode(file.read(MAX_BYTES))
         reading = visitor.reader.read_text(visitor.forgotten.clean(text))
         return [LogEntry(path.as_uri(), "read", reading=replace(reading, title=path.name))]
-    pages = (capture.page for capture in read_local(path, inquiry.settings))
+    pages = (capture.page for capture in read_local(path, session.settings))
     return [await visitor.read(Capture(replace(page, body=visitor.forgotten.scrub(page.body)))) for page in pages]

@@ -8,12 +8,13 @@ from werkzeug.datastructures import MultiDict
 from kg.sources.discovery.session import Session
 from ontologies.errors import InputError, Message
 
+LONGEST_QUOTE = 40
 _PLAIN_FIELDS = ("title", "strategy", "query")
 _NUMBER_FIELDS = ("delta", "keyword_count", "concept_count", "threshold")
 
 
 def number(text: str) -> float | None:
-    """None if blank."""
+    """The number typed, with a comma or a point; None if blank."""
     try:
         if not text.strip():
             return None
@@ -21,12 +22,12 @@ def number(text: str) -> float | None:
             return value
     except ValueError:
         pass
-    raise InputError(Message("%(text)r is not a number of 0 or more.", text=text[:40]))
+    raise InputError(Message("%(text)r is not a number of 0 or more.", text=text[:LONGEST_QUOTE]))
 
 
-def changes_from(form: MultiDict[str, str], inquiry: Session) -> dict[str, Any]:
-    """Only what the user touched changes, so a form left open does not undo feedback given meanwhile."""
-    profile = inquiry.profile
+def changes_from(form: MultiDict[str, str], session: Session) -> dict[str, Any]:
+    """What the user touched and no more, so that a form left open does not undo feedback given meanwhile."""
+    profile = session.profile
     changes: dict[str, Any] = {name: form.get(name) for name in _PLAIN_FIELDS}
     changes |= {name: number(form.get(name, "")) for name in _NUMBER_FIELDS}
     changes |= {"publish": "publish" in form, "exclude": _lines(form.get("exclude", ""))}
@@ -40,7 +41,7 @@ def changes_from(form: MultiDict[str, str], inquiry: Session) -> dict[str, Any]:
             elif (weight := number(typed)) is not None and weight != number(shown):
                 weights[term] = weight
         added = _lines(form.get(f"{part}-add", ""))
-        if part == "concepts" and (unknown := [name for name in added if not inquiry.linking.named(name)]):
+        if part == "concepts" and (unknown := [name for name in added if not session.linking.named(name)]):
             raise InputError(Message("The linker knows no concept %(name)r.", name=unknown[0]))
         changes[part] = weights | dict.fromkeys(added, 1)
     return changes

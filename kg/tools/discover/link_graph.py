@@ -43,7 +43,7 @@ class GrowingMatrix:
 class LinkGraph:
     """A node is a URL, numbered as it is met. A page is a node that was read."""
 
-    def __init__(self, max_nodes: int = 500_000) -> None:
+    def __init__(self, max_nodes: int) -> None:
         self.max_nodes = max_nodes
         self.nodes: dict[str, int] = {}
         self.urls: list[str] = []

@@ -1,4 +1,4 @@
-"""Starting, resuming and correcting an inquiry."""
+"""Starting, resuming and correcting a session, in this thread or beside a server's requests."""
 
 import shutil
 import threading
@@ -23,36 +23,34 @@ from kg.tools.discover.crawling import FocusedCrawl
 from kg.tools.discover.examples import read_examples, site_of_firm
 from ontologies.errors import EnseigneError, InputError, Message
 
+SEARCH_RESULTS = 100  # as in the paper; providers may give fewer
+QUERY_TERMS = 3
+_threads: dict[Path, threading.Thread] = {}
+_starting = threading.Lock()
+
 
 def discover(
     workspace: Workspace,
     settings: Settings,
     examples: Sequence[str | Path] = (),
     *,
-    name: str | None = None,
-    firm: str | None = None,
     max_pages: int | None = None,
     max_seconds: float | None = None,
     monitor: bool = False,
     marks: Mapping[str, bool | None] | None = None,
-    fresh: bool = False,
-    **changes: Any,
+    **options: Any,
 ) -> Discoveries:
-    """Finds pages like the examples (URLs, files or folders), or like a firm's site.
-
-    The same examples, or the same `name`, resume a profile. `marks` say which URLs are relevant, and `changes` set
-    fields of the profile, such as `strategy` or `delta`.
-    """
-    name = prepare(workspace, settings, examples, name=name, firm=firm, fresh=fresh, **changes)
-    with Session(workspace, settings, name) as inquiry:
+    """Prepares a profile, with `prepare`'s options, and crawls for it. `marks` say which URLs are relevant."""
+    name = prepare(workspace, settings, examples, **options)
+    with Session(workspace, settings, name) as session:
         for url, relevant in (marks or {}).items():
-            inquiry.mark(url, relevant)
-        _describe(inquiry)
+            session.mark(url, relevant)
+        _describe(session)
         if max_pages != 0:
-            if not inquiry.is_running:
-                inquiry.journal.put("stop", None)
-            crawl(inquiry, max_pages, max_seconds, monitor=monitor)
-        return conclude(inquiry)
+            if not session.is_running:
+                session.crawl_log.put("stop", None)
+            crawl(session, max_pages, max_seconds, monitor=monitor)
+        return conclude(session)
 
 
 def prepare(
@@ -65,7 +63,10 @@ def prepare(
     fresh: bool = False,
     **changes: Any,
 ) -> str:
-    """Reads the examples and writes the profile, whose name it returns."""
+    """Reads the examples (URLs, files or folders) or a firm's site, and writes the profile, whose name it returns.
+
+    The same examples, or the same `name`, resume a profile. `changes` set its fields, such as `strategy` or `delta`.
+    """
     given = [site_name(str(example)) for example in examples]
     firm_site, title = site_of_firm(workspace, firm) if firm else (None, None)
     given += [firm_site] if firm_site else []
@@ -83,10 +84,10 @@ def prepare(
     elif fresh and folder.exists():
         _clear(workspace, settings, name)
     try:
-        with Session(workspace, settings, name) as inquiry:
+        with Session(workspace, settings, name) as session:
             if firm_site:
-                inquiry.journal.put("firm site", firm_site)
-            _apply(inquiry, given, changes)
+                session.crawl_log.put("firm site", firm_site)
+            _apply(session, given, changes)
     except EnseigneError:
         if is_new:
             shutil.rmtree(folder, ignore_errors=True)
@@ -95,57 +96,55 @@ def prepare(
 
 
 def crawl(
-    inquiry: Session, max_pages: int | None = None, max_seconds: float | None = None, *, monitor: bool = False
+    session: Session, max_pages: int | None = None, max_seconds: float | None = None, *, monitor: bool = False
 ) -> None:
-    budget = inquiry.settings.discovery_max_pages if max_pages is None else max_pages
+    budget = session.settings.discovery_max_pages if max_pages is None else max_pages
 
     async def work() -> None:
-        async with Visitor(inquiry) as visitor:
-            going = FocusedCrawl(inquiry, visitor, max_seconds)
-            await (going.monitor(budget, lambda: conclude(inquiry)) if monitor else going.run(budget))
+        async with Visitor(session) as visitor:
+            going = FocusedCrawl(session, visitor, max_seconds)
+            await (going.monitor(budget, lambda: conclude(session)) if monitor else going.run(budget))
 
-    with crawling(inquiry.folder):
+    with crawling(session.folder):
         if monitor:
-            log.info("Monitoring until interrupted. Alerts go to %s", inquiry.folder / FEED_FILE)
+            log.info("Monitoring until interrupted. Alerts go to %s", session.folder / FEED_FILE)
         run(work())
-    outcomes = ", ".join(f"{count:,} {status}" for status, count in inquiry.journal.counts().items())
-    log.info(
-        "Pages so far: %s. Links waiting: %s.",
-        outcomes or "none",
-        inquiry.journal.get("progress", {}).get("waiting", 0),
-    )
+    outcomes = ", ".join(f"{count:,} {status}" for status, count in session.crawl_log.counts().items())
+    waiting = session.crawl_log.get("progress", {}).get("waiting", 0)
+    log.info("Pages so far: %s. Links waiting: %s.", outcomes or "none", waiting)
 
 
-def conclude(inquiry: Session) -> Discoveries:
-    results = results_of(inquiry)
-    compare_with_search(inquiry, results)
-    if count := offer_leads(inquiry, results):
-        log.info("%d company sites are leads for the next build, in %s", count, leads_file(inquiry.workspace))
+def conclude(session: Session) -> Discoveries:
+    """The results, once compared with a search engine and offered to the next build as leads."""
+    results = results_of(session)
+    compare_with_search(session, results)
+    if count := offer_leads(session, results):
+        log.info("%d company sites are leads for the next build, in %s", count, leads_file(session.workspace))
     return results
 
 
-def _apply(inquiry: Session, given: list[str], changes: dict[str, Any]) -> None:
-    before = inquiry.profile
+def _apply(session: Session, given: list[str], changes: dict[str, Any]) -> None:
+    before = session.profile
     examples: dict[str, str] = {}
     for example in [*map(_example, before.examples), *given]:
         examples.setdefault(site_key(example), example)
     profile = before.changed(**changes, examples=list(examples.values()))
     linker = [profile.linker, profile.skos]
-    if inquiry.examples() and inquiry.journal.get("linker") != linker:
+    if session.examples() and session.crawl_log.get("linker") != linker:
         raise InputError(
             Message(
-                "The pages of %(name)s were read with another linker. Add --fresh to start again.", name=inquiry.name
+                "The pages of %(name)s were read with another linker. Add --fresh to start again.", name=session.name
             )
         )
-    inquiry.journal.put("linker", linker)
-    inquiry.save(profile)
+    session.crawl_log.put("linker", linker)
+    session.save(profile)
 
     async def work() -> None:
-        async with Visitor(inquiry) as visitor:
-            await read_examples(inquiry, visitor)
+        async with Visitor(session) as visitor:
+            await read_examples(session, visitor)
 
     run(work())
-    inquiry.update()
+    session.update()
 
 
 def _example(text: str) -> str:
@@ -156,15 +155,15 @@ def _example(text: str) -> str:
 def _clear(workspace: Workspace, settings: Settings, name: str) -> None:
     """The crawl and its feedback go; the user's own edits of the profile stay."""
     with crawling(folder := folder_of(workspace, name)):
-        with suppress(InputError), Session(workspace, settings, name) as inquiry:  # the journal may be damaged
-            inquiry.save(merged(inquiry.profile, inquiry.journal.get("suggested", NOTHING), NOTHING))
+        with suppress(InputError), Session(workspace, settings, name) as session:  # the crawl log may be damaged
+            session.save(merged(session.profile, session.crawl_log.get("suggested", NOTHING), NOTHING))
         for path in [*folder.glob(f"{CRAWL_LOG_FILE}*"), folder / FEED_FILE]:
             path.unlink(missing_ok=True)
 
 
-def _describe(inquiry: Session) -> None:
-    profile, concepts = inquiry.profile, inquiry.journal.concepts()
-    log.info("Profile %s; to drop, reweight, add or exclude terms, edit %s", inquiry.name, inquiry.profile_path)
+def _describe(session: Session) -> None:
+    profile, concepts = session.profile, session.crawl_log.concepts()
+    log.info("Profile %s; to drop, reweight, add or exclude terms, edit %s", session.name, session.profile_path)
     log.info("Keywords: %s", ", ".join(text for text, _ in profile.heaviest(profile.keywords)[:OFFERED]))
     if labels := [concepts[iri].label for iri, _ in profile.heaviest(profile.concepts) if iri in concepts]:
         log.info("Concepts: %s", "; ".join(labels[:OFFERED]))
@@ -172,44 +171,38 @@ def _describe(inquiry: Session) -> None:
         log.warning("The %s linker found no concept in the examples, so keywords alone are used.", profile.linker)
 
 
-TOP = 100  # as in the paper; providers may give fewer
-QUERY_TERMS = 3
-
-
-def compare_with_search(inquiry: Session, results: Discoveries) -> None:
-    """Only the verdict on each site is kept: providers forbid storing their results."""
-    profile, last = results.profile, inquiry.journal.get("search", {"query": "", "absent": {}})
+def compare_with_search(session: Session, results: Discoveries) -> None:
+    """Marks the sites that a search engine does not show. Providers forbid storing their results, so none is kept."""
+    profile, last = results.profile, session.crawl_log.get("search", {"query": "", "absent": {}})
     query = profile.query or " ".join(text for text, _ in profile.heaviest(profile.keywords)[:QUERY_TERMS])
     domains = {domain_of(site.home) for site in results.sites}
     if not query or not domains or (query == last["query"] and domains <= last["absent"].keys()):
         return
     try:
-        if not (search := SearchEngine.of(inquiry.settings)):
+        if not (search := SearchEngine.of(session.settings)):
             return
-        urls = search.results(query, TOP)
+        urls = search.results(query, SEARCH_RESULTS)
     except EnseigneError as error:
         log.warning("%s The sites were not compared with a search engine's.", error)
         return
     shown = set(map(domain_of, urls))
     absent = {domain: domain not in shown for domain in domains}
-    inquiry.journal.put("search", {"query": query, "results": len(urls), "absent": absent})
+    session.crawl_log.put("search", {"query": query, "results": len(urls), "absent": absent})
     for site in results.sites:
         site.absent_from_search = absent[domain_of(site.home)]
     log.info("%d of %d sites are absent from the top %d for %r.", sum(absent.values()), len(absent), len(urls), query)
 
 
-_threads: dict[Path, threading.Thread] = {}
-_starting = threading.Lock()
+def is_busy(session: Session) -> bool:
+    thread = _threads.get(session.folder)
+    return bool(thread and thread.is_alive()) or session.is_running
 
 
-def is_busy(inquiry: Session) -> bool:
-    thread = _threads.get(inquiry.folder)
-    return bool(thread and thread.is_alive()) or inquiry.is_running
+def start_in_background(session: Session, max_pages: int, max_seconds: float | None, *, monitor: bool) -> None:
+    """Crawls in a thread. A crawl that dies with the server resumes like any other."""
 
-
-def start_in_background(inquiry: Session, max_pages: int, max_seconds: float | None, *, monitor: bool) -> None:
     def work() -> None:
-        with Session(inquiry.workspace, inquiry.settings, inquiry.name) as own:
+        with Session(session.workspace, session.settings, session.name) as own:
             try:
                 own.update()
                 crawl(own, max_pages, max_seconds, monitor=monitor)
@@ -217,12 +210,12 @@ def start_in_background(inquiry: Session, max_pages: int, max_seconds: float | N
             except (EnseigneError, OSError) as error:
                 stopped = Message("The crawl of %(name)s stopped. %(cause)s", name=own.name, cause=error)
                 log.warning("%s", stopped)
-                own.journal.put("failure", {lang: translate(stopped, lang) for lang in languages()})
+                own.crawl_log.put("failure", {lang: translate(stopped, lang) for lang in languages()})
 
     with _starting:
-        if is_busy(inquiry):
-            raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=inquiry.name))
+        if is_busy(session):
+            raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=session.name))
         for name in ("failure", "progress", "stop"):
-            inquiry.journal.put(name, None)
-        _threads[inquiry.folder] = thread = threading.Thread(target=work, daemon=True)
+            session.crawl_log.put(name, None)
+        _threads[session.folder] = thread = threading.Thread(target=work, daemon=True)
         thread.start()

@@ -1,7 +1,9 @@
 """The three strategies. Each gives every node a priority; the highest is fetched first."""
 
+import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
@@ -10,24 +12,11 @@ from scipy.sparse.linalg import lsqr
 from kg.core.settings.discover import Strategy
 from kg.tools.discover.link_graph import LinkGraph, Vector
 
-# Fitted by benchmarks/discovery_harvest.py --fit, on topics that the reported figures do not use.
-WEIGHTS = {
-    "parents": 2.1,
-    "best parent": 1.7,
-    "siblings": 4.9,
-    "co-citation": 4.5,
-    "hubs": 1.2,
-    "popularity": -1.2,  # a page that everyone links to says nothing of the topic
-    "anchor": 1.2,
-    "mention": 0.6,
-    "like anchors": 3.6,
-    "like shapes": 5.6,
-}
-# Set by judgement: the closed web has one host, and no text around its links.
-CONTEXT, HINT, EXCLUDED = 1.0, 4.0, 5.0
-PROFILE_SHARE = 0.3  # of a page's relevance; the rest is its likeness to the examples as wholes
-LINK_LIKENESS = 0.39
-TOP_PAGES = 10
+_NUMBERS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+WEIGHTS, _UNFITTED, _SMOOTHING = _NUMBERS["weights"], _NUMBERS["unfitted"], _NUMBERS["smoothing"]
+_RELEVANCE, _FEATURES = _NUMBERS["relevance"], _NUMBERS["features"]
+PROFILE_SHARE: float = _RELEVANCE["profile_share"]
+TINY = 1e-9  # in place of a divisor of 0
 
 
 @dataclass
@@ -39,73 +28,78 @@ class Judgements:
     terms: Vector  # the profile's weights; -1 for an excluded word
 
 
-def breadth(web: LinkGraph, known: Judgements) -> Vector:
-    """Ties go to the link met first."""
-    return np.zeros(len(web.urls))
+def breadth(graph: LinkGraph, known: Judgements) -> Vector:
+    """The same priority for all, so that the link met first goes first."""
+    return np.zeros(len(graph.urls))
 
 
-def dowser(web: LinkGraph, known: Judgements) -> Vector:
+def dowser(graph: LinkGraph, known: Judgements) -> Vector:
     """A link inherits its parent's relevance; the highest, if it has several."""
-    return _best_parent(web.links.matrix(len(web.pages), len(web.urls)), np.where(known.labels < 0, 0, known.scores))
+    links = graph.links.matrix(len(graph.pages), len(graph.urls))
+    return _best_parent(links, np.where(known.labels < 0, 0, known.scores))
 
 
-def best(web: LinkGraph, known: Judgements) -> Vector:
-    signs = link_features(web, known)
-    shape = len(web.urls), len(web.terms)
-    anchors, contexts = _present(web.anchors.matrix(*shape)), _present(web.contexts.matrix(*shape))
-    wanted = np.maximum(known.terms, 0) / max(known.terms.max(initial=0), 1e-9)
+def best(graph: LinkGraph, known: Judgements) -> Vector:
+    """A weighted sum of `link_features`, and of the words around each link."""
+    features = link_features(graph, known)
+    shape = len(graph.urls), len(graph.terms)
+    anchors, contexts = _present(graph.anchors.matrix(*shape)), _present(graph.contexts.matrix(*shape))
+    wanted = np.maximum(known.terms, 0) / max(known.terms.max(initial=0), TINY)
     priority = (
-        sum(weight * signs[name] for name, weight in WEIGHTS.items())
-        + CONTEXT * np.sqrt(np.minimum(contexts @ wanted, 2))
-        + HINT * np.array(web.hints)
-        - EXCLUDED * (anchors @ (known.terms < 0) > 0)
+        sum(weight * features[name] for name, weight in WEIGHTS.items())
+        + _UNFITTED["context"] * np.sqrt(np.minimum(contexts @ wanted, 2))
+        + _UNFITTED["hint"] * np.array(graph.hints)
+        - _UNFITTED["excluded"] * (anchors @ (known.terms < 0) > 0)
     )
     return np.asarray(priority)
 
 
-def link_features(web: LinkGraph, known: Judgements) -> dict[str, Vector]:
-    """What speaks for each link. All of it is learnt afresh from the pages read so far."""
-    pages, count, size = np.array(web.pages), len(web.pages), len(web.urls)
-    words, links = web.keywords.matrix(count, len(web.terms)), web.links.matrix(count, size)
+def link_features(graph: LinkGraph, known: Judgements) -> dict[str, Vector]:
+    """The value of each feature for every node, learnt afresh from the pages read so far."""
+    pages, count, size = np.array(graph.pages), len(graph.pages), len(graph.urls)
+    words, links = graph.keywords.matrix(count, len(graph.terms)), graph.links.matrix(count, size)
     words.data = np.sqrt(words.data) * (np.bincount(words.indices)[words.indices] > 1)
     words = _unit_rows(words)
     relevance = _relevance(words, links, known)
     surprise = relevance - relevance.mean()
     parents, followed = links.sum(axis=0), links[:, pages]
 
-    topic = words.T @ (relevance / max(relevance.sum(), 1) - (1 - relevance) / ((1 - relevance).sum() + 5))
+    off_topic = (1 - relevance) / ((1 - relevance).sum() + _SMOOTHING["off_topic"])
+    topic = words.T @ (relevance / max(relevance.sum(), 1) - off_topic)
     topic = _peak(np.maximum(topic, 0)) + PROFILE_SHARE * _peak(np.maximum(known.terms, 0))
-    anchors, traits = (
-        _present(web.anchors.matrix(size, len(web.terms))),
-        _present(web.traits.matrix(size, len(web.kinds))),
-    )
-    success = (followed @ relevance + 1) / (followed.sum(axis=1) + 3)
+    anchors = _present(graph.anchors.matrix(size, len(graph.terms)))
+    traits = _present(graph.traits.matrix(size, len(graph.kinds)))
+    tries = followed.sum(axis=1) + _SMOOTHING["followed"]
+    success = (followed @ relevance + 1) / tries
+    like_anchors = _outcome(anchors, pages, surprise, _SMOOTHING["anchors"])
+    examples_first = surprise * (1 + _FEATURES["example_bonus"] * (known.labels > 0))
     return {
-        "parents": (links.T @ relevance) / (parents + 2),
+        "parents": (links.T @ relevance) / (parents + _SMOOTHING["parents"]),
         "best parent": _best_parent(links, relevance),
-        "siblings": links.T @ (followed @ surprise / (followed.sum(axis=1) + 3)) / np.sqrt(parents + 1),
+        "siblings": links.T @ (followed @ surprise / tries) / np.sqrt(parents + 1),
         "co-citation": _co_citation(links, pages, surprise),
         "hubs": np.sqrt(links.T @ (relevance * success)),
         "popularity": np.log1p(parents),
         "anchor": np.sqrt(anchors @ topic),
-        "mention": np.log1p(20 * (web.mentions.matrix(count, size).T @ relevance)),
-        "like anchors": _outcome(anchors, pages, surprise, 1.5) / np.sqrt(np.maximum(anchors.sum(axis=1), 1)),
-        "like shapes": _outcome(traits, pages, surprise * (1 + 1.5 * (known.labels > 0)), 5),
+        "mention": np.log1p(_FEATURES["mention_scale"] * (graph.mentions.matrix(count, size).T @ relevance)),
+        "like anchors": like_anchors / np.sqrt(np.maximum(anchors.sum(axis=1), 1)),
+        "like shapes": _outcome(traits, pages, examples_first, _SMOOTHING["shapes"]),
     }
 
 
 def _relevance(words: csr_array, links: csr_array, known: Judgements) -> Vector:
     """From 0 to 1: likeness, in words and in links, to the examples and then to the pages most like them."""
-    count = len(known.labels)
-    rare_links = links @ diags_array(np.log((count + 20) / (links.sum(axis=0) + 0.5)))
-    features = hstack([words, LINK_LIKENESS * _unit_rows(rare_links)], format="csr")
+    count = len(known.labels) + _SMOOTHING["pages"]
+    rare_links = links @ diags_array(np.log(count / (links.sum(axis=0) + _SMOOTHING["citations"])))
+    features = hstack([words, _RELEVANCE["link_likeness"] * _unit_rows(rare_links)], format="csr")
     own = (features * features).sum(axis=1)
     good, bad = known.labels > 0, known.labels < 0
     relevance = good.astype(float)
     for _ in range(2):
         guessed = np.where(good, 0, relevance)
-        votes = good / max(good.sum(), 1) + guessed / (guessed.sum() + 3)
-        votes = votes / max(votes.sum(), 1e-9) - 0.9 / (count + 20) - bad / (bad.sum() + 2)
+        votes = good / max(good.sum(), 1) + guessed / (guessed.sum() + _SMOOTHING["guessed"])
+        against = _RELEVANCE["usual_page"] / count + bad / (bad.sum() + _SMOOTHING["rejected"])
+        votes = votes / max(votes.sum(), TINY) - against
         likeness = _against_the_best(features @ (features.T @ votes) - own * votes)
         blend = (1 - PROFILE_SHARE) * likeness + PROFILE_SHARE * _against_the_best(known.scores)
         relevance = np.where(good, 1, np.where(bad, 0, blend))
@@ -113,21 +107,21 @@ def _relevance(words: csr_array, links: csr_array, known: Judgements) -> Vector:
 
 
 def _against_the_best(values: Vector) -> Vector:
-    return np.clip(values / max(np.sort(values)[-TOP_PAGES:].mean(), 1e-9), 0, 1)
+    return np.clip(values / max(np.sort(values)[-_RELEVANCE["top_pages"] :].mean(), TINY), 0, 1)
 
 
 def _co_citation(links: csr_array, pages: np.ndarray, surprise: Vector) -> Vector:
     """A ridge regression of a page's relevance on the set of its parents."""
-    cited = diags_array(np.maximum(links.sum(axis=1), 1) ** -0.25) @ links
+    cited = diags_array(np.maximum(links.sum(axis=1), 1) ** _FEATURES["hub_exponent"]) @ links
     cited = csr_array(cited.T)
-    cited = diags_array(((cited * cited).sum(axis=1) + 0.1) ** -0.5) @ cited
-    return np.asarray(cited @ lsqr(cited[pages], surprise, damp=2**0.5, iter_lim=8)[0])
+    cited = diags_array(((cited * cited).sum(axis=1) + _SMOOTHING["cited"]) ** -0.5) @ cited
+    return np.asarray(cited @ lsqr(cited[pages], surprise, damp=2**0.5, iter_lim=_FEATURES["regression_steps"])[0])
 
 
-def _outcome(features: csr_array, pages: np.ndarray, surprise: Vector, caution: float) -> Vector:
+def _outcome(features: csr_array, pages: np.ndarray, surprise: Vector, smoothing: float) -> Vector:
     """How much better than usual the links that shared a link's features turned out."""
     followed = features[pages]
-    return np.asarray(features @ (followed.T @ surprise / (followed.sum(axis=0) + caution)))
+    return np.asarray(features @ (followed.T @ surprise / (followed.sum(axis=0) + smoothing)))
 
 
 def _best_parent(links: csr_array, values: Vector) -> Vector:
@@ -137,7 +131,7 @@ def _best_parent(links: csr_array, values: Vector) -> Vector:
 
 
 def _unit_rows(matrix: csr_array) -> csr_array:
-    return csr_array(diags_array(1 / np.maximum(np.sqrt((matrix * matrix).sum(axis=1)), 1e-9)) @ matrix)
+    return csr_array(diags_array(1 / np.maximum(np.sqrt((matrix * matrix).sum(axis=1)), TINY)) @ matrix)
 
 
 def _present(matrix: csr_array) -> csr_array:
@@ -146,7 +140,7 @@ def _present(matrix: csr_array) -> csr_array:
 
 
 def _peak(values: Vector) -> Vector:
-    return values / max(float(values.max(initial=0)), 1e-9)
+    return values / max(float(values.max(initial=0)), TINY)
 
 
 STRATEGIES: dict[Strategy, Callable[[LinkGraph, Judgements], Vector]] = {

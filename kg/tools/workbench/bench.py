@@ -71,7 +71,7 @@ class Bench:
     def open(
         cls, workspace: Workspace, settings: Settings, lexicon: bool = True, snapshot: Snapshot | None = None
     ) -> "Bench":
-        """A workspace that was built without the lexicon stays without it."""
+        """The workspace as the workbench sees it. One that was built without the lexicon stays without it."""
         snapshot = snapshot or current_snapshot(workspace)
         snapshot.check_intact()
         vocabulary = vocabulary_for(workspace, settings, lexicon and saved_recipe(workspace).lexicon is not False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 import polars as pl
 
@@ -23,12 +23,14 @@ from ontologies.text import fold
 from ontologies.vocabulary import Concept
 
 PREVIEWED_SITES = 50
+BATCH = 200  # firms whose texts are matched at once
+PREFIX = 4  # letters of a word that the rough filter looks for
+Change = Literal["gains", "loses", "keeps"]
 _ACCENTED = {"a": "[aàâä]", "c": "[cç]", "e": "[eéèêë]", "i": "[iîï]", "o": "[oôö]", "u": "[uùûü]"}
-_ORDER = ("gains", "loses", "keeps")
 
 
 class Effect(NamedTuple):
-    change: Literal["gains", "loses", "keeps"]
+    change: Change
     siren: str
     firm: str
     concept: Concept
@@ -65,9 +67,7 @@ def preview(bench: Bench, decision: Decision, most: int = PREVIEWED_SITES) -> Pr
             source = site.source
             was, now = ({found.concept: found.evidence for found in r.read(site.documents)[0]} for r in readers)
             for iri, evidence in (was | now).items():
-                change: Literal["gains", "loses", "keeps"] = (
-                    "gains" if iri not in was else "keeps" if iri in now else "loses"
-                )
+                change: Change = "gains" if iri not in was else "keeps" if iri in now else "loses"
                 if (change != "keeps" or iri == decision.target) and (source.siren, iri) not in corrected:
                     quote = site.quotable(evidence.quote)
                     effects.append(Effect(change, source.siren, source.name, then.concepts[iri], quote, evidence.page))
@@ -93,19 +93,19 @@ def _users(bench: Bench, phrases: list[str], most: int) -> tuple[int, pl.Series]
     rough = pl.concat([texts.select("siren", "text"), quotes]).filter(pl.any_horizontal(map(_may_hold, phrases)))
     candidates = rough.select("siren").unique().sort("siren").collect(engine="streaming")["siren"]
     matcher, users = PhraseMatcher((phrase, phrase) for phrase in phrases), list[str]()
-    for start in range(0, len(candidates), 200):
-        batch = candidates.slice(start, 200)
+    for start in range(0, len(candidates), BATCH):
+        batch = candidates.slice(start, BATCH)
         pages = rough.filter(pl.col("siren").is_between(pl.lit(batch[0]), pl.lit(batch[-1]))).collect()
         users += sorted({siren for siren, text in pages.iter_rows() if matcher.find(text)})
         if len(users) >= most:
-            return len(users) + len(candidates[start + 200 :]), pl.Series(users[:most], dtype=pl.String)
+            return len(users) + len(candidates[start + BATCH :]), pl.Series(users[:most], dtype=pl.String)
     return len(users), pl.Series(users, dtype=pl.String)
 
 
 def _may_hold(phrase: str) -> pl.Expr:
     """The start of each word that has no synonym or verb, whatever its accents."""
     steady = (w for w in WORD.findall(phrase) if (key := stem(w)) and key not in ACTIONS and key not in SYNONYMS)
-    starts = (fold(word)[: min(4, len(stem(word)) - 1)] for word in steady if "oe" not in fold(word))
+    starts = (fold(word)[: min(PREFIX, len(stem(word)) - 1)] for word in steady if "oe" not in fold(word))
     patterns = (
         "(?i)" + "".join(_ACCENTED.get(letter, letter) for letter in start) for start in starts if start.isalnum()
     )
@@ -119,11 +119,12 @@ def _concept_facts(snapshot: Snapshot) -> pl.DataFrame:
 
 
 def _only_in(
-    facts: pl.DataFrame, others: pl.DataFrame, change: Literal["gains", "loses"], concepts: dict[str, Concept]
+    facts: pl.DataFrame, others: pl.DataFrame, change: Change, concepts: dict[str, Concept]
 ) -> Iterator[Effect]:
     for siren, name, iri, quote, page in facts.join(others, on=["siren", "value"], how="anti").iter_rows():
         yield Effect(change, siren, name or siren, concepts[iri], quote or "", page or "")
 
 
 def _ordered(effects: list[Effect]) -> list[Effect]:
-    return sorted(effects, key=lambda each: (_ORDER.index(each.change), each.firm, each.siren, each.concept.iri))
+    order = get_args(Change)
+    return sorted(effects, key=lambda each: (order.index(each.change), each.firm, each.siren, each.concept.iri))

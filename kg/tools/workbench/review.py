@@ -1,4 +1,4 @@
-"""A reviewer's answer, from a form, a command or a row of a sheet, as a decision."""
+"""A reviewer's answer as a decision, and review in a spreadsheet: suggestions out, decisions in."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from extractors.text.wordlists import data_table
 from kg.core.tabular import ROW, read_table
 from kg.tools.workbench.bench import Bench, reference
 from kg.tools.workbench.suggestions import SuggestedPhrase
@@ -15,17 +16,19 @@ from ontologies.editing.decisions import ACTIONS, Action, Decision
 from ontologies.errors import InputError, Message, joined
 from ontologies.text import fold, tidy
 
-_SPELLINGS: dict[Action, str] = {
-    "accept": "a y yes ok x 1 true accepted name o oui vrai accepter accepte acceptee",
-    "reject": "r n no 0 false rejected non faux rejeter rejete rejetee refuser refuse",
-    "edit": "modifier corriger",
-    "move": "deplacer",
-    "speciality": "specialty specialite",
-    "ambiguous": "ambigu ambigue",
-    "cue": "indice",
-    "excluding": "exclude exclure exclusion",
-}
+_SPELLINGS: dict[Action, str] = data_table("workbench")["decisions"]
 _ACTION_OF = {word: action for action, words in _SPELLINGS.items() for word in (action, *words.split())}
+SHOWN_FAULTS = 10
+HEADERS = {
+    "decision": ["action", "choix"],
+    "phrase": ["expression"],
+    "concept": ["code"],
+    "speciality": ["spécialité", "specialty"],
+    "suggested_phrase": [],
+    "suggested_concept": [],
+    "role": [],
+    "author": ["auteur"],
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class ReviewerAnswer:
     role: str = ""  # what accepting means, for a phrase that awaits its NAF 2025 code: "ambiguous", say
 
     def decision(self, bench: Bench, author: str) -> Decision:
-        """Accepting a phrase that was changed is an edit; accepting it for another concept is a move."""
+        """The answer, checked. Accepting a phrase that was changed is an edit; for another concept, a move."""
         action = _action(self.action)
         if action == "accept" and self.role:
             action = _action(self.role)
@@ -80,19 +83,6 @@ def _action(written: str) -> Action:
     return action
 
 
-SHOWN_FAULTS = 10
-HEADERS = {
-    "decision": ["action", "choix"],
-    "phrase": ["expression"],
-    "concept": ["code"],
-    "speciality": ["spécialité", "specialty"],
-    "suggested_phrase": [],
-    "suggested_concept": [],
-    "role": [],
-    "author": ["auteur"],
-}
-
-
 def suggestion_sheet(suggestions: Iterable[SuggestedPhrase]) -> pl.DataFrame:
     rows = [
         _row(each.phrase, reference(each.concept) if each.concept else None, each.concept and each.concept.label)
@@ -115,7 +105,7 @@ def queue_sheet(bench: Bench) -> pl.DataFrame:
 
 
 def read_decisions(bench: Bench, path: Path, author: str) -> list[Decision]:
-    """Rows with no decision are passed over. One faulty row refuses the file, so that it can be read again whole."""
+    """The decisions in a sheet. One faulty row refuses the file, so that it can be read again whole."""
     table = read_table(path, HEADERS, required=["decision", "phrase", ("concept", "suggested_concept")])
     decisions, faults, rows = [], [], dict[tuple[str, str], tuple[int, str]]()
     for row in table.filter(pl.col("decision").is_not_null()).fill_null("").iter_rows(named=True):

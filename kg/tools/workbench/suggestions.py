@@ -1,4 +1,4 @@
-"""Phrases worth adding to the vocabulary, mined from the sites of one trade."""
+"""Phrases worth adding to the vocabulary, mined from the sites of one trade, and the trades that most need them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -62,7 +62,7 @@ class MinedPhrases:
 def suggest(
     bench: Bench, subject: Concept, kind: Kind | None = None, limit: int = 100, longest: int = LONGEST
 ) -> list[SuggestedPhrase]:
-    """Best first."""
+    """The phrases of a trade that the vocabulary lacks, best first."""
     kind, sources = kind_of(subject, kind), corpus(bench, subject)
     with progress("Mining sites", len(sources)) as advance:
         mined = mine(bench, subject, sources, advance, longest)
@@ -70,6 +70,7 @@ def suggest(
 
 
 def kind_of(subject: Concept, asked: Kind | None) -> Kind:
+    """The kind of phrase asked for, or else that of the concept."""
     own: Kind = "job" if subject.scheme == "rome" else "product" if subject.scheme == "cpf" else "activity"
     if asked not in (None, own) and not subject.scheme.startswith("naf"):
         raise InputError(
@@ -79,7 +80,7 @@ def kind_of(subject: Concept, asked: Kind | None) -> Kind:
 
 
 def corpus(bench: Bench, subject: Concept) -> list[FirmSite]:
-    """A site that several firms share comes once."""
+    """The sites of a trade, each once though several firms share it. Raises `TooFewSitesError`."""
     sources = list({source.digest: source for source in bench.sources(bench.firms_of(subject))}.values())
     if len(sources) < FEWEST_SITES:
         raise TooFewSitesError(
@@ -97,6 +98,7 @@ def corpus(bench: Bench, subject: Concept) -> list[FirmSite]:
 def mine(
     bench: Bench, subject: Concept, sources: list[FirmSite], advance: Callable[[int], None], longest: int = LONGEST
 ) -> MinedPhrases:
+    """The phrases of the sites, counted there and in other trades' sites."""
     spared = keys_of(bench.vocabulary.official(subject.iri).label) - keys_of(french.DATA["spared_nowhere"])
     found = count_phrases(bench.opened(sources), longest, spared, advance)
     return MinedPhrases(found, Contrast.of(_other_texts(bench, subject, sources), found))

@@ -19,6 +19,7 @@ from ontologies.vocabulary import Concept
 Weighting = Literal["tw-idf", "tf-idf"]
 Page = list[str]  # its words; "" stands where no n-gram may cross
 MOST_PAGES, WORDS_PER_PAGE, MOST_NGRAMS, NGRAMS_PER_PAGE = 3_000, 1_500, 10_000, 150
+LONGEST_BLOCK = 15_000  # characters
 COUNTED_NGRAMS = 400_000
 HEAVIEST = 10  # `lda` takes integers, and its time grows with their sum
 WINDOW = 4
@@ -94,12 +95,10 @@ def _pages(site: OpenSite, most: int, stops: set[str]) -> Iterator[Page]:
         page: Page = []
         for block in document.blocks:
             if len(page) < WORDS_PER_PAGE:
-                words = words_of(site.quotable(block.text[: 10 * WORDS_PER_PAGE]))
+                words = words_of(site.quotable(block.text[:LONGEST_BLOCK]))
                 stops.update(word.lower for word in words if word.is_stop)
-                page += [
-                    *(sys.intern(w.lower) if w.lower.strip("'").replace("-", "").isalpha() else "" for w in words),
-                    "",
-                ]
+                page += [sys.intern(w.lower) if w.lower.strip("'").replace("-", "").isalpha() else "" for w in words]
+                page.append("")
         yield page[:WORDS_PER_PAGE]
 
 

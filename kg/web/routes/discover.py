@@ -23,12 +23,13 @@ blueprint = Blueprint("discover", __name__, url_prefix="/discover")
 add_entry("discover.index", "Discover", editing=True)
 
 MAX_EXAMPLES = 50
+LONGEST_TEXT = 100
 SHOWN = 50
 LATEST = 5
 MARKS = {"relevant": True, "irrelevant": False, "none": None}
 
 
-def _inquiry(name: str) -> Session:
+def _session(name: str) -> Session:
     from kg.sources.discovery.session import Session, names_in
 
     if name not in names_in(context.workspace()):
@@ -61,8 +62,8 @@ def _create() -> str:
     # Only addresses: a path would name a file of the server.
     urls = {text: typed_url(text) for text in typed}
     if wrong := [text for text, url in urls.items() if not url]:
-        raise InputError(Message("This is not a web address: %(text)s", text=wrong[0][:100]))
-    firm, title = request.form.get("firm", "").strip(), request.form.get("title", "").strip()[:100]
+        raise InputError(Message("This is not a web address: %(text)s", text=wrong[0][:LONGEST_TEXT]))
+    firm, title = request.form.get("firm", "").strip(), request.form.get("title", "").strip()[:LONGEST_TEXT]
     return prepare(
         context.workspace(), context.settings(), list(filter(None, urls.values())), firm=firm, title=title or None
     )
@@ -70,23 +71,23 @@ def _create() -> str:
 
 def _summary(name: str) -> dict[str, Any]:
     try:
-        with _inquiry(name) as inquiry:
-            return {"name": name, "profile": inquiry.profile, **_progress(inquiry)}
+        with _session(name) as session:
+            return {"name": name, "profile": session.profile, **_progress(session)}
     except InputError as error:
         return {"name": name, "error": explained(error.message)}
 
 
-def _progress(inquiry: Session) -> dict[str, Any]:
+def _progress(session: Session) -> dict[str, Any]:
     from kg.tools.discover.running import is_busy
 
-    journal = inquiry.journal
+    crawl_log = session.crawl_log
     return {
-        "running": is_busy(inquiry),
-        "counts": journal.counts(),
-        "budget": journal.get("run", {}).get("budget", 0),
-        "error": journal.get("failure", {}).get(language()),
-        "latest": journal.latest(LATEST),
-        **journal.get("progress", {"spent": 0, "waiting": None}),
+        "running": is_busy(session),
+        "counts": crawl_log.counts(),
+        "budget": crawl_log.get("run", {}).get("budget", 0),
+        "error": crawl_log.get("failure", {}).get(language()),
+        "latest": crawl_log.latest(LATEST),
+        **crawl_log.get("progress", {"spent": 0, "waiting": None}),
     }
 
 
@@ -96,18 +97,18 @@ def profile(name: str) -> ResponseReturnValue:
     from kg.sources.discovery.profile import OFFERED
     from kg.tools.discover.forms import changes_from
 
-    with _inquiry(name) as inquiry:
+    with _session(name) as session:
         if request.method == "POST":
             try:
-                inquiry.update(**changes_from(request.form, inquiry))
+                session.update(**changes_from(request.form, session))
                 flash(gettext("The profile is saved."), "success")
             except InputError as error:
                 flash(explained(error.message), "error")
             return redirect(url_for(".profile", name=name), 303)
-        labels = {iri: concept.label for iri, concept in inquiry.journal.concepts().items()}
-        read = {entry.example for entry, _ in inquiry.journal.pages("example IS NOT NULL")}
+        labels = {iri: concept.label for iri, concept in session.crawl_log.concepts().items()}
+        read = {entry.example for entry, _ in session.crawl_log.pages("example IS NOT NULL")}
         return render_template(
-            "discover/profile.html", name=name, profile=inquiry.profile, labels=labels, offered=OFFERED, read=read
+            "discover/profile.html", name=name, profile=session.profile, labels=labels, offered=OFFERED, read=read
         )
 
 
@@ -116,8 +117,8 @@ def profile(name: str) -> ResponseReturnValue:
 def results(name: str) -> ResponseReturnValue:
     from kg.sources.discovery.results import results_of
 
-    with _inquiry(name) as inquiry:
-        state, found = _progress(inquiry), results_of(inquiry)
+    with _session(name) as session:
+        state, found = _progress(session), results_of(session)
         return render_template(
             "discover/results.html",
             name=name,
@@ -125,7 +126,7 @@ def results(name: str) -> ResponseReturnValue:
             results=found,
             view=request.args.get("view") or ("sites" if found.sites or not found.pages else "pages"),
             shown=max(request.args.get("shown", SHOWN, int), 1),
-            search=inquiry.journal.get("search"),
+            search=session.crawl_log.get("search"),
             **state,
         )
 
@@ -133,8 +134,8 @@ def results(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>/progress")
 @editing
 def progress(name: str) -> ResponseReturnValue:
-    with _inquiry(name) as inquiry:
-        return render_template("discover/progress.html", name=name, **_progress(inquiry))
+    with _session(name) as session:
+        return render_template("discover/progress.html", name=name, **_progress(session))
 
 
 @blueprint.post("/<name>/crawl")
@@ -143,14 +144,14 @@ def crawl(name: str) -> ResponseReturnValue:
     from kg.tools.discover.forms import number
     from kg.tools.discover.running import start_in_background
 
-    with _inquiry(name) as inquiry:
+    with _session(name) as session:
         if "stop" in request.form:
-            inquiry.stop()
+            session.stop()
         else:
             try:
                 pages, minutes = (number(request.form.get(field, "")) for field in ("pages", "minutes"))
                 budget = context.settings().discovery_max_pages if pages is None else int(pages)
-                start_in_background(inquiry, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
+                start_in_background(session, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
             except (InputError, WorkspaceBusyError) as error:
                 flash(explained(error.message), "error")
     return redirect(url_for(".results", name=name), 303)
@@ -166,10 +167,10 @@ def mark(name: str) -> ResponseReturnValue:
     if form.get("mark") not in MARKS:
         abort(400, Message("`mark` is one of %(choices)s.", choices=", ".join(MARKS)))
     relevant, view = MARKS[form["mark"]], form.get("view")
-    with _inquiry(name) as inquiry:
+    with _session(name) as session:
         # A site is liked for its best page, and not for its legal notice too.
-        inquiry.mark(form.get("url", ""), relevant, whole_site=view == "sites" and relevant is False)
-        offer_leads(inquiry, results_of(inquiry))
+        session.mark(form.get("url", ""), relevant, whole_site=view == "sites" and relevant is False)
+        offer_leads(session, results_of(session))
     return redirect(url_for(".results", name=name, view=view), 303)
 
 
@@ -178,5 +179,5 @@ def mark(name: str) -> ResponseReturnValue:
 def alerts(name: str) -> ResponseReturnValue:
     from kg.sources.discovery.alerts import feed
 
-    with _inquiry(name) as inquiry:
-        return Response(feed(inquiry), mimetype="application/atom+xml")
+    with _session(name) as session:
+        return Response(feed(session), mimetype="application/atom+xml")

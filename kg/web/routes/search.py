@@ -1,4 +1,4 @@
-"""`/search`: a page for browsers, JSON for programs, and downloads."""
+"""`/search`: a page for browsers with what its map loads, JSON for programs, and downloads."""
 
 from dataclasses import replace
 from functools import lru_cache
@@ -21,6 +21,8 @@ blueprint = Blueprint("search", __name__)
 
 JSON = "application/json"
 _FORMATS = {JSON: "json", "text/html": "html"} | {media.partition(";")[0]: name for name, media in MEDIA_TYPES.items()}
+PAGE_SIZE = 20
+MOST_POINTS = 5000
 
 
 @blueprint.get("/search")
@@ -76,10 +78,6 @@ def _data(kind: str) -> Response:
     cut = f"-{len(results.hits)}-of-{results.total}" if len(results.hits) < results.total else ""
     headers = {"Content-Disposition": f"attachment; filename=enseigne{cut}.{kind}", "X-Total-Count": str(results.total)}
     return Response(download(results, kind), content_type=MEDIA_TYPES[kind], headers=headers)
-
-
-PAGE_SIZE = 20
-MOST_POINTS = 5000
 
 
 def _page() -> ResponseReturnValue:

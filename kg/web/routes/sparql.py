@@ -1,4 +1,4 @@
-"""The query operation of the SPARQL 1.1 Protocol."""
+"""`/sparql`: the query operation of the SPARQL 1.1 Protocol, and the editor that browsers get there."""
 
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -28,6 +28,10 @@ blueprint = Blueprint("sparql", __name__)
 FORM, DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
 MAX_PARAMETERS = 200
 NO_GRAPH = ("", "urn:x-rdflib:default")  # what forms and rdflib send to mean the default graph
+add_entry("sparql.endpoint", "SPARQL", 40)
+FIRST_EXAMPLE = "roofers-within-6-km"
+OTHER_NAMES = ("ens:search", "geof:distance", "geo:wktLiteral", "uom:metre", "xsd:date", "xsd:decimal", "xsd:integer")
+MOST_NAMES = 12
 
 
 @blueprint.route("/sparql", methods=["GET", "POST"], strict_slashes=False)
@@ -79,12 +83,6 @@ def _parameters() -> dict[str, list[str]]:
     except ValueError:
         abort(400, Message("The request has more than %(most)s parameters.", most=MAX_PARAMETERS))
     return parameters
-
-
-add_entry("sparql.endpoint", "SPARQL", 40)
-FIRST_EXAMPLE = "roofers-within-6-km"
-OTHER_NAMES = ("ens:search", "geof:distance", "geo:wktLiteral", "uom:metre", "xsd:date", "xsd:decimal", "xsd:integer")
-MOST_NAMES = 12
 
 
 @page_for("sd:Service")

@@ -1,4 +1,4 @@
-"""The ontologist's screens: what needs work, suggestions to review, the NAF 2025 queue, and publishing."""
+"""The ontologist's screens: what needs work, suggestions, decisions, the NAF 2025 queue, and publishing."""
 
 import tempfile
 from pathlib import Path
@@ -19,23 +19,28 @@ if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
     from kg.tools.workbench.effects import Applied
     from kg.tools.workbench.suggestions import MinedPhrases
+    from kg.vocabularies.decisions import DecisionStore
+    from ontologies.editing.decisions import Decision
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
 add_entry("workbench.index", "Workbench", editing=True)
 
 PATIENCE = 3.0  # seconds that a request waits for a task, before it shows its progress
 SHOWN, SHOWN_EFFECTS, SHOWN_CONCEPTS = 100, 500, 15
+PER_PAGE = 200
+LONGEST_TEXT = 200
+LONGEST_FILE_NAME = 100
 _mining: "Tasks[MinedPhrases]" = Tasks(kept=2)
 _applying: "Tasks[Applied]" = Tasks(kept=1)
 
 
-def open_bench() -> "Bench":
+def _bench() -> "Bench":
     from kg.tools.workbench.bench import Bench
 
     return Bench.open(context.workspace(), context.settings(), snapshot=context.snapshot())
 
 
-def show(name: str, **values: Any) -> str:
+def _show(name: str, **values: Any) -> str:
     from kg.tools.workbench.bench import reference
 
     return render_template(f"workbench/{name}.html", reference=reference, section="workbench", **values)
@@ -46,9 +51,9 @@ def show(name: str, **values: Any) -> str:
 def index() -> ResponseReturnValue:
     from kg.tools.workbench.suggestions import needs
 
-    bench = open_bench()
+    bench = _bench()
     unpublished = bench.vocabulary.fingerprint != bench.snapshot.vocabulary().fingerprint
-    return show("index", needs=needs(bench)[:SHOWN], unpublished=unpublished)
+    return _show("index", needs=needs(bench)[:SHOWN], unpublished=unpublished)
 
 
 @blueprint.get("/concept")
@@ -57,7 +62,7 @@ def concept() -> ResponseReturnValue:
     from kg.tools.workbench import review, suggestions
     from kg.tools.workbench.mining.ranking import Kind
 
-    bench, asked = open_bench(), request.args.get("kind")
+    bench, asked = _bench(), request.args.get("kind")
     subject = bench.concept(request.args.get("iri", ""))
     if asked not in (None, *get_args(Kind)):
         abort(400, Message("The kind is activity, product or job."))
@@ -66,7 +71,7 @@ def concept() -> ResponseReturnValue:
     try:
         sources = suggestions.corpus(bench, subject)
     except suggestions.TooFewSitesError:
-        return show("concept", **shown, suggestions=[], sites=0)
+        return _show("concept", **shown, suggestions=[], sites=0)
     key = (bench.workspace, subject.iri, tuple(sources))
     task = _mining.start(key, lambda advance: suggestions.mine(bench, subject, sources, advance))
     if not task.finished_within(PATIENCE):
@@ -74,7 +79,7 @@ def concept() -> ResponseReturnValue:
     found = suggestions.select(bench, subject, task.future.result(), kind, SHOWN)
     if "csv" in request.args:
         return _download(review.suggestion_sheet(found))
-    return show("concept", **shown, suggestions=found, sites=len(sources))
+    return _show("concept", **shown, suggestions=found, sites=len(sources))
 
 
 @blueprint.get("/queue")
@@ -83,10 +88,10 @@ def queue() -> ResponseReturnValue:
     from kg.tools.workbench.review import queue_sheet
     from kg.vocabularies.recoding import pending_terms
 
-    bench = open_bench()
+    bench = _bench()
     if "csv" in request.args:
         return _download(queue_sheet(bench))
-    return show("queue", pending=pending_terms(bench.vocabulary)[:SHOWN], concepts=bench.vocabulary.concepts)
+    return _show("queue", pending=pending_terms(bench.vocabulary)[:SHOWN], concepts=bench.vocabulary.concepts)
 
 
 @blueprint.get("/concepts")
@@ -96,7 +101,7 @@ def concepts() -> ResponseReturnValue:
     from kg.tools.workbench.bench import reference
     from kg.vocabularies.descriptions import find_concepts
 
-    exact, others = find_concepts(open_bench().vocabulary, request.args.get("q", "")[:200])
+    exact, others = find_concepts(_bench().vocabulary, request.args.get("q", "")[:LONGEST_TEXT])
     fit = [each for each in (*exact, *others) if each.is_leaf or not each.is_official]
     return jsonify([{"code": reference(each), "label": each.label} for each in fit[:SHOWN_CONCEPTS]])
 
@@ -119,11 +124,11 @@ def applied() -> ResponseReturnValue:
     if not task.finished_within(PATIENCE):
         return _waiting(task, None)
     done = task.future.result()
-    return show("applied", applied=done, effects=done.effects[:SHOWN_EFFECTS])
+    return _show("applied", applied=done, effects=done.effects[:SHOWN_EFFECTS])
 
 
 def _waiting(task: Task[Any], total: int | None) -> ResponseReturnValue:
-    return show("waiting", steps=task.steps, total=total), 202, {"Refresh": "1"}
+    return _show("waiting", steps=task.steps, total=total), 202, {"Refresh": "1"}
 
 
 def _download(sheet: Any) -> Response:
@@ -131,14 +136,6 @@ def _download(sheet: Any) -> Response:
 
     headers = {"Content-Disposition": "attachment; filename=review.csv"}
     return Response(csv_bytes(sheet), mimetype="text/csv", headers=headers)
-
-
-if TYPE_CHECKING:
-    from kg.tools.workbench.bench import Bench
-    from kg.vocabularies.decisions import DecisionStore
-    from ontologies.editing.decisions import Decision
-
-PER_PAGE = 200
 
 
 def _store() -> "DecisionStore":
@@ -156,6 +153,7 @@ def _decision(bench: "Bench") -> "Decision":
 
 
 def _answer(decisions: list["Decision"]) -> ResponseReturnValue:
+    """Scripts get JSON; plain forms are sent back to their page."""
     if request.accept_mimetypes.best != "text/html":
         return jsonify([{"id": each.id, "action": each.action} for each in decisions])
     if subject := request.form.get("subject"):
@@ -168,15 +166,15 @@ def _answer(decisions: list["Decision"]) -> ResponseReturnValue:
 def preview() -> ResponseReturnValue:
     from kg.tools.workbench import effects
 
-    bench = open_bench()
+    bench = _bench()
     decision = _decision(bench)
-    return show("preview", decision=decision, preview=effects.preview(bench, decision))
+    return _show("preview", decision=decision, preview=effects.preview(bench, decision))
 
 
 @blueprint.post("/decisions")
 @editing
 def decide() -> ResponseReturnValue:
-    return _answer(_store().record([_decision(open_bench())]))
+    return _answer(_store().record([_decision(_bench())]))
 
 
 @blueprint.post("/undo")
@@ -191,7 +189,7 @@ def history() -> ResponseReturnValue:
     page, decisions = max(1, request.args.get("page", 1, type=int)), _store().history()[::-1]
     shown = decisions[(page - 1) * PER_PAGE : page * PER_PAGE]
     following = page + 1 if len(decisions) > page * PER_PAGE else None
-    return show("history", decisions=shown, following=following, concepts=open_bench().vocabulary.concepts)
+    return _show("history", decisions=shown, following=following, concepts=_bench().vocabulary.concepts)
 
 
 @blueprint.post("/sheet")
@@ -202,9 +200,9 @@ def upload() -> ResponseReturnValue:
     if not (sent := request.files.get("sheet")):
         abort(400, Message("Choose a file."))
     with tempfile.TemporaryDirectory() as folder:
-        sent.save(path := Path(folder, secure_filename(sent.filename or "")[-100:] or "review.csv"))
+        sent.save(path := Path(folder, secure_filename(sent.filename or "")[-LONGEST_FILE_NAME:] or "review.csv"))
         try:
-            recorded = _store().record(read_decisions(open_bench(), path, editor() or ""))
+            recorded = _store().record(read_decisions(_bench(), path, editor() or ""))
         except InputError as error:
             raise InputError(replaced(error.message, str(path), path.name)) from None
     flash(ngettext("%(num)s decision was recorded.", "%(num)s decisions were recorded.", len(recorded)), "success")

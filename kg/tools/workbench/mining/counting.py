@@ -53,6 +53,7 @@ class PhraseCounts:
 def count_phrases(
     sites: Iterable[OpenSite], longest: int, spared: frozenset[str], advance: Callable[[int], None]
 ) -> PhraseCounts:
+    """The phrases of up to `longest` full words in the sites. `spared` words are not taken for sales talk."""
     found = PhraseCounts()
     for site in sites:
         uses = _uses(site, longest, spared)
@@ -61,7 +62,7 @@ def count_phrases(
         found.words.update({word for key in uses for word in key})
         found.sites += 1
         if len(found.phrases) > MOST_PHRASES:
-            # Among equals the latest stay, so that a phrase first met late still gets its chance.
+            # Among equals the latest stay, so that a phrase first met late can still be counted.
             kept = sorted(found.phrases.items(), key=lambda item: item[1].sites)[-MOST_PHRASES // 2 :]
             found.phrases = dict(kept)
             found.words = Counter({word: found.words[word] for key in found.phrases for word in key})
@@ -101,10 +102,9 @@ def _sentence(text: str, position: int) -> str:
     start = max((stop.end() for stop in _SENTENCE_END.finditer(text, 0, position)), default=0)
     stop = _SENTENCE_END.search(text, position)
     end = stop.start() + 1 if stop else len(text)
-    before = (
-        "…" + text[position - QUOTE_MARGIN : position].partition(" ")[2]
-        if position - start > QUOTE_MARGIN
-        else text[start:position]
-    )
-    after = text[position:end]
-    return before + (after[: 2 * QUOTE_MARGIN].rpartition(" ")[0] + "…" if len(after) > 2 * QUOTE_MARGIN else after)
+    before, after = text[start:position], text[position:end]
+    if len(before) > QUOTE_MARGIN:
+        before = "…" + before[-QUOTE_MARGIN:].partition(" ")[2]
+    if len(after) > 2 * QUOTE_MARGIN:
+        after = after[: 2 * QUOTE_MARGIN].rpartition(" ")[0] + "…"
+    return before + after

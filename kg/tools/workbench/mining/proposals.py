@@ -11,9 +11,12 @@ from kg.tools.workbench.mining.counting import Key
 from ontologies.codes.schemes import EDITIONS
 from ontologies.vocabulary import Concept, Vocabulary
 
+STEM = 4  # letters that a job shares with its trade: "couvreur", "couverture"
+CLASS_CODE = len("43.91")
+
 
 class Proposer:
-    """For phrases mined for `subject`, and meant for a concept of `scheme`."""
+    """Proposes a concept of `scheme` for each phrase mined for `subject`."""
 
     def __init__(self, vocabulary: Vocabulary, subject: Concept, scheme: str) -> None:
         self._vocabulary, self._subject = vocabulary, subject
@@ -70,12 +73,11 @@ class Proposer:
         ]
         linked = (iri for name in LINKS[scheme] for each in activities for iri in vocabulary.links(each, name))
         yield from (iri for iri in linked if iri in vocabulary.concepts)
-        names = {word for word in matching_key(trade.label) if word not in ACTIONS and len(word) > 4}
+        stems = {word[:STEM] for word in matching_key(trade.label) if word not in ACTIONS and len(word) > STEM}
+        jobs = {iri for above in vocabulary.ancestors(trade.iri) for iri in vocabulary.links(above, "associatedJob")}
         for concept in vocabulary.concepts.values():
             if concept.scheme == scheme and concept.is_leaf:
-                stems = {word[:4] for word in matching_key(concept.label)} if scheme == "rome" else set()
-                in_division = any(
-                    concept.iri in vocabulary.links(a, "associatedJob") for a in vocabulary.ancestors(trade.iri)
-                )
-                if concept.code[:5] == trade.code[:5] or (in_division and any(name[:4] in stems for name in names)):
+                is_job = scheme == "rome" and concept.iri in jobs
+                named_alike = is_job and any(word[:STEM] in stems for word in matching_key(concept.label))
+                if named_alike or concept.code[:CLASS_CODE] == trade.code[:CLASS_CODE]:
                     yield concept.iri

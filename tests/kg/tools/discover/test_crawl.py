@@ -160,9 +160,9 @@ def test_feedback_reorders_a_running_crawl_which_no_other_may_join(town):
     )
 
     def give_feedback(request):
-        with Session(town.workspace, town.configured, "live") as inquiry:
-            inquiry.mark(baker, True)
-            inquiry.mark(roofer, False)
+        with Session(town.workspace, town.configured, "live") as session:
+            session.mark(baker, True)
+            session.mark(roofer, False)
         refusal.append(ThreadPoolExecutor(1).submit(town.discover, name="live").exception())
         return article("club", "Pause")
 

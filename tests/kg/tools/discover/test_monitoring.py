@@ -13,7 +13,7 @@ ATOM = {"": "http://www.w3.org/2005/Atom"}
 @contextmanager
 def monitoring(town):
     """Yields `until(condition)`."""
-    with ThreadPoolExecutor(1) as thread, Session(town.workspace, town.configured, "watch") as inquiry:
+    with ThreadPoolExecutor(1) as thread, Session(town.workspace, town.configured, "watch") as session:
         running = thread.submit(town.discover, name="watch", monitor=True, max_seconds=60)
 
         def until(condition):
@@ -24,7 +24,7 @@ def monitoring(town):
         try:
             yield until
         finally:
-            inquiry.stop()
+            session.stop()
         running.result()
 
 
