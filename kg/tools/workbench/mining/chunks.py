@@ -17,7 +17,7 @@ _GROUP = [{"TAG": {"IN": _NOUNS}}, {"TAG": "noun", "OP": "?"}, {"TAG": "adjectiv
 _OF = [{"TAG": "of"}, {"TAG": {"IN": _DETERMINERS}, "OP": "?"}]
 _PREPOSITION = [{"TAG": "preposition"}, {"TAG": {"IN": ["article", "of"]}, "OP": "?"}]
 _COMPLEMENTS = [[*_OF, *_GROUP], [*_PREPOSITION, *_GROUP]]
-PATTERNS = {
+PATTERNS: dict[str, list[list[Any]]] = {
     # "pose de fenêtres de toit": a group with up to two complements
     "phrase": [[*_GROUP, *first, *second] for first, second in product([[], *_COMPLEMENTS], repeat=2)],
     # what a deed may borrow: "pose et réparation DE GOUTTIÈRES", "pose de gouttières et DE CHÉNEAUX"

@@ -6,6 +6,7 @@ from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
 from kg.sources.discovery.scoring import Scorer, concept_shares, keyword_shares, similarity
+from kg.sources.discovery.words import stem
 
 CATEGORIES = {"A": {"x", "y"}, "B": {"z"}, "C": {"x", "y", "w", "v"}, "D": {"z", "x"}}
 
@@ -42,7 +43,7 @@ def test_similarity_stays_between_zero_and_one(profile, page, delta):
 def score(**options):
     known = {iri: LinkedConcept(iri, iri.lower(), frozenset(names)) for iri, names in CATEGORIES.items()}
     profile = Profile(examples=[], keywords={"zinc": 3, "slates": 4}, concepts={"A": 3, "B": 1}).changed(**options)
-    page = PageReading("", "en", {"slate": 12, "bread": 5}, {}, {"C": 0.6, "D": 0.4})
+    page = PageReading("", "en", {stem("slate", "en"): 12, "bread": 5}, {}, {"C": 0.6, "D": 0.4})
     return Scorer(profile, known).score(page)
 
 
