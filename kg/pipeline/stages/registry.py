@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import polars as pl
 
@@ -17,7 +17,6 @@ from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.concepts import declared_activities, has_other_edition
 from kg.graph.snapshots import Snapshot
-from kg.pipeline.context import RunContext
 from kg.pipeline.recipe import AREA, Recipe
 from kg.sources.registry import Registry, Selection, load_registry
 from kg.sources.registry.cleaning.values import with_former_codes
@@ -27,6 +26,9 @@ from kg.sources.registry.summary import FileSummary, Summary
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.codes.naf import read_code
 from ontologies.errors import ServiceError
+
+if TYPE_CHECKING:  # `enrich` reads the registry without loading the extractors
+    from kg.pipeline.context import RunContext
 
 MOST_LOOKED_UP = 5000  # one request each; past that, the stock files are the quicker way
 
@@ -42,11 +44,11 @@ class RegistryReader:
     since: datetime  # what was fetched from then on is not fetched again
 
     @classmethod
-    def of(cls, run: RunContext) -> "RegistryReader":
+    def of(cls, run: "RunContext") -> Self:
         since = datetime.fromisoformat(str(run.since))
         return cls(run.recipe, run.settings, run.forgotten, run.workspace.registry, since)
 
-    def under(self, name: str) -> "RegistryReader":
+    def under(self, name: str) -> Self:
         """With caches of its own, in that subfolder."""
         return replace(self, folder=self.folder / name)
 
@@ -79,7 +81,7 @@ class RegistryReader:
         return firms
 
 
-def select_firms(run: RunContext) -> Registry:
+def select_firms(run: "RunContext") -> Registry:
     """The recipe's selection, with the firms that it lists by number. What was kept and why is logged."""
     reader, previous = RegistryReader.of(run), run.previous
     firms = _selected(reader, previous)
@@ -123,7 +125,7 @@ def _listed(reader: RegistryReader, selected: Registry, previous: Snapshot | Non
     return replace(listed if recipe.include_closed else still_open(listed), summary=Summary())
 
 
-def _naf_notes(run: RunContext, firms: pl.DataFrame) -> Iterator[str]:
+def _naf_notes(run: "RunContext", firms: pl.DataFrame) -> Iterator[str]:
     """How `--naf` was read. The firms tell whether the other edition came into it; if there is none, it may be why."""
     vocabulary = run.vocabulary
     for given in run.recipe.naf:
@@ -144,7 +146,7 @@ class Departures:
     unknown: list[str] = field(default_factory=list)  # sole traders of whom the services have no record at all
 
 
-def find_departures(run: RunContext, registry: Registry, snapshots: list[Snapshot]) -> Departures:
+def find_departures(run: "RunContext", registry: Registry, snapshots: list[Snapshot]) -> Departures:
     """Looks them up by SIREN: a search leaves restricted people out, and a selection leaves closed ones out."""
     reader = RegistryReader.of(run).under("departed")
     held = [

@@ -1,6 +1,6 @@
 """Arrivals, departures and changes between two snapshots, each with its cause."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -8,7 +8,7 @@ from typing import Any
 
 import polars as pl
 
-from extractors.site import SiteReader
+from extractors.model import Page, SiteReading
 from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.core.workspace import Workspace
@@ -175,7 +175,7 @@ class _Comparison:
         """Where the pages and the vocabulary both changed, today's pages are read with the old vocabulary."""
         if not site["digest"] or self.before.vocabulary.fingerprint == self.after.vocabulary.fingerprint:
             return {"website"}
-        found = self._old_reader.read(self.archive.pages(site["site"])).assertions
+        found = self._read_as_before(self.archive.pages(site["site"])).assertions
         concepts = pl.Series("concept", [assertion.concept for assertion in found], dtype=pl.String)
         grounds = concepts.to_frame().with_columns(counterpart=pl.lit(None, pl.String))
         between = {iri for term in self._terms for iri in under(term, grounds, self.before.vocabulary)["concept"]}
@@ -183,8 +183,10 @@ class _Comparison:
         return {cause for cause, differs in (("website", was != between), ("vocabulary", between != now)) if differs}
 
     @cached_property
-    def _old_reader(self) -> SiteReader:
-        return SiteReader(self.before.vocabulary)
+    def _read_as_before(self) -> Callable[[list[Page]], SiteReading]:
+        from extractors.site import SiteReader  # slow to load, and seldom needed
+
+        return SiteReader(self.before.vocabulary).read
 
     @cached_property
     def _terms(self) -> list[Does]:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import polars as pl
 
-from kg.core.clock import instant
 from kg.core.http import reachable
 from kg.core.settings import Settings
 from kg.core.tabular.writing import table_format
@@ -19,10 +18,7 @@ from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
 from kg.pipeline.attempt import started_at
-from kg.pipeline.context import RunContext, TableSet
 from kg.pipeline.opening import open_workspace
-from kg.pipeline.run import add_firms, annotate, search_firms, start_aside
-from kg.pipeline.stages.gather import tells_more
 from kg.pipeline.stages.registry import services_reachable
 from kg.sources.registry import Registry
 from kg.sources.registry.combining import absent, joined, only, still_open
@@ -33,9 +29,7 @@ from kg.tools.enrich.lookup import FirmLookup
 from kg.tools.enrich.private import STARTED, Held, opened_at
 from kg.tools.enrich.questions import Question, questions_of, read_list
 from kg.tools.enrich.writing import write_enriched
-from kg.vocabularies import ensure_imported
 from ontologies.errors import InputError
-from ontologies.vocabulary import Vocabulary
 
 Leads = list[tuple[str, str]]  # a SIREN and a site
 
@@ -130,38 +124,17 @@ def _answers(
     if opened is None:
         added = sorted(_still_open(missing, records, active) - set(in_graph.firms["siren"]))
         if due := due | {number[:9] for number in added}:
-            run = _start(sources, due, sources.settings)
-            sources.snapshot = add_firms(run, sources.snapshot, only(active, due), _of(leads, due), added)
+            from kg.tools.enrich.searching import search_and_publish  # the extractors are slow to import
+
+            sources.snapshot = search_and_publish(sources, only(active, due), _of(leads, due), added)
         return Answers(records, sources.snapshot, sources.settings.publish_personal)
     answers = Answers(records, sources.snapshot, sources.settings.publish_personal)
     due |= set(public) - set(known["siren"])
     if private := due | set(kept["siren"]):
-        answers.take_search(*_search_privately(sources, only(active, private), due, _of(leads, due), shown, opened))
+        from kg.tools.enrich.searching import search_privately
+
+        answers.take_search(*search_privately(sources, only(active, private), due, _of(leads, due), shown, opened))
     return answers
-
-
-def _start(sources: FirmLookup, sirens: set[str], settings: Settings) -> RunContext:
-    if sources.snapshot is None:
-        ensure_imported(settings, sources.workspace)
-    return start_aside(sources.workspace, settings, sources.recipe, sirens, instant(sources.since))
-
-
-def _search_privately(
-    sources: FirmLookup, firms: Registry, due: set[str], leads: Leads, shown: pl.DataFrame, opened: datetime
-) -> tuple[pl.DataFrame, pl.DataFrame, Vocabulary]:
-    """The verdicts on `firms` that tell more than those `shown`, and their facts. Only the `due` are searched."""
-    workspace, held = sources.workspace, sources.held
-    # A cluster's workers could not reach the private folder.
-    settings = sources.settings.model_copy(update={"storage": str(workspace.private), "scheduler": None})
-    run = _start(sources, due, settings)
-    held.save(workspace, run.vocabulary)  # before any page is, so that `review` knows whose the pages are
-    if due:
-        fresh = search_firms(run, only(firms, due), leads)
-        held.verdicts = pl.concat([held.verdicts.join(fresh, on="siren", how="anti"), fresh])
-        held.save(workspace, run.vocabulary)
-    tables = TableSet(firms.firms, firms.establishments, firms.managers, held.verdicts_of(firms.firms["siren"]))
-    tables = annotate(run.fetching_since(instant(opened)), tables).tables
-    return tells_more(tables.sites, shown), tables.facts, run.vocabulary
 
 
 def _of(leads: Leads, sirens: set[str]) -> Leads:

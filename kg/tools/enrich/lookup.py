@@ -18,7 +18,7 @@ from kg.graph.snapshots import Snapshot
 from kg.pipeline.attempt import saved_recipe
 from kg.pipeline.history import sound_snapshot
 from kg.pipeline.stages.registry import RegistryReader, selection_of, services_reachable
-from kg.sources.registry import Registry, search_names
+from kg.sources.registry import Registry, load_registry, search_names
 from kg.sources.registry.combining import absent, joined, no_firms, only, published
 from kg.tools.enrich.private import Held, drop, drop_if_old
 from ontologies.errors import ServiceError
@@ -77,7 +77,7 @@ class FirmLookup:
         if not self.recipe.registry or self.recipe.include_closed:
             return no_firms()
         selection = replace(selection_of(self.recipe), include_closed=True)
-        found = self.reader.from_files(selection)
+        found = load_registry(self.recipe.registry, selection, self.reader.folder, self.settings, self.recipe.columns)
         return only(found, found.firms.filter(active=False)["siren"])
 
     def silence(self) -> tuple[str, str]:
