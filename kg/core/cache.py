@@ -29,6 +29,7 @@ KEPT_PER_USER = 8  # entries of one kind
 # These carry results about, and decide none.
 _PLUMBING = re.compile(r"kg\.core\.(cache|files|http|progress|settings|storage|workspace)\b|ontologies\.errors")
 _IMPORT = re.compile(r"^ *(?:from|import) ((?:kg|extractors|ontologies)\b[\w.]*)(?: import (\([^)]*|.*))?", re.M)
+_REGISTERED = re.compile(r'"((?:kg|extractors|ontologies)\.[\w.]+):\w+"')  # a registry's line, loaded by name
 _QUOTED_PATH = re.compile(r'"([\w./{}*-]+)"')
 _WORD_LISTS = "fr"  # the folder that every module's lists share, so that naming it says nothing
 
@@ -81,6 +82,7 @@ def _sources(modules: tuple[str, ...]) -> dict[Path, str]:
         for path in (stem / "__init__.py", stem.with_suffix(".py")):
             if stem.name.islower() and path.is_file():  # some systems would take `Recipe` for `recipe.py`
                 found[path] = path.read_text(encoding="utf-8")
+                waiting += _REGISTERED.findall(found[path])
                 for imported, names in _IMPORT.findall(found[path]):
                     waiting += [imported, *(f"{imported}.{name}" for name in re.findall(r"\w+", names))]
     if not found:

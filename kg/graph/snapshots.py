@@ -1,9 +1,9 @@
-"""Snapshots: complete, immutable editions of the graph, and the pointer to the published one."""
+"""Snapshots: complete, immutable versions of the graph, and the pointer to the published one."""
 
 import json
 import uuid
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,14 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from kg.core.files import write_text
 from kg.core.workspace import Workspace
-from kg.graph.pending_removal import RemovalPendingError, is_withheld
 from ontologies.errors import EnseigneError, InputError, Message
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from kg.graph.tables import Tables
-    from ontologies.vocabulary import Vocabulary
 
 PERSONAL_STORE = "store-personal"
 
@@ -31,8 +24,19 @@ class DamagedSnapshotError(EnseigneError):
     """A snapshot's files are not those that its build wrote."""
 
 
+class RemovalPendingError(EnseigneError):
+    """The snapshot may still show what was forgotten."""
+
+    status = 503
+
+    def __init__(self) -> None:
+        super().__init__(Message("A removal is under way, and the graph is withheld until it ends. Try again shortly."))
+
+
 @dataclass(frozen=True)
 class Snapshot:
+    """A folder of tables, stores and an index, with its manifest."""
+
     folder: Path
 
     @property
@@ -127,6 +131,48 @@ class Snapshot:
         kept = {self.manifest_path, *paths, *(path.parent for path in paths)}
         folders = {path.parent for path in paths}
         workspace.delete(*(path for folder in folders for path in folder.iterdir() if path not in kept))
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A removal that is under way. It is on record before anything changes, so that a kill cannot lose it."""
+
+    snapshots: list[str] = field(default_factory=list)  # those to clean
+    withheld: list[str] = field(default_factory=list)  # those that nobody may read meanwhile
+    entries: list[list[str]] = field(default_factory=list)  # kinds and values for the list of what is forgotten
+    firms: list[str] = field(default_factory=list)  # newly restricted
+    establishments: list[str] = field(default_factory=list)
+    sites: list[str] = field(default_factory=list)  # of those firms, should a build prune the snapshots that tell
+    storage: str | None = None
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Pending | None":
+        path = workspace.pending_removal
+        try:
+            return cls(**json.loads(path.read_text(encoding="utf-8")))
+        except FileNotFoundError:
+            return None
+        except (ValueError, TypeError):
+            raise EnseigneError(f"{path} is damaged. Delete it, and run `enseigne forget` again.") from None
+
+    def record(self, workspace: Workspace) -> None:
+        """Adds to any that is unfinished. The caller holds the build lock."""
+        merged, before = asdict(self), Pending.of(workspace) or Pending()
+        for name in (each.name for each in fields(self) if each.name != "storage"):
+            merged[name] += getattr(before, name)
+        write_text(workspace.pending_removal, json.dumps(merged | {"storage": self.storage or before.storage}))
+
+
+def is_withheld(workspace: Workspace, snapshot_id: str) -> bool:
+    pending = Pending.of(workspace)
+    return pending is not None and snapshot_id in pending.withheld
+
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kg.graph.tables import Tables
+    from ontologies.vocabulary import Vocabulary
 
 
 def pointed_snapshot(workspace: Workspace) -> Snapshot | None:

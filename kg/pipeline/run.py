@@ -11,8 +11,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.pending_removal import Pending
-from kg.graph.snapshots import Snapshot, current_snapshot, pointed_snapshot
+from kg.graph.snapshots import Pending, Snapshot, current_snapshot, pointed_snapshot
 from kg.pipeline.attempt import Attempt, attempting, recording_outcome, remember_firms, saved_recipe
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, TableSet
 from kg.pipeline.history import readable_snapshots, record_changes, sound_snapshot

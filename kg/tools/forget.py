@@ -19,8 +19,7 @@ from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten, as_kept
 from kg.curation.privacy.masking import MAILBOX
 from kg.curation.privacy.names import Names, kept_name, known_at
-from kg.graph.pending_removal import Pending
-from kg.graph.snapshots import Snapshot, all_snapshots
+from kg.graph.snapshots import Pending, Snapshot, all_snapshots
 from kg.pipeline.history import readable_snapshots
 from kg.pipeline.readings import Readings
 from kg.pipeline.removal.run import Removal, finish

@@ -10,8 +10,7 @@ from kg.core.urls import site_key
 from kg.core.workspace import Workspace
 from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.pending_removal import Pending
-from kg.graph.snapshots import Snapshot, all_snapshots, discard, pointed_snapshot, prune
+from kg.graph.snapshots import Pending, Snapshot, all_snapshots, discard, pointed_snapshot, prune
 from kg.pipeline.history import is_readable, readable_snapshots, record_changes
 from kg.pipeline.readings import Readings
 from kg.pipeline.removal.copies import (

@@ -20,7 +20,6 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals, keeps_originals, recorrected
-from kg.graph.changes import changed_firms, count_changes
 from kg.graph.concepts import with_declared_codes
 from kg.graph.iris import firm_iri
 from kg.graph.snapshots import Snapshot, new_snapshot, prune, publish
@@ -29,6 +28,7 @@ from kg.graph.tables import Tables
 from kg.graph.triples.render import TripleRenderer, renderer_of
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, Stopwatch, TableSet
+from kg.pipeline.history import changed_firms, count_changes
 from kg.pipeline.stages.observe import observation_rules
 from kg.search.indexing.writer import write_index
 from kg.sources.geocode import BAN_SOURCE

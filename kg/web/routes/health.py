@@ -5,7 +5,7 @@ from threading import Thread
 from flask import Blueprint, Response, current_app, jsonify, request
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from kg.graph.pending_removal import RemovalPendingError, is_withheld
+from kg.graph.snapshots import RemovalPendingError, is_withheld
 from kg.pipeline.attempt import age_in_seconds, last_attempt
 from kg.pipeline.opening import finish_interrupted_removal
 from kg.web import context

@@ -10,7 +10,8 @@ from kg.core.storage import Storage
 
 ROWS = pl.DataFrame({"street": ["a", "b"]})
 FILES = {
-    "kg/stage.py": "from extractors import rule\nfrom kg.core.settings import Settings\n",
+    "kg/stage.py": 'from extractors import rule\nfrom kg.core.settings import Settings\nALL = ["kg.added:KIND"]\n',
+    "kg/added.py": "",
     "kg/page.py": 'WORDS = word_list("colours")\n',
     "kg/core/settings.py": "",
     "extractors/__init__.py": "",
@@ -33,6 +34,7 @@ def rules_of(folder, monkeypatch, files):
     "edited, counts",
     [
         ("kg/stage.py", True),
+        ("kg/added.py", True),
         ("extractors/deep.py", True),
         ("extractors/data/fr/people/surnames.txt", True),
         ("extractors/data/fr/colours.txt", False),
