@@ -40,7 +40,7 @@ def translations(lang: str) -> "NullTranslations":
         return NullTranslations()
     compiled = io.BytesIO()
     with catalogues()[lang].open("rb") as file:
-        write_mo(compiled, read_po(file, locale=lang))
+        write_mo(compiled, read_po(file, locale=lang, abort_invalid=True))
     compiled.seek(0)
     return Translations(compiled)
 

@@ -53,7 +53,7 @@ def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_
         EDIT_TOKEN=settings.edit_token or secrets.token_urlsafe(18),
         SESSION_COOKIE_NAME="enseigne",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=settings.proxies > 0 and service.edition().snapshot.base_uri.startswith("https:"),
+        SESSION_COOKIE_SECURE=settings.proxies > 0 and service.served().snapshot.base_uri.startswith("https:"),
         MAX_CONTENT_LENGTH=MAX_UPLOAD,
         MAX_FORM_MEMORY_SIZE=MAX_UPLOAD,
         COMPRESS_LEVEL=3,
@@ -100,8 +100,8 @@ def _mount(app: WSGIApplication, service: Service) -> WSGIApplication:
 
     def mounted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         environ["enseigne.started"] = time.perf_counter()
-        edition = environ[context.EDITION] = service.edition()
-        if prefix := environ.get("SCRIPT_NAME") or edition.path_prefix:
+        served = environ[context.SERVED] = service.served()
+        if prefix := environ.get("SCRIPT_NAME") or served.path_prefix:
             environ["SCRIPT_NAME"] = prefix
             if f"{environ['PATH_INFO']}/".startswith(f"{prefix}/"):
                 environ["PATH_INFO"] = environ["PATH_INFO"].removeprefix(prefix)

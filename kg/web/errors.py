@@ -63,7 +63,7 @@ def _disclosable(error: EnseigneError, status: int) -> str:
     """A fault of the server's own names its files, which only the operator's browser may learn."""
     root = context.workspace().root
     names_a_file = status == 500 or any(str(folder) + os.sep in str(error) for folder in (root, root.absolute()))
-    if not names_a_file or (not context.service().edition().public and context.comes_from_here(request.environ)):
+    if not names_a_file or (not context.service().served().public and context.comes_from_here(request.environ)):
         return error.message
     log.error("%s", error)
     return Message("The server could not read or write one of its files. Its log gives the cause.")

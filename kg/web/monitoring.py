@@ -23,7 +23,7 @@ class GraphCollector(Collector):
     service: Service
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
-        snapshot = self.service.edition().snapshot
+        snapshot = self.service.served().snapshot
         built = datetime.fromisoformat(snapshot.manifest["built"]).timestamp()
         yield GaugeMetricFamily("enseigne_snapshot_timestamp_seconds", "When the served snapshot was built.", built)
         yield GaugeMetricFamily("enseigne_graph_age_seconds", "Since its sources were read.", age_in_seconds(snapshot))

@@ -39,7 +39,7 @@ def secure(app: Flask, settings: Settings) -> None:
 
     @app.before_request
     def limit_rate() -> None:
-        rate = PUBLIC_RATE * context.edition().public if settings.rate_limit is None else settings.rate_limit
+        rate = PUBLIC_RATE * context.served().public if settings.rate_limit is None else settings.rate_limit
         if rate and request.endpoint not in UNLIMITED:
             limit, client = RateLimitItemPerMinute(rate), request.remote_addr or ""
             if not limiter.hit(limit, client):

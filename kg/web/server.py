@@ -36,12 +36,12 @@ def serve(workspace: Workspace, settings: Settings) -> None:
     app = create_app(workspace, settings, bound_to_host=True)
     try:
         service: Service = app.extensions["enseigne"]
-        edition = service.edition()
-        service.pool.run(QueryJob(edition.sources[not edition.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
-        port = default_port(edition.snapshot.base_uri) if settings.port is None else settings.port
+        served = service.served()
+        service.pool.run(QueryJob(served.sources[not served.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
+        port = default_port(served.snapshot.base_uri) if settings.port is None else settings.port
         sockets = bind(settings.host, port)
         server = waitress_server(app, sockets, settings, MAX_UPLOAD)
-        _announce(app, edition, settings, sockets[0].getsockname()[1])
+        _announce(app, served, settings, sockets[0].getsockname()[1])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -55,11 +55,11 @@ def default_port(base_uri: str) -> int:
     return base.port if base.port and is_loopback(base.hostname or "") else DEFAULT_PORT
 
 
-def _announce(app: Flask, edition: ServedSnapshot, settings: Settings, port: int) -> None:
-    base = urlsplit(base_uri := edition.snapshot.base_uri)
+def _announce(app: Flask, served: ServedSnapshot, settings: Settings, port: int) -> None:
+    base = urlsplit(base_uri := served.snapshot.base_uri)
     at_home = is_loopback(base.hostname or "") and (base.scheme, base.port or 80) == ("http", port)
     host = f"[{settings.host}]" if ":" in settings.host else settings.host
-    url = base_uri if at_home else f"http://{host}:{port}{edition.path_prefix}/"
+    url = base_uri if at_home else f"http://{host}:{port}{served.path_prefix}/"
     log.info("Serving on %s (SPARQL at %ssparql). Stop with Ctrl-C.", url, url)
     if not at_home and not settings.proxies:
         log.warning(
@@ -68,7 +68,7 @@ def _announce(app: Flask, edition: ServedSnapshot, settings: Settings, port: int
             base_uri,
             url,
         )
-    if edition.public:
+    if served.public:
         log.info("Public server: personal data is %s.", "published" if settings.publish_personal else "left out")
         if not settings.removal_contact:
             log.warning("Warning: set ENSEIGNE_REMOVAL_CONTACT, so that people know whom to ask for a removal.")

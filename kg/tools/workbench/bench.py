@@ -80,8 +80,6 @@ class Bench:
 
     def concept(self, text: str) -> Concept:
         """By IRI, code (`43.91B`, `cpf:43.91.19`) or one of its phrases."""
-        if found := self.vocabulary.concept(text := text.strip()) or self._references.get(text.lower()):
-            return found
         first, *others = find_concepts(text, self.vocabulary)
         if others:
             raise InputError(
@@ -92,10 +90,6 @@ class Bench:
                 )
             )
         return first
-
-    @cached_property
-    def _references(self) -> dict[str, Concept]:
-        return {reference(concept).lower(): concept for concept in self.vocabulary.concepts.values()}
 
     @cached_property
     def sites(self) -> pl.DataFrame:

@@ -20,7 +20,7 @@ def withhold_during_a_removal() -> None:
     if request.endpoint in ("static", "health.healthz", "health.metrics") or not workspace.pending_removal.exists():
         return
     finish_interrupted_removal(workspace)
-    request.environ[context.EDITION] = context.service().edition()
+    request.environ[context.SERVED] = context.service().served()
     if is_withheld(workspace, context.snapshot().id):
         raise RemovalPendingError
 
@@ -34,7 +34,7 @@ def healthz() -> tuple[Response, int]:
         Thread(target=finish_interrupted_removal, args=[context.workspace()], daemon=True).start()
         status = "removal-pending"
     else:
-        status = "search-unavailable" if context.edition().search_fault() else "ok"
+        status = "search-unavailable" if context.served().search_fault() else "ok"
     report = jsonify(
         status=status,
         snapshot=snapshot.id,

@@ -99,10 +99,10 @@ def queue() -> ResponseReturnValue:
 def concepts() -> ResponseReturnValue:
     """For the field that moves a phrase."""
     from kg.tools.workbench.bench import reference
-    from kg.vocabularies.descriptions import find_concepts
+    from kg.vocabularies.lookup import match_concepts
 
-    exact, others = find_concepts(_bench().vocabulary, request.args.get("q", "")[:LONGEST_TEXT])
-    fit = [each for each in (*exact, *others) if each.is_leaf or not each.is_official]
+    found = match_concepts(request.args.get("q", "")[:LONGEST_TEXT], _bench().vocabulary)
+    fit = [each for each in found if each.is_leaf or not each.is_official]
     return jsonify([{"code": reference(each), "label": each.label} for each in fit[:SHOWN_CONCEPTS]])
 
 

@@ -15,7 +15,7 @@ PLACEHOLDER = re.compile(r"%(?:\(\w+\))?.")
 
 def messages(path):
     with path.open("rb") as file:
-        return {message.id: message for message in read_po(file) if message.id}
+        return {message.id: message for message in read_po(file, abort_invalid=True) if message.id}
 
 
 def forms(text):
@@ -55,3 +55,10 @@ def test_an_error_is_english_and_can_be_translated_after_pickling():
     assert str(error) == "a.csv, row 1,200: '5%' may mean a or b. Give a code."
     french = translate(replaced(error.message, "a.csv", "b.csv"), "fr")
     assert " ".join(french.split()) == "b.csv, ligne 1 200 : '5%' peut désigner a ou b. Donnez un code."
+
+
+def test_every_template_is_written_where_babel_can_find_it():
+    sources = [path for package in ("kg", "extractors", "ontologies") for path in (ROOT / package).rglob("*.py")]
+    computed = re.compile(r"""(?<!class )\bMessage\(\s*+[^"']""")
+    hiding = [path.name for path in sources if computed.search(path.read_text(encoding="utf-8"))]
+    assert hiding == ["errors.py"]  # where messages are joined and copied

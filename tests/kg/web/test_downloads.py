@@ -83,7 +83,7 @@ def test_those_who_follow_the_rendering_block_others_only_until_it_ends(workspac
         first = [paused.enter_context(app.test_client().get(DUMP)) for _ in range(dataset.MOST_FOLLOWERS)]
         assert app.test_client().get(DUMP).status_code == 503
         go_on.set()
-        app.extensions["enseigne"].edition().dump().wait()
+        app.extensions["enseigne"].served().dump().wait()
         assert gzip.decompress(app.test_client().get(DUMP).data) == CONTENT[:100_000] + b"end"
         assert gzip.decompress(first[0].data) == CONTENT[:100_000] + b"end"
 
