@@ -20,7 +20,7 @@ from tantivy import Query
 
 from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
-from kg.search.area import areas
+from kg.search.gazetteer import areas
 from kg.search.index import SearchIndex, open_index
 from kg.search.query_parser import understand
 from kg.search.ranking import queries

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
-from extractors.text.numerals import in_digits
+from extractors.matching.numerals import in_digits
 from extractors.text.wordlists import word_group
 from ontologies.places import Commune, city_of, is_area, name_key, places
 

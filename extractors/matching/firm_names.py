@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import data_table, split_words, word_group
 from ontologies.text import fold, words
 
@@ -17,7 +18,7 @@ COMMON = word_group("trade_words", "common").union(*(words(" ".join(names)) for 
 LONGEST_NAME = 300  # characters
 _SHORTEST_PART = 3  # characters
 _ABBREVIATIONS: dict[str, str] = data_table("firm_names")["abbreviations"]
-_SPELT_OUT = re.compile(rf"\b(?:{'|'.join(split_words(data_table('firm_names')['spelt_out']))})\b")
+_SPELT_OUT = PatternFile("firm_names").compile(r"\b<SPELT_OUT>\b")
 _DOTTED = re.compile(r"(?<![a-z])(?:(?:[a-z]\.)+[a-z](?![a-z])|(?:[a-z]\. )+[a-z](?:\.(?![a-z]\.)|$))")
 # "Ste" is "société" at either end of a name and before "de", and "sainte" elsewhere or before a hyphen.
 _SAINTE = re.compile(r"\bste(?=-[a-z])|(?<=\W)ste\b(?!\W*$|\W+(?:d|de|du|des|nouvelle|civile|anonyme)\b)")

@@ -51,8 +51,8 @@ def find_commune(text: str) -> Commune:
     if len(found) == 1:
         return found[0]
     if found:
-        refusal = "%(text)r names several communes. Give one by its code, or with its department:%(choices)s"
-        raise InputError(Message(refusal, text=text, choices=_choices((one.code, one.label) for one in found)))
+        refusal = Message("%(text)r names several communes. Give one by its code, or with its department:", text=text)
+        raise _ambiguous(refusal, {commune.code: commune.label for commune in found})
     close = process.extract(split_code(key)[0], list(places().names), scorer=fuzz.ratio, score_cutoff=MISSPELT)
     hints = [commune.label for name, _, _ in close[:_HINTS] for commune in places().by_name(name)[:_HINTS]]
     raise _unknown(Message("No commune is called %(text)r.", text=text), hints)
@@ -68,9 +68,8 @@ def find_area(kind: str, text: str) -> str:
         return found[0].code
     noun = {"epci": Message("EPCI"), "department": Message("department"), "region": Message("region")}[kind]
     if found:
-        refusal = "%(text)r names several of them. Give the %(kind)s's code:%(choices)s"
-        choices = _choices((code, names[code]) for _, code in found)
-        raise InputError(Message(refusal, text=text, kind=noun, choices=choices))
+        refusal = Message("%(text)r names several of them. Give the %(kind)s's code:", text=text, kind=noun)
+        raise _ambiguous(refusal, {code: names[code] for _, code in found})
     close = process.extract(key, names, processor=name_key, score_cutoff=_LEAST_AREA_LIKENESS)
     hints = [f"{name} ({code})" for name, _, code in close]
     raise _unknown(Message("No %(kind)s is called %(text)r.", kind=noun, text=text), hints)
@@ -100,8 +99,8 @@ def _members(found: Iterable[PlaceCode]) -> set[str]:
     return {code for place in found for code in places().members(*place)}
 
 
-def _choices(found: Iterable[tuple[str, str]]) -> str:
-    return "".join(f"\n  {code}  {name}" for code, name in found)
+def _ambiguous(refusal: Message, choices: dict[str, str]) -> InputError:
+    return InputError(joined("\n  ", [refusal, *(f"{code}  {name}" for code, name in choices.items())]))
 
 
 def _unknown(refusal: Message, hints: list[str]) -> InputError:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz, process
 
-from extractors.text.numerals import in_digits, spelled_out
+from extractors.matching.numerals import in_digits, spelled_out
 from extractors.text.wordlists import data_table, split_words, word_group
 from ontologies.text import words
 

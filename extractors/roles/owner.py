@@ -4,27 +4,28 @@ import re
 from collections.abc import Sequence
 
 from extractors.roles.cues import TRADES
+from extractors.text.pattern_files import PatternFile
 from ontologies.text import flatten
 
-FREE_MAIL = re.compile(
-    r"(?:gmail|googlemail|orange|wanadoo|free|sfr|neuf|laposte|hotmail|outlook|live|msn|yahoo|ymail|icloud|me|bbox|aol"
-    r"|gmx|mailo|proton|protonmail|club-internet|cegetel|numericable|aliceadsl|nordnet|orange-business)\.\w+$"
-)
-
+FREE_MAIL = PatternFile("site_names").compile(r"<FREE_MAIL>\.\w+$")
+SHORTEST_KEY = 4  # characters; a shorter name is found by chance in any text
 _ATTRIBUTION = re.compile(r"\b(?:est|par|chez|aupres|pour(?= ))\b|: ")
 _PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
 def squash(text: str) -> str:
+    """Its letters and digits alone, so that a name is found in a text or a domain however it is spaced."""
     return flatten(text).encode("ascii", "ignore").translate(None, _PUNCTUATION).decode()
 
 
 class Owner:
+    """A site's owner, as the site names it."""
+
     def __init__(self, names: Sequence[str], domains: Sequence[str], headline: str = "") -> None:
         self.domains = [domain.removeprefix("www.") for domain in domains]
         self.words = " ".join(flatten(name) for name in names)
         labels = (domain.rpartition(".")[0] for domain in self.domains)
-        self._keys = {key for name in (*names, *labels) if len(key := squash(name)) >= 4}
+        self._keys = {key for name in (*names, *labels) if len(key := squash(name)) >= SHORTEST_KEY}
         flat = flatten(headline)
         self.calling = f"{self.words} {flat}"  # what it says it is
         self.trades = {party for party, wording in TRADES.items() if wording.search(flat)}

@@ -1,6 +1,7 @@
 """From a name, and perhaps a town, to a SIREN, with a verdict that says whether a person need look."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +15,7 @@ from kg.search.index import Card, SearchIndex, open_index
 from kg.search.query_parser import identifier_in
 from kg.search.ranking import queries
 from kg.search.request import LONGEST_TEXT
-from ontologies.codes.naf import read_code, standing_for, subclasses
+from ontologies.codes.naf import Subclasses
 from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import InputError
 from ontologies.places import places
@@ -93,7 +94,9 @@ def judge(
     `communes` is where the firm should be. None means anywhere; if it is empty, nothing is a sure match.
     """
     typed = FirmName.of(name)
-    scored, trade = [], _subclasses_of(activity) if activity else None
+    scored, trade = [], None
+    with suppress(InputError):  # what is no code tells no firm from another
+        trade = Subclasses([activity]).of(*EDITIONS) if activity else None
     for firm in {firm.siren: firm for firm in firms if firm.names}.values():
         alike, rank = max((likeness(typed, FirmName.of(one)), -rank) for rank, one in enumerate(firm.names))
         if communes is not None and not any(commune in communes for _, commune in firm.locations):
@@ -115,15 +118,6 @@ def judge(
 def _known(card: Card) -> Known:
     locations = [(location["siret"], location["commune"]) for location in card["locations"] or ()]
     return Known(card["siren"], card["names"] or (), locations, card["active"] is not False, card["activity_code"])
-
-
-def _subclasses_of(activity: str) -> set[str] | None:
-    """In both editions of NAF. What is no code tells no firm from another."""
-    try:
-        asked = subclasses(*read_code(activity))
-    except InputError:
-        return None
-    return set(asked).union(*(standing_for(asked, edition) for edition in EDITIONS))
 
 
 def _candidate(firm: Known, score: float, communes: set[str] | None, identifier: str | None = None) -> FirmCandidate:

@@ -1,18 +1,22 @@
 """The Reconciliation Service API 0.2, which OpenRefine speaks. An entity's identifier is its SIREN."""
 
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from kg.graph.iris import firm_iri
 from kg.graph.snapshots import Snapshot
-from kg.search.index import open_index
+from kg.search.index import Card, SearchIndex, open_index
 from kg.search.matching import FirmMatch, match_name
-from kg.search.properties import PROPERTIES, ReconciledFirm, cells
 from kg.search.query_parser import identifier_in
 from kg.search.ranking import queries
+from kg.search.ranking.hits import contacts_at, declared_activity, town_of
 from kg.search.request import LONGEST_TEXT
 from kg.search.suggestions import firms_starting
+from ontologies.codes.registry_labels import legal_category_label, staff_band_label
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES, expand
 from ontologies.text import fold
@@ -24,8 +28,84 @@ FIRM_TYPE = {"id": expand("rov:RegisteredOrganization"), "name": "Firm (SIREN)"}
 BATCH_SIZE = 50
 MOST_QUERIES = 500
 MOST_IDS = 1000
-MOST_CANDIDATES = 25
+DEFAULT_CANDIDATES, MOST_CANDIDATES = 5, 25
+PREVIEW = {"width": 420, "height": 160}
+SIREN_DIGITS, SIRET_DIGITS = 9, 14
 PAGE = 10
+_SHOWN = 200  # characters of a faulty name, in an error
+
+
+@dataclass
+class ReconciledFirm:
+    """A firm of the index, as a spreadsheet sees it."""
+
+    card: Card
+    index: SearchIndex
+
+    @cached_property
+    def locations(self) -> list[dict[str, Any]]:
+        return list(self.card["locations"] or ())
+
+    @cached_property
+    def home(self) -> dict[str, Any]:
+        """The head office, or else the first establishment that the graph holds."""
+        return self.locations[0] if self.locations else {}
+
+    @property
+    def activity(self) -> str | None:
+        concept = declared_activity(self.card, self.index, "fr")
+        return concept.label if concept else None
+
+    @property
+    def summary(self) -> str:
+        closed = "fermée" if self.card["active"] is False else None
+        parts = (self.card["siren"], town_of(self.home, self.index), self.activity, closed)
+        return " · ".join(filter(None, parts))
+
+    def contact(self, kind: str) -> str | None:
+        return contacts_at(self.card, {}).get(kind) or contacts_at(self.card, self.home).get(kind)
+
+    def observed(self, scheme: str, part: str) -> Iterator[str]:
+        seen = [iri for iri, basis, _, _ in self.card["facts"] or () if basis != "certified"]
+        for concept in map(self.index.concepts.vocabulary.concept, seen + (self.card.get("counterparts") or [])):
+            if concept and concept.scheme == scheme and concept.is_official:
+                yield getattr(concept, part)
+
+
+# The columns that a reconciled spreadsheet can pull in. None holds personal data.
+PROPERTIES: dict[str, tuple[str, Callable[[ReconciledFirm], Any]]] = {
+    "siren": ("SIREN", lambda firm: firm.card["siren"]),
+    "siret": ("SIRET", lambda firm: firm.home.get("siret")),
+    "sirets": ("SIRETs of all establishments", lambda firm: [place["siret"] for place in firm.locations]),
+    "name": ("Name", lambda firm: firm.card["name"]),
+    "legal_name": ("Legal name", lambda firm: firm.card["legal_name"]),
+    "legal_category": ("Legal category", lambda firm: legal_category_label(firm.card["legal_category"] or "")),
+    "active": ("Active", lambda firm: firm.card["active"]),
+    "created": ("Creation date", lambda firm: firm.card["created"]),
+    "staff": ("Staff", lambda firm: staff_band_label(firm.card["staff_band"] or "")),
+    "activity": ("Declared activity (NAF code)", lambda firm: firm.card["activity_code"]),
+    "activity_label": ("Declared activity (label)", lambda firm: firm.activity),
+    "address": ("Street address", lambda firm: firm.home.get("street")),
+    "postcode": ("Postcode", lambda firm: firm.home.get("postcode")),
+    "town": ("Town", lambda firm: town_of(firm.home, firm.index)),
+    "commune": ("Commune (INSEE code)", lambda firm: firm.home.get("commune", "").strip("-") or None),
+    "latitude": ("Latitude", lambda firm: firm.home.get("lat")),
+    "longitude": ("Longitude", lambda firm: firm.home.get("lon")),
+    "website": ("Website", lambda firm: firm.contact("website")),
+    "phone": ("Phone", lambda firm: firm.contact("phone")),
+    "email": ("E-mail", lambda firm: firm.contact("email")),
+    "observed_activity": ("Observed activities (NAF codes)", lambda firm: list(firm.observed("naf", "code"))),
+    "observed_activity_label": ("Observed activities (labels)", lambda firm: list(firm.observed("naf", "label"))),
+    "observed_activity_2025": ("Observed activities (NAF 2025)", lambda firm: list(firm.observed("naf2025", "code"))),
+    "product": ("Products (CPF codes)", lambda firm: list(firm.observed("cpf", "code"))),
+    "job": ("Jobs (ROME codes)", lambda firm: list(firm.observed("rome", "code"))),
+}
+
+
+def _cells(firm: ReconciledFirm, name: str) -> list[dict[str, Any]]:
+    found = PROPERTIES[name][1](firm)
+    values = dict.fromkeys(value for value in (found if isinstance(found, list) else [found]) if value is not None)
+    return [{{bool: "bool", float: "float"}.get(type(value), "str"): value} for value in values]
 
 
 class BatchTooLargeError(InputError):
@@ -47,7 +127,7 @@ class Given(BaseModel):
 class ReconciliationQuery(BaseModel):
     query: str | int | None = None
     type: str | list[str] | None = None
-    limit: int = Field(5, ge=0)
+    limit: int = Field(DEFAULT_CANDIDATES, ge=0)
     properties: list[Given] = []
 
     def value(self, *names: str) -> str | None:
@@ -68,7 +148,7 @@ _BATCH, _EXTENSION = TypeAdapter(dict[str, ReconciliationQuery]), TypeAdapter(Ex
 
 
 def manifest(snapshot: Snapshot, url: str, root: str) -> Json:
-    """`url` is the service's own address, and `root` the server's."""
+    """The service's description of itself. `url` is the service's own address, and `root` the server's."""
     return {
         "versions": ["0.2"],
         "name": "Enseigne: French firms",
@@ -77,13 +157,14 @@ def manifest(snapshot: Snapshot, url: str, root: str) -> Json:
         "defaultTypes": [FIRM_TYPE],
         "batchSize": BATCH_SIZE,
         "view": {"url": firm_iri(root, "{{id}}")},
-        "preview": {"url": url + "/preview?id={{id}}", "width": 420, "height": 160},
+        "preview": {"url": url + "/preview?id={{id}}", **PREVIEW},
         "suggest": {kind: {"service_url": url, "service_path": f"/suggest/{kind}"} for kind in SUGGESTED},
         "extend": {"propose_properties": {"service_url": url, "service_path": "/properties"}},
     }
 
 
 def reconcile(snapshot: Snapshot, batch: str) -> Json:
+    """The candidates for each query of a batch in JSON."""
     questions = _parse(_BATCH, "queries", batch)
     if len(questions) > MOST_QUERIES:
         raise BatchTooLargeError(f"A batch may hold {MOST_QUERIES} queries at most.")
@@ -91,16 +172,17 @@ def reconcile(snapshot: Snapshot, batch: str) -> Json:
 
 
 def extend(snapshot: Snapshot, text: str) -> Json:
+    """The columns that a request in JSON asks for, for each of its firms."""
     asked = _parse(_EXTENSION, "extend", text)
     names = list(dict.fromkeys(wanted.id for wanted in asked.properties))
     if unknown := [name for name in names if name not in PROPERTIES]:
-        raise InputError(f"There is no property called {unknown[0][:60]!r}. There are: {', '.join(PROPERTIES)}.")
+        raise InputError(f"There is no property called {unknown[0][:_SHOWN]!r}. There are: {', '.join(PROPERTIES)}.")
     if len(asked.ids) > MOST_IDS:
         raise BatchTooLargeError(f"Data can be fetched for {MOST_IDS} identifiers at a time.")
     firms = {identifier: firm_of(snapshot, identifier) for identifier in asked.ids}
     return {
         "meta": [_property(name) for name in names],
-        "rows": {key: {name: cells(firm, name) if firm else [] for name in names} for key, firm in firms.items()},
+        "rows": {key: {name: _cells(firm, name) if firm else [] for name in names} for key, firm in firms.items()},
     }
 
 
@@ -109,6 +191,7 @@ def proposed_properties(limit: int | None) -> Json:
 
 
 def firm_of(snapshot: Snapshot, text: str) -> ReconciledFirm | None:
+    """The firm with this SIREN, SIRET or IRI."""
     index = open_index(snapshot)
     identifier = identifier_in(text[:LONGEST_TEXT].rpartition("/")[2])
     cards = index.best(queries.identified(identifier), 1) if identifier else []
@@ -124,7 +207,7 @@ def _parse(model: TypeAdapter[Parsed], parameter: str, text: str) -> Parsed:
         return model.validate_json(text)
     except ValidationError as error:
         first = error.errors()[0]
-        where = ".".join(map(str, (parameter, *first["loc"])))[:200]
+        where = ".".join(map(str, (parameter, *first["loc"])))[:_SHOWN]
         raise InputError(f"`{where}` cannot be read: {first['msg']}.") from None
 
 
@@ -135,7 +218,9 @@ def _answer(snapshot: Snapshot, question: ReconciliationQuery) -> list[Json]:
     verdict, limit = FirmMatch("unknown", []), min(question.limit, MOST_CANDIDATES)
     if code := question.value("siret", "sirets", "siren"):
         # A spreadsheet drops leading zeros.
-        verdict = match_name(snapshot, code.zfill(9 if len(code) <= 9 else 14), limit=limit)
+        verdict = match_name(
+            snapshot, code.zfill(SIREN_DIGITS if len(code) <= SIREN_DIGITS else SIRET_DIGITS), limit=limit
+        )
     if verdict.status != "match":
         name = str(question.query or question.value("name", "legal_name") or "")
         town = question.value("commune") or question.value("town", "city", "department")
@@ -179,6 +264,7 @@ SUGGESTED = {"entity": _entities, "type": _types, "property": _properties}
 
 
 def suggested(snapshot: Snapshot, kind: str, prefix: str, cursor: int) -> Json:
+    """One page of the entities, types or properties that the prefix may begin."""
     if not 0 <= cursor <= MOST_IDS or len(prefix) > LONGEST_TEXT:
         raise InputError(f"The cursor should be from 0 to {MOST_IDS}, and the prefix within {LONGEST_TEXT} characters.")
     return {"result": SUGGESTED[kind](snapshot, prefix.strip(), cursor + PAGE)[cursor : cursor + PAGE]}

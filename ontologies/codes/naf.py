@@ -82,7 +82,20 @@ def _subclasses(edition: str) -> Collection[str]:
     return dict.fromkeys(code for code in codes if edition_of(code) == edition)
 
 
-def standing_for(asked: Collection[str], edition: str) -> list[str]:
+class Subclasses:
+    """What NAF codes of any level and of either edition select. An unknown code is refused."""
+
+    def __init__(self, codes: Iterable[str]) -> None:
+        named = [code for given in codes for code in subclasses(*read_code(given))]
+        self.asked = {edition: sorted({code for code in named if edition_of(code) == edition}) for edition in EDITIONS}
+        self.presumed = {edition: _standing_for(named, edition) if named else [] for edition in EDITIONS}
+
+    def of(self, *editions: str) -> set[str]:
+        """In these editions, those asked for and those that stand for the ones asked for in the other."""
+        return {code for edition in editions for code in (*self.asked[edition], *self.presumed[edition])}
+
+
+def _standing_for(asked: Collection[str], edition: str) -> list[str]:
     """The subclasses of an edition whose firms are presumed to be in those of the other that were asked for."""
     links, wanted = correspondence(), set(asked)
 

@@ -3,10 +3,10 @@
 from functools import lru_cache
 
 from extractors.fields.addresses import towns
-from extractors.fields.addresses.assembly import Found, street_address, with_town
+from extractors.fields.addresses.assembly import with_town
 from extractors.fields.addresses.by_postcode import around_postcodes
 from extractors.fields.addresses.by_street import around_streets
-from extractors.fields.addresses.streets import opens_segment, read_street
+from extractors.fields.addresses.streets import Found, opens_segment, read_street
 from extractors.model import PostalAddress
 from ontologies.text import Folded
 
@@ -25,8 +25,9 @@ def parse_address(text: str) -> PostalAddress | None:
         return max(found, key=lambda address: (address.has_street, address.has_town))
     for town in towns.town_ending(line, flat, len(line) - 1):  # "Langon", "4 Les Charrons Poulaines"
         lines = read_street(line[: town.start], flat[: town.start])
-        if town.start == 1 or (lines and (lines.number or opens_segment(flat, town.start))):
-            return _as_written(Found(with_town(street_address(lines), town, None), 0, len(line)), folded).address
+        if town.start == 1 or (lines and (lines.address.number or opens_segment(flat, town.start))):
+            address = with_town(lines.address if lines else PostalAddress(), town, None)
+            return _as_written(Found(address, 0, len(line)), folded).address
     return None
 
 

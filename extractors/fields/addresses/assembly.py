@@ -1,10 +1,8 @@
 """Putting a found street and town together, with what follows the town."""
 
 import re
-from typing import NamedTuple
 
 from extractors.fields.addresses import grammar, towns
-from extractors.fields.addresses.streets import StreetLines
 from extractors.fields.addresses.towns import Town
 from extractors.model import PostalAddress
 from ontologies.places import places
@@ -14,20 +12,7 @@ _TO_NEXT = re.compile(r"[ ,(\n|-]{1,4}(?:(?:en|dans le|dans l') ?)?")
 _COUNTRY = re.compile(r"[ ,(\n|-]{1,4}france\b(?! ?[a-z])\)?")
 _DEPARTMENT_CODE = re.compile(r" ?\((\d{2,3}|2[ab])\)")
 _DISTRICT = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)")  # "Paris La Défense Cedex"
-ABROAD = re.compile(rf"[ ,(\n-]{{1,4}}{grammar.any_of('abroad')}\b")
-
-
-class Found(NamedTuple):
-    """An address, and where it stands in the text."""
-
-    address: PostalAddress
-    start: int
-    end: int
-    guessed: bool = False  # its street is a bare name, which could be the firm's
-
-
-def street_address(lines: StreetLines | None) -> PostalAddress:
-    return PostalAddress(lines.number, lines.street, lines.supplement, lines.box) if lines else PostalAddress()
+ABROAD = grammar.WORDS.compile(r"[ ,(\n-]{1,4}<ABROAD>\b")
 
 
 def with_town(address: PostalAddress, town: Town | None, postcode: str | None) -> PostalAddress:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from extractors.fields.addresses import grammar, towns
-from extractors.fields.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
-from extractors.fields.addresses.streets import StreetLines, last_word, opens_segment, read_street
+from extractors.fields.addresses.assembly import ABROAD, REACH, with_tail, with_town
+from extractors.fields.addresses.streets import Found, last_word, opens_segment, read_street
 from extractors.fields.addresses.towns import Town
 from extractors.html.limits import MAX_LEADS
 from extractors.html.pagetext import find_numbers
@@ -20,7 +20,7 @@ _NOT_A_POSTCODE = re.compile(
     r"(?=[bcinrst0-9])(?:\b(?:b\.? ?p|c\.? ?s|tsa|capital(?: social)?(?: de)?|iso|ref|nf|siret|siren)\.? ?:? ?(?:n° ?)?"
     r"|\d{3} \d{3} ?)\Z"
 )
-_LAST_PROSE = re.compile(rf".* (?={grammar.any_of('before_an_address')} )", re.S)
+_LAST_PROSE = grammar.WORDS.compile(r".* (?=<BEFORE_AN_ADDRESS> )", re.S)
 _ASIDE = 55  # characters of directions that may stand between a street and its town
 _FRENCH = re.compile(r"(?!00|96|980|989|99)")  # 980 is Monaco
 # How far back each is sought, in characters.
@@ -57,7 +57,7 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
     floor = _first_street_line(flat, floor, start)
     lines = read_street(text[floor:start], flat[floor:start]) if start > floor + 2 else None
     if not town and lines and (heading := _town_heading(text, flat, floor + lines.start, postcode)):
-        return Found(with_town(street_address(lines), heading, postcode), floor + lines.start, end, lines.guessed)
+        return Found(with_town(lines.address, heading, postcode), floor + lines.start, end, lines.guessed)
     if not town:
         known = bool(places().by_postcode(postcode))
         if not lines or lines.guessed or ABROAD.match(flat, end):
@@ -67,8 +67,8 @@ def _at_postcode(text: str, flat: str, floor: int, start: int, end: int, postcod
         if not known and not (town and _is_french(text, flat, town, lines)):
             return None
         end = town.end if town else end
-    address, end = with_tail(text, flat, with_town(street_address(lines), town, postcode), end)
-    if lines and lines.guessed and town and flatten(lines.street or "") == flatten(town.name):
+    address, end = with_tail(text, flat, with_town(lines.address if lines else PostalAddress(), town, postcode), end)
+    if lines and lines.guessed and town and flatten(lines.address.street or "") == flatten(town.name):
         return Found(address._replace(street=None), start, end)
     return Found(address, floor + lines.start if lines else start, end, bool(lines and lines.guessed))
 
@@ -88,11 +88,11 @@ def _first_street_line(flat: str, floor: int, end: int) -> int:
     return prose.end() if prose else floor
 
 
-def _is_french(text: str, flat: str, town: Town, lines: StreetLines) -> bool:
+def _is_french(text: str, flat: str, town: Town, lines: Found) -> bool:
     """For a postcode that no commune has: a CEDEX code, or a slip."""
     if grammar.CEDEX.match(flat, town.end) or towns.town_alone(text, flat, town.start):
         return True
-    french_street = lines.box or grammar.STREET_WORD.match(flatten(f" {lines.street} "))
+    french_street = lines.address.box or grammar.STREET_WORD.match(flatten(f" {lines.address.street} "))
     return bool(french_street) and not ABROAD.match(flat, town.end)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from extractors.fields.addresses import grammar, towns
-from extractors.fields.addresses.assembly import ABROAD, REACH, Found, street_address, with_tail, with_town
-from extractors.fields.addresses.streets import AddressPart, find_parts, last_word, read_street
+from extractors.fields.addresses.assembly import ABROAD, REACH, with_tail, with_town
+from extractors.fields.addresses.streets import AddressPart, Found, find_parts, last_word, read_street
 from extractors.fields.addresses.towns import Town
 from extractors.html.limits import MAX_LEADS
 from extractors.matching.communes import CONNECTORS
@@ -20,7 +20,7 @@ _MONTHS = word_group("addresses", "months")
 _EVERYDAY_TYPES = re.compile(r"cour|passage|promenade|voie|cite|rond")
 _ANNOUNCED = re.compile(r".* (?:a|aux?) (?=[a-z])")
 _AFTER_TOWN = re.compile(r"(?: (?:cedex|france|\d{1,2} ?(?:er|eme|e)?))*\Z")
-_END_OF_TOWN = re.compile(rf" ?(?:[^a-z' ]|\Z)| {grammar.any_of('after_a_town')}\b")
+_END_OF_TOWN = grammar.WORDS.compile(r" ?(?:[^a-z' ]|\Z)| <AFTER_A_TOWN>\b")
 _EVERYDAY_NAMES = word_group("addresses", "everyday_towns")
 # In characters.
 _BEFORE_TYPE, _AFTER_TYPE, _NUMBER_REACH, _LONGEST_GAP = 40, 120, 9, 30
@@ -81,7 +81,7 @@ def _without_postcode(
     lines = read_street(text[floor:end], flat[floor:end])
     if lines is None or lines.guessed:
         return None
-    address = street_address(lines)
+    address = lines.address
     if town:
         address, end = with_tail(text, flat, with_town(address, town, postcode), town.end)
     return Found(address, floor + lines.start, end)

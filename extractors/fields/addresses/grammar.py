@@ -1,30 +1,18 @@
-"""The words and patterns of French addresses. All match flattened text (`extractors.html.pagetext.flatten`)."""
+"""The words and patterns of French addresses. All match flattened text (`ontologies.text.flatten`)."""
 
 import re
 from collections.abc import Iterator
 
-from extractors.text.wordlists import data_table, split_words, word_group
+from extractors.text.pattern_files import PatternFile
+from extractors.text.wordlists import data_table, word_group
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
-
+WORDS = PatternFile("addresses")
+one_of = WORDS.source
 SURE_TYPES, OTHER_TYPES, PLACE_TYPES, ZONE_TYPES, BUILDING_TYPES = (
     data_table("streets")["in_text"][kind] for kind in ("sure", "street", "place", "zone", "building")
 )
 TYPE_WORDS = frozenset(re.split(r"[\s-]", f"{SURE_TYPES} {OTHER_TYPES} lieu-dit lieudit ld"))
 NAME_OPENERS = word_group("addresses", "name_openers")
-
-
-def any_of(group: str) -> str:
-    """A pattern for any entry of a group of `data/fr/addresses.toml`."""
-    return f"(?:{'|'.join(split_words(data_table('addresses')[group]))})"
-
-
-def one_of(words: str) -> str:
-    """A pattern for any of the words, longest first; a hyphen may be typed as a space."""
-    return "|".join(word.replace("-", "[- ]") for word in sorted(words.split(), key=len, reverse=True))
 
 
 def _dotted(words: str) -> str:
@@ -55,9 +43,8 @@ BOX = re.compile(
     r"(?=[bctl])\b(?:b\.? ?p\.?|c\.? ?s\.?|tsa|cidex|boite postale|case postale|case|libre reponse) ?:? ?(?:n[°o] ?)?"
     r"\d{1,3}(?: ?\d{3}(?!\d)|\d{0,3})(?!\d)"
 )
-UNIT = re.compile(
-    rf"\b(?=[abcehlpru0-9])(?:{any_of('units')}"
-    r"\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
+UNIT = WORDS.compile(
+    r"\b(?=[abcehlpru0-9])(?:<UNITS>\.? ?(?:n[°o] ?)?(?:\d{1,4}(?:,\d)?[a-z]?|(?<=[ .])[a-z]\d{0,3})(?![\w'])"
     r"|\d{1,2} ?(?:er|e|eme) etage(?: gauche| droite)?|rdc|rez[- ]de[- ]chaussee)"
 )
 PHONE = re.compile(r"[0+](?<!\d.)(?:(?<=0)|(?<=\+)33 ?)\d(?:[ .-]?\d\d){4}(?!\d)")
@@ -72,7 +59,7 @@ NUMBERED_NAME = re.compile(rf"{_NO_NUMBER_AFTER}{NUMBER}(?:, ?| )(?P<name>[a-z][
 SEPARATOR = re.compile(
     r"[\n,;:|?()\[\]!*_>]| [-/] ?|[-/] |\.(?<=[a-z]{4}.)(?<!prof.)(?<!pres.)(?<!gene.)(?= |$)|\.(?<=\d.)(?= )"
 )
-PROSE = re.compile(rf"(?<![\w'-]){any_of('prose')}(?![\w-])")
+PROSE = WORDS.compile(r"(?<![\w'-])<PROSE>(?![\w-])")
 # What may stand between two components, or between the street and its town.
 FILLER = re.compile(
     r"(?:[\s,;:|?/()\[\].*_>\"-]|\b(?:a|au|in|f|fr|cp|code postal|ville|commune|localite|complement(?: d'adresse)?"

@@ -2,14 +2,16 @@
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from extractors.fields.addresses import grammar
-from extractors.fields.addresses.grammar import NAME_OPENERS, any_of
-from extractors.fields.addresses.towns import department_names
+from extractors.fields.addresses.grammar import NAME_OPENERS, WORDS
+from extractors.fields.addresses.towns import department_named
 from extractors.matching.communes import CONNECTORS
 from extractors.matching.firm_names import COMPANY_FORMS
+from extractors.model import PostalAddress
 from extractors.text.wordlists import word_group
 from ontologies.places import name_key
 
@@ -19,15 +21,15 @@ _ARTICLE = re.compile(r"\b(?:Les?|LES?|L[aA]) \Z")
 _AFTER_LABEL = re.compile(r" ?[:,]? ?\n?")
 _SITUATED = re.compile(r".*\b(?:situee?|sise?|domiciliee?)(?: au| a)? ")
 _PLACE_NAME = re.compile(r"\"?[a-z][a-z' .-]{2,40}\"?\Z")
-_RURAL_NAME = re.compile(rf"\"?(?:{any_of('rural')}[ -]|l'|ker)")
-_NOT_A_PLACE = re.compile(rf"\b(?:{'|'.join(sorted(COMPANY_FORMS))}|{any_of('not_a_place')})\b")
-_NOT_AN_ADDRESS = re.compile(any_of("not_an_address"))
+_RURAL_NAME = WORDS.compile(r"\"?(?:<RURAL>[ -]|l'|ker)")
+_NOT_A_PLACE = WORDS.compile(rf"\b(?:{'|'.join(sorted(COMPANY_FORMS))}|<NOT_A_PLACE>)\b")
+_NOT_AN_ADDRESS = WORDS.compile("<NOT_AN_ADDRESS>")
 _RANK = {"sure": 0, "whole": 0, "street": 0, "road": 1, "place": 2, "zone": 3, "building": 5, "name": 4}
 _BEFORE_A_FIRM = word_group("addresses", "before_a_firm") | COMPANY_FORMS
 _BRACKETED = re.compile(r"[ ,\n]?\([^()\n]{1,50}\)[\s,-]*")
 _REMARK = re.compile(r"(?!.*\d{3})(?! a |, a )[ ,-]*+\n?[^\n.:;@!]{1,50}\n?")
-_DOUBTFUL = re.compile(rf"{any_of('doubtful_types')}\b")
-_PLAIN = re.compile(any_of("plain_types"))
+_DOUBTFUL = WORDS.compile(r"<DOUBTFUL_TYPES>\b")
+_PLAIN = WORDS.compile("<PLAIN_TYPES>")
 _QUOTES = re.compile('["«»“”]')
 _LONGEST_NAME, _LONGEST_NUMBERED_NAME, _LONGEST_BARE_NAME = 9, 14, 5  # words
 _MOST_LINE_BREAKS = 2  # between two components
@@ -48,15 +50,13 @@ class AddressPart(Struct, gc=False):
         return AddressPart(self.kind, self.start + offset, self.name_start + offset, self.end + offset, self.number)
 
 
-class StreetLines(Struct, gc=False):
-    """All that an address gives before its town."""
+class Found(NamedTuple):
+    """An address, and where it stands in the text."""
 
+    address: PostalAddress
     start: int
-    number: str | None = None
-    street: str | None = None
-    supplement: str | None = None
-    box: str | None = None
-    guessed: bool = False  # no word or number says that the street is one
+    end: int
+    guessed: bool = False  # its street is a bare name, which could be the firm's
 
 
 def last_word(flat: str, end: int) -> str:
@@ -169,7 +169,7 @@ def _free_name(text: str, flat: str, floor: int, end: int) -> AddressPart | None
 def _is_name(flat: str, start: int, end: int) -> bool:
     name = flat[start:end]
     ruled_out = any(pattern.search(name) for pattern in (grammar.PROSE, _NOT_A_PLACE, grammar.SEPARATOR))
-    return name.count(" ") < _LONGEST_BARE_NAME and not ruled_out and name_key(name) not in department_names()
+    return name.count(" ") < _LONGEST_BARE_NAME and not ruled_out and not department_named(name_key(name))
 
 
 def _is_filler(flat: str, start: int, end: int) -> bool:
@@ -182,7 +182,7 @@ def _is_aside(flat: str, street: AddressPart, end: int) -> bool:
 
 
 @lru_cache(maxsize=256)
-def read_street(text: str, flat: str) -> StreetLines | None:
+def read_street(text: str, flat: str) -> Found | None:
     """The street lines that run up to the end of the text, where the town begins."""
     chain: list[AddressPart] = []
     edge = len(flat)
@@ -206,7 +206,7 @@ def read_street(text: str, flat: str) -> StreetLines | None:
     return _assemble(text, flat, chain[::-1])
 
 
-def _assemble(text: str, flat: str, chain: list[AddressPart]) -> StreetLines | None:
+def _assemble(text: str, flat: str, chain: list[AddressPart]) -> Found | None:
     def written(part: AddressPart, start: int) -> str:
         return " ".join(_QUOTES.sub(" ", text[start : part.end]).split())
 
@@ -215,14 +215,14 @@ def _assemble(text: str, flat: str, chain: list[AddressPart]) -> StreetLines | N
     if not named and not boxes:
         return None
     main = min(named, key=lambda part: (not part.number, _RANK[part.kind], -part.start), default=None)
-    lines = StreetLines(chain[0].start, box=" ".join(written(part, part.start) for part in boxes) or None)
-    lines.supplement = ", ".join(written(p, p.start) for p in chain if p is not main and p.kind != "box") or None
-    if main:
-        lines.number, lines.street = main.number, written(main, main.name_start)
-        labelled = grammar.ADDRESS_LABEL.search(flat, max(0, main.start - _LABEL_REACH), main.start)
-        doubtful = main.kind == "name" or bool(_DOUBTFUL.match(flat, main.name_start))
-        lines.guessed = doubtful and not (main.number or labelled or len(chain) > 1)
-    return lines
+    box = " ".join(written(part, part.start) for part in boxes) or None
+    supplement = ", ".join(written(p, p.start) for p in chain if p is not main and p.kind != "box") or None
+    if main is None:
+        return Found(PostalAddress(supplement=supplement, box=box), chain[0].start, len(flat))
+    labelled = grammar.ADDRESS_LABEL.search(flat, max(0, main.start - _LABEL_REACH), main.start)
+    doubtful = main.kind == "name" or bool(_DOUBTFUL.match(flat, main.name_start))
+    address = PostalAddress(main.number, written(main, main.name_start), supplement, box)
+    return Found(address, chain[0].start, len(flat), doubtful and not (main.number or labelled or len(chain) > 1))
 
 
 def looks_rural(street: str) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.fields.addresses.grammar import PROSE, any_of
+from extractors.fields.addresses.grammar import PROSE, WORDS
 from extractors.matching.communes import (
     CONNECTORS,
     MISSPELT,
@@ -22,10 +22,10 @@ _WORD = re.compile(r"[a-z]+|\d{1,2}(?:er|eme|e)?\b")
 _NAME_AHEAD = re.compile(
     r"[a-z](?:[a-z']|[ -](?![ -])|(?<=\bs)/ ?|(?<=[a-z])/(?=[a-z])|(?<=\bst)\. ?|(?<=\bste)\. ?){0,70}"
 )
-_SENTENCE_WORD = re.compile(f" {any_of('never_in_a_town')} ")
+_SENTENCE_WORD = WORDS.compile(" <NEVER_IN_A_TOWN> ")
 _NAME_BEHIND = re.compile(r"[a-z][a-z' /-]{0,60}\Z")
 _ARRONDISSEMENT = re.compile(r" (?:\d{1,2} ?(?:er|eme|e)\b|\d{1,2}(?![\w]|[ .,-]+\w)|[ivx]{1,5}e(?:me)?\b)(?: arr\w*)?")
-_NOT_A_NAME = re.compile(rf"\b{any_of('not_a_town')}\b")
+_NOT_A_NAME = WORDS.compile(r"\b<NOT_A_TOWN>\b")
 _LONGEST_NAME, _LONGEST_UNKNOWN_NAME = 9, 6  # words
 _NAME_REACH, _LONG_NAME, _SHORTEST_NAME, _LONGEST_ABBREVIATION = 60, 12, 3, 4  # characters
 _OUTNUMBERS = 10  # a town is the one meant if it has this many times the inhabitants of each namesake
@@ -182,15 +182,14 @@ def is_ambiguous(town: Town) -> bool:
     return town.commune is None or any(other.population * _OUTNUMBERS > town.commune.population for other in namesakes)
 
 
-@cache
-def department_names() -> dict[str, str]:
-    """The code of each department, by `name_key`."""
-    return {name_key(name): code for code, name in places().departments.items()}
+def department_named(key: str) -> str | None:
+    """The code of the department with this `name_key`."""
+    return next((area.code for area in places().area_names.get(key, ()) if area.kind == "department"), None)
 
 
 @cache
 def _department_openers() -> set[str]:
-    return {name.split()[0] for name in department_names()}
+    return {name_key(name).split()[0] for name in places().departments.values()}
 
 
 def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:
@@ -200,6 +199,6 @@ def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:
         return None
     words = _words_ahead(text, flat, start)
     for length in range(len(words), 0, -1):
-        if code := department_names().get(" ".join(word.key for word in words[:length])):
+        if code := department_named(" ".join(word.key for word in words[:length])):
             return code, words[length - 1].end
     return None

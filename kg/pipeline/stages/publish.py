@@ -31,7 +31,7 @@ from kg.pipeline.context import CorrectedTables, Provenance, RunContext, Stopwat
 from kg.pipeline.history import changed_firms, count_changes
 from kg.pipeline.stages.observe import observation_rules
 from kg.search.indexing.writer import write_index
-from kg.sources.geocode import BAN_SOURCE
+from kg.sources.geocode.ban import BAN_SOURCE
 from ontologies.errors import EnseigneError, Message
 from ontologies.vocabulary import Vocabulary
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from tantivy import Query
 
-from kg.search.area import Area, areas
 from kg.search.columns import Array, spread
+from kg.search.gazetteer import Area, areas
 from kg.search.index import SearchIndex
 from kg.search.query_parser import Understanding
 from kg.search.ranking import queries

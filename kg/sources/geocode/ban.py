@@ -8,6 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
+from extractors.matching.communes import POSTCODE_LENGTH
 from kg.core.downloads import cached_path, download
 from kg.core.progress import log, progress
 from kg.core.settings import Settings
@@ -34,6 +35,8 @@ HEADERS = {
     "lon": ["long", "longitude"],
     "lat": ["latitude"],
 }
+CHUNK_BYTES = 2**22
+ON_THE_GLOBE = (pl.col("lon").abs() <= 180) & (pl.col("lat").abs() <= 90)
 REQUIRED = ["id", "numero", "nom_voie", "code_insee", "lon", "lat"]
 
 
@@ -41,13 +44,14 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
     """Batches of a file's addresses in these cities."""
     whole, wanted = city_codes(), pl.Series(list(cities), dtype=pl.String).implode()
     unreadable: list[int] = []
-    sound = pl.col("lon").is_between(-180, 180) & pl.col("lat").is_between(-90, 90) & pl.col(FAULT).is_null()
+    sound = ON_THE_GLOBE & pl.col(FAULT).is_null()
     merged = pl.col("commune").is_in(list(places().former_codes))  # since the file was made
+    former = cells.code(cells.trimmed(pl.col("code_insee_ancienne_commune")), POSTCODE_LENGTH)
     with progress(f"Reading {path.name}") as advance:
         for batch in stream_table(path, HEADERS, REQUIRED):
             rows = (
                 batch.with_columns(pl.lit(None, pl.String).alias(name) for name in HEADERS if name not in batch.columns)
-                .with_columns(commune=cells.code(pl.col("code_insee"), 5))
+                .with_columns(commune=cells.code(pl.col("code_insee"), POSTCODE_LENGTH))
                 .with_columns(city=pl.col("commune").replace(whole))
                 .filter(pl.col("city").is_in(wanted))
                 .with_columns(
@@ -65,10 +69,8 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
                 numeral=cells.decimal(pl.col("numero")).cast(pl.Int32, strict=False),
                 repetition=pl.col("rep"),
                 street="nom_voie",
-                postcode=cells.code(pl.col("code_postal"), 5),
-                former=pl.coalesce(
-                    cells.code(cells.trimmed(pl.col("code_insee_ancienne_commune")), 5), pl.when(merged).then("commune")
-                ),
+                postcode=cells.code(pl.col("code_postal"), POSTCODE_LENGTH),
+                former=pl.coalesce(former, pl.when(merged).then("commune")),
                 former_name=pl.coalesce("nom_ancienne_commune", pl.when(merged).then("nom_commune")),
             )
             advance(batch.height)
@@ -77,11 +79,13 @@ def read_ban(path: Path, cities: Collection[str]) -> Iterator[pl.DataFrame]:
 
 
 def check_files(paths: Sequence[Path]) -> None:
+    """Refuses a file that lacks one of the BAN's columns."""
     for path in paths:
         find_columns(path, HEADERS, REQUIRED)
 
 
 def department_source(department: str, settings: Settings) -> tuple[str, str]:
+    """The URL of a department's file, and its name."""
     return settings.ban_url.replace("{department}", department), f"adresses-{department}.csv.gz"
 
 
@@ -90,14 +94,15 @@ def is_downloaded(department: str, settings: Settings) -> bool:
 
 
 def department_file(department: str, settings: Settings) -> Path:
+    """The department's file, downloaded unless a recent one is kept."""
     since = datetime.now(UTC) - timedelta(days=settings.ban_refresh_days)
-    return download(*department_source(department, settings), settings, check_download, since)
+    return download(*department_source(department, settings), settings, _check_download, since)
 
 
-def check_download(path: Path) -> None:
+def _check_download(path: Path) -> None:
     try:
         with gzip.open(path) as unzipped:
-            while unzipped.read(2**22):
+            while unzipped.read(CHUNK_BYTES):
                 pass
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"{path} is damaged.") from error

@@ -13,6 +13,8 @@ NO_NUMBER = 99999  # the BAN's number for a place that has none
 ORDINALS = {"bis": "b", "ter": "t", "quater": "q"}
 STREET_ID = "^([^_]+_[^_]+)"
 SAME_PLACE_DEGREES = 0.005  # about 500 m: one street that the BAN lists twice, or that crosses a boundary
+MEDIAN = 0.5
+POINT = ["way", "numeral", "repetition", "lon", "lat", "ban_id"]
 ANSWER = ["query", "lon", "lat", "precision", "ban_id", "commune"]
 
 
@@ -20,7 +22,7 @@ def match_files(queries: pl.DataFrame, paths: Sequence[Path]) -> pl.DataFrame:
     """An answer for each query whose commune the files cover."""
     numbered = pl.col("number").str.extract_groups(r"^\D*([0-9]{1,5})[\s,]*([A-Za-z]*)").struct
     asked = (
-        with_street_keys(queries)
+        _with_street_keys(queries)
         .explode("communes")
         .select(
             "query",
@@ -29,48 +31,42 @@ def match_files(queries: pl.DataFrame, paths: Sequence[Path]) -> pl.DataFrame:
             commune="communes",
             city=pl.col("communes").replace(city_codes()),
             numeral=numbered[0].cast(pl.Int32),
-            repetition=repetition(numbered[1]),
+            repetition=_repetition(numbered[1]),
             sure=pl.col("commune").is_not_null(),
         )
     )
     cities = set(asked["city"].drop_nulls())
     # One file at a time, so that a region takes the memory of its largest department.
-    answers = [match(asked, pl.concat(read_ban(path, cities))) for path in paths]
+    answers = [_match(asked, pl.concat(read_ban(path, cities))) for path in paths]
     return pl.concat(answers).sort("rank", maintain_order=True).unique("query", keep="first").select(ANSWER)
 
 
-def repetition(suffix: pl.Expr) -> pl.Expr:
+def _repetition(suffix: pl.Expr) -> pl.Expr:
     return suffix.str.to_lowercase().str.strip_chars(".").replace(ORDINALS).fill_null("")
 
 
-def with_street_keys(rows: pl.DataFrame) -> pl.DataFrame:
+def _with_street_keys(rows: pl.DataFrame) -> pl.DataFrame:
     streets = rows["street"].drop_nulls().unique()
-    keys = pl.DataFrame(
-        {"street": streets, "key": pl.Series([street_key(name) or None for name in streets], dtype=pl.String)}
+    keys = streets.to_frame().with_columns(
+        key=pl.Series([street_key(name) or None for name in streets], dtype=pl.String)
     )
     return rows.join(keys, on="street", how="left")
 
 
-def match(asked: pl.DataFrame, ban: pl.DataFrame) -> pl.DataFrame:
+def _match(asked: pl.DataFrame, ban: pl.DataFrame) -> pl.DataFrame:
+    """One file's answers, with their `rank`: 0 for a street word for word, 1 for a like one, 2 for a commune."""
     # A city can have two streets of one name, in communes that it absorbed or in two arrondissements.
     street = ["city", "commune", "postcode", "key", "former", "former_name", "street_id"]
-    ban = with_street_keys(with_former_names(ban)).with_columns(
-        repetition=repetition(pl.col("repetition")), street_id=pl.col("ban_id").str.extract(STREET_ID)
+    ban = _with_street_keys(_with_former_names(ban)).with_columns(
+        repetition=_repetition(pl.col("repetition")), street_id=pl.col("ban_id").str.extract(STREET_ID)
     )
     streets = ban.select(street).drop_nulls("key").unique().sort(street).with_row_index("way")
-    points = ban.join(streets, on=street, nulls_equal=True).select(
-        "way", "numeral", "repetition", "lon", "lat", "ban_id"
-    )
+    points = ban.join(streets, on=street, nulls_equal=True).select(POINT)
     asked = asked.join(ban.select("city").unique(), on="city", how="semi")
-    on_street = with_official_keys(asked, streets).join(streets, on=["city", "key"], suffix="_ban")
-    found = likeliest(at_number(with_agreement(on_street, streets), points))
-    centres = ban.group_by("commune").agg(pl.col("lon", "lat").median())
-    centres = pl.concat(
-        [
-            centres,
-            ban.filter(pl.col("city") != pl.col("commune")).group_by(commune="city").agg(pl.col("lon", "lat").median()),
-        ]
-    )
+    on_street = _with_official_keys(asked, streets).join(streets, on=["city", "key"], suffix="_ban")
+    found = _likeliest(_at_number(_with_agreement(on_street, streets), points))
+    cities = ban.filter(pl.col("city") != pl.col("commune")).with_columns(commune="city")
+    centres = pl.concat(rows.group_by("commune").agg(pl.col("lon", "lat").median()) for rows in (ban, cities))
     in_commune = asked.filter("sure").join(centres, on="commune")
     return pl.concat(
         [
@@ -80,7 +76,7 @@ def match(asked: pl.DataFrame, ban: pl.DataFrame) -> pl.DataFrame:
     ).unique("query", keep="first", maintain_order=True)
 
 
-def with_former_names(ban: pl.DataFrame) -> pl.DataFrame:
+def _with_former_names(ban: pl.DataFrame) -> pl.DataFrame:
     """`former_name` becomes a key, and leaves the street's name."""
     given = ["street", "city", "former_name"]
     names = ban.select(given).drop_nulls("street").unique()
@@ -92,7 +88,7 @@ def with_former_names(ban: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def with_agreement(candidates: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFrame:
+def _with_agreement(candidates: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFrame:
     """Adds `agrees`: whether the street is in the address's former commune; null where either is silent."""
     names = dict(streets.drop_nulls("former_name").group_by("city").agg(pl.col("former_name").unique()).iter_rows())
     # A street that is not the BAN's word for word may end with the name.
@@ -114,7 +110,7 @@ def with_agreement(candidates: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFr
     )
 
 
-def likeliest(candidates: pl.DataFrame) -> pl.DataFrame:
+def _likeliest(candidates: pl.DataFrame) -> pl.DataFrame:
     """Each query's best street; none where twins that lie apart fit it equally well."""
     doubts = [
         pl.col("inexact"),
@@ -129,7 +125,8 @@ def likeliest(candidates: pl.DataFrame) -> pl.DataFrame:
     return best.filter(spread <= SAME_PLACE_DEGREES).sort("way")
 
 
-def with_official_keys(asked: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFrame:
+def _with_official_keys(asked: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFrame:
+    """A `key` that its city lacks becomes that of the closest street, and is marked `inexact`."""
     spellings = asked.select("city", "key").drop_nulls().unique().join(streets, on=["city", "key"], how="anti")
     by_city = dict(streets.group_by("city").agg(pl.col("key").unique(maintain_order=True)).iter_rows())
     official = [closest_street(key, by_city.get(city, [])) for city, key in spellings.iter_rows()]
@@ -138,13 +135,13 @@ def with_official_keys(asked: pl.DataFrame, streets: pl.DataFrame) -> pl.DataFra
     ).with_columns(key=pl.coalesce("official", "key"), inexact=pl.col("official").is_not_null())
 
 
-def at_number(asked: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
+def _at_number(asked: pl.DataFrame, points: pl.DataFrame) -> pl.DataFrame:
     """The number's own point; failing that, as a point in the street, the nearest number's or the middle one's."""
     number = ["way", "numeral", "repetition"]
     points = points.with_columns(pl.col("numeral").fill_null(NO_NUMBER)).sort("numeral", "repetition", "ban_id")
     exact = asked.join(points.unique(number, keep="first"), on=number).with_columns(precision=pl.lit("housenumber"))
     numbers = points.unique(["way", "numeral"], keep="first", maintain_order=True).drop("repetition")
-    middles = numbers.group_by("way").agg(middle=pl.col("numeral").quantile(0.5, "lower").cast(pl.Int32))
+    middles = numbers.group_by("way").agg(middle=pl.col("numeral").quantile(MEDIAN, "lower").cast(pl.Int32))
     near = (
         asked.join(points, on=number, how="anti")
         .join(middles, on="way")

@@ -6,12 +6,12 @@ from extractors.matching.streets import street_key
 from kg.core.http import service_client
 from kg.core.settings import Settings
 from kg.sources.geocode.communes import city_codes, former_names, named_former, without_former
-from kg.sources.geocode.local import ANSWER
 from ontologies.errors import ServiceError
 from ontologies.places import places
 
 NAME = "The national geocoder"
 BATCH_ROWS = 1000  # far below its limit, so that a batch is answered within the time-out
+LONGEST_QUERY = 200  # characters
 RESULTS = ["longitude", "latitude", "result_score", "result_type", "result_id", "result_citycode", "result_status"]
 DETAILS = [f"result_{name}" for name in ("score_next", "name", "street", "postcode", "oldcitycode", "oldcity")]
 ASKED = ["number", "street", "postcode", "town", "commune", "supplement", "former_commune"]
@@ -22,20 +22,20 @@ PRECISIONS = ["housenumber", "street", "locality", "municipality"]
 
 def ask_service(queries: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """An answer, with or without a point, for each of these `QUERIES` that the service did not fail on."""
-    queries = with_clues(queries.select(QUERIES.names()))
+    queries = _with_clues(queries.select(QUERIES.names()))
     place = pl.coalesce("named", "commune_name", "town", "postcode")
     text = pl.concat_str("number", "street", "own_postcode", place, separator=" ", ignore_nulls=True)
-    answers = trusted(with_twins(ask(queries, text, settings), queries, text, settings), settings)
+    answers = _trusted(_with_twins(_ask(queries, text, settings), queries, text, settings), settings)
     lost = queries.join(answers.filter(pl.col("lon").is_null()), on="query", how="semi").drop_nulls(
         ["commune", "street"]
     )
     if lost.is_empty():
         return answers
-    centres = trusted(ask(lost, pl.col("commune_name"), settings), settings)
+    centres = _trusted(_ask(lost, pl.col("commune_name"), settings), settings)
     return pl.concat([answers.join(lost, on="query", how="anti"), centres])
 
 
-def with_clues(queries: pl.DataFrame) -> pl.DataFrame:
+def _with_clues(queries: pl.DataFrame) -> pl.DataFrame:
     """Adds what tells twin streets apart: the former commune `named`, and `own_postcode` where there are several."""
     clues = []
     for code, postcode, town, supplement in queries.select("commune", "postcode", "town", "supplement").iter_rows():
@@ -48,18 +48,18 @@ def with_clues(queries: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def with_twins(results: pl.DataFrame, queries: pl.DataFrame, text: pl.Expr, settings: Settings) -> pl.DataFrame:
+def _with_twins(results: pl.DataFrame, queries: pl.DataFrame, text: pl.Expr, settings: Settings) -> pl.DataFrame:
     """Where a hit is not in the address's former commune or postcode, the street of that name which is, if any."""
     astray = results.filter(~pl.col("agrees") | (pl.col("own_postcode") != pl.col("result_postcode")))
     astray = astray.filter(pl.coalesce("former_commune", "own_postcode").is_not_null()).drop_nulls("way")
     if astray.is_empty():
         return results
-    twins = ask(queries.join(astray, on="query", how="semi"), text, settings, narrowly=True)
+    twins = _ask(queries.join(astray, on="query", how="semi"), text, settings, narrowly=True)
     twins = twins.join(astray, on=["query", "way"], how="semi")
     return pl.concat([results.join(twins, on="query", how="anti"), twins])
 
 
-def ask(queries: pl.DataFrame, text: pl.Expr, settings: Settings, narrowly: bool = False) -> pl.DataFrame:
+def _ask(queries: pl.DataFrame, text: pl.Expr, settings: Settings, narrowly: bool = False) -> pl.DataFrame:
     """Filters on the commune. A postcode filters only `narrowly`, and only a commune's own: CEDEX matches nothing."""
     whole = pl.when(~pl.col("commune").is_in(list(places().arrondissements))).then("commune")
     by_postcode = pl.when(pl.col("former_commune").is_null()).then("own_postcode")
@@ -67,7 +67,7 @@ def ask(queries: pl.DataFrame, text: pl.Expr, settings: Settings, narrowly: bool
         {"citycode": pl.coalesce("former_commune", whole), "postcode": by_postcode} if narrowly else {"citycode": whole}
     )
     sent = queries.select(
-        "query", q=text.str.replace(r"^[^\pL\pN]+", "").str.replace_all(r"\s+", " ").str.head(200), **filters
+        "query", q=text.str.replace(r"^[^\pL\pN]+", "").str.replace_all(r"\s+", " ").str.head(LONGEST_QUERY), **filters
     )
     with service_client(NAME, settings) as client:
         reply = client.post(
@@ -86,10 +86,10 @@ def ask(queries: pl.DataFrame, text: pl.Expr, settings: Settings, narrowly: bool
         raise ServiceError(f"{NAME} sent an empty or cut reply.") from error
     if results.height != sent.height or results["result_status"].has_nulls():
         raise ServiceError(f"{NAME} sent an empty or cut reply.")
-    return compared(queries.join(results.filter(pl.col("result_status") != "error"), on="query"))
+    return _compared(queries.join(results.filter(pl.col("result_status") != "error"), on="query"))
 
 
-def compared(results: pl.DataFrame) -> pl.DataFrame:
+def _compared(results: pl.DataFrame) -> pl.DataFrame:
     """Adds the hit's `way`, and whether it `agrees` with the address's former commune; null where either is silent."""
     hits = results.select(pl.coalesce("result_street", "result_name"), "result_citycode", "result_oldcity")
     read = [without_former(street or "", commune, former) for street, commune, former in hits.iter_rows()]
@@ -99,7 +99,7 @@ def compared(results: pl.DataFrame) -> pl.DataFrame:
     return results.with_columns(way=way, agrees=pl.coalesce(by_code, pl.col("named") == former))
 
 
-def trusted(results: pl.DataFrame, settings: Settings) -> pl.DataFrame:
+def _trusted(results: pl.DataFrame, settings: Settings) -> pl.DataFrame:
     """A hit in another commune is refused, however well it scores. So is one that its twin may equal."""
     score, next_score = (pl.col(name).cast(pl.Float64, strict=False) for name in ("result_score", "result_score_next"))
     may_have_twin = pl.col("result_citycode").is_in(list(former_names())) | pl.col("postcode").ne_missing(
@@ -120,6 +120,4 @@ def trusted(results: pl.DataFrame, settings: Settings) -> pl.DataFrame:
         "ban_id": pl.col("result_id"),
         "commune": found.replace(places().former_codes),
     }
-    return results.with_columns(**{name: pl.when(accepted).then(value) for name, value in values.items()}).select(
-        ANSWER
-    )
+    return results.select("query", **{name: pl.when(accepted).then(value) for name, value in values.items()})

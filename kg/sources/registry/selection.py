@@ -9,8 +9,7 @@ import polars as pl
 
 from extractors.matching.places import find_area, find_commune
 from kg.sources.registry.cleaning.values import rev2_code
-from ontologies.codes.naf import correspondence, read_code, standing_for, subclasses
-from ontologies.codes.schemes import EDITIONS
+from ontologies.codes.naf import Subclasses, correspondence, subclasses
 from ontologies.errors import InputError
 from ontologies.places import places
 
@@ -56,33 +55,21 @@ class Selection:
             return []
         epcis = {find_area("epci", epci) for epci in self.epcis}
         towns, departments = places().communes.values(), set(self.whole_departments)
-        codes = {find_commune(commune).code for commune in self.communes}
-        codes |= {town.code for town in towns if town.epci in epcis or town.department in departments}
-        return sorted(codes | {town.code for town in towns if town.parent in codes})
+        codes = {code for commune in self.communes for code in places().members("commune", find_commune(commune).code)}
+        return sorted(codes | {town.code for town in towns if town.epci in epcis or town.department in departments})
 
     @cached_property
-    def asked(self) -> dict[str, list[str]]:
-        """The subclasses that `naf` names, by edition."""
-        codes = [read_code(given) for given in self.naf]
-        return {
-            edition: sorted({found for own, code in codes if own == edition for found in subclasses(edition, code)})
-            for edition in EDITIONS
-        }
-
-    @cached_property
-    def _presumed(self) -> dict[str, list[str]]:
-        """By edition, the subclasses that stand for those asked for in the other."""
-        asked = [code for codes in self.asked.values() for code in codes]
-        return {edition: standing_for(asked, edition) for edition in EDITIONS}
+    def _codes(self) -> Subclasses:
+        return Subclasses(self.naf)
 
     @cached_property
     def _successors(self) -> list[str]:
-        return [new for old in self.asked["naf"] for new in correspondence().equivalents(old) if self.formerly]
+        return [new for old in self._codes.asked["naf"] for new in correspondence().equivalents(old) if self.formerly]
 
     def subclasses(self, edition: str) -> list[str]:
         """Every code that a selected record may bear in that edition."""
         marginal = self._successors if edition == "naf2025" else []
-        return sorted({*self.asked[edition], *self._presumed[edition], *marginal})
+        return sorted(self._codes.of(edition).union(marginal))
 
     @cached_property
     def identifiers(self) -> list[str]:
@@ -94,8 +81,8 @@ class Selection:
 
     def remembering(self, *tables: pl.LazyFrame) -> "Selection":
         """With the firms that an earlier snapshot's tables hold under a code of `naf` that has marginal successors."""
-        taken = set(self._presumed["naf2025"])
-        old = [code for code in self.asked["naf"] if not taken.issuperset(correspondence().equivalents(code))]
+        taken = set(self._codes.presumed["naf2025"])
+        old = [code for code in self._codes.asked["naf"] if not taken.issuperset(correspondence().equivalents(code))]
         known = pl.concat(rows.filter(rev2_code().is_in(old)).select("siren") for rows in tables)
         return replace(self, formerly=known.unique().sort("siren").collect()["siren"].to_list())
 
@@ -108,12 +95,12 @@ class Selection:
         new = pl.coalesce(code_2025, pl.when(code.is_in(subclasses("naf2025"))).then(code))
         known = pl.lit(True) if siren is None else siren.is_in(list(self.formerly))
         return pl.any_horizontal(
-            old.is_in(self.asked["naf"]),
-            new.is_in(self.asked["naf2025"]),
-            old.is_null() & (new.is_in(self._presumed["naf2025"]) | (known & new.is_in(self._successors))),
-            new.is_null() & old.is_in(self._presumed["naf"]),
+            old.is_in(self._codes.asked["naf"]),
+            new.is_in(self._codes.asked["naf2025"]),
+            old.is_null() & (new.is_in(self._codes.presumed["naf2025"]) | (known & new.is_in(self._successors))),
+            new.is_null() & old.is_in(self._codes.presumed["naf"]),
         ).fill_null(False)
 
     def check(self) -> None:
         """Refuses an unknown place or code before any long work."""
-        _ = self.commune_codes, self.asked, self.identifiers
+        _ = self.commune_codes, self._codes, self.identifiers

@@ -48,8 +48,7 @@ def properties() -> Response:
 
 @blueprint.get("/preview")
 def preview() -> Response:
-    from kg.search.properties import PROPERTIES
-    from kg.search.reconciliation import firm_of, name_of
+    from kg.search.reconciliation import PROPERTIES, firm_of, name_of
 
     firm = firm_of(context.snapshot(), request.args.get("id", "")) or abort(
         404, Message("No firm has this identifier.")

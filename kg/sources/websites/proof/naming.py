@@ -5,7 +5,7 @@ import re
 from extractors.matching.firm_names import COMMON, SMALL_WORDS, FirmName, expanded_words, name_parts
 from extractors.matching.similarity import NameMatch, agreement, distinctive_words, same_person
 from extractors.model import SiteReading
-from extractors.text.wordlists import data_table, split_words
+from extractors.text.pattern_files import PatternFile
 from kg.core.urls import domain_of, host_of, is_local
 from kg.sources.websites.firms import Firm
 from ontologies.places import name_key
@@ -14,10 +14,7 @@ MAX_FIRM_NAMES, MAX_SITE_NAMES, MAX_PREMISES = 30, 8, 50
 OFTEN = 4  # lines
 # In characters.
 _SHORTEST_IN_HOST, _LONGEST_LABEL, _BEFORE, _AFTER, _AFTER_COPYRIGHT = 5, 40, 60, 40, 30
-_OWNER, _SUPPLIER = (
-    re.compile(rf"\b(?:{'|'.join(split_words(data_table('firm_names')['cues'][party]))})")
-    for party in ("owner", "supplier")
-)
+_OWNER, _SUPPLIER = map(PatternFile("firm_names").compile, (r"\b<OWNER>", r"\b<SUPPLIER>"))
 _CAPITALISED = re.compile(r"\b(?:[A-Z]\.)*[A-ZÀ-Ý\d]\w*")
 _GAP = f"(?: (?:{'|'.join(sorted(SMALL_WORDS))}))* ?"
 

@@ -3,14 +3,11 @@
 import re
 from collections.abc import Sequence
 
-UNITS = "un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize"
-TENS = "vingt trente quarante cinquante soixante septante octante nonante"
-SPELLINGS = dict(enumerate(UNITS.split(), 1)) | dict(zip(range(20, 100, 10), TENS.split(), strict=True))
-SPELLINGS |= {100: "cent", 1000: "mille"}
-CARDINALS = {word: value for value, word in SPELLINGS.items()} | {"une": 1, "vingts": 20, "cents": 100, "mil": 1000}
-ORDINALS = {f"{word.removesuffix('e')}ieme": value for value, word in SPELLINGS.items()}
-ORDINALS |= {"premier": 1, "premiere": 1, "second": 2, "seconde": 2, "cinquieme": 5, "neuvieme": 9}
-WORDS = CARDINALS | ORDINALS
+from extractors.text.wordlists import data_table
+
+CARDINALS, OTHER_FORMS = (data_table("numerals")[table] for table in ("cardinals", "other_forms"))
+SPELLINGS: dict[int, str] = {value: word for word, value in CARDINALS.items()}
+WORDS: dict[str, int] = CARDINALS | OTHER_FORMS | {f"{word.removesuffix('e')}ieme": n for word, n in CARDINALS.items()}
 ENDING = "i?er|i?ere|re|i?eme|me|e|nde?"
 DIGITS = re.compile(rf"0*(\d+)(?:{ENDING}|o)?")  # "1º" folds to "1o"
 ROMAN_UNITS = ["", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix"]
