@@ -11,9 +11,9 @@ from kg.graph.snapshots import Snapshot
 from kg.graph.statistics import Statistics, read_statistics
 from kg.sparql import guard
 from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
+from kg.sparql.formats import well_formed
 from kg.sparql.fulltext import expand_searches
 from kg.sparql.jobs import Answer, QueryJob, QueryTarget
-from kg.sparql.media_types import well_formed
 from kg.sparql.optimizer.rewriter import rewrite
 from ontologies.errors import Message, either
 from ontologies.namespaces import PREFIXES

@@ -15,7 +15,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
-from kg.sparql.media_types import DOCUMENTS, TABLES
+from kg.sparql.formats import DOCUMENTS, TABLES
 from kg.web import context, display, routes
 from kg.web.editing import csrf_token, editor
 from kg.web.errors import handle_errors

@@ -6,7 +6,7 @@ from typing import Any
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple
 from werkzeug.urls import iri_to_uri
 
-from kg.sparql.media_types import GRAPHS
+from kg.sparql.formats import GRAPHS
 from kg.web import context
 from kg.web.context import site_root
 from kg.web.resources import Resource

@@ -13,7 +13,7 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 from werkzeug.http import parse_accept_header
 from werkzeug.urls import iri_to_uri
 
-from kg.sparql.media_types import DOCUMENTS, GRAPHS, HTML, OFFERS, named_type, well_formed
+from kg.sparql.formats import DOCUMENTS, GRAPHS, HTML, OFFERS, named_type, well_formed
 from kg.web import context
 from ontologies.errors import Message
 from ontologies.namespaces import PREFIXES, expand, shorten

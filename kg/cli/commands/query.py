@@ -43,10 +43,9 @@ def query(
     from kg.core.progress import log
     from kg.core.settings import load_settings
     from kg.sparql import local
+    from kg.sparql.formats import as_table, named_type
     from kg.sparql.jobs import JSON_RESULTS
     from kg.sparql.local import example_files
-    from kg.sparql.media_types import named_type
-    from kg.sparql.table import as_table
 
     if examples:
         refuse_unused(context, "with --examples", "query_or_file", "format", "allow_service")

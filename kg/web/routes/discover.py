@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
@@ -26,6 +28,8 @@ MAX_EXAMPLES = 50
 LONGEST_TEXT = 100
 SHOWN = 50
 LATEST = 5
+PLAIN_FIELDS = ("title", "strategy", "query")
+NUMBER_FIELDS = ("delta", "keyword_count", "concept_count", "threshold")
 MARKS = {"relevant": True, "irrelevant": False, "none": None}
 
 
@@ -95,12 +99,11 @@ def _progress(session: Session) -> dict[str, Any]:
 @editing
 def profile(name: str) -> ResponseReturnValue:
     from kg.sources.discovery.profile import OFFERED
-    from kg.tools.discover.forms import changes_from
 
     with _session(name) as session:
         if request.method == "POST":
             try:
-                session.update(**changes_from(request.form, session))
+                session.update(**_changes(session))
                 flash(gettext("The profile is saved."), "success")
             except InputError as error:
                 flash(explained(error.message), "error")
@@ -141,7 +144,6 @@ def progress(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/crawl")
 @editing
 def crawl(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.forms import number
     from kg.tools.discover.running import start_in_background
 
     with _session(name) as session:
@@ -149,7 +151,7 @@ def crawl(name: str) -> ResponseReturnValue:
             session.stop()
         else:
             try:
-                pages, minutes = (number(request.form.get(field, "")) for field in ("pages", "minutes"))
+                pages, minutes = (_number(request.form.get(field, "")) for field in ("pages", "minutes"))
                 budget = context.settings().discovery_max_pages if pages is None else int(pages)
                 start_in_background(session, budget, minutes and 60 * minutes, monitor="monitor" in request.form)
             except (InputError, WorkspaceBusyError) as error:
@@ -181,3 +183,38 @@ def alerts(name: str) -> ResponseReturnValue:
 
     with _session(name) as session:
         return Response(feed(session), mimetype="application/atom+xml")
+
+
+def _number(text: str) -> float | None:
+    """The number typed, with a comma or a point; None if blank."""
+    if not text.strip():
+        return None
+    with suppress(ValueError):
+        if 0 <= (value := float(text.replace(",", "."))) < math.inf:
+            return value
+    raise InputError(Message("%(text)r is not a number of 0 or more.", text=text[:LONGEST_TEXT]))
+
+
+def _changes(session: Session) -> dict[str, Any]:
+    """What the user touched and no more, so that a form left open does not undo feedback given meanwhile."""
+    form, profile = request.form, session.profile
+    changes: dict[str, Any] = {name: form.get(name) for name in PLAIN_FIELDS}
+    changes |= {name: _number(form.get(name, "")) for name in NUMBER_FIELDS}
+    changes |= {"publish": "publish" in form, "exclude": _lines(form.get("exclude", ""))}
+    for part in ("keywords", "concepts"):
+        weights, kept = dict(getattr(profile, part)), form.getlist(f"{part}-keep")
+        columns = (form.getlist(f"{part}-{name}") for name in ("term", "was", "weight"))
+        for term, shown, typed in zip(*columns, strict=False):
+            if term not in kept:
+                weights[term] = 0
+            elif (weight := _number(typed)) is not None and weight != _number(shown):
+                weights[term] = weight
+        added = _lines(form.get(f"{part}-add", ""))
+        if part == "concepts" and (unknown := [name for name in added if not session.linking.named(name)]):
+            raise InputError(Message("The linker knows no concept %(name)r.", name=unknown[0]))
+        changes[part] = weights | dict.fromkeys(added, 1)
+    return changes
+
+
+def _lines(text: str) -> list[str]:
+    return [line.strip() for line in text.splitlines() if line.strip()]

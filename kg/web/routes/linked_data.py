@@ -7,7 +7,7 @@ from flask import Blueprint, Response, abort, redirect, request
 from flask.typing import ResponseReturnValue
 from pyoxigraph import NamedNode, Triple
 
-from kg.sparql.media_types import DOCUMENTS, HTML
+from kg.sparql.formats import DOCUMENTS, HTML
 from kg.web import context
 from kg.web.context import site_root
 from kg.web.resources import Resource, describe, document, wanted_type

@@ -4,7 +4,7 @@ import pytest
 import rdflib
 from rdflib import DCAT, DCTERMS, OWL, RDFS, SKOS, VOID, Literal, URIRef
 
-from kg.sparql.media_types import GRAPHS
+from kg.sparql.formats import GRAPHS
 from kg.web import resources
 from tests.support.endpoint import BASE, FIRM, GRAPH, application, publish_graph
 

@@ -4,7 +4,7 @@ import pytest
 import rdflib
 from pyoxigraph import QueryResultsFormat, parse_query_results
 
-from kg.sparql.media_types import GRAPHS, TABLES
+from kg.sparql.formats import GRAPHS, TABLES
 from tests.support.endpoint import BASE, FIRM, application, publish_graph
 
 SELECT = "SELECT ?siren { ?firm ens:siren ?siren } ORDER BY ?siren"
