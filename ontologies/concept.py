@@ -27,6 +27,8 @@ Origin = Literal["official", "lexicon", "user"]
 
 
 class Term(NamedTuple):
+    """A phrase that names a concept, hints at it or rules it out."""
+
     text: str
     concept: str
     kind: TermKind
@@ -97,7 +99,9 @@ def lineage(scheme: Scheme, code: str | None) -> Iterator[Concept]:
         links = {}
         if scheme.european:
             match = "broadMatch" if level.name == "subclass" else "exactMatch"
-            links[match] = [scheme.european + (code[:5] if level.name == "subclass" else code).replace(".", "")]
+            links[match] = [
+                scheme.european + (parent if parent and level.name == "subclass" else code).replace(".", "")
+            ]
         label = f"{scheme.title} {code}"
         yield Concept(scheme.concept_iri(code), scheme.key, code, label, level.name, parents, {}, {}, links)
         code = parent

@@ -1,6 +1,7 @@
 """The one folding: text reduced to what matters when comparing it, with or without its offsets."""
 
 import codecs
+import hashlib
 import re
 import unicodedata
 from bisect import bisect_right
@@ -13,6 +14,7 @@ _UNDECOMPOSED = str.maketrans(
     | dict.fromkeys("\u00ad\u200b\ufeff", "")  # soft hyphen and zero-width spaces
     | {character: character for character in map(chr, range(0x80))}  # a miss is slower than a hit
 )
+_DIGEST_LENGTH = 16
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _TERMINAL_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
@@ -40,6 +42,11 @@ def tidy(text: str) -> str:
 def printable(text: str) -> str:
     """With a space for each control character, so that text from the web cannot drive a terminal."""
     return _TERMINAL_CONTROL.sub(" ", text)
+
+
+def short_digest(text: str) -> str:
+    """Sixteen hexadecimal digits that stand for the text. Some are stored, so they must never change either."""
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
 
 
 _SYMBOLS = {"•": "|", "·": "|", "°": "°", "©": "©", "€": "$", "´": "'", "¼": "1", "½": "1", "¾": "3"}
@@ -97,7 +104,8 @@ class Folded:
 
     def restored(self, value: str, start: int, end: int) -> str:
         """A value made from the words of a span of `text`, with the ligatures that the source gives them."""
-        ligatured = {flatten(word): word for word in WORD.findall(self.written(start, end)) if Folded(word).ends}
+        spelt: list[str] = WORD.findall(self.written(start, end))
+        ligatured = {flatten(word): word for word in spelt if Folded(word).ends}
 
         def as_written(word: re.Match[str]) -> str:
             if not (written := ligatured.get(flatten(word[0]))):

@@ -17,9 +17,9 @@ from ontologies.concept import Concept, Term, lineage, scheme_iri
 from ontologies.loading.definitions import Expression, holds
 from ontologies.loading.interpretation import Interpretation
 from ontologies.loading.layers import Stack, VocabularyFiles, stack
-from ontologies.namespaces import PREFIXES
 from ontologies.rdf.statements import PREF_LABEL, RECODING_LINKS, SKOS, TYPE, Statement, Text, line
-from ontologies.text import fold
+from ontologies.rdf.writing import rdflib_graph
+from ontologies.text import fold, short_digest
 
 if TYPE_CHECKING:
     import rdflib
@@ -31,6 +31,8 @@ _CACHED_VOCABULARIES = 12
 
 @dataclass(frozen=True, repr=False)
 class Vocabulary:
+    """Concepts by IRI, with their phrases, hierarchy and links between the editions of NAF. It never changes."""
+
     concepts: dict[str, Concept]
     own_terms: list[Term]
     definitions: dict[str, Expression]
@@ -44,7 +46,7 @@ class Vocabulary:
         found = Interpretation(layers)
         content = (found.concepts, found.terms, found.definitions, layers.complete)
         relations = list(found.relations())
-        fingerprint = hashlib.sha256(json.dumps([content, relations]).encode()).hexdigest()[:16]
+        fingerprint = short_digest(json.dumps([content, relations]))
         return cls(*content, fingerprint, relations=relations)
 
     def __hash__(self) -> int:
@@ -176,13 +178,8 @@ class Vocabulary:
 
     def graph(self) -> "rdflib.Graph":
         """The concepts as OWL classes with their SKOS labels and phrases, for RDF tools in Python."""
-        import rdflib  # slow to load, and reading sites has no use for it
-
         classes = (statement for concept in self.concepts.values() for statement in concept.owl_statements())
-        graph = rdflib.Graph().parse(data="".join(map(line, {*self.statements(), *classes})), format="nt")
-        for prefix, namespace in PREFIXES.items():
-            graph.bind(prefix, namespace, replace=True)
-        return graph
+        return rdflib_graph({*self.statements(), *classes})
 
     def save(self, path: Path) -> None:
         content = {part.name: getattr(self, part.name) for part in fields(self)}
@@ -246,7 +243,7 @@ def load_vocabulary(
     key = hashlib.sha256()
     for file in (*sources.files, *sorted(Path(__file__).parent.rglob("*.py"))):
         key.update(file.name.encode() + file.read_bytes())
-    cached = cache / f"{key.hexdigest()[:16]}.json"
+    cached = cache / f"{key.hexdigest()}.json"
     with suppress(OSError, ValueError):
         return Vocabulary.load(cached)
     vocabulary = Vocabulary.of(stack(sources))

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from extractors.html.limits import MAX_DEPTH, too_deep
 from extractors.html.zones import CHROME, ZONE_TAGS, Zone, zone_of
+from extractors.text.wordlists import data_table
 
 
 class Block(Struct, gc=False):
@@ -46,12 +47,11 @@ class Template:
 HEADINGS = frozenset(("h1", "h2", "h3", "h4", "h5", "h6"))
 _BLOCK, _CONTAINER, _BREAK, _ANCHOR, _SKIPPED = range(5)  # any other element is inline
 _TAGS = {
-    _BLOCK: "h1 h2 h3 h4 h5 h6 address blockquote button caption center dd details dl dt fieldset figcaption figure hr"
-    " label legend li main marquee menu ol option p pre select summary th tr",
+    _BLOCK: data_table("html")["line_ending"],
     _CONTAINER: " ".join(ZONE_TAGS),
     _BREAK: "br",
     _ANCHOR: "a",
-    _SKIPPED: "script style svg template noscript iframe canvas video audio textarea img input picture -comment",
+    _SKIPPED: data_table("html")["skipped"],
 }
 
 
@@ -68,22 +68,30 @@ _NO_HEADINGS: dict[Zone, str] = dict.fromkeys(get_args(Zone), "")
 _GLUED = re.compile(r"[a-zà-ÿ][A-ZÀ-Ý0-9]|\d[A-ZÀ-Ý]")
 _MAILBOX = re.compile(r"[\w.+-]+@[\w.-]+\.[a-z]{2,}\s*$")
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff\ue000-\uf8ff\x00-\x08\x0e-\x1b]")
+POSTCODE_DIGITS = 5
+_LONGEST_MAILBOX = 80
 _TEMPLATE_DEPTH = 25  # comparing text at every depth would be quadratic
 
 
 def _needs_space(left: str, right: str) -> bool:
     """Styling often parts two inline elements that the markup does not: "Hugo" and "38000", but not "B" and "ar"."""
     last, first = left[-1], right[0]
-    if ("@" in left and _MAILBOX.search(left[-80:])) or ("@" in right and len(left) > 2 and _MAILBOX.match(right)):
+    if ("@" in left and _MAILBOX.search(left[-_LONGEST_MAILBOX:])) or (
+        "@" in right and len(left) > 2 and _MAILBOX.match(right)
+    ):
         return True
     if last.isdigit() and first.isdigit():
-        return left[-5:].rjust(5).isdigit() or right[:5].ljust(5).isdigit()
+        return any(
+            len(end) == POSTCODE_DIGITS and end.isdigit() for end in (left[-POSTCODE_DIGITS:], right[:POSTCODE_DIGITS])
+        )
     if last.isdigit() and first.islower():
         return not right.startswith(("er", "e ", "ème", "eme", "h")) and right != "e"
     return bool(_GLUED.match(last + first)) or (left[-2:].rjust(2).isalpha() and first.isupper())
 
 
 class Walker:
+    """Reads one page's body into `blocks` and `links`."""
+
     def __init__(self, template: Template) -> None:
         self.blocks: list[Block] = []
         self.links: list[Link] = []

@@ -40,6 +40,10 @@ _MAX_ITEMS = 200
 _MAX_MICRODATA_NODES = 1000
 _FIRST_IMAGES = 3  # among which the logo is sought
 _LONGEST_VALUE, _LONGEST_HEADING, _LONGEST_TITLE = 1000, 60, 80  # characters
+_JOOMLA_MAILBOX = re.compile(r"var addy\w* = ([^\n]{1,2000}?);\s+addy\w* = addy\w* \+ ([^\n]{1,2000}?);\s")
+_QUOTED = re.compile(r"'([^']*)'")
+_MOST_REPLACED = 500
+_LONGEST_SCRIPT = 5000  # characters read of one that may hide a mailbox
 
 
 @dataclass(slots=True)
@@ -69,7 +73,7 @@ def parse(page: Page, home: bool = False, template: Template | None = None) -> D
     html = decode(page.body, page.content_type)
     check_markup(html)
     tree = LexborHTMLParser(html, options=LexborDocumentOptions.WO_EVENTS)
-    reveal(tree, page.body)
+    _reveal(tree, page.body)
     template = template or Template()
     walker = Walker(template)
     if tree.body is not None:
@@ -173,28 +177,24 @@ def _named(label: str) -> PageRole | None:
     return "legal" if _LEGAL.search(folded) else "contact" if _CONTACT.search(folded) else None
 
 
-_JOOMLA_MAILBOX = re.compile(r"var addy\w* = ([^\n]{1,2000}?);\s+addy\w* = addy\w* \+ ([^\n]{1,2000}?);\s")
-_QUOTED = re.compile(r"'([^']*)'")
-_MOST_REPLACED = 500
-
-
 def cloudflare_email(code: str) -> str:
     """Cloudflare writes hexadecimal bytes, each XORed with the first."""
     try:
         key, *hidden = bytes.fromhex(code)
-        return bytes(byte ^ key for byte in hidden).decode()
+        return bytes(byte ^ key for byte in hidden).decode(errors="replace")
     except ValueError:
         return ""
 
 
-def reveal(tree: LexborHTMLParser, source: bytes) -> None:
+def _reveal(tree: LexborHTMLParser, source: bytes) -> None:
+    """Puts in the text what a visitor sees but the markup hides."""
     if b"data-cfemail" in source:
         for node in tree.css("[data-cfemail]")[:_MOST_REPLACED]:
             node.insert_before(f" {cloudflare_email(node.attrs.get('data-cfemail') or '')} ")
             node.remove(recursive=False)
     if b"var addy" in source:
         for node in tree.tags("script")[:_MOST_REPLACED]:
-            if pieces := _JOOMLA_MAILBOX.search(node.text()[:5000]):
+            if pieces := _JOOMLA_MAILBOX.search(node.text()[:_LONGEST_SCRIPT]):
                 node.insert_before(f" {html.unescape(''.join(_QUOTED.findall(pieces[1] + pieces[2])))} ")
     if b"@<span" in source:
         for node in tree.css("span[style*=none], span[hidden]")[:_MOST_REPLACED]:

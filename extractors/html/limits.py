@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 
+from extractors.text.wordlists import word_group
 from ontologies.errors import InputError, Message
-from ontologies.text import words
 
 MAX_BYTES = 5_000_000
 MAX_DEPTH = 500
@@ -18,14 +18,11 @@ _TAG = re.compile(
 )
 _LONG_TAG = re.compile(r"<[a-zA-Z][^<>]{2000,}+")
 _QUOTED = re.compile(r"\"[^\"]*+\"|'[^']*+'")
-_VOID = frozenset(words("area base br col embed frame hr img input link meta param source track wbr html head body"))
-_SELF_CLOSING = frozenset(words("circle ellipse g image line path polygon polyline rect stop svg use"))
-_END_OPTIONAL = frozenset(words("p li dd dt td th tr tbody thead tfoot option optgroup colgroup caption"))
-_BLOCKS = _END_OPTIONAL.union(
-    words("address article aside blockquote button center details dir div dl fieldset figure footer form"),
-    words("h1 h2 h3 h4 h5 h6 header main menu nav ol pre section select table ul"),
-)
-_FORMATTING = frozenset(words("b big code em font i s small strike strong tt u"))
+_VOID = word_group("html", "void")
+_SELF_CLOSING = word_group("html", "self_closing")
+_END_OPTIONAL = word_group("html", "end_optional")
+_FORMATTING = word_group("html", "formatting")
+_BLOCKS = _END_OPTIONAL | word_group("html", "other_blocks")
 
 
 class UnreadablePageError(InputError):
@@ -44,6 +41,7 @@ def check_size(body: bytes) -> None:
 
 
 def check_markup(html: str) -> None:
+    """Raises `UnreadablePageError` for too many attributes on an element, or too deep a nesting."""
     if len(html) < 3 * _FEW_TAGS:
         return
     for tag in _LONG_TAG.findall(html) if len(html) > _SMALL_PAGE else ():

@@ -8,7 +8,7 @@ from itertools import accumulate, compress
 
 from msgspec import Struct
 
-from extractors.html.blocks import HEADINGS
+from extractors.html.blocks import HEADINGS, POSTCODE_DIGITS
 from extractors.html.document import Block, Document, Link
 from extractors.html.zones import CHROME
 from extractors.model import Evidence, PostalAddress, Role
@@ -168,7 +168,7 @@ def _may_join(new: Block, repeated: Block) -> bool:
     if new.zone != repeated.zone:
         return False
     introduces = repeated.tag in HEADINGS or repeated.text.endswith(":")
-    return introduces or repeated.text[:5].isdigit() or bool(_FIGURE.search(new.text, 0, _FIGURE_REACH))
+    return introduces or repeated.text[:POSTCODE_DIGITS].isdigit() or bool(_FIGURE.search(new.text, 0, _FIGURE_REACH))
 
 
 class FieldMatch(Struct, gc=False):

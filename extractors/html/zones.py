@@ -6,6 +6,8 @@ from typing import Literal, cast
 
 from selectolax.lexbor import LexborNode
 
+from extractors.text.wordlists import data_table
+
 Zone = Literal["main", "nav", "header", "footer", "aside", "cookie", "form", "review"]
 CHROME = frozenset(("nav", "header", "footer"))
 ZONE_TAGS: dict[str, Zone | None] = {
@@ -17,15 +19,7 @@ ZONE_TAGS: dict[str, Zone | None] = {
     **dict.fromkeys(("div", "section", "ul", "dialog", "td", "table", "article")),
 }
 _FINAL = frozenset(("cookie", "footer", "review"))
-_NAMED: dict[Zone, str] = {
-    "cookie": "cookie cookies cookiebanner cookiesbanner cookiebar cookiesbar cookienotice cookieconsent tarteaucitron"
-    " tarteaucitronroot cmplz axeptio didomi consent",
-    "footer": "footer colophon pied",
-    "nav": "nav navbar navigation breadcrumb breadcrumbs main-menu mobile-menu top-menu sub-menu",
-    "review": "testimonial testimonials temoignage temoignages review reviews avis comment comments",
-    "aside": "sidebar",
-    "header": "site-header main-header masthead top-bar",
-}
+_NAMED: dict[Zone, str] = data_table("html")["zones"]
 _NAMES = re.compile(
     "(?<![a-z])(?:{})(?![a-z])".format(
         "|".join(f"(?P<{zone}>{'|'.join(names.split()).replace('-', '[-_]?')})" for zone, names in _NAMED.items())
@@ -56,6 +50,7 @@ def _named_zone(names: str) -> Zone | None:
 
 
 def zone_of(node: LexborNode, tag: str, outer: Zone) -> Zone:
+    """The zone of what an element holds, given the zone that it stands in."""
     if outer in _FINAL:
         return outer
     attributes = node.attributes

@@ -20,6 +20,7 @@ Key = tuple[str, ...]
 
 _AROUND = np.array([step for distance in range(1, REACH + 1) for step in (distance, -distance)])
 _SIEVE = 131_071  # flags, by remainder, that spare most pairs of words a binary search
+_LEAD_REACH = 20  # characters before a word, in which its small words are sought
 _AT_ONCE = 20_000  # anchors; each takes a row of neighbours
 
 
@@ -133,7 +134,7 @@ class PhraseMatcher(Generic[Value]):
 
     def _with_lead(self, scan: Scan, index: int) -> list[Value]:
         word, start = scan.keys[index], scan.starts[index]
-        before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - 20) : start].rpartition("\n")[2])))
+        before = " " + " ".join(WORD.findall(fold(scan.text[max(0, start - _LEAD_REACH) : start].rpartition("\n")[2])))
         return self._singles.get(word, []) + [value for lead, value in self._literals[word] if before.endswith(lead)]
 
 

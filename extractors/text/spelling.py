@@ -16,6 +16,7 @@ SYNONYMS = {
 SMALL, UNLISTED = 0, 1  # the numbers of small words, and of words that have none of their own
 SHORTEST_CORRECTED, LONGEST_WORD = 7, 40
 CONFUSED_LETTERS = [set(letters) for letters in ("ae", "mn", "scz", "iy", "gj")]
+_OUTLINE_START = 4  # letters
 REMEMBERED_WORDS = 200_000
 
 
@@ -70,7 +71,7 @@ def _outlines(key: str) -> tuple[str, str]:
 
     Words that differ in their first two letters or their last are different words: "ouverture", "couverture".
     """
-    return f"{key[:4]} {key[-1]}", f"{key[:2]} {key[-2:]}"
+    return f"{key[:_OUTLINE_START]} {key[-1]}", f"{key[:2]} {key[-2:]}"
 
 
 def _is_slip(written: str, meant: str) -> bool:

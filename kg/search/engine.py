@@ -10,7 +10,7 @@ from kg.search.index import SearchIndex, open_index
 from kg.search.notes import note
 from kg.search.query_parser import Understanding, understand
 from kg.search.ranking.facets import Facets
-from kg.search.ranking.hits import hits
+from kg.search.ranking.hits import SCORE_DIGITS, hits
 from kg.search.ranking.selection import Matches, SelectionOutcome, select
 from kg.search.request import SearchRequest
 from kg.search.results import PlaceRef, Reading, Results, Theme
@@ -40,7 +40,9 @@ def rank(snapshot: Snapshot, text: str, limit: int) -> list[tuple[str, float]]:
     index = open_index(snapshot)
     best = _best(index, SearchRequest(text), limit)
     sirens = index.columns.siren[best.rows].tolist()
-    return [(f"{siren:09}", round(score, 4)) for siren, score in zip(sirens, best.scores.tolist(), strict=True)]
+    return [
+        (f"{siren:09}", round(score, SCORE_DIGITS)) for siren, score in zip(sirens, best.scores.tolist(), strict=True)
+    ]
 
 
 def points(snapshot: Snapshot, request: SearchRequest, limit: int = 5000) -> list[tuple[str, float, float]]:

@@ -65,6 +65,7 @@ class Understanding:
 
 
 def understand(request: SearchRequest, index: SearchIndex) -> Understanding:
+    """What the request's text names: an identifier; or a place, a radius and the parts to match."""
     text = " ".join(fold(request.text).encode(errors="replace").decode().split())
     if identifier := identifier_in(text):
         return Understanding(identifier)

@@ -18,19 +18,21 @@ from ontologies.places import name_key
 from ontologies.text import words
 
 SHORTEST = 2
+_OF_A_KIND = 4  # most places, and most firms
 _PHRASES_WEIGHED = 400
 _PLACE = re.compile(r"(.*\b(?:(?:pr[eè]s|autour|proche) d(?:e |u |['’])|(?:[aà]|au|en|dans|vers|near|in) ))(.+)", re.I)
 
 
 def suggest(snapshot: Snapshot, text: str, lang: str = "fr", limit: int = 10) -> list[Suggestion]:
+    """Concepts, then places, then firms."""
     text = " ".join(SearchRequest(text).text.encode(errors="replace").decode().split())
     if len("".join(words(text))) < SHORTEST:
         return []
     index = open_index(snapshot)
-    places = list(islice(_places(text, index), 4))
+    places = list(_places(text, index))
     firms = [
         Suggestion("firm", name, name, town_of((card["locations"] or [{}])[0], index), card["siren"])
-        for card in firms_starting(text, index, 4)
+        for card in firms_starting(text, index, _OF_A_KIND)
         if (name := _name_holding(text, card))
     ]
     concepts = _concepts(text, index, lang)[: max(limit - len(places) - len(firms), limit // 2)]
@@ -86,6 +88,10 @@ def _places(text: str, index: SearchIndex) -> Iterator[Suggestion]:
     splits = [("", text), *([(marked[1], marked[2])] if marked else []), (first + " ", rest)]
     for before, typed in splits:
         key = name_key(typed)
-        if len(key) >= SHORTEST and key not in SMALL_WORDS and (found := index.gazetteer.starting_with(key, 4)):
+        if (
+            len(key) >= SHORTEST
+            and key not in SMALL_WORDS
+            and (found := index.gazetteer.starting_with(key, _OF_A_KIND))
+        ):
             yield from (Suggestion("place", before + place.name, place.name, None, place.code) for place in found)
             return

@@ -5,7 +5,7 @@ from pathlib import Path
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.decisions import DecisionStore
-from ontologies.editing.decisions import with_decisions
+from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.loading.layers import Stack, VocabularyFiles, stack
 from ontologies.vocabulary import Vocabulary, load_vocabulary
 
@@ -24,6 +24,10 @@ def edit_files(workspace: Workspace | None) -> list[Path]:
     return sorted(edits_folder(workspace).glob("[!.]*.ttl")) if workspace else []
 
 
+def active_decisions(workspace: Workspace | None) -> list[Decision]:
+    return DecisionStore(workspace).active() if workspace else []
+
+
 def current_layers(workspace: Workspace | None, settings: Settings) -> Stack:
     """Every statement as its file has it, for the jobs that must lose none."""
     return stack(VocabularyFiles.find(imported_folders(workspace, settings), edit_files(workspace), lexicon=True))
@@ -31,10 +35,10 @@ def current_layers(workspace: Workspace | None, settings: Settings) -> Stack:
 
 def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
     """The official schemes, the lexicon, the user's own files and the reviewers' decisions."""
-    decisions = DecisionStore(workspace).active() if workspace else []
-    return with_decisions(undecided_vocabulary(workspace, settings, lexicon), decisions)
+    return with_decisions(undecided_vocabulary(workspace, settings, lexicon), active_decisions(workspace))
 
 
 def undecided_vocabulary(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
+    """The same, before the reviewers' decisions."""
     folders, cache = imported_folders(workspace, settings), settings.cache_dir / "compiled-vocabularies"
     return load_vocabulary(folders, edit_files(workspace), lexicon, cache)

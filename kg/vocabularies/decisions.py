@@ -1,6 +1,6 @@
 """The file of reviewers' decisions: sorted Turtle, to which records are only ever added."""
 
-import uuid
+import secrets
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -16,6 +16,7 @@ from ontologies.rdf.statements import DCT, TYPE, XSD, Node, Statement, Text, ind
 from ontologies.rdf.writing import turtle
 from ontologies.text import words
 
+_LONGEST_SLUG, _RANDOM_BYTES = 60, 3
 _RECORDS = W3ID + "decision/"
 # Each field's property, and its datatype; None stands for an IRI.
 _FIELDS = {
@@ -109,8 +110,13 @@ def _statements(decision: Decision) -> Iterator[Statement]:
 
 def _new_id(decision: Decision) -> str:
     """Sorts by concept and phrase: two people's additions then fall in different places, and git merges them."""
-    name = "-".join(["".join(words(local_name(decision.concept))), *words(decision.phrase)])
-    return f"{name.encode('ascii', 'ignore').decode()[:60]}-{uuid.uuid4().hex[:6]}"
+    name = ascii_slug(f"{''.join(words(local_name(decision.concept)))} {decision.phrase}")
+    return f"{name}-{secrets.token_hex(_RANDOM_BYTES)}"
+
+
+def ascii_slug(text: str) -> str:
+    """Its words joined by hyphens, fit for a file's name or an id."""
+    return "-".join(words(text)).encode("ascii", "ignore").decode()[:_LONGEST_SLUG]
 
 
 def _content(decision: Decision) -> Decision:

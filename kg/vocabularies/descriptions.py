@@ -1,4 +1,4 @@
-"""Finds concepts by code or by words, and describes them in plain text."""
+"""Concepts in plain text, and what to tell someone who names a NAF code now that there are two editions."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,6 +8,8 @@ from ontologies.namespaces import shorten
 from ontologies.rdf.statements import RECODING_LINKS, TERM_PROPERTIES
 from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
+
+_CODES_SHOWN = 6
 
 
 def find_concepts(vocabulary: Vocabulary, query: str) -> tuple[list[Concept], list[Concept]]:
@@ -25,12 +27,14 @@ def find_concepts(vocabulary: Vocabulary, query: str) -> tuple[list[Concept], li
 
 
 def title(concept: Concept) -> str:
+    """Its scheme, code and label, on one line."""
     if not concept.is_official:
         return f"{shorten(concept.iri)} {concept.label}"
     return f"{SCHEMES[concept.scheme].title} {concept.code} {concept.label if concept.labels else ''}".strip()
 
 
 def describe(vocabulary: Vocabulary, concept: Concept) -> str:
+    """Its title, neighbours, notes and phrases, as `vocab show` prints them."""
     related = {
         "broader": concept.parents,
         "narrower": vocabulary.children(concept.iri),
@@ -48,9 +52,6 @@ def describe(vocabulary: Vocabulary, concept: Concept) -> str:
         parts[f"{kind} phrases"] = sorted(term.text for term in vocabulary.terms_of(concept.iri) if term.kind == kind)
     lines = (f"  {name}: {'; '.join(values)}" for name, values in parts.items() if values)
     return "\n".join([title(concept), f"  {concept.iri}", *lines])
-
-
-_CODES_SHOWN = 6
 
 
 def homonym(vocabulary: Vocabulary, concept: Concept) -> Concept | None:

@@ -119,7 +119,8 @@ def _coded(text: str, vocabulary: Vocabulary, schemes: Collection[str] | None) -
     searched = sorted(schemes or vocabulary.schemes, key=_precedence)
     if not (prefixed := _PREFIXED.fullmatch(" ".join(text.split()))):
         return _with_code(text, vocabulary, searched)
-    prefix, code = (prefixed[1] or prefixed[3]).replace(" ", "").lower(), prefixed[2] or prefixed[4]
+    prefix, code = filter(None, prefixed.groups())
+    prefix = prefix.replace(" ", "").lower()
     if prefix == "spec" and (found := vocabulary.concept(PREFIXES[prefix] + fold(code))):
         return [found]
     named = [scheme for scheme in searched if scheme in (EDITIONS if prefix in ("naf", "ape") else (prefix,))]

@@ -24,6 +24,8 @@ class Level:
 
 @dataclass(frozen=True, eq=False)
 class Scheme:
+    """An official classification, known by the shape of its codes."""
+
     key: str
     title: str
     publisher: str

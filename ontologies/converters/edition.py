@@ -10,6 +10,8 @@ from ontologies.text import fold, tidy
 from ontologies.vocabulary import Vocabulary
 
 LICENCE = "https://www.etalab.gouv.fr/licence-ouverte-open-licence"
+_LONGEST_ACRONYM = 5
+_SHORTEST_START, _LONGEST_ENDING = 3, 4  # letters that the two genders of a title share, and that they differ by
 
 
 class SchemeEdition:
@@ -30,7 +32,8 @@ class SchemeEdition:
     def label(self, code: str, text: str, lang: str = "fr") -> None:
         """The first label given stands."""
         if text := tidy(text):
-            self.concept(code).labels.setdefault(lang, text.capitalize() if text.isupper() and len(text) > 5 else text)
+            is_shouted = text.isupper() and len(text) > _LONGEST_ACRONYM
+            self.concept(code).labels.setdefault(lang, text.capitalize() if is_shouted else text)
 
     def note(self, code: str, kind: str, notes: Iterable[str]) -> None:
         for note in filter(None, map(tidy, notes)):
@@ -89,6 +92,7 @@ def ontology_iri(key: str) -> str:
 
 
 def header(key: str, title: str, publisher: str, version: str = "") -> Iterator[Statement]:
+    """The statements that describe an imported file as an ontology."""
     ontology = ontology_iri(key)
     yield ontology, TYPE, ONTOLOGY
     yield ontology, LABEL, Text(title, "fr")
@@ -99,7 +103,7 @@ def header(key: str, title: str, publisher: str, version: str = "") -> Iterator[
 
 
 def whole_titles(title: str) -> list[str]:
-    """The masculine and the feminine title, each complete."""
+    """The masculine and the feminine, each complete, of ROME's "Abatteur / Abatteuse de carrière"."""
     first, separator, second = title.partition(" / ")
     masculine, feminine = first.split(), second.split()
     if not separator or not masculine or not feminine:
@@ -117,5 +121,5 @@ def whole_titles(title: str) -> list[str]:
 
 def _same_word(one: str, other: str) -> bool:
     one, other = fold(one).partition("-")[0], fold(other).partition("-")[0]
-    stem = max(3, min(len(one), len(other)) - 4)
-    return one[:stem] == other[:stem]
+    start = max(_SHORTEST_START, min(len(one), len(other)) - _LONGEST_ENDING)
+    return one[:start] == other[:start]

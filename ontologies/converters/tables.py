@@ -1,40 +1,19 @@
 """The layouts of INSEE's and France Travail's tables, each recognised by its columns."""
 
 import re
+import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ontologies.codes.naf import correspondence, subclasses
+from ontologies.codes.naf import SHIPPED, correspondence, subclasses
 from ontologies.codes.schemes import SCHEMES
 from ontologies.converters.edition import whole_titles
 from ontologies.converters.harvest import ImportedSchemes
 from ontologies.errors import InputError
 from ontologies.text import tidy
 
-HEADERS = {
-    "code": ["code"],
-    "label": ["libellé", "label", "intitulé", "intitulés", "Intitulés de la NAF rév. 2, version finale"],
-    "old_code": ["Sous-classes NAF rév. 2 code*", "Sous-classe NAF rév. 2 code*", "NAFold-code*"],
-    "old_label": ["Sous-classes NAF rév. 2 intitulé*", "Sous-classes NAF rév. 2 libellé*", "NAFold-intitulé*"],
-    "new_code": ["Sous-classes NAF 2025 code*", "Sous-classe NAF 2025 code*", "NAFnew-code*"],
-    "common_content": ["Contenu commun*"],
-    "link_type": ["Type de correspondance*"],
-    "nace_2025": ["NACE Rev.2.1"],
-    "subclass_2025": ["NAF 2025 sous-classes", "NAF 2025 sous-classe"],
-    "subclass": ["sous-classe"],
-    "subclass_label": ["intitulé de la sous-classe"],
-    "division": ["division"],
-    "division_label": ["intitulé des divisions"],
-    "section": ["section"],
-    "section_label": ["libellé des sections"],
-    "aggregate": ["Code Division A 88", "Code A 21"],
-    "english": ["Description (English)"],
-    "code_domaine_professionnel": ["code_domaine_professionel"],
-    "libelle_domaine_professionnel": ["libelle_domaine_professionel"],
-    **{name: [] for name in ("code_grand_domaine", "libelle_grand_domaine", "code_rome", "libelle_rome")},
-    **{name: [] for name in ("libelle_appellation_long", "libelle_type_texte", "libelle_texte", "code_secteur_naf")},
-}
+HEADERS: dict[str, list[str]] = tomllib.loads((SHIPPED / "publishers-headers.toml").read_text(encoding="utf-8"))
 _NOTE_FIELDS = {"text": "definition", "includes": "includes", "also_includes": "also_includes", "excludes": "excludes"}
 _NO_LINK = re.compile(r"(pas de|sans|aucune) correspondance")
 
@@ -43,6 +22,8 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Table:
+    """A publisher's sheet, with the columns of `HEADERS` that it was found to have."""
+
     name: str
     columns: frozenset[str]
     rows: list[Row]  # each with its number in the file, as `row`

@@ -1,6 +1,5 @@
 """A reviewer's decisions about phrases, and the vocabulary that results from them."""
 
-import hashlib
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,7 +10,7 @@ from ontologies.concept import Concept, Term, TermKind, lineage
 from ontologies.errors import InputError, Message
 from ontologies.namespaces import PREFIXES
 from ontologies.rdf.statements import local_name
-from ontologies.text import fold, tidy, words
+from ontologies.text import fold, short_digest, tidy, words
 from ontologies.vocabulary import Vocabulary
 
 Action = Literal["accept", "edit", "move", "speciality", "ambiguous", "cue", "excluding", "reject"]
@@ -22,6 +21,8 @@ _KINDS: dict[str, TermKind] = {"ambiguous": "ambiguous", "cue": "cue", "excludin
 
 @dataclass(frozen=True)
 class Decision:
+    """What a reviewer decided about one phrase and one concept."""
+
     action: Action
     phrase: str
     concept: str  # IRI: where the phrase goes; for a new speciality, its parent
@@ -89,7 +90,7 @@ def with_decisions(vocabulary: Vocabulary, decisions: Iterable[Decision]) -> Voc
             terms.append(term)
         else:
             rejected[concept].append(phrase)
-    fingerprint = hashlib.sha256(f"{vocabulary.fingerprint}{sorted(verdicts.items())}".encode()).hexdigest()[:16]
+    fingerprint = short_digest(f"{vocabulary.fingerprint}{sorted(verdicts.items())}")
     return replace(vocabulary, concepts=concepts, own_terms=terms, rejected=rejected, fingerprint=fingerprint)
 
 

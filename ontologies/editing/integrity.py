@@ -33,6 +33,7 @@ from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
 MOST_CYCLES = 20
+_STEPS_SHOWN = 10  # of a cycle
 _EXCLUSIVE_LABELS = (PREF_LABEL, ALT_LABEL, SKOS + "hiddenLabel", TERM_PROPERTIES["excluding"])
 
 
@@ -70,7 +71,9 @@ class Integrity:
             except CycleError as error:
                 cycle = error.args[1][::-1]
                 parents[cycle[0]].remove(cycle[1])
-                path = " → ".join(map(shorten, cycle if len(cycle) < 12 else [*cycle[:10], "…"]))
+                path = " → ".join(
+                    map(shorten, cycle if len(cycle) <= _STEPS_SHOWN + 1 else [*cycle[:_STEPS_SHOWN], "…"])
+                )
                 yield Problem("error", "cycle", cycle[0], f"is its own ancestor: {path}")
 
     def _orphans(self) -> Iterator[Problem]:

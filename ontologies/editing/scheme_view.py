@@ -35,6 +35,7 @@ def scheme_keys(layers: Stack) -> list[str]:
 
 
 def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision]) -> list[Statement]:
+    """The statements that an export of the scheme holds."""
     own = dict.fromkeys(layers.added.get(key, ()))
     own_subjects = {subject for subject, _, _ in own}
     members = {

@@ -71,5 +71,6 @@ def holds(expression: Expression, known: Mapping[str, set[str]]) -> bool:
 
 
 def named(expression: Expression) -> set[str]:
+    """The IRIs of the concepts that an expression tests."""
     operator, *parts = expression
     return {parts[1]} if operator == "has" else {concept for part in parts for concept in named(part)}

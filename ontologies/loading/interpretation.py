@@ -48,6 +48,8 @@ _PRECEDENCE = {"official": 0, "lexicon": 1, "user": 2}
 
 
 class Interpretation:
+    """The `concepts`, `terms` and `definitions` that stacked statements amount to."""
+
     def __init__(self, layers: Stack) -> None:
         self.concepts: dict[str, Concept] = {}
         self.definitions: dict[str, Expression] = {}

@@ -19,6 +19,8 @@ REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user 
 
 @dataclass(frozen=True)
 class VocabularyFiles:
+    """The files that a vocabulary is loaded from."""
+
     official: dict[str, Path]
     lexicon: list[Path]
     additions: list[Path]
@@ -39,6 +41,8 @@ class VocabularyFiles:
 
 @dataclass
 class Stack:
+    """Every statement of those files, with the layer that it comes from."""
+
     complete: list[str]  # the schemes whose official list of codes is there
     origins: dict[Statement, Origin] = field(default_factory=dict)
     added: dict[str, list[Statement]] = field(default_factory=dict)  # by the key of the user's file
@@ -56,6 +60,7 @@ class Stack:
 
 
 def file_key(path: Path) -> str:
+    """The name of the scheme that a user's file holds or edits."""
     return path.name.partition(".")[0]
 
 
@@ -81,6 +86,7 @@ def stack(sources: VocabularyFiles) -> Stack:
 
 
 def core_statements() -> list[Statement]:
+    """The core ontology: the `ens:` terms."""
     return read_statements(CORE_FILE)
 
 

@@ -1,6 +1,5 @@
 """Reads vocabulary files. Nothing that a file names is ever fetched or opened."""
 
-import hashlib
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -13,16 +12,20 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 from ontologies.errors import InputError
 from ontologies.namespaces import W3ID
 from ontologies.rdf.statements import XSD, Node, Statement, Text, is_blank, line, spell
+from ontologies.text import short_digest
 
 MAX_BYTES = 200_000_000
 MAX_DEPTH = 200
+_OPENING = 1000  # bytes that tell the syntax
+_LONGEST_ENTITY = 1000
+_ROUNDS = 6  # how far apart two blank nodes may differ and still be told apart; beyond, their order decides
 _BASE = W3ID + "local/"  # for relative IRIs, which would otherwise tell where the file lay
 _RDF_12 = "it uses RDF 1.2, which OWL tools do not read"
 _XML_STARTS = (b"<?xml", b"<!", b"<rdf:RDF", b"<RDF", b"<Ontology")
 
 
 def read_statements(path: Path) -> list[Statement]:
-    """Turtle, N-Triples, TriG, RDF/XML or JSON-LD, told apart by content: `.owl` is used for them all."""
+    """The statements of Turtle, N-Triples, TriG, RDF/XML or JSON-LD, told apart by content: `.owl` is used for all."""
     if path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is larger than {MAX_BYTES // 1_000_000} MB, the limit for a vocabulary.")
     content = path.read_bytes()
@@ -30,7 +33,7 @@ def read_statements(path: Path) -> list[Statement]:
         if content.startswith((b"\xff\xfe", b"\xfe\xff")):
             content = content.decode("utf-16").encode()
         content = content.removeprefix(b"\xef\xbb\xbf")
-        start = content[:1000].lstrip()
+        start = content[:_OPENING].lstrip()
         if start.startswith(_XML_STARTS):
             syntax, content = RdfFormat.RDF_XML, _checked_xml(content.lstrip())
         elif start.startswith((b"Prefix(", b"Prefix:", b"Ontology(", b"Ontology:")):
@@ -74,7 +77,7 @@ def _checked_xml(content: bytes) -> bytes:
     def entity(name: str, parameter: bool, value: str | None, *source: str | None) -> None:
         if value is None:
             raise SyntaxError(f"its entity {name} names another file or a URL, and those are never read")
-        if len(value) > 1000 or value.count("&") > 1:
+        if len(value) > _LONGEST_ENTITY or value.count("&") > 1:
             raise SyntaxError(f"its entity {name} is more than an abbreviation")
 
     def enter(name: str, attributes: dict[str, str]) -> None:
@@ -101,15 +104,13 @@ def _checked_xml(content: bytes) -> bytes:
     return content
 
 
-_ROUNDS = 6  # how far apart two nodes may differ and still be told apart; beyond, the file's order decides
-
-
 def with_stable_blank_nodes(statements: list[Statement]) -> list[Statement]:
+    """With blank nodes named after what they say, so that an unchanged axiom compares equal in any two files."""
     plain = [statement for statement in statements if not is_blank(statement[0]) and not is_blank(statement[2])]
     seen: Counter[str] = Counter()
     for axiom in axioms(statements) if len(plain) < len(statements) else ():
         ranks = {node: f"_:{rank}" for rank, node in enumerate(_ranked(axiom))}
-        digest = _digest(sorted(map(line, _renamed(axiom, ranks))))
+        digest = short_digest("\n".join(sorted(map(line, _renamed(axiom, ranks)))))
         seen[digest] += 1
         plain += _renamed(axiom, {node: f"_:b{digest}n{seen[digest]}r{rank[2:]}" for node, rank in ranks.items()})
     return plain
@@ -139,7 +140,7 @@ def _ranked(axiom: list[Statement]) -> list[Node]:
         for subject, predicate, value in axiom:
             around[value].append(f"<{predicate} {colours.get(subject, spell(subject))}")
             around[subject].append(f">{predicate} {colours.get(value, spell(value))}")
-        colours = {node: _digest([colour, *sorted(around[node])]) for node, colour in colours.items()}
+        colours = {node: short_digest("\n".join([colour, *sorted(around[node])])) for node, colour in colours.items()}
         if len(set(colours.values())) == len(colours):
             break
     return sorted(colours, key=colours.__getitem__)
@@ -147,7 +148,3 @@ def _ranked(axiom: list[Statement]) -> list[Node]:
 
 def _renamed(axiom: list[Statement], names: dict[Node, str]) -> list[Statement]:
     return [(names.get(subject, subject), predicate, names.get(value, value)) for subject, predicate, value in axiom]
-
-
-def _digest(parts: list[str]) -> str:
-    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]

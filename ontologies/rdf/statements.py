@@ -13,6 +13,8 @@ from ontologies.namespaces import ENS, PREFIXES
 
 
 class Text(NamedTuple):
+    """A literal."""
+
     value: str
     lang: str = ""
     datatype: str = ""
@@ -51,6 +53,9 @@ _RELATIONS = "familyMember buysFrom carriesGoodsOf schemaType businessType trait
 RELATION_PROPERTIES = {ENS + name for name in _RELATIONS.split()}  # `ontologies.relations` reads them
 # OWL tools show the first of each pair, SKOS tools the second.
 MIRRORS = {LABEL: PREF_LABEL, SUBCLASS_OF: BROADER, PREF_LABEL: LABEL, BROADER: SUBCLASS_OF}
+_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\\x7f-\x9f]')
+_NOT_IN_LITERAL = re.compile(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff]')
+_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def is_blank(node: Node) -> bool:
@@ -90,12 +95,8 @@ def spell(node: Node) -> str:
 
 
 def line(statement: Statement) -> str:
+    """The statement as a line of N-Triples."""
     return " ".join(map(spell, statement)) + " .\n"
-
-
-_NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\\x7f-\x9f]')
-_NOT_IN_LITERAL = re.compile(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff]')
-_ESCAPES = {'"': '\\"', "\\": "\\\\", "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 
 
 def iri(value: str) -> str:

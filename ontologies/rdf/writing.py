@@ -1,7 +1,12 @@
-"""Writes statements as sorted Turtle or as RDF/XML, each value exactly as it was read."""
+"""Writes statements as sorted Turtle, RDF/XML or an rdflib graph, each value exactly as it was read.
+
+Files are not left to rdflib: it writes them four to nine times more slowly, and its Turtle rounds doubles.
+"""
 
 import re
 from collections.abc import Iterable
+from functools import cache
+from typing import TYPE_CHECKING
 from xml.parsers import expat
 
 from pyoxigraph import RdfFormat, parse, serialize
@@ -20,11 +25,19 @@ from ontologies.rdf.statements import (
     Statement,
     Text,
     index,
+    is_blank,
     line,
     literal,
     spell,
 )
 
+if TYPE_CHECKING:
+    import rdflib
+
+DECLARATIONS = {
+    OWL + kind for kind in ("AnnotationProperty", "ObjectProperty", "DatatypeProperty", "NamedIndividual", "Class")
+}
+_LONGEST_CULPRIT = 120
 _PLAIN_NAME = re.compile(r"(\w+):[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9_])?")
 
 
@@ -48,24 +61,39 @@ def turtle(statements: Iterable[Statement]) -> str:
 
 
 def rdf_xml(statements: Iterable[Statement]) -> bytes:
+    """Raises `InputError` for what XML cannot hold."""
     triples = parse("".join(sorted(map(line, set(statements)))), RdfFormat.N_TRIPLES)
     prefixes = {name: PREFIXES[name] for name in ("rdfs", "owl", "skos", "xkos", "dct", "ens")}
     content = serialize(triples, format=RdfFormat.RDF_XML, prefixes=prefixes) or b""
     try:
         expat.ParserCreate(namespace_separator=" ").Parse(content, True)
     except expat.ExpatError as error:
-        culprit = content.splitlines()[error.lineno - 1].decode().strip()[:120]
+        culprit = content.splitlines()[error.lineno - 1].decode().strip()[:_LONGEST_CULPRIT]
         raise InputError(f"RDF/XML cannot hold the character or property name in {culprit!r}. Use Turtle.") from None
     return content.replace(b"\r", b"&#13;")  # XML readers turn a bare carriage return into a line feed
 
 
-DECLARATIONS = {
-    OWL + kind for kind in ("AnnotationProperty", "ObjectProperty", "DatatypeProperty", "NamedIndividual", "Class")
-}
+def rdflib_graph(statements: Iterable[Statement]) -> "rdflib.Graph":
+    """With our prefixes bound."""
+    import rdflib  # slow to load, and no command that reads sites has a use for it
+
+    @cache
+    def term(node: Node) -> rdflib.term.Node:
+        if isinstance(node, Text):
+            return rdflib.Literal(node.value, node.lang or None, node.datatype or None, normalize=False)
+        return rdflib.BNode(node.removeprefix("_:")) if is_blank(node) else rdflib.URIRef(node)
+
+    graph = rdflib.Graph()
+    for prefix, namespace in PREFIXES.items():
+        graph.bind(prefix, namespace, replace=True)
+    return graph.addN((term(subject), term(predicate), term(value), graph) for subject, predicate, value in statements)
 
 
 def declared(statements: Iterable[Statement]) -> list[Statement]:
-    """SKOS is declared as annotations: it describes classes, which OWL DL allows of annotations only."""
+    """With the properties and classes that they use declared, so that OWL tools need neither guess nor fetch.
+
+    SKOS is declared as annotations: it describes classes, which OWL DL allows of annotations only.
+    """
     found = list(dict.fromkeys(statements))
     known = {subject for subject, predicate, value in found if predicate == TYPE and value in DECLARATIONS}
     properties = {predicate for _, predicate, _ in found if predicate.startswith((SKOS, XKOS, DCT, ENS))} - known

@@ -14,7 +14,9 @@ from urllib.parse import unquote
 
 import polars as pl
 
+from extractors.fields import registry
 from extractors.fields.profiles import profile_url
+from extractors.html.document import cloudflare_email
 from extractors.model import Page
 from kg.core.files import write_text
 from kg.core.tabular import read_table
@@ -29,6 +31,7 @@ from ontologies.text import words
 KINDS = ("siren", "domain", "email", "phone", "page", "name")
 SOMEBODY = "M. Xxx"  # still reads as a person, so that a number beside it does not become the firm's
 NATIONAL_DIGITS = 9  # what every spelling of a French number ends with
+_SIREN_DIGITS = 9
 _SEPARATOR = (  # as characters, as the bytes of UTF-8, and as markup
     r"(?:[\s.()/_\xc2\xa0\xb7\u2010-\u2015\u2022\u202f\u2212-]|\xe2\x80[\x89\x90-\x95\xa2\xaf]"
     r"|&(?:nbsp|ndash|middot|thinsp|#160);|%20|</?[a-z]{1,6}>)"
@@ -37,6 +40,7 @@ _DIGIT_RUN = re.compile(rf"\d(?:{_SEPARATOR}{{0,4}}\d){{8,}}")
 _ENCODED = re.compile(r"(?<![\w.+@;-])(?:&#?\w{2,7};|%40|[\w.+@-]){6,400}")
 _CLOUDFLARE = re.compile(r"(?:(?<=cfemail=[\"'])|(?<=email-protection#))(?:[0-9a-f]{2}){6,200}")
 _LINK = re.compile(r"(?<![\w.@-])(?=((?:https?://)?[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}(?::\d+)?/[^\s\"'<>()&]{1,300}))")
+_SCHEME = re.compile(r"(?:.{0,5}:)?//")
 _TITLE = re.compile(r"<title[^<>]{0,200}>([^<]{1,500})", re.I)
 _LINK_COLUMNS = ("page", "personal_page")
 _TEXT_COLUMNS = ("quote", "personal_quote", "text", "author", "supplement")
@@ -57,7 +61,7 @@ def _hashed(key: str) -> str:
 
 
 def _page_key(link: str) -> str:
-    bare = link.partition("//")[2] if "://" in link[:8] or link.startswith("//") else link
+    bare = link.partition("//")[2] if _SCHEME.match(link) else link
     bare = unquote((profile_url(f"//{bare}") or f"//{bare}").partition("//")[2]).lower()
     path, _, query = bare.removeprefix("www.").partition("#")[0].partition("?")
     return INDEX_FILE.sub("", path).rstrip("/.,;") + (f"?{query}" if query else "")
@@ -65,6 +69,8 @@ def _page_key(link: str) -> str:
 
 @dataclass(frozen=True)
 class Forgotten:
+    """All that a workspace must not hold again. SIRENs and domains are kept as they are, the rest by digest."""
+
     sirens: frozenset[str] = frozenset()
     domains: frozenset[str] = frozenset()
     emails: frozenset[str] = frozenset()
@@ -125,7 +131,7 @@ class Forgotten:
         # Latin-1 maps bytes to characters one for one, so the page's own encoding is left as it is.
         page = body.decode("latin-1")
         if self.emails or self.domains or self.names:
-            page = _CLOUDFLARE.sub(lambda found: self._unless_hidden(found[0], _deciphered(found[0])), page)
+            page = _CLOUDFLARE.sub(lambda found: self._unless_hidden(found[0], cloudflare_email(found[0])), page)
             page = _ENCODED.sub(lambda found: self._unless_hidden(found[0], unquote(html.unescape(found[0]))), page)
             page = MAILBOX.sub(lambda found: self._unless_hidden(found[0], found[0]), page)
         return self._without_phones(page).encode("latin-1")
@@ -160,18 +166,19 @@ class Forgotten:
                 rows = rows.with_columns(pl.col(column).replace(masked))
         return rows
 
-    def _is_hidden(self, kind: str | None, value: str) -> bool:
-        if kind in ("phone", "fax"):
+    def _is_hidden(self, kind: str, value: str) -> bool:
+        value_type = registry.KINDS[kind].value_type if kind in registry.KINDS else None
+        if value_type == "phone":
             return digest("phone", value) in self.phones
-        if kind == "email":
+        if value_type == "email":
             return self.hides_mailbox(value)
         if kind == "profile" and self.names.in_address(value.rstrip("/").rpartition("/")[2]):
             return True
-        return self.covers(value) if kind in ("website", "profile") else kind == "address" and self.names.in_full(value)
+        return self.covers(value) if value_type == "link" else value_type == "address" and self.names.in_full(value)
 
     def _cleaned_row(self, row: Row) -> Row | None:
         links = filter(None, map(row.get, _LINK_COLUMNS))
-        if self._is_hidden(row.get("kind"), row.get("value", "")) or any(map(self.covers, links)):
+        if self._is_hidden(row.get("kind", ""), row.get("value", "")) or any(map(self.covers, links)):
             return None
         return row | {key: self.clean(row[key], row.get("page") or "") for key in _TEXT_COLUMNS if row.get(key)}
 
@@ -233,11 +240,6 @@ class Forgotten:
         return "".join(characters)
 
 
-def _deciphered(code: str) -> str:
-    key, *letters = bytes.fromhex(code)
-    return bytes(letter ^ key for letter in letters).decode("latin-1")
-
-
 def _rows(workspace: Workspace) -> list[tuple[str, str, str]]:
     path = workspace.decisions / "forgotten.csv"
     if not path.exists():
@@ -255,14 +257,16 @@ def _rows(workspace: Workspace) -> list[tuple[str, str, str]]:
 
 
 def as_kept(kind: str, value: str) -> str:
+    """The value as `forgotten.csv` keeps it."""
     if kind == "name":
         return kept_name(value)
     if kind == "siren":
-        return value.replace(" ", "").zfill(9)  # spreadsheets drop leading zeros
+        return value.replace(" ", "").zfill(_SIREN_DIGITS)  # spreadsheets drop leading zeros
     return value.lower() if kind == "domain" or value.lower().startswith("sha256:") else digest(kind, value)
 
 
 def remember(workspace: Workspace, kind: str, value: str) -> None:
+    """Adds the value to `forgotten.csv`."""
     with workspace.deciding():
         rows = {(kind, as_kept(kind, value)): date.today().isoformat()} | {row[:2]: row[2] for row in _rows(workspace)}
         output = io.StringIO()

@@ -7,9 +7,11 @@ from urllib.parse import unquote
 from extractors.fields.phones import e164, written_numbers
 from extractors.fields.profiles import profile_url
 from extractors.roles.people.roster import Roster, Span, merged
+from kg.curation.privacy.markup import edited
 from ontologies.text import Folded
 
 MASK = "[…]"
+_CUT_REACH = 20  # characters from a quotation's end, in which half a number is sought
 _AT = (
     r"(?:@(?!\s)|\s?[\[({<]\s?(?:at|arr?obase?|chez|@|a)\s?[\])}>]\s?"
     r"|(?:\s(?:at|arr?obase?|@)\s|@\s|[_-]at[_-](?![\w.-]*@))(?=[\w-]+(?:\.\w|\s?[\[({]?(?:dot|point))))"
@@ -24,10 +26,8 @@ _HANDLE = re.compile(r"@(?<![\w\[({<]@)(\w[\w.]+\w)")
 _SCHEMES = ("tel:", "callto:", "sms:", "fax:", "wa.me/")
 _DIALLED = re.compile(r"\b(?:tel|callto|sms|fax):(?P<number>[+\d(%][\d .()%Bb+-]{7,40}\d)|\bwa\.me/(?P<chat>\d+)")
 _PROFILE = re.compile(r"\b(?:https?://)?(?:\w++\.)?(?P<path>\w++\.(?:com|fr)/[^\s()<>\"]*[^\s()<>\".,;])", re.I)
-_FIRST_DIGITS, _LAST_DIGITS = (
-    re.compile(r"[… ]*(\d\d(?:[ .-]\d\d){1,3})\b"),
-    re.compile(r"\b(0\d(?:[ .-]\d\d){1,3})[… ]*$"),
-)
+_FIRST_DIGITS = re.compile(r"[… ]*(\d\d(?:[ .-]\d\d){1,3})\b")
+_LAST_DIGITS = re.compile(r"\b(0\d(?:[ .-]\d\d){1,3})[… ]*$")
 
 
 def plain_mailbox(written: str) -> str:
@@ -52,11 +52,7 @@ def masked(text: str, roster: Roster, public: Collection[str], personal: Collect
     names = [
         (start, end) for start, end in roster.spans(text) if not any(first <= start < last for first, last in shown)
     ]
-    kept, position = [], 0
-    for start, end in merged([*hidden, *names, *_cut_numbers(text, personal, shown)]):
-        kept += [text[position:start], MASK]
-        position = end
-    return "".join([*kept, text[position:]])
+    return edited(text, ((*span, MASK) for span in merged([*hidden, *names, *_cut_numbers(text, personal, shown)])))
 
 
 def _contacts(text: str, flat: str) -> Iterator[tuple[Span, str]]:
@@ -80,7 +76,9 @@ def _is_the_firms(handle: str, roster: Roster, public: Collection[str]) -> bool:
 
 def _cut_numbers(text: str, personal: Collection[str], shown: list[Span]) -> Iterator[Span]:
     """A long line is quoted from one space to another, which may fall within a number."""
-    for found in (_FIRST_DIGITS.match(text), _LAST_DIGITS.search(text, max(0, len(text) - 20))) if personal else ():
+    for found in (
+        (_FIRST_DIGITS.match(text), _LAST_DIGITS.search(text, max(0, len(text) - _CUT_REACH))) if personal else ()
+    ):
         if found and not any(first <= found.start(1) < last for first, last in shown):
             digits = re.sub(r"\D", "", found[1]).removeprefix("0")
             if any(digits in value for value in personal):

@@ -1,6 +1,5 @@
 """People's names, remembered by digest and recognised however they are spelled."""
 
-import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -9,22 +8,22 @@ from functools import cached_property, lru_cache
 from itertools import permutations
 from typing import Literal
 
-from extractors.text.wordlists import FIRST_NAMES
+from extractors.roles.people.lexicon import PARTICLES, TITLES
+from extractors.text.wordlists import FIRST_NAMES, word_group
 from kg.core.urls import bare_host, is_local
 from kg.curation.privacy.markup import Edit
 from ontologies.errors import InputError
-from ontologies.text import fold
+from ontologies.text import fold, short_digest
 
 PREFIX = "sha256:"
 MOST_WORDS = 6
 LONGEST_WORD = 60
 Form = Literal["full", "short", "bare"]  # Anne Roy; A. Roy or Mme Roy; Roy or Anne
 
-_PARTICLES = frozenset("de du des le la d l van von der den da dos di del el al ben".split())
-_TITLES = frozenset("m mr mme mlle melle me dr pr monsieur madame mademoiselle maitre docteur professeur".split())
-_EVERYDAY_TITLES = frozenset(["m", "me", "maitre"])  # "10 m blanc", "maître boulanger"
-_LINKS = frozenset(["nee", "ne", "epouse", "ep", "dit", "dite"])
-_STREETS = frozenset("rue avenue av boulevard bd place impasse allee quai square lycee college ecole".split())
+_PARTICLES = PARTICLES - word_group("forgotten_names", "also_surnames")
+_EVERYDAY_TITLES = word_group("forgotten_names", "everyday_titles")
+_LINKS = word_group("forgotten_names", "links")
+_STREETS = word_group("forgotten_names", "streets")
 _SPACES = (" ", "\xa0")
 _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\xad])*")
 _GAP = re.compile(r"[\s._'’+(-]*|,\s*")
@@ -36,7 +35,7 @@ _HOST_OR_MAILBOX = re.compile(r"[\w.-]{0,60}(?:@|\.[a-z]{2,})")
 
 def _key(word: str) -> str:
     """The initial is needed for "A. Roy"; with the length, it spares hashing most of a page."""
-    return f"{word[0]}{len(word)}.{hashlib.sha256(word.encode()).hexdigest()[:16]}"
+    return f"{word[0]}{len(word)}.{short_digest(word)}"
 
 
 def kept_name(typed: str) -> str:
@@ -47,7 +46,7 @@ def kept_name(typed: str) -> str:
             raise InputError(f"{typed} is not the digest of a name.")
         return typed.lower()
     written = _WORD.findall(typed) if _TYPED.fullmatch(typed) and not re.search(r"\.\w\w+\.|\w\w\.\w", typed) else []
-    if written and fold(written[0]) in _TITLES:
+    if written and fold(written[0]) in TITLES:
         written = written[1:]
     written = [word for word in written if len(word) > 1 and fold(word) not in _LINKS]
     if len(plain := [word for word in written if fold(word) not in _PARTICLES]) > 1:
@@ -68,7 +67,7 @@ def known_at(kept: str, pages: Iterable[str]) -> str:
 @lru_cache(maxsize=64)
 def _site_key(page: str) -> str:
     site = page.rpartition("/")[0] if is_local(page) else bare_host(page)
-    return "@" + hashlib.sha256(site.encode(errors="replace")).hexdigest()[:16]
+    return "@" + short_digest(site)
 
 
 @dataclass(frozen=True)
@@ -108,6 +107,8 @@ class WrittenName:
 
 @dataclass(frozen=True)
 class Names:
+    """The forgotten names, each as `kept_name` gives it."""
+
     kept: frozenset[str] = frozenset()
 
     def __bool__(self) -> bool:
@@ -281,7 +282,7 @@ class _Reader:
                 return self._mention("short", first, last)
             if before and self._is_initial(before, initials):
                 return self._mention("short", start - 1, last)
-            if before and before.folded in _TITLES and not opening.gap.startswith(","):
+            if before and before.folded in TITLES and not opening.gap.startswith(","):
                 sure = before.folded not in _EVERYDAY_TITLES or opening.gap.startswith(".")
                 return self._mention("short", start - 1, last) if sure or head.written[0].isupper() else None
             if after and self._is_initial(after, initials) and not after.gap.startswith(". "):

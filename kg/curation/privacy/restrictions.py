@@ -13,6 +13,8 @@ _OF_A_PLACE = ("number", "street", "supplement", "postcode", *POSITION)
 
 @dataclass(frozen=True)
 class Restrictions:
+    """The SIRENs and SIRETs whose owners have objected."""
+
     firms: list[str] = field(default_factory=list)
     establishments: list[str] = field(default_factory=list)
 

@@ -16,6 +16,10 @@ from kg.search.results import ConceptRef, Hit, Reason
 from ontologies.namespaces import PREFIXES
 from ontologies.text import Folded
 
+SCORE_DIGITS = 4
+BEFORE, LENGTH = 60, 180  # characters of a quotation
+_PASSAGES_TRIED = 10  # per page
+_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
 _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
 
@@ -73,7 +77,7 @@ def _hit(
     return Hit(
         siren=card["siren"],
         name=card["name"] or next(iter(card["names"] or ()), None),
-        score=round(score, 4),
+        score=round(score, SCORE_DIGITS),
         iri=firm_iri(index.snapshot.base_uri, card["siren"]),
         active=card["active"] is not False,
         activity=declared_activity(card, index, lang),
@@ -101,6 +105,8 @@ def _spellings(part: QueryPart, index: SearchIndex) -> list[list[str]]:
 
 
 class Explainer:
+    """Gives the reasons why a firm matched one search."""
+
     def __init__(self, read: Understanding, index: SearchIndex, lang: str) -> None:
         self.concepts, self.lang = index.concepts, lang
         self.parts = [(part, Highlighter(_spellings(part, index))) for part in read.parts if part.required]
@@ -144,18 +150,13 @@ class Explainer:
         return Reason(basis, label, quote, self.highlighter.marks(quote) if quote else [], page)
 
 
-BEFORE, LENGTH = 60, 180  # characters
-_PASSAGES_TRIED = 10  # per page
-_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-
-
 def _spaced(folded: Folded) -> bytes:
     """The folded text with a space on either side of every word."""
     return f" {folded.flat} ".encode("latin-1").translate(_WORDS_ONLY)
 
 
 class Highlighter:
-    """Each group holds the folded spellings of one word."""
+    """Finds the searched words in a text. Each group holds the folded spellings of one word."""
 
     def __init__(self, groups: Iterable[Iterable[str]]) -> None:
         self.groups = [{f" {word} ".encode() for word in group} for group in groups]

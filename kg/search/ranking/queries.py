@@ -20,6 +20,8 @@ NAME_SLIP, TEXT_SLIP = 1.0, 0.3
 SAME_ROOT = 0.5  # of a word's weight
 SLOP = 3  # words between those of a phrase
 BM25_CEILING = 2.2  # k1 + 1
+_IDF_SMOOTHING = 0.5  # as in tantivy's BM25
+_SIREN_DIGITS = 9
 
 
 def term(field: str, value: str | int) -> Query:
@@ -45,11 +47,12 @@ def each(queries: Iterable[Query]) -> Query:
 
 def identified(identifier: str) -> Query:
     return Query.const_score_query(
-        term("siren", int(identifier)) if len(identifier) == 9 else term("sirets", identifier), 1
+        term("siren", int(identifier)) if len(identifier) == _SIREN_DIGITS else term("sirets", identifier), 1
     )
 
 
 def about(concepts: Sequence[str]) -> Query:
+    """Firms with one of these concepts, on any basis."""
     return _concepts(tuple(concepts), ())
 
 
@@ -62,6 +65,7 @@ def namesakes(read: Understanding) -> Query:
 
 
 def ranking(read: Understanding, index: SearchIndex, relaxed: bool = False) -> Query:
+    """The query that selects and scores firms. If `relaxed`, one required part is enough."""
     parts = [(Occur.Must if part.required and not relaxed else Occur.Should, _part(part, index)) for part in read.parts]
     if relaxed:
         return either(query for part, (_, query) in zip(read.parts, parts, strict=True) if part.required)
@@ -128,4 +132,4 @@ def _scaled(field: str, word: str, weight: float, index: SearchIndex) -> Query:
 
 def _ceiling(field: str, word: str, index: SearchIndex) -> float:
     found = index.searcher.doc_freq(field, word)
-    return BM25_CEILING * log(1 + (max(index.searcher.num_docs - found, 0) + 0.5) / (found + 0.5))
+    return BM25_CEILING * log(1 + (max(index.searcher.num_docs - found, 0) + _IDF_SMOOTHING) / (found + _IDF_SMOOTHING))

@@ -14,7 +14,8 @@ from kg.search.ranking import queries
 
 FAR = 0.5  # the share of its score that a firm keeps at the edge of the radius
 SAME_COMMUNE = 0.3  # of the distance, for a firm in the commune itself
-CLOSED = 0.3
+CLOSED = 0.3  # of its score, for a firm that has closed
+NAMESAKE_SPREAD = 0.1  # how much of the top score separates the best namesake from the worst
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ def _attempts(read: Understanding, index: SearchIndex) -> Iterator[SelectionOutc
 
 
 def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
+    """The query, kept to the communes that the area may touch."""
     communes = index.columns.communes[area.reach(index.gazetteer)].tolist()
     return queries.each([query, queries.one_of("communes", communes)])
 
@@ -114,7 +116,7 @@ def _with_namesakes(selection: Matches, query: Query, index: SearchIndex) -> Mat
         return selection
     top = selection.scores.max(initial=1.0)
     bonus = np.zeros(len(index.columns.siren))
-    bonus[rows] = top * (1 + 0.1 * scores / scores.max())
+    bonus[rows] = top * (1 + NAMESAKE_SPREAD * scores / scores.max())
     outside = rows[~np.isin(rows, selection.rows)]
     others = _located(outside, bonus[outside], None, index)
     return Matches(

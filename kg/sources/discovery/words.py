@@ -8,11 +8,11 @@ from itertools import pairwise
 import wordfreq
 
 from extractors.text import morphology
+from extractors.text.wordlists import word_list
 from ontologies.text import WORD, fold
 
 LANGUAGES = ("fr", "en")
-# They join two nouns into one phrase: "pose de gouttières", "bird of prey".
-JOINING = frozenset(["de", "d", "du", "des", "à", "a", "au", "aux", "en", "la", "l", "of", "the"])
+JOINING = word_list("joining_words")
 _PAGE_WORDS = 500
 _UNLISTED = 1e-6  # the frequency at which the word lists stop
 _COMMONEST_WORDS = 40

@@ -10,8 +10,7 @@ import shacl_rust
 from kg.core.files import data_folder
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.vocabularies.current import current_layers
-from kg.vocabularies.decisions import DecisionStore
+from kg.vocabularies.current import active_decisions, current_layers
 from kg.vocabularies.editing.edits import read_edit
 from kg.vocabularies.editing.reasoner import logical_problems
 from ontologies.editing.decisions import with_decisions
@@ -76,7 +75,7 @@ def _load(
     for edit in (read_edit(file, workspace, settings) for file in files):
         layers.add(edit.key, sorted(edit.added, key=line))
         layers.removed = (layers.removed - edit.added) | edit.removed
-    decisions = DecisionStore(workspace).active() if workspace else []
+    decisions = active_decisions(workspace)
     vocabulary = with_decisions(Vocabulary.of(layers), decisions)
     return layers, vocabulary, Integrity(layers, vocabulary, decisions).problems()
 
@@ -84,12 +83,5 @@ def _load(
 def _against_shapes(statements: Iterable[Statement]) -> list[Problem]:
     shapes = (data_folder("shapes") / "vocabulary.ttl").read_text(encoding="utf-8")
     report = shacl_rust.validate("".join(map(line, statements)), shapes, data_format="nt", experimental_index=True)
-    return [
-        Problem(
-            "error",
-            "shape",
-            fault["focusNode"].strip("<>"),
-            f"{fault['messages'][-1]} {fault.get('value', '')}".strip(),
-        )
-        for fault in report["results"]
-    ]
+    faults = ((each["focusNode"], f"{each['messages'][-1]} {each.get('value', '')}") for each in report["results"])
+    return [Problem("error", "shape", node.strip("<>"), message.strip()) for node, message in faults]

@@ -10,7 +10,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import edit_files, edits_folder, undecided_vocabulary
-from kg.vocabularies.decisions import DecisionStore
+from kg.vocabularies.decisions import DecisionStore, ascii_slug
 from kg.vocabularies.editing.exporting import CORE, baseline_path, exported_statements, keep_baseline
 from ontologies.codes.schemes import SCHEMES
 from ontologies.editing.changes import readable_changes
@@ -21,7 +21,7 @@ from ontologies.loading.layers import REMOVED, file_key
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import ALT_LABEL, ONTOLOGY, OWL, SKOS, TERM_PROPERTIES, TYPE, Statement, Text, is_blank
 from ontologies.rdf.writing import turtle
-from ontologies.text import fold, words
+from ontologies.text import fold
 
 _ACTIONS: dict[str, Action] = {TERM_PROPERTIES[kind]: kind for kind in ("ambiguous", "cue", "excluding")}
 _ACTIONS[ALT_LABEL] = "accept"
@@ -29,6 +29,8 @@ _ACTIONS[ALT_LABEL] = "accept"
 
 @dataclass(frozen=True)
 class Edit:
+    """What importing one file would add to the vocabulary and remove from it."""
+
     key: str
     statements: list[Statement]  # the whole file
     is_export: bool
@@ -63,6 +65,7 @@ def read_edit(path: Path, workspace: Workspace | None, settings: Settings, key: 
 
 
 def apply_edit(edit: Edit, workspace: Workspace, settings: Settings, author: str) -> None:
+    """Writes it to the user's files in the workspace."""
     with workspace.deciding():
         added = edit.added | _settle_with_reviewers(edit, workspace, settings, author)
         own_file = edits_folder(workspace) / f"{edit.key}.ttl"
@@ -125,7 +128,7 @@ def _own_key(given: str | None, path: Path, edited: set[Statement], files: dict[
 
 
 def _slug(name: str) -> str:
-    return "-".join(words(name)).encode("ascii", "ignore").decode()[:60] or "scheme"
+    return ascii_slug(name) or "scheme"
 
 
 def _is_removals(file: Path) -> bool:

@@ -5,8 +5,7 @@ from pathlib import Path
 from kg.core.files import replacing, write_text
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.vocabularies.current import current_layers
-from kg.vocabularies.decisions import DecisionStore
+from kg.vocabularies.current import active_decisions, current_layers
 from ontologies.editing.decisions import with_decisions
 from ontologies.editing.scheme_view import scheme_keys, scheme_view
 from ontologies.errors import InputError
@@ -22,7 +21,7 @@ _SYNTAXES = {".owl": "rdfxml", ".rdf": "rdfxml", ".xml": "rdfxml", ".ttl": "turt
 def exported_statements(key: str, workspace: Workspace | None, settings: Settings) -> list[Statement]:
     """Empty for a scheme that does not exist."""
     layers = current_layers(workspace, settings)
-    decisions = DecisionStore(workspace).active() if workspace else []
+    decisions = active_decisions(workspace)
     vocabulary = with_decisions(Vocabulary.of(layers), decisions)
     return scheme_view(key, layers, vocabulary, decisions) if key in scheme_keys(layers) else []
 

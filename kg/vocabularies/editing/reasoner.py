@@ -21,6 +21,7 @@ _LEFT_OUT = (OWL + "imports", "http://www.lesfleursdunormal.fr/", SKOS, XKOS, DC
 
 
 def logical_problems(statements: list[Statement], settings: Settings) -> list[Problem]:
+    """The contradictions that the reasoner finds, or a warning if it could not finish."""
     classes = {subject for subject, predicate, value in statements if (predicate, value) == (TYPE, CLASS)}
     axioms = [
         (subject, predicate, value)

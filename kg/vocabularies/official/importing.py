@@ -20,6 +20,7 @@ from ontologies.rdf.writing import declared, rdf_xml
 from ontologies.vocabulary import load_vocabulary
 
 RETRY_AFTER = 24 * 3600  # seconds before a build asks a failing publisher again
+_CODES_SHOWN = 10
 _LEAVES = {"naf": "subclasses", "naf2025": "subclasses", "cpf": "subcategories", "rome": "codes"}
 
 
@@ -37,7 +38,7 @@ class ImportSummary:
             for part, counts in self.counts.items()
         ]
         for part, codes in self.withdrawn.items():
-            sample = ", ".join(codes[:10]) + (", …" if len(codes) > 10 else "")
+            sample = ", ".join(codes[:_CODES_SHOWN]) + (", …" if len(codes) > _CODES_SHOWN else "")
             lines.append(f"{part_title(part)}: {len(codes):,} withdrawn since the previous edition ({sample})")
         if self.absent:
             lines.append(f"Not imported yet: {'; '.join(map(part_title, self.absent))}")

@@ -12,7 +12,7 @@ from kg.sources.registry.search_api.client import LA_POSTE
 from kg.tools.doctor import diagnose, redacted
 from ontologies.errors import ServiceError
 from tests.kg.tools.discover.test_linkers import DBpedia
-from tests.kg.vocabularies.test_importing import publishers  # noqa: F401
+from tests.kg.vocabularies.official.test_importing import publishers  # noqa: F401
 from tests.support.geocoder import Address, serve_bytes
 from tests.support.lead_services import KEY, LeadServices
 from tests.support.registry import Firm, registry_services, service_settings, siren, stock

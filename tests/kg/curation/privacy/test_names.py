@@ -53,6 +53,10 @@ def test_namesakes_streets_and_everyday_words_stay(name, text):
     assert forgetting(name).clean(text) == text
 
 
+def test_a_name_has_the_digest_that_workspaces_have_stored():
+    assert kept_name("Lætitia Aït Lebœuf") == "sha256:*a3.7cb0d761a60f4968+*l7.ed94e950da3cc3f4+l8.9567d4378a886fee"
+
+
 def test_half_a_name_goes_only_beside_the_whole():
     text = "Hélène Quémerais vous reçoit avec Paul Quémerais. Appelez vite, Hélène répond."
     assert HER.clean(text) == "[…] vous reçoit avec Paul Quémerais. Appelez vite, […] répond."

@@ -120,7 +120,7 @@ def test_axioms_that_we_do_not_use_come_back_unchanged(desk):
 def test_nothing_is_lost_when_the_owl_api_saves_the_file(desk):
     desk.bring(desk.edited(AXIOMS))
     before, saved = desk.vocabulary, desk.folder / "saved.owl"
-    program = Path(__file__).parents[2] / "support" / "Resave.java"
+    program = Path(__file__).parents[3] / "support" / "Resave.java"
     subprocess.run(
         ["java", "-cp", OWL_API.parent / "*", program, desk.export(), saved], check=True, capture_output=True
     )
