@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from pyproj import Geod
 
 from kg.search.engine import points, rank, search
+from kg.search.ranking.hits import Highlighter
 from kg.search.request import SearchRequest
 from kg.search.results import as_json
 from kg.search.suggestions import suggest
@@ -147,6 +148,12 @@ def test_a_firm_named_after_a_town_outside_the_graph_is_a_name(tmp_path):
 def test_a_search_that_no_firm_meets_whole_is_relaxed_with_a_note(find):
     results = find("boulanger xylophone")
     assert (numbers(results), results.reading.notes) == ([6], ["No firm matches every word: these match some of them."])
+
+
+def test_a_ligature_is_marked_whole_and_is_not_its_first_letter():
+    text = "Au cœur de la cour, des œufs"
+    assert [text[start:end] for start, end in Highlighter([["coeur"], ["oeufs"]]).marks(text)] == ["cœur", "œufs"]
+    assert Highlighter([["cour"]]).marks(text) == [(14, 18)]
 
 
 def test_reasons_quote_the_site_and_mark_the_words(find):

@@ -17,6 +17,7 @@ from kg.curation.privacy.care_of import without_host
         ("C/O OZVALD KERBRIZOU", "C/O […]"),
         ("CHEZ KERBRIZOU - RESIDENCE JEAN MOULIN", "CHEZ […] - RESIDENCE JEAN MOULIN"),
         ("MONSIEUR KERBRIZOU", "[…]"),
+        ("BAT CŒUR CHEZ MME LEBŒUF APPT 2", "BAT CŒUR CHEZ […] APPT 2"),
         ("Nadia Vasseur", "[…]"),
     ],
 )

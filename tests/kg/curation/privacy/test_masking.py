@@ -14,6 +14,8 @@ mask = Masker(["Hélène Marie de Sarrazac"], ["CABINET DU CIRON"], ["contact@ci
         ("Appelez Mme Sarrazac ou H. Sarrazac", "Appelez […] ou […]"),
         ("helene@ciron.example ou contact@ciron.example", "[…] ou contact@ciron.example"),
         ("helene [at] ciron [point] example", "[…]"),
+        ("Œufs et bœuf : Mme Sarrazac, 06 39 98 12 34, de tout cœur", "Œufs et bœuf : […], […], de tout cœur"),
+        ("Avec He\u0301le\u0300ne de Sarrazac ici", "Avec […] ici"),
         ("Rue Sainte-Marie, open at 9.30", "Rue Sainte-Marie, open at 9.30"),
     ],
 )

@@ -3,7 +3,7 @@ import pytest
 from extractors.model import Page
 from kg import InputError
 from kg.curation.privacy.forgotten import Forgotten, as_kept
-from kg.curation.privacy.names import known_at
+from kg.curation.privacy.names import kept_name, known_at
 
 
 def forgetting(*values, kind="name"):
