@@ -11,7 +11,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.snapshots import Pending, Snapshot, current_snapshot, pointed_snapshot
+from kg.graph.snapshots import Pending, Snapshot, current_snapshot
 from kg.pipeline.attempt import Attempt, attempting, recording_outcome, remember_firms, saved_recipe
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, TableSet
 from kg.pipeline.history import readable_snapshots, record_changes, sound_snapshot
@@ -59,13 +59,10 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
         left = registry.find_departures(run, firms, kept)
     restricted = Restrictions.of(firms.firms, firms.establishments) | left.restricted
     request_restrictions(workspace, settings, restricted)
-    guard = None
-    if not allow_shrink:
-        published = pointed_snapshot(workspace)
-        baseline = published if attempt.only_adds and published in kept else None
-        guard = ShrinkGuard(run, baseline, restricted.firms)
+    guard = None if allow_shrink else ShrinkGuard.of(run, kept if attempt.only_adds else [], restricted.firms)
+    if guard:
         guard.check_firms(firms)
-        if baseline and left.unknown:  # the services work, so their silence is an answer
+        if guard.published and left.unknown:  # the services work, so their silence is an answer
             request_restrictions(workspace, settings, Restrictions(left.unknown))
 
     their_sites = sites_of(kept, set(left.sole_traders))

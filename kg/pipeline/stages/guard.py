@@ -2,11 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Self
 
 import polars as pl
 
 from kg.curation.site_pins import Decisions
-from kg.graph.snapshots import Snapshot
+from kg.graph.snapshots import Snapshot, pointed_snapshot
 from kg.pipeline.attempt import ShrinkError
 from kg.pipeline.context import RunContext
 from kg.sources.open_lists import is_licensed
@@ -24,6 +25,12 @@ class ShrinkGuard:
     run: RunContext
     published: Snapshot | None  # None if there is none, or if the build was asked for something else
     restricted: list[str]
+
+    @classmethod
+    def of(cls, run: RunContext, comparable: list[Snapshot], restricted: list[str]) -> Self:
+        """It measures losses against the published snapshot, if that is among the `comparable` ones."""
+        published = pointed_snapshot(run.workspace)
+        return cls(run, published if published in comparable else None, restricted)
 
     def check_firms(self, registry: Registry) -> None:
         expected, firms = self._expected_firms(), registry.firms
