@@ -24,7 +24,7 @@ from ontologies.vocabulary import Vocabulary
 SAME_FACT = ["siren", "siret", "kind", "value"]
 
 
-class Listing(NamedTuple):
+class SourceReply(NamedTuple):
     """What one source has on a build's firms."""
 
     source: Source
@@ -37,22 +37,22 @@ class Listing(NamedTuple):
 class Listings:
     """What all the sources have on a build's firms."""
 
-    each: list[Listing]
+    replies: list[SourceReply]
     facts: pl.DataFrame  # rows of the facts table
 
     @property
     def outages(self) -> list[str]:
-        return [listing.outage for listing in self.each if listing.outage]
+        return [reply.outage for reply in self.replies if reply.outage]
 
     def leads(self) -> Iterable[tuple[str, str, str]]:
         """A SIREN, a URL and its source's key, best first."""
-        for source, rows, *_ in self.each:
+        for source, rows, *_ in self.replies:
             yield from ((siren, url, source.key) for siren, site in source.leads(rows) if (url := typed_url(site)))
 
     def credits(self, site_sources: Iterable[str | None]) -> list[dict[str, str]]:
         """For a manifest. A share-alike licence binds the graph only if a site or a fact came from its source."""
         used = {*site_sources, *self.facts["extractor"].unique()}
-        read = {listing.source.key for listing in self.each if listing.rows or listing.is_current}
+        read = {reply.source.key for reply in self.replies if reply.rows or reply.is_current}
         return [
             {"name": source.credit.name, "url": source.credit.url, "licence": source.credit.licence}
             for key, source in SOURCES.items()
@@ -71,15 +71,15 @@ def consult(
     since: str | None = None,
 ) -> Listings:
     """A source that has `files`, by its key, is read from them. What was fetched from `since` on is not asked again."""
-    firms, each = public_firms(registry), []
+    firms, replies = public_firms(registry), []
     with open_answers(workspace.websites / "memo.sqlite", instant(since)) as cache:
         for key, source in SOURCES.items():
             if paths := files.get(key):
-                each.append(Listing(source, [row for path in paths for row in source.read_file(path, firms)]))
+                replies.append(SourceReply(source, [row for path in paths for row in source.read_file(path, firms)]))
             elif firms.sirens and is_chosen(key, settings):
-                each.append(_ask(source, firms, settings, cache))
-    facts = pl.concat([empty("facts"), *(_facts(listing, firms, vocabulary, previous_facts) for listing in each)])
-    return Listings(each, _on_known_branches(facts, registry.establishments["siret"]))
+                replies.append(_ask(source, firms, settings, cache))
+    facts = pl.concat([empty("facts"), *(_facts(reply, firms, vocabulary, previous_facts) for reply in replies)])
+    return Listings(replies, _on_known_branches(facts, registry.establishments["siret"]))
 
 
 def public_firms(registry: Registry) -> PublicFirms:
@@ -89,13 +89,13 @@ def public_firms(registry: Registry) -> PublicFirms:
     return PublicFirms(frozenset(firms.select("siren").collect()["siren"]), firms, establishments)
 
 
-def _ask(source: Source, firms: PublicFirms, settings: Settings, cache: AnswerCache) -> Listing:
+def _ask(source: Source, firms: PublicFirms, settings: Settings, cache: AnswerCache) -> SourceReply:
     """A list that is down, or out of reach offline, is replaced by its last copy."""
     url, outage = source.address(settings), None
     if reachable(url, settings):
         question = cache_key(url, sorted(firms.sirens))
         if (kept := cache.get("list", source.key)) and kept["question"] == question:
-            return Listing(source, kept["rows"], is_current=True)
+            return SourceReply(source, kept["rows"], is_current=True)
         try:
             rows = _fetch(source, firms, settings)
         except ServiceError as error:
@@ -103,9 +103,9 @@ def _ask(source: Source, firms: PublicFirms, settings: Settings, cache: AnswerCa
             outage = str(error).rstrip(".")
         else:
             cache.put("list", {source.key: {"question": question, "rows": rows}})
-            return Listing(source, rows, is_current=True)
+            return SourceReply(source, rows, is_current=True)
     kept = cache.get("list", source.key, however_old=True) or {"rows": []}
-    return Listing(source, [row for row in kept["rows"] if row["siren"] in firms.sirens], outage=outage)
+    return SourceReply(source, [row for row in kept["rows"] if row["siren"] in firms.sirens], outage=outage)
 
 
 def _fetch(source: Source, firms: PublicFirms, settings: Settings) -> list[ListRow]:
@@ -116,8 +116,8 @@ def _fetch(source: Source, firms: PublicFirms, settings: Settings) -> list[ListR
         raise ServiceError(f"{source.service} sent a reply in an unknown form ({type(error).__name__}).") from error
 
 
-def _facts(listing: Listing, firms: PublicFirms, vocabulary: Vocabulary, previous: pl.DataFrame) -> pl.DataFrame:
-    source, rows = listing.source, listing.rows
+def _facts(reply: SourceReply, firms: PublicFirms, vocabulary: Vocabulary, previous: pl.DataFrame) -> pl.DataFrame:
+    source, rows = reply.source, reply.rows
     before = previous.filter(pl.col("kind") != "website", extractor=source.key)
     # A fact keeps the date on which it was first seen, so that a rebuild does not count it as changed.
     first_seen = before.group_by("siren", "kind", "value").agg(first_seen=pl.col("date").min())
@@ -127,7 +127,7 @@ def _facts(listing: Listing, firms: PublicFirms, vocabulary: Vocabulary, previou
         .with_columns(date=pl.coalesce(pl.col("date").replace("", None), "first_seen", pl.lit(timestamp())))
         .drop("first_seen")
     )
-    if not listing.outage:
+    if not reply.outage:
         return facts
     # The last copy may have been lost, or made before a firm joined the graph.
     unheard_of = firms.sirens - {row["siren"] for row in rows}

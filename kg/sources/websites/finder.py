@@ -105,9 +105,9 @@ class _Finder:
     dns_outage: str | None = None
 
     def __post_init__(self) -> None:
-        of_leads = [listing for listing in self.listings.each if listing.source.gives_leads]
-        self.list_answered = any(listing.is_current for listing in of_leads)
-        self.list_outages = [listing.outage for listing in of_leads if listing.outage]
+        of_leads = [reply for reply in self.listings.replies if reply.source.gives_leads]
+        self.list_answered = any(reply.is_current for reply in of_leads)
+        self.list_outages = [reply.outage for reply in of_leads if reply.outage]
 
     def find(self, registry: Registry, sirens: list[str], verdicts: dict[str, SiteVerdict]) -> None:
         guessing = is_chosen("guess", self.settings) and can_resolve(self.settings)
