@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from kg.sources.discovery.results import Discoveries, FoundPage
-from ontologies.text import printable
 
 
 def json_lines(results: Discoveries, top: int | None) -> Iterator[str]:
@@ -35,4 +34,4 @@ def _result(rank: int, score: float, page: FoundPage, heading: str) -> Iterator[
         f"       terms: {'; '.join(label for label, _ in page.terms) or 'none'}",
         f"       path:  {' > '.join(page.path)}",
     ]
-    return map(printable, lines)
+    return ("".join(filter(str.isprintable, line)) for line in lines)  # a title must not drive the terminal
