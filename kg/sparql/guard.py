@@ -17,6 +17,20 @@ SHOWN_BEFORE, SHOWN = 60, 100  # characters of the line at fault: before the fau
 UPDATES = {"INSERT", "DELETE", "LOAD", "CLEAR", "CREATE", "DROP", "COPY", "MOVE", "ADD", "WITH"}
 READ_ONLY = Message("This endpoint is read-only: updates are refused.")
 SERVICE_RULE = Message("SERVICE is refused unless the operator lists its endpoint (--allow-service).")
+# The store's parser puts these sentences, word for word, among the tokens that it expected.
+PARSER_CAUSES = (
+    Message("The SELECT contains a variable that is unbound"),
+    Message("The SELECT contains an expression with a variable that is unbound"),
+    Message("The SELECT overrides an existing variable using an expression"),
+    Message("SELECT * is not authorized with GROUP BY"),
+    Message("Duplicated variable name in SELECT"),
+    Message("The query limit should be a non negative integer"),
+    Message("The query offset should be a non negative integer"),
+    Message("IRI parsing failed"),
+    Message("language tag parsing failed"),
+    Message("escape sequence should be followed by hexadecimal digits"),
+)
+UNKNOWN_FUNCTION = re.compile(r"The custom function (\S+) is not supported")
 SERVICE = re.compile(r"(?<=se)rvi(?=ce)", re.IGNORECASE | re.ASCII)
 POSITION = re.compile(r"error at (\d+):(\d+): (.*)", re.DOTALL)
 EMPTY = Store()
@@ -96,6 +110,8 @@ def _fault(query: str, base: str) -> tuple[int, int, str] | None:
     except UnicodeError:
         raise QuerySyntaxError(Message("The query is not valid Unicode text.")) from None
     except RuntimeError as error:
+        if unknown := UNKNOWN_FUNCTION.match(str(error)):
+            raise QuerySyntaxError(Message("The custom function %(iri)s is not supported.", iri=unknown[1])) from None
         raise QuerySyntaxError(Message("The query could not be run: %(cause)s", cause=error)) from None
     return None
 
@@ -104,7 +120,7 @@ def _explain(query: str, base: str, line: int, column: int, expected: str) -> Me
     tokens = tokenize(query)
     declared = Prologue(tokens, base).prefixes
     unknown = (token for token in tokens if token.kind == "name" and token.text.partition(":")[0] not in declared)
-    cause = _cause(" ".join(expected.split()).partition(", [")[0][:LONGEST_QUOTE])
+    cause = _cause(" ".join(expected.split()))
     if "Prefix not found" in expected and (name := next(unknown, None)):
         line, column = query.count("\n", 0, name.start) + 1, name.start - query.rfind("\n", 0, name.start)
         cause = Message("the prefix %(prefix)s: is not declared", prefix=name.text.partition(":")[0])
@@ -117,9 +133,10 @@ def _explain(query: str, base: str, line: int, column: int, expected: str) -> Me
 
 
 def _cause(said: str) -> str:
-    """What the store's parser said, with its usual words in a message."""
-    if said.startswith("expected one of "):
-        return Message("expected one of %(tokens)s", tokens=said.removeprefix("expected one of "))
-    if said.startswith("expected "):
-        return Message("expected %(token)s", token=said.removeprefix("expected "))
-    return said
+    """What the store's parser said, as a message."""
+    if known := next((cause for cause in PARSER_CAUSES if cause in said), None):
+        return known
+    tokens = said.partition(", [")[0][:LONGEST_QUOTE]
+    if tokens.startswith("expected one of "):
+        return Message("expected one of %(tokens)s", tokens=tokens.removeprefix("expected one of "))
+    return Message("expected %(token)s", token=tokens.removeprefix("expected ")) if "expected " in tokens else tokens

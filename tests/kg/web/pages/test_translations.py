@@ -42,6 +42,8 @@ def sparql(query):
         (sparql("DROP ALL"), 403, "en lecture seule", "read-only"),
         (sparql("SELECT * { ?s nope:p ?o }"), 400, "colonne 15 : le préfixe nope:", "column 15: the prefix nope:"),
         (sparql("SELECT * WHERE"), 400, "il faudrait ici", "expected"),
+        (sparql("SELECT ?o { ?s ?p ?o } GROUP BY ?s"), 400, "ni groupée ni liée", ": The SELECT contains a variable"),
+        (sparql("ASK { FILTER (<a:f>(1)) }"), 400, "pas prise en charge", "is not supported"),
     ],
 )
 def test_an_error_is_in_the_language_of_its_page(app, path, status, french, english):
