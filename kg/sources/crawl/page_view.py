@@ -12,6 +12,7 @@ from extractors.html.document import Document
 from extractors.html.zones import CHROME
 from extractors.model import Page, SiteReading
 from extractors.site import parse_pages, read_contacts
+from extractors.text.morphology import stem
 from kg.sources.crawl.notices import Notice, is_topical, notice_of, plain_words
 from ontologies.text import words
 
@@ -24,7 +25,7 @@ FEW_WORDS, SHORT_PAGE = 4, 40  # words
 SCANT_WORDING = 20  # pairs of words
 TOPIC_WORDS = 2  # in common, for two texts to be on one subject
 SUBJECT_WORDS = 40
-STEM = 6  # letters
+SHORTEST_TOPIC = 6  # letters
 _CLOSED = re.compile(rb"</(?:html|body)", re.IGNORECASE)
 
 
@@ -113,8 +114,8 @@ def bear_name(reading: SiteReading, views: Sequence[PageView]) -> bool:
 
 
 def topics(lines: Sequence[str]) -> set[str]:
-    found = {word for line in lines for word in plain_words(line) if len(word) >= STEM and word.isalpha()}
-    return {word[:STEM] for word in found if is_topical(word)}
+    found = {word for line in lines for word in plain_words(line) if len(word) >= SHORTEST_TOPIC and word.isalpha()}
+    return {stem(word, strictness="prefix") for word in found if is_topical(word)}
 
 
 def subject_of(views: Sequence[PageView], reading: SiteReading) -> set[str]:
