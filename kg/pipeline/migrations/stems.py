@@ -21,11 +21,11 @@ def restem_crawls(workspace: Workspace, settings: Settings) -> None:
     for name in names_in(workspace):
         try:
             with Session(workspace, settings, name) as session:
-                for entry in list(session.journal.entries(links=True)):
+                for entry in list(session.crawl_log.entries(links=True)):
                     if old := entry.reading:
                         capture = archived(archive, entry.url)
                         new = _read_again(old, reader, capture.page) if capture else _from_labels(old)
-                        session.journal.record(replace(entry, reading=new))
+                        session.crawl_log.record(replace(entry, reading=new))
         except InputError as error:  # one damaged crawl must not keep the workspace shut
             log.warning("The profile %s is left as it is: %s", name, error)
 
