@@ -1,1 +1,1 @@
-"""One module per command; each has `register(app)` and imports heavy code only when it runs."""
+"""The commands, grouped by task. A module here is found by itself, and joins `kg.cli.app`."""

@@ -1,4 +1,4 @@
-"""`enseigne build` and `rollback`."""
+"""`enseigne build`, `rollback` and `forget`: the commands that publish a snapshot."""
 
 import logging
 from pathlib import Path
@@ -6,6 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
+from kg.api import Enseigne
+from kg.cli.app import app
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, column_mapping
 from kg.core.workspace import DEFAULT_WORKSPACE
 
@@ -14,6 +16,7 @@ def _option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
+@app.command()
 def build(
     commune: Annotated[list[str] | None, _option("--commune", "NAME", "A commune, by name or INSEE code.")] = None,
     epci: Annotated[list[str] | None, _option("--epci", "NAME", "An intercommunality, by name or code.")] = None,
@@ -62,7 +65,6 @@ def build(
     allow_private: AllowPrivate = None,
 ) -> None:
     """Build the graph and publish it. With no input, repeat the last build; new inputs add to it."""
-    from kg.api import Enseigne
     from kg.pipeline.summary import snapshot_lines
 
     if verbose:
@@ -90,6 +92,7 @@ def build(
     typer.echo("\n".join(snapshot_lines(snapshot)))
 
 
+@app.command()
 def rollback(
     snapshot: Annotated[
         str | None, typer.Argument(metavar="[SNAPSHOT]", help="A pin or a snapshot; default: the previous one.")
@@ -97,13 +100,20 @@ def rollback(
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Publish an earlier snapshot again. What was forgotten or restricted since stays out."""
-    from kg.api import Enseigne
     from kg.pipeline.summary import snapshot_lines
 
     restored = Enseigne(workspace).rollback(snapshot)
     typer.echo("\n".join([f"Back to the graph of {restored.manifest['built']}.", *snapshot_lines(restored)]))
 
 
-def register(app: typer.Typer) -> None:
-    for command in (build, rollback):
-        app.command()(command)
+@app.command()
+def forget(
+    values: Annotated[
+        list[str],
+        typer.Argument(metavar="WHAT...", help='SIRENs, domains, profiles, e-mails, phone numbers or "Full Names".'),
+    ],
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+    offline: Offline = None,
+) -> None:
+    """Take something out of the graph, the index, the archive and old snapshots, for good."""
+    typer.echo(str(Enseigne(workspace, offline=offline).forget(*values)))

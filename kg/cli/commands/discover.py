@@ -1,27 +1,24 @@
 """`enseigne discover`."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from kg.cli.app import app, load_settings
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.pipeline.opening import open_workspace
 
-Strategy = StrEnum("Strategy", ["best", "dowser", "breadth"])
-Linker = StrEnum("Linker", ["embedded", "spotlight", "none"])
-Format = StrEnum("Format", ["table", "jsonl", "nt"])
+Strategy = Literal["best", "dowser", "breadth"]
+Linker = Literal["embedded", "spotlight", "none"]
+Format = Literal["table", "jsonl", "nt"]
 Urls = list[str] | None
 TABLE_ROWS = 20
 NETWORK_OPTIONS = ("offline", "allow_private")
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(discover)
-
-
+@app.command()
 def discover(
     context: typer.Context,
     examples: Annotated[Urls, typer.Argument(metavar="URL...", help="Example pages, files or folders.")] = None,
@@ -48,7 +45,7 @@ def discover(
     publish: Annotated[bool | None, typer.Option("--publish/--private", help="Put the profile in the graph.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Drop the profile's crawl and start again.")] = False,
     listing: Annotated[bool, typer.Option("--list", help="List the profiles.")] = False,
-    output: Annotated[Format, typer.Option("--format")] = Format.table,
+    output: Annotated[Format, typer.Option("--format")] = "table",
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Results shown. Default: 20 in a table.")] = None,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
@@ -57,7 +54,6 @@ def discover(
 
     The same examples resume their crawl. With --max-pages 0, it only shows the profile and the results so far.
     """
-    from kg.core.settings import load_settings
     from kg.sources.discovery import triples
     from kg.sources.discovery.session import names_in
     from kg.tools.discover import printing, running
@@ -68,7 +64,7 @@ def discover(
         refuse_unused(context, "with --max-pages 0", "monitor", "max_seconds")
     if not monitor:
         refuse_unused(context, "without --monitor", "revisit", "webhook")
-    if output == Format.nt:
+    if output == "nt":
         refuse_unused(context, "with --format nt", "top")
     opened = open_workspace(workspace, create=bool(examples))
     if listing:
@@ -94,8 +90,8 @@ def discover(
         monitor=monitor,
         marks=dict.fromkeys(relevant or [], True) | dict.fromkeys(irrelevant or [], False),
         fresh=fresh,
-        strategy=strategy and strategy.value,
-        linker=linker and linker.value,
+        strategy=strategy,
+        linker=linker,
         skos=skos,
         delta=delta,
         keyword_count=keywords,
@@ -103,13 +99,11 @@ def discover(
         query=query,
         publish=publish,
     )
-    if output == Format.nt:
+    if output == "nt":
         from kg.pipeline.attempt import saved_recipe
 
         typer.echo("".join(triples.result_lines(results, saved_recipe(opened).base)), nl=False)
         return
-    lines = (
-        printing.json_lines(results, top) if output == Format.jsonl else printing.text_lines(results, top or TABLE_ROWS)
-    )
+    lines = printing.json_lines(results, top) if output == "jsonl" else printing.text_lines(results, top or TABLE_ROWS)
     for line in lines:
         typer.echo(line)

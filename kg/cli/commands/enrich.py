@@ -9,11 +9,14 @@ from typing import Annotated, Literal
 import typer
 
 from kg.api import Enseigne
+from kg.cli.app import app
 from kg.cli.options import AllowPrivate, Offline, PublishPersonal, WorkspaceOption, column_mapping, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.graph.snapshots import all_snapshots
 from ontologies.errors import InputError
 
 
+@app.command()
 def enrich(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or XLSX of SIRENs, SIRETs, or names and towns.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .csv or .xlsx file to write.")],
@@ -35,6 +38,7 @@ def enrich(
     typer.echo(f"Wrote {output}: {enrichment}")
 
 
+@app.command()
 def audit(
     context: typer.Context,
     file: Annotated[
@@ -56,7 +60,6 @@ def audit(
     offline: Offline = None,
 ) -> None:
     """Measure error rates: draw a sample to review with -o, then give the filled sheet to get precision and recall."""
-    from kg.graph.snapshots import all_snapshots
     from kg.tools.audit import is_review_sheet
 
     graph = Enseigne(workspace, offline=offline, publish_personal=publish_personal)
@@ -83,8 +86,3 @@ def audit(
             graph.apply()
         done = "recorded and published" if published else "recorded, for the next `enrich`"
         typer.echo(f"Corrections {done}: {result.corrections:,}.", err=format == "json")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(enrich)
-    app.command()(audit)

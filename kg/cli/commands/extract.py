@@ -1,16 +1,18 @@
-"""`enseigne extract`: what the extractors read on some sites."""
+"""`enseigne extract` and `evaluate`: what the extractors read on some sites, and how well."""
 
 import json
-from collections.abc import Callable
-from enum import StrEnum
+from collections.abc import Callable, Iterator
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from kg.cli.app import app, load_settings, log
 from kg.cli.options import AllowPrivate, NoLexicon, Offline, PublishPersonal
 
 if TYPE_CHECKING:
+    from extractors.evaluation import Evaluation
     from kg.tools.extract import Extraction
 
 VocabularyWorkspace = Annotated[
@@ -21,20 +23,16 @@ VocabularyWorkspace = Annotated[
 ]
 
 
-class ReadingFormat(StrEnum):
-    jsonl = "jsonl"
-    turtle = "turtle"
+ReadingFormat = Literal["jsonl", "turtle"]
+ScoresFormat = Literal["table", "json"]
 
 
-def register(app: typer.Typer) -> None:
-    app.command()(extract)
-
-
+@app.command()
 def extract(
     sites: Annotated[list[str], typer.Argument(metavar="SITE...", help="A URL, a WARC, an HTML file or a folder.")],
     format: Annotated[
         ReadingFormat, typer.Option(case_sensitive=False, help="An object a site, or triples.")
-    ] = ReadingFormat.jsonl,
+    ] = "jsonl",
     workspace: VocabularyWorkspace = None,
     siren: Annotated[
         str | None, typer.Option(help="In Turtle, speak of this firm of the workspace's graph, as the graph does.")
@@ -45,13 +43,11 @@ def extract(
     allow_private: AllowPrivate = None,
 ) -> None:
     """Read contacts, addresses, activities, products and jobs from websites. Needs no workspace."""
-    from kg.core.progress import log
-    from kg.core.settings import load_settings
     from kg.tools import extract
 
     settings = load_settings(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
     write: Callable[[Extraction], str] = _json
-    if format is ReadingFormat.turtle:
+    if format == "turtle":
         from kg.tools.extract_turtle import TurtleWriter
 
         write = TurtleWriter(workspace, settings, not no_lexicon, siren).turtle
@@ -81,3 +77,38 @@ def _json(result: "Extraction") -> str:
         activity["naf2025"] = result.naf2025.get(activity["code"])
     # Python's splitlines, among other readers, would cut the object at these.
     return json.dumps(content, ensure_ascii=False).translate({c: f"\\u{c:04x}" for c in (0x85, 0x2028, 0x2029)})
+
+
+@app.command()
+def evaluate(
+    labels: Annotated[Path, typer.Argument(help="JSON Lines, one object a site or page; see docs/tasks/extract.md.")],
+    errors: Annotated[bool, typer.Option("--errors", help="Also list what was wrong or missed.")] = False,
+    format: Annotated[ScoresFormat, typer.Option(case_sensitive=False, help="JSON always lists the errors.")] = "table",
+    workspace: VocabularyWorkspace = None,
+    no_lexicon: NoLexicon = False,
+    offline: Offline = None,
+    allow_private: AllowPrivate = None,
+) -> None:
+    """Score the extractors on labelled sites or pages: precision, recall and F, pooled and as means."""
+    from kg.tools import extract
+
+    settings = load_settings(workspace, offline=offline, allow_private=allow_private)
+    evaluation = extract.evaluate(labels, workspace, settings, not no_lexicon)
+    if format == "json":
+        print(json.dumps(asdict(evaluation), ensure_ascii=False))
+        return
+    for mistake in evaluation.mistakes if errors else []:
+        print(f"{mistake.where}: {mistake.measure}: wrong {mistake.wrong}, missed {mistake.missed}")
+    print(*_table(evaluation), sep="\n")
+
+
+def _table(evaluation: "Evaluation") -> Iterator[str]:
+    yield f"{'':18}{'pooled':^21}{'mean by page or site':^21}"
+    yield f"{'measure':18}{'    P      R      F  ' * 2}labelled"
+    for name, measure in evaluation.measures.items():
+        figures = (
+            figure for part in (measure.pooled, measure.mean) for figure in (part.precision, part.recall, part.f)
+        )
+        yield f"{name:18}{''.join(f' {figure:5.2f} ' for figure in figures)}{measure.labelled:8}"
+    for name, rate in evaluation.rates.items():
+        yield f"{name:18}{rate.share:20.2f}{rate.count:30}"

@@ -1,17 +1,20 @@
-"""`enseigne status`, `validate` and `explain`."""
+"""`enseigne status`, `validate`, `explain` and `export`."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from kg.api import Enseigne
-from kg.cli.options import WorkspaceOption
+from kg.cli.app import app
+from kg.cli.options import PublishPersonal, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 
 TextOrJson = Annotated[Literal["text", "json"], typer.Option("--format", help="How to print it.")]
 
 
+@app.command()
 def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, format: TextOrJson = "text") -> None:
     """Tell what a workspace holds."""
     from kg.pipeline.summary import status_lines
@@ -21,6 +24,7 @@ def status(workspace: WorkspaceOption = DEFAULT_WORKSPACE, format: TextOrJson = 
     typer.echo("\n".join(lines))
 
 
+@app.command()
 def validate(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Check the whole graph and its vocabularies against their SHACL shapes."""
     report = Enseigne(workspace).validate()
@@ -28,6 +32,7 @@ def validate(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     raise typer.Exit(0 if report.conforms else 1)
 
 
+@app.command()
 def explain(
     siren: Annotated[list[str], typer.Argument(metavar="SIREN", help="A SIREN, or one of its SIRETs.")],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
@@ -41,6 +46,22 @@ def explain(
     typer.echo("\n".join(lines))
 
 
-def register(app: typer.Typer) -> None:
-    for command in (status, validate, explain):
-        app.command()(command)
+@app.command()
+def export(
+    context: typer.Context,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write to.")] = Path(
+        "export"
+    ),
+    format: Annotated[
+        Literal["nquads", "ntriples", "turtle", "parquet"],
+        typer.Option("--format", help="RDF comes in gzipped shards, Parquet as one file a table."),
+    ] = "nquads",
+    shard_size: Annotated[int, typer.Option(min=1, metavar="FIRMS", help="Firms in each RDF shard.")] = 100_000,
+    publish_personal: PublishPersonal = None,
+    workspace: WorkspaceOption = DEFAULT_WORKSPACE,
+) -> None:
+    """Dump the graph for another store, or as tables for analysts."""
+    if format == "parquet":
+        refuse_unused(context, "on Parquet", "shard_size")
+    for path in Enseigne(workspace, publish_personal=publish_personal).export(output, format, shard_size):
+        typer.echo(path)

@@ -1,27 +1,22 @@
 """`enseigne search`."""
 
 import sys
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, cast, get_args
 
 import typer
 
+from kg.cli.app import app
 from kg.cli.options import WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE
+from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
 
-
-class HitsFormat(StrEnum):
-    text = "text"
-    jsonl = "jsonl"
-    json = "json"
-    csv = "csv"
-    xlsx = "xlsx"
-    geojson = "geojson"
+HitsFormat = Literal["text", "jsonl", "json", "csv", "xlsx", "geojson"]
 
 
+@app.command()
 def search(
     text: Annotated[list[str] | None, typer.Argument(help='A trade, name, code or place: "zingueur à Pau".')] = None,
     near: Annotated[str | None, typer.Option(metavar="PLACE", help="Commune, postcode, department or LAT,LON.")] = None,
@@ -40,13 +35,12 @@ def search(
 ) -> None:
     """Find firms by trade, name, place and the text of their sites."""
     from kg.core.files import replacing
-    from kg.graph.snapshots import current_snapshot
     from kg.search import engine
     from kg.search.formats import MEDIA_TYPES, rendered, summary
     from kg.search.request import MOST_RESULTS, SearchRequest
 
     kind = kind or _format_of(output)
-    if kind == HitsFormat.xlsx and not output and sys.stdout.isatty():
+    if kind == "xlsx" and not output and sys.stdout.isatty():
         raise InputError("A spreadsheet cannot be shown here. Name a file with -o.")
     sites = None if has_site is None else [str(has_site)]
     chosen = {"activity": activity, "product": product, "job": job, "town": town, "size": size, "has_site": sites}
@@ -57,7 +51,7 @@ def search(
         {facet: values for facet, values in chosen.items() if values},
         limit=(MOST_RESULTS if kind in MEDIA_TYPES else 20) if limit is None else limit,
         offset=offset,
-        facets=kind == HitsFormat.json,
+        facets=kind == "json",
         lang="en",
     )
     results = engine.search(current_snapshot(open_workspace(workspace)), request)
@@ -72,11 +66,7 @@ def search(
 def _format_of(output: Path | None) -> HitsFormat:
     suffix = output.suffix.lower()[1:] if output else ""
     if suffix in ("", "txt"):
-        return HitsFormat.text
-    if suffix not in HitsFormat.__members__:
+        return "text"
+    if suffix not in get_args(HitsFormat):
         raise InputError(f"{output} should end in .xlsx, .csv, .geojson, .json, .jsonl or .txt; or give --format.")
-    return HitsFormat(suffix)
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(search)
+    return cast(HitsFormat, suffix)

@@ -6,10 +6,12 @@ from typing import Annotated
 import typer
 
 from kg.api import Enseigne
+from kg.cli.app import app, load_settings
 from kg.cli.options import Offline, WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE
 
 
+@app.command()
 def demo(
     serve: Annotated[bool, typer.Option("--serve/--no-serve", help="Serve the graph once it is built.")] = True,
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port to serve it on.")] = 8000,
@@ -25,9 +27,9 @@ def demo(
         graph.serve()
 
 
+@app.command()
 def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
     """Try each outside service, and tell what works. The output can go in a bug report."""
-    from kg.core.settings import load_settings
     from kg.tools.doctor import diagnose
 
     report = diagnose(load_settings(workspace, offline=offline))
@@ -35,6 +37,7 @@ def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = No
     raise typer.Exit(0 if report.ok else 1)
 
 
+@app.command()
 def settings(
     workspace: Annotated[
         Path | None,
@@ -42,7 +45,6 @@ def settings(
     ] = None,
 ) -> None:
     """List every setting, with its default."""
-    from kg.core.settings import load_settings
     from kg.core.settings.reference import reference
     from kg.sources.open_lists import SOURCES
 
@@ -51,9 +53,3 @@ def settings(
         # Names only: a value may be a key, or a URL that holds one.
         given = sorted(load_settings(workspace).model_fields_set)
         typer.echo(f"\nSet for {workspace}: {', '.join(f'ENSEIGNE_{name.upper()}' for name in given) or 'none'}.")
-
-
-def register(app: typer.Typer) -> None:
-    app.command()(demo)
-    app.command()(doctor)
-    app.command()(settings)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kg.api import Enseigne
+from kg.cli.app import app
 from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.graph.snapshots import all_snapshots
@@ -24,6 +25,7 @@ Outputs = Annotated[
 Format = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="How to print the rows, without -o.")]
 
 
+@app.command("list")
 def list_(
     context: typer.Context,
     where: Annotated[
@@ -48,6 +50,7 @@ def list_(
     _deliver(listing, output, format, ("siret", "name", "town", "match"))
 
 
+@app.command()
 def diff(
     context: typer.Context,
     search: Annotated[
@@ -73,6 +76,7 @@ def diff(
         graph.pin(search)
 
 
+@app.command()
 def pin(
     name: Annotated[str, typer.Argument(help="What to call it, for `diff --since`.")],
     remove: Annotated[bool, typer.Option("--remove", help="Free that name, and let its snapshot be pruned.")] = False,
@@ -83,6 +87,7 @@ def pin(
     typer.echo(f"{'Unpinned' if remove else 'Pinned'} {name}.")
 
 
+@app.command()
 def correct(
     what: Annotated[
         list[str],
@@ -121,9 +126,3 @@ def _deliver(listing: "Listing", outputs: list[Path] | None, format: str, shown:
         text = "  ".join(map(printable, cells)).rstrip()
         typer.echo(text if format == "text" else json.dumps(row, ensure_ascii=False))
     typer.echo("\n".join(listing.notes), err=format == "jsonl" and not outputs)
-
-
-def register(app: typer.Typer) -> None:
-    app.command("list")(list_)
-    for command in (diff, pin, correct):
-        app.command()(command)

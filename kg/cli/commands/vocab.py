@@ -9,14 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from kg.cli.app import app, load_settings, log
 from kg.cli.options import Offline, refuse_unused
+from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError, ServiceError
+from ontologies.namespaces import shorten
 
 if TYPE_CHECKING:
     from kg.core.settings import Settings
-    from kg.core.workspace import Workspace
 
 group = typer.Typer(help="Import, enrich, check and export the vocabularies.", no_args_is_help=True)
+app.add_typer(group, name="vocab")
 
 Folder = Annotated[
     Path | None,
@@ -27,23 +31,14 @@ Lines = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="Reada
 _RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".trig", ".jsonld")
 
 
-def register(app: typer.Typer) -> None:
-    app.add_typer(group, name="vocab")
-
-
 def _open(folder: Path | None, offline: bool | None = None) -> tuple["Workspace | None", "Settings"]:
     """The workspace named; else the default one, if it exists."""
-    from kg.core.settings import load_settings
-    from kg.core.workspace import DEFAULT_WORKSPACE
-    from kg.pipeline.opening import open_workspace
 
     workspace = open_workspace(folder or DEFAULT_WORKSPACE) if folder or DEFAULT_WORKSPACE.is_dir() else None
     return workspace, load_settings(workspace.root if workspace else None, offline=offline)
 
 
 def _existing(folder: Path | None) -> "Workspace":
-    from kg.core.workspace import DEFAULT_WORKSPACE
-    from kg.pipeline.opening import open_workspace
 
     return open_workspace(folder or DEFAULT_WORKSPACE)
 
@@ -62,7 +57,6 @@ def import_(
     offline: Offline = None,
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
-    from kg.pipeline.opening import open_workspace
     from kg.vocabularies.official.importing import import_vocabularies
     from ontologies.converters.harvest import part_title
 
@@ -85,10 +79,6 @@ def import_(
 
 
 def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, author: str | None) -> None:
-    from kg.core.progress import log
-    from kg.core.settings import load_settings
-    from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
-    from kg.pipeline.opening import open_workspace
     from kg.vocabularies.editing.edits import apply_edit, read_edit
 
     folder = folder or DEFAULT_WORKSPACE
@@ -107,7 +97,6 @@ def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, 
 
 
 def _warn(folder: Path | None) -> None:
-    from kg.core.progress import log
     from kg.vocabularies.editing.checks import integrity_problems
 
     workspace, settings = _open(folder)
@@ -125,7 +114,6 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a scheme with its enrichments, for Protégé or VocBench."""
-    from kg.core.progress import log
     from kg.vocabularies.editing.exporting import export_scheme
 
     workspace, settings = _open(folder)
@@ -185,7 +173,6 @@ def show(
 def log_(style: Lines = "text", folder: Folder = None) -> None:
     """List reviewers' decisions, oldest first."""
     from kg.vocabularies.decisions import DecisionStore
-    from ontologies.namespaces import shorten
 
     for each in DecisionStore(_existing(folder)).history():
         undone = f", undone by {each.undone_by}" if each.undone_on else ""

@@ -2,27 +2,28 @@
 
 import json
 from collections.abc import Callable, Iterable
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
 
+from kg.cli.app import app, load_settings, log
 from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
+from kg.graph.snapshots import all_snapshots
 from kg.pipeline.opening import open_workspace
 from ontologies.text import printable
 
-
-class TableFormat(StrEnum):
-    TABLE = "table"
-    JSONL = "jsonl"
+TableFormat = Literal["table", "jsonl"]
 
 
-class Strategy(StrEnum):
-    EVIDENCE = "evidence"
-    PAPER = "paper"
+Strategy = Literal["evidence", "paper"]
 
+
+group = typer.Typer(
+    help="Guess, check, pin or reject firms' websites, and list those that need a look.", no_args_is_help=True
+)
+app.add_typer(group, name="websites")
 
 Table = Annotated[
     Path,
@@ -35,9 +36,10 @@ Siren = Annotated[str, typer.Argument(metavar="SIREN")]
 Site = Annotated[str, typer.Argument(metavar="SITE", help="A URL, a WARC, an HTML file or a folder.")]
 
 
+@group.command()
 def guess(
     table: Table,
-    output: FormatOption = TableFormat.TABLE,
+    output: FormatOption = "table",
     limit: Annotated[int, typer.Option(min=1, help="Guesses for each firm.")] = 30,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
@@ -48,20 +50,20 @@ def guess(
     _print(rows, output, lambda row: f"{row['name'] or '(no name)'}: {' '.join(row['candidates'])}")
 
 
+@group.command()
 def check(
     table: Table,
-    output: FormatOption = TableFormat.TABLE,
+    output: FormatOption = "table",
     strategy: Annotated[Strategy | None, typer.Option(help="`paper` accepts any site off the blacklist.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
     offline: Offline = None,
     allow_private: AllowPrivate = None,
 ) -> None:
     """Say whether each row's site is that firm's own, and why. No workspace is needed."""
-    from kg.core.settings import load_settings
     from kg.sources.websites.tables import check_table
 
     opened = _if_any(workspace)
-    settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy and strategy.value)
+    settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy)
 
     def line(row: dict[str, Any]) -> str:
         verdict = f"row {row['row']}: {'accepted' if row['accepted'] else 'refused'} {row['score']:.2f} {row['site']}"
@@ -70,17 +72,20 @@ def check(
     _print(check_table(table, settings, opened), output, line)
 
 
+@group.command()
 def pin(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Take this site as the firm's own, without proof, until it is parked or plainly someone else's."""
     _decide(open_workspace(workspace), siren, site, "pin")
 
 
+@group.command()
 def reject(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Never attach this site to the firm."""
     _decide(open_workspace(workspace), siren, site, "reject")
 
 
-def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+@group.command()
+def withheld(output: FormatOption = "table", workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the listed, pinned or once proven sites that are now parked or someone else's."""
     from kg.sources.websites.verdicts import withheld_sites
 
@@ -88,7 +93,8 @@ def withheld(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOptio
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['reason']}")
 
 
-def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
+@group.command()
+def stale(output: FormatOption = "table", workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the sites that no longer answer as themselves, and whose last good copy stands."""
     from kg.sources.websites.verdicts import stale_sites
 
@@ -96,9 +102,9 @@ def stale(output: FormatOption = TableFormat.TABLE, workspace: WorkspaceOption =
     _print(rows, output, lambda row: f"{row['siren']} {row['name'] or ''}\n    {row['site']}: {row['reason']}")
 
 
+@group.command()
 def vouch(siren: Siren, site: Site, workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Say that a withheld site, as it is today, really is the firm's."""
-    from kg.core.settings import load_settings
     from kg.tools.vouching import vouch_for
 
     name = vouch_for(open_workspace(workspace), load_settings(workspace), siren, site)
@@ -113,9 +119,7 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
     import polars as pl
 
     from kg.core.identifiers import siren_of
-    from kg.core.progress import log
     from kg.curation.site_pins import decide
-    from kg.graph.snapshots import all_snapshots
 
     name = decide(workspace, siren, site, decision)
     print(f"{'Pinned' if decision == 'pin' else 'Rejected'} {name}. Run `enseigne build` to apply it.")
@@ -126,14 +130,5 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
 
 def _print(rows: Iterable[dict[str, Any]], output: TableFormat, line: Callable[[dict[str, Any]], str]) -> None:
     for row in rows:
-        shown = json.dumps(row, ensure_ascii=False) if output is TableFormat.JSONL else line(row)
+        shown = json.dumps(row, ensure_ascii=False) if output == "jsonl" else line(row)
         print(*map(printable, shown.split("\n")), sep="\n")
-
-
-def register(app: typer.Typer) -> None:
-    group = typer.Typer(
-        help="Guess, check, pin or reject firms' websites, and list those that need a look.", no_args_is_help=True
-    )
-    for command in (guess, check, pin, reject, stale, withheld, vouch):
-        group.command()(command)
-    app.add_typer(group, name="websites")

@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from kg.cli.app import load_settings, log
 from kg.cli.commands.vocab import Author, Lines, group
 from kg.cli.options import NoLexicon, Offline, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
+from ontologies.namespaces import shorten
 
 if TYPE_CHECKING:
     from kg.tools.workbench.bench import Bench
@@ -30,12 +32,7 @@ ACTIONS = "accept, reject, edit, move, speciality, ambiguous, cue or excluding."
 APPLY_HINT = "`enseigne vocab apply` publishes the result."
 
 
-def register(app: typer.Typer) -> None:
-    """These commands join the `vocab` group as this module loads."""
-
-
 def _bench(folder: Path, no_lexicon: bool = False) -> "Bench":
-    from kg.core.settings import load_settings
     from kg.tools.workbench.bench import Bench
 
     return Bench.open(open_workspace(folder), load_settings(folder), not no_lexicon)
@@ -76,7 +73,6 @@ def suggest(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Mine the sites of an activity's firms for phrases that the vocabulary lacks, best first."""
-    from kg.core.progress import log
     from kg.tools.workbench import suggestions, topics
 
     if method == "lda" and kind:
@@ -105,7 +101,6 @@ def suggest(
 @group.command()
 def needs(limit: Limit = 30, style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """List the activities whose vocabulary most needs work."""
-    from kg.core.progress import log
     from kg.tools.workbench import suggestions
 
     found = suggestions.needs(_bench(folder))[:limit]
@@ -134,7 +129,6 @@ def review(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Write suggestions to a spreadsheet; or, with --from, record the decisions made in it."""
-    from kg.core.progress import log
     from kg.core.tabular.writing import csv_bytes, write_table
     from kg.tools.workbench import review, suggestions
     from kg.vocabularies.decisions import DecisionStore
@@ -178,7 +172,6 @@ def preview(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Show which firms would gain or lose a concept by a decision, with quotations. Nothing is recorded."""
-    from kg.core.progress import log
     from kg.tools.workbench import effects
     from kg.tools.workbench.review import ReviewerAnswer
 
@@ -205,10 +198,8 @@ def decide(
     folder: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """Record a decision on one or more phrases."""
-    from kg.core.progress import log
     from kg.tools.workbench.review import ReviewerAnswer
     from kg.vocabularies.decisions import DecisionStore
-    from ontologies.namespaces import shorten
 
     bench, author = _bench(folder), author or getpass.getuser()
     answers = (ReviewerAnswer(action, phrase, code, replaces, moved_from, label) for phrase in phrases)
@@ -223,7 +214,6 @@ def decide(
 @group.command()
 def apply(style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
     """Annotate the archived pages again, publish a new snapshot and list what changed. Nothing is crawled."""
-    from kg.core.settings import load_settings
     from kg.tools.workbench import effects
 
     applied = effects.apply(open_workspace(folder), load_settings(folder, offline=offline))

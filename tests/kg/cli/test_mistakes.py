@@ -1,12 +1,10 @@
 from xml.etree import ElementTree
 
 import pytest
-import typer
 from typer.core import TyperGroup
 
 from kg import Enseigne, InputError
-from kg.cli.main import make_app
-from kg.cli.options import accept_everywhere
+from kg.cli.main import all_commands
 from kg.core.settings import load_settings
 from kg.core.tabular import read_table
 from kg.core.urls import typed_url
@@ -23,8 +21,7 @@ def leaves(command):
 
 
 def test_every_command_takes_the_shared_options_once():
-    root = typer.main.get_command(make_app())
-    accept_everywhere(root)
+    root = all_commands()
     for command in leaves(root):
         names = [name for parameter in command.params for name in parameter.opts]
         assert [names.count(name) for name in ("-w", "--offline", "--allow-private")] == [1, 1, 1], command.name

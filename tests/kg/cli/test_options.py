@@ -6,17 +6,15 @@ import os
 import textwrap
 
 import pytest
-import typer
 
-from kg.cli.main import make_app
-from kg.cli.options import accept_everywhere
+from kg.cli.main import all_commands
 from kg.core.settings import load_settings
 from ontologies.errors import InputError
 from tests.kg.cli.test_mistakes import leaves
 
 
 def root_command():
-    accept_everywhere(root := typer.main.get_command(make_app()))
+    root = all_commands()
     return root
 
 
