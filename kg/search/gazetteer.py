@@ -169,7 +169,7 @@ class Area:
     place: Place
     communes: frozenset[str] = frozenset()
     radius: float | None = None
-    note: str | None = None
+    note: Message | None = None
 
     def members(self, gazetteer: Gazetteer, codes: frozenset[str] | None = None) -> Array:
         """A flag for each commune of the columns."""
@@ -204,16 +204,23 @@ class Area:
 
 def areas(place: Place, inside: bool, radius: float | None, gazetteer: Gazetteer) -> Iterator[Area]:
     """The area asked for, then wider ones to try while nothing is found. A radius that was given is never widened."""
+    name = place.name
     if place.is_wide:
-        yield Area(place, place.communes, note="inside" if radius else None)
+        note = Message("A radius does not apply to %(place)s: the search covers that area.", place=name)
+        yield Area(place, place.communes, note=note if radius else None)
     elif place.lon is None:
-        yield Area(place, place.communes, note="no-point" if radius or not inside else None)
-        yield Area(place, gazetteer.neighbours(place), note="neighbours")
-        yield Area(place, gazetteer.place("department", gazetteer.department(place)).communes, note="department")
+        note = Message("No point is known for %(place)s, so the search is by commune, without distances.", place=name)
+        yield Area(place, place.communes, note=note if radius or not inside else None)
+        note = Message(
+            "Nothing in %(place)s: these are in the communes that share its postcode or its EPCI.", place=name
+        )
+        yield Area(place, gazetteer.neighbours(place), note=note)
+        note = Message("Nothing in or around %(place)s: these are in its department.", place=name)
+        yield Area(place, gazetteer.place("department", gazetteer.department(place)).communes, note=note)
     elif radius:
         yield Area(place, radius=radius)
     else:
-        if inside:
-            yield Area(place, place.communes)
-        yield Area(place, place.communes, DEFAULT_RADIUS, "widened" if inside else None)
-        yield Area(place, place.communes, WIDER_RADIUS, "widened")
+        yield Area(place, place.communes, None if inside else DEFAULT_RADIUS)
+        for km in (DEFAULT_RADIUS, WIDER_RADIUS) if inside else (WIDER_RADIUS,):
+            note = Message("Nothing closer to %(place)s: the radius was widened to %(km)s km.", place=name, km=km)
+            yield Area(place, place.communes, km, note)

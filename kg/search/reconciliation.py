@@ -17,7 +17,7 @@ from kg.search.ranking.hits import contacts_at, declared_activity, town_of
 from kg.search.request import LONGEST_TEXT
 from kg.search.suggestions import firms_starting
 from ontologies.codes.registry_labels import legal_category_label, staff_band_label
-from ontologies.errors import InputError
+from ontologies.errors import InputError, Message
 from ontologies.namespaces import PREFIXES, expand
 from ontologies.text import fold
 
@@ -167,7 +167,7 @@ def reconcile(snapshot: Snapshot, batch: str) -> Json:
     """The candidates for each query of a batch in JSON."""
     questions = _parse(_BATCH, "queries", batch)
     if len(questions) > MOST_QUERIES:
-        raise BatchTooLargeError(f"A batch may hold {MOST_QUERIES} queries at most.")
+        raise BatchTooLargeError(Message("A batch may hold %(most)s queries at most.", most=MOST_QUERIES))
     return {key: {"result": _answer(snapshot, question)} for key, question in questions.items()}
 
 
@@ -176,9 +176,15 @@ def extend(snapshot: Snapshot, text: str) -> Json:
     asked = _parse(_EXTENSION, "extend", text)
     names = list(dict.fromkeys(wanted.id for wanted in asked.properties))
     if unknown := [name for name in names if name not in PROPERTIES]:
-        raise InputError(f"There is no property called {unknown[0][:_SHOWN]!r}. There are: {', '.join(PROPERTIES)}.")
+        raise InputError(
+            Message(
+                "There is no property called %(name)r. There are: %(choices)s.",
+                name=unknown[0][:_SHOWN],
+                choices=", ".join(PROPERTIES),
+            )
+        )
     if len(asked.ids) > MOST_IDS:
-        raise BatchTooLargeError(f"Data can be fetched for {MOST_IDS} identifiers at a time.")
+        raise BatchTooLargeError(Message("Data can be fetched for %(most)s identifiers at a time.", most=MOST_IDS))
     firms = {identifier: firm_of(snapshot, identifier) for identifier in asked.ids}
     return {
         "meta": [_property(name) for name in names],
@@ -208,7 +214,7 @@ def _parse(model: TypeAdapter[Parsed], parameter: str, text: str) -> Parsed:
     except ValidationError as error:
         first = error.errors()[0]
         where = ".".join(map(str, (parameter, *first["loc"])))[:_SHOWN]
-        raise InputError(f"`{where}` cannot be read: {first['msg']}.") from None
+        raise InputError(Message("`%(name)s` cannot be read: %(cause)s.", name=where, cause=first["msg"])) from None
 
 
 def _answer(snapshot: Snapshot, question: ReconciliationQuery) -> list[Json]:
@@ -266,5 +272,11 @@ SUGGESTED = {"entity": _entities, "type": _types, "property": _properties}
 def suggested(snapshot: Snapshot, kind: str, prefix: str, cursor: int) -> Json:
     """One page of the entities, types or properties that the prefix may begin."""
     if not 0 <= cursor <= MOST_IDS or len(prefix) > LONGEST_TEXT:
-        raise InputError(f"The cursor should be from 0 to {MOST_IDS}, and the prefix within {LONGEST_TEXT} characters.")
+        raise InputError(
+            Message(
+                "The cursor should be from 0 to %(most)s, and the prefix within %(longest)s characters.",
+                most=MOST_IDS,
+                longest=LONGEST_TEXT,
+            )
+        )
     return {"result": SUGGESTED[kind](snapshot, prefix.strip(), cursor + PAGE)[cursor : cursor + PAGE]}
