@@ -4,7 +4,7 @@ import json
 import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from kg.core.files import write_text
 from kg.core.workspace import Workspace
 from ontologies.errors import EnseigneError, InputError, Message
 
+ID_SUFFIX_LENGTH = 4
 PERSONAL_STORE = "store-personal"
 
 
@@ -65,6 +66,10 @@ class Snapshot:
     def origin(self) -> str:
         """The snapshot that a build made: this one, unless it is a cleaned copy that took another's place."""
         return str(self.manifest.get("origin", self.id))
+
+    @property
+    def built_on(self) -> date:
+        return datetime.fromisoformat(self.manifest["built"]).date()
 
     def store_path(self, personal: bool = False) -> Path:
         """Personal data lives in a store of its own, so that no query can reach it from the public one."""
@@ -216,7 +221,7 @@ def snapshot_before(workspace: Workspace, snapshot: Snapshot) -> Snapshot | None
 
 
 def new_snapshot(workspace: Workspace) -> Snapshot:
-    folder = workspace.snapshots / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:4]}"
+    folder = workspace.snapshots / f"{datetime.now(UTC):%Y%m%dT%H%M%S%f}-{uuid.uuid4().hex[:ID_SUFFIX_LENGTH]}"
     folder.mkdir(parents=True)
     return Snapshot(folder)
 

@@ -23,6 +23,7 @@ from kg.sources.websites.trusted import Chosen, verdicts_on_trust
 from kg.sources.websites.verdicts import SiteVerdict, verdict_rows
 from ontologies.relations import Relations
 
+DIGEST_LENGTH = 16  # snapshots keep these digests, to be compared with later ones
 Row = dict[str, Any]
 Pair = tuple[str, str]  # a SIREN and a `site_key`
 Trust = Callable[[Chosen], dict[str, SiteVerdict]]
@@ -94,7 +95,7 @@ def corrected_firms(firms: pl.DataFrame, decided: list[Correction], decisions: D
     for correction in decided:
         said[correction.siren].append(correction)
     public = firms.filter(pl.col("siren").is_in(list(said)), ~pl.col("restricted"))["siren"]
-    return {siren: hashlib.sha256(repr(said[siren]).encode()).hexdigest()[:16] for siren in public}
+    return {siren: hashlib.sha256(repr(said[siren]).encode()).hexdigest()[:DIGEST_LENGTH] for siren in public}
 
 
 def _uncorrected(run: RunContext, earlier: Originals, name: str, wanted: pl.Expr) -> pl.DataFrame:

@@ -11,6 +11,7 @@ import polars as pl
 
 from kg.core.cache import Cache, cache_key, rules, table_notes
 from kg.core.http import reachable
+from kg.core.identifiers import siren_of
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.curation.privacy.forgotten import Forgotten
@@ -115,13 +116,13 @@ def _selected(reader: RegistryReader, previous: Snapshot | None) -> Registry:
 def _listed(reader: RegistryReader, selected: Registry, previous: Snapshot | None) -> Registry:
     """Their counts are left out: the rows of a file are accounted for once."""
     recipe, forgotten = reader.recipe, reader.forgotten.sirens
-    others = [number for number in absent(recipe.sirens, selected) if number[:9] not in forgotten]
+    others = [number for number in absent(recipe.sirens, selected) if siren_of(number) not in forgotten]
     listed = reader.listed_in_files(others)
     asked = others if recipe.live else absent(others, listed)
     if services_reachable(reader.settings):
         listed = joined(reader.listed_by_services(asked), listed)
     elif asked and previous:
-        listed = joined(listed, published(previous, {number[:9] for number in asked}))
+        listed = joined(listed, published(previous, set(map(siren_of, asked))))
     return replace(listed if recipe.include_closed else still_open(listed), summary=Summary())
 
 

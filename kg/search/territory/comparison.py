@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +48,7 @@ def compare(
 ) -> pl.DataFrame:
     """A row for each establishment that came, left or changed. `sirens`, if known, are all the firms that differ."""
     archive = Archive(Storage.of(workspace, settings))
-    recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= old.manifest["built"][:10])
+    recent = (each for each in corrections(workspace, new.vocabulary()) if each.date >= str(old.built_on))
     corrected = {correction.siren for correction in recent} | recorrected(old, new)
     were, are = (set(snapshot.tables.read("sites", sirens).drop_nulls("withheld")["siren"]) for snapshot in (old, new))
     corrected -= are - were  # a site that changed hands is news, even if someone once confirmed it
@@ -96,7 +95,7 @@ class Recodings:
     @cached_property
     def _created_since(self) -> set[str]:
         rows = self.after.establishments
-        return set(rows.filter(rows["created"] >= date.fromisoformat(self.old.manifest["built"][:10]))["siret"])
+        return set(rows.filter(rows["created"] >= self.old.built_on)["siret"])
 
     @cached_property
     def _chosen(self) -> set[str]:

@@ -17,6 +17,7 @@ from ontologies.errors import InputError
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import XSD, Node, Text, line
 
+HASH_LENGTH = 16  # in published IRIs
 Facts = list[tuple[str, Node]]
 
 
@@ -92,4 +93,4 @@ def _decimal(value: float) -> Text:
 
 
 def _hash(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:HASH_LENGTH]

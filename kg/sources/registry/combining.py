@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
@@ -19,9 +20,8 @@ def no_firms() -> Registry:
 
 def published(snapshot: Snapshot, sirens: Collection[str]) -> Registry:
     """These firms' records, as a snapshot holds them."""
-    wanted = pl.Series(list(sirens), dtype=pl.String)
-    firms, establishments, managers = (snapshot.tables.read(name, wanted) for name in FRAMES[:3])
-    return Registry(firms, establishments, managers, sources=snapshot.manifest["sources"])
+    read = partial(snapshot.tables.read, sirens=pl.Series(list(sirens), dtype=pl.String))
+    return Registry(read("firms"), read("establishments"), read("managers"), sources=snapshot.manifest["sources"])
 
 
 def absent(numbers: Sequence[str], registry: Registry) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import polars as pl
 
 from kg.core.http import reachable
+from kg.core.identifiers import siren_of
 from kg.core.settings import Settings
 from kg.core.tabular.writing import table_format
 from kg.core.urls import is_local
@@ -110,7 +111,7 @@ def _answers(
 ) -> Answers:
     """With the active firms searched. `opened` dates the private folder; without it, they join the graph."""
     numbers = sorted({identity.number for identity in identities.values() if identity.siren})
-    in_graph = sources.published({number[:9] for number in numbers})
+    in_graph = sources.published(set(map(siren_of, numbers)))
     missing = absent(numbers, in_graph)
     records = joined(in_graph, sources.beyond_the_graph(missing))
     active = still_open(records)
@@ -122,7 +123,7 @@ def _answers(
     due = _worth_another_search(known, leads, sources.settings) | _pinned_since(kept, sources.workspace)
     if opened is None:
         added = sorted(_still_open(missing, records, active) - set(in_graph.firms["siren"]))
-        if due := due | {number[:9] for number in added}:
+        if due := due | set(map(siren_of, added)):
             from kg.tools.enrich.searching import search_and_publish  # the extractors are slow to import
 
             sources.snapshot = search_and_publish(sources, only(active, due), _of(leads, due), added)
@@ -142,7 +143,7 @@ def _of(leads: Leads, sirens: set[str]) -> Leads:
 
 def _still_open(numbers: list[str], records: Registry, active: Registry) -> set[str]:
     """Those that are active. An establishment that is unknown, unlike a closed one, stands for its firm."""
-    firms_instead = [number[:9] for number in absent(numbers, records)]
+    firms_instead = [siren_of(number) for number in absent(numbers, records)]
     wanted = [*numbers, *firms_instead]
     return set(wanted) - set(absent(wanted, active))
 

@@ -14,6 +14,7 @@ import polars as pl
 
 from kg.core.files import replacing, write_text
 from kg.core.http import reachable
+from kg.core.identifiers import siren_of
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
@@ -113,7 +114,7 @@ class FirmLookup:
 
     def beyond_the_graph(self, numbers: Sequence[str]) -> Registry:
         """The records of these SIRENs and SIRETs, closed ones too. They are held for the next run."""
-        known = only(self.held.records, {number[:9] for number in numbers})
+        known = only(self.held.records, set(map(siren_of, numbers)))
         fresh = self._looked_up(absent(numbers, known))
         self.held.records = joined(fresh, self.held.records)
         return joined(fresh, known)

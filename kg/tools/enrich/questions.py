@@ -21,6 +21,9 @@ HEADERS = {field: REGISTRY_HEADERS[field] for field in _AS_IN_REGISTRY}
 HEADERS["name"] = [*(header for field in _NAMES for header in REGISTRY_HEADERS[field]), "trade name"]
 HEADERS["first_name"] = REGISTRY_HEADERS["first_name"]
 HEADERS["website"] = [*SITE_HEADERS, "site"]
+CODE_DIGITS = 5  # of a postcode, or of a commune's code
+QUOTED_HEADERS = 30
+QUOTED_CHARACTERS = 40
 NO_IDENTIFIER = "no SIREN or SIRET"
 
 
@@ -43,7 +46,7 @@ class Question:
 def read_list(path: Path, columns: Mapping[str, str]) -> Sheet:
     sheet = read_sheet(path, headers_with(_mapped(path, columns), HEADERS), required=[()])
     if not sheet.found & {"siren", "siret", "name"}:
-        seen = ", ".join(cell[:40] for cell in sheet.header[:30] if cell.strip())
+        seen = ", ".join(cell[:QUOTED_CHARACTERS] for cell in sheet.header[:QUOTED_HEADERS] if cell.strip())
         raise InputError(
             f"{path} has no column of SIRENs, SIRETs or names. Its header reads: {seen}. "
             "Add a first row that names the columns, or use --column siren=HEADER or --column name=HEADER."
@@ -82,8 +85,8 @@ def questions_of(sheet: Sheet) -> list[Question]:
     is_surname = header_key(sheet.header[sheet.layout.positions.get("name", [0])[0]]) == "nom"
     rest = table.select(
         name=pl.coalesce(person, "name") if is_surname else "name",
-        town=pl.coalesce("town", code(pl.col("commune_code"), 5)),
-        postcode=code(pl.col("postcode"), 5),
+        town=pl.coalesce("town", code(pl.col("commune_code"), CODE_DIGITS)),
+        postcode=code(pl.col("postcode"), CODE_DIGITS),
         website="website",
         country=per_distinct(table["country"].fill_null(table["country_code"]), foreign_country),
     )

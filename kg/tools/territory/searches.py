@@ -91,9 +91,7 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     condition, communes = search.condition(snapshot.vocabulary()), search.commune_codes()
     area = Territory.of(snapshot, communes, personal)
     rows = area.rows(condition)
-    notes = [
-        f"{len(rows):,} establishments of {rows['siren'].n_unique():,} firms, as of {snapshot.manifest['built'][:10]}."
-    ]
+    notes = [f"{len(rows):,} establishments of {rows['siren'].n_unique():,} firms, as of {snapshot.built_on}."]
     for term, _ in terms(condition):
         if isinstance(term, Does):
             concepts = [area.vocabulary.concepts[iri] for iri in term.concepts]

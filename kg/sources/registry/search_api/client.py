@@ -31,6 +31,7 @@ ALWAYS = {
     "include": "siege,dirigeants,matching_etablissements",
     "limite_matching_etablissements": str(SLICE),
 }
+QUOTED_CHARACTERS = 300  # of a refusal
 ESTIMATE_ERROR = 0.05  # `total_results` is a cardinality aggregation, seen to be out by 2%
 
 
@@ -53,7 +54,7 @@ def search(http: httpx.Client, url: str, query: Query) -> tuple[list[Json], int]
     """One request: the firms as the service gives them, and its total."""
     reply = http.get(url, params={**ALWAYS, **query})
     if reply.status_code == httpx.codes.BAD_REQUEST:
-        raise Refused(f"{NAME} refused the query: {reply.text[:300]}")
+        raise Refused(f"{NAME} refused the query: {reply.text[:QUOTED_CHARACTERS]}")
     match reply.raise_for_status().json():
         case {"results": list(results), "total_results": int(total)} if all(
             isinstance(result, dict) and "siren" in result for result in results
