@@ -12,7 +12,7 @@ import httpx
 
 from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
-from ontologies.vocabulary import concept_iri
+from ontologies.codes.schemes import concept_iri
 from tests.support.endpoint import serving
 
 

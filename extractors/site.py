@@ -11,7 +11,8 @@ from extractors.fields.links import outward_links
 from extractors.fields.registry import FIELD_KINDS
 from extractors.fields.structured import StructuredItem, entities, find_structured
 from extractors.html.blocks import Template
-from extractors.html.document import Document, UnreadablePageError, parse
+from extractors.html.document import Document, parse
+from extractors.html.limits import UnreadablePageError
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.matching.communes import large_towns
 from extractors.model import LISTING_KINDS, Contact, Page, Rejection, SiteReading

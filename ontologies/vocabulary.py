@@ -6,13 +6,15 @@ import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from ontologies.codes.naf import Correspondence
-from ontologies.codes.schemes import SCHEMES, concept_iri, normalise_naf, official_code
+from ontologies.codes.schemes import SCHEMES, official_code
 from ontologies.concept import Concept, Term, lineage, scheme_iri
 from ontologies.loading.definitions import Expression, holds
 from ontologies.loading.interpretation import Interpretation
@@ -24,7 +26,7 @@ from ontologies.text import fold, short_digest
 if TYPE_CHECKING:
     import rdflib
 
-__all__ = ["Concept", "Term", "Vocabulary", "concept_iri", "load_vocabulary", "normalise_naf"]
+__all__ = ["Concept", "Term", "Vocabulary", "load_vocabulary"]
 
 _CACHED_VOCABULARIES = 12
 
@@ -182,17 +184,11 @@ class Vocabulary:
         return rdflib_graph({*self.statements(), *classes})
 
     def save(self, path: Path) -> None:
-        content = {part.name: getattr(self, part.name) for part in fields(self)}
-        path.write_text(json.dumps(content, ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
+        path.write_bytes(msgspec.json.encode(self))
 
     @classmethod
     def load(cls, path: Path) -> "Vocabulary":
-        content = json.loads(path.read_bytes())
-        content["concepts"] = {iri: Concept(*row) for iri, row in content["concepts"].items()}
-        content["own_terms"] = [Term(*row) for row in content["own_terms"]]
-        relations = content.get("relations", ())
-        content["relations"] = [(s, p, value if isinstance(value, str) else Text(*value)) for s, p, value in relations]
-        return cls(**content)
+        return msgspec.json.decode(path.read_bytes(), type=cls)
 
     def _within(self, iris: Iterable[str]) -> set[str]:
         known = set(iris)

@@ -12,12 +12,9 @@ from bs4.dammit import UnicodeDammit
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from extractors.html.blocks import Block, Link, Template, Walker
-from extractors.html.limits import UnreadablePageError, check_markup, check_size
-from extractors.html.zones import Zone
+from extractors.html.limits import check_markup, check_size
 from extractors.model import Page
 from ontologies.text import fold
-
-__all__ = ["Block", "Document", "Link", "PageRole", "UnreadablePageError", "Zone", "decode", "parse"]
 
 PageRole = Literal["home", "legal", "contact", "other"]
 Item = dict[str, Any]

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from extractors.text.gapped_match import EXACT, REACH, link, place
 from extractors.text.morphology import WORD, phrase_key, stem
-from extractors.text.spelling import SYNONYMS, Speller
-from extractors.text.tokeniser import Indices, Scan, plain_words
+from extractors.text.tokeniser import SYNONYMS, Indices, Scan, Speller, plain_words
 from ontologies.text import flatten, fold
 
 Value = TypeVar("Value")

@@ -1,13 +1,13 @@
 """The vocabulary as a search uses it: the look-up's answer for every phrase, spellings, labels and neighbours."""
 
-import json
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import msgspec
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
@@ -78,12 +78,11 @@ class Thesaurus:
         return cls(list(positions), senses, hints, [word for word, _ in Counter(every_word).most_common()], lines)
 
     def save(self, path: Path) -> None:
-        content = {part.name: getattr(self, part.name) for part in fields(self)}
-        path.write_text(json.dumps(content, ensure_ascii=False, separators=(",", ":")), encoding="utf-8")
+        path.write_bytes(msgspec.json.encode(self))
 
     @classmethod
     def load(cls, path: Path) -> "Thesaurus":
-        return cls(**json.loads(path.read_bytes()))
+        return msgspec.json.decode(path.read_bytes(), type=cls)
 
     def named(self, folded_words: Iterable[str]) -> list[str]:
         """The IRIs of the concepts that the phrase names."""

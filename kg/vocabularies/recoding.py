@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,18 +13,11 @@ from ontologies.text import fold, words
 from ontologies.vocabulary import Vocabulary
 
 _SHORTEST_WORD = 4
-_WORDS_SHOWN = 5
 _EMPTY_WORDS = re.compile(r"(autre|activite|classe|leur)s?|dans|pour|avec|sans|compris|ailleurs|divers")
 _NOTE_WEIGHT = 0.1
 _LABEL_WEIGHT = 0.25
 _PHRASE_WEIGHT = 2.0
 _USUAL_WEIGHT = 1.0  # more than a few words of a label, less than one phrase
-
-
-class SuccessorCandidate(NamedTuple):
-    concept: str
-    score: float  # its share of the evidence; the scores of a code's candidates add up to 1
-    evidence: list[str]  # the site's words that speak for it and not for all the others
 
 
 class PendingTerm(NamedTuple):
@@ -50,47 +43,30 @@ def counterpart_shown(vocabulary: Vocabulary, iri: str, quote: str, texts: Itera
             for term in vocabulary.terms_of(other)
         )
     ]
-    ranked = rank_equivalents(vocabulary, iri, [quote, *texts], main + named)
-    return ranked[0].concept if ranked and all(other.score < ranked[0].score for other in ranked[1:]) else None
+    scores = candidate_scores(vocabulary, iri, main + named, [quote, *texts])
+    best = [candidate for candidate, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
 
 
-def rank_equivalents(
-    vocabulary: Vocabulary, iri: str, texts: Iterable[str], among: list[str] | None = None
-) -> list[SuccessorCandidate]:
-    """The code's equivalents, best first, by a site's words. With no evidence, they tie, but for a usual one."""
-    candidates = vocabulary.equivalents(iri) if among is None else among
+def candidate_scores(vocabulary: Vocabulary, iri: str, candidates: list[str], texts: Iterable[str]) -> dict[str, float]:
+    """How much a site's words speak for each of a code's equivalents. What all of them share counts for nothing."""
     if len(candidates) < 2:
-        return [SuccessorCandidate(candidate, 1.0, []) for candidate in candidates]
+        return dict.fromkeys(candidates, 0.0)
     site_words = [word for text in texts for word in words(text)]
-    running = f" {' '.join(site_words)} "
-    counts = Counter(map(_root, site_words))
-    spelling = {_root(word): word for word in reversed(site_words)}
-    profiles = {candidate: _profile(vocabulary, candidate, vocabulary.concepts[iri].code) for candidate in candidates}
+    running, counts = f" {' '.join(site_words)} ", Counter(filter(None, map(_root, site_words)))
+    profiles = {each: _profile(vocabulary, each, vocabulary.concepts[iri].code) for each in candidates}
     sharing = Counter(root for profile in profiles.values() for root in profile)
     phrases = {each: _phrases(vocabulary, iri, each) for each in candidates}
     common = set.intersection(*phrases.values())
-    support: dict[str, dict[str, float]] = {}
-    for candidate, profile in profiles.items():
-        support[candidate] = {
-            spelling[root]: weight * math.log1p(counts[root]) * math.log(len(candidates) / sharing[root])
-            for root, weight in profile.items()
-            if root and root in counts and sharing[root] < len(candidates)
-        }
-        for phrase in sorted(phrases[candidate] - common):
-            if count := running.count(f" {' '.join(words(phrase))} "):
-                support[candidate][phrase] = _PHRASE_WEIGHT * math.log1p(count)
-    usual = vocabulary.links(iri, "usualCounterpart")
-    scores = {each: sum(found.values()) + _USUAL_WEIGHT * (each in usual) for each, found in support.items()}
-    total = sum(scores.values())
-    ranked = (
-        SuccessorCandidate(
-            candidate,
-            scores[candidate] / total if total else 1 / len(candidates),
-            sorted(found, key=found.__getitem__, reverse=True)[:_WORDS_SHOWN],
-        )
-        for candidate, found in support.items()
-    )
-    return sorted(ranked, key=lambda candidate: (-candidate.score, candidate.concept))
+
+    def support(candidate: str) -> Iterator[float]:
+        for root, weight in profiles[candidate].items():
+            yield weight * math.log1p(counts[root]) * math.log(len(candidates) / sharing[root])
+        for phrase in phrases[candidate] - common:
+            yield _PHRASE_WEIGHT * math.log1p(running.count(f" {' '.join(words(phrase))} "))
+        yield _USUAL_WEIGHT * (candidate in vocabulary.links(iri, "usualCounterpart"))
+
+    return {candidate: math.fsum(support(candidate)) for candidate in candidates}
 
 
 def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:

@@ -8,8 +8,7 @@ from typing import Any
 
 from ontologies.codes.naf import SHIPPED, correspondence, subclasses
 from ontologies.codes.schemes import SCHEMES
-from ontologies.converters.edition import whole_titles
-from ontologies.converters.harvest import ImportedSchemes
+from ontologies.converters.editions import ImportedSchemes, whole_titles
 from ontologies.errors import InputError
 from ontologies.text import tidy
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ontologies.codes.schemes import SCHEMES, official_code
 from ontologies.concept import scheme_iri
-from ontologies.converters.edition import ontology_iri
+from ontologies.converters.editions import ontology_iri
 from ontologies.editing.decisions import Decision
 from ontologies.loading.definitions import BASES
 from ontologies.loading.layers import Stack, core_statements

@@ -7,8 +7,8 @@ import openpyxl
 
 from kg import Enseigne
 from kg.vocabularies.decisions import DecisionStore
+from ontologies.codes.schemes import concept_iri
 from ontologies.editing.decisions import Decision
-from ontologies.vocabulary import concept_iri
 from tests.support.build import CARPENTER, ELECTRICIAN, ROOFER
 from tests.support.registry import Firm, siren
 from tests.support.town import Town

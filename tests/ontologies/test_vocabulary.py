@@ -6,10 +6,11 @@ import pytest
 import rdflib
 
 from ontologies.codes.registry_labels import legal_category_label, staff_band_label
-from ontologies.converters.edition import whole_titles
+from ontologies.codes.schemes import concept_iri, normalise_naf
+from ontologies.converters.editions import whole_titles
 from ontologies.loading.layers import CORE_FILE
 from ontologies.namespaces import ENS, expand
-from ontologies.vocabulary import Vocabulary, concept_iri, load_vocabulary, normalise_naf
+from ontologies.vocabulary import Vocabulary, load_vocabulary
 from tests.support.vocab import EX, FRAMING, ROOFING, kinds, turtle_file
 
 ZINC = expand("spec:zinguerie")

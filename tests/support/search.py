@@ -9,8 +9,9 @@ from kg.graph.snapshots import new_snapshot, publish
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.opening import open_workspace
 from kg.search.indexing.writer import write_index
+from ontologies.codes.schemes import concept_iri
 from ontologies.places import places
-from ontologies.vocabulary import concept_iri, load_vocabulary
+from ontologies.vocabulary import load_vocabulary
 
 PUJOLS, LANGON, BORDEAUX, PAU, BAZAS = "33343", "33227", "33063", "64445", "33036"
 POINTS = {PUJOLS: (-0.354, 44.562), LANGON: (-0.249, 44.553), BORDEAUX: (-0.579, 44.838), PAU: (-0.370, 43.295)}

@@ -17,8 +17,7 @@ from extractors.concepts.matching.tfidf import BagOfWords
 from extractors.text.gapped_match import STRETCHED
 from extractors.text.morphology import WORKS, accents_agree
 from extractors.text.phrase_matcher import Match
-from extractors.text.spelling import UNLISTED
-from extractors.text.tokeniser import Indices, Scan
+from extractors.text.tokeniser import UNLISTED, Indices, Scan
 from ontologies.relations import Relations
 
 QUOTE_LENGTH = 240

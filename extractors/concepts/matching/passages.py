@@ -8,7 +8,9 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from extractors.html.document import Block, Document, Zone
+from extractors.html.blocks import Block
+from extractors.html.document import Document
+from extractors.html.zones import Zone
 from extractors.text.pattern_files import PatternFile
 from ontologies.text import flatten
 

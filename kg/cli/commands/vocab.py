@@ -58,7 +58,7 @@ def import_(
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
     from kg.vocabularies.official.importing import import_vocabularies
-    from ontologies.converters.harvest import part_title
+    from ontologies.converters.editions import part_title
 
     if file and source:
         raise InputError("Give a FILE of your own or --from, not both.")
@@ -79,7 +79,7 @@ def import_(
 
 
 def _import_own(file: Path, folder: Path | None, name: str | None, apply: bool, author: str | None) -> None:
-    from kg.vocabularies.editing.edits import apply_edit, read_edit
+    from kg.vocabularies.editing.round_trip import apply_edit, read_edit
 
     folder = folder or DEFAULT_WORKSPACE
     settings = load_settings(folder)
@@ -114,7 +114,7 @@ def export(
     folder: Folder = None,
 ) -> None:
     """Write a scheme with its enrichments, for Protégé or VocBench."""
-    from kg.vocabularies.editing.exporting import export_scheme
+    from kg.vocabularies.editing.round_trip import export_scheme
 
     workspace, settings = _open(folder)
     content = export_scheme(scheme.lower(), settings, workspace, output, syntax)
@@ -144,7 +144,7 @@ def check(
 @group.command()
 def remove(scheme: Annotated[str, typer.Argument(help="The scheme's name.")], folder: Folder = None) -> None:
     """Drop a scheme of your own, or the edits that you imported into an official one."""
-    from kg.vocabularies.editing.edits import remove_scheme
+    from kg.vocabularies.editing.round_trip import remove_scheme
 
     remove_scheme(scheme, _existing(folder))
     typer.echo(f"Removed what was imported as {scheme}.")

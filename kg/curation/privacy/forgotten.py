@@ -22,8 +22,7 @@ from kg.core.files import write_text
 from kg.core.tabular import read_table
 from kg.core.urls import INDEX_FILE, is_local, is_under
 from kg.core.workspace import Workspace
-from kg.curation.privacy.markup import Edit, edited, edited_as_read
-from kg.curation.privacy.masking import MAILBOX, MASK, mask_mailboxes, plain_mailbox
+from kg.curation.privacy.masking import MAILBOX, MASK, Edit, edited, edited_as_read, mask_mailboxes, plain_mailbox
 from kg.curation.privacy.names import Names, kept_name
 from ontologies.errors import InputError
 from ontologies.text import words

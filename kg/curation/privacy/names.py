@@ -11,7 +11,7 @@ from typing import Literal
 from extractors.roles.people.lexicon import PARTICLES, TITLES
 from extractors.text.wordlists import FIRST_NAMES, word_group
 from kg.core.urls import bare_host, is_local
-from kg.curation.privacy.markup import Edit
+from kg.curation.privacy.masking import Edit
 from ontologies.errors import InputError
 from ontologies.text import fold, short_digest
 

@@ -34,8 +34,8 @@ class Facets:
         self.masks = {facet: self._mask(facet, values) for facet, values in self.chosen.items()}
 
     def narrowed(self, but: str | None = None) -> Matches:
-        masks = [mask for facet, mask in self.masks.items() if facet != but]
-        return self.whole.take(np.logical_and.reduce(masks)) if masks else self.whole
+        """The matches that pass every filter, or every one but this facet's."""
+        return self.whole.take(self._passing(but)) if self.masks else self.whole
 
     def counts(self) -> dict[str, list[FacetValue]]:
         """A facet is counted without its own filter, so that another of its values can be added."""
@@ -100,11 +100,11 @@ class Facets:
         chosen = self.chosen.get(facet, ())
         for value in chosen:
             if value not in counted:
-                counted[value] = len(np.unique(self.whole.rows[self._mask(facet, [value]) & self._others(facet)]))
+                counted[value] = len(np.unique(self.whole.rows[self._mask(facet, [value]) & self._passing(facet)]))
         return [FacetValue(*self._shown(facet, value), count, value in chosen) for value, count in counted.items()]
 
-    def _others(self, facet: str) -> Array:
-        masks = [mask for other, mask in self.masks.items() if other != facet]
+    def _passing(self, but: str | None) -> Array:
+        masks = [mask for facet, mask in self.masks.items() if facet != but]
         return np.asarray(np.logical_and.reduce([np.ones(len(self.whole), dtype=bool), *masks]))
 
     def _town_counts(self, selection: Matches) -> dict[str, int]:

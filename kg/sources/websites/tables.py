@@ -29,9 +29,9 @@ from kg.sources.websites.verdicts import remarks
 from kg.sources.websites.web_search import PAPER_REASON
 from kg.vocabularies import vocabulary_for
 from ontologies.codes.naf import in_rev2
+from ontologies.codes.schemes import normalise_naf
 from ontologies.errors import InputError
 from ontologies.relations import Relations
-from ontologies.vocabulary import normalise_naf
 
 Row = dict[str, Any]
 NAMES = ("legal_name", "trade_name")

@@ -28,10 +28,10 @@ from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.registry.search_api.replies import Json
 from kg.sources.websites.web_search import SearchEngine
 from kg.vocabularies.official import insee
-from kg.vocabularies.official.publishers import download_official
+from kg.vocabularies.official.importing import download_official
 from ontologies.codes.naf import subclasses
 from ontologies.codes.schemes import EDITIONS, SCHEMES
-from ontologies.converters.harvest import ImportedSchemes
+from ontologies.converters.editions import ImportedSchemes
 from ontologies.errors import ServiceError
 
 IT = "It"  # the line already names the service

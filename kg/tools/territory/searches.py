@@ -18,8 +18,9 @@ from kg.search.territory.filters import Does, Filter, parse_filter, terms
 from kg.search.territory.listing import Territory
 from kg.sources.registry import Selection
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
+from ontologies.codes.schemes import normalise_naf
 from ontologies.errors import InputError
-from ontologies.vocabulary import Concept, Vocabulary, normalise_naf
+from ontologies.vocabulary import Concept, Vocabulary
 
 
 class Search(BaseModel):

@@ -10,7 +10,7 @@ from extractors.concepts.reader import ConceptReader
 from extractors.model import CONCEPT_KINDS
 from extractors.text.morphology import ACTIONS, WORD, stem
 from extractors.text.phrase_matcher import PhraseMatcher
-from extractors.text.spelling import SYNONYMS
+from extractors.text.tokeniser import SYNONYMS
 from kg.core.progress import progress
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace

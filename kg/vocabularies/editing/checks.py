@@ -11,8 +11,8 @@ from kg.core.files import data_folder
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.current import active_decisions, current_layers
-from kg.vocabularies.editing.edits import read_edit
 from kg.vocabularies.editing.reasoner import logical_problems
+from kg.vocabularies.editing.round_trip import read_edit
 from ontologies.editing.decisions import with_decisions
 from ontologies.editing.integrity import Integrity, Problem
 from ontologies.loading.layers import Stack

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from pydantic import BaseModel, ValidationError
 
 from kg.core.tabular import read_sheet
-from ontologies.converters.harvest import ImportedSchemes
+from ontologies.converters.editions import ImportedSchemes
 from ontologies.converters.tables import HEADERS, Table, read_layout
 from ontologies.errors import InputError
 

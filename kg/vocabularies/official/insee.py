@@ -9,7 +9,7 @@ from selectolax.lexbor import LexborHTMLParser
 from kg.core.remote_sparql import RemoteEndpoint
 from kg.core.settings import Settings
 from ontologies.codes.schemes import SCHEMES
-from ontologies.converters.harvest import ImportedSchemes
+from ontologies.converters.editions import ImportedSchemes
 from ontologies.errors import ServiceError
 from ontologies.rdf.statements import NOTE_PROPERTIES, SKOS, XKOS, local_name
 

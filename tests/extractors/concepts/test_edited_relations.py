@@ -2,8 +2,7 @@
 
 from extractors.concepts.reader import ConceptReader
 from kg.vocabularies import vocabulary_for
-from kg.vocabularies.editing.edits import apply_edit, read_edit
-from kg.vocabularies.editing.exporting import export_scheme
+from kg.vocabularies.editing.round_trip import apply_edit, export_scheme, read_edit
 from ontologies.loading import layers
 from ontologies.namespaces import expand
 from ontologies.rdf.reading import read_statements

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from extractors.html.document import UnreadablePageError, parse
-from extractors.html.limits import MAX_BYTES
+from extractors.html.document import parse
+from extractors.html.limits import MAX_BYTES, UnreadablePageError
 from extractors.site import parse_pages
 from tests.support.webpages import lines, page, read
 

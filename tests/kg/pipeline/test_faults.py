@@ -11,8 +11,8 @@ import pytest
 
 from kg import Enseigne, EnseigneError
 from kg.vocabularies.decisions import DecisionStore
+from ontologies.codes.schemes import concept_iri
 from ontologies.editing.decisions import Decision
-from ontologies.vocabulary import concept_iri
 from tests.support.build import CARPENTER, ROOFER, built, edit, inputs, triples, values
 from tests.support.killing import reach, running
 

@@ -10,8 +10,8 @@ from kg.search.ranking.hits import Highlighter
 from kg.search.request import SearchRequest
 from kg.search.results import as_json
 from kg.search.suggestions import suggest
+from ontologies.codes.schemes import concept_iri
 from ontologies.errors import InputError
-from ontologies.vocabulary import concept_iri
 from tests.support.search import (
     LANGON,
     PAU,

@@ -5,10 +5,11 @@ import pytest
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.official.importing import import_vocabularies
-from kg.vocabularies.recoding import pending_terms, rank_equivalents
+from kg.vocabularies.recoding import candidate_scores, pending_terms
+from ontologies.codes.schemes import concept_iri
 from ontologies.editing.decisions import Decision, with_decisions, without_effect
 from ontologies.errors import InputError
-from ontologies.vocabulary import concept_iri, load_vocabulary
+from ontologies.vocabulary import load_vocabulary
 from tests.support.vocab import FRAMING, OTHER_ANIMALS, ROOFING, both_editions, fresh, graph, kinds
 
 OFFICIAL = "Travaux de couverture par éléments"
@@ -124,10 +125,12 @@ def test_a_phrase_on_a_code_that_splits_waits_for_review(recodable):
 
 
 def test_a_sites_words_rank_the_new_codes(recodable):
-    best, *others = rank_equivalents(recodable, OTHER_ANIMALS, ["Notre élevage : chaque abeille butine le thym."])
-    assert (best.concept, best.evidence, [other.score for other in others]) == (BEES, ["abeille"], [0, 0])
-    assert {(each.score, *each.evidence) for each in rank_equivalents(recodable, OTHER_ANIMALS, ["Élevage"])} == {
-        (1 / 3,)
-    }
+    def supported(vocabulary, text):
+        scores = candidate_scores(vocabulary, OTHER_ANIMALS, vocabulary.equivalents(OTHER_ANIMALS), [text])
+        assert len(scores) == 3
+        return [candidate for candidate, score in scores.items() if score]
+
+    assert supported(recodable, "Notre élevage : chaque abeille butine le thym.") == [BEES]
+    assert supported(recodable, "Élevage") == []
     taught = with_decisions(recodable, [decision("accept", "pension canine", PETS)])
-    assert rank_equivalents(taught, OTHER_ANIMALS, ["Pension canine ouverte"])[0].concept == PETS
+    assert supported(taught, "Pension canine ouverte") == [PETS]

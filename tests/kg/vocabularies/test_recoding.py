@@ -5,9 +5,10 @@ from extractors.site import SiteReader
 from kg.vocabularies.descriptions import crossing_notes, homonym
 from kg.vocabularies.recoding import counterpart_shown, pending_terms
 from ontologies.codes.naf import edition_of
+from ontologies.codes.schemes import concept_iri
 from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.namespaces import expand
-from ontologies.vocabulary import concept_iri, load_vocabulary
+from ontologies.vocabulary import load_vocabulary
 
 
 def iri(code):

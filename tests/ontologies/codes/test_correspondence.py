@@ -8,7 +8,7 @@ from rdflib import SKOS, URIRef
 from kg.vocabularies.official.files import read_official
 from kg.vocabularies.official.importing import import_vocabularies
 from ontologies.codes.schemes import concept_iri
-from ontologies.converters.harvest import ImportedSchemes
+from ontologies.converters.editions import ImportedSchemes
 from ontologies.errors import InputError
 from tests.support.vocab import fresh, graph, workbook, written
 

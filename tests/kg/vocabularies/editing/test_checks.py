@@ -7,9 +7,10 @@ import pytest
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.editing import checks
 from kg.vocabularies.official.importing import import_vocabularies
+from ontologies.codes.schemes import concept_iri
 from ontologies.editing.decisions import Decision
 from ontologies.loading import layers
-from ontologies.vocabulary import concept_iri, load_vocabulary
+from ontologies.vocabulary import load_vocabulary
 from tests.support.vocab import EX, NAF, fresh, turtle_file, written
 
 UNDER = "skos:broader naf:43.91B"

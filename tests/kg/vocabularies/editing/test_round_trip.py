@@ -9,8 +9,7 @@ from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 from kg.vocabularies import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.editing.checks import check_vocabularies
-from kg.vocabularies.editing.edits import apply_edit, read_edit, remove_scheme
-from kg.vocabularies.editing.exporting import export_scheme
+from kg.vocabularies.editing.round_trip import apply_edit, export_scheme, read_edit, remove_scheme
 from kg.vocabularies.official.importing import import_vocabularies
 from ontologies.editing.decisions import Decision
 from ontologies.loading import layers

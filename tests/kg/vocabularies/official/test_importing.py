@@ -7,8 +7,8 @@ from kg.core.settings import load_settings
 from kg.vocabularies import ensure_imported, vocabulary_for
 from kg.vocabularies.official import insee
 from kg.vocabularies.official.importing import import_vocabularies
+from ontologies.codes.schemes import concept_iri
 from ontologies.errors import InputError, ServiceError
-from ontologies.vocabulary import concept_iri
 from tests.support import vocab
 from tests.support.vocab import ROOFING, fresh, kinds, written
 

@@ -4,7 +4,7 @@ import json
 
 from kg.core.settings import load_settings
 from kg.pipeline.run import republish
-from kg.vocabularies.editing.edits import apply_edit, read_edit
+from kg.vocabularies.editing.round_trip import apply_edit, read_edit
 from kg.vocabularies.official.importing import import_vocabularies
 from tests.support.vocab import EX, both_editions, turtle_file
 

@@ -1,30 +1,84 @@
-"""Brings in a file from the ontologist's own tools: an edited export, or a scheme of their own."""
+"""Exports a scheme for Protégé or VocBench, and brings in the edited file, or a scheme of the ontologist's own."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from kg.core.files import write_text
+from kg.core.files import replacing, write_text
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
-from kg.vocabularies.current import edit_files, edits_folder, undecided_vocabulary
+from kg.vocabularies.current import active_decisions, current_layers, edit_files, edits_folder, undecided_vocabulary
 from kg.vocabularies.decisions import DecisionStore, ascii_slug
-from kg.vocabularies.editing.exporting import CORE, baseline_path, exported_statements, keep_baseline
 from ontologies.codes.schemes import SCHEMES
 from ontologies.editing.changes import readable_changes
 from ontologies.editing.decisions import Action, Decision, with_decisions
-from ontologies.editing.scheme_view import EXPORTED_SCHEME
+from ontologies.editing.scheme_view import EXPORTED_SCHEME, scheme_keys, scheme_view
 from ontologies.errors import InputError
-from ontologies.loading.layers import REMOVED, file_key
+from ontologies.loading.layers import REMOVED, core_statements, file_key
 from ontologies.rdf.reading import read_statements
-from ontologies.rdf.statements import ALT_LABEL, ONTOLOGY, OWL, SKOS, TERM_PROPERTIES, TYPE, Statement, Text, is_blank
-from ontologies.rdf.writing import turtle
+from ontologies.rdf.statements import (
+    ALT_LABEL,
+    ONTOLOGY,
+    OWL,
+    SKOS,
+    TERM_PROPERTIES,
+    TYPE,
+    Statement,
+    Text,
+    is_blank,
+    line,
+)
+from ontologies.rdf.writing import rdf_xml, turtle
 from ontologies.text import fold
+from ontologies.vocabulary import Vocabulary
 
+CORE = "core"
+_SYNTAXES = {".owl": "rdfxml", ".rdf": "rdfxml", ".xml": "rdfxml", ".ttl": "turtle"}
 _ACTIONS: dict[str, Action] = {TERM_PROPERTIES[kind]: kind for kind in ("ambiguous", "cue", "excluding")}
 _ACTIONS[ALT_LABEL] = "accept"
+
+
+def exported_statements(key: str, workspace: Workspace | None, settings: Settings) -> list[Statement]:
+    """Empty for a scheme that does not exist."""
+    layers = current_layers(workspace, settings)
+    decisions = active_decisions(workspace)
+    vocabulary = with_decisions(Vocabulary.of(layers), decisions)
+    return scheme_view(key, layers, vocabulary, decisions) if key in scheme_keys(layers) else []
+
+
+def export_scheme(
+    key: str,
+    settings: Settings,
+    workspace: Workspace | None = None,
+    path: Path | None = None,
+    syntax: str | None = None,
+) -> bytes:
+    """The file's content, written to `path` if there is one. The syntax, `rdfxml` or `turtle`, follows its name."""
+    syntax = syntax or (_SYNTAXES.get(path.suffix.lower()) if path else "turtle")
+    if syntax not in _SYNTAXES.values():
+        raise InputError("Name the file .owl or .rdf for RDF/XML, or .ttl for Turtle; or give --format rdfxml|turtle.")
+    statements = core_statements() if key == CORE else exported_statements(key, workspace, settings)
+    if not statements:
+        known = ", ".join([*scheme_keys(current_layers(workspace, settings)), CORE])
+        raise InputError(f"There is no scheme named {key}. Choose among: {known}.")
+    content = turtle(statements).encode() if syntax == "turtle" else rdf_xml(statements)
+    if path:
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
+    if workspace and key != CORE:
+        keep_baseline(key, statements, workspace)
+    return content
+
+
+def baseline_path(key: str, workspace: Workspace) -> Path:
+    """The scheme as the ontologist last had it. Only what they change in it is an edit: not what happened since."""
+    return workspace.imported_vocabularies / "exported" / f"{key}.nt"
+
+
+def keep_baseline(key: str, statements: list[Statement], workspace: Workspace) -> None:
+    write_text(baseline_path(key, workspace), "".join(map(line, statements)))
 
 
 @dataclass(frozen=True)
