@@ -1,15 +1,22 @@
 """The example of docs/extending.md, added to a copy of the source and used from end to end."""
 
+import inspect
 import json
 import re
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
+from extractors import SiteReader
+from extractors.fields.registry import FIELD_KINDS, KINDS
+from extractors.rdf import kind_of
 from kg import Enseigne
+from kg.core.cache import rule_files
+from ontologies.namespaces import expand
 from tests.support.build import ROOFER, edit, inputs
 
 SENTENCE = "Nous acceptons la carte bancaire et les chèques."
@@ -79,3 +86,12 @@ def test_the_new_kind_is_built_queried_corrected_explained_and_shown(extended):
     (graph.workspace.decisions / "corrections.csv").unlink()
     graph.build(**files)  # and once it is gone again
     assert not graph.query("ASK { { ?firm schema:paymentAccepted ?means } UNION { schema:paymentAccepted ?p ?o } }")
+
+
+def test_a_change_to_any_kinds_file_makes_the_readings_stale():
+    readers = {read for kind in FIELD_KINDS for read in kind.properties.values()}
+    assert {Path(inspect.getfile(read)) for read in readers} <= set(rule_files(SiteReader.__module__))
+
+
+def test_no_two_kinds_share_a_property():
+    assert [kind_of(expand(kind.predicate)) for kind in KINDS.values()] == list(KINDS)
