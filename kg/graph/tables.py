@@ -242,7 +242,8 @@ def table_facts(rows: pl.DataFrame) -> Iterator[Fact]:
     """The inverse of `facts_table`. The rows may lack their personal columns."""
     evidence = "page", "quote", "date", "extractor", "confidence", "author"
     others = "basis", "siret", "counterpart", "personal", "personal_page", "personal_quote"
-    rows = conformed("facts", rows).with_columns(pl.col("page", "quote", "author").fill_null(""))
+    filled = pl.col("page", "quote", "author").fill_null(""), pl.col("personal").fill_null(False)
+    rows = conformed("facts", rows).with_columns(filled)
     columns = (rows.select(names).iter_rows() for names in (("siren", "kind", "value"), evidence, others))
     for (siren, kind, value), cited, rest in zip(*columns, strict=True):
         yield Fact(siren, kind, value, Evidence(*cited), *rest)

@@ -1,23 +1,21 @@
 """Runs the extractors on sites, on all cores and outside any build; and scores them on labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
 
 from extractors.evaluation import Evaluation, Label, read_labels, score
-from extractors.model import Page, SiteReading
+from extractors.model import SiteReading
 from extractors.site import SiteReader
 from kg.core.progress import log, progress
 from kg.core.settings import Settings, load_settings
-from kg.core.storage import Storage
 from kg.core.urls import domain_of, is_local, site_name
 from kg.core.workspace import Workspace
 from kg.pipeline.opening import open_workspace
-from kg.pipeline.readings import Readings, stored_vocabulary
 from kg.pipeline.workers import run_tasks
 from kg.sources.crawl import load_site
 from kg.vocabularies import vocabulary_for
@@ -105,23 +103,26 @@ def _located(label: Label, labels: Path) -> str:
 def _run(groups: list[Group], vocabulary: Vocabulary, settings: Settings) -> Iterator[dict[int, Extraction]]:
     processes = min(settings.jobs, len(groups) // SITES_PER_PROCESS)
     if processes < 2:
-        read = SiteReader(vocabulary).read
-        yield from (_read(group, read, vocabulary, settings) for group in groups)
+        reader = SiteReader(vocabulary)
+        yield from (_read(group, reader, settings) for group in groups)
         return
     with TemporaryDirectory() as folder:
-        work = partial(_read_in_worker, Readings.prepare(Storage(folder), vocabulary), settings)
+        vocabulary.save(saved := Path(folder, "vocabulary.json"))
         on_this_machine = settings.model_copy(update={"jobs": processes, "scheduler": None})
-        for group, done in run_tasks(work, groups, on_this_machine):
+        for group, done in run_tasks(partial(_read_in_worker, saved, settings), groups, on_this_machine):
             yield done or {index: _failed(site, f"The process that read {site} died.") for index, site in group}
 
 
-def _read_in_worker(readings: Readings, settings: Settings, group: Group) -> dict[int, Extraction]:
-    return _read(group, readings.read, stored_vocabulary(readings), settings)
+def _read_in_worker(vocabulary: Path, settings: Settings, group: Group) -> dict[int, Extraction]:
+    return _read(group, _worker_reader(vocabulary), settings)
 
 
-def _read(
-    group: Group, read: Callable[[list[Page]], SiteReading], vocabulary: Vocabulary, settings: Settings
-) -> dict[int, Extraction]:
+@lru_cache(maxsize=1)
+def _worker_reader(vocabulary: Path) -> SiteReader:
+    return SiteReader(Vocabulary.load(vocabulary))
+
+
+def _read(group: Group, reader: SiteReader, settings: Settings) -> dict[int, Extraction]:
     done = {}
     for index, site in group:
         try:
@@ -129,8 +130,8 @@ def _read(
         except (EnseigneError, OSError) as error:
             done[index] = _failed(site, str(error))
         else:
-            reading = read(pages)
-            successors = dict(_successors(reading, vocabulary))
+            reading = reader.read(pages)
+            successors = dict(_successors(reading, reader.vocabulary))
             done[index] = Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)
     return done
 

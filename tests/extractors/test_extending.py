@@ -41,7 +41,7 @@ found["valid"] = graph.validate().conforms
 app = create_app(graph.workspace)
 for language in ("en", "fr"):
     headers = {"Accept": "text/html", "Accept-Language": language}
-    found[language] = app.test_client().get(f"/id/company/{siren}", headers=headers, follow_redirects=True).text
+    found[language] = app.test_client().get(f"/doc/company/{siren}", headers=headers).text
 close_app(app)
 print(json.dumps(found))
 """
