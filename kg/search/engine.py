@@ -7,7 +7,6 @@ import numpy as np
 from kg.core.i18n import translate
 from kg.graph.snapshots import Snapshot
 from kg.search.index import SearchIndex, open_index
-from kg.search.notes import note
 from kg.search.query_parser import Understanding, understand
 from kg.search.ranking.facets import Facets
 from kg.search.ranking.hits import SCORE_DIGITS, hits
@@ -66,15 +65,14 @@ def _reading(read: Understanding, outcome: SelectionOutcome, index: SearchIndex,
             themes.append(Theme(" ".join(part.words) or concepts[0].code, concepts))
         elif part.required:
             words.append(" ".join(part.words))
-    notes: list[str] = list(read.notes)
-    shown = None
+    notes, shown = list(read.notes), None
     if area := outcome.area:
         place = area.place
         shown = PlaceRef(place.kind, place.code, place.name, place.lon, place.lat, area.radius)
         if area.note:
-            notes.append(note(area.note, lang, place=place.name, radius=area.radius))
+            notes.append(area.note)
         if not len(outcome.selection) and not place.firms and place.kind != "point":
             notes.append(Message("This graph holds no firm of %(place)s.", place=place.name))
     if outcome.relaxed:
         notes.append(Message("No firm matches every word: these match some of them."))
-    return Reading(themes, words, shown, read.corrections, [translate(each, lang) for each in notes])
+    return Reading(themes, words, shown, read.corrections, [translate(note, lang) for note in notes])
