@@ -56,7 +56,8 @@ class Locality(NamedTuple):
 def communes_named(text: str, postcode: str | None = None, approximate: bool = True) -> Readings:
     """The communes that an INSEE code or a name may mean, within the postcode and any code beside the name."""
     key = place_key(text, approximate)
-    if commune := places().commune(key):
+    # A former code yields to a postcode: 75011 was Bonneuil-sur-Marne's.
+    if (commune := places().commune(key)) and not (key in places().former_codes and places().by_postcode(key)):
         return _narrowed({commune: Naming.OFFICIAL}, postcode)
     name, code = split_code(key)
     qualified = _named(name, code, approximate and not _bearing(key)) if code else {}
@@ -69,8 +70,8 @@ def communes_named(text: str, postcode: str | None = None, approximate: bool = T
 @lru_cache(maxsize=100_000)
 def possible_communes(code: str | None, postcode: str | None, town: str | None) -> list[Commune]:
     """The likeliest communes of an address. Its INSEE code outranks its postcode, and its postcode its town."""
-    if code and places().commune(code):
-        return list(communes_named(code, postcode))
+    if code and (commune := places().commune(code)):
+        return list(_narrowed({commune: Naming.OFFICIAL}, postcode))
     town = town or ""
     if found := _surest(communes_named(town, postcode)) or _served(postcode or place_key(town)):
         return found

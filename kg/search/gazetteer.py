@@ -52,6 +52,8 @@ class Place:
 
 
 class Gazetteer:
+    """The official places, with what one index holds in each."""
+
     def __init__(self, columns: Columns) -> None:
         self.columns = columns
         self.known = places()
@@ -64,9 +66,8 @@ class Gazetteer:
         if point := _POINT.fullmatch(text):
             lat, lon = map(float, point.groups())
             if abs(lat) > _LATITUDE or abs(lon) > _LONGITUDE:
-                raise InputError(
-                    Message("%(text)s is not on the globe: give latitude,longitude in degrees.", text=text)
-                )
+                refusal = Message("%(text)s is not on the globe: give latitude,longitude in degrees.", text=text)
+                raise InputError(refusal)
             return Place("point", "", f"{lat}, {lon}", lon=lon, lat=lat)
         if place := self._best(places_named(text)) or self.find(self.corrected(text)):
             return place

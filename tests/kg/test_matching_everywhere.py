@@ -119,6 +119,12 @@ def test_a_trade_before_a_postcode_is_not_a_shortened_town(snapshot):
     assert search(snapshot, SearchRequest("bar 55000")).reading.themes
 
 
+def test_a_postcode_outranks_a_former_insee_code():
+    assert Selection(communes=["75011"]).commune_codes == [geocoded("75011")] == ["75111"]
+    assert communes_within("75011", None) == {"75111"}
+    assert Premises(code="75011").commune.name == "Bonneuil-sur-Marne"
+
+
 def on_site(street, number):
     return Address(street, "own", SEEN, number=number, street=street, commune=LANGON)
 

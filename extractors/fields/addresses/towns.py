@@ -1,12 +1,11 @@
-"""Where a commune's name starts and ends in running text. `extractors.matching.communes` says which it is."""
+"""The town of an address in running text, and what follows it. `extractors.matching.communes` has the rules."""
 
 import re
-from functools import cache
 from typing import NamedTuple
 
 from msgspec import Struct
 
-from extractors.fields.addresses.grammar import PROSE, WORDS
+from extractors.fields.addresses.grammar import CEDEX, PROSE, WORDS
 from extractors.matching.communes import (
     CONNECTORS,
     MISSPELT,
@@ -16,7 +15,8 @@ from extractors.matching.communes import (
     official_key,
     town_likeness,
 )
-from ontologies.places import Commune, name_key, places
+from extractors.model import PostalAddress
+from ontologies.places import Commune, places
 
 _WORD = re.compile(r"[a-z]+|\d{1,2}(?:er|eme|e)?\b")
 _NAME_AHEAD = re.compile(
@@ -26,8 +26,12 @@ _SENTENCE_WORD = WORDS.compile(" <NEVER_IN_A_TOWN> ")
 _NAME_BEHIND = re.compile(r"[a-z][a-z' /-]{0,60}\Z")
 _ARRONDISSEMENT = re.compile(r" (?:\d{1,2} ?(?:er|eme|e)\b|\d{1,2}(?![\w]|[ .,-]+\w)|[ivx]{1,5}e(?:me)?\b)(?: arr\w*)?")
 _NOT_A_NAME = WORDS.compile(r"\b<NOT_A_TOWN>\b")
+_TO_NEXT = re.compile(r"[ ,(\n|-]{1,4}(?:(?:en|dans le|dans l') ?)?")
+_COUNTRY = re.compile(r"[ ,(\n|-]{1,4}france\b(?! ?[a-z])\)?")
+_DEPARTMENT_CODE = re.compile(r" ?\((\d{2,3}|2[ab])\)")
+_DISTRICT = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)")  # "Paris La Défense Cedex"
 _LONGEST_NAME, _LONGEST_UNKNOWN_NAME = 9, 6  # words
-_NAME_REACH, _LONG_NAME, _SHORTEST_NAME, _LONGEST_ABBREVIATION = 60, 12, 3, 4  # characters
+_NAME_REACH, _LONG_NAME, _SHORTEST_NAME = 60, 12, 3  # characters
 _OUTNUMBERS = 10  # a town is the one meant if it has this many times the inhabitants of each namesake
 _WELL_KNOWN = 5000  # inhabitants; "rue de la Croix au Pin" is not in Le Pin
 
@@ -56,28 +60,21 @@ class _Word(Struct, gc=False):
     end: int
 
 
-def _words(text: str, flat: str, start: int, end: int) -> list[_Word]:
-    words = []
-    for match in _WORD.finditer(flat, start, end):
-        first, last = match.span()
-        # A flat word is its own key, unless it may be an abbreviation.
-        is_plain = last - first > _LONGEST_ABBREVIATION
-        words.append(_Word(match[0] if is_plain else official_key(text[first:last]), first, last))
-    return words
+def _words(flat: str, start: int, end: int) -> list[_Word]:
+    return [_Word(official_key(match[0]), *match.span()) for match in _WORD.finditer(flat, start, end)]
 
 
-def _words_ahead(text: str, flat: str, start: int) -> list[_Word]:
+def _words_ahead(flat: str, start: int) -> list[_Word]:
     name = _NAME_AHEAD.match(flat, start)
     if name is None:
         return []
     sentence = _SENTENCE_WORD.search(flat, start, name.end())
-    return _words(text, flat, start, sentence.start() if sentence else name.end())[:_LONGEST_NAME]
+    return _words(flat, start, sentence.start() if sentence else name.end())[:_LONGEST_NAME]
 
 
 def _bearing(words: list[_Word]) -> list[Commune]:
-    key, gazetteer = " ".join([word.key for word in words]), places()
-    codes = gazetteer.names.get(key)
-    return [gazetteer.communes[code] for code in codes] if codes else []
+    known = places()
+    return [known.communes[code] for code in known.names.get(" ".join([word.key for word in words]), ())]
 
 
 def _town(text: str, flat: str, words: list[_Word], commune: Commune, official: bool = False) -> Town:
@@ -98,7 +95,7 @@ def _tidy_case(name: str) -> str:
 
 def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
     """The commune named at `start`, if it agrees with the postcode."""
-    words = _words_ahead(text, flat, start)
+    words = _words_ahead(flat, start)
     for length in range(len(words), 0, -1):
         if (namesakes := _bearing(words[:length])) and (communes := near_postcode(namesakes, postcode)):
             closer = None if postcode in communes[0].postcodes else _approximate(text, flat, words, postcode, length)
@@ -120,7 +117,7 @@ def _approximate(text: str, flat: str, words: list[_Word], postcode: str, shorte
 def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> list[Town]:
     """The communes whose name ends at `end`, longest name first."""
     name = _NAME_BEHIND.search(flat, max(0, end - _NAME_REACH), end)
-    words = _words(text, flat, name.start(), end)[-_LONGEST_NAME:] if name else []
+    words = _words(flat, name.start(), end)[-_LONGEST_NAME:] if name else []
     towns = []
     for first in range(len(words)):
         communes = _bearing(words[first:])
@@ -131,7 +128,7 @@ def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> 
 
 def town_alone(text: str, flat: str, start: int) -> Town | None:
     """The commune named at `start`, with no postcode to go by: the most populous of that name."""
-    words = _words_ahead(text, flat, start)
+    words = _words_ahead(flat, start)
     if flat.endswith((" au ", " aux "), 0, start):  # "au Havre"
         article = _Word("le" if flat[start - 2] == "u" else "les", start, start)
         town = _longest(text, flat, [article, *words]) if words else None
@@ -151,7 +148,7 @@ def _longest(text: str, flat: str, words: list[_Word]) -> Town | None:
 
 def unknown_town(text: str, flat: str, start: int, postcode: str) -> Town | None:
     """Capitalised words that the list of communes lacks: a hamlet, a business district, a wrong postcode."""
-    words = _words_ahead(text, flat, start)[:_LONGEST_UNKNOWN_NAME]
+    words = _words_ahead(flat, start)[:_LONGEST_UNKNOWN_NAME]
     if not words:
         return None
     stop = min(
@@ -167,10 +164,10 @@ def unknown_town(text: str, flat: str, start: int, postcode: str) -> Town | None
         kept.pop()
     if not kept or not text[start].isupper() or kept[-1].end - start < _SHORTEST_NAME:
         return None
-    return Town(_tidy_case(text[start : kept[-1].end]), sole_commune(postcode), start, kept[-1].end)
+    return Town(_tidy_case(text[start : kept[-1].end]), _sole_commune(postcode), start, kept[-1].end)
 
 
-def sole_commune(postcode: str) -> Commune | None:
+def _sole_commune(postcode: str) -> Commune | None:
     """The postcode's commune, if it serves just one."""
     communes = set(map(places().city, places().by_postcode(postcode)))
     return communes.pop() if len(communes) == 1 else None
@@ -187,18 +184,47 @@ def department_named(key: str) -> str | None:
     return next((area.code for area in places().area_names.get(key, ()) if area.kind == "department"), None)
 
 
-@cache
-def _department_openers() -> set[str]:
-    return {name_key(name).split()[0] for name in places().departments.values()}
-
-
-def department_at(text: str, flat: str, start: int) -> tuple[str, int] | None:
+def _department_at(flat: str, start: int) -> tuple[str, int] | None:
     """The code of the department named at `start`, and where its name ends."""
-    first = _WORD.match(flat, start)
-    if first is None or first[0] not in _department_openers():
-        return None
-    words = _words_ahead(text, flat, start)
+    words = _words_ahead(flat, start)
     for length in range(len(words), 0, -1):
         if code := department_named(" ".join(word.key for word in words[:length])):
             return code, words[length - 1].end
+    return None
+
+
+def with_town(address: PostalAddress, town: Town | None, postcode: str | None) -> PostalAddress:
+    """The address with its town, and with its commune unless a namesake may be meant."""
+    commune = town.commune if town else _sole_commune(postcode or "")
+    city = town.name if town else commune and commune.name
+    if town and not postcode and is_ambiguous(town):
+        commune = None
+    return address._replace(postcode=postcode, city=city, commune=commune.code if commune else None)
+
+
+def with_tail(flat: str, address: PostalAddress, end: int) -> tuple[PostalAddress, int]:
+    """The address with the CEDEX, department and country that follow it, and its new end."""
+    district = _DISTRICT.match(flat, end)
+    if cedex := CEDEX.match(flat, district.end() if district else end):
+        address, end = address._replace(cedex=f"CEDEX {cedex[1] or cedex[2] or ''}".strip()), cedex.end()
+    if flat[end : end + 1] == ")":
+        end += 1
+    department, gap = None, _TO_NEXT.match(flat, end)
+    if code := _DEPARTMENT_CODE.match(flat, end):
+        department = code[1].upper(), code.end()
+    elif gap:
+        department = _department_at(flat, gap.end())
+    if department and (located := _in_department(address, department[0])):
+        address, end = located, department[1] + (flat[department[1] : department[1] + 1] == ")")
+    if country := _COUNTRY.match(flat, end):
+        address, end = address._replace(country="France"), country.end()
+    return address, end
+
+
+def _in_department(address: PostalAddress, code: str) -> PostalAddress | None:
+    """The address with its department, which also tells namesakes apart; None if it lies elsewhere."""
+    commune = places().commune(address.commune or "") if address.postcode else None
+    for candidate in [commune] if commune else places().by_name(address.city or ""):
+        if candidate.department == code:
+            return address._replace(department=places().departments.get(code), commune=candidate.code)
     return None
