@@ -24,12 +24,6 @@ class RemoteEndpoint(SPARQLWrapper):
         self.setMethod(method)
         self.setOnlyConneg(True)
 
-    def set_dataset(self, default_graphs: Sequence[str], named_graphs: Sequence[str]) -> None:
-        for graph in default_graphs:
-            self.addParameter("default-graph-uri", graph)
-        for graph in named_graphs:
-            self.addParameter("named-graph-uri", graph)
-
     @contextmanager
     def reply(self, query: str, *, is_graph: bool = False) -> Iterator[httpx.Response]:
         """The reply, whatever its status: Turtle for a graph, else SPARQL results in JSON."""

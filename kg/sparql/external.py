@@ -47,17 +47,19 @@ def _send(query: str, job: QueryJob, *, is_graph: bool) -> bytes:
     assert source.store_url and source.store_rules
     store = RemoteEndpoint(Message("The store"), source.store_url, source.store_rules, POST)
     own_graph = (source.store_graph,) if source.store_graph and not job.named_graphs else ()
-    store.set_dataset(job.default_graphs or own_graph, job.named_graphs)
+    for parameter, graphs in (("default", job.default_graphs or own_graph), ("named", job.named_graphs)):
+        for graph in graphs:
+            store.addParameter(f"{parameter}-graph-uri", graph)
     try:
         with store.reply(query, is_graph=is_graph) as reply:
-            status, headers, body = reply.status_code, reply.headers, reply.content
+            status, body = reply.status_code, reply.content
     except ServiceError as error:
         raise RemoteStoreError(*error.args) from None
     if status == HTTPStatus.BAD_REQUEST:
         raise QuerySyntaxError(Message("The store could not run the query: %(cause)s", cause=_reason(body)))
     if not reply.is_success:
         raise RemoteStoreError(Message("The store failed: %(cause)s", cause=_reason(body) or str(status)))
-    if cut := next((name for name in CUT_HEADERS if name in headers), None):
+    if cut := next((name for name in CUT_HEADERS if name in reply.headers), None):
         raise ResultTooLargeError(
             Message("The store cut the result at a limit of its own (%(limit)s). Add a LIMIT.", limit=cut)
         )

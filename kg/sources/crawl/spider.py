@@ -61,17 +61,9 @@ class SiteCrawl:
         return fresh
 
 
-async def crawl_site(
-    site: str, fetcher: Fetcher, renderer: ScriptRenderer, known: Sequence[Capture] = (), doubted: Collection[str] = ()
-) -> SiteCrawl:
-    """Raises `FetchError` if the home page cannot be read. `known` pages are asked for conditionally.
+class Spider:
+    """`known` pages are asked for conditionally. A `doubted` URL is read again only once it has some of the site."""
 
-    A `doubted` URL is read again only once it has something of the site.
-    """
-    return await _Spider(site, fetcher, renderer, known, doubted).run()
-
-
-class _Spider:
     def __init__(
         self, site: str, fetcher: Fetcher, renderer: ScriptRenderer, known: Sequence[Capture], doubted: Collection[str]
     ) -> None:
@@ -86,6 +78,7 @@ class _Spider:
         self.copied_from: set[str] = set()
 
     async def run(self) -> SiteCrawl:
+        """Raises `FetchError` if the home page cannot be read."""
         try:
             home, found = await self._home()
         except FetchError as error:

@@ -30,7 +30,7 @@ from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import Failure, FetchError
 from kg.sources.crawl.local import read_local, stamp_of
 from kg.sources.crawl.rendering import ScriptRenderer
-from kg.sources.crawl.spider import SiteCrawl, crawl_site
+from kg.sources.crawl.spider import SiteCrawl, Spider
 from kg.sources.crawl.stand_ins import Change, InnerPages, site_change
 from ontologies.errors import InputError, ServiceError
 
@@ -55,7 +55,7 @@ def load_site(site: str | Path, settings: Settings | None = None) -> list[Page]:
 
     async def fetch() -> SiteCrawl:
         async with Fetcher(settings) as fetcher, ScriptRenderer(fetcher) as renderer:
-            return await crawl_site(name, fetcher, renderer)
+            return await Spider(name, fetcher, renderer, (), ()).run()
 
     try:
         crawl = run(fetch())
@@ -154,7 +154,7 @@ class _Visitor:
     async def _crawl(self, site: str, before: Visit | None, fetcher: Fetcher, renderer: ScriptRenderer) -> Visit:
         known = await asyncio.to_thread(self._known, before) if before else []
         try:
-            crawl = await crawl_site(site, fetcher, renderer, known, before.doubted if before else ())
+            crawl = await Spider(site, fetcher, renderer, known, before.doubted if before else ()).run()
         except FetchError as error:
             return await asyncio.to_thread(self.failed, site, before if known else None, error)
         return await asyncio.to_thread(self._settle, site, crawl, before, known)

@@ -22,14 +22,7 @@ THIN_SITE = 150  # words
 BARE = "it shows little text, and no address or contact"
 MARK_LENGTH = 8
 NAMES_MARKED = 2
-NOTICES: dict[Notice, str] = {
-    "parked": "its domain is parked or for sale",
-    "spam": "it advertises gambling, pills or the like",
-    "foreign": "it is in another alphabet, and does not name the firm",
-    "vacant": "it shows a suspended account or a bare server",
-    "host": "it shows a host's page",
-    "trouble": "it shows only a notice, an error or nothing",
-}
+NOTICES: dict[Notice, str] = proof.RULES["notices"]
 _clue = partial(Clue.of, "takeover")
 
 

@@ -139,8 +139,8 @@ class _Trust:
         reason = "pinned by you" if source == "pinned" else "listed in your file, and taken on trust"
         doubt, shared = self._outcome(firm, visit) if visit.digest else (None, False)
         if visit.digest and not (doubt and doubt.passing):
-            self.marks.note_lost(siren, site, doubt is not None)
-        elif self.marks.is_lost(siren, site):  # an outage does not give it back to the firm
+            self.marks.entry(siren, site)["lost"] = doubt is not None
+        elif self.marks.entry(siren, site).get("lost"):  # an outage does not give it back to the firm
             doubt = Doubt("it was parked or someone else's when it could last be read", lost=True, passing=False)
         if doubt and doubt.lost:
             why = withholding(site, "pinned" if source == "pinned" else "listed", doubt.reason)
@@ -155,8 +155,9 @@ class _Trust:
         siren, site = firm.siren, visit.site
         word = self.vouched.get((siren, site_key(site)))
         key = cache_key(rules(__name__), self.sites.version(site), firm, word)
-        if known := self.marks.outcome(siren, site, key):
-            return known[0] and Doubt(*known[0]), known[1]
+        if (entry := self.marks.entry(siren, site)).get("key") == key:
+            known, shared = entry["outcome"]
+            return known and Doubt(*known), shared
         if not (reading := self.sites[site][1]):
             return None, False
         is_vouched = word is not None and word.covers(reading, visit.url)
@@ -165,5 +166,5 @@ class _Trust:
         if not doubt and not is_vouched:
             self.marks.note(siren, site, marks_of(reading, visit.url))
         shared = not doubt and is_chains(firm, reading)
-        self.marks.note_outcome(siren, site, key, [doubt and astuple(doubt), shared])
+        entry.update(key=key, outcome=[doubt and astuple(doubt), shared])
         return doubt, shared

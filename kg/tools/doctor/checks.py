@@ -39,6 +39,8 @@ ACTIVE = {"etat_administratif": "A"}
 FIRM_KEYS = ["nom_complet", "activite_principale", "statut_diffusion", "nombre_etablissements", "siege"]
 PLACE_KEYS = ["siret", "commune", "adresse", "etat_administratif", "activite_principale"]
 STOCK_COLUMNS = ["activitePrincipale", "etatAdministratif", "statutDiffusion"]
+UNIT_COLUMNS = ["siren", *(f"{name}UniteLegale" for name in (*STOCK_COLUMNS, "denomination"))]
+PLACE_COLUMNS = ["siren", "siret", *(f"{name}Etablissement" for name in (*STOCK_COLUMNS, "codeCommune"))]
 PARQUET = b"PAR1"
 HEAD_BYTES = 16_384  # enough for a header
 
@@ -71,17 +73,12 @@ def _registry() -> list[Check]:
     by_stock, by_search = (f"set ENSEIGNE_REGISTRY_ROUTE={route}" for route in ("stock", "search"))
     chains = "Chains lack branches."
     large = "A large area cannot be built, and a town may lack a few firms."
+    units, places, both = "stock_units_url", "stock_establishments_url", f"{chains} {large}"
     return [
         Check("Registry search", "registry_search_url", _try_registry, "A town cannot be built.", by_stock),
         Check("Registry look-up", "registry_search_url", _try_look_up_by_siret, chains, by_stock),
-        Check("Stock of units", "stock_units_url", _try_stock_units, large, by_search),
-        Check(
-            "Stock of establishments",
-            "stock_establishments_url",
-            _try_stock_establishments,
-            f"{chains} {large}",
-            by_search,
-        ),
+        Check("Stock of units", units, partial(_try_stock, units, UNIT_COLUMNS), large, by_search),
+        Check("Stock of establishments", places, partial(_try_stock, places, PLACE_COLUMNS), both, by_search),
         Check("Geocoder", "geocoder_url", _try_geocoder, "Some addresses get no point.", "give a --ban file"),
         Check("BAN files", "ban_url", _try_ban_file, "Large areas are placed more slowly.", "give a --ban file"),
     ]
@@ -169,17 +166,8 @@ def _try_look_up_by_siret(settings: Settings) -> str:
     return "It gives an establishment by its SIRET."
 
 
-def _try_stock_units(settings: Settings) -> str:
-    columns = [f"{name}UniteLegale" for name in (*STOCK_COLUMNS, "denomination")]
-    return _parquet(settings.stock_units_url, ["siren", *columns], settings)
-
-
-def _try_stock_establishments(settings: Settings) -> str:
-    columns = [f"{name}Etablissement" for name in (*STOCK_COLUMNS, "codeCommune")]
-    return _parquet(settings.stock_establishments_url, ["siren", "siret", *columns], settings)
-
-
-def _parquet(url: str, columns: Sequence[str], settings: Settings) -> str:
+def _try_stock(setting: str, columns: Sequence[str], settings: Settings) -> str:
+    url = getattr(settings, setting)
     with service_client(IT, settings) as http:
         if not (remote := RemoteFile.at(http, url)):
             if peek(http, url, len(PARQUET)) != PARQUET:

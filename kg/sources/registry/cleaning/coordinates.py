@@ -5,22 +5,12 @@ from typing import Any
 
 import polars as pl
 
+from extractors.text.wordlists import data_table
 from kg.core.tabular.cells import decimal
 from kg.sources.geocode.communes import department_of
 
 MAINLAND = "mainland"
-# SIRENE calls every projection "Lambert". Each territory's EPSG code, then its west, south, east and north.
-TERRITORIES = {
-    MAINLAND: (2154, -5.5, 41.0, 10.0, 51.5),
-    "971": (5490, -62.0, 15.7, -60.8, 16.7),
-    "972": (5490, -61.4, 14.2, -60.6, 15.0),
-    "973": (2972, -55.0, 2.0, -51.3, 6.1),
-    "974": (2975, 55.0, -21.6, 56.0, -20.7),
-    "975": (4467, -56.6, 46.6, -56.0, 47.3),
-    "976": (4471, 44.8, -13.2, 45.5, -12.5),
-    "977": (5490, -63.1, 17.8, -62.7, 18.1),
-    "978": (5490, -63.3, 17.9, -62.9, 18.2),
-}
+TERRITORIES = data_table("projections")
 WGS_84 = 4326
 DECIMALS = 6  # a tenth of a metre
 RANDOM_IN_COMMUNE = "33"

@@ -5,12 +5,10 @@ import polars as pl
 from kg.core.tabular.cells import code, dates
 from kg.graph.concepts import own_rev2_code
 from ontologies.codes.naf import correspondence, subclasses
+from ontologies.codes.registry_labels import STAFF_RANGES
 
 # Each of INSEE's staff bands by the least headcount in it.
-STAFF_BANDS = {
-    "0": "00", "1": "01", "3": "02", "6": "03", "10": "11", "20": "12", "50": "21", "100": "22", "200": "31",
-    "250": "32", "500": "41", "1000": "42", "2000": "51", "5000": "52", "10000": "53", "non": "NN",
-}  # fmt: skip
+STAFF_BANDS = {str(fewest): band for band, (fewest, _) in STAFF_RANGES.items()} | {"non": "NN"}
 SOLE_TRADER = "1000"
 
 
