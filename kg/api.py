@@ -18,12 +18,12 @@ if TYPE_CHECKING:
     from extractors.evaluation import Evaluation
     from kg.core.settings import Settings
     from kg.graph.validation import ValidationReport
-    from kg.pipeline.removal.run import Removal
+    from kg.pipeline.removal import Removal
     from kg.search.results import Results
     from kg.sources.discovery.results import Discoveries
     from kg.tools.audit import Audit, AuditSample
     from kg.tools.doctor import DoctorReport as Diagnosis
-    from kg.tools.enrich import Enrichment
+    from kg.tools.enrich.enriching import Enrichment
     from kg.tools.extract import Extraction
     from kg.tools.territory.searches import Listing
     from kg.tools.workbench.suggestions import SuggestedPhrase
@@ -117,7 +117,7 @@ class Enseigne:
 
     def rollback(self, snapshot: str | None = None) -> Snapshot:
         """Publishes again the previous snapshot, or the one named. Removals, restrictions and corrections stand."""
-        from kg.pipeline.rollback import rollback
+        from kg.pipeline.run import rollback
 
         return rollback(self.workspace, self.settings, snapshot)
 
@@ -199,7 +199,7 @@ class Enseigne:
         publish: bool = False,
     ) -> Enrichment:
         """Answers every row of a list of SIRENs, SIRETs or names. Its firms stay out of the graph, unless `publish`."""
-        from kg.tools.enrich import enrich
+        from kg.tools.enrich.enriching import enrich
 
         return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {}, publish)
 

@@ -226,7 +226,7 @@ def new_snapshot(workspace: Workspace) -> Snapshot:
     return Snapshot(folder)
 
 
-def publish(workspace: Workspace, snapshot: Snapshot) -> None:
+def point_to(workspace: Workspace, snapshot: Snapshot) -> None:
     write_text(workspace.snapshots / "CURRENT", snapshot.id + "\n")
 
 

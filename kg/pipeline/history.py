@@ -1,7 +1,6 @@
 """The snapshots that a workspace keeps: which of them can be used, and what changed from one to the next."""
 
 from contextlib import suppress
-from dataclasses import asdict, dataclass
 
 import polars as pl
 
@@ -17,14 +16,18 @@ from ontologies.errors import InputError
 
 def sound_snapshot(workspace: Workspace) -> Snapshot | None:
     """The published snapshot, if there is one and its files are whole."""
-    if (snapshot := pointed_snapshot(workspace)) is None:
-        return None
+    snapshot = pointed_snapshot(workspace)
+    return snapshot if snapshot and is_intact(snapshot) else None
+
+
+def is_intact(snapshot: Snapshot) -> bool:
+    """Whether all of its files are whole."""
     try:
         snapshot.check_intact()
     except DamagedSnapshotError as error:
-        log.warning("The published snapshot is damaged, so nothing of it is reused. %s", error)
-        return None
-    return snapshot
+        log.warning("Snapshot %s is damaged, so its stores are not reused. %s", snapshot.id, error)
+        return False
+    return True
 
 
 def is_readable(snapshot: Snapshot) -> bool:
@@ -64,20 +67,9 @@ def record_changes(
             tally = rows.group_by("real", "cause", "change").len("count").sort("cause", "change")
             manifest["differences"] = tally.to_dicts()
         if is_copy:
-            manifest["changes"] = asdict(count_changes(before.tables, snapshot.tables, changed))
+            manifest["changes"] = count_changes(before.tables, snapshot.tables, changed)
     snapshot.amend(manifest)
     return Snapshot(snapshot.folder)
-
-
-@dataclass(frozen=True)
-class Changes:
-    firms_added: int
-    firms_removed: int
-    websites_added: int
-    websites_removed: int
-    facts_added: int
-    facts_removed: int
-    records_changed: int  # of firms with no establishment, which `diff` does not list
 
 
 def changed_firms(before: Tables, after: Tables) -> pl.Series:
@@ -91,17 +83,19 @@ def changed_firms(before: Tables, after: Tables) -> pl.Series:
     return pl.concat(differing).unique().sort()
 
 
-def count_changes(before: Tables, after: Tables, sirens: pl.Series) -> Changes:
-    def both_ways(old: pl.DataFrame, new: pl.DataFrame) -> tuple[int, int]:
-        return len(_only_in(new, old)), len(_only_in(old, new))
-
+def count_changes(before: Tables, after: Tables, sirens: pl.Series) -> dict[str, int]:
+    """For a manifest: the firms, websites and facts that were added and removed, given the firms that differ."""
     firms = [tables.read("firms", sirens).select("siren") for tables in (before, after)]
     facts = [tables.read("facts", sirens).select("siren", "kind", "value").unique() for tables in (before, after)]
     websites = [rows.filter(kind="website") for rows in facts]
-    return Changes(*both_ways(*firms), *both_ways(*websites), *both_ways(*facts), _records(before, after, sirens))
+    counts: dict[str, int] = {}
+    for what, (old, new) in {"firms": firms, "websites": websites, "facts": facts}.items():
+        counts |= {f"{what}_added": len(_only_in(new, old)), f"{what}_removed": len(_only_in(old, new))}
+    return counts | {"records_changed": _records(before, after, sirens)}
 
 
 def _records(before: Tables, after: Tables, sirens: pl.Series) -> int:
+    """The changed firms that have no establishment, which `diff` does not list."""
     alone = after.read("firms", sirens).join(after.read("establishments", sirens), on="siren", how="anti")
     both = alone.join(before.read("firms", sirens), on="siren", suffix="_before")
 

@@ -43,7 +43,7 @@ def finish_interrupted_removal(workspace: Workspace) -> None:
     if not workspace.pending_removal.exists() or workspace.is_busy():
         return
     from kg.core.settings import load_settings
-    from kg.pipeline.removal.run import finish
+    from kg.pipeline.removal import finish
 
     try:
         with workspace.building():

@@ -10,14 +10,15 @@ from kg.core.clock import instant
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
+from kg.curation.corrections.originals import Originals
+from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.snapshots import Pending, Snapshot, current_snapshot
+from kg.graph.snapshots import Pending, Snapshot, current_snapshot, find_snapshot, point_to, snapshot_before
 from kg.pipeline.attempt import Attempt, attempting, recording_outcome, remember_firms, saved_recipe
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, TableSet
-from kg.pipeline.history import readable_snapshots, record_changes, sound_snapshot
+from kg.pipeline.history import is_intact, is_readable, readable_snapshots, record_changes, sound_snapshot
 from kg.pipeline.recipe import Recipe
-from kg.pipeline.removal.copies import drop_pages, sites_of
-from kg.pipeline.removal.run import finish, request_restrictions
+from kg.pipeline.removal import Cleaning, drop_pages, finish, request_restrictions, sites_of
 from kg.pipeline.stages import correct, decide, gather, infer, observe, publish, registry
 from kg.pipeline.stages.guard import ShrinkGuard
 from kg.sources.open_lists import check_settings
@@ -25,7 +26,7 @@ from kg.sources.registry import Registry
 from kg.sources.registry.loading import check_registry
 from kg.sources.websites.history import add_proven, proven_before
 from kg.vocabularies import ensure_imported
-from ontologies.errors import EnseigneError
+from ontologies.errors import EnseigneError, InputError
 
 ListedLeads = Sequence[tuple[str, str]]  # each a SIREN and a site
 
@@ -72,6 +73,22 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
     workspace.archive_ahead.unlink(missing_ok=True)
     if left.sole_traders:
         drop_pages(workspace, run.sites.job.archive, their_sites, snapshot)
+
+
+@contextmanager
+def _then_removing(workspace: Workspace, settings: Settings) -> Iterator[None]:
+    """A restriction reaches the published graph even when the build that learned of it fails."""
+    try:
+        yield
+    except Exception:
+        if workspace.pending_removal.exists():
+            try:
+                finish(workspace, settings)
+            except (EnseigneError, OSError) as error:
+                log.warning("A removal is unfinished, and the next command tries again: %s", error)
+        raise
+    if workspace.pending_removal.exists():
+        finish(workspace, settings)
 
 
 def republish(workspace: Workspace, settings: Settings) -> Snapshot:
@@ -168,17 +185,37 @@ def _publish(run: RunContext, draft: publish.Draft) -> Snapshot:
     return record_changes(run.workspace, run.settings, snapshot, known=(run.previous, draft.changed))
 
 
-@contextmanager
-def _then_removing(workspace: Workspace, settings: Settings) -> Iterator[None]:
-    """A restriction reaches the published graph even when the build that learned of it fails."""
-    try:
-        yield
-    except Exception:
+def rollback(workspace: Workspace, settings: Settings, name: str | None = None) -> Snapshot:
+    """Publishes again the snapshot of that name, or the previous one."""
+    with workspace.building():
         if workspace.pending_removal.exists():
-            try:
-                finish(workspace, settings)
-            except (EnseigneError, OSError) as error:
-                log.warning("A removal is unfinished, and the next command tries again: %s", error)
-        raise
-    if workspace.pending_removal.exists():
-        finish(workspace, settings)
+            finish(workspace, settings)
+        current = current_snapshot(workspace)
+        target = find_snapshot(workspace, name) if name else snapshot_before(workspace, current)
+        if target is None:
+            raise InputError("There is no earlier snapshot to go back to.")
+        if target.origin == current.origin:
+            raise InputError(f"{name} is the published graph already.")
+        if not is_readable(target):
+            raise InputError(f"Snapshot {target.id} is damaged. Name another: `enseigne status` lists them.")
+        if (draft := _draft_if_needed(workspace, settings, target)) is None:
+            point_to(workspace, target)
+            return target
+        return record_changes(workspace, settings, publish.publish_draft(workspace, settings, draft))
+
+
+def _draft_if_needed(workspace: Workspace, settings: Settings, target: Snapshot) -> publish.Draft | None:
+    """A copy under today's corrections and removals; None if the snapshot can be served as it is."""
+    stored, cleaning = TableSet.of(target), Cleaning(Forgotten.of(workspace))
+    graph = correct.recorrect(CorrectedTables(stored, Originals.of(target)), workspace, target.vocabulary())
+    tables = cleaning.tables(graph.tables)
+    workspace.archive_ahead.touch()
+    is_current = target.has_stores and target.manifest.get("rendering_rules") == publish.rendering_rules()
+    if is_intact(target) and is_current and _alike(tables, stored):
+        return None
+    return publish.draft_copy(workspace, settings, target, CorrectedTables(tables, cleaning.originals(graph.originals)))
+
+
+def _alike(tables: TableSet, others: TableSet) -> bool:
+    pairs = zip(tables.by_name().values(), others.by_name().values(), strict=True)
+    return all(rows.hash_rows().sort().equals(other.hash_rows().sort()) for rows, other in pairs)

@@ -1,7 +1,7 @@
 """Crawls and reads sites, shared out by domain so that one worker alone visits a host."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -86,7 +86,7 @@ def _read_without(job: SiteJob, visit: Visit, fatal: frozenset[int]) -> bool:
 
 
 @dataclass
-class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
+class Sites:
     """The sites handled so far in a build. A reading is loaded when asked for, so that memory stays flat."""
 
     job: SiteJob
@@ -99,12 +99,6 @@ class Sites(Mapping[str, tuple[Visit, SiteReading | None]]):
 
     def version(self, site: str) -> str:
         return str(self.job.readings.cache(self.visits[site].digest).key)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.visits)
-
-    def __len__(self) -> int:
-        return len(self.visits)
 
     def read(self, wanted: Iterable[str]) -> "Sites":
         wanted = list(dict.fromkeys(wanted))

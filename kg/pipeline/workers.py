@@ -19,38 +19,14 @@ ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @contextmanager
-def _executor(settings: Settings) -> Iterator[tuple[Executor, type[BaseException]]]:
+def _local_executor(jobs: int) -> Iterator[tuple[Executor, type[BaseException]]]:
     """An executor, and the error by which it reports a dead worker."""
-    if settings.scheduler:
-        with _cluster_executor(settings.scheduler) as connected:
-            yield connected
-        return
-    pool = get_reusable_executor(settings.jobs, timeout=IDLE_SECONDS, env=ONE_THREAD)
+    pool = get_reusable_executor(jobs, timeout=IDLE_SECONDS, env=ONE_THREAD)
     try:
         yield pool, BrokenExecutor
     except BaseException:
         pool.shutdown(kill_workers=True)
         raise
-
-
-def run_tasks(
-    work: Callable[[Task], Result], tasks: Sequence[Task], settings: Settings
-) -> Iterator[tuple[Task, Result | None]]:
-    """Each task with its result, as they finish; None for a task that killed its worker when run alone."""
-    waiting, suspects = dict(enumerate(tasks)), list[int]()
-    while waiting:
-        numbers = [suspects.pop(0)] if suspects else list(waiting)
-        with _executor(settings) as (executor, death):
-            futures = {executor.submit(work, waiting[number]): number for number in numbers}
-            for future in as_completed(futures):
-                number = futures.pop(future)  # or every result would stay in memory until the last
-                if not isinstance(future.exception(), death):
-                    yield waiting.pop(number), future.result()
-                elif len(numbers) == 1:
-                    yield waiting.pop(number), None
-        if len(numbers) > 1:
-            # One death breaks a whole pool. Tasks start in order, so the culprit is among the first unfinished.
-            suspects = list(waiting)[: settings.jobs]
 
 
 @contextmanager
@@ -65,3 +41,24 @@ def _cluster_executor(address: str) -> Iterator[tuple[Executor, type[BaseExcepti
         raise ServiceError(f"The Dask scheduler at {address} could not be reached: {error}") from None
     with client:
         yield client.get_executor(pure=False), KilledWorker
+
+
+def run_tasks(
+    work: Callable[[Task], Result], tasks: Sequence[Task], settings: Settings
+) -> Iterator[tuple[Task, Result | None]]:
+    """Each task with its result, as they finish; None for a task that killed its worker when run alone."""
+    waiting, suspects = dict(enumerate(tasks)), list[int]()
+    while waiting:
+        numbers = [suspects.pop(0)] if suspects else list(waiting)
+        workers = _cluster_executor(settings.scheduler) if settings.scheduler else _local_executor(settings.jobs)
+        with workers as (executor, death):
+            futures = {executor.submit(work, waiting[number]): number for number in numbers}
+            for future in as_completed(futures):
+                number = futures.pop(future)  # or every result would stay in memory until the last
+                if not isinstance(future.exception(), death):
+                    yield waiting.pop(number), future.result()
+                elif len(numbers) == 1:
+                    yield waiting.pop(number), None
+        if len(numbers) > 1:
+            # One death breaks a whole pool. Tasks start in order, so the culprit is among the first unfinished.
+            suspects = list(waiting)[: settings.jobs]

@@ -15,7 +15,7 @@ from kg.graph.projections.records import FirmRecord, Row, read_firms
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import FIRMS, SAVED_COPY, SITES, as_written, facts_table
 from kg.pipeline.readings import Readings
-from kg.search.territory.filters import concept_name
+from kg.search.territory.listing import concept_name
 from kg.sparql.evaluate import evaluate
 from kg.sparql.jobs import source_for
 from kg.sparql.local import select_through

@@ -22,7 +22,7 @@ from kg.curation.privacy.names import Names, kept_name, known_at
 from kg.graph.snapshots import Pending, Snapshot, all_snapshots
 from kg.pipeline.history import readable_snapshots
 from kg.pipeline.readings import Readings
-from kg.pipeline.removal.run import Removal, finish
+from kg.pipeline.removal import Removal, finish
 from ontologies.errors import InputError
 from ontologies.text import words
 

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from pyoxigraph import RdfFormat, Store
 
 from kg.core.settings import load_settings
-from kg.graph.snapshots import new_snapshot, publish
+from kg.graph.snapshots import new_snapshot, point_to
 from kg.graph.statistics import write_statistics
 from kg.graph.tables import SCHEMAS, empty
 from kg.pipeline.opening import open_workspace
@@ -66,7 +66,7 @@ def publish_graph(folder, trig=GRAPH, *, base=BASE, personal=PERSONAL):
     write_empty_index(snapshot)
     sources = [{"name": "SIRENE", "licence": "Licence Ouverte 2.0", "url": "https://sirene.example/"}]
     snapshot.seal({"base_uri": base, "built": "2026-01-05T10:00:00+00:00", "counts": {}, "sources": sources})
-    publish(workspace, snapshot)
+    point_to(workspace, snapshot)
     return workspace
 
 

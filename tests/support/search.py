@@ -5,7 +5,7 @@ from functools import cache
 import polars as pl
 from stdnum import luhn
 
-from kg.graph.snapshots import new_snapshot, publish
+from kg.graph.snapshots import new_snapshot, point_to
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.opening import open_workspace
 from kg.search.indexing.writer import write_index
@@ -61,7 +61,7 @@ def snapshot_of(folder, firms, source=None, changed=(), words=None):
     (words or vocabulary()).save(snapshot.vocabulary_path)
     write_index(snapshot, source, pl.Series([siren_of(number) for number in changed], dtype=pl.String))
     snapshot.seal({"base_uri": "http://localhost:8000/", "built": "2026-01-01T00:00:00Z", "sources": []})
-    publish(workspace, snapshot)
+    point_to(workspace, snapshot)
     return snapshot
 
 

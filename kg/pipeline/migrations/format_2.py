@@ -19,7 +19,7 @@ from kg.graph.snapshots import Snapshot, all_snapshots, pointed_snapshot
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.history import is_readable, readable_snapshots
 from kg.pipeline.migrations.disclosure import reviewed
-from kg.pipeline.removal.run import request_restrictions
+from kg.pipeline.removal import request_restrictions
 from kg.pipeline.stages.publish import render_again
 from ontologies.rdf.statements import Statement
 from ontologies.vocabulary import Vocabulary, load_vocabulary

@@ -13,7 +13,7 @@ from kg.curation.privacy.care_of import without_hosts
 from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
 from kg.pipeline.context import CorrectedTables, RunContext, TableSet
-from kg.pipeline.removal.copies import Cleaning
+from kg.pipeline.removal import Cleaning
 from kg.pipeline.stages.decide import DecidedSites, corrected_firms, first_standing
 from kg.pipeline.stages.gather import carried_over
 from kg.vocabularies.recoding import counterpart_shown

@@ -34,14 +34,16 @@ def place_establishments(run: RunContext, firms: Registry) -> Registry:
 
 def consult_lists(run: RunContext, firms: Registry) -> Listings:
     """The leads and facts that the open lists have on these firms."""
-    before = run.previous.table("facts").filter(pl.col("basis") != "observed").collect() if run.previous else None
+    before = (
+        run.previous.table("facts").filter(pl.col("basis") != "observed").collect() if run.previous else empty("facts")
+    )
     return consult(
         firms,
         run.workspace,
         run.settings,
         run.vocabulary,
         files=run.recipe.source_files,
-        previous_facts=empty("facts") if before is None else before,
+        previous_facts=before,
         since=run.since,
     )
 

@@ -22,7 +22,7 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals, keeps_originals, recorrected
 from kg.graph.concepts import with_declared_codes
 from kg.graph.iris import firm_iri
-from kg.graph.snapshots import Snapshot, new_snapshot, prune, publish
+from kg.graph.snapshots import Snapshot, new_snapshot, point_to, prune
 from kg.graph.store import write_stores
 from kg.graph.tables import Tables
 from kg.graph.triples.render import TripleRenderer, renderer_of
@@ -115,7 +115,7 @@ def _write_draft(
         changed, changes = NO_FIRMS, None
         if previous:
             changed = changed_firms(previous.tables, snapshot.tables)
-            changes = asdict(count_changes(previous.tables, snapshot.tables, changed))
+            changes = count_changes(previous.tables, snapshot.tables, changed)
             # A correction may change a page's text alone.
             changed = pl.concat([changed, pl.Series(list(recorrected(previous, snapshot)), dtype=pl.String)])
         manifest = manifest | _made_now() | _tallies(snapshot.tables)
@@ -137,7 +137,7 @@ def publish_draft(workspace: Workspace, settings: Settings, draft: Draft, watch:
             _validate_vocabulary(draft.previous, snapshot, draft.vocabulary, settings)
         counts = draft.manifest["counts"] | {"triples": triples}
         snapshot.seal(draft.manifest | {"counts": counts, "patched": source is not None, "seconds": watch.seconds})
-        publish(workspace, snapshot)
+        point_to(workspace, snapshot)
     prune(workspace, settings.keep_snapshots)
     return snapshot
 

@@ -15,8 +15,7 @@ from kg.curation.corrections import corrections
 from kg.curation.corrections.originals import recorrected
 from kg.graph.concepts import registry_edition
 from kg.graph.snapshots import Snapshot
-from kg.search.territory.filters import Does, Filter, terms
-from kg.search.territory.listing import Territory, under
+from kg.search.territory.listing import Does, Filter, Territory, terms, under
 from kg.sources.crawl import Archive
 from kg.sources.registry import Selection
 from ontologies.codes.naf import correspondence

@@ -16,7 +16,7 @@ from kg.sources.registry.combining import published
 from kg.tools.audit.sheet import check_writable, write_sheet
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification
-from kg.tools.enrich.writing import PREFIX
+from kg.tools.enrich.sheet import PREFIX
 from ontologies.errors import InputError
 from ontologies.vocabulary import load_vocabulary
 

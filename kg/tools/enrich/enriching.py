@@ -27,8 +27,7 @@ from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification, identify, without_record
 from kg.tools.enrich.lookup import STARTED, FirmLookup, Held, opened_at
-from kg.tools.enrich.questions import Question, questions_of, read_list
-from kg.tools.enrich.writing import write_enriched
+from kg.tools.enrich.sheet import Question, questions_of, read_list, write_enriched
 from ontologies.errors import InputError
 
 Leads = list[tuple[str, str]]  # a SIREN and a site

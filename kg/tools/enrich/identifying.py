@@ -14,7 +14,7 @@ from kg.search.request import LONGEST_TEXT
 from kg.sources.registry import Registry
 from kg.sources.registry.loading import SHORTEST_NAME
 from kg.tools.enrich.lookup import FirmLookup, Name
-from kg.tools.enrich.questions import Question
+from kg.tools.enrich.sheet import Question
 
 
 @dataclass(frozen=True)

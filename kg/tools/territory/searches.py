@@ -14,8 +14,7 @@ from kg.core.tabular.writing import write_table
 from kg.core.workspace import Workspace
 from kg.graph.concepts import has_other_edition
 from kg.graph.snapshots import Snapshot, pin
-from kg.search.territory.filters import Does, Filter, parse_filter, terms
-from kg.search.territory.listing import Territory
+from kg.search.territory.listing import Does, Filter, Territory, parse_filter, terms
 from kg.sources.registry import Selection
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.codes.schemes import normalise_naf

@@ -106,7 +106,7 @@ def test_a_sole_trader_whom_the_service_drops_leaves_no_copy_and_one_who_closed_
 KILLED = """
 import os, sys
 from kg import Enseigne
-from kg.pipeline.removal import run as removal
+from kg.pipeline import removal
 setattr(removal, sys.argv[2], lambda *arguments, **options: os._exit(9))
 Enseigne(sys.argv[1]).forget(*sys.argv[3:])
 """

@@ -1,4 +1,4 @@
-"""Takes what was forgotten or restricted out of every copy: the archive, the stages' caches and old snapshots."""
+"""Removals and restrictions, carried out: in the graph, the index, the archive, the caches and old snapshots."""
 
 import re
 import shutil
@@ -10,24 +10,31 @@ from pathlib import Path
 import polars as pl
 
 from kg.core.cache import open_answers
-from kg.core.progress import progress
+from kg.core.files import write_text
+from kg.core.identifiers import siren_of
+from kg.core.progress import log, progress
+from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.core.urls import is_local, site_key, typed_url
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import FOLDER as ORIGINALS
 from kg.curation.corrections.originals import Originals, keeps_originals, other_sites
-from kg.curation.privacy.forgotten import Forgotten
+from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.snapshots import Snapshot
+from kg.graph.snapshots import Pending, Snapshot, all_snapshots, discard, pointed_snapshot, prune
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.context import CorrectedTables, TableSet
+from kg.pipeline.history import is_readable, readable_snapshots, record_changes
 from kg.pipeline.readings import Readings
+from kg.pipeline.stages.publish import draft_copy, publish_draft
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit
+from kg.sources.discovery.forgetting import forget_discovered
 from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
 from kg.sources.websites.history import forget_proven
 from ontologies.errors import EnseigneError
 
+APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
 _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
 
 
@@ -116,7 +123,7 @@ def _may_be_theirs(site: str, readings: Readings, sirens: Collection[str]) -> bo
     if is_local(site):
         return True
     stored = readings.get(site)
-    return stored is not None and any(found.value[:9] in sirens for found in stored.reading.identifiers)
+    return stored is not None and any(siren_of(found.value) in sirens for found in stored.reading.identifiers)
 
 
 def _scrubbed(visit: Visit, archive: Archive, readings: Readings, forgotten: Forgotten) -> Visit | None:
@@ -200,3 +207,96 @@ def clean_snapshot(workspace: Workspace, snapshot: Snapshot, cleaning: Cleaning)
         cleaned.originals.save(snapshot)
     originals = (snapshot.folder / ORIGINALS).glob("[!.]*")
     snapshot.keep_only(workspace, [snapshot.vocabulary_path, *map(snapshot.tables.path, SCHEMAS), *originals])
+
+
+@dataclass(frozen=True)
+class Removal:
+    """What a removal took out."""
+
+    kinds: list[str]
+    firms: int
+    facts: int
+    archived_sites: int
+    snapshots: int
+
+    def __str__(self) -> str:
+        return (
+            f"Forgotten ({', '.join(self.kinds)}): {self.firms:,} firms and {self.facts:,} facts left the graph, "
+            f"{self.archived_sites:,} archived sites and {self.snapshots:,} snapshots were cleaned or deleted. "
+            "Later builds keep it out."
+        )
+
+
+def request_restrictions(workspace: Workspace, settings: Settings, restrictions: Restrictions) -> None:
+    """Puts on record those that a snapshot still shows, and removals that were listed by hand."""
+    snapshots = readable_snapshots(workspace)
+    unmet = restrictions.unmet_in(snapshots)
+    if unmet:
+        log.info(
+            "Newly restricted, and to be masked in every copy: %d firms, %d establishments.",
+            len(unmet.firms),
+            len(unmet.establishments),
+        )
+    if unmet or (snapshots and not _is_applied(workspace)):
+        held, sites = [snapshot.id for snapshot in all_snapshots(workspace)], sorted(sites_of(snapshots, unmet.firms))
+        Pending(held, [], [], unmet.firms, unmet.establishments, sites, settings.storage).record(workspace)
+
+
+def finish(workspace: Workspace, settings: Settings) -> Removal:
+    """Carries out what is on record. Every step repeats harmlessly. The caller holds the build lock."""
+    pending = Pending.of(workspace) or Pending()
+    settings = settings.model_copy(update={"storage": pending.storage or settings.storage})
+    for kind, value in dict.fromkeys(map(tuple, pending.entries)):
+        remember(workspace, kind, value)
+    cleaning = Cleaning(Forgotten.of(workspace), Restrictions(pending.firms, pending.establishments))
+    for snapshot in all_snapshots(workspace):
+        if not is_readable(snapshot):
+            log.warning("Snapshot %s is damaged, so it cannot be cleaned, and is deleted.", snapshot.id)
+            discard(workspace, snapshot)
+    published = pointed_snapshot(workspace)
+    archived = _clean_pages(workspace, settings, pending, cleaning, published)
+    changes = {}
+    if published and published.id in pending.snapshots:
+        draft = draft_copy(workspace, settings, published, cleaning.snapshot(published))
+        published = publish_draft(workspace, settings, draft)
+        changes = published.manifest["changes"]
+    prune(workspace, settings.keep_snapshots)
+    for snapshot in all_snapshots(workspace):
+        if snapshot != published:
+            clean_snapshot(workspace, snapshot, cleaning)
+    clean_caches(workspace, cleaning, published)
+    if published:
+        record_changes(workspace, settings, published)
+    write_text(workspace.root / APPLIED, cleaning.forgotten.fingerprint)
+    workspace.pending_removal.unlink(missing_ok=True)
+    if workspace.leftovers.exists():
+        log.warning(
+            "Old files that a server has open could not be deleted. Nothing reads them any more: restart the server, "
+            "or run any command once it has let go of them, and they go."
+        )
+    kinds = sorted({kind for kind, _ in pending.entries})
+    firms, facts = changes.get("firms_removed", 0), changes.get("facts_removed", 0)
+    return Removal(kinds, firms, facts, archived, len(set(pending.snapshots)))
+
+
+def _is_applied(workspace: Workspace) -> bool:
+    path, fingerprint = workspace.root / APPLIED, Forgotten.of(workspace).fingerprint
+    return not fingerprint or (path.exists() and path.read_text(encoding="utf-8") == fingerprint)
+
+
+def _clean_pages(
+    workspace: Workspace, settings: Settings, pending: Pending, cleaning: Cleaning, published: Snapshot | None
+) -> int:
+    storage, snapshots = Storage.of(workspace, settings), all_snapshots(workspace)
+    theirs = {*pending.sites, *sites_of(snapshots, cleaning.sirens)}
+    doomed = set(map(site_key, theirs)) - sites_of_others([published] if published else [], cleaning.sirens)
+    in_use = sites_of_others(snapshots, cleaning.sirens)
+    edit = bool(pending.entries) or not _is_applied(workspace)
+    deleted, edited = clean_archive(storage, cleaning, doomed, in_use, edit=edit)
+    if published and (due := [visit for visit in edited if visit.digest and site_key(visit.site) in in_use]):
+        readings = Readings.prepare(storage, published.vocabulary())
+        for visit in due:
+            readings.make(visit)  # for `explain` and the workbench
+    if workspace.discovery.exists():
+        forget_discovered(workspace, settings, doomed)
+    return deleted + len(edited)
