@@ -10,10 +10,11 @@ from pyoxigraph import NamedNode, Store
 
 from kg.core.files import write_text
 
-FILE_NAME = "statistics.json"
+STATISTICS_FILE = "statistics.json"
 SAMPLE = 100_000
 OBJECT_SAMPLE = 1_000
 FREQUENT = 500  # rarer values are counted when a query names them
+FEWEST_SEEN = 5  # times in the sample, for a count to be scaled up
 
 
 class PropertyStatistics(NamedTuple):
@@ -28,12 +29,12 @@ Statistics = dict[str, PropertyStatistics]
 
 def write_statistics(store: Store, folder: Path) -> None:
     """Takes a second or two whatever the store's size."""
-    write_text(folder / FILE_NAME, json.dumps(measure(store)))
+    write_text(folder / STATISTICS_FILE, json.dumps(measure(store)))
 
 
 def read_statistics(folder: Path) -> Statistics | None:
     try:
-        written = json.loads((folder / FILE_NAME).read_text(encoding="utf-8"))
+        written = json.loads((folder / STATISTICS_FILE).read_text(encoding="utf-8"))
     except (FileNotFoundError, ValueError):
         return None
     return {iri: PropertyStatistics(*numbers) for iri, numbers in written.items()}
@@ -57,7 +58,11 @@ def measure(store: Store, sample: int = SAMPLE) -> Statistics:
             seen[iri] * scale,
             len(subjects[iri]) * scale,
             max(len(values), seen[iri] * scale / _triples_per_object(store, iri)),
-            {value: count * scale for value, count in values.items() if count > 4 and count * scale >= FREQUENT},
+            {
+                value: count * scale
+                for value, count in values.items()
+                if count >= FEWEST_SEEN and count * scale >= FREQUENT
+            },
         )
         for iri, values in objects.items()
     }

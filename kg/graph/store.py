@@ -13,8 +13,7 @@ from pyoxigraph import RdfFormat, Store, parse
 
 from kg.core.progress import progress
 from kg.graph.snapshots import PERSONAL_STORE, Snapshot
-from kg.graph.statistics import FILE_NAME as STATISTICS_FILE
-from kg.graph.statistics import write_statistics
+from kg.graph.statistics import STATISTICS_FILE, write_statistics
 from kg.graph.triples.columns import joined
 from kg.graph.triples.render import FIRMS_PER_BATCH, TripleRenderer, batches, difference, renderer_of
 
@@ -40,19 +39,21 @@ def write_stores(
     """
     public = snapshot.store_path()
     if source is None:
-        triples = write_store(public, renderer, jobs)
+        triples = _load(public, renderer, jobs)
     else:
-        removed, added = change_between(renderer_of(source), renderer, changed)
-        patch_store(public, source.store_path(), removed, added)
+        before, after = (joined([each.shared(), each.firms(changed)]) for each in (renderer_of(source), renderer))
+        removed, added = difference(before, after)
+        _patch(public, source.store_path(), removed, added)
         triples = source.manifest["counts"]["triples"] - len(removed) + len(added)
         shutil.copy(source.folder / STATISTICS_FILE, snapshot.folder)  # estimates, which a small patch leaves true
     removed, added = renderer.personal_change()
     if len(added):
-        patch_store(snapshot.folder / PERSONAL_STORE, public, removed, added)
+        _patch(snapshot.folder / PERSONAL_STORE, public, removed, added)
     return triples
 
 
-def write_store(path: Path, renderer: TripleRenderer, jobs: int) -> int:
+def _load(path: Path, renderer: TripleRenderer, jobs: int) -> int:
+    """Returns the number of triples."""
     store, sirens = Store(path), renderer.sirens()
     loaders = min(jobs, MAX_LOADERS)
     rounds = math.ceil((len(sirens) + 1) / (FIRMS_PER_BATCH * loaders))
@@ -79,7 +80,7 @@ def write_store(path: Path, renderer: TripleRenderer, jobs: int) -> int:
     return triples
 
 
-def patch_store(path: Path, source: Path, removed: pl.Series, added: pl.Series) -> None:
+def _patch(path: Path, source: Path, removed: pl.Series, added: pl.Series) -> None:
     # A backup hard-links the immutable files where the file system can, and copies them elsewhere.
     Store.read_only(str(source)).backup(path)
     store = Store(path)
@@ -88,8 +89,3 @@ def patch_store(path: Path, source: Path, removed: pl.Series, added: pl.Series) 
     for lines in batches(added, TRIPLES_PER_TRANSACTION):
         store.extend(parse(document(lines), RdfFormat.N_TRIPLES, lenient=True))
     store.flush()
-
-
-def change_between(before: TripleRenderer, after: TripleRenderer, sirens: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """The lines to remove and to add that turn one graph into the other, given the firms that differ."""
-    return difference(joined([before.shared(), before.firms(sirens)]), joined([after.shared(), after.firms(sirens)]))

@@ -66,6 +66,9 @@ COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
 LOCKS = "*.lock"
 MOST_FORMS = 4
+SHORTEST_STEM = 4  # letters that a word and its inflections share
+LONGEST_ENDING = 4
+REMEMBERED_WORDS = 20_000
 
 Card = dict[str, Any]
 
@@ -75,7 +78,7 @@ class SearchIndex:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.forms = lru_cache(maxsize=20_000)(self._forms)
+        self.forms = lru_cache(maxsize=REMEMBERED_WORDS)(self._forms)
         snapshot.check_intact()
         with _reading(snapshot):
             self.searcher = _searcher(snapshot.index_path / FIRMS)
@@ -106,10 +109,10 @@ class SearchIndex:
     def _forms(self, word: str) -> tuple[str, ...]:
         """The word, then its commonest inflections in the index: "toits" for "toit", "coiffeuse" for "coiffeur"."""
         key, counts = stem(word), Counter[str]()
-        start = word.rstrip("sx")[: max(4, len(word) - 4)]
+        start = word.rstrip("sx")[: max(SHORTEST_STEM, len(word) - LONGEST_ENDING)]
         for field in ("names", "text") if key and len(start) > 2 and word.isalpha() else ():
             for form, count in self.searcher.terms_with_prefix(field, start):
-                if form != word and len(form) <= len(word) + 4 and stem(form) == key:
+                if form != word and len(form) <= len(word) + LONGEST_ENDING and stem(form) == key:
                     counts[form] += count
         return word, *(form for form, _ in counts.most_common(MOST_FORMS))
 

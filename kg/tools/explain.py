@@ -30,7 +30,7 @@ PRIVATE_NOTES = ("site", "url", "reasons", "rejected", "withheld")
 def explain(snapshot: Snapshot, storage: Storage, identifier: str, settings: Settings) -> dict[str, Any]:
     """What is published comes from the store; what was set aside, from the workspace's private files."""
     record, vocabulary = _record(snapshot, identifier, settings), snapshot.vocabulary()
-    firm, site = record.firm, dict.fromkeys(SITES) | record.site
+    firm, site = record.firm, {name: record.site.get(name) for name in SITES}
     for notes in snapshot.tables.read("sites", pl.Series([firm["siren"]])).select(PRIVATE_NOTES).to_dicts():
         site |= notes
     stored = Readings(storage, vocabulary.fingerprint).get(site["site"]) if site["site"] and site["digest"] else None

@@ -18,7 +18,6 @@ from kg.web.service import ServedSnapshot, Service
 from ontologies.namespaces import W3ID
 
 SERVED = "enseigne.served"
-EDITION = SERVED
 RELAYED = ("HTTP_X_FORWARDED", "HTTP_FORWARDED", "HTTP_VIA", "HTTP_X_REAL_IP", "HTTP_X_ORIGINAL", "HTTP_CF_")
 WEB_SCHEMES = ("http://", "https://")
 DESCRIBED_HERE = ("http://id.insee.fr/codes/", W3ID)
@@ -40,9 +39,6 @@ def settings() -> Settings:
 def served() -> ServedSnapshot:
     found: ServedSnapshot = request.environ[SERVED]
     return found
-
-
-edition = served
 
 
 def snapshot() -> Snapshot:

@@ -79,8 +79,6 @@ class Service:
             pass  # Windows refuses a file while it is being replaced; the next request looks again
         return self._served
 
-    edition = served
-
     def _switch(self) -> None:
         try:
             if (snapshot := current_snapshot(self.workspace)) != self._served.snapshot:

@@ -1,7 +1,8 @@
 """All that a store says of a firm, as the facts and the rows that its triples were rendered from.
 
 A graph has sets where the tables have lists. So names come back with the displayed one first and the others in
-alphabetical order, and a trade name that only repeats the acronym is not told from it.
+alphabetical order, and a trade name that only repeats the acronym is not told from it. A record that has only
+a code of NAF 2025 reads as declared in that edition.
 """
 
 import re
@@ -15,7 +16,7 @@ from pyoxigraph import NamedNode
 
 from extractors.fields.registry import KINDS
 from extractors.model import Basis, Evidence, Fact, FirmAddress
-from extractors.rdf import ADDRESS_PREDICATES, kind_of
+from extractors.rdf import ADDRESS_PREDICATES, CERTIFIED_ACTIVITY, kind_of
 from kg.graph.iris import code_of
 from kg.graph.queries import Select
 from ontologies.namespaces import PREFIXES, expand
@@ -26,7 +27,7 @@ _POINT = re.compile(r"POINT ?\((\S+) (\S+)\)")
 
 @dataclass(frozen=True)
 class FirmRecord:
-    """The rows have the columns of the tables; an establishment's `value` is its address on one line."""
+    """The rows have the public columns of the tables; an establishment's `value` is its address on one line."""
 
     firm: Row
     establishments: list[Row]  # by SIRET
@@ -154,7 +155,7 @@ def _managers(siren: str, managers: list[_Thing]) -> Iterator[Row]:
 def _site(firm: _Thing, facts: list[Fact]) -> Row:
     """What the firm's own properties leave out is in the evidence of its one website."""
     site = firm.cells(url="ens:websiteAddress", source="ens:websiteSource", site="ens:websiteLead")
-    site |= firm.cells(digest="ens:websiteDigest", stale_since="ens:websiteStaleSince", withheld="ens:websiteWithheld")
+    site |= firm.cells(digest="ens:websiteDigest", stale_since="ens:websiteStaleSince")
     status, reasons = firm.one("ens:websiteStatus") or "not-searched", firm.one("ens:websiteReasons")
     site |= {"trusted": site["source"] and firm.flag("ens:websiteTrusted"), "score": None}
     websites = [fact for fact in facts if fact.kind == "website"]
@@ -168,16 +169,19 @@ def _site(firm: _Thing, facts: list[Fact]) -> Row:
         "siren": firm.one("ens:siren"),
         "status": status,
         "shared": firm.flag("ens:websiteShared"),
+        "is_withheld": firm.flag("ens:websiteWithheld"),
         "reasons": reasons.split("\n") if reasons else [],
     }
 
 
 def _facts(siren: str, evidence: dict[str, _Thing], things: Things) -> list[Fact]:
-    """One for each piece of evidence, but that a recoding only gives its original a counterpart."""
+    """One for each piece of evidence. That of a recoding only gives its original a counterpart."""
     counterparts = {iri: each.one("rdf:value") for each in evidence.values() for iri in each.all("ens:recodedFrom")}
+    properties = {expand(CERTIFIED_ACTIVITY), *(expand(kind.predicate) for kind in KINDS.values())}
     kinds, found = list(KINDS), []
     for iri, each in evidence.items():
-        if not each.one("ens:recodedFrom"):
+        # An external store may hold kinds of fact that are not registered here.
+        if each.one("ens:property") in properties and not each.one("ens:recodedFrom"):
             fact = _fact(siren, each, counterparts.get(iri), things)
             rank = int(each.one("ens:rank") or 0)
             found.append(((kinds.index(fact.kind), -fact.evidence.confidence, rank, iri), fact))

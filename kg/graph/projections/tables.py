@@ -1,7 +1,7 @@
 """The public tables, rebuilt from a store alone.
 
-Private, and so left null: `facts.personal_page`, `facts.personal_quote`, `sites.rejected`, and from the public store
-`sites.withheld`. The pages' `texts` stay empty.
+Private, and so left null: `facts.personal_page`, `facts.personal_quote`, `sites.rejected` and `sites.withheld`.
+The pages' `texts` stay empty.
 """
 
 import polars as pl

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import polars as pl
 
 from extractors.model import CONCEPT_KINDS
-from extractors.rdf import address_triples, evidence_iri, fact_triples, statement
+from extractors.rdf import evidence_iri, fact_triples, statement
 from kg.graph.concepts import within
 from kg.graph.iris import firm_iri
-from kg.graph.tables import Rows, table_addresses, table_facts
-from kg.graph.triples.columns import DIGITS, describe, flag, joined, link, series, text
+from kg.graph.tables import Rows, table_facts
+from kg.graph.triples.columns import DIGITS, describe, flag, joined, link, text
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import literal
 from ontologies.vocabulary import Vocabulary
@@ -24,21 +24,13 @@ def ranked(facts: Rows) -> Rows:
     return facts.sort("personal", maintain_order=True).with_columns(rank=rank)
 
 
-def ranked_fact_triples(facts: pl.DataFrame, base: str) -> pl.Series:
-    return series(_fact_lines(facts, base))
-
-
-def _fact_lines(facts: pl.DataFrame, base: str) -> Iterator[str]:
+def ranked_fact_triples(facts: pl.DataFrame, base: str) -> Iterator[str]:
     for fact, rank in zip(table_facts(facts), facts["rank"], strict=True):
         yield from fact_triples(fact, base)
         if rank:
             yield statement(evidence_iri(fact, base), "ens:rank", literal(str(rank), datatype=_INTEGER))
         if fact.personal:
             yield statement(evidence_iri(fact, base), "ens:personal", _TRUE)
-
-
-def firm_address_triples(addresses: pl.DataFrame, base: str) -> pl.Series:
-    return series(line for address in table_addresses(addresses) for line in address_triples(address, base))
 
 
 def roll_up_triples(facts: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
@@ -86,4 +78,5 @@ def website_triples(sites: pl.DataFrame, facts: pl.DataFrame, base: str) -> pl.S
 
 
 def withheld_triples(sites: pl.DataFrame, base: str) -> pl.Series:
-    return describe(sites, link("siren", firm_iri(base)), ("ens:websiteWithheld", text("withheld")))
+    """That a firm's site is withheld. Its address is no longer the firm's, so no graph gives it."""
+    return describe(sites.drop_nulls("withheld"), link("siren", firm_iri(base)), ("ens:websiteWithheld", pl.lit(_TRUE)))

@@ -8,19 +8,12 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from extractors.rdf import kind_triples
+from extractors.rdf import address_triples, kind_triples
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import Tables, disclosed
+from kg.graph.tables import Tables, disclosed, table_addresses
 from kg.graph.triples.addresses import site_address_triples
 from kg.graph.triples.columns import joined, series
-from kg.graph.triples.facts import (
-    firm_address_triples,
-    ranked,
-    ranked_fact_triples,
-    roll_up_triples,
-    website_triples,
-    withheld_triples,
-)
+from kg.graph.triples.facts import ranked, ranked_fact_triples, roll_up_triples, website_triples, withheld_triples
 from kg.graph.triples.places import place_triples
 from kg.graph.triples.registry import establishment_triples, firm_triples, legal_category_triples, manager_triples
 from ontologies.loading.layers import core_ntriples
@@ -60,8 +53,8 @@ class TripleRenderer:
             site_address_triples(establishments, self.base),
             manager_triples(managers, self.base),
             website_triples(sites, facts, self.base),
-            ranked_fact_triples(facts, self.base),
-            firm_address_triples(addresses, self.base),
+            series(ranked_fact_triples(facts, self.base)),
+            series(line for address in table_addresses(addresses) for line in address_triples(address, self.base)),
             roll_up_triples(facts, self.vocabulary, self.base),
         ]
         return joined(parts)
@@ -75,7 +68,7 @@ class TripleRenderer:
 
         def lines(personal: bool) -> pl.Series:
             parts = [
-                ranked_fact_triples(disclosed("facts", facts, personal), self.base),
+                series(ranked_fact_triples(disclosed("facts", facts, personal), self.base)),
                 manager_triples(disclosed("managers", managers, personal), self.base),
                 withheld_triples(disclosed("sites", sites, personal), self.base),
             ]

@@ -56,14 +56,13 @@ def concept_page(resource: Resource) -> str:
 
 
 def _browser(scheme: str) -> str:
-    from kg.vocabularies.descriptions import find_concepts
+    from kg.vocabularies.lookup import match_concepts
 
     vocabulary = context.snapshot().vocabulary()
     if scheme not in _schemes():
         abort(404, Message("There is no vocabulary called %(name)s.", name=scheme))
     if text := SearchRequest(request.args.get("q", "").strip()).text:
-        exact, matching = find_concepts(vocabulary, text)
-        found = exact or matching
+        found = match_concepts(text, vocabulary)
     else:
         tops = (concept for concept in vocabulary.concepts.values() if not concept.parents and concept.scheme == scheme)
         found = sorted(tops, key=lambda concept: concept.code)

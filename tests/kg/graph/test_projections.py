@@ -7,10 +7,12 @@ from datetime import date
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from pyoxigraph import Store
+from pyoxigraph import RdfFormat, Store
 
 from kg import Enseigne
 from kg.graph.export import EXPORTED_TABLES, dump
+from kg.graph.iris import firm_iri
+from kg.graph.projections.records import read_firms
 from kg.graph.projections.tables import project_tables
 from kg.graph.queries import select_in
 from kg.graph.snapshots import Snapshot, current_snapshot
@@ -61,9 +63,10 @@ def rare_firms():
     older["establishments"][0] |= nowhere | {"head_office": False, "precision": "registry", "created": date(2001, 2, 3)}
     unnamed = firm(3, None, restricted=True, towns=[], head_office=None)
     url, reasons = "https://firm1.example/", ["its SIREN: chez Odile (+4)", "a town (+1)"]
+    gone = "https://a.example/"
     verdicts = [
         {"status": "found", "url": url, "site": url, "score": 0.904, "source": "guess", "trusted": False},
-        {"status": "unreachable", "url": url, "score": 1.0, "source": "pinned", "trusted": True, "withheld": url},
+        {"status": "unreachable", "url": url, "score": 1.0, "source": "pinned", "trusted": True, "withheld": gone},
         {"status": "restricted", "reasons": []},
     ]
     verdicts[0] |= {"shared": True, "stale_since": "2026-02-01", "digest": "d1", "rejected": ["a.example: Odile's"]}
@@ -132,9 +135,16 @@ def test_the_personal_store_adds_people_and_nothing_of_the_rejected_leads(rare, 
     tables = projected(rare, tmp_path, personal=True).tables
     for name in ("facts", "managers"):
         assert_same_rows(name, tables.read(name), rare.tables.shown(name, personal=True))
-    assert tables.read("sites")["withheld"].to_list() == [None, "https://firm1.example/", None]
+    assert [b"".join(dump(rare, personal)).count(b'#websiteWithheld> "true"') for personal in (False, True)] == [0, 1]
     assert b"odile" not in b"".join(dump(rare)).lower()
     assert b"a.example" not in b"".join(dump(rare, personal=True))
+
+
+def test_a_kind_of_fact_that_is_not_registered_is_passed_over(rare):
+    store = Store()
+    store.load(b"".join(dump(rare)).replace(b"openingHours", b"paymentAccepted"), RdfFormat.N_TRIPLES)
+    [record] = read_firms(select_in(store), [firm_iri(rare.base_uri, siren_of(1))])
+    assert {fact.kind for fact in record.facts} == {"activity", "website", "email", "address"}
 
 
 def test_the_rare_columns_fit_the_shapes(rare):
