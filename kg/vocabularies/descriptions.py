@@ -6,24 +6,9 @@ from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.concept import Concept
 from ontologies.namespaces import shorten
 from ontologies.rdf.statements import RECODING_LINKS, TERM_PROPERTIES
-from ontologies.text import words
 from ontologies.vocabulary import Vocabulary
 
 _CODES_SHOWN = 6
-
-
-def find_concepts(vocabulary: Vocabulary, query: str) -> tuple[list[Concept], list[Concept]]:
-    """Those whose code or IRI is the query; and those with a phrase that holds all its words."""
-    named, _, code = query.rpartition(":")
-    present = dict.fromkeys([*SCHEMES, *(concept.scheme for concept in vocabulary.concepts.values())])
-    schemes = [scheme for scheme in present if named.lower() in ("", scheme)]
-    exact = [found for scheme in schemes if (found := vocabulary.by_code(scheme, code))]
-    exact = exact or [concept for iri, concept in vocabulary.concepts.items() if query in (iri, shorten(iri))]
-    if exact or not (wanted := set(words(query))):
-        return exact, []
-    terms = (term for term in vocabulary.own_terms if term.kind in ("name", "ambiguous"))
-    matching = sorted((term for term in terms if wanted.issubset(words(term.text))), key=lambda term: len(term.text))
-    return [], [vocabulary.concepts[iri] for iri in dict.fromkeys(term.concept for term in matching)]
 
 
 def title(concept: Concept) -> str:

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -54,19 +54,25 @@ def candidate_scores(vocabulary: Vocabulary, iri: str, candidates: list[str], te
         return dict.fromkeys(candidates, 0.0)
     site_words = [word for text in texts for word in words(text)]
     running, counts = f" {' '.join(site_words)} ", Counter(filter(None, map(_root, site_words)))
+    spelling = {_root(word): word for word in reversed(site_words)}
     profiles = {each: _profile(vocabulary, each, vocabulary.concepts[iri].code) for each in candidates}
     sharing = Counter(root for profile in profiles.values() for root in profile)
     phrases = {each: _phrases(vocabulary, iri, each) for each in candidates}
     common = set.intersection(*phrases.values())
 
-    def support(candidate: str) -> Iterator[float]:
-        for root, weight in profiles[candidate].items():
-            yield weight * math.log1p(counts[root]) * math.log(len(candidates) / sharing[root])
+    def support(candidate: str) -> float:
+        """By wording, so that a word which is also a phrase counts once."""
+        found = {
+            spelling[root]: weight * math.log1p(counts[root]) * math.log(len(candidates) / sharing[root])
+            for root, weight in profiles[candidate].items()
+            if root in counts
+        }
         for phrase in phrases[candidate] - common:
-            yield _PHRASE_WEIGHT * math.log1p(running.count(f" {' '.join(words(phrase))} "))
-        yield _USUAL_WEIGHT * (candidate in vocabulary.links(iri, "usualCounterpart"))
+            if count := running.count(f" {' '.join(words(phrase))} "):
+                found[phrase] = _PHRASE_WEIGHT * math.log1p(count)
+        return math.fsum(found.values()) + _USUAL_WEIGHT * (candidate in vocabulary.links(iri, "usualCounterpart"))
 
-    return {candidate: math.fsum(support(candidate)) for candidate in candidates}
+    return {candidate: support(candidate) for candidate in candidates}
 
 
 def pending_terms(vocabulary: Vocabulary) -> list[PendingTerm]:
