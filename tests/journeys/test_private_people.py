@@ -133,7 +133,7 @@ def test_the_operator_may_have_people_but_never_a_path(graph, tmp_path):
     assert planted_in(text, people) == people
 
 
-def test_a_snapshot_made_under_the_first_rule_is_read_under_todays(graph, tmp_path):
+def test_a_snapshot_made_under_the_first_rule_is_migrated_to_todays(graph, tmp_path):
     old = Enseigne(shutil.copytree(graph.workspace.root, tmp_path / "old"))
     snapshot = old.snapshot
     tables = snapshot.tables
@@ -144,6 +144,7 @@ def test_a_snapshot_made_under_the_first_rule_is_read_under_todays(graph, tmp_pa
     tables.write("establishments", branches)
     facts.write_parquet(tables.path("facts"))
     snapshot.seal(snapshot.manifest)
+    old.workspace.set_format(1)
     assert planted_in(fold(facts.write_json()), NUMBERS)
     text = exported(old, tmp_path / "out")
     assert planted_in(text) == []
