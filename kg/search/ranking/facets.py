@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from extractors.matching.communes import communes_named, possible_communes
 from kg.core.i18n import translate
 from kg.search.columns import Array, spread
 from kg.search.index import NOWHERE, SearchIndex
@@ -58,8 +59,10 @@ class Facets:
             found = match_concepts(value, self.index.concepts.vocabulary, SCHEMES_OF[facet], "code")
             known = found[0].iri if found else None
         elif facet == "town":
-            commune = self.index.gazetteer.known.commune(value)
-            known = commune.code if commune else self.index.gazetteer.require(value).code
+            # The facet's own values are INSEE codes, some of which are postcodes too.
+            is_code = value.isalnum() and value[:1].isdigit()
+            coded = list(communes_named(value) or possible_communes(None, value, None)) if is_code else []
+            known = coded[0].code if len(coded) == 1 else self.index.gazetteer.require(value).code
             known = known if known in self.index.gazetteer.known.communes else None
         elif facet == "size":
             known = band if (band := value.upper().zfill(2)) in (*STAFF_RANGES, "NN") else None

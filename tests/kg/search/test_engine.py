@@ -156,6 +156,10 @@ def test_a_ligature_is_marked_whole_and_is_not_its_first_letter():
     assert Highlighter([["cour"]]).marks(text) == [(14, 18)]
 
 
+def test_a_postcode_is_not_taken_for_the_former_code_of_another_town(find):
+    assert [value.value for value in find(filters={"town": ["75011"]}).facets["town"] if value.selected] == ["75111"]
+
+
 def test_reasons_quote_the_site_and_mark_the_words(find):
     for text, marked in [("zingueur", "zinguerie"), ("cuits", "cuit"), ("oeufs", "Œufs")]:
         reason = find(text).hits[0].why[0]
