@@ -45,7 +45,7 @@ def settings(
     ] = None,
 ) -> None:
     """List every setting, with its default."""
-    from kg.core.settings.reference import reference
+    from kg.core.settings import reference
     from kg.sources.open_lists import SOURCES
 
     typer.echo(reference((each.url_setting, each.url, each.description) for each in SOURCES.values()), nl=False)

@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from extractors.html.document import decode
 from kg.core.files import write_text
-from kg.core.settings.discover import LinkerName, Strategy
+from kg.core.settings import LinkerName, Strategy
 from kg.sources.discovery.reading import PageReading
 from ontologies.errors import InputError, Message, joined
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 from scipy.sparse.linalg import lsqr
 
-from kg.core.settings.discover import Strategy
+from kg.core.settings import Strategy
 from kg.tools.discover.link_graph import LinkGraph, Vector
 
 _NUMBERS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))

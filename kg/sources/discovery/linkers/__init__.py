@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from kg.core.progress import log
-from kg.core.settings import Settings
-from kg.core.settings.discover import LinkerName
+from kg.core.settings import LinkerName, Settings
 from kg.core.workspace import Workspace
 from ontologies.errors import ServiceError
 
