@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from ontologies.codes.schemes import SCHEMES
-from ontologies.namespaces import ENS
-from ontologies.rdf.statements import Node, index, iris, local_name, texts
+from ontologies.namespaces import ENS, shorten
+from ontologies.rdf.statements import Node, Statement, index, iris, local_name, texts
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
@@ -20,6 +20,23 @@ Trait = Literal[
     "NarrowSpecialists",
     "SeparateProfessions",
 ]
+BusinessType = Literal["Contractor", "CraftShop", "Maker", "Shop", "Wholesaler"]
+
+_CHOICES = {ENS + "trait": get_args(Trait), ENS + "businessType": get_args(BusinessType)}
+# How a relation is worded for a concept that is its subject, and for one that is its value.
+_AS_SUBJECT = {
+    "businessType": "business type",
+    "trait": "traits",
+    "buysFrom": "buys from",
+    "carriesGoodsOf": "carries goods of",
+    "schemaType": "marked up as",
+}
+_AS_VALUE = {
+    "familyMember": "families",
+    "buysFrom": "supplies",
+    "carriesGoodsOf": "wholesalers",
+    "certifies": "certified by",
+}
 
 
 class CertifiedField(NamedTuple):
@@ -39,7 +56,7 @@ class Relations:
         self._inherited: dict[tuple[str, str], list[str]] = {}
         self._subclasses_of_type: dict[str, set[str]] = defaultdict(set)
         for subject, predicate, value in vocabulary.relations:
-            if isinstance(value, str):
+            if isinstance(value, str) and not value_fault((subject, predicate, value)):
                 self._add(vocabulary, subject, predicate.removeprefix(ENS), value)
         self._fields = sorted(_certified_fields(vocabulary))
 
@@ -91,6 +108,31 @@ class Relations:
             stated = (self._stated.get((above, relation), ()) for above in _lineage(code))
             self._inherited[code, relation] = [value for values in stated for value in values]
         return self._inherited[code, relation]
+
+
+def value_fault(statement: Statement) -> str:
+    """Why a statement of a trait or a business type is ignored, or ""."""
+    _, predicate, value = statement
+    choices = [ENS + name for name in _CHOICES.get(predicate, ())]
+    if not choices or value in choices:
+        return ""
+    written = shorten(value) if isinstance(value, str) else f'"{value.value}"'
+    return f"has {shorten(predicate)} {written}, which is ignored: write one of {', '.join(map(shorten, choices))}"
+
+
+def stated_relations(vocabulary: Vocabulary, iri: str) -> dict[str, list[str]]:
+    """By a relation's wording, the IRIs that it ties to a concept or to one above it."""
+    found: dict[str, list[str]] = {wording: [] for wording in (*_AS_SUBJECT.values(), *_AS_VALUE.values())}
+    sound = [statement for statement in reversed(vocabulary.relations) if not value_fault(statement)]
+    for concept in (iri, *vocabulary.ancestors(iri)):
+        for subject, predicate, value in sound:
+            relation = predicate.removeprefix(ENS)
+            if subject == concept and relation in _AS_SUBJECT:
+                found[_AS_SUBJECT[relation]] += iris([value])
+            elif value == concept and relation in _AS_VALUE:
+                found[_AS_VALUE[relation]].append(subject)
+    del found["business type"][1:]  # the user's, or the narrowest concept's, overrides the others
+    return {wording: sorted(set(names)) for wording, names in found.items() if names}
 
 
 def _lineage(code: str | None) -> Iterator[str]:

@@ -6,7 +6,7 @@ from ontologies.loading.layers import RELATIONS, VocabularyFiles, core_statement
 from ontologies.namespaces import ENS, expand, shorten
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import LABEL, iris
-from ontologies.relations import Relations
+from ontologies.relations import Relations, stated_relations, value_fault
 from ontologies.vocabulary import Vocabulary, load_vocabulary
 from tests.support.vocab import turtle_file
 
@@ -74,3 +74,21 @@ def test_a_users_relation_to_a_code_that_does_not_exist_is_reported(tmp_path):
     layers = stack(VocabularyFiles.find([], [mine], lexicon=False))
     (problem,) = Integrity(layers, Vocabulary.of(layers)).problems()
     assert str(problem) == "warning: withdrawn: naf:46.38B names naf:01.99Z, which is not in this edition"
+
+
+@pytest.mark.parametrize(
+    ("relation", "value"), [("businessType", "ens:Shopp"), ("businessType", '"Shop"'), ("trait", "ens:Shop")]
+)
+def test_a_misspelt_trait_or_business_type_is_ignored_and_explained(tmp_path, relation, value):
+    mine = turtle_file(tmp_path / "mine.ttl", f"naf:43.91B ens:{relation} {value} .")
+    edited = load_vocabulary(additions=[mine], lexicon=False)
+    (fault,) = filter(None, map(value_fault, edited.relations))
+    assert fault.startswith(f"has ens:{relation} {value}, which is ignored: write one of ens:")
+    assert Relations(edited).business_type("43.91B") == "Contractor"
+
+
+def test_a_concepts_relations_are_its_own_and_those_above_it(official):
+    baker, roofer = (stated_relations(official, expand(name)) for name in ("naf:10.71C", "naf:43.91B"))
+    assert baker["business type"] == [ENS + "CraftShop"]
+    assert baker["marked up as"] == [expand("schema:Bakery")]
+    assert roofer["wholesalers"] == [expand("naf:46.73A")]
