@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from kg.core.identifiers import siren_of
 from kg.core.progress import log
 from kg.core.tabular import find_columns, read_table
-from kg.core.tabular.editing import amend
+from kg.core.tabular.writing import amend
 from kg.core.urls import bare_host, is_local, site_key, site_name
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import is_nameless, listed_site

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kg.core.tabular import read_table
 from kg.core.tabular.cells import dates
-from kg.core.tabular.editing import amend
+from kg.core.tabular.writing import amend
 from kg.core.workspace import Workspace
 from kg.curation.corrections.correction import RETRACTIONS, Correction, in_force
 from ontologies.errors import InputError, Message

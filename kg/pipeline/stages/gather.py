@@ -20,7 +20,7 @@ from kg.pipeline.stages.registry import file_version
 from kg.sources.geocode import geocode
 from kg.sources.open_lists import Listings, consult
 from kg.sources.registry import Registry
-from kg.sources.websites import find_websites
+from kg.sources.websites.finder import find_websites
 from kg.sources.websites.history import add_proven
 from kg.sources.websites.verdicts import verdict_rows
 from ontologies.relations import Relations

@@ -10,7 +10,7 @@ from extractors.matching.similarity import NameMatch
 from extractors.model import LISTING_KINDS, SiteReading
 from kg.core.urls import domain_of
 from kg.sources.crawl.notices import FOR_GOOD, Notice, notice_of, without_addresses
-from kg.sources.crawl.page_view import details_of, word_count
+from kg.sources.crawl.stand_ins import details_of, word_count
 from kg.sources.websites import proof
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.proof import Clue

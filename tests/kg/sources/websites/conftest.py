@@ -12,7 +12,7 @@ from kg.pipeline.readings import Readings
 from kg.pipeline.sites import SiteJob, Sites
 from kg.sources.open_lists import Listings, consult
 from kg.sources.registry import Selection, load_registry
-from kg.sources.websites import find_websites
+from kg.sources.websites.finder import find_websites
 from ontologies.relations import Relations
 from ontologies.vocabulary import load_vocabulary
 from tests.support.lead_services import LeadServices
