@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from extractors.classify.kind import site_kind
+from extractors.classify import site_kind
 from extractors.concepts.reader import ConceptReader
 from extractors.fields.links import outward_links
 from extractors.fields.registry import FIELD_KINDS
@@ -16,12 +16,14 @@ from extractors.html.limits import UnreadablePageError
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
 from extractors.matching.communes import large_towns
 from extractors.model import LISTING_KINDS, Contact, Page, Rejection, SiteReading
-from extractors.roles import JudgedValue, Owner, decide, judge_page
+from extractors.roles.context import judge_page
 from extractors.roles.locality import as_address, find_address_hits, own_towns, unify_addresses
+from extractors.roles.owner import Owner
 from extractors.roles.people.accounts import is_public_mailbox
 from extractors.roles.people.offices import named_people, signatures
 from extractors.roles.site_names import legal_names, site_domains, site_names
 from extractors.roles.surroundings import addresses_beside, surroundings_of
+from extractors.roles.verdicts import JudgedValue, decide
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 

@@ -11,7 +11,8 @@ from extractors.html.pagetext import FieldMatch, PageText
 from extractors.matching.communes import Locality, same_town
 from extractors.matching.streets import Tolerance, house_number, same_street, street_key
 from extractors.model import Address, PostalAddress
-from extractors.roles import JudgedValue, Owner
+from extractors.roles.owner import Owner
+from extractors.roles.verdicts import JudgedValue
 from ontologies.places import places
 from ontologies.text import Folded, flatten
 

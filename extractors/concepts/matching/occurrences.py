@@ -9,15 +9,15 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from extractors.concepts.matching.attribution import SUPPLIES, attribution_weight, supplied_to
 from extractors.concepts.matching.candidates import ConceptCandidate, Phrase, PhraseIndex
 from extractors.concepts.matching.negation import negation_reason, negation_scopes, small_triggers
 from extractors.concepts.matching.passages import Passage
 from extractors.concepts.matching.tfidf import BagOfWords
 from extractors.text.gapped_match import STRETCHED
-from extractors.text.morphology import WORKS, accents_agree
+from extractors.text.morphology import WORKS, accents_agree, is_who, keys_of
 from extractors.text.phrase_matcher import Match
 from extractors.text.tokeniser import UNLISTED, Indices, Scan
+from extractors.text.wordlists import data_table
 from ontologies.relations import Relations
 
 QUOTE_LENGTH = 240
@@ -26,6 +26,20 @@ LEAST_HEADLINE = 2.0  # the weight under which it decays no further
 _LINE_BITS = 32  # a word and its line are packed into one number
 
 _SENTENCE_END = re.compile(r"[.!?] +(?=[A-ZÀ-Ý«])")
+
+# Attribution: what the words just before a phrase say of whose trade it is.
+_WORDS = data_table("concepts/words")
+_SUPPLIES = keys_of(_WORDS["supplies"])
+_SUPPLY_LINK = re.compile(r" +(?:(?:de|d['’]|en|pour) *(?:la |les |l['’])?)?", re.IGNORECASE)
+SELF_NAMED, THIRD_PARTY, PROPER_NAME = 1.8, 0.4, 0.08
+_LOOK_BACK, _ENDING = 24, 3  # characters
+_SURNAMES = {" " + name for name in _WORDS["trade_surnames"].split()}
+_STREET = re.compile(r"\b(?:rue|avenue|place|impasse|chemin|allée|quai|route) d(?:es|u|e la|e l['’]) ?$")
+_OWN, _OWN_PERSON, _SOMEONE = (
+    tuple(f"{words} " for words in _WORDS[key]) for key in ("own_trade", "own_tradesman", "other_tradesman")
+)
+_ENDINGS = {words[-_ENDING:] for words in (*_OWN, *_OWN_PERSON, *_SOMEONE, "la ", " l'", " l’")}  # a quick first test
+_SURNAME_KEYS = keys_of(" ".join(_SURNAMES))
 
 
 class Occurrence(Struct, eq=False, gc=False):
@@ -102,9 +116,8 @@ def find_occurrences(passages: Sequence[Passage], index: PhraseIndex) -> SiteOcc
     offsets.append(len(scan.text))
     bounds = scan.offsets.searchsorted(offsets)
     lines = np.arange(len(passages)).repeat(bounds[1:] - bounds[:-1])
-    site = SiteOccurrences(
-        passages, scan, lines.data, bounds.tolist(), index.is_work[scan.numbers].nonzero()[0].tolist()
-    )
+    works = index.is_work[scan.numbers].nonzero()[0].tolist()
+    site = SiteOccurrences(passages, scan, lines.data, bounds.tolist(), works)
     triggers = [*scan.offsets[index.is_trigger[scan.numbers]].tolist(), *small_triggers(scan.text)]
     triggers.sort(reverse=True)
     triggered = dict(zip((np.searchsorted(offsets, triggers, "right") - 1).tolist(), triggers, strict=True))
@@ -145,11 +158,10 @@ def _sort_out(
                     continue
             occurrence = Occurrence(phrase, phrase.candidates, passage, match, weight * match.quality, passage.aside)
             if scopes and not occurrence.reason:
-                occurrence.reason = negation_reason(
-                    scopes, passage.text, match.start - offset, scan.ends[first] - offset
-                )
-            if previous in SUPPLIES and not occurrence.reason:
-                occurrence.reason = supplied_to(scan, first, phrase, relations)
+                start, end = match.start - offset, scan.ends[first] - offset
+                occurrence.reason = negation_reason(scopes, passage.text, start, end)
+            if previous in _SUPPLIES and not occurrence.reason:
+                occurrence.reason = _supplied_to(scan, first, phrase, relations)
             if occurrence.reason:
                 site.disowned.append(occurrence)
                 continue
@@ -158,7 +170,7 @@ def _sort_out(
             if occurrence.candidates:
                 site.counted.append(occurrence)
                 if phrase.names and match.start > offset:
-                    occurrence.weight *= attribution_weight(scan, first, match.end)
+                    occurrence.weight *= _attribution_weight(scan, first, match.end)
                     occurrence.worked_on = previous in WORKS and _completes(scan, first)
                 if passage.headline and weight > LEAST_HEADLINE and _names_activity(occurrence):
                     weight *= HEADLINE_DECAY
@@ -196,3 +208,33 @@ def _yield_to_longer(occurrence: Occurrence, others: list[Match[Phrase]], site: 
                 or not candidate.scored
             ]
         occurrence.candidates = candidates
+
+
+def _attribution_weight(scan: Scan, first: int, end: int) -> float:
+    """A factor for the phrase's weight: above 1 where the owner says "I am this", below 1 for other people."""
+    text, start = scan.text, scan.starts[first]
+    if text[start - _ENDING : start].lower() not in _ENDINGS and scan.keys[first] not in _SURNAME_KEYS:
+        return 1.0
+    before = text[max(0, start - _LOOK_BACK) : start].lower()
+    if before.endswith(_OWN):
+        return SELF_NAMED
+    if text[start].isupper() and _is_proper_name(before, text[start - 1 : end]):
+        return PROPER_NAME
+    force = SELF_NAMED if before.endswith(_OWN_PERSON) else THIRD_PARTY if before.endswith(_SOMEONE) else 1.0
+    return force if force != 1 and is_who(scan.word(first)) else 1.0
+
+
+def _is_proper_name(before: str, written: str) -> bool:
+    """ "Rue des Tanneurs", "Mme Boucher", "Garage Charpentier"."""
+    if written.lower() in _SURNAMES:
+        return (before[-2:-1].isalpha() and not before.endswith((*_OWN_PERSON, "maître "))) or before.endswith("m. ")
+    return bool(_STREET.search(before))
+
+
+def _supplied_to(scan: Scan, first: int, phrase: Phrase, relations: Relations) -> str:
+    """Why a trade named right after one of `_SUPPLIES` does not count, or ""."""
+    trade = phrase.candidates[0]
+    is_market = trade.scheme == "naf" and trade.origin != "user" and relations.has_trait(trade.code, "NamedAsMarket")
+    if is_market and _SUPPLY_LINK.fullmatch(scan.between(first - 1, first)):
+        return "names the trade that something is supplied to or taught for"
+    return ""

@@ -1,8 +1,12 @@
-"""The features of each kind of site, with the points that `data/fr/site_kinds.toml` gives them."""
+"""What kind of site it is: the evidence of each other kind, weighed against the evidence of trading.
+
+A site is a company's, a directory, a town hall's, a parked domain... `data/fr/site_kinds.toml` gives the points.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from math import fsum
 from typing import NamedTuple
 
 from extractors.fields.structured import StructuredItem
@@ -13,9 +17,18 @@ from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import split_words
 from ontologies.text import flatten
 
-RULES = PatternFile("site_kinds")
-PREMISES = {"phone", "address", "siren"}
-_POINTS: dict[str, float] = RULES.table["points"]
+_RULES = PatternFile("site_kinds")
+_PREMISES = {"phone", "address", "siren"}
+_POINTS: dict[str, float] = _RULES.table["points"]
+_KINDS, _DECISION = _RULES.table["kinds"], _RULES.table["decision"]
+_EMPTY_SHELL, _HOLDING_PAGE = _RULES.compile("<EMPTY_SHELL>", re.M), _RULES.compile("<HOLDING_PAGE>")
+_DECLARATIONS = [
+    (kind, re.compile(_RULES.source(rules["name"])), re.compile(_RULES.source(rules["domain"])), rules)
+    for kind, rules in _KINDS.items()
+]
+_MOST_REASONS = 5
+_SHELL_PAGES = 3  # a parked domain has no more
+_SHELL_TEXT, _HOLDING_TEXT, _NO_TEXT, _NO_TITLE = 3000, 1500, 20, 12  # characters
 
 # How much of a site is read, in characters.
 _TITLE, _HEADING, _DESCRIPTION, _MENU_ENTRY, _SUBHEADING = 200, 150, 400, 45, 80
@@ -57,7 +70,64 @@ class SiteParts(NamedTuple):
     domain: str
 
 
-def site_parts(
+def site_kind(
+    pages: Sequence[PageText],
+    names: Sequence[str],
+    domains: Sequence[str],
+    found: Sequence[StructuredItem],
+    hits: Sequence[FieldMatch],
+) -> tuple[SiteKind, str]:
+    """The kind of the site, and the reasons for it in words."""
+    site = _site_parts(pages, names, domains, found)
+    own: set[str] = {hit.kind for hit in hits if hit.role == "own" and not hit.fault}
+    if reason := _why_no_site(site, pages, own):
+        return "other", reason
+    margin = _DECISION["margin_with_premises" if own & _PREMISES else "margin"]
+    margin += len(site.text) / _DECISION["stray_point"]
+    evidence = list(_structure_features(site, pages, own, hits))
+    seen: set[KindFeature] = set()
+    evidence += _word_features(" ".join(site.identity), "identity", seen)
+    evidence += _word_features(f"{site.outline} . {site.description}", "outline", seen)
+    evidence += _word_features(site.text, "text", seen)
+    # Most firms are plain from their home page's words, and the rest need not be weighed.
+    if _best_rival(evidence)[1] > margin - _DECISION["beyond_declarations"]:
+        evidence += _declared_features(site)
+        if _best_rival(evidence)[1] > margin - _DECISION["beyond_inner_pages"]:
+            evidence += _word_features(site.inner, "inner", seen)
+    kind, advantage = _best_rival(evidence)
+    if advantage < margin:
+        return "company", "nothing shows it to be another kind of site"
+    evidence.sort(key=lambda feature: (-feature.points, feature.reason))
+    return kind, ", ".join([feature.reason for feature in evidence if feature.kind == kind][:_MOST_REASONS])
+
+
+def _best_rival(evidence: Sequence[KindFeature]) -> tuple[SiteKind, float]:
+    """The likeliest other kind, and its advantage over trading."""
+    points: dict[SiteKind, list[float]] = {kind: [] for kind in _KINDS}
+    for feature in evidence:
+        points[feature.kind].append(feature.points)
+    scores = {kind: fsum(found) for kind, found in points.items()}  # exact, whatever the features' order
+    trading = scores.pop("company")
+    kind, second = sorted(scores, key=scores.__getitem__, reverse=True)[:2]
+    return kind, scores[kind] + _DECISION["runner_up"] * scores[second] - _KINDS[kind]["trading"] * trading
+
+
+def _why_no_site(site: SiteParts, pages: Sequence[PageText], own: set[str]) -> str:
+    """The reason to take it for a parked, holding or empty page, or ""."""
+    title = "\n".join(site.identity)
+    small = len(pages[0].flat) < _SHELL_TEXT and len(pages) <= _SHELL_PAGES
+    shell = _EMPTY_SHELL.search(f"{title}\n{site.text}" if small else title)
+    if shell and not {"address", "phone"} <= own:
+        return f"a parked, for-sale or default page (“{shell[0].strip()}”)"
+    if sum(len(page.flat) for page in pages) < _HOLDING_TEXT and not own & _PREMISES:
+        if holding := _HOLDING_PAGE.search(f"{title}\n{site.text}"):
+            return f"a holding or error page (“{holding[0].strip()}”)"
+        if len(site.text) < _NO_TEXT and not site.description and not own and len(title) < _NO_TITLE:
+            return "it shows no text"
+    return ""
+
+
+def _site_parts(
     pages: Sequence[PageText], names: Sequence[str], domains: Sequence[str], found: Sequence[StructuredItem]
 ) -> SiteParts:
     """The start of each telling part of a site. `found` is the home page's structured data."""
@@ -85,13 +155,7 @@ def site_parts(
     )
 
 
-_DECLARATIONS = [
-    (kind, re.compile(RULES.source(rules["name"])), re.compile(RULES.source(rules["domain"])), rules)
-    for kind, rules in RULES.table["kinds"].items()
-]
-
-
-def declared_features(site: SiteParts) -> Iterator[KindFeature]:
+def _declared_features(site: SiteParts) -> Iterator[KindFeature]:
     """What the site says it is: in its name, its legal notice, its structured data and its address."""
     for kind, names, domains, rules in _DECLARATIONS:
         if name := next(filter(None, map(names.search, site.identity)), None):
@@ -107,7 +171,7 @@ def declared_features(site: SiteParts) -> Iterator[KindFeature]:
             yield KindFeature(kind, _POINTS["domain"], f"is at {site.domain}")
 
 
-def structure_features(
+def _structure_features(
     site: SiteParts, pages: Sequence[PageText], own: set[str], hits: Sequence[FieldMatch]
 ) -> Iterator[KindFeature]:
     """Dates, articles and lists of firms. `own` holds the kinds of value that the site gives as its own."""
@@ -115,7 +179,7 @@ def structure_features(
         yield KindFeature("media", _POINTS["takes_calls"], "takes calls or visits")
     elif (dates := len(set(_DATED.findall(b" ".join([b"", *_words(site.text)]))))) >= _MANY_ARTICLES:
         yield KindFeature("media", min(dates + 1, _POINTS["most_for_dates"]), f"{dates} dated articles")
-    if not own & PREMISES and sum(map(_is_article, pages[1:])) >= _MANY_ARTICLES:
+    if not own & _PREMISES and sum(map(_is_article, pages[1:])) >= _MANY_ARTICLES:
         yield KindFeature("media", _POINTS["articles"], "articles, and no address or phone")
     sirens = [hit for hit in hits if hit.kind == "siren"]
     if any(hit.role == "own" and hit.value.startswith(_COMMUNE_SIREN) for hit in sirens):
@@ -133,7 +197,7 @@ def _is_article(page: PageText) -> bool:
 def _index_terms() -> dict[bytes, list[tuple[set[bytes], bytes, KindFeature]]]:
     """Each term's words, spelling and feature, under its longest word, so that few need be sought in a text."""
     terms = defaultdict(list)
-    for kind, rules in RULES.table["kinds"].items():
+    for kind, rules in _KINDS.items():
         for points, listed in rules["words"].items():
             for term in split_words(listed):
                 phrase = term.rstrip("!")
@@ -147,7 +211,7 @@ def _index_terms() -> dict[bytes, list[tuple[set[bytes], bytes, KindFeature]]]:
 _TERMS = _index_terms()
 
 
-def word_features(text: str, place: str, seen: set[KindFeature]) -> list[KindFeature]:
+def _word_features(text: str, place: str, seen: set[KindFeature]) -> list[KindFeature]:
     """The terms of a text that are not among those `seen`, weighed by their place. They are added to `seen`."""
     words = _words(text)
     present, line = set(words), b" %b " % b" ".join(words)
@@ -158,7 +222,7 @@ def word_features(text: str, place: str, seen: set[KindFeature]) -> list[KindFea
         if parts <= present and (spelling[1:-1] == word or spelling in line) and feature not in seen
     }
     seen |= found
-    weight = RULES.table["places"][place]
+    weight = _RULES.table["places"][place]
     return [KindFeature(kind, points * weight, reason) for kind, points, reason in found]
 
 

@@ -1,1 +1,0 @@
-"""The kind of site: a company's, a directory, a town hall's, a parked domain."""
