@@ -6,6 +6,7 @@ from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.concept import Concept
 from ontologies.namespaces import shorten
 from ontologies.rdf.statements import RECODING_LINKS, TERM_PROPERTIES
+from ontologies.relations import stated_relations
 from ontologies.vocabulary import Vocabulary
 
 _CODES_SHOWN = 6
@@ -19,7 +20,7 @@ def title(concept: Concept) -> str:
 
 
 def describe(vocabulary: Vocabulary, concept: Concept) -> str:
-    """Its title, neighbours, notes and phrases, as `vocab show` prints them."""
+    """Its title, neighbours, relations, notes and phrases, as `vocab show` prints them."""
     related = {
         "broader": concept.parents,
         "narrower": vocabulary.children(concept.iri),
@@ -27,9 +28,10 @@ def describe(vocabulary: Vocabulary, concept: Concept) -> str:
         **{link: [] for link in RECODING_LINKS},
         "other edition": (main := vocabulary.counterparts(concept.iri)),
         "other edition, marginally": [iri for iri in vocabulary.equivalents(concept.iri) if iri not in main],
+        **stated_relations(vocabulary, concept.iri),
     }
     parts = {
-        name: [title(found) if (found := vocabulary.concept(iri)) else iri for iri in targets]
+        name: [title(found) if (found := vocabulary.concept(iri)) else shorten(iri) for iri in targets]
         for name, targets in related.items()
     }
     parts |= concept.notes

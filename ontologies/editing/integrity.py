@@ -29,6 +29,7 @@ from ontologies.rdf.statements import (
     texts,
 )
 from ontologies.rdf.writing import DECLARATIONS
+from ontologies.relations import value_fault
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
@@ -58,7 +59,7 @@ class Integrity:
 
     def problems(self) -> list[Problem]:
         checks = (self._cycles, self._orphans, self._withdrawn, self._labels, self._shared_phrases, self._definitions)
-        return sorted({problem for check in checks for problem in check()})
+        return sorted({problem for check in (*checks, self._relations) for problem in check()})
 
     def _cycles(self) -> Iterator[Problem]:
         parents = {iri: list(concept.parents) for iri, concept in self._vocabulary.concepts.items()}
@@ -108,6 +109,11 @@ class Integrity:
             for target in iris(value for p in RELATION_PROPERTIES for value in about.get(p, ())):
                 if official_code(target) and target not in self._vocabulary.concepts:
                     yield Problem("warning", "withdrawn", iri, f"names {shorten(target)}, which is not in this edition")
+
+    def _relations(self) -> Iterator[Problem]:
+        for statement in self._vocabulary.relations:
+            if fault := value_fault(statement):
+                yield Problem("warning", "relation", statement[0], fault)
 
     def _labels(self) -> Iterator[Problem]:
         for iri in self._users.keys() & self._vocabulary.concepts.keys():
