@@ -6,9 +6,8 @@ from flask import Blueprint, abort, render_template, request
 
 from kg.search.request import SearchRequest
 from kg.web import context
-from kg.web.concept_counts import bases_in_use, firms_within, shown_edition
+from kg.web.concept_firms import bases_in_use, firms_within, shown_edition, some_firms_within
 from kg.web.display import Paging, add_entry
-from kg.web.language import language
 from kg.web.resources import Resource, page_for
 from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.concept import scheme_iri
@@ -48,11 +47,17 @@ def concept_page(resource: Resource) -> str:
     if not (concept := snapshot.vocabulary().concept(resource.iri)):
         return render_template("resource.html", resource=resource)
     facet = FACETS.get(concept.scheme, "activity")
-    asked = SearchRequest(filters={facet: [concept.iri]}, limit=FIRMS_SHOWN, facets=False, lang=language())
-    firms = engine.search(snapshot, asked)
-    iris = [concept.iri, *snapshot.vocabulary().children(concept.iri)]
-    values = {"resource": resource, "concept": concept, "facet": facet, "firms": firms}
-    return _render("concepts/concept.html", concept.scheme, iris, **values)
+    on_the_map = engine.search(snapshot, SearchRequest(filters={facet: [concept.iri]}, limit=1, facets=False)).total
+    return _render(
+        "concepts/concept.html",
+        concept.scheme,
+        [concept.iri, *snapshot.vocabulary().children(concept.iri)],
+        resource=resource,
+        concept=concept,
+        firms=some_firms_within(concept.iri, FIRMS_SHOWN),
+        facet=facet,
+        on_the_map=on_the_map,
+    )
 
 
 def _browser(scheme: str) -> str:

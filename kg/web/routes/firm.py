@@ -4,7 +4,7 @@ from flask import Blueprint, render_template
 
 from extractors.model import Fact
 from kg.web import context
-from kg.web.concept_counts import shown_edition
+from kg.web.concept_firms import shown_edition
 from kg.web.display import Paging
 from kg.web.editing import editor
 from kg.web.resources import Resource, page_for

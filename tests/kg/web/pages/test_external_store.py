@@ -49,6 +49,12 @@ def test_concept_pages_count_its_firms(apps, path, counts):
     assert any(count[-1] in "123456789" for count in external)
 
 
+def test_a_concept_page_lists_its_firms(apps):
+    external, embedded = (texts(read(app, ROOFING), "li:has(> a[href^='/doc/company/'])") for app in apps)
+    assert len(external) > 1
+    assert sorted(external) == sorted(embedded)
+
+
 def test_explain_gives_its_published_facts(bare, demo_workspace):
     external, embedded = (graph.explain(CARPENTER) for graph in (bare, Enseigne(demo_workspace.root)))
     assert (external["firm"], external["establishments"]) == (embedded["firm"], embedded["establishments"])

@@ -72,6 +72,13 @@ def test_a_concept_counts_the_firms_under_it(app):
     assert ["Declared 7", "Observed 4"] in [texts(node, ".count") for node in group.css(".node")]
 
 
+def test_a_concept_lists_open_firms_observed_ones_first_and_no_unnamed_person(app):
+    tree = read(app, f"/resource?iri={ROOFING}")
+    links = [link.attributes["href"] for link in tree.css(".concept-sides a[href^='/doc/company/']")]
+    assert links == [firm_page(number) for number in (1, 3, 4, 5, 2, 10)]
+    assert "TOITURES LACOSTE Pujols-sur-Ciron" in texts(tree, ".concept-sides li")
+
+
 def test_a_concept_labelled_only_in_french_is_listed_in_english(app):
     assert "zinguerie" in map(str.lower, texts(read(app, f"/resource?iri={ROOFING}"), ".tree [lang=fr]"))
 
