@@ -9,9 +9,9 @@ from operator import attrgetter
 from msgspec import Struct
 
 from extractors.text.morphology import is_who, keys_of
+from extractors.text.pattern_files import PatternFile
 from extractors.text.patterns import arranged
 from extractors.text.phrase_matcher import matching_key
-from extractors.text.wordlists import data_table
 
 # In characters.
 CREDIT_LENGTH, NOTICE_LENGTH, SUBJECT_LENGTH = 200, 1200, 60
@@ -21,43 +21,10 @@ BRIEF_SCOPE, NEXT_WORD_ONLY = 25, 2
 
 MOST_NESTED = 3  # scopes that may still be open at a phrase
 
-_DOING = (
-    r"(?:fai[st]|faisons|f?ont|sommes|suis|est|s.agit|vend\w*|(?:propos|r[ée]alis|assur|pratiqu|effectu|trait|interv"
-    r"|pren|occup|pos|install|r[ée]par|lou|livr|fabriqu|fourni|exer[cç]|g[èeé]r|offr|serv|dispos)\w+)"
-)
-_NEGATION = (
-    rf"n(?:e |['’])(?:nous |vous |me |m['’]|s['’])?{_DOING} (?:\w+ment |donc )?(?:pas|plus|jamais|aucune?|ni)\b"
-    r"(?! (?:seulement|uniquement|que|qu['’]|une? simple|juste))"
-    r"|pas d(?:e |['’])|sans |sauf |à l['’]exc(?:eption|lusion) d"
-    r"|contrairement (?:à|aux?) |(?:avons|a|ai) (?:arrêté|cessé) "
-)
-_OTHERS = (
-    r"(?:nos|mes) (?:\w+ )?(?:clients|partenaires|fournisseurs|références|voisins|adhérents)"
-    r" ?(?::|sont|comptent|incluent|comme|tels)|parmi (?:nos|mes) (?:clients|références|partenaires)"
-    r"|(?:notre|ma) clientèle (?:est|se compose|comprend|compte|:)|que vous soyez"
-    r"|(?:notre|nos|un|des) partenaires? (?=\w)|en (?:partenariat|collaboration|lien|relation) avec"
-    r"|(?:travaill|collabor)\w+ (?:\w+ )?avec (?=des|les|un|votre|vos|d['’])"
-    r"|(?:retrouve[zr]|disponibles?|vendue?s?) .{0,30}?chez |(?:recrut|recherch)ons (?=une?|des|\d)"
-    r"|(?:destin|dédi|réserv)ée?s? aux|s['’]adressen?t? aux|auprès d(?:es|e vo|['’])|au service des"
-)
-_NEARBY = (
-    r"(?:à (?:proximité|côté|deux pas)|en face|proches?|près|non loin|à \d+ ?(?:m|km|min\w*|mètres)(?: à pied)?)"
-    r" d(?:e l|es |u |['’]un)|face (?:à l|au )|ancien(?:ne)?s? |chez (?:votre|vos|un|le) |(?:prescri|recommand)\w+ par "
-    r"|(?:recommand|conseill)\w+ (?=une? )|(?:orient|dirig)\w+ vers |(?:pro)?vien(?:nen)?t d(?:e l|es |u |e chez )"
-    r"|fournie?s? par |(?:intervenons|interviens) après "
-)
-_ADDRESSED = (
-    r"vous êtes |pour (?=les |des |\w+s\b)"
-    r"|(?:accompagn|aid|conseill|assur|équip|fourniss|livr)(?:ons|e|ent) (?:les |(?=\w+s\b))"
-)
-_OPENINGS, _KINDS = arranged(
-    [("negated", _NEGATION), ("others", _OTHERS), ("nearby", _NEARBY), ("addressed", _ADDRESSED)]
-)
+_FILE = PatternFile("concepts/negation")
+_OPENINGS, _KINDS = arranged([(kind, _FILE.source(wordings)) for kind, wordings in _FILE.table["openings"].items()])
 _OPENING = re.compile(rf"[ '’(«“\"/.,:;–—-]{_OPENINGS}")
-_DENIAL = re.compile(
-    r" n(?:e (?:fait|font|sont)|['’]est) p(?:as|lus) "
-    r"(?:partie d|(?:de )?(?:notre|mon) (?:métier|domaine|ressort|activité)|(?:assur|propos|réalis|pratiqu)é)"
-)
+_DENIAL = _FILE.compile("<DENIALS>")
 _SUBJECT = re.compile(r"[^.!?;:]+$")
 _CLAUSE_END = re.compile(r"[.!?;|•]|\b(?:mais|nous|je|uniquement|seulement|en revanche)\b", re.IGNORECASE)
 _SHORT_END = re.compile(r"[,:(–—]|\s-\s|\b(?:et|notre|votre|pour|qui)\b")
@@ -68,23 +35,11 @@ _REASONS = {
     "nearby": "said of another business",
 }
 # The regular expression is slow beside a set: it only runs on a line that holds one of its words.
-_WORDS = data_table("concepts/words")
-_TRIGGERS = frozenset(matching_key(_WORDS["negation_triggers"]))
+_TRIGGERS = frozenset(matching_key(_FILE.table["negation_triggers"]))
 _SMALL_TRIGGERS = [re.compile(p) for p in (r"our \w+s\b", "hez ", "vice des", "dresse aux", "aide les", "nseille les")]
 
-_BOILERPLATE = re.compile(
-    r"\bcookies?\b.{0,200}\b(?:site|navig|accept|audience)|\b(?:site|utilis\w+|accept\w+)\b.{0,80}\bcookies\b"
-    r"|\b(?:vos|mes|des) données (?:personnelles|à caractère)|informatique et libertés|recaptcha|activer javascript",
-    re.IGNORECASE,
-)
-_CREDIT = re.compile(
-    r"\b(?:site(?: web| internet)? )(?:créé|réalisé|conçu|développé|hébergé)\b"
-    r"|\b(?:propulsé|hébergé|powered|designed|design) (?:par|by)\b"
-    r"|\b(?:création|réalisation|conception|hébergement|crédits?)"
-    r"(?: (?:du |de )?(?:site|photos?)(?: web| internet)?)? ?(?::|par\b)",
-    re.IGNORECASE,
-)
-_NOTICE_WORDS, _CREDIT_WORDS = keys_of(_WORDS["notice_triggers"]), keys_of(_WORDS["credit_triggers"])
+_BOILERPLATE, _CREDIT = _FILE.compile("<NOTICES>", re.IGNORECASE), _FILE.compile("<CREDITS>", re.IGNORECASE)
+_NOTICE_WORDS, _CREDIT_WORDS = keys_of(_FILE.table["notice_triggers"]), keys_of(_FILE.table["credit_triggers"])
 TRIGGER_WORDS = _TRIGGERS | _NOTICE_WORDS | _CREDIT_WORDS
 _START = attrgetter("start")
 

@@ -15,16 +15,9 @@ _VALUES = re.compile(r"\S+@\S+|(?:\+33|0) ?(?:\(0\) ?)?[1-9](?:[ .-]?\d\d){4}")
 _FILE = PatternFile("roles/people")
 _LABELS = _FILE.compile(r"([\W\d_]|\b<LABELS>\b)*+")
 _DESK = _FILE.compile(r"\b<DESKS>\W*(tel\w*\W*)?\Z")
-_ADDRESS = re.compile(
-    r"\b\d{5} [a-z]|\b\d+,? (?:bis |ter )?(?:rue|avenue|av|boulevard|bd|chemin|route|place|impasse|allee)\b"
-)
-_THE_FIRMS = re.compile(
-    r"\b(?:siret|siren|rcs|capital)\b|[- ]nous\b|\b(?:notre|nos) (?:numero|ligne|bureau|coordonnees)"
-)
+_THE_FIRMS = _FILE.compile("<FIRM_DETAILS>")
 _NEW_SENTENCE = re.compile(r"(?<!\btel)(?<!\bport)(?<!\bmob)(?<=[a-z)]{3})[.!?] |^[.!?] ")
-_REFERS_BACK = re.compile(
-    r"\b(?:(?:le|la) (?:joindre|contacter)|l'appeler|ez-l[ea]\b|joignable|s(?:on|a) (?:numero|ligne|portable))"
-)
+_REFERS_BACK = _FILE.compile(r"\b<REFERS_BACK>")
 _OPENS_NAME = re.compile(r" ?(?:[(,:-]|pour|et|en)? ?(?:(?:demand|joindre|contact|portable de|ligne de)\w* ?:? ?)?")
 _OWN_VALUE_FOLLOWS = re.compile(r"[^\d)]{0,60}(?:\+33|0) ?\d")
 
@@ -62,7 +55,7 @@ def _named_before_it(around: Surroundings, roster: Roster, mobile: bool) -> bool
         return False
     start, end = names[-1]
     gap = _VALUES.sub("0", flatten(around.before[end:]))
-    if _ADDRESS.search(gap) or _THE_FIRMS.search(gap):
+    if _THE_FIRMS.search(gap):
         return False
     if roster.names_the_firm(gap) and (roster.sole_trader or not mobile):
         return False
