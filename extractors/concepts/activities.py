@@ -11,7 +11,7 @@ from extractors.concepts.aggregation import MAJOR_SHARE, PhraseUse, Support, bes
 from extractors.concepts.features import FeatureExtractor
 from extractors.concepts.matching.candidates import NACE_CLASS, ConceptCandidate, Phrase
 from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences
-from extractors.concepts.matching.tfidf import BagOfWords, SiteSimilarity
+from extractors.concepts.matching.tfidf import SiteSimilarity
 from extractors.concepts.model import (
     MainFeatures,
     ModelWeights,
@@ -108,16 +108,21 @@ def _softmax(
     return {support: share / total for support, share in odds.items()}
 
 
-def asserted_subclass(activity: ScoredActivity, site: SiteOccurrences, similarity: SiteSimilarity) -> AssertedConcept:
-    """The activity, quoted where it is best named, or else by the line that holds its most telling words."""
-    subclass, naming = activity.support.candidate, activity.support.naming
-    if naming:
-        return AssertedConcept(subclass.official, "naf", subclass.code, activity.confidence, best_occurrence(naming))
-    line = _telling_line(subclass, similarity.telling_words(subclass.official), site)
-    return AssertedConcept(subclass.official, "naf", subclass.code, activity.confidence, line, "wording")
+def asserted_activities(
+    activities: list[ScoredActivity], site: SiteOccurrences, similarity: SiteSimilarity, relations: Relations
+) -> Iterator[AssertedConcept]:
+    """Each subclass that is sure enough, quoted where it is best named, and followed by its specialities."""
+    for activity in (each for each in activities if each.asserted):
+        subclass, naming = activity.support.candidate, activity.support.naming
+        quoted = best_occurrence(naming) if naming else _telling_line(subclass, similarity, site)
+        extractor = "phrase" if naming else "wording"
+        yield AssertedConcept(subclass.official, "naf", subclass.code, activity.confidence, quoted, extractor)
+        yield from _specialities(activity, relations)
 
 
-def _telling_line(subclass: ConceptCandidate, telling: BagOfWords, site: SiteOccurrences) -> Occurrence:
+def _telling_line(subclass: ConceptCandidate, similarity: SiteSimilarity, site: SiteOccurrences) -> Occurrence:
+    """The quotation for a trade that is never named: the line that holds its most telling words."""
+    telling = similarity.telling_words(subclass.official)
     best = np.argsort(-telling.weights, kind="stable")[:QUOTED_WORDS]
     worth = dict(zip(telling.words[best].tolist(), telling.weights[best].tolist(), strict=True))
     numbers = site.own_numbers()
@@ -132,7 +137,7 @@ def _telling_line(subclass: ConceptCandidate, telling: BagOfWords, site: SiteOcc
     return Occurrence(phrase, phrase.candidates, site.passages[line], match, min(1.0, site.passages[line].weight))
 
 
-def specialities(activity: ScoredActivity, relations: Relations) -> Iterator[AssertedConcept]:
+def _specialities(activity: ScoredActivity, relations: Relations) -> Iterator[AssertedConcept]:
     """Those of an asserted subclass that the site names enough, the best supported first."""
     subclass = activity.support.candidate
     by_concept: dict[str, list[PhraseUse]] = defaultdict(list)

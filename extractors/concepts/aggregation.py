@@ -73,10 +73,8 @@ class Support(Struct, eq=False, gc=False):
         elif kind == "name" and origin == "user":
             self.accepted_by_user = True
         for occurrence in use.occurrences:
-            if occurrence.weight > self.prominence:
-                self.prominence = occurrence.weight
-            if occurrence.passage.headline:
-                self.in_headline = True
+            self.prominence = max(self.prominence, occurrence.weight)
+            self.in_headline |= occurrence.passage.headline
 
     def add_up(self) -> None:
         """Sets the strength from the uses."""
@@ -119,14 +117,12 @@ def aggregate(
 
 def _uses(phrase: Phrase, occurrences: list[Occurrence]) -> list[PhraseUse]:
     candidates = phrase.candidates
-    narrowed = any(
-        occurrence.candidates is not candidates for occurrence in occurrences
-    )  # by a longer phrase around it
+    narrowed = any(each.candidates is not candidates for each in occurrences)  # by a longer phrase around it
     return [
         PhraseUse(candidate, phrase, kept)
         for candidate in candidates
         if candidate.kind != "excluding"
-        and (kept := [s for s in occurrences if candidate in s.candidates] if narrowed else occurrences)
+        and (kept := [each for each in occurrences if candidate in each.candidates] if narrowed else occurrences)
     ]
 
 

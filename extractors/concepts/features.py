@@ -43,7 +43,6 @@ class FeatureExtractor:
     ) -> None:
         self._concepts, self._relations, self.similarity = vocabulary.concepts, relations, similarity
         self._business_types = _business_types(word_weights)
-        self._offers: dict[str, frozenset[str]] = {}
 
     def ranker(self, support: Support) -> RankerFeatures:
         """What ranks the subclass against the others."""
@@ -94,18 +93,15 @@ class FeatureExtractor:
 
     def _cooccurrence(self, main: ConceptCandidate, other: ConceptCandidate) -> float:
         """1 for trades of one division, or that the vocabulary links to the same product or job; 0 for strangers."""
-        if main.code[:DIVISION] == other.code[:DIVISION] or not self._offers_of(main).isdisjoint(
-            self._offers_of(other)
-        ):
+        same_division = main.code[:DIVISION] == other.code[:DIVISION]
+        if same_division or not self._offers_of(main).isdisjoint(self._offers_of(other)):
             apart = main.code[:GROUP] != other.code[:GROUP] and self._relations.has_trait(main.code, "Heterogeneous")
             return LOOSELY_RELATED if apart else 1.0
         return LOOSELY_RELATED if self._relations.same_family(main.code, other.code) else 0.0
 
-    def _offers_of(self, activity: ConceptCandidate) -> frozenset[str]:
-        if activity.official not in self._offers:
-            links = self._concepts[activity.official].links
-            self._offers[activity.official] = frozenset().union(*[links.get(link, ()) for link in _OFFER_LINKS])
-        return self._offers[activity.official]
+    def _offers_of(self, activity: ConceptCandidate) -> set[str]:
+        links = self._concepts[activity.official].links
+        return {iri for link in _OFFER_LINKS for iri in links.get(link, ())}
 
 
 def declared_codes(documents: Sequence[Document], relations: Relations) -> set[str]:

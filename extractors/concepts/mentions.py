@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from operator import itemgetter
 
 from extractors.concepts.activities import ScoredActivity
 from extractors.concepts.aggregation import MAJOR_SHARE, Support
@@ -67,19 +66,17 @@ def _recognised(
 
 def _spans(recognised: Iterable[tuple[ConceptCandidate, list[Occurrence]]], scan: Scan) -> list[Span]:
     """An activity takes in the action before and the adjective after: "création de lucarnes", "zinguerie fine"."""
-    spans, keys = [], [*scan.keys, ""]
+    spans = []
     for candidate, occurrences in recognised:
-        activity = candidate.scheme == "naf"
         for occurrence in occurrences:
             positions = occurrence.match.positions
             first, last = positions[0], positions[-1]
             if last - first >= len(positions) and "," in occurrence.text:
                 first = _last_item(positions, scan)
-            if activity:
+            if candidate.scheme == "naf":
                 if occurrence.worked_on and first == positions[0]:
                     first -= 1
-                if keys[last + 1] in _QUALIFIERS:
-                    last = _qualified(scan, last)
+                last = _qualified(scan, last)
             spans.append((first, last, candidate))
     return spans
 
@@ -110,15 +107,11 @@ def _unlisted_works(
         if not use.occurrences
     }
     scan, spans = site.scan, []
-    covered = bytearray(len(scan.keys))
-    for first, last, _ in taken:
-        covered[first] = covered[last] = True
-        if last - first > 1:
-            covered[first:last] = b"\1" * (last - first)
+    covered = {index for first, last, _ in taken for index in range(first, last + 1)}
     for index in site.works:
         line = site.lines[index]
         passage = site.passages[line]
-        if covered[index] or scan.keys[index] in _VAGUE_WORKS or passage.aside or passage.weight <= _FAINT:
+        if index in covered or scan.keys[index] in _VAGUE_WORKS or passage.aside or passage.weight <= _FAINT:
             continue
         following = scan.keys[index + 1] if index + 1 < site.bounds[line + 1] else ""
         trade = contractor if passage.listed else None
@@ -140,8 +133,6 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
         if candidate.scheme == "rome" and candidate.origin != "official" and _is_tradesman(scan.word(first))
         for index in range(first, last + 1)
     }
-    if not jobs:
-        return spans
     return [
         (first, last, candidate)
         for first, last, candidate in spans
@@ -154,9 +145,7 @@ def _without_tradesmen(spans: list[Span], scan: Scan) -> list[Span]:
 def _outermost(spans: list[Span]) -> Iterator[Span]:
     """Leaves out a span that lies inside a longer one of the same code."""
     reached: dict[str, Span] = {}
-    spans.sort(key=itemgetter(1), reverse=True)
-    spans.sort(key=itemgetter(0))
-    for span in spans:
+    for span in sorted(spans, key=lambda span: (span[0], -span[1])):
         first, last, candidate = span
         outer = reached.get(candidate.official)
         if outer is None or last > outer[1] or (last == outer[1] and first == outer[0]):

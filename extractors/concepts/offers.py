@@ -54,7 +54,6 @@ class OfferScorer:
 
     def __init__(self, vocabulary: Vocabulary, relations: Relations, curated: bool) -> None:
         self._vocabulary, self._relations, self._curated = vocabulary, relations, curated
-        self._links: dict[str, tuple[list[str], list[str]]] = {}
 
     def score(
         self,
@@ -131,7 +130,7 @@ class OfferScorer:
             offer.confidence = max(offer.confidence, IMPLIED * offer.main)
         if offer.support is None:
             offer.confidence = min(offer.confidence, offer.linked)  # no surer than the activity that implies it
-        if offer.support and offer.support.accepted_by_user:
+        elif offer.support.accepted_by_user:
             offer.confidence = max(offer.confidence, ACCEPTED)
 
     def _superseded(self, activities: Sequence[AssertedConcept]) -> set[str]:
@@ -151,13 +150,11 @@ class OfferScorer:
 
     def _linked(self, activity: str) -> tuple[list[str], list[str]]:
         """Its main products and jobs, then its typical ones."""
-        if activity not in self._links:
-            links, main, typical = self._vocabulary.links, [], []
-            for kind in ("Product", "Job"):
-                official = [] if self._curated else links(activity, f"associated{kind}")
-                main += links(activity, f"main{kind}") or (official if len(official) == 1 else [])
-                typical += links(activity, f"typical{kind}")
-                for concept in () if self._curated else (activity, *self._vocabulary.ancestors(activity)):
-                    typical += links(concept, f"associated{kind}")
-            self._links[activity] = main, typical
-        return self._links[activity]
+        links, main, typical = self._vocabulary.links, [], []
+        for kind in ("Product", "Job"):
+            official = [] if self._curated else links(activity, f"associated{kind}")
+            main += links(activity, f"main{kind}") or (official if len(official) == 1 else [])
+            typical += links(activity, f"typical{kind}")
+            for concept in () if self._curated else (activity, *self._vocabulary.ancestors(activity)):
+                typical += links(concept, f"associated{kind}")
+        return main, typical

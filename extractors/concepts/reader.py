@@ -8,9 +8,8 @@ from extractors.concepts.activities import (
     ACCEPTED,
     AssertedConcept,
     ScoredActivity,
-    asserted_subclass,
+    asserted_activities,
     rank_activities,
-    specialities,
 )
 from extractors.concepts.aggregation import PhraseUse, Support, aggregate, as_wholesaler, best_occurrence, share_out
 from extractors.concepts.features import FeatureExtractor, declared_codes
@@ -78,10 +77,7 @@ class ConceptReader:
         subclasses = as_wholesaler(subclasses, relations)
         extractor = FeatureExtractor(self._vocabulary, relations, similarity, counted)
         activities = rank_activities(subclasses, extractor, declared_codes(documents, relations), self.weights)
-        asserted = []
-        for activity in activities:
-            if activity.asserted:
-                asserted += [asserted_subclass(activity, site, similarity), *specialities(activity, relations)]
+        asserted = list(asserted_activities(activities, site, similarity, relations))
         offers = self._offers.score(asserted, supports, similarity, self.weights)
         return ScoredConcepts(site, supports, activities, asserted, offers)
 

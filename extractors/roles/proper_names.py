@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
+from extractors.roles.people.lexicon import is_place
 from extractors.text.pattern_files import PatternFile
 from extractors.text.wordlists import FIRST_NAMES, word_group
-from ontologies.places import is_area, places
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"
 _NAME = re.compile(rf"(?<![\w@.-])(?:M\. )?{_WORD}(?: (?:(?:de la|de|du|des|&|et) |d['’]|de l['’])?{_WORD})*+")
@@ -68,4 +68,4 @@ def _stands_as_name(text: str, start: int, end: int, expected: bool) -> bool:
 
 
 def _is_place(name: str) -> bool:
-    return name not in FIRST_NAMES and (bool(places().by_name(name)) or is_area(name))
+    return name not in FIRST_NAMES and is_place(name)

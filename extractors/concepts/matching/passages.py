@@ -76,8 +76,7 @@ def passages(documents: Sequence[Document]) -> list[Passage]:
                 offset += len(text) + 1
             elif zone != "cookie":
                 known = found[text]
-                if weight > known.weight:
-                    known.weight = weight
+                known.weight = max(known.weight, weight)
                 if known.documents[-1] is not document:
                     known.documents.append(document)
                 known.aside = ""
