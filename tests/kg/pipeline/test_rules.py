@@ -60,7 +60,9 @@ def test_a_stage_uses_no_file_that_its_rules_miss(demo_workspace, tmp_path, modu
     ours = {path for path in opened if path.is_relative_to(ROOT) and path.is_file()}
     packages = ("kg", "extractors", "ontologies", "shapes", "sparql")
     data = {path for path in ours if path.relative_to(ROOT).parts[0] in packages and ".py" not in path.name}
-    files = rule_files(*modules)
+    # Python also runs each package's `__init__`, which may load modules that the stage never calls.
+    folders = {folder for path in rule_files(*modules) for folder in path.relative_to(ROOT).parents[:-2]}
+    files = rule_files(*modules, *(".".join(folder.parts) for folder in folders))
     assert data and data <= set(files)
     if modules == ("kg.pipeline.readings",):
         loaded = {path for path in ours if path.is_relative_to(ROOT / "extractors") and path.suffix == ".py"}
