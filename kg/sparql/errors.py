@@ -15,10 +15,6 @@ class FormatError(InputError):
     status = 406
 
 
-class QueryTooLongError(InputError):
-    status = 413
-
-
 class ResultTooLargeError(InputError):
     status = 422
 

@@ -33,7 +33,7 @@ class LimitedBuffer(io.BytesIO):
             raise ResultTooLargeError(
                 Message(
                     "The result is larger than %(most)s MB. Add a LIMIT, or download the dump.",
-                    most=self.limit / 1000000.0,
+                    most=self.limit / 1e6,
                 )
             )
         return super().write(data)

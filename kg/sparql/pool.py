@@ -21,6 +21,7 @@ IDLE_LIFE = 120.0
 LONGEST_WAIT = 10.0
 RESERVED = 2  # further workers, for the application's own queries
 LOW_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+CRASHED = Message("The query crashed its process. Try a simpler one.")
 
 
 class Worker:
@@ -43,9 +44,7 @@ class Worker:
             self.process.stdin.flush()
             outcome: Answer | EnseigneError = pickle.load(self.process.stdout)
         except (EOFError, OSError, ValueError, pickle.UnpicklingError):
-            self.verdict = outcome = self.verdict or StoreError(
-                Message("The query crashed its process. Try a simpler one.")
-            )
+            self.verdict = outcome = self.verdict or StoreError(CRASHED)
         return outcome
 
     def family(self) -> list[psutil.Process]:
@@ -140,22 +139,15 @@ class WorkerPool:
 
     def _police(self, worker: Worker, seconds: float) -> None:
         if seconds > self.timeout:
-            worker.kill(
-                QueryTimeoutError(
-                    Message("The query was stopped at the time limit of %(seconds)s s.", seconds=self.timeout)
-                )
-            )
+            why = Message("The query was stopped at the time limit of %(seconds)s s.", seconds=self.timeout)
+            worker.kill(QueryTimeoutError(why))
         elif sum(process.memory_info().rss for process in worker.family()) > self.megabytes * 2**20:
-            worker.kill(
-                QueryMemoryError(
-                    Message("The query was stopped at the memory limit of %(megabytes)s MB.", megabytes=self.megabytes)
-                )
-            )
+            why = Message("The query was stopped at the memory limit of %(megabytes)s MB.", megabytes=self.megabytes)
+            worker.kill(QueryMemoryError(why))
         elif not worker.slow and (worker.cpu_spent() > SLOW_CPU or seconds > SLOW_WALL):
             if sum(other.slow for other in self.busy) >= int(self.size * SLOW_SHARE):
-                worker.kill(
-                    BusyError(Message("Too many long queries are running, so this one was stopped. Try again later."))
-                )
+                why = Message("Too many long queries are running, so this one was stopped. Try again later.")
+                worker.kill(BusyError(why))
             else:
                 worker.slow = True
                 for process in worker.family():

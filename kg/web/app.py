@@ -17,7 +17,7 @@ from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
 from kg.sparql.formats import DOCUMENTS, TABLES
 from kg.web import context, display, routes
-from kg.web.editing import csrf_token, editor
+from kg.web.editing import csrf_token, editing, editor
 from kg.web.errors import handle_errors
 from kg.web.language import localise
 from kg.web.monitoring import monitor
@@ -26,6 +26,7 @@ from kg.web.service import Service
 from ontologies.namespaces import shorten
 
 MAX_UPLOAD = 16_000_000
+EDITORS_ROUTES = ("corrections", "discover", "workbench")  # slow to import, so they are only under `serve --edit`
 
 
 class Sessions(SecureCookieSessionInterface):
@@ -66,9 +67,7 @@ def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_
     secure(app, settings)
     handle_errors(app)
     localise(app)
-    for module in pkgutil.iter_modules(routes.__path__):
-        if blueprint := getattr(importlib.import_module(f"{routes.__name__}.{module.name}"), "blueprint", None):
-            app.register_blueprint(blueprint)
+    _add_routes(app, settings)
     mounted, hops = _mount(app.wsgi_app, service), settings.proxies
     app.wsgi_app = ProxyFix(mounted, hops, 1, 1, 1, 1) if hops else mounted  # type: ignore[method-assign, assignment]
     return app
@@ -76,6 +75,16 @@ def create_app(workspace: Workspace, settings: Settings | None = None, *, bound_
 
 def close_app(app: Flask) -> None:
     app.extensions["enseigne"].pool.close()
+
+
+def _add_routes(app: Flask, settings: Settings) -> None:
+    for _, name, _ in pkgutil.iter_modules(routes.__path__):
+        if settings.edit or name not in EDITORS_ROUTES:
+            app.register_blueprint(importlib.import_module(f"{routes.__name__}.{name}").blueprint)
+        else:
+            refuse = editing(lambda **path: "")
+            for rule in (f"/{name}", f"/{name}/<path:rest>"):
+                app.add_url_rule(rule, name, refuse, methods=["GET", "POST"])
 
 
 def _equip_templates(app: Flask, settings: Settings) -> None:

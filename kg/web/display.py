@@ -5,11 +5,14 @@ from dataclasses import dataclass
 from math import ceil
 from urllib.parse import unquote, urlencode, urlsplit
 
+import phonenumbers
 from flask import request
 
 from kg.core.http import is_loopback
 from kg.web import context
 from kg.web.language import language
+from ontologies.codes import registry_labels as labels
+from ontologies.places import places
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,6 @@ def short_url(url: str) -> str:
 
 
 def phone(number: str) -> str:
-    import phonenumbers
-
     return str(phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(number, "FR"), "FR"))
 
 
@@ -57,14 +58,10 @@ def identifier(digits: str) -> str:
 
 
 def town(code: str) -> str:
-    from ontologies.places import places
-
     return commune.name if (commune := places().commune(code)) else code
 
 
 def registry_label(column: str, code: str | None) -> str | None:
-    from ontologies.codes import registry_labels as labels
-
     named = {
         "legal_category": labels.legal_category_label,
         "staff_band": labels.staff_band_label,

@@ -61,8 +61,8 @@ def plural_forms(singular: str, plural: str) -> dict[str, str]:
     return {category(amount): catalogue.ngettext(singular, plural, amount) for amount in PLURAL_SAMPLES}
 
 
-def number(value: float, digits: int = 1) -> str:
-    return str(flask_babel.format_decimal(round(value, digits)))
+def number(value: float) -> str:
+    return str(flask_babel.format_decimal(round(value, 1)))
 
 
 def day(value: date | str) -> str:

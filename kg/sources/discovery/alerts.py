@@ -1,7 +1,6 @@
 """One alert for each new source, in an Atom feed and through a webhook."""
 
 import uuid
-from typing import Any
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import httpx
@@ -73,13 +72,10 @@ def feed(session: Session) -> str:
     _fill(SubElement(root, "author"), name="Enseigne")
     for alert in alerts:
         entry = SubElement(root, "entry")
-        _fill(entry, id=alert["id"], title=alert["title"], updated=alert["found"], summary=_summary(alert))
+        summary = f"{alert['site']}, {alert['score']:.2f}: {', '.join(alert['terms'])}"
+        _fill(entry, id=alert["id"], title=alert["title"], updated=alert["found"], summary=summary)
         SubElement(entry, "link", href=alert["url"])
     return tostring(root, encoding="utf-8", xml_declaration=True).decode() + "\n"  # type: ignore[no-any-return]
-
-
-def _summary(alert: dict[str, Any]) -> str:
-    return f"{alert['site']}, {alert['score']:.2f}: {', '.join(alert['terms'])}"
 
 
 def _fill(parent: Element, **children: str) -> None:

@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from typing import Any
@@ -50,7 +50,9 @@ class Chunker:
         counts: Counter[str] = Counter()
         written: dict[str, tuple[str, float]] = {}
         lines = [title] * TITLE_COUNT + text.splitlines()
-        for line in self._noun_chunks(lines) if self._parser else lines:
+        if self._parser:
+            lines = [chunk.text for document in self._parser.pipe(lines) for chunk in document.noun_chunks]
+        for line in lines:
             counts.update(self._terms(line, written))
         weights = {
             key: written[key][1] * ((1 + math.log(count)) if count > 1 else LONE_PHRASE if JOIN in key else 1)
@@ -79,9 +81,6 @@ class Chunker:
                             written[pair] = phrase + word, PHRASE * (written[previous][1] + written[key][1]) / 2
                         yield pair
                 previous, phrase = key, f"{word} "
-
-    def _noun_chunks(self, lines: Iterable[str]) -> Iterator[str]:
-        return (chunk.text for document in self._parser.pipe(lines) for chunk in document.noun_chunks)
 
     def _tokenise(self, piece: str) -> tuple[Token, ...]:
         """Pieces between spaces recur, so spaCy sees each only once. Addresses and numbers are never keywords."""

@@ -73,7 +73,7 @@ class Session:
         if not self.profile_path.exists():
             known = ", ".join(names_in(workspace)) or "none"
             raise InputError(f"There is no profile named {name}. This workspace has: {known}.")
-        self.crawl_log = self.journal = CrawlLog(self.folder / CRAWL_LOG_FILE)
+        self.crawl_log = CrawlLog(self.folder / CRAWL_LOG_FILE)
 
     def __enter__(self) -> Self:
         return self

@@ -33,13 +33,6 @@ def pattern_of(url: str) -> str:
     return parts.netloc + _VARIABLE.sub("#", f"{parts.path}?{parts.query}")
 
 
-def looks_endless(url: str) -> bool:
-    parts = urlsplit(url)
-    segments = [segment for segment in parts.path.split("/") if segment]
-    repeats = max(Counter(segment for segment in segments if not segment.isdigit()).values(), default=0)
-    return len(segments) > MAX_SEGMENTS or repeats > MAX_REPEATS or parts.query.count("&") >= MAX_PARAMETERS
-
-
 class Traps:
     """Addresses that a site can make up without end."""
 
@@ -53,9 +46,12 @@ class Traps:
         self._chains[url] = 0 if relevant else self._chain(url, parent)
 
     def holds(self, url: str, parent: str | None) -> bool:
-        return (
-            looks_endless(url) or self._balance[pattern_of(url)] >= MAX_WASTED or self._chain(url, parent) >= MAX_CHAIN
-        )
+        parts = urlsplit(url)
+        segments = [segment for segment in parts.path.split("/") if segment]
+        repeats = max(Counter(segment for segment in segments if not segment.isdigit()).values(), default=0)
+        if len(segments) > MAX_SEGMENTS or repeats > MAX_REPEATS or parts.query.count("&") >= MAX_PARAMETERS:
+            return True
+        return self._balance[pattern_of(url)] >= MAX_WASTED or self._chain(url, parent) >= MAX_CHAIN
 
     def _chain(self, url: str, parent: str | None) -> int:
         return self._chains.get(parent, 0) + 1 if parent and pattern_of(parent) == pattern_of(url) else 0

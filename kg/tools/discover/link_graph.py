@@ -87,7 +87,8 @@ class LinkGraph:
                 targets[self.node(link.url, node)] = link
         targets.pop(node, None)
         self.links.add(page, targets)
-        said = {target: weight for target, link in targets.items() if (weight := _said(link, reading.keywords))}
+        weights = (min((reading.keywords.get(word, 0) for word in link.anchor), default=0) for link in targets.values())
+        said = {target: weight for target, weight in zip(targets, weights, strict=True) if weight}
         self.mentions.add(page, said, said.values())
         for target, link in targets.items():
             self._describe(target, link)
@@ -108,7 +109,3 @@ class LinkGraph:
             self.contexts.add(node, map(self.terms.__getitem__, link.context[:CONTEXT_TERMS]))
             self.traits.add(node, map(self.kinds.__getitem__, link.traits))
             self.hints[node] = self.hints[node] or link.hint
-
-
-def _said(link: Outlink, keywords: Mapping[str, float]) -> float:
-    return min((keywords.get(word, 0.0) for word in link.anchor), default=0.0)

@@ -126,7 +126,9 @@ def conclude(session: Session) -> Discoveries:
 def _apply(session: Session, given: list[str], changes: dict[str, Any]) -> None:
     before = session.profile
     examples: dict[str, str] = {}
-    for example in [*map(_example, before.examples), *given]:
+    # A file that has gone was read before, and must not stop the crawl.
+    earlier = [text if Path(text).is_absolute() else site_name(text) for text in before.examples]
+    for example in [*earlier, *given]:
         examples.setdefault(site_key(example), example)
     profile = before.changed(**changes, examples=list(examples.values()))
     linker = [profile.linker, profile.skos]
@@ -145,11 +147,6 @@ def _apply(session: Session, given: list[str], changes: dict[str, Any]) -> None:
 
     run(work())
     session.update()
-
-
-def _example(text: str) -> str:
-    """As typed in the profile's file. A file that has gone was read before, and must not stop the crawl."""
-    return text if Path(text).is_absolute() else site_name(text)
 
 
 def _clear(workspace: Workspace, settings: Settings, name: str) -> None:

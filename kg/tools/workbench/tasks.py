@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 
 Result = TypeVar("Result")
@@ -14,9 +14,6 @@ class Task(Generic[Result]):
         self.steps = 0
         self.future: Future[Result] = Future()
         threading.Thread(target=self._run, args=[work], daemon=True).start()
-
-    def finished_within(self, seconds: float) -> bool:
-        return bool(wait([self.future], seconds).done)
 
     def _run(self, work: Callable[[Advance], Result]) -> None:
         try:

@@ -5,6 +5,8 @@ from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
 from kg.core.workspace import WorkspaceBusyError
+from kg.curation.corrections import Correction, record
+from kg.pipeline.run import republish
 from kg.web import context
 from kg.web.editing import editing, editor
 from kg.web.errors import explained
@@ -17,8 +19,6 @@ LONGEST_MESSAGE = 600  # it travels in a cookie
 @blueprint.post("/corrections/<string(length=9):siren>")
 @editing
 def correct(siren: str) -> ResponseReturnValue:
-    from kg.curation.corrections import Correction, record
-
     given = {name: request.form.get(name, "") for name in ("action", "kind", "value", "siret", "note")}
     try:
         record(context.workspace(), [Correction(siren, author=editor() or "", **given)])
@@ -32,8 +32,6 @@ def correct(siren: str) -> ResponseReturnValue:
 
 
 def _publish() -> tuple[str, str]:
-    from kg.pipeline.run import republish
-
     try:
         republish(context.workspace(), context.settings())
     except WorkspaceBusyError:

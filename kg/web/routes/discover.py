@@ -1,25 +1,27 @@
 """Source discovery in the browser: profiles, live progress, results and feedback. All of it is for editors only."""
 
-from __future__ import annotations
-
 import math
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_babel import gettext
 
+from kg.core.urls import typed_url
 from kg.core.workspace import WorkspaceBusyError
+from kg.sources.discovery.alerts import feed
+from kg.sources.discovery.leads import offer_leads
+from kg.sources.discovery.profile import OFFERED
+from kg.sources.discovery.results import results_of
+from kg.sources.discovery.session import Session, names_in
+from kg.tools.discover.running import is_busy, prepare, start_in_background
 from kg.web import context
 from kg.web.display import add_entry
 from kg.web.editing import editing
 from kg.web.errors import explained
 from kg.web.language import language
 from ontologies.errors import InputError, Message
-
-if TYPE_CHECKING:
-    from kg.sources.discovery.session import Session
 
 blueprint = Blueprint("discover", __name__, url_prefix="/discover")
 add_entry("discover.index", "Discover", editing=True)
@@ -34,8 +36,6 @@ MARKS = {"relevant": True, "irrelevant": False, "none": None}
 
 
 def _session(name: str) -> Session:
-    from kg.sources.discovery.session import Session, names_in
-
     if name not in names_in(context.workspace()):
         abort(404, Message("There is no such profile."))
     return Session(context.workspace(), context.settings(), name)
@@ -44,8 +44,6 @@ def _session(name: str) -> Session:
 @blueprint.route("", methods=["GET", "POST"])
 @editing
 def index() -> ResponseReturnValue:
-    from kg.sources.discovery.session import names_in
-
     status = 200
     if request.method == "POST":
         try:
@@ -57,9 +55,6 @@ def index() -> ResponseReturnValue:
 
 
 def _create() -> str:
-    from kg.core.urls import typed_url
-    from kg.tools.discover.running import prepare
-
     typed = request.form.get("examples", "").split()
     if len(typed) > MAX_EXAMPLES:
         raise InputError(Message("Give at most %(most)s examples.", most=MAX_EXAMPLES))
@@ -82,8 +77,6 @@ def _summary(name: str) -> dict[str, Any]:
 
 
 def _progress(session: Session) -> dict[str, Any]:
-    from kg.tools.discover.running import is_busy
-
     crawl_log = session.crawl_log
     return {
         "running": is_busy(session),
@@ -98,8 +91,6 @@ def _progress(session: Session) -> dict[str, Any]:
 @blueprint.route("/<name>/profile", methods=["GET", "POST"])
 @editing
 def profile(name: str) -> ResponseReturnValue:
-    from kg.sources.discovery.profile import OFFERED
-
     with _session(name) as session:
         if request.method == "POST":
             try:
@@ -118,8 +109,6 @@ def profile(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>")
 @editing
 def results(name: str) -> ResponseReturnValue:
-    from kg.sources.discovery.results import results_of
-
     with _session(name) as session:
         state, found = _progress(session), results_of(session)
         return render_template(
@@ -144,8 +133,6 @@ def progress(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/crawl")
 @editing
 def crawl(name: str) -> ResponseReturnValue:
-    from kg.tools.discover.running import start_in_background
-
     with _session(name) as session:
         if "stop" in request.form:
             session.stop()
@@ -162,9 +149,6 @@ def crawl(name: str) -> ResponseReturnValue:
 @blueprint.post("/<name>/mark")
 @editing
 def mark(name: str) -> ResponseReturnValue:
-    from kg.sources.discovery.leads import offer_leads
-    from kg.sources.discovery.results import results_of
-
     form = request.form
     if form.get("mark") not in MARKS:
         abort(400, Message("`mark` is one of %(choices)s.", choices=", ".join(MARKS)))
@@ -179,8 +163,6 @@ def mark(name: str) -> ResponseReturnValue:
 @blueprint.get("/<name>/alerts.atom")
 @editing
 def alerts(name: str) -> ResponseReturnValue:
-    from kg.sources.discovery.alerts import feed
-
     with _session(name) as session:
         return Response(feed(session), mimetype="application/atom+xml")
 

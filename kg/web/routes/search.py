@@ -8,9 +8,12 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
 
+from kg.search import engine
 from kg.search.formats import MEDIA_TYPES, download
+from kg.search.openapi import description
 from kg.search.request import MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
+from kg.search.suggestions import suggest
 from kg.web import context
 from kg.web.display import Paging
 from kg.web.errors import error_response, explained
@@ -41,16 +44,12 @@ def search() -> Response:
 
 @blueprint.get("/search/suggestions")
 def suggestions() -> Response:
-    from kg.search.suggestions import suggest
-
     asked = SearchRequest.from_parameters(request.args)
     return Response(as_json({"suggestions": suggest(context.snapshot(), asked.text, asked.lang)}), mimetype=JSON)
 
 
 @blueprint.get("/openapi.json")
 def openapi() -> Response:
-    from kg.search.openapi import description
-
     return jsonify(description(request.script_root))
 
 
@@ -59,14 +58,12 @@ def _accepted(header: str) -> str:
     """A client that takes anything gets the page, as a link to a search should."""
     offers = ["text/html", *_FORMATS]
     found = parse_accept_header(header or "*/*", MIMEAccept).best_match(offers)
-    return (
-        _FORMATS[found] if found else abort(406, Message("A search is served as %(types)s.", types=", ".join(_FORMATS)))
-    )
+    if not found:
+        abort(406, Message("A search is served as %(types)s.", types=", ".join(_FORMATS)))
+    return _FORMATS[found]
 
 
 def _data(kind: str) -> Response:
-    from kg.search import engine
-
     if kind == "json":
         results = engine.search(context.snapshot(), SearchRequest.from_parameters(request.args))
         return Response(as_json(results), content_type=JSON)
@@ -81,8 +78,6 @@ def _data(kind: str) -> Response:
 
 
 def _page() -> ResponseReturnValue:
-    from kg.search import engine
-
     try:
         asked = SearchRequest.from_parameters(request.args)
         offset = (max(request.args.get("page", 1, type=int), 1) - 1) * PAGE_SIZE
@@ -99,7 +94,6 @@ def _page() -> ResponseReturnValue:
 @blueprint.get("/search/points")
 def points() -> Response:
     """SIREN, name, longitude and latitude of a search's best results."""
-    from kg.search import engine
     from kg.web.figures import firm_names
 
     found = engine.points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)

@@ -10,7 +10,7 @@ from pyoxigraph import NamedNode
 
 from kg.graph.snapshots import Snapshot
 from kg.graph.statistics import read_statistics
-from kg.sparql.errors import QueryRefusedError, QueryTooLongError
+from kg.sparql.errors import QueryRefusedError
 from kg.sparql.guard import READ_ONLY
 from kg.sparql.jobs import QueryJob
 from kg.sparql.local import example_files
@@ -45,7 +45,7 @@ def endpoint() -> Response:
     if len(queries) != 1:
         abort(400, Message("Send exactly one query; this request holds %(count)s.", count=len(queries)))
     if len(queries[0]) > (longest := context.settings().query_size):
-        raise QueryTooLongError(Message("The query is longer than %(most)s characters.", most=longest))
+        abort(413, Message("The query is longer than %(most)s characters.", most=longest))
     accept = request.environ.get("HTTP_ACCEPT", "")
     formats = (*parameters.get("format", ()), *parameters.get("output", ()))
     job = QueryJob(
