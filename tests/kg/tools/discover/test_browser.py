@@ -20,15 +20,12 @@ def serve(town):
 
 def test_every_page_and_action_needs_the_editing_token(town, serve):
     town.discover(town.street(), name="p", max_pages=0)
+    with serve(edit=True) as app:
+        rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("discover.")]
+    calls = [(rule.rule.replace("<name>", "p"), method) for rule in rules for method in rule.methods & {"GET", "POST"}]
+    assert len(calls) == 9
     for edit, status in [(True, 401), (False, 403)]:
         with serve(edit=edit) as app:
-            rules = [rule for rule in app.url_map.iter_rules() if rule.endpoint.startswith("discover.")]
-            calls = [
-                (rule.rule.replace("<name>", "p"), method)
-                for rule in rules
-                for method in rule.methods & {"GET", "POST"}
-            ]
-            assert len(calls) == 9
             assert {app.test_client().open(url, method=method).status_code for url, method in calls} == {status}
 
 
