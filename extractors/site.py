@@ -2,12 +2,12 @@
 
 import gc
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from extractors.classify import site_kind
 from extractors.concepts.reader import ConceptReader
-from extractors.fields.links import outward_links
 from extractors.fields.registry import FIELD_KINDS
 from extractors.fields.structured import StructuredItem, entities, find_structured
 from extractors.html.blocks import Template
@@ -27,12 +27,14 @@ from extractors.roles.verdicts import JudgedValue, decide
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
-VERSION = "5"  # raise it when a change alters what is read, so that builds read their archived sites again
-
 _FINDERS = [kind.find for kind in FIELD_KINDS if kind.find]
 _PROPERTY_READERS = [(kind.name, name, read) for kind in FIELD_KINDS for name, read in kind.properties.items()]
 _LONGEST_TITLE = 200
 _REPEATED_ITEMS = 10  # of the home page's structured data, sought again on the others
+_HOST = re.compile(r"(?:https?:)?//(?:www\.)?([^/?#\s]+)", re.I)
+_LINK_CONTEXT, _LONGEST_LINE = 200, 5000  # characters
+_LINES_ABOVE = 3
+_MAX_LINKS = 2000
 
 log = logging.getLogger(__name__)
 
@@ -97,7 +99,7 @@ def read_contacts(documents: Sequence[Document]) -> SiteReading:
     domains = site_domains(documents[0])
     names = site_names(site.pages, found[0], domains)
     owner = Owner(names, domains, documents[0].title[:_LONGEST_TITLE])
-    reading = SiteReading(texts=site.new_lines, links=outward_links(documents, domains))
+    reading = SiteReading(texts=site.new_lines, links=_outward_links(documents, domains))
     hits: list[FieldMatch] = []
     for page, page_entities in zip(site.pages, found, strict=True):
         try:
@@ -171,3 +173,33 @@ def _fields(
             )
             fields[best.kind].append(contact)
     return fields
+
+
+def _outward_links(documents: Sequence[Document], domains: Sequence[str]) -> list[tuple[str, str]]:
+    """The URL and the context of each link that leaves the site, once."""
+    own = {domain.removeprefix("www.") for domain in domains}
+    own.update(match[1].lower() for document in documents if (match := _HOST.match(document.page.url)))
+    links: dict[str, str] = {}
+    for document in documents:
+        for link in document.links:
+            host = _HOST.match(link.href) if "//" in link.href else None
+            if host is None or host[1].lower() in own or len(links) >= _MAX_LINKS:
+                continue
+            url = f"https:{link.href}" if link.href.startswith("//") else link.href
+            if url not in links:
+                links[url] = _link_context(document, link.block, link.text)
+    return list(links.items())
+
+
+def _link_context(document: Document, index: int, anchor: str) -> str:
+    """The anchor, then its line. "Voir le site" alone on a line says nothing, so the lines above stand in."""
+    if index >= len(document.blocks) or not anchor:
+        return anchor
+    block = document.blocks[index]
+    if block.text != anchor:
+        at = max(0, block.text.find(anchor, 0, _LONGEST_LINE) - _LINK_CONTEXT // 2)
+        return f"{anchor[:_LINK_CONTEXT]} | {block.text[at : at + _LINK_CONTEXT]}"
+    earlier = document.blocks[max(0, index - _LINES_ABOVE) : index]
+    above = [other.text for other in earlier if other.heading == block.heading]
+    parts = anchor[:_LINK_CONTEXT], block.heading[:_LINK_CONTEXT], " ".join(above)[-_LINK_CONTEXT:]
+    return " | ".join(filter(None, parts))

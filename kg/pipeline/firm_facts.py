@@ -1,17 +1,18 @@
 """One firm's facts, addresses and texts, from the reading of its site. Builds and `extract` both go through it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import polars as pl
 
+from extractors.matching.communes import Locality, same_town
+from extractors.matching.streets import SAME_STREET, house_number, street_likeness
 from extractors.model import Address, Basis, Contact, Evidence, Fact, FirmAddress, SiteReading, own_facts
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity
 from kg.graph.tables import TEXT_PAGES, Frames, addresses_table, facts_table
 from kg.graph.triples.addresses import address_line
-from kg.pipeline.branches import matching_branch
 from kg.vocabularies.recoding import counterpart_shown
 from ontologies.vocabulary import Vocabulary
 
@@ -142,3 +143,21 @@ class FirmFacts:
             elif branch["siret"] not in linked:
                 linked.add(branch["siret"])
                 yield Fact(self.owner, "address", branch["line"], found.evidence, siret=branch["siret"])
+
+
+def matching_branch(address: Address, branches: Sequence[Row]) -> Row | None:
+    """The establishment at that address, if any. An address with no town is compared on its street alone."""
+    scored = [(_agreement(address, branch), bool(branch["head_office"]), -rank) for rank, branch in enumerate(branches)]
+    score, _, rank = max(scored, default=(0.0, False, 0))
+    return branches[-rank] if score else None
+
+
+def _agreement(address: Address, branch: Row) -> float:
+    town = Locality(address.commune, address.postcode, address.city)
+    if any(town) and not same_town(town, Locality(branch["commune"], branch["postcode"], branch["town"])):
+        return 0
+    numbers = house_number(address.number), house_number(branch["number"])
+    if all(numbers) and numbers[0] != numbers[1]:
+        return 0
+    likeness = max(street_likeness(address.street, branch[line]) for line in ("street", "supplement"))
+    return likeness + (numbers[0] == numbers[1]) if likeness >= SAME_STREET else 0

@@ -12,7 +12,7 @@ from extractors.matching.similarity import NameMatch
 from extractors.matching.streets import closest_street, street_key
 from extractors.model import Address, Evidence, PostalAddress, SiteReading
 from extractors.roles.locality import unify_addresses
-from kg.pipeline.branches import matching_branch
+from kg.pipeline.firm_facts import matching_branch
 from kg.search.engine import search
 from kg.search.matching import Known, judge
 from kg.search.request import SearchRequest
