@@ -13,7 +13,7 @@ from extractors.fields.structured import StructuredItem
 from extractors.html.blocks import HEADINGS
 from extractors.html.pagetext import FieldMatch, PageText
 from extractors.model import SiteKind
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import split_words
 from ontologies.text import flatten
 

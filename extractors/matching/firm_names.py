@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import data_table, split_words, word_group
 from ontologies.text import fold, words
 

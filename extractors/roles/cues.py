@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from extractors.model import Role
-from extractors.text.pattern_files import PatternFile
-from extractors.text.patterns import arranged
+from extractors.text.patterns import PatternFile, arranged
 
 # These introduce the lines below them on any page. Other parties are also trades: a mediator has a site too.
 TOLD_PLACE = "a place that it tells of"  # its address is not the owner's, but the phone beside it mostly is

@@ -11,7 +11,7 @@ from extractors.html.zones import CHROME
 from extractors.roles.cues import HOSTS
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.proper_names import ProperName, could_be_person, proper_names
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from ontologies.text import flatten
 
 _NAME_REACH = 70  # characters between a name and its details

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from extractors.roles.cues import TRADES
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from ontologies.text import flatten
 
 FREE_MAIL = PatternFile("site_names").compile(r"<FREE_MAIL>\.\w+$")

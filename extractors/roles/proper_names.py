@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from extractors.roles.people.lexicon import is_place
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import FIRST_NAMES, word_group
 
 _WORD = r"[A-ZÀ-ÖØ-ÞŒ][\w'’&-]*+"

@@ -13,7 +13,7 @@ from extractors.html.pagetext import FieldMatch, PageText
 from extractors.matching.firm_names import COMPANY_FORMS
 from extractors.roles.context import UNSAID
 from extractors.roles.owner import SHORTEST_KEY, squash
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import word_group
 from ontologies.places import places
 from ontologies.text import flatten

@@ -19,7 +19,7 @@ from kg.graph.tables import SCHEMAS, Frames, empty
 from kg.pipeline.readings import Readings
 from kg.pipeline.recipe import Recipe
 from kg.pipeline.sites import SiteJob, Sites
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from ontologies.editing.decisions import without_effect
 from ontologies.vocabulary import Vocabulary

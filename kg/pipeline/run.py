@@ -25,7 +25,7 @@ from kg.sources.open_lists import check_settings
 from kg.sources.registry import Registry
 from kg.sources.registry.loading import check_registry
 from kg.sources.websites.history import add_proven, proven_before
-from kg.vocabularies import ensure_imported
+from kg.vocabularies.official.importing import ensure_imported
 from ontologies.errors import EnseigneError, InputError
 
 ListedLeads = Sequence[tuple[str, str]]  # each a SIREN and a site

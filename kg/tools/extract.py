@@ -18,7 +18,7 @@ from kg.core.workspace import Workspace
 from kg.pipeline.opening import open_workspace
 from kg.pipeline.workers import run_tasks
 from kg.sources.crawl import load_site
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.recoding import counterpart_shown
 from ontologies.errors import EnseigneError, InputError
 from ontologies.vocabulary import Vocabulary

@@ -30,7 +30,7 @@ from kg.pipeline.opening import open_workspace
 from kg.pipeline.readings import capped_texts
 from kg.pipeline.recipe import DEFAULT_BASE
 from kg.tools.extract import Extraction
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 

@@ -9,8 +9,7 @@ from operator import attrgetter
 from msgspec import Struct
 
 from extractors.text.morphology import is_who, keys_of
-from extractors.text.pattern_files import PatternFile
-from extractors.text.patterns import arranged
+from extractors.text.patterns import PatternFile, arranged
 from extractors.text.phrase_matcher import matching_key
 
 # In characters.

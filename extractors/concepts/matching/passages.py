@@ -11,7 +11,7 @@ from msgspec import Struct
 from extractors.html.blocks import Block
 from extractors.html.document import Document
 from extractors.html.zones import Zone
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from ontologies.text import flatten
 
 _FILE = PatternFile("concepts/passages")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import data_table, word_group
 
 WORDS = PatternFile("addresses")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from extractors.model import Surroundings
 from extractors.roles.people.roster import Roster
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from ontologies.text import flatten
 
 _CARD_LINE = 90  # characters; a longer line is a sentence, not part of someone's card

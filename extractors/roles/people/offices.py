@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from extractors.fields.structured import StructuredItem, texts
 from extractors.html.pagetext import PageText
 from extractors.roles.owner import Owner
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import FIRST_NAMES, split_words
 from ontologies.text import flatten
 

@@ -156,7 +156,7 @@ def show(
     folder: Folder = None,
 ) -> None:
     """Show a concept with its phrases, notes and links; or list those that some words name."""
-    from kg.vocabularies import vocabulary_for
+    from kg.vocabularies.current import vocabulary_for
     from kg.vocabularies.descriptions import describe, title
     from kg.vocabularies.lookup import match_concepts
 
@@ -196,7 +196,7 @@ def undo(
 @group.command()
 def queue(style: Lines = "text", folder: Folder = None) -> None:
     """List your phrases that could not follow their code into the other edition of NAF, as it splits."""
-    from kg.vocabularies import vocabulary_for
+    from kg.vocabularies.current import vocabulary_for
     from kg.vocabularies.descriptions import title
     from kg.vocabularies.recoding import pending_terms
 

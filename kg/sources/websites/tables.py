@@ -27,7 +27,7 @@ from kg.sources.websites.leads import blacklist
 from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import remarks
 from kg.sources.websites.web_search import PAPER_REASON
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from ontologies.codes.naf import in_rev2
 from ontologies.codes.schemes import normalise_naf
 from ontologies.errors import InputError

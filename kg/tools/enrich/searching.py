@@ -14,7 +14,7 @@ from kg.pipeline.stages.gather import tells_more
 from kg.sources.registry import Registry
 from kg.sources.registry.combining import only
 from kg.tools.enrich.lookup import FirmLookup
-from kg.vocabularies import ensure_imported
+from kg.vocabularies.official.importing import ensure_imported
 from ontologies.vocabulary import Vocabulary
 
 

@@ -19,7 +19,7 @@ from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.pipeline.attempt import saved_recipe
 from kg.pipeline.readings import Readings
 from kg.sources.crawl import Archive
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.descriptions import title
 from kg.vocabularies.lookup import find_concepts
 from ontologies.errors import InputError, Message, either

@@ -64,8 +64,11 @@ def import_vocabularies(
     return _save(harvest, imported_folders(workspace, settings), failures)
 
 
-def import_missing(settings: Settings, workspace: Workspace | None = None) -> None:
-    """Into the cache. A publisher that failed is left alone for a day, so that it does not slow every build."""
+def ensure_imported(settings: Settings, workspace: Workspace | None = None) -> None:
+    """For a build: fetches into the cache what was never imported, and only warns if a publisher is down.
+
+    A publisher that failed is left alone for a day, so that it does not slow every build.
+    """
     folders = imported_folders(workspace, settings)
     missing = _absent(folders)
     failed = folders[0] / "last-failure"

@@ -1,7 +1,7 @@
 """An ontologist changes how sites are read by editing the relations between trades in an export."""
 
 from extractors.concepts.reader import ConceptReader
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.editing.round_trip import apply_edit, export_scheme, read_edit
 from ontologies.loading import layers
 from ontologies.namespaces import expand

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.official.importing import import_vocabularies
 from kg.vocabularies.recoding import candidate_scores, pending_terms

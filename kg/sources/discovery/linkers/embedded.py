@@ -9,7 +9,7 @@ from extractors.text.phrase_matcher import PhraseMatcher
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.sources.discovery.linkers import LinkedConcept
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.lookup import match_concepts
 from ontologies.errors import InputError, Message
 from ontologies.loading.layers import Stack, file_key

@@ -5,7 +5,7 @@ import re
 from extractors.matching.firm_names import COMMON, SMALL_WORDS, FirmName, expanded_words, name_parts
 from extractors.matching.similarity import NameMatch, agreement, distinctive_words, same_person
 from extractors.model import SiteReading
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 from kg.core.urls import domain_of, host_of, is_local
 from kg.sources.websites.firms import Firm
 from ontologies.places import name_key

@@ -6,7 +6,7 @@ import owlready2
 import pytest
 from rdflib import OWL, RDF, RDFS, SKOS, Literal, URIRef
 
-from kg.vocabularies import vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.editing.checks import check_vocabularies
 from kg.vocabularies.editing.round_trip import apply_edit, export_scheme, read_edit, remove_scheme

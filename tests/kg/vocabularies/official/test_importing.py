@@ -4,9 +4,9 @@ from pyoxigraph import QueryResultsFormat, RdfFormat, Store
 from werkzeug import Request, Response
 
 from kg.core.settings import load_settings
-from kg.vocabularies import ensure_imported, vocabulary_for
+from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.official import insee
-from kg.vocabularies.official.importing import import_vocabularies
+from kg.vocabularies.official.importing import ensure_imported, import_vocabularies
 from ontologies.codes.schemes import concept_iri
 from ontologies.errors import InputError, ServiceError
 from tests.support import vocab

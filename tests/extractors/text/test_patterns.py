@@ -3,7 +3,7 @@ import re
 import pytest
 
 from extractors.text import wordlists
-from extractors.text.pattern_files import PatternFile
+from extractors.text.patterns import PatternFile
 
 
 @pytest.fixture
