@@ -71,24 +71,20 @@ class OriginConnection:
                     content_type = response.headers.get("content-type", "text/html").lower()
                     if response.is_success and types and not content_type.startswith(types):
                         shown = content_type[:LONGEST_QUOTED]
-                        raise FetchError(
-                            "unusable", Message("%(url)s is not a web page (%(type)s)", url=url, type=shown)
-                        )
+                        reason = Message("%(url)s is not a web page (%(type)s)", url=url, type=shown)
+                        raise FetchError("unusable", reason)
                     body = await _read(response, max_bytes) if response.is_success else await _discard(response)
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.TimeoutException):
-            raise FetchError(
-                "down", Message("%(url)s took more than %(seconds)s s", url=url, seconds=self.settings.crawl_timeout)
-            ) from None
+            reason = Message("%(url)s took more than %(seconds)s s", url=url, seconds=self.settings.crawl_timeout)
+            raise FetchError("down", reason) from None
         except (httpx.ConnectError, ssl.SSLError) as error:
-            raise FetchError(
-                "down", Message("no connection to %(url)s: %(cause)s", url=url, cause=error or "refused")
-            ) from None
+            reason = Message("no connection to %(url)s: %(cause)s", url=url, cause=str(error) or "refused")
+            raise FetchError("down", reason) from None
         except (httpx.HTTPError, OSError) as error:
-            raise InterruptedReplyError(
-                "down", Message("%(url)s broke off: %(cause)s", url=url, cause=error or type(error).__name__)
-            ) from None
+            reason = Message("%(url)s broke off: %(cause)s", url=url, cause=str(error) or type(error).__name__)
+            raise InterruptedReplyError("down", reason) from None
         except zlib.error:
             raise FetchError("unusable", Message("%(url)s is badly compressed", url=url)) from None
         return Reply(url, response.status_code, response.headers, body[:max_bytes], len(body) > max_bytes)
@@ -178,30 +174,25 @@ class Fetcher:
 
     async def get(self, url: str, known: Capture | None = None, types: tuple[str, ...] = HTML_TYPES) -> Reply:
         """A 2xx reply, or a 304 if `known` is still current. Anything else raises `FetchError`."""
-        seconds = 0.0
+        seconds, max_bytes, max_redirects = 0.0, self.settings.crawl_max_bytes, self.settings.crawl_max_redirects
         if not (target := clean_url(url)):
             raise FetchError("unusable", Message("%(url)s is not a web address", url=url[:LONGEST_QUOTED]))
-        for _ in range(self.settings.crawl_max_redirects + 1):
+        for _ in range(max_redirects + 1):
             if not (await self.robots(target)).can_fetch(target, self.token):
                 raise FetchError("robots", Message("robots.txt forbids %(url)s", url=target))
             conditions = _conditions(known) if known and known.page.url == target else {}
-            reply = await self._request(target, conditions, types, self.settings.crawl_max_bytes)
+            reply = await self._request(target, conditions, types, max_bytes)
             seconds += reply.seconds
             if reply.status in REDIRECTS:
                 target = _location(reply)
             elif reply.cut:
-                raise FetchError(
-                    "unusable",
-                    Message("%(url)s is larger than %(most)s bytes", url=target, most=self.settings.crawl_max_bytes),
-                )
+                reason = Message("%(url)s is larger than %(most)s bytes", url=target, most=max_bytes)
+                raise FetchError("unusable", reason)
             elif codes.is_success(reply.status) or (reply.status == codes.NOT_MODIFIED and conditions):
                 return replace(reply, seconds=seconds)
             else:
                 raise _refusal(reply)
-        raise FetchError(
-            "unusable",
-            Message("%(url)s redirects more than %(most)s times", url=url, most=self.settings.crawl_max_redirects),
-        )
+        raise FetchError("unusable", Message("%(url)s redirects more than %(most)s times", url=url, most=max_redirects))
 
     async def robots(self, url: str) -> Protego:
         """The rules of the URL's origin. While they cannot be read, nothing there may be fetched (RFC 9309)."""
@@ -258,19 +249,15 @@ class Fetcher:
     async def _exchange(
         self, host: _Host, url: str, headers: dict[str, str], types: tuple[str, ...], max_bytes: int
     ) -> Reply:
+        origin, parts, name = _origin(url), urlsplit(url), host_of(url)
         if (wait := self.wait_for(url)) > self.settings.crawl_max_wait:
-            raise FetchError(
-                "down",
-                Message(
-                    "%(host)s asks for a wait of %(seconds)s s, more than crawl_max_wait",
-                    host=host_of(url),
-                    seconds=round(wait),
-                ),
+            reason = Message(
+                "%(host)s asks for a wait of %(seconds)s s, more than crawl_max_wait", host=name, seconds=round(wait)
             )
-        origin, parts = _origin(url), urlsplit(url)
+            raise FetchError("down", reason)
         port = parts.port or (HTTPS_PORT if parts.scheme == "https" else HTTP_PORT)
         connection = self._idle.pop(origin, None) or OriginConnection(
-            await checked_endpoints(host_of(url), port, self.settings, self._dns), self.settings
+            await checked_endpoints(name, port, self.settings, self._dns), self.settings
         )
         try:
             await asyncio.sleep(self.wait_for(url))

@@ -1,6 +1,9 @@
+import asyncio
 import gzip
 import shutil
+import socket
 import ssl
+import struct
 import subprocess
 import threading
 from itertools import pairwise
@@ -12,6 +15,7 @@ from werkzeug.utils import redirect
 
 from kg.core.settings import Settings
 from kg.sources.crawl import fetcher, visit_sites
+from kg.sources.crawl.guard import FetchError
 from tests.support.web import endless, in_turn, page, slow
 
 
@@ -109,3 +113,18 @@ def test_a_certificate_is_checked_against_the_name_and_not_the_address(web, visi
         assert "certificate" in visit("https://b.example/").reason
     finally:
         server.shutdown()
+
+
+def test_a_reset_connection_names_its_cause():
+    async def reset(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        writer.transport.abort()
+
+    async def fetch():
+        settings = Settings(offline=True, allow_private=True, crawl_retries=0)
+        async with await asyncio.start_server(reset, "127.0.0.1", 0) as server, fetcher.Fetcher(settings) as client:
+            await client.get(f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/")
+
+    with pytest.raises(FetchError, match=r"broke off: \S"):
+        asyncio.run(fetch())
