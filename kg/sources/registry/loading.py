@@ -50,6 +50,7 @@ def load_registry(
 ) -> Registry:
     """With no file, asks the live services; what they sent after `since` is not asked for again."""
     selection.check()
+    selection.warn_of_postcodes()
     if files:
         return from_files([Path(file) for file in files], selection, folder, columns or {})
     if not selection.is_given:
@@ -133,7 +134,9 @@ def second_opinion(
     try:
         if harvest.gaps and whole:
             log.info("%s Checking against the stock files.", harvest.gaps[0])
-            return searchable(from_stock(harvest.selection, folder, settings, since)).to_list(), []
+            stock = from_stock(harvest.selection, folder, settings, since)
+            hidden = stock.firms.filter("restricted", "sole_trader")  # a search leaves out sole traders who objected
+            return stock.establishments.join(hidden, on="siren", how="anti")["siret"].to_list(), []
         return branches(harvest.chains, harvest.selection, settings, since) if harvest.chains else [], warnings
     except ServiceError as error:
         if chains := sorted(harvest.chains):
@@ -141,12 +144,6 @@ def second_opinion(
             named = ", ".join(chains[:CHAINS_NAMED]) + (f" and {more:,} more" if more else "")
             warnings.append(f"Branches may be missing: only the stock lists every establishment of {named}.")
         return [], [*warnings, str(error)]
-
-
-def searchable(registry: Registry) -> pl.Series:
-    """The SIRETs that a search should give: it leaves out sole traders who objected."""
-    hidden = registry.firms.filter("restricted", "sole_trader")
-    return registry.establishments.join(hidden, on="siren", how="anti")["siret"]
 
 
 def from_replies(pages: list[pl.DataFrame], selection: Selection, folder: Path, notes: list[str]) -> Registry:

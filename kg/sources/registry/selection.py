@@ -8,6 +8,7 @@ from functools import cached_property
 import polars as pl
 
 from extractors.matching.places import find_area, find_commune
+from kg.core.progress import log
 from kg.sources.registry.cleaning.values import rev2_code
 from ontologies.codes.naf import Subclasses, correspondence, subclasses
 from ontologies.errors import InputError
@@ -104,3 +105,11 @@ class Selection:
     def check(self) -> None:
         """Refuses an unknown place or code before any long work."""
         _ = self.commune_codes, self._codes, self.identifiers
+
+    def warn_of_postcodes(self) -> None:
+        """Five digits are one commune's INSEE code first, even where they are also another's postcode."""
+        for given in self.communes:
+            commune, served = find_commune(given), places().by_postcode(given.strip())
+            if served and commune.code == given.strip() and commune not in served:
+                warning = "%s is read as the INSEE code of %s, not as the postcode of %s."
+                log.warning(warning, commune.code, commune.label, served[0].name)

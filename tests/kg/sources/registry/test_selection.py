@@ -1,6 +1,7 @@
 import pytest
 
-from kg.sources.registry import Selection
+from kg.core.settings import Settings
+from kg.sources.registry import Selection, load_registry
 from ontologies.errors import InputError
 
 
@@ -44,3 +45,11 @@ def test_larger_areas_are_found_by_name_or_code():
 def test_what_is_unknown_or_ambiguous_is_refused_with_the_choices(selection, message):
     with pytest.raises(InputError, match=message):
         selection.check()
+
+
+def test_a_code_that_is_also_another_communes_postcode_is_warned_of(tmp_path, caplog):
+    (file := tmp_path / "firms.csv").write_text("siren,name,town\n000900019,TOITURES DU CIRON,Langon\n")
+    load_registry([file], Selection(communes=["33210", "33343", "Langon (33)"]), tmp_path, Settings(offline=True))
+    assert [record.message for record in caplog.records if "INSEE code" in record.message] == [
+        "33210 is read as the INSEE code of Juillac (33), not as the postcode of Langon."
+    ]
