@@ -66,9 +66,8 @@ def reachable(url: str, settings: Settings | ServiceRules) -> bool:
 
 def check_reachable(name: str, url: str, settings: Settings | ServiceRules) -> None:
     if not reachable(url, settings):
-        raise OfflineError(
-            Message("%(name)s is at %(host)s, which --offline forbids.", name=name, host=urlsplit(url).hostname)
-        )
+        host = urlsplit(url).hostname
+        raise OfflineError(Message("%(name)s is at %(host)s, which --offline forbids.", name=name, host=host))
 
 
 def proxy_for(url: str) -> str | None:
@@ -91,10 +90,8 @@ class _Routes(httpx.BaseTransport):
             try:
                 self._transports[proxy] = httpx.HTTPTransport(verify=certificates(), proxy=proxy)
             except (ValueError, ImportError, httpx.InvalidURL):  # their messages would show its password
-                variable = f"{request.url.scheme.upper()}_PROXY"
-                raise ServiceError(
-                    f"{variable} must read http://host:port or http://user:password@host:port."
-                ) from None
+                advice = "must read http://host:port or http://user:password@host:port"
+                raise ServiceError(f"{request.url.scheme.upper()}_PROXY {advice}.") from None
         return self._transports[proxy].handle_request(request)
 
     def close(self) -> None:

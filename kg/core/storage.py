@@ -63,14 +63,13 @@ class Storage:
         if not isinstance(files, LocalFileSystem):
             files.pipe_file(path, content)  # object stores show an object only once it is complete
             return
-        files.makedirs(path.rpartition("/")[0], exist_ok=True)
-        scratch = f"{name}.{uuid.uuid4().hex[:8]}{SCRATCH}"
+        scratch = Path(f"{path}.{uuid.uuid4().hex[:8]}{SCRATCH}")
+        scratch.parent.mkdir(parents=True, exist_ok=True)
         try:
-            files.pipe_file(self._locate(scratch)[1], content)
-            replace(Path(self._locate(scratch)[1]), Path(path))
-        except BaseException:
-            self.delete(scratch)
-            raise
+            scratch.write_bytes(content)
+            replace(scratch, Path(path))
+        finally:
+            scratch.unlink(missing_ok=True)
 
     def delete(self, name: str) -> None:
         files, path = self._locate(name)

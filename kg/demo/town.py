@@ -5,11 +5,10 @@ import io
 import tomllib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, Template
+from jinja2 import Environment, FileSystemLoader
 from stdnum import luhn
 
 from kg.core.files import write_text
@@ -18,6 +17,7 @@ from ontologies.places import Commune, places
 
 HERE = Path(__file__).parent
 PAGES = {"index": "Accueil", "contact": "Contact", "mentions-legales": "Mentions légales"}
+TEMPLATE = Environment(loader=FileSystemLoader(HERE / "templates"), autoescape=True).get_template("page.html")
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,7 @@ class DemoFirm:
     closed: bool = False
 
     def pages(self) -> dict[str, str]:
-        return {f"{page}.html": _template().render(firm=self, page=page, pages=PAGES) for page in PAGES}
-
-
-@cache
-def _template() -> Template:
-    return Environment(loader=FileSystemLoader(HERE / "templates"), autoescape=True).get_template("page.html")
+        return {f"{page}.html": TEMPLATE.render(firm=self, page=page, pages=PAGES) for page in PAGES}
 
 
 def _with_check_digit(digits: str) -> str:

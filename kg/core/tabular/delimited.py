@@ -5,7 +5,7 @@ import io
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import islice
 from typing import IO
 
 import charset_normalizer
@@ -99,13 +99,15 @@ def irregular(
     name: str, lines: list[str], rest: IO[str], separator: str, layout: Layout, wanted: list[int], first_row: int
 ) -> pl.DataFrame:
     width = len(layout.header)
-    ended: list[bool] = []
+    ended = False
 
-    def end() -> Iterator[str]:
-        ended.append(True)
-        yield from ()
+    def source() -> Iterator[str]:
+        nonlocal ended
+        yield from (line + "\n" for line in lines)
+        yield from iter(rest.readline, "")
+        ended = True
 
-    reader = csv.reader(chain((line + "\n" for line in lines), iter(rest.readline, ""), end()), delimiter=separator)
+    reader = csv.reader(source(), delimiter=separator)
     rows: list[list[str | None]] = []
     for cells in reader:
         if ended:

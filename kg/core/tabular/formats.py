@@ -53,26 +53,22 @@ def open_table(path: Path, spellings: HeaderSpellings, everything: bool) -> Iter
             else:
                 member = stack.enter_context(archive.open(only_table(path, archive)))
                 yield read_delimited(str(path), member, spellings, everything)
-    except DAMAGE as error:
-        raise InputError(
-            Message("%(path)s is damaged or cut short: %(cause)s", path=path, cause=str(error).splitlines()[0])
-        ) from error
-    except UnicodeError as error:
-        if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
-            raise InputError(
-                Message("%(path)s is cut short: it ends in the middle of a character.", path=path)
-            ) from error
-        raise InputError(Message("%(path)s mixes encodings. Save it as UTF-8.", path=path)) from error
-    except csv.Error as error:
-        raise InputError(
-            Message(
-                "%(path)s cannot be read as CSV (%(cause)s). Is a quotation mark left open?", path=path, cause=error
-            )
-        ) from error
-    except OSError as error:
-        raise InputError(
-            Message("%(path)s cannot be read: %(cause)s.", path=path, cause=error.strerror or error)
-        ) from error
+    except (*DAMAGE, UnicodeError, csv.Error, OSError) as error:
+        raise InputError(why_unreadable(path, error)) from error
+
+
+def why_unreadable(path: Path, error: Exception) -> Message:
+    if isinstance(error, DAMAGE):
+        return Message("%(path)s is damaged or cut short: %(cause)s", path=path, cause=str(error).splitlines()[0])
+    if isinstance(error, OSError):
+        return Message("%(path)s cannot be read: %(cause)s.", path=path, cause=error.strerror or error)
+    if isinstance(error, csv.Error):
+        return Message(
+            "%(path)s cannot be read as CSV (%(cause)s). Is a quotation mark left open?", path=path, cause=error
+        )
+    if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+        return Message("%(path)s is cut short: it ends in the middle of a character.", path=path)
+    return Message("%(path)s mixes encodings. Save it as UTF-8.", path=path)
 
 
 def is_workbook(path: Path, archive: zipfile.ZipFile) -> bool:

@@ -6,7 +6,7 @@ import io
 import json
 import re
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import BinaryIO, Literal
 from urllib.parse import quote, unquote
@@ -93,10 +93,6 @@ def digest_of(captures: Sequence[Capture]) -> str:
     return digest.hexdigest()[:DIGEST_LENGTH]
 
 
-def scrubbed(captures: Sequence[Capture], scrub: Scrub) -> list[Capture]:
-    return [replace(capture, page=page) for capture in captures if (page := scrub(capture.page))]
-
-
 @dataclass(frozen=True)
 class Archive:
     storage: Storage
@@ -130,7 +126,7 @@ class Archive:
         """Records a visit. `captures` replaces the site's pages; None leaves them as they are."""
         stem = _stem(visit.site)
         if captures:
-            content = write_warc(captures)
+            content = b"".join(map(_warc_member, captures))
             self.storage.write(f"{stem}.warc.gz", content)
             visit = replace(visit, digest=digest_of(captures), size=len(content))
         elif captures is not None:
@@ -162,11 +158,7 @@ def _stem(site: str) -> str:
     return f"{FOLDER}/{code[:2]}/{code}-{re.sub(r'[^a-z0-9.-]+', '_', label.lower())[:LABEL_LENGTH]}"
 
 
-def write_warc(captures: Iterable[Capture]) -> bytes:
-    return b"".join(map(_member, captures))
-
-
-def _member(capture: Capture) -> bytes:
+def _warc_member(capture: Capture) -> bytes:
     page, output = capture.page, io.BytesIO()
     writer = WARCWriter(output, gzip=False, warc_version="1.1")
     fields = {"WARC-Date": page.fetched}

@@ -73,9 +73,8 @@ def _ask_dns(host: str, port: int) -> list[tuple[str, int]]:
     except (OSError, UnicodeError) as error:
         if isinstance(error, UnicodeError) or error.errno in _NO_SUCH_NAME:
             raise FetchError("absent", Message("the name %(host)s does not exist", host=host)) from None
-        raise FetchError(
-            "down", Message("DNS failed for %(host)s: %(cause)s", host=host, cause=error.strerror)
-        ) from None
+        reason = Message("DNS failed for %(host)s: %(cause)s", host=host, cause=error.strerror)
+        raise FetchError("down", reason) from None
     addresses = dict.fromkeys(str(answer[4][0]) for answer in answers)
     return [(address, port) for address in sorted(addresses, key=lambda address: ":" in address)]
 
@@ -84,9 +83,8 @@ def permitted(host: str, endpoints: list[tuple[str, int]], settings: Settings) -
     if settings.offline and not all(is_loopback(address) for address, _ in endpoints):
         raise FetchError("refused", Message("--offline forbids a request to %(host)s", host=host))
     if not settings.allow_private and not all(is_public(address) for address, _ in endpoints):
-        raise FetchError(
-            "refused", Message("%(host)s is a private or loopback address, which needs --allow-private", host=host)
-        )
+        reason = Message("%(host)s is a private or loopback address, which needs --allow-private", host=host)
+        raise FetchError("refused", reason)
     return endpoints
 
 

@@ -81,9 +81,8 @@ def _read_files(path: Path, files: dict[str, os.stat_result], settings: Settings
     for name in names:
         if _fits(files[name].st_size, f"{folder / name}", settings):
             body = (folder / name).read_bytes()
-            if PAGE_FILE.search(name) or (
-                _MARKUP.search(body[:SNIFFED_BYTES]) and not body.startswith((b"%PDF", b"PK"))
-            ):
+            is_markup = _MARKUP.search(body[:SNIFFED_BYTES]) and not body.startswith((b"%PDF", b"PK"))
+            if PAGE_FILE.search(name) or is_markup:
                 bodies[name] = body
     if not bodies:
         return []

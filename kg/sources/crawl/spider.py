@@ -11,20 +11,10 @@ from urllib.parse import urljoin, urlsplit
 from extractors.model import Page
 from kg.core.clock import timestamp
 from kg.core.urls import bare_host, clean_url, host_of, is_domain, site_key
+from kg.sources.crawl import links
 from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import Failure, FetchError
-from kg.sources.crawl.links import (
-    CONTACT,
-    LEGAL,
-    ORDINARY,
-    Outline,
-    folder_of,
-    outline,
-    priority,
-    sitemap_entries,
-    variants,
-)
 from kg.sources.crawl.rendering import RenderError, ScriptRenderer
 from kg.sources.crawl.stand_ins import InnerPages
 
@@ -84,23 +74,25 @@ class Spider:
         except FetchError as error:
             raise await self._as_outage(error, self.known_home) from None
         url = home.page.url
-        self.scope = bare_host(url) + folder_of(self.site if bare_host(self.site) == bare_host(url) else url)
+        asked = self.site if bare_host(self.site) == bare_host(url) else url
+        self.scope = bare_host(url) + links.folder_of(asked)
         if not self._inside(url):
-            self.scope = bare_host(url) + folder_of(url)
+            self.scope = bare_host(url) + links.folder_of(url)
         self.root = urljoin(url, "/" + self.scope.partition("/")[2])
         if not is_domain(host_of(url)):
             self.copied_from = {bare_host(url), bare_host(found.canonical or url)}
         self.crawl.captures.append(home)
         self.queued.add(site_key(url))
         self._follow(found, first_level=True)
-        if not {LEGAL, CONTACT} <= {rank for rank, _, _ in self.queue} and not await self._read_sitemaps(url):
+        missing = {links.LEGAL, links.CONTACT} - {rank for rank, _, _ in self.queue}
+        if missing and not await self._read_sitemaps(url):
             self._add_unlinked()
         await self._read_queue(splash=found.is_shell)
         return self.crawl
 
-    async def _home(self) -> tuple[Capture, Outline]:
+    async def _home(self) -> tuple[Capture, links.Outline]:
         home = await self._first_answer()
-        found = outline(home.page)
+        found = links.outline(home.page)
         for _ in range(MAX_FORWARDS):
             # A lone frame from another host is how registrars forward a domain.
             framed = found.is_shell and len(found.frames) == 1 and not found.links
@@ -113,17 +105,17 @@ class Spider:
                 if error.kind == "forgotten" or (found.is_shell and found.forward):
                     raise
                 break
-            found = outline(home.page)
+            found = links.outline(home.page)
         if found.script_only:
             try:
                 home = await self.renderer.render(home)
-                self.rendering, found = True, outline(home.page)
+                self.rendering, found = True, links.outline(home.page)
             except RenderError as error:
                 self.crawl.unrendered = f"its text is written by scripts, and {error}"
         return home, found
 
     async def _first_answer(self) -> Capture:
-        urls = variants(self.site)
+        urls = links.variants(self.site)
         if earlier := self.known_home:
             urls.sort(key=lambda url: urljoin(url, "/") != urljoin(earlier.page.url, "/"))
         failures = []
@@ -155,9 +147,8 @@ class Spider:
             except FetchError:
                 return error
             if rules.can_fetch(known.page.url, self.fetcher.token):
-                return FetchError(
-                    "down", f"{known.page.url} redirects to a page that robots.txt forbids", answered=True
-                )
+                reason = f"{known.page.url} redirects to a page that robots.txt forbids"
+                return FetchError("down", reason, answered=True)
         return error
 
     def _inside(self, url: str) -> bool:
@@ -169,27 +160,26 @@ class Spider:
             url = self.root + url.split("/", 3)[3]
         if self._inside(url) and (key := site_key(url)) not in self.queued:
             self.queued.add(key)
-            self.has_legal |= rank == LEGAL
+            self.has_legal |= rank == links.LEGAL
             heapq.heappush(self.queue, (rank, next(self.order), url))
 
     def _rank(self, url: str, anchor: str = "") -> int:
-        return priority(
-            urlsplit(url)._replace(scheme="", netloc="").geturl().removeprefix(urlsplit(self.root).path), anchor
-        )
+        address = urlsplit(url)._replace(scheme="", netloc="").geturl()
+        return links.priority(address.removeprefix(urlsplit(self.root).path), anchor)
 
-    def _follow(self, found: Outline, first_level: bool) -> None:
+    def _follow(self, found: links.Outline, first_level: bool) -> None:
         for frame in found.frames:
-            self._add(frame, FRAME if first_level else ORDINARY)
+            self._add(frame, FRAME if first_level else links.ORDINARY)
         if found.forward:
-            self._add(found.forward, ORDINARY)
+            self._add(found.forward, links.ORDINARY)
         for url, anchor in found.links.items():
-            if (rank := self._rank(url, anchor)) == LEGAL or first_level:
+            if (rank := self._rank(url, anchor)) == links.LEGAL or first_level:
                 self._add(url, rank)
 
     def _add_unlinked(self) -> None:
         """The known pages that only a sitemap gave, for the day when it fails."""
         if self.known_home:
-            linked = set(map(site_key, outline(self.known_home.page).links))
+            linked = set(map(site_key, links.outline(self.known_home.page).links))
             for key, capture in self.known.items():
                 if key not in linked and capture is not self.known_home:
                     self._add(capture.page.url, self._rank(capture.page.url))
@@ -205,7 +195,7 @@ class Spider:
                     break
                 reply = await self.fetcher.get(sitemaps.pop(0), types=())
                 self.seconds += reply.seconds
-                urls, is_index = sitemap_entries(reply.body, self.settings.crawl_max_bytes)
+                urls, is_index = links.sitemap_entries(reply.body, self.settings.crawl_max_bytes)
                 if not urls:
                     return False
                 if is_index:
@@ -213,10 +203,10 @@ class Spider:
                     sitemaps += sorted(own, key=lambda url: "page" not in url)
                     continue
                 for url in urls:
-                    if (rank := self._rank(url)) <= CONTACT:
+                    if (rank := self._rank(url)) <= links.CONTACT:
                         self._add(url, rank)
                     elif "/" not in site_key(url).removeprefix(self.scope):
-                        self._add(url, rank + ORDINARY)
+                        self._add(url, rank + links.ORDINARY)
         except FetchError as error:
             return error.kind in ("absent", "robots")
         return True
@@ -237,10 +227,10 @@ class Spider:
             if not capture or site_key((page := capture.page).url) in seen or not self._inside(page.url):
                 continue
             # Deeper pages matter only for a legal notice that the home page does not link to.
-            opens = rank == FRAME or (splash and rank > CONTACT)
+            opens = rank == FRAME or (splash and rank > links.CONTACT)
             splash &= not opens
             if opens or self.rendering or not self.has_legal or len(page.body) < SMALL_PAGE:
-                self._follow(outline(page), first_level=opens)
+                self._follow(links.outline(page), first_level=opens)
             if page.body not in seen:
                 seen |= {site_key(page.url), page.body}
                 captures.append(capture)
@@ -262,7 +252,7 @@ class Spider:
                 return None
             self.crawl.kept[known.page.url] = str(error)
             return known
-        if self.rendering and outline(capture.page).script_only:
+        if self.rendering and links.outline(capture.page).script_only:
             return await self._rendered(capture)
         return capture
 

@@ -24,7 +24,6 @@ from kg.sources.crawl.archive import (
     Visit,
     digest_of,
     forgotten_visit,
-    scrubbed,
 )
 from kg.sources.crawl.fetcher import Fetcher
 from kg.sources.crawl.guard import Failure, FetchError
@@ -193,13 +192,11 @@ class _Visitor:
 
     def _keep(self, visit: Visit, captures: list[Capture], before: Visit | None, known: list[Capture]) -> Visit:
         """A page that has not changed keeps its date, so that its evidence is the same from build to build."""
-        earlier = {capture.page.url: capture.page for capture in known}
-        kept = [
-            replace(capture, page=old)
-            if (old := earlier.get(capture.page.url)) and old.body == capture.page.body
-            else capture
-            for capture in (scrubbed(captures, self.scrub) if self.scrub else captures)
-        ]
+        earlier, kept = {capture.page.url: capture.page for capture in known}, []
+        for capture in captures:
+            if page := self.scrub(capture.page) if self.scrub else capture.page:
+                old = earlier.get(page.url)
+                kept.append(replace(capture, page=old if old and old.body == page.body else page))
         if before and kept == known:
             return self.archive.save(replace(visit, digest=digest_of(kept), size=before.size))
         return self.archive.save(visit, kept)

@@ -162,7 +162,6 @@ def _finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataF
         .unique("siren", keep="first")
         .select("siren", "sign")
     )
-    restricted = pl.col("firm_restricted").fill_null(False)
     return (
         firms.join(signs, on="siren", how="left")
         .with_columns(_names("trade_names"))
@@ -173,7 +172,7 @@ def _finish_firms(firms: pl.DataFrame, establishments: pl.DataFrame) -> pl.DataF
             active=pl.col("firm_active").fill_null(True),
             created="firm_created",
             head_office="head_siret",
-            restricted=restricted,
+            restricted=pl.col("firm_restricted").fill_null(False),
         )
         .select(FIRMS.names())
     )

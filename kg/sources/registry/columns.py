@@ -8,10 +8,6 @@ from ontologies.errors import InputError
 
 COLUMNS = data_table("registry_columns")
 HEADERS: dict[str, list[str]] = COLUMNS["firm"] | COLUMNS["establishment"]
-FIRM_FIELDS = frozenset(COLUMNS["firm"]) - {"siren"}
-NAME_FIELDS = frozenset(["name", "last_name", "birth_name", "usage_name"])
-SIGN_FIELDS = frozenset(["trade_name", "shop_name", "commercial_name"])
-PLACE_FIELDS = frozenset(["commune_code", "postcode", "town", "address"])
 
 _FIELD_BY_KEY = {header_key(field): field for field in HEADERS} | {
     header_key(spelling): field for field, spellings in HEADERS.items() for spelling in spellings

@@ -13,15 +13,7 @@ from kg.sources.registry import layout_2018
 from kg.sources.registry.cleaning import clean, values, with_every_field
 from kg.sources.registry.cleaning.identifiers import as_numbers
 from kg.sources.registry.cleaning.values import subclass
-from kg.sources.registry.columns import (
-    FIRM_FIELDS,
-    HEADERS,
-    NAME_FIELDS,
-    PLACE_FIELDS,
-    SIGN_FIELDS,
-    headers_with,
-    mapped_fields,
-)
+from kg.sources.registry.columns import COLUMNS, HEADERS, headers_with, mapped_fields
 from kg.sources.registry.selection import Selection
 from kg.sources.registry.summary import FileSummary
 from ontologies.errors import InputError
@@ -29,6 +21,10 @@ from ontologies.places import places
 
 CLEANED_AT_ONCE = 100_000
 HEADERS_OF_2018 = HEADERS | {field: [*names, *HEADERS.get(field, [])] for field, names in layout_2018.HEADERS.items()}
+FIRM_FIELDS = frozenset(COLUMNS["firm"]) - {"siren"}
+NAME_FIELDS = frozenset(["name", "last_name", "birth_name", "usage_name"])
+SIGN_FIELDS = frozenset(["trade_name", "shop_name", "commercial_name"])
+PLACE_FIELDS = frozenset(["commune_code", "postcode", "town", "address"])
 # The fields of the prefilter's first pass.
 PREFILTERED = PLACE_FIELDS | {"siren", "siret", "nic", "status", "firm_status"}
 ACTIVITIES = frozenset(["activity", "activity_2025", "firm_activity", "firm_activity_2025"])

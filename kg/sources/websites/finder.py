@@ -73,10 +73,8 @@ def find_websites(
         cache.drop_old("dns")
         cache.drop_old("search")
         search = SearchStage(engine, verifier, cache) if engine else None
-        finder = _Finder(
-            known.by_siren, listings, proven_before(workspace, settings), verifier, search, settings, cache
-        )
-        finder.find(registry, due, verdicts)
+        proven = proven_before(workspace, settings)
+        _Finder(known.by_siren, listings, proven, verifier, search, settings, cache).find(registry, due, verdicts)
         if search:
             search.forget_unproven(verdicts.values(), Archive(Storage.of(workspace, settings)))
     settle_chains(verdicts, registry, read)

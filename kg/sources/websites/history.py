@@ -18,6 +18,7 @@ from kg.sources.websites.verdicts import ON_TRUST
 
 LEADS, MARKS = "proven.json", "marks.json"
 SITES_PER_FIRM = 3
+UNQUOTED = {"marks", "lost"}  # the parts of an entry of `Marks` that hold no text of the site
 
 Proven = dict[str, list[Lead]]  # by SIREN, the oldest first, so that a site that is back takes its place again
 Found = Iterable[tuple[str, str, str]]  # a SIREN, its site and the lead's source
@@ -44,16 +45,11 @@ def forget_proven(workspace: Workspace, sirens: Collection[str], covers: Callabl
     """Strikes out these firms, the sites that `covers` names, and all reasons, since those quote sites."""
     leads = {siren: leads for siren, leads in _load(workspace).items() if siren not in sirens}
     _save(workspace, {siren: [each for each in leads[siren] if not covers(each.site)] for siren in leads})
-    kept = {
-        siren: {
-            site: {key: seen[key] for key in seen.keys() & {"marks", "lost"}}
-            for site, seen in sites.items()
-            if not covers(site)
-        }
-        for siren, sites in _recalled(workspace.websites / MARKS).items()
-        if siren not in sirens
-    }
-    write_text(workspace.websites / MARKS, json.dumps(kept))
+    marks = Marks.of(workspace)
+    for siren, sites in marks.seen.items():
+        kept = {site: seen for site, seen in sites.items() if not covers(site)}
+        marks.seen[siren] = {site: {key: seen[key] for key in seen.keys() & UNQUOTED} for site, seen in kept.items()}
+    marks.save(marks.seen.keys() - set(sirens))
 
 
 def _recalled(path: Path) -> dict[str, Any]:

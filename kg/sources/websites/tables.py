@@ -64,36 +64,26 @@ def check_table(path: Path, settings: Settings, workspace: Workspace | None = No
             answer["reasons"] = [str(error).rstrip(".")]
     vocabulary = vocabulary_for(workspace, settings)
     reader, relations, banned = SiteReader(vocabulary), Relations(vocabulary), blacklist(workspace)
+
+    def judged(firm: Firm, visit: Visit, reading: SiteReading | None) -> Row:
+        if settings.proof == "paper":
+            accepted = not is_under(visit.url, banned)
+            reason = PAPER_REASON if accepted else "blacklisted"
+            return {"accepted": accepted, "score": float(accepted), "reasons": [reason]}
+        if reading is None:
+            log.warning("%s could not be read: %s.", visit.site, visit.reason)
+            return {"reasons": [f"the site could not be read: {visit.reason}"]}
+        proof = prove(firm, reading, visit.url, relations, banned)
+        return {"accepted": proof.accepted, "score": proof.score, "reasons": [*proof.reasons, *remarks(visit)]}
+
     with TemporaryDirectory() as folder, progress("Checking sites", 2 * len(by_site)) as advance:
         archive = Archive(Storage(folder))
         for site, visit in visit_sites(by_site, archive, settings, advance=advance).items():
             reading = reader.read(archive.pages(site)) if visit.digest else None
             for firm, answer in by_site[site]:
-                answer.update(_judged(firm, visit, reading, relations, banned, settings))
+                answer.update(judged(firm, visit, reading))
             advance(1)
     return answers
-
-
-def _judged(
-    firm: Firm,
-    visit: Visit,
-    reading: SiteReading | None,
-    relations: Relations,
-    banned: frozenset[str],
-    settings: Settings,
-) -> Row:
-    if settings.proof == "paper":
-        accepted = not is_under(visit.url, banned)
-        return {
-            "accepted": accepted,
-            "score": float(accepted),
-            "reasons": [PAPER_REASON if accepted else "blacklisted"],
-        }
-    if reading is None:
-        log.warning("%s could not be read: %s.", visit.site, visit.reason)
-        return {"reasons": [f"the site could not be read: {visit.reason}"]}
-    proof = prove(firm, reading, visit.url, relations, banned)
-    return {"accepted": proof.accepted, "score": proof.score, "reasons": [*proof.reasons, *remarks(visit)]}
 
 
 def _firm(row: Row) -> Firm:

@@ -8,20 +8,11 @@ from kg.core.urls import is_under, site_key
 from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
 from kg.sources.open_lists import SOURCES
+from kg.sources.websites import takeovers
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.history import Marks
 from kg.sources.websites.leads import Lead, referrals
-from kg.sources.websites.proof import Proof, prove
-from kg.sources.websites.takeovers import (
-    BARE,
-    NOTICES,
-    Doubt,
-    doubt_of,
-    is_bare,
-    marks_of,
-    notice_shown,
-    shares_contact,
-)
+from kg.sources.websites.proof import prove
 from kg.sources.websites.verdicts import Read, ReadSites, SiteVerdict, Status, remarks, status_of, withholding
 from ontologies.relations import Relations
 
@@ -63,14 +54,12 @@ class FirmSearch:
                 self.queue.append(lead)
 
     def verdict(self) -> SiteVerdict:
-        verdict = self._outcome()
+        verdict = self.found or self._without_site()
         if not self.withheld:
             return verdict
         return replace(verdict, withheld=self.withheld[0], rejected=(self.withheld[1], *verdict.rejected))
 
-    def _outcome(self) -> SiteVerdict:
-        if self.found:
-            return self.found
+    def _without_site(self) -> SiteVerdict:
         order = ["robots", "unreachable", "not-searched"]
         status = min((status for status, _ in self.obstacles), key=order.index, default=None)
         reasons = tuple(dict.fromkeys(reason for _, reason in self.obstacles))
@@ -136,14 +125,14 @@ class Verifier:
 
     def _is_proven(self, case: FirmSearch, lead: Lead, visit: Visit, reading: SiteReading) -> bool:
         former = self.marks.former(case.siren, lead.site) if lead.proven else []
-        marks, listed_by = marks_of(reading, visit.url), SOURCES[lead.source] if lead.listed else None
-        as_proven = shares_contact(marks, former)
+        marks, listed_by = takeovers.marks_of(reading, visit.url), SOURCES[lead.source] if lead.listed else None
+        as_proven = takeovers.shares_contact(marks, former)
         proof = prove(case.firm, reading, visit.url, self.relations, self.blacklist, listed_by, as_proven)
         # A parking page takes the firm's name from its domain, which with a list's word would be proof enough.
         questioned = (lead.proven and not (proof.accepted and proof.conclusive)) or (
-            proof.accepted and notice_shown(reading) is not None
+            proof.accepted and takeovers.notice_shown(reading) is not None
         )
-        if questioned and (doubt := doubt_of(case.firm, reading, visit.url, self.relations, former)):
+        if questioned and (doubt := takeovers.doubt_of(case.firm, reading, visit.url, self.relations, former)):
             _turn_down(case, lead, doubt)
         elif proof.accepted:
             found = SiteVerdict(case.siren, "found", lead.site, visit.url, proof.score, lead.source)
@@ -154,7 +143,8 @@ class Verifier:
             case.conclusive = proof.conclusive
             self.marks.note(case.siren, lead.site, marks)
         else:
-            case.rejected.append(f"{lead.label}: {_objections(proof, lead)}")
+            objections = () if lead.source == "search" else proof.reasons
+            case.rejected.append("; ".join([f"{lead.label}: not proven, score {proof.score}", *objections]))
         return case.found is not None
 
 
@@ -162,20 +152,16 @@ def _hindrance(lead: Lead, visit: Visit, reading: SiteReading, why: str) -> str 
     """Why an unproven lead may yet be the firm's site."""
     if visit.status == "script-only":
         return why
-    notice = notice_shown(reading)
+    notice = takeovers.notice_shown(reading)
     if notice == "trouble":
-        return NOTICES[notice]
-    return BARE if lead.proven and not notice and is_bare(reading) else None
+        return takeovers.NOTICES[notice]
+    return takeovers.BARE if lead.proven and not notice and takeovers.is_bare(reading) else None
 
 
-def _turn_down(case: FirmSearch, lead: Lead, doubt: Doubt) -> None:
+def _turn_down(case: FirmSearch, lead: Lead, doubt: takeovers.Doubt) -> None:
     if doubt.lost and lead.proven and not case.withheld:
         case.withheld = lead.site, withholding(lead.site, "once proven", doubt.reason)
     else:
         case.rejected.append(f"{lead.label}: {doubt.reason}")
     if doubt.passing:
         case.obstacles.append(("unreachable", f"{lead.label}: {doubt.reason}"))
-
-
-def _objections(proof: Proof, lead: Lead) -> str:
-    return f"not proven, score {proof.score}" + ("" if lead.source == "search" else f"; {'; '.join(proof.reasons)}")

@@ -195,15 +195,13 @@ class SearchStage:
         self.verifier.run([case for case, _ in offers])
 
     def _trust_first(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
-        chosen: dict[str, tuple[FirmSearch, str]] = {}
+        chosen = []
         for case, leads in offers:
-            for lead in leads:
-                if not is_under(lead.site, self.verifier.blacklist) and not self.verifier.decisions.rejects(
-                    case.siren, lead.site
-                ):
-                    chosen.setdefault(case.siren, (case, lead.site))
-        visits = self.verifier.read(site for _, site in chosen.values()).visits
-        for case, site in chosen.values():
+            sites = (lead.site for lead in leads if not is_under(lead.site, self.verifier.blacklist))
+            if site := next((site for site in sites if not self.verifier.decisions.rejects(case.siren, site)), None):
+                chosen.append((case, site))
+        visits = self.verifier.read(site for _, site in chosen).visits
+        for case, site in chosen:
             if (visit := visits.get(site)) and not visit.forgotten:
                 reasons = (PAPER_REASON, *remarks(visit))
                 case.found = SiteVerdict(case.siren, status_of(visit), site, visit.url, None, "search", reasons)

@@ -31,9 +31,13 @@ class Stratum:
     blank: int
     outcomes: Mapping[Outcome, int]  # of those reviewed
 
-    def parts(self) -> list[tuple[tuple[Outcome, ...], int]]:
+    def parts(self, measure: str) -> list[tuple[tuple[Outcome, ...], int]]:
         """Values and blanks are weighted apart, since a reviewer may well check more of one than of the other."""
-        return [(kinds, rows) for kinds, rows in ((GIVEN, self.given), (BLANK, self.blank)) if rows]
+        blank = self.blank if measure == "recall" else 0
+        return [(kinds, rows) for kinds, rows in ((GIVEN, self.given), (BLANK, blank)) if rows]
+
+    def lacks_verdicts(self, measure: str) -> bool:
+        return any(not self.reviewed(kinds) for kinds, _ in self.parts(measure))
 
     def reviewed(self, kinds: Sequence[Outcome]) -> int:
         return sum(self.outcomes.get(kind, 0) for kind in kinds)
@@ -46,15 +50,11 @@ class Estimate:
     high: float
 
 
-def lacks_verdicts(stratum: Stratum, measure: str) -> bool:
-    return any(not stratum.reviewed(kinds) for kinds, _ in _parts(stratum, measure))
-
-
 def estimate(strata: Sequence[Stratum], measure: str, draws: int = DRAWS) -> Estimate | None:
     """None where nothing falls under the measure. No stratum may lack verdicts."""
     weighted = dict.fromkeys((*GIVEN, *BLANK), 0.0)
     for stratum in strata:
-        for kinds, rows in _parts(stratum, measure):
+        for kinds, rows in stratum.parts(measure):
             weight = stratum.firms * rows / (stratum.given + stratum.blank) / stratum.reviewed(kinds)
             for kind in kinds:
                 weighted[kind] += weight * stratum.outcomes.get(kind, 0)
@@ -64,10 +64,6 @@ def estimate(strata: Sequence[Stratum], measure: str, draws: int = DRAWS) -> Est
     return Estimate(value, min(low, value), max(high, value))
 
 
-def _parts(stratum: Stratum, measure: str) -> list[tuple[tuple[Outcome, ...], int]]:
-    return [(kinds, rows) for kinds, rows in stratum.parts() if kinds is GIVEN or measure == "recall"]
-
-
 def _bounds(strata: Sequence[Stratum], measure: str, draws: int) -> tuple[float, float]:
     random = np.random.default_rng(0)
     plain, worse, better = list[Numbers](), list[Numbers](), list[Numbers]()
@@ -75,7 +71,7 @@ def _bounds(strata: Sequence[Stratum], measure: str, draws: int) -> tuple[float,
         undrawn = stratum.firms - stratum.given - stratum.blank
         share = random.dirichlet([stratum.given, stratum.blank], draws)[:, 0]
         given = stratum.given + random.binomial(undrawn, share.clip(0, 1))
-        for kinds, _ in _parts(stratum, measure):
+        for kinds, _ in stratum.parts(measure):
             seen = np.array([stratum.outcomes.get(kind, 0) for kind in kinds])
             unseen = (given if kinds is GIVEN else stratum.firms - given) - seen.sum()
             tally = np.array([[kind == "right", kind in ERRORS[measure]] for kind in kinds], dtype=float)

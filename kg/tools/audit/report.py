@@ -7,7 +7,7 @@ from pathlib import Path
 
 from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, known_vocabulary, record
-from kg.tools.audit.estimates import ERRORS, LEVEL, Estimate, Stratum, estimate, lacks_verdicts
+from kg.tools.audit.estimates import ERRORS, LEVEL, Estimate, Stratum, estimate
 from kg.tools.audit.sheet import Judgement, Review, read_review
 from ontologies.errors import InputError
 
@@ -72,7 +72,7 @@ def _score(name: str, rows: list[Judgement], review: Review, notes: list[str]) -
         notes.append(f"{name}: {invented:,} wrong values have no {name}_true, so those firms are taken to have none.")
     measures = {}
     for measure in ERRORS:
-        lacking = [stratum for stratum, counts in strata.items() if lacks_verdicts(counts, measure)]
+        lacking = [stratum for stratum, counts in strata.items() if counts.lacks_verdicts(measure)]
         measures[measure] = None if lacking else estimate(list(strata.values()), measure)
         if lacking:
             cells = "filled cells" if measure == "precision" else "both filled and empty cells"

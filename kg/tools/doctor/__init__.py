@@ -5,6 +5,7 @@ import queue
 import re
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -20,8 +21,6 @@ from kg.core.settings import Settings
 from kg.sources.open_lists import check_settings
 from kg.tools.doctor.checks import Check, checks
 from ontologies.errors import EnseigneError, OfflineError
-
-__all__ = ["DoctorReport", "Finding", "diagnose"]
 
 GRACE = 1.5  # a check may make several requests, so its deadline is this many time-outs
 LONGEST_DETAIL = 300
@@ -109,26 +108,20 @@ def _failure(check: Check, reason: str) -> Finding:
     return Finding(check.name, "failed", reason, check.cost, check.remedy)
 
 
-def _remarks(settings: Settings) -> list[Finding]:
-    remarks = []
+def _remarks(settings: Settings) -> Iterator[Finding]:
     if "https" in getproxies():
-        remarks.append(
-            Finding(
-                "Proxy",
-                "note",
-                "Services are asked through a proxy, but firms' sites are crawled directly.",
-                "If direct connections are blocked, every site is unreachable.",
-                "Build from a network that allows them.",
-            )
+        yield Finding(
+            "Proxy",
+            "note",
+            "Services are asked through a proxy, but firms' sites are crawled directly.",
+            "If direct connections are blocked, every site is unreachable.",
+            "Build from a network that allows them.",
         )
     if not settings.contact and "user_agent" not in settings.model_fields_set:
-        remarks.append(
-            Finding(
-                "Contact",
-                "note",
-                "Requests name nobody to write to.",
-                "Webmasters cannot reach you, and some open lists may refuse you.",
-                "Set ENSEIGNE_CONTACT to your e-mail address or web page.",
-            )
+        yield Finding(
+            "Contact",
+            "note",
+            "Requests name nobody to write to.",
+            "Webmasters cannot reach you, and some open lists may refuse you.",
+            "Set ENSEIGNE_CONTACT to your e-mail address or web page.",
         )
-    return remarks

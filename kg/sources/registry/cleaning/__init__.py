@@ -146,9 +146,8 @@ def _with_names(rows: pl.LazyFrame) -> pl.LazyFrame:
 def _with_owners(rows: pl.LazyFrame) -> pl.LazyFrame:
     """On a row with no SIRET, what would describe an establishment describes the firm."""
     firm_only = pl.col("siret").is_null()
-    moved = {f"firm_{name}": name for name in ["active", "created", "staff_band", *ACTIVITY]} | {
-        "trade_names": "shop_names"
-    }
+    moved = {f"firm_{name}": name for name in ["active", "created", "staff_band", *ACTIVITY]}
+    moved["trade_names"] = "shop_names"
     own_siret = pl.when("head_office").then("siret")
     return (
         rows.rename({"status": "active", "firm_status": "firm_active"})

@@ -239,9 +239,9 @@ def _contradicts_france(place: GivenPlace) -> bool:
 
 
 def _country_of_postcode(place: GivenPlace) -> tuple[str, str] | None:
-    for text in (
-        () if place.commune_code else filter(None, (place.postcode, place.address, place.town, place.foreign_town))
-    ):
+    if place.commune_code:
+        return None
+    for text in filter(None, (place.postcode, place.address, place.town, place.foreign_town)):
         prefix = re.search(PREFIX, text)
         if code := "MC" if re.search(MONACO, text) else prefix and country_of_code(prefix[1]):
             return code, french_name(code)
