@@ -13,6 +13,7 @@ from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Tables, as_written, facts_table, table_facts
+from kg.pipeline.firm_facts import firm_records
 from ontologies.text import Folded
 
 _SOMEONE = "M. Xxx"  # stands where the earlier rule masked a name, so that the number beside it is still a person's
@@ -39,28 +40,24 @@ def reviewed(tables: Tables, name: str) -> pl.DataFrame:
     for fact, written in zip(table_facts(facts), table_facts(as_written(facts)), strict=True):
         if (rule := rules.get(fact.owner)) and fact.basis != "certified":
             now = rule.masked_fact(written)
-            # What was masked then stays so: the site's own list of its people is no longer at hand.
+            # What was masked or personal then stays so: the site's own list of its people is no longer at hand.
             quote = fact.evidence.quote and rule.mask(fact.evidence.quote)
             personal_quote = written.evidence.quote if quote != written.evidence.quote else None
-            fact = replace(now, evidence=replace(now.evidence, quote=quote), personal_quote=personal_quote)
+            masked = replace(now.evidence, quote=quote)
+            fact = replace(now, evidence=masked, personal=now.personal or fact.personal, personal_quote=personal_quote)
         judged.append(fact)
     return facts_table(judged)
 
 
 def _rules(tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame) -> Iterator[tuple[str, Disclosure]]:
-    homes = dict(tables.read("sites").select("siren", "url").drop_nulls().rows())
-    concerned = pl.Series(list(homes), dtype=pl.String)
-    managers = tables.read("managers", concerned).filter(pl.col("manager_siren").is_null())
-    contacts = as_written(facts).filter(pl.col("kind").is_in(CONTACT_KINDS))
-    grouped = [
-        rows.join(concerned.to_frame("siren"), on="siren", how="semi").rows_by_key("siren", named=True)
-        for rows in (frames["firms"], frames["establishments"], managers, tables.read("texts", concerned), contacts)
-    ]
-    for siren, home in homes.items():
-        firms, branches, people, pages, found = (rows.get(siren, []) for rows in grouped)
-        reading = SiteReading(texts={page["page"]: page["text"] for page in pages})
-        identity = Identity.of(firms[0], branches, [person["name"] for person in people])
-        yield siren, Disclosure(identity, home, reading, _contacts(found, reading))
+    sites = tables.read("sites").drop_nulls("url")
+    pages = tables.read("texts").rows_by_key("siren", named=True)
+    contacts = as_written(facts).filter(pl.col("kind").is_in(CONTACT_KINDS)).rows_by_key("siren", named=True)
+    for firm in firm_records(frames | {"managers": tables.read("managers")}, sites).iter_rows(named=True):
+        siren = firm["siren"]
+        reading = SiteReading(texts={page["page"]: page["text"] for page in pages.get(siren, [])})
+        identity = Identity.of(firm, firm["branches"] or [], firm["managers"] or [])
+        yield siren, Disclosure(identity, firm["url"], reading, _contacts(contacts.get(siren, []), reading))
 
 
 def _contacts(facts: list[Row], reading: SiteReading) -> dict[tuple[str, str], list[Surroundings]]:

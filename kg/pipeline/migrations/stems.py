@@ -1,7 +1,9 @@
 """Keys the pages of discovery's crawls by today's stems. Format 1 kept Snowball's."""
 
+import sqlite3
 from dataclasses import replace
 
+from extractors.html.limits import UnreadablePageError
 from extractors.model import Page
 from kg.core.progress import log
 from kg.core.settings import Settings
@@ -26,19 +28,23 @@ def restem_crawls(workspace: Workspace, settings: Settings) -> None:
                         capture = archived(archive, entry.url)
                         new = _read_again(old, reader, capture.page) if capture else _from_labels(old)
                         session.crawl_log.record(replace(entry, reading=new))
-        except InputError as error:  # one damaged crawl must not keep the workspace shut
-            log.warning("The profile %s is left as it is: %s", name, error)
+        except (InputError, sqlite3.DatabaseError) as error:  # one damaged crawl must not keep the workspace shut
+            log.warning("The profile %s could not be upgraded. Crawl it again with --fresh. %s", name, error)
 
 
 def _read_again(old: PageReading, reader: Reader, page: Page) -> PageReading:
     """What a removal took out of the title and the links stays out."""
-    new, linked = reader.read(page), {link.url for link in old.links}
+    try:
+        new = reader.read(page)
+    except UnreadablePageError:
+        return _from_labels(old)
+    linked = {link.url for link in old.links}
     links = [link for link in new.links if link.url in linked]
     return replace(new, title=old.title, concepts=old.concepts, links=links)
 
 
 def _from_labels(reading: PageReading) -> PageReading:
-    """For an example that was a file. Its heaviest keywords, from which a profile is made, have their words."""
+    """For a page that cannot be read again. Its heaviest keywords, from which a profile is made, have their words."""
     keys = {key: next(iter(keys_of(label, reading.language)), key) for key, label in reading.labels.items()}
     return replace(
         reading,

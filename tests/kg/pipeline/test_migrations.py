@@ -4,13 +4,21 @@ import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from kg import Enseigne, EnseigneError
 from kg.core import files
+from kg.core.settings import load_settings
 from kg.core.workspace import FORMAT, Workspace
 from kg.graph.snapshots import all_snapshots, find_snapshot
 from kg.pipeline.migrations import MIGRATIONS
+from kg.pipeline.migrations.disclosure import reviewed
+from kg.pipeline.migrations.stems import restem_crawls
+from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.reading import PageReading
+from kg.sources.discovery.session import CRAWL_LOG_FILE, PROFILE_FILE, Session
+from kg.sources.discovery.words import keys_of
 from tests.support.build import CARPENTER, ROOFER, files_holding, triples, values
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -101,3 +109,31 @@ def test_a_damaged_marker_says_how_to_mend_it(demo_copy):
     assert advice in str(error.value)
     demo_copy.marker.write_text(advice)
     assert triples(Enseigne(demo_copy.root).snapshot) == before
+
+
+def test_a_contact_that_was_private_stays_so(tmp_path):
+    """Who the site's people were is no longer known, so today's rule cannot clear a mailbox."""
+    unpacked("workspace-format-1.zip", tmp_path)
+    tables = all_snapshots(Workspace(tmp_path))[0].tables
+    facts = tables.read("facts")
+    mailbox = facts.filter(kind="phone", basis="observed").head(1)
+    mailbox = mailbox.with_columns(kind=pl.lit("email"), value=pl.lit("contact@toits.example"), personal=True)
+    tables.write("facts", pl.concat([facts, mailbox]))
+    assert reviewed(tables, "facts").filter(value="contact@toits.example")["personal"].to_list() == [True]
+
+
+def test_crawls_get_todays_stems_whatever_is_damaged(tmp_path):
+    workspace, settings = Workspace(tmp_path), load_settings()
+    for name in ("cut", "roofs"):
+        (workspace.discovery / name).mkdir(parents=True)
+        (workspace.discovery / name / PROFILE_FILE).touch()
+    (workspace.discovery / "cut" / CRAWL_LOG_FILE).write_bytes(b"no database" * 100)
+    old = PageReading("Toits", "fr", {"old-stem": 1.0}, {"old-stem": "couvreurs"})
+    with Session(workspace, settings, "roofs") as session:
+        session.crawl_log.record(LogEntry("http://toits.example/", "read", reading=old))
+    (key,) = keys_of("couvreurs", "fr")
+    for _ in ("once", "again, as after a kill"):
+        restem_crawls(workspace, settings)
+        with Session(workspace, settings, "roofs") as session:
+            ((_, new),) = session.crawl_log.pages()
+        assert (new.keywords, new.labels) == ({key: 1.0}, {key: "couvreurs"})
