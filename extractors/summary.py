@@ -9,6 +9,7 @@ from ontologies.codes.schemes import SCHEMES, concept_iri
 from ontologies.namespaces import shorten
 
 _CONCEPT_LISTS = {"activities": "naf", "products": "cpf", "jobs": "rome"}
+_FIRST_LISTS = ("identifiers", "addresses", "phones", "faxes", "emails", "profiles")  # then any other kind's
 _ADDRESS_FIELDS = ("number", "street", "supplement", "box", "postcode", "city", "cedex", "commune", "text", "role")
 
 
@@ -33,7 +34,7 @@ def summary(site: str, reading: SiteReading) -> dict[str, Any]:
         "site": site,
         "kind": reading.kind,
         "names": reading.names,
-        **fields,
+        **dict.fromkeys(_FIRST_LISTS) | fields,
         **{
             name: [_concept(assertion) for assertion in asserted_codes(reading, scheme).values()]
             for name, scheme in _CONCEPT_LISTS.items()

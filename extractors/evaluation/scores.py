@@ -17,6 +17,7 @@ Found = TypeVar("Found")
 Wanted = TypeVar("Wanted")
 
 SAME_PHRASE, SAME_PLACE = 0.6, 0.5  # shares of words in common
+_DEPTHS = (1, 3)  # among how many of the first activities the main one is sought
 _LINKING = word_group("evaluation", "linking_words")
 _STREET_TYPES = word_group("evaluation", "street_words")
 
@@ -115,9 +116,6 @@ def _place(text: str | None) -> frozenset[str]:
 
 def _overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other) or 1)
-
-
-_DEPTHS = (1, 3)  # among how many of the first activities the main one is sought
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,7 @@ from ontologies.errors import EnseigneError, InputError
 from ontologies.vocabulary import Vocabulary
 
 SITES_PER_PROCESS = 4  # fewer do not repay starting one
+_DIED = "The process that read {} died."
 
 Group = list[tuple[int, str]]  # the sites of one domain, each after its place in the order given
 
@@ -33,7 +34,7 @@ class Extraction:
     """What was read on one site."""
 
     site: str  # as given
-    reading: SiteReading
+    reading: SiteReading = field(default_factory=SiteReading)
     home: str = ""  # the name of its first page
     url: str = ""
     error: str = ""  # why it could not be read; the reading is then empty
@@ -42,14 +43,12 @@ class Extraction:
 
 def extract(
     sites: Sequence[str | Path],
-    workspace: Workspace | Path | str | None = None,
+    workspace: Workspace | Path | None = None,
     settings: Settings | None = None,
     lexicon: bool = True,
 ) -> Iterator[Extraction]:
     """Reads each site (URL, WARC, HTML file or folder), in order. A workspace adds its own vocabulary."""
-    if isinstance(sites, str | Path):
-        sites = [sites]
-    if workspace is not None and not isinstance(workspace, Workspace):
+    if isinstance(workspace, Path):
         workspace = open_workspace(workspace)
     settings = settings or load_settings(workspace.root if workspace else None)
     # One process alone visits a domain, so that its delay between requests holds.
@@ -69,7 +68,7 @@ def extract(
 
 def evaluate(
     labels: Path | str,
-    workspace: Workspace | Path | str | None = None,
+    workspace: Workspace | Path | None = None,
     settings: Settings | None = None,
     lexicon: bool = True,
 ) -> Evaluation:
@@ -110,7 +109,7 @@ def _run(groups: list[Group], vocabulary: Vocabulary, settings: Settings) -> Ite
         vocabulary.save(saved := Path(folder, "vocabulary.json"))
         on_this_machine = settings.model_copy(update={"jobs": processes, "scheduler": None})
         for group, done in run_tasks(partial(_read_in_worker, saved, settings), groups, on_this_machine):
-            yield done or {index: _failed(site, f"The process that read {site} died.") for index, site in group}
+            yield done or {index: Extraction(site, error=_DIED.format(site)) for index, site in group}
 
 
 def _read_in_worker(vocabulary: Path, settings: Settings, group: Group) -> dict[int, Extraction]:
@@ -123,24 +122,18 @@ def _worker_reader(vocabulary: Path) -> SiteReader:
 
 
 def _read(group: Group, reader: SiteReader, settings: Settings) -> dict[int, Extraction]:
-    done = {}
-    for index, site in group:
-        try:
-            pages = load_site(site, settings)
-        except (EnseigneError, OSError) as error:
-            done[index] = _failed(site, str(error))
-        else:
-            reading = reader.read(pages)
-            successors = dict(_successors(reading, reader.vocabulary))
-            done[index] = Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)
-    return done
+    return {index: _extraction(site, reader, settings) for index, site in group}
 
 
-def _failed(site: str, error: str) -> Extraction:
-    return Extraction(site, SiteReading(), error=error)
-
-
-def _successors(reading: SiteReading, vocabulary: Vocabulary) -> Iterator[tuple[str, str]]:
-    for found in reading.assertions:
-        if successor := counterpart_shown(vocabulary, found.concept, found.evidence.quote, reading.texts.values()):
-            yield found.code, vocabulary.concepts[successor].code
+def _extraction(site: str, reader: SiteReader, settings: Settings) -> Extraction:
+    try:
+        pages = load_site(site, settings)
+    except (EnseigneError, OSError) as error:
+        return Extraction(site, error=str(error))
+    reading, vocabulary = reader.read(pages), reader.vocabulary
+    successors = {
+        found.code: vocabulary.concepts[successor].code
+        for found in reading.assertions
+        if (successor := counterpart_shown(vocabulary, found.concept, found.evidence.quote, reading.texts.values()))
+    }
+    return Extraction(site, reading, pages[0].name, pages[0].url, naf2025=successors)

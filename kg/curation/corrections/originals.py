@@ -67,7 +67,7 @@ def keeps_originals(snapshot: Snapshot) -> bool:
 
 
 def with_originals(frames: Frames, previous: Snapshot) -> Frames:
-    """The rows that an edition carries over from `previous`, as they were before any correction."""
+    """The rows that a run carries over from `previous`, as they were before any correction."""
     originals = Originals.of(previous)
     sites, facts, addresses = (originals.laid_over(name, frames[name]) for name in NAMES)
     return frames | {
