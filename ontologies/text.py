@@ -125,8 +125,11 @@ class Folded:
                     self.shifts.append(self.shifts[-1] + len(letters) - 1)
                     self.ends.append(found.end() + self.shifts[-1])
                     spelling = self._cased(letters, found.start())
+                before = self.source[done : found.start()]
+                if before and not letters:  # an accent written apart stays on its letter
+                    before = before[:-1] + unicodedata.normalize("NFC", before[-1] + found[0])[0]
                 flat += (self.flat[done : found.start()], letters)
-                text += (self.source[done : found.start()], spelling)
+                text += (before, spelling)
                 done = found.end()
         if done:
             self.flat = "".join([*flat, self.flat[done:]])

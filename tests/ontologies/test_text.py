@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyoxigraph import RdfFormat, parse
 
+from extractors import parse_address
 from ontologies.rdf.statements import iri, literal
 from ontologies.text import Folded, flatten, fold, words
 
@@ -16,10 +17,14 @@ def test_folding_drops_case_accents_and_ligatures():
 def test_a_ligature_is_spelt_out_and_found_again_where_it_was_written():
     folded = Folded("Œuvre • CŒUR, sœur Hele\u0300ne Łuk ? 5 €")
     assert folded.flat == "oeuvre | coeur, soeur helene luk ? 5 $"
-    assert folded.text == "Oeuvre • COEUR, soeur Helene Łuk ? 5 €"
+    assert folded.text == "Oeuvre • COEUR, soeur Helène Łuk ? 5 €"
     written = [folded.written(*word.span()) for word in re.finditer("[a-z]+", folded.flat)]
     assert written == ["Œuvre", "CŒUR", "sœur", "Hele\u0300ne", "Łuk"]
     assert folded.restored("Noel au Coeur", 0, len(folded.flat)) == "Noel au Cœur"
+
+
+def test_an_address_keeps_accents_that_were_written_apart_from_their_letters():
+    assert parse_address("4 rue de l'E\u0301glise 57000 Metz").street == "rue de l'Église"
 
 
 @given(st.text("aZ é?Œœæßﬃø\u0301\u00ad’–.\n"))
