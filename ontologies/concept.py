@@ -91,6 +91,12 @@ def scheme_iri(key: str) -> str:
     return SCHEMES[key].iri if key in SCHEMES else f"{W3ID}scheme/{key}"
 
 
+def scheme_statements(key: str) -> Iterator[Statement]:
+    """The type and label of a scheme, official or not."""
+    yield scheme_iri(key), TYPE, SKOS + "ConceptScheme"
+    yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
+
+
 def lineage(scheme: Scheme, code: str | None) -> Iterator[Concept]:
     """A code's concept and its ancestors, as far as the code's shape tells."""
     while code and (level := scheme.level(code)):
@@ -98,10 +104,8 @@ def lineage(scheme: Scheme, code: str | None) -> Iterator[Concept]:
         parents = [scheme.concept_iri(parent)] if parent else []
         links = {}
         if scheme.european:
-            match = "broadMatch" if level.name == "subclass" else "exactMatch"
-            links[match] = [
-                scheme.european + (parent if parent and level.name == "subclass" else code).replace(".", "")
-            ]
+            match, european = ("broadMatch", parent) if parent and level.name == "subclass" else ("exactMatch", code)
+            links[match] = [scheme.european + european.replace(".", "")]
         label = f"{scheme.title} {code}"
         yield Concept(scheme.concept_iri(code), scheme.key, code, label, level.name, parents, {}, {}, links)
         code = parent

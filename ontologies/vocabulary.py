@@ -15,11 +15,11 @@ import msgspec
 
 from ontologies.codes.naf import Correspondence
 from ontologies.codes.schemes import SCHEMES, official_code
-from ontologies.concept import Concept, Term, lineage, scheme_iri
+from ontologies.concept import Concept, Term, lineage, scheme_statements
 from ontologies.loading.definitions import Expression, holds
 from ontologies.loading.interpretation import Interpretation
 from ontologies.loading.layers import Stack, VocabularyFiles, stack
-from ontologies.rdf.statements import PREF_LABEL, RECODING_LINKS, SKOS, TYPE, Statement, Text, line
+from ontologies.rdf.statements import RECODING_LINKS, Statement, line
 from ontologies.rdf.writing import rdflib_graph
 from ontologies.text import fold, short_digest
 
@@ -167,8 +167,7 @@ class Vocabulary:
 
     def statements(self) -> Iterator[Statement]:
         for key in self.schemes:
-            yield scheme_iri(key), TYPE, SKOS + "ConceptScheme"
-            yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
+            yield from scheme_statements(key)
         for concept in self.concepts.values():
             yield from concept.statements()
         yield from (term.statement for term in (*self.own_terms, *self.carried_terms) if not self.is_label(term))

@@ -38,10 +38,8 @@ def rank(snapshot: Snapshot, text: str, limit: int) -> list[tuple[str, float]]:
     """The SIRENs and scores that `search` would give, and nothing else."""
     index = open_index(snapshot)
     best = _best(index, SearchRequest(text), limit)
-    sirens = index.columns.siren[best.rows].tolist()
-    return [
-        (f"{siren:09}", round(score, SCORE_DIGITS)) for siren, score in zip(sirens, best.scores.tolist(), strict=True)
-    ]
+    rows = zip(index.columns.siren[best.rows].tolist(), best.scores.tolist(), strict=True)
+    return [(f"{siren:09}", round(score, SCORE_DIGITS)) for siren, score in rows]
 
 
 def points(snapshot: Snapshot, request: SearchRequest, limit: int = 5000) -> list[tuple[str, float, float]]:

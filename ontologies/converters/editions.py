@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from ontologies.codes.schemes import SCHEMES, Scheme, concept_iri
-from ontologies.concept import Concept, lineage
+from ontologies.concept import Concept, lineage, scheme_statements
 from ontologies.loading.layers import LINK_SETS
 from ontologies.namespaces import W3ID
 from ontologies.rdf.statements import (
@@ -15,8 +15,6 @@ from ontologies.rdf.statements import (
     NOTE_PROPERTIES,
     ONTOLOGY,
     OWL,
-    PREF_LABEL,
-    SKOS,
     TYPE,
     Statement,
     Text,
@@ -98,8 +96,7 @@ class SchemeEdition:
     def statements(self) -> Iterator[Statement]:
         scheme = self.scheme
         yield from header(scheme.key, scheme.title, scheme.publisher, self.version)
-        yield scheme.iri, TYPE, SKOS + "ConceptScheme"
-        yield scheme.iri, PREF_LABEL, Text(scheme.title, "fr")
+        yield from scheme_statements(scheme.key)
         for code, concept in self.concepts.items():
             notes = {kind: list(texts) for kind, texts in self._notes.get(code, {}).items()}
             if "definition" in notes:  # its sentences have an order, which RDF would lose

@@ -8,19 +8,9 @@ from ontologies.rdf.statements import CLASS, OWL, RDF, RDFS, TYPE, Node, Stateme
 from ontologies.rdf.writing import DECLARATIONS
 
 _DEEPEST = 40
-_SETS = {OWL + name for name in ("intersectionOf", "unionOf", "oneOf", "members", "distinctMembers", "disjointUnionOf")}
-_SYMMETRIC = {
-    OWL + name
-    for name in (
-        "disjointWith",
-        "equivalentClass",
-        "equivalentProperty",
-        "propertyDisjointWith",
-        "inverseOf",
-        "sameAs",
-        "differentFrom",
-    )
-}
+_SETS = {OWL + name for name in "intersectionOf unionOf oneOf members distinctMembers disjointUnionOf".split()}
+_BOTH_WAYS = "disjointWith equivalentClass equivalentProperty propertyDisjointWith inverseOf sameAs differentFrom"
+_SYMMETRIC = {OWL + name for name in _BOTH_WAYS.split()}
 _ROUTINE = (DECLARATIONS - {CLASS}) | {RDFS + "Datatype"}
 
 
@@ -63,9 +53,9 @@ def _sentences(statements: set[Statement]) -> Iterator[str]:
     for subject, predicate, value in statements:
         if not is_blank(subject) and not (predicate == TYPE and value in _ROUTINE):
             sides = [show(subject), show(value, 0, predicate in _SETS)]
-            yield f" {show(predicate)} ".join(
-                sorted(sides) if predicate in _SYMMETRIC and not is_blank(value) else sides
-            )
+            if predicate in _SYMMETRIC and not is_blank(value):
+                sides.sort()
+            yield f" {show(predicate)} ".join(sides)
     for subject in sorted(filter(is_blank, about), key=values.__contains__):
         if subject not in shown:
             yield show(subject)

@@ -72,10 +72,8 @@ class Integrity:
             except CycleError as error:
                 cycle = error.args[1][::-1]
                 parents[cycle[0]].remove(cycle[1])
-                path = " → ".join(
-                    map(shorten, cycle if len(cycle) <= _STEPS_SHOWN + 1 else [*cycle[:_STEPS_SHOWN], "…"])
-                )
-                yield Problem("error", "cycle", cycle[0], f"is its own ancestor: {path}")
+                steps = cycle if len(cycle) <= _STEPS_SHOWN + 1 else [*cycle[:_STEPS_SHOWN], "…"]
+                yield Problem("error", "cycle", cycle[0], "is its own ancestor: " + " → ".join(map(shorten, steps)))
 
     def _orphans(self) -> Iterator[Problem]:
         concepts = self._vocabulary.concepts
@@ -88,9 +86,8 @@ class Integrity:
                 yield Problem("error", "orphan", iri, f"is under {shorten(parent)}, which does not exist")
             if concept := concepts.get(iri):
                 is_top = iri in tops or SKOS + "topConceptOf" in about or CONCEPT not in about.get(TYPE, ())
-                if concept.level == "own" and not (
-                    is_top or above or concept.parents or self._vocabulary.children(iri)
-                ):
+                is_placed = is_top or above or concept.parents or self._vocabulary.children(iri)
+                if concept.level == "own" and not is_placed:
                     yield Problem("warning", "orphan", iri, "has no parent and no child, and is not a top concept")
                 related = set(concept.links.get("related", ()))
                 for other in related and related.intersection(self._vocabulary.ancestors(iri)):

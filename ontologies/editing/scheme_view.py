@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from ontologies.codes.schemes import SCHEMES, official_code
-from ontologies.concept import scheme_iri
+from ontologies.concept import scheme_iri, scheme_statements
 from ontologies.converters.editions import ontology_iri
 from ontologies.editing.decisions import Decision
 from ontologies.loading.definitions import BASES
@@ -14,7 +14,6 @@ from ontologies.rdf.statements import (
     LABEL,
     NOTATION,
     ONTOLOGY,
-    PREF_LABEL,
     RDFS,
     SKOS,
     TERM_PROPERTIES,
@@ -86,8 +85,7 @@ def _implied(members: dict[str, None], vocabulary: Vocabulary, written: list[Sta
                 schemes.add(concept.scheme)
             yield statement
     for scheme in schemes:
-        yield scheme_iri(scheme), TYPE, SKOS + "ConceptScheme"
-        yield scheme_iri(scheme), PREF_LABEL, Text(SCHEMES[scheme].title if scheme in SCHEMES else scheme, "fr")
+        yield from scheme_statements(scheme)
 
 
 def _header(key: str, found: list[Statement]) -> Iterator[Statement]:

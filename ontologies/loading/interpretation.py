@@ -72,9 +72,8 @@ class Interpretation:
         for subject, about in self._about.items():
             if not RELATION_PROPERTIES.isdisjoint(about) and not is_blank(subject):
                 kept = RELATION_PROPERTIES if subject in self.concepts else {*RELATION_PROPERTIES, TYPE, LABEL}
-                yield from (
-                    (subject, p, value) for p in about if p in kept for value in about[p] if not is_blank(value)
-                )
+                for predicate in filter(kept.__contains__, about):
+                    yield from ((subject, predicate, value) for value in about[predicate] if not is_blank(value))
 
     def _values(self, subject: str, *predicates: str) -> list[Node]:
         about = self._about.get(subject, {})

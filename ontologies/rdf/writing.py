@@ -1,6 +1,7 @@
 """Writes statements as sorted Turtle, RDF/XML or an rdflib graph, each value exactly as it was read.
 
-Files are not left to rdflib: it writes them four to nine times more slowly, and its Turtle rounds doubles.
+Files are not left to rdflib: it is several times slower, its Turtle rounds doubles, and its RDF/XML comes in another
+order at each run.
 """
 
 import re

@@ -112,11 +112,9 @@ class Forgotten:
 
     def scrub_page(self, page: Page) -> Page | None:
         """None for a page that is itself forgotten."""
-        return (
-            None
-            if self.covers(page.url) or self.covers(page.name)
-            else replace(page, body=self.scrub(page.body, page.url))
-        )
+        if self.covers(page.url) or self.covers(page.name):
+            return None
+        return replace(page, body=self.scrub(page.body, page.url))
 
     def scrub(self, body: bytes, url: str = "") -> bytes:
         if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):

@@ -127,9 +127,9 @@ def _is_the_firms(handle: str, roster: Roster, public: Collection[str]) -> bool:
 
 def _cut_numbers(text: str, personal: Collection[str], shown: list[Span]) -> Iterator[Span]:
     """A long line is quoted from one space to another, which may fall within a number."""
-    for found in (
-        (_FIRST_DIGITS.match(text), _LAST_DIGITS.search(text, max(0, len(text) - _CUT_REACH))) if personal else ()
-    ):
+    if not personal:
+        return
+    for found in (_FIRST_DIGITS.match(text), _LAST_DIGITS.search(text, max(0, len(text) - _CUT_REACH))):
         if found and not any(first <= found.start(1) < last for first, last in shown):
             digits = re.sub(r"\D", "", found[1]).removeprefix("0")
             if any(digits in value for value in personal):

@@ -24,20 +24,15 @@ _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
 
 def hits(page: Matches, read: Understanding, index: SearchIndex, lang: str) -> list[Hit]:
-    explainer = Explainer(read, index, lang)
+    """The results for these matches, in their order."""
+    writer = HitWriter(read, index, lang)
     sirens = index.columns.siren[page.rows].tolist()
     numbers = (page.locations - index.columns.location_start[page.rows]).tolist()
     entries = list(zip(sirens, page.scores.tolist(), numbers, page.distances.tolist(), strict=True))
     found = []
     for start in range(0, len(entries), _BATCH):
         documents = index.documents(sirens[start : start + _BATCH])
-        for siren, score, number, distance in entries[start : start + _BATCH]:
-            card = card_of(documents[siren])
-            locations = card["locations"] or [{}]
-            asked = (location for location in locations if read.identifier and location.get("siret") == read.identifier)
-            location = next(asked, locations[max(number, 0)])
-            why = explainer.reasons(card, documents[siren])
-            found.append(_hit(card, location, score, distance, why, index, lang))
+        found += [writer.hit(documents[siren], *match) for siren, *match in entries[start : start + _BATCH]]
     return found
 
 
@@ -64,56 +59,53 @@ def town_of(location: dict[str, Any], index: SearchIndex) -> str | None:
     return commune.name if commune else location.get("town")
 
 
-def _hit(
-    card: Card,
-    location: dict[str, Any],
-    score: float,
-    distance: float,
-    why: list[Reason],
-    index: SearchIndex,
-    lang: str,
-) -> Hit:
-    contacts = contacts_at(card, location)
-    return Hit(
-        siren=card["siren"],
-        name=card["name"] or next(iter(card["names"] or ()), None),
-        score=round(score, SCORE_DIGITS),
-        iri=firm_iri(index.snapshot.base_uri, card["siren"]),
-        active=card["active"] is not False,
-        activity=declared_activity(card, index, lang),
-        staff_band=card["staff_band"],
-        website=contacts.get("website"),
-        phone=contacts.get("phone"),
-        email=contacts.get("email"),
-        siret=location.get("siret"),
-        address=location.get("street"),
-        postcode=location.get("postcode"),
-        town=town_of(location, index),
-        commune=None if location.get("commune") == NOWHERE else location.get("commune"),
-        country=location.get("country"),
-        lon=location.get("lon"),
-        lat=location.get("lat"),
-        precision=location.get("precision"),
-        distance_km=None if isnan(distance) or location.get("lon") is None else round(distance, 2),
-        why=why,
-    )
-
-
 def _spellings(part: QueryPart, index: SearchIndex) -> list[list[str]]:
     telling = [word for word in part.words if word not in SMALL_WORDS]
     return [[*index.forms(word), *part.variants, *part.misspelt] for word in telling]
 
 
-class Explainer:
-    """Gives the reasons why a firm matched one search."""
+class HitWriter:
+    """Writes the results of one search, each with the reasons why its firm matched."""
 
     def __init__(self, read: Understanding, index: SearchIndex, lang: str) -> None:
-        self.concepts, self.lang = index.concepts, lang
+        self.index, self.concepts, self.lang = index, index.concepts, lang
+        self.identifier = read.identifier
         self.parts = [(part, Highlighter(_spellings(part, index))) for part in read.parts if part.required]
         groups = [group for part, _ in self.parts for group in _spellings(part, index)]
         self.highlighter = Highlighter([*groups, [word for word in read.doubtful.split() if word not in SMALL_WORDS]])
 
-    def reasons(self, card: Card, document: Document) -> list[Reason]:
+    def hit(self, document: Document, score: float, number: int, distance: float) -> Hit:
+        """The firm at the establishment whose SIRET was searched, or else at its location of this number."""
+        card = card_of(document)
+        locations = card["locations"] or [{}]
+        asked = (location for location in locations if self.identifier and location.get("siret") == self.identifier)
+        location = next(asked, locations[max(number, 0)])
+        contacts = contacts_at(card, location)
+        return Hit(
+            siren=card["siren"],
+            name=card["name"] or next(iter(card["names"] or ()), None),
+            score=round(score, SCORE_DIGITS),
+            iri=firm_iri(self.index.snapshot.base_uri, card["siren"]),
+            active=card["active"] is not False,
+            activity=declared_activity(card, self.index, self.lang),
+            staff_band=card["staff_band"],
+            website=contacts.get("website"),
+            phone=contacts.get("phone"),
+            email=contacts.get("email"),
+            siret=location.get("siret"),
+            address=location.get("street"),
+            postcode=location.get("postcode"),
+            town=town_of(location, self.index),
+            commune=None if location.get("commune") == NOWHERE else location.get("commune"),
+            country=location.get("country"),
+            lon=location.get("lon"),
+            lat=location.get("lat"),
+            precision=location.get("precision"),
+            distance_km=None if isnan(distance) or location.get("lon") is None else round(distance, 2),
+            why=self._reasons(card, document),
+        )
+
+    def _reasons(self, card: Card, document: Document) -> list[Reason]:
         """What its site says first, then the registry, then its name."""
         found: dict[tuple[str, str], Reason] = {}
         for part, highlighter in self.parts:

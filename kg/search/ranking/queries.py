@@ -46,9 +46,8 @@ def each(queries: Iterable[Query]) -> Query:
 
 
 def identified(identifier: str) -> Query:
-    return Query.const_score_query(
-        term("siren", int(identifier)) if len(identifier) == _SIREN_DIGITS else term("sirets", identifier), 1
-    )
+    query = term("siren", int(identifier)) if len(identifier) == _SIREN_DIGITS else term("sirets", identifier)
+    return Query.const_score_query(query, 1)
 
 
 def about(concepts: Sequence[str]) -> Query:
@@ -114,15 +113,11 @@ def _word(field: str, word: str, variants: Sequence[str], weight: float, index: 
 def _phrase(words: Sequence[str], slop: int, weight: float, index: SearchIndex) -> Query:
     """As typed; unless it must be exact, also with each word in the form that sites use most."""
     usual = [max(index.forms(word), key=lambda form: index.searcher.doc_freq("text", form)) for word in words]
-    return Query.disjunction_max_query(
-        [
-            Query.boost_query(
-                Query.phrase_query(SCHEMA, "text", list(forms), slop),
-                weight / sum(_ceiling("text", form, index) for form in forms),
-            )
-            for forms in dict.fromkeys([tuple(words), tuple(usual if slop else words)])
-        ]
-    )
+    spellings = []
+    for forms in dict.fromkeys([tuple(words), tuple(usual if slop else words)]):
+        ceiling = sum(_ceiling("text", form, index) for form in forms)
+        spellings.append(Query.boost_query(Query.phrase_query(SCHEMA, "text", list(forms), slop), weight / ceiling))
+    return Query.disjunction_max_query(spellings)
 
 
 def _scaled(field: str, word: str, weight: float, index: SearchIndex) -> Query:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import count
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -61,15 +60,12 @@ def _items(html: str) -> list[str]:
 
 
 def _select(columns: str, graph: str, pattern: str, settings: Settings) -> Iterator[dict[str, str]]:
-    for page in count():
-        rows = _rows(
-            columns, graph, pattern, f"ORDER BY {columns} LIMIT {PAGE_ROWS} OFFSET {page * PAGE_ROWS}", settings
-        )
+    for offset in range(0, _MOST_PAGES * PAGE_ROWS + 1, PAGE_ROWS):
+        rows = _rows(columns, graph, pattern, f"ORDER BY {columns} LIMIT {PAGE_ROWS} OFFSET {offset}", settings)
         yield from rows
         if len(rows) < PAGE_ROWS:
             return
-        if page == _MOST_PAGES:
-            raise ServiceError(f"{NAME} sent far more rows than a classification has.")
+    raise ServiceError(f"{NAME} sent far more rows than a classification has.")
 
 
 def _rows(columns: str, graph: str, pattern: str, modifiers: str, settings: Settings) -> list[dict[str, str]]:
