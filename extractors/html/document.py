@@ -60,8 +60,17 @@ def decode(body: bytes, content_type: str = "") -> str:
 
     UTF-8 comes before what is declared, since other encodings hardly ever pass for it and servers often mislabel it.
     """
+    return _decoded(body, content_type).unicode_markup or ""
+
+
+def charset_of(body: bytes, content_type: str = "") -> str:
+    """The encoding in which `decode` reads it."""
+    return _decoded(body, content_type).original_encoding or "utf-8"
+
+
+def _decoded(body: bytes, content_type: str) -> UnicodeDammit:
     declared = _CHARSET.findall(f"{content_type} {body[:_CHARSET_REACH].decode('latin-1')}".lower())
-    return UnicodeDammit(body or b" ", user_encodings=["utf-8", *declared, "windows-1252"]).unicode_markup or ""
+    return UnicodeDammit(body or b" ", user_encodings=["utf-8", *declared, "windows-1252"])
 
 
 def parse(page: Page, home: bool = False, template: Template | None = None) -> Document:

@@ -16,7 +16,7 @@ import polars as pl
 
 from extractors.fields import registry
 from extractors.fields.profiles import profile_url
-from extractors.html.document import cloudflare_email
+from extractors.html.document import charset_of, cloudflare_email
 from extractors.model import Page
 from kg.core.files import write_text
 from kg.core.tabular import read_table
@@ -114,13 +114,18 @@ class Forgotten:
         """None for a page that is itself forgotten."""
         if self.covers(page.url) or self.covers(page.name):
             return None
-        return replace(page, body=self.scrub(page.body, page.url))
+        return replace(page, body=self.scrub(page.body, page.url, page.content_type))
 
-    def scrub(self, body: bytes, url: str = "") -> bytes:
+    def scrub(self, body: bytes, url: str = "", content_type: str = "") -> bytes:
+        """The page's bytes without what is forgotten, in their own encoding."""
         if body.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
             plain = body.decode("utf-16", errors="replace").encode()
             cleaned = self.scrub(plain, url)
             return body if cleaned == plain else cleaned.decode(errors="replace").encode("utf-16")
+        if self.names and (charset := charset_of(body, content_type)) not in ("utf-8", "windows-1252"):
+            text = body.decode(charset, errors="replace")
+            if (unnamed := self._without_names(text, url)) != text:
+                body = unnamed.encode(charset, errors="xmlcharrefreplace")
         if self.pages or self.names:
             # Bytes that are not UTF-8 come back as they were.
             text = edited_as_read(body.decode(errors="surrogateescape"), self._link_edits)

@@ -125,3 +125,13 @@ def test_one_profile_is_covered_in_every_spelling_and_alone():
 def test_what_is_not_a_whole_name_is_refused(typed):
     with pytest.raises(InputError):
         as_kept("name", typed)
+
+
+@pytest.mark.parametrize(
+    "name, charset", [("Anne Lecœur", "iso-8859-15"), ("Łucja Wałęsa", "iso-8859-2"), ("Hélène Roy", "macintosh")]
+)
+@pytest.mark.parametrize("header, meta", [("text/html; charset={}", ""), ("text/html", "<meta charset={}>")])
+def test_a_name_goes_from_a_page_in_the_charset_that_it_declares(name, charset, header, meta):
+    markup = meta.format(charset) + "<p>Été : {}</p>"
+    page = Page("https://toits.example/", "", markup.format(name).encode(charset), "", header.format(charset))
+    assert forgetting(name).scrub_page(page).body == markup.format("M. Xxx ").encode(charset)
