@@ -1,6 +1,5 @@
-"""What goes into the extractors and what comes out: pages, a site's reading, facts and their IRIs."""
+"""What goes into the extractors and what comes out: pages, a site's reading, and facts."""
 
-import hashlib
 from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
@@ -12,7 +11,6 @@ SiteKind = Literal["company", "directory", "council", "association", "media", "o
 LISTING_KINDS: tuple[SiteKind, ...] = ("directory", "council", "media")  # sites that are mostly about other people
 CONCEPT_KINDS = ("activity", "product", "job", "topic")  # the kinds of fact whose values are concepts
 _SCHEME_KINDS = {"naf": "activity", "naf2025": "activity", "cpf": "product", "rome": "job"}  # others give topics
-_HASH_BYTES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -268,17 +266,3 @@ def own_facts(reading: SiteReading, owner: str) -> Iterator[tuple[Fact, Contact 
 
 def is_own(finding: Contact | Address | Assertion) -> bool:
     return isinstance(finding, Assertion) or finding.role == "own"
-
-
-def namespace(base: str, thing: str) -> str:
-    """What the IRIs of all the establishments, addresses, communes... of a graph start with."""
-    return f"{base}id/{thing}/"
-
-
-def firm_namespace(base: str) -> str:
-    return namespace(base, "company")
-
-
-def minted(base: str, thing: str, *parts: str) -> str:
-    """An IRI that hashes an owner with some content, so that it is the same in every build."""
-    return namespace(base, thing) + hashlib.blake2b("|".join(parts).encode(), digest_size=_HASH_BYTES).hexdigest()

@@ -6,17 +6,8 @@ from dataclasses import replace
 from functools import cache
 
 from extractors.fields.registry import KINDS
-from extractors.model import (
-    CONCEPT_KINDS,
-    Address,
-    Fact,
-    FirmAddress,
-    SiteReading,
-    firm_namespace,
-    minted,
-    namespace,
-    own_facts,
-)
+from extractors.iris import firm_namespace, minted, namespace
+from extractors.model import CONCEPT_KINDS, Address, Fact, FirmAddress, SiteReading, own_facts
 from ontologies.loading.layers import core_statements
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import iri, literal

@@ -5,7 +5,7 @@ Addresses and evidence are minted by the emitter, in `extractors.rdf`, under the
 
 import re
 
-from extractors.model import firm_namespace, minted, namespace
+from extractors.iris import firm_namespace, minted, namespace
 
 
 def firm_iri(base: str, siren: str = "") -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 from pyoxigraph import RdfFormat, parse, serialize
 
-from extractors.model import minted
+from extractors.iris import minted
 from extractors.rdf import fact_triples, owner_triples, written_address_triples
 from kg.core.identifiers import siren_of
 from kg.core.settings import Settings

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from extractors.model import minted
+from extractors.iris import minted
 from extractors.rdf import ADDRESS_PREDICATES, BAN_ID, BAN_PAGE
 from kg.graph.iris import establishment_iri, place_iri
 from kg.graph.triples.columns import describe, joined, link, point_triples, term, text
