@@ -17,7 +17,7 @@ from kg.core.settings import Settings, load_settings
 from kg.core.workspace import Workspace
 from kg.sparql.formats import DOCUMENTS, TABLES
 from kg.web import context, display, routes
-from kg.web.editing import csrf_token, editing, editor
+from kg.web.editing import csrf_token, editor, require_editor
 from kg.web.errors import handle_errors
 from kg.web.language import localise
 from kg.web.monitoring import monitor
@@ -82,9 +82,8 @@ def _add_routes(app: Flask, settings: Settings) -> None:
         if settings.edit or name not in EDITORS_ROUTES:
             app.register_blueprint(importlib.import_module(f"{routes.__name__}.{name}").blueprint)
         else:
-            refuse = editing(lambda **path: "")
             for rule in (f"/{name}", f"/{name}/<path:rest>"):
-                app.add_url_rule(rule, name, refuse, methods=["GET", "POST"])
+                app.add_url_rule(rule, rule, lambda **path: require_editor() or "", methods=["GET", "POST"])
 
 
 def _equip_templates(app: Flask, settings: Settings) -> None:

@@ -2,9 +2,6 @@
 
 import hmac
 import secrets
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
 
 from flask import abort, current_app, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -14,28 +11,23 @@ from werkzeug.exceptions import Unauthorized
 from kg.web import context
 from ontologies.errors import Message
 
-View = Callable[..., ResponseReturnValue]
 LONGEST_NAME = 80
 READING = ("GET", "HEAD", "OPTIONS")
 
 
-def editing(view: View) -> View:
-    """Needs `serve --edit`, then a signed-in session with its CSRF token, or the token as `Authorization: Bearer`."""
+def require_editor() -> ResponseReturnValue | None:
+    """For a blueprint's `before_request`, so that none of its routes can be left open. Sends a browser to sign in.
 
-    @wraps(view)
-    def guarded(**arguments: Any) -> ResponseReturnValue:
-        require_editing()
-        if not _has_bearer_token():
-            if "editor" not in session:
-                if request.method in READING and "text/html" in request.headers.get("Accept", ""):
-                    return redirect(url_for("sign_in.form", next=request.full_path.rstrip("?")))
-                raise Unauthorized(
-                    Message("Sign in, or send the editing token."), www_authenticate=WWWAuthenticate("bearer")
-                )
-            require_csrf_token()
-        return view(**arguments)
-
-    return guarded
+    Needs `serve --edit`, then a signed-in session with its CSRF token, or the token as `Authorization: Bearer`.
+    """
+    require_editing()
+    if "editor" in session and not _has_bearer_token():
+        require_csrf_token()
+    if editor():
+        return None
+    if request.method in READING and "text/html" in request.headers.get("Accept", ""):
+        return redirect(url_for("sign_in.form", next=request.full_path.rstrip("?")))
+    raise Unauthorized(Message("Sign in, or send the editing token."), www_authenticate=WWWAuthenticate("bearer"))
 
 
 def editor() -> str | None:

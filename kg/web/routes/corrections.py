@@ -8,16 +8,16 @@ from kg.core.workspace import WorkspaceBusyError
 from kg.curation.corrections import Correction, record
 from kg.pipeline.run import republish
 from kg.web import context
-from kg.web.editing import editing, editor
+from kg.web.editing import editor, require_editor
 from kg.web.errors import explained
 from ontologies.errors import EnseigneError, InputError
 
 blueprint = Blueprint("corrections", __name__)
+blueprint.before_request(require_editor)
 LONGEST_MESSAGE = 600  # it travels in a cookie
 
 
 @blueprint.post("/corrections/<string(length=9):siren>")
-@editing
 def correct(siren: str) -> ResponseReturnValue:
     given = {name: request.form.get(name, "") for name in ("action", "kind", "value", "siret", "note")}
     try:

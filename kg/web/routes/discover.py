@@ -18,12 +18,13 @@ from kg.sources.discovery.session import Session, names_in
 from kg.tools.discover.running import is_busy, prepare, start_in_background
 from kg.web import context
 from kg.web.display import add_entry
-from kg.web.editing import editing
+from kg.web.editing import require_editor
 from kg.web.errors import explained
 from kg.web.language import language
 from ontologies.errors import InputError, Message
 
 blueprint = Blueprint("discover", __name__, url_prefix="/discover")
+blueprint.before_request(require_editor)
 add_entry("discover.index", "Discover", editing=True)
 
 MAX_EXAMPLES = 50
@@ -42,7 +43,6 @@ def _session(name: str) -> Session:
 
 
 @blueprint.route("", methods=["GET", "POST"])
-@editing
 def index() -> ResponseReturnValue:
     status = 200
     if request.method == "POST":
@@ -89,7 +89,6 @@ def _progress(session: Session) -> dict[str, Any]:
 
 
 @blueprint.route("/<name>/profile", methods=["GET", "POST"])
-@editing
 def profile(name: str) -> ResponseReturnValue:
     with _session(name) as session:
         if request.method == "POST":
@@ -107,7 +106,6 @@ def profile(name: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/<name>")
-@editing
 def results(name: str) -> ResponseReturnValue:
     with _session(name) as session:
         state, found = _progress(session), results_of(session)
@@ -124,14 +122,12 @@ def results(name: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/<name>/progress")
-@editing
 def progress(name: str) -> ResponseReturnValue:
     with _session(name) as session:
         return render_template("discover/progress.html", name=name, **_progress(session))
 
 
 @blueprint.post("/<name>/crawl")
-@editing
 def crawl(name: str) -> ResponseReturnValue:
     with _session(name) as session:
         if "stop" in request.form:
@@ -147,7 +143,6 @@ def crawl(name: str) -> ResponseReturnValue:
 
 
 @blueprint.post("/<name>/mark")
-@editing
 def mark(name: str) -> ResponseReturnValue:
     form = request.form
     if form.get("mark") not in MARKS:
@@ -161,7 +156,6 @@ def mark(name: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/<name>/alerts.atom")
-@editing
 def alerts(name: str) -> ResponseReturnValue:
     with _session(name) as session:
         return Response(feed(session), mimetype="application/atom+xml")

@@ -21,12 +21,13 @@ from kg.vocabularies.lookup import match_concepts
 from kg.vocabularies.recoding import pending_terms
 from kg.web import context
 from kg.web.display import add_entry
-from kg.web.editing import editing, editor
+from kg.web.editing import editor, require_editor
 from kg.web.language import ngettext
 from ontologies.editing.decisions import Decision
 from ontologies.errors import InputError, Message, replaced
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
+blueprint.before_request(require_editor)
 add_entry("workbench.index", "Workbench", editing=True)
 
 PATIENCE = 3.0  # seconds that a request waits for a task, before it shows its progress
@@ -47,7 +48,6 @@ def _show(name: str, **values: Any) -> str:
 
 
 @blueprint.get("")
-@editing
 def index() -> ResponseReturnValue:
     bench = _bench()
     unpublished = bench.vocabulary.fingerprint != bench.snapshot.vocabulary().fingerprint
@@ -55,7 +55,6 @@ def index() -> ResponseReturnValue:
 
 
 @blueprint.get("/concept")
-@editing
 def concept() -> ResponseReturnValue:
     bench, asked = _bench(), request.args.get("kind")
     subject = bench.concept(request.args.get("iri", ""))
@@ -78,7 +77,6 @@ def concept() -> ResponseReturnValue:
 
 
 @blueprint.get("/queue")
-@editing
 def queue() -> ResponseReturnValue:
     bench = _bench()
     if "csv" in request.args:
@@ -87,7 +85,6 @@ def queue() -> ResponseReturnValue:
 
 
 @blueprint.get("/concepts")
-@editing
 def concepts() -> ResponseReturnValue:
     """For the field that moves a phrase."""
     found = match_concepts(request.args.get("q", "")[:LONGEST_TEXT], _bench().vocabulary)
@@ -96,7 +93,6 @@ def concepts() -> ResponseReturnValue:
 
 
 @blueprint.post("/apply")
-@editing
 def apply() -> ResponseReturnValue:
     workspace, settings = context.workspace(), context.settings()
     _applying.start(workspace, lambda advance: effects.apply(workspace, settings), again=True)
@@ -104,7 +100,6 @@ def apply() -> ResponseReturnValue:
 
 
 @blueprint.get("/apply")
-@editing
 def applied() -> ResponseReturnValue:
     if (task := _applying.get(context.workspace())) is None:
         return redirect(url_for(".index"))
@@ -139,7 +134,6 @@ def _answer(decisions: list[Decision]) -> ResponseReturnValue:
 
 
 @blueprint.post("/preview")
-@editing
 def preview() -> ResponseReturnValue:
     bench = _bench()
     decision = _decision(bench)
@@ -147,19 +141,16 @@ def preview() -> ResponseReturnValue:
 
 
 @blueprint.post("/decisions")
-@editing
 def decide() -> ResponseReturnValue:
     return _answer(DecisionStore(context.workspace()).record([_decision(_bench())]))
 
 
 @blueprint.post("/undo")
-@editing
 def undo() -> ResponseReturnValue:
     return _answer([DecisionStore(context.workspace()).undo(request.form.get("id", ""), editor() or "")])
 
 
 @blueprint.get("/decisions")
-@editing
 def history() -> ResponseReturnValue:
     page, decisions = max(1, request.args.get("page", 1, type=int)), DecisionStore(context.workspace()).history()[::-1]
     shown = decisions[(page - 1) * PER_PAGE : page * PER_PAGE]
@@ -168,7 +159,6 @@ def history() -> ResponseReturnValue:
 
 
 @blueprint.post("/sheet")
-@editing
 def upload() -> ResponseReturnValue:
     if not (sent := request.files.get("sheet")):
         abort(400, Message("Choose a file."))

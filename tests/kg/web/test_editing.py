@@ -2,8 +2,10 @@ import re
 from contextlib import contextmanager
 
 import pytest
+from flask import Blueprint
 
-from kg.web.editing import csrf_token, editing, editor
+from kg.web.app import EDITORS_ROUTES
+from kg.web.editing import csrf_token, editor, require_editor
 from tests.support.endpoint import application, publish_graph
 
 TOKEN = "a-long-enough-token"
@@ -17,8 +19,10 @@ def workspace(tmp_path_factory):
 @contextmanager
 def browser(workspace, edit=True):
     with application(workspace, edit=edit, edit_token=TOKEN) as app:
-        view = editing(lambda: {"editor": editor(), "csrf": csrf_token()})
-        app.add_url_rule("/guarded", "guarded", view, methods=["GET", "POST"])
+        guarded = Blueprint("guarded", __name__)
+        guarded.before_request(require_editor)
+        guarded.route("/guarded", methods=["GET", "POST"])(lambda: {"editor": editor(), "csrf": csrf_token()})
+        app.register_blueprint(guarded)
         yield app.test_client()
 
 
@@ -31,6 +35,16 @@ def test_editing_is_off_by_default_even_with_the_token(workspace):
     with browser(workspace, edit=False) as client:
         assert client.post("/guarded", headers={"Authorization": f"Bearer {TOKEN}"}).status_code == 403
         assert client.get("/sign-in").status_code == 403
+
+
+def test_no_route_of_the_editors_is_open(workspace):
+    with browser(workspace) as client:
+        rules = [rule for rule in client.application.url_map.iter_rules() if rule.rule.split("/")[1] in EDITORS_ROUTES]
+    calls = [(re.sub("<.*?>", "123456789", rule.rule), m) for rule in rules for m in rule.methods & {"GET", "POST"}]
+    assert {path.split("/")[1] for path, _ in calls} == set(EDITORS_ROUTES)
+    for edit, status in [(True, 401), (False, 403)]:
+        with browser(workspace, edit) as client:
+            assert {client.open(path, method=method).status_code for path, method in calls} == {status}
 
 
 def test_a_visitor_signs_in_and_comes_back(workspace):
