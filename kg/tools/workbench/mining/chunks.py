@@ -1,44 +1,23 @@
-"""The noun phrases of a line: `french` tags its words, and spaCy's `Matcher` finds the patterns of tags."""
+"""The noun phrases of a line: its words are tagged, and spaCy's `Matcher` finds the patterns of `workbench.toml`."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from extractors.text.morphology import stem
 from kg.tools.workbench.mining import french
 
-_NOUNS = ["noun", "new noun"]  # a new noun starts a phrase of its own, even right after another
-_FULL_WORDS = [*_NOUNS, "adjective"]
-_DETERMINERS = ["article", "determiner"]
-_GROUP = [{"TAG": {"IN": _NOUNS}}, {"TAG": "noun", "OP": "?"}, {"TAG": "adjective", "OP": "{0,2}"}]
-_OF = [{"TAG": "of"}, {"TAG": {"IN": _DETERMINERS}, "OP": "?"}]
-_PREPOSITION = [{"TAG": "preposition"}, {"TAG": {"IN": ["article", "of"]}, "OP": "?"}]
-_COMPLEMENTS = [[*_OF, *_GROUP], [*_PREPOSITION, *_GROUP]]
-PATTERNS: dict[str, list[list[Any]]] = {
-    # "pose de fenêtres de toit": a group with up to two complements
-    "phrase": [[*_GROUP, *first, *second] for first, second in product([[], *_COMPLEMENTS], repeat=2)],
-    # what a deed may borrow: "pose et réparation DE GOUTTIÈRES", "pose de gouttières et DE CHÉNEAUX"
-    "complement": [[*_OF, *_GROUP], [*_OF, *_GROUP, {"TAG": "of"}, *_GROUP]],
-    # "pose ET RÉPARATION"
-    "next in list": [[{"TAG": "and"}, {"TAG": "article", "OP": "?"}, {"TAG": {"IN": _NOUNS}}]],
-    # "POSE DE gouttières": what follows completes something
-    "link": [
-        [
-            {"TAG": {"IN": _FULL_WORDS}},
-            {"TAG": {"IN": ["of", "preposition"]}},
-            {"TAG": {"IN": ["of", *_DETERMINERS]}, "OP": "?"},
-        ]
-    ],
-}
+_NOUNS = ("noun", "new noun")
+_FULL_WORDS = (*_NOUNS, "adjective")
+_DETERMINERS = ("article", "determiner")
 _CLOSED_CLASSES = {word: tag for tag, words in french.DATA["closed_classes"].items() for word in words.split()}
 _OF_DETERMINER = re.compile(rf"\b(?:de |d')(?:{'|'.join(french.DATA['closed_classes']['determiner'].split())}) (.)")
 _LETTERS = re.compile(r"[^\W\d_]{2,30}(?:-[^\W\d_]{1,30}){0,4}")
 _HYPHEN_GLUE = "\u02b9"  # a letter to the tokeniser, so that it leaves compounds whole
 _HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
-Ends = dict[int, list[int]]  # for each word at which a pattern starts, where its matches end, shortest first
+Matches = dict[str, dict[int, list[int]]]  # by pattern and by first word: where its matches end, shortest first
 
 
 class Word(NamedTuple):
@@ -71,16 +50,22 @@ def words_of(line: str) -> list[Word]:
 def chunks(words: list[Word], longest: int, barred: IsBarred) -> Iterator[Chunk]:
     """Every noun phrase, nested ones too, of up to `longest` full words. None holds a word that is `barred`."""
     tags = _tags(words, barred)
+    cuts = [-1, *(index for index, tag in enumerate(tags) if tag == "other"), len(tags)]  # no pattern crosses these
+    for before, end in pairwise(cuts):
+        yield from _chunks_of_run(words[before + 1 : end], tuple(tags[before + 1 : end]), longest)
+
+
+def _chunks_of_run(words: list[Word], tags: tuple[str, ...], longest: int) -> Iterator[Chunk]:
     matches = _matches(tags)
-    completing = {end for ends in matches["link"].values() for end in ends}
+    completing = {end for ends in matches["completed"].values() for end in ends}
     for head, own_ends in matches["phrase"].items():
         if head and tags[head] == "noun" and tags[head - 1] in _NOUNS:
             continue
         opens, is_light = head not in completing, stem(words[head].lower) in french.LIGHT_NOUNS
-        runs = [(head + 1, own_ends, longest)]
-        if borrowed := _borrowed_complement(head, words, tags, matches, opens):
-            runs.append((borrowed, matches["complement"][borrowed], longest - 1))
-        for start, ends, most in runs:
+        tails = [(head + 1, own_ends, longest)]
+        if french.is_deed(words[head].lower) and (borrowed := _borrowed_complement(head, words, tags, opens)):
+            tails.append((borrowed, matches["complement"][borrowed], longest - 1))
+        for start, ends, most in tails:
             for end in ends[:most]:
                 closes = end == ends[-1] or (tags[end] == "preposition" and not (is_light and end == head + 1))
                 yield Chunk(_spelt([words[head], *words[start:end]]), words[head].start, opens, closes)
@@ -91,39 +76,29 @@ def _spacy() -> tuple[Any, Any]:
     """The tokeniser and the matcher."""
     import spacy  # it takes seconds to load
 
-    language = spacy.blank("fr")
+    language, parts = spacy.blank("fr"), french.DATA["parts"]
     matcher = spacy.matcher.Matcher(language.vocab)
-    for name, patterns in PATTERNS.items():
-        matcher.add(name, patterns)
+    for name, forms in french.DATA["patterns"].items():
+        matcher.add(name, [[token for part in form.split() for token in parts[part]] for form in forms])
     return language.tokenizer, matcher
 
 
-def _matches(tags: list[str]) -> dict[str, Ends]:
-    """By pattern. None crosses a word tagged "other", and the short runs between those recur, so they are cached."""
-    found: dict[str, Ends] = defaultdict(dict)
-    cuts = [-1, *(index for index, tag in enumerate(tags) if tag == "other"), len(tags)]
-    for cut, following in pairwise(cuts):
-        for name, start, end in _matches_in_run(tuple(tags[cut + 1 : following])):
-            found[name].setdefault(cut + 1 + start, []).append(cut + 1 + end)
-    return found
-
-
-@lru_cache(maxsize=20_000)
-def _matches_in_run(tags: tuple[str, ...]) -> list[tuple[str, int, int]]:
+@lru_cache(maxsize=20_000)  # short runs of tags recur
+def _matches(tags: tuple[str, ...]) -> Matches:
     from spacy.tokens import Doc
 
     matcher = _spacy()[1]
-    matches = matcher(Doc(matcher.vocab, list(tags), tags=list(tags)))
-    return sorted((matcher.vocab.strings[name], start, end) for name, start, end in matches)
+    found: Matches = {name: {} for name in french.DATA["patterns"]}
+    for name, start, end in sorted(matcher(Doc(matcher.vocab, list(tags), tags=list(tags)))):
+        found[matcher.vocab.strings[name]].setdefault(start, []).append(end)
+    return found
 
 
-def _borrowed_complement(head: int, words: list[Word], tags: list[str], matches: dict[str, Ends], opens: bool) -> int:
+def _borrowed_complement(head: int, words: list[Word], tags: tuple[str, ...], opens: bool) -> int:
     """Where the complement starts that a deed shares with the deeds listed after it, or its second one; else 0."""
-    if not french.is_deed(words[head].lower):
-        return 0
-    start = head + 1
-    while start in matches["next in list"]:
-        start = matches["next in list"][start][-1]
+    matches, start = _matches(tags), head + 1
+    while start in matches["next_in_list"]:
+        start = matches["next_in_list"][start][-1]
     if start > head + 1 and start in matches["complement"] and french.is_deed(words[start - 1].lower):
         return start
     start = matches["phrase"][head][-1] + 1
