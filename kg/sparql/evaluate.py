@@ -10,10 +10,18 @@ from pyoxigraph import NamedNode, QueryResultsFormat, QueryTriples, RdfFormat, S
 from kg.graph.snapshots import Snapshot
 from kg.graph.statistics import Statistics, read_statistics
 from kg.sparql import guard
-from kg.sparql.errors import FormatError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError, StoreError
 from kg.sparql.formats import well_formed
 from kg.sparql.fulltext import expand_searches
-from kg.sparql.jobs import Answer, QueryJob, QueryTarget
+from kg.sparql.jobs import (
+    Answer,
+    FormatError,
+    QueryJob,
+    QuerySyntaxError,
+    QueryTarget,
+    RemoteStoreError,
+    ResultTooLargeError,
+    StoreError,
+)
 from kg.sparql.optimizer.rewriter import rewrite
 from ontologies.errors import Message, either
 from ontologies.namespaces import PREFIXES

@@ -9,8 +9,7 @@ from SPARQLWrapper import POST
 
 from kg.core.remote_sparql import RemoteEndpoint
 from kg.sparql import guard
-from kg.sparql.errors import QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
-from kg.sparql.jobs import QueryJob
+from kg.sparql.jobs import QueryJob, QueryRefusedError, QuerySyntaxError, RemoteStoreError, ResultTooLargeError
 from kg.sparql.tokens import Prologue, tokenize
 from ontologies.errors import Message, ServiceError
 from ontologies.namespaces import PREFIXES, expand

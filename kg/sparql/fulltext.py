@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from pyoxigraph import Literal, RdfFormat, parse
 
 from kg.graph.iris import firm_iri
-from kg.sparql.errors import QuerySyntaxError
+from kg.sparql.jobs import QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
 from ontologies.errors import Message
 from ontologies.namespaces import expand

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from pyoxigraph import Store
 
-from kg.sparql.errors import QueryRefusedError, QuerySyntaxError
+from kg.sparql.jobs import QueryRefusedError, QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
 from ontologies.errors import Message, joined
 from ontologies.namespaces import PREFIXES

@@ -1,6 +1,8 @@
-"""What is sent to a worker process, and what comes back."""
+"""What is sent to a worker process, and what comes back: an answer, or an error with its HTTP status."""
 
 from typing import TYPE_CHECKING, NamedTuple
+
+from ontologies.errors import EnseigneError, InputError, ServiceError
 
 if TYPE_CHECKING:
     from kg.core.http import ServiceRules
@@ -40,11 +42,46 @@ class Answer(NamedTuple):
     body: bytes
 
 
+class QuerySyntaxError(InputError):
+    status = 400
+
+
+class QueryRefusedError(InputError):
+    status = 403
+
+
+class FormatError(InputError):
+    status = 406
+
+
+class ResultTooLargeError(InputError):
+    status = 422
+
+
+class StoreError(EnseigneError):
+    status = 500
+
+
+class RemoteStoreError(ServiceError):
+    status = 502
+
+
+class BusyError(EnseigneError):
+    status = 503
+
+
+class QueryTimeoutError(EnseigneError):
+    status = 504
+
+
+class QueryMemoryError(EnseigneError):
+    status = 507
+
+
 def source_for(snapshot: "Snapshot", settings: "Settings", *, personal: bool) -> QueryTarget:
     services, store_rules = tuple(settings.allowed_services), None
     if services or settings.store_url:
         from kg.core.http import reachable, waiting_rules
-        from kg.sparql.errors import RemoteStoreError
 
         services = tuple(url for url in services if reachable(url, settings))
         if settings.store_url and not reachable(settings.store_url, settings):

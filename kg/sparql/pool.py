@@ -10,8 +10,7 @@ from contextlib import suppress
 
 import psutil
 
-from kg.sparql.errors import BusyError, QueryMemoryError, QueryTimeoutError, StoreError
-from kg.sparql.jobs import Answer, QueryJob
+from kg.sparql.jobs import Answer, BusyError, QueryJob, QueryMemoryError, QueryTimeoutError, StoreError
 from ontologies.errors import EnseigneError, Message
 
 TICK = 0.05

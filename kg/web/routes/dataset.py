@@ -8,7 +8,7 @@ from xml.sax.saxutils import escape
 from flask import Blueprint, Response, abort, request
 from werkzeug.wsgi import wrap_file
 
-from kg.sparql.errors import BusyError
+from kg.sparql.jobs import BusyError
 from kg.web import context
 from kg.web.catalogue import DUMP_PATH, dataset_description
 from kg.web.context import site_root

@@ -10,9 +10,8 @@ from pyoxigraph import NamedNode
 
 from kg.graph.snapshots import Snapshot
 from kg.graph.statistics import read_statistics
-from kg.sparql.errors import QueryRefusedError
 from kg.sparql.guard import READ_ONLY
-from kg.sparql.jobs import QueryJob
+from kg.sparql.jobs import QueryJob, QueryRefusedError
 from kg.sparql.local import example_files
 from kg.web import context
 from kg.web.catalogue import service_description

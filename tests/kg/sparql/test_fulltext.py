@@ -7,9 +7,9 @@ from pyoxigraph import Store
 from kg.graph.snapshots import current_snapshot
 from kg.search.engine import rank
 from kg.sparql import local
-from kg.sparql.errors import QuerySyntaxError
 from kg.sparql.fulltext import expand_searches
 from kg.sparql.guard import check
+from kg.sparql.jobs import QuerySyntaxError
 from ontologies.namespaces import PREFIXES
 from tests.support.endpoint import BASE, GRAPH, application, load
 

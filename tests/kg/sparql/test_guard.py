@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyoxigraph import Store
 
-from kg.sparql.errors import QueryRefusedError, QuerySyntaxError
 from kg.sparql.guard import check
+from kg.sparql.jobs import QueryRefusedError, QuerySyntaxError
 from kg.sparql.tokens import tokenize
 from ontologies.errors import InputError
 from tests.support.endpoint import BASE
