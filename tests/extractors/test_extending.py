@@ -1,4 +1,4 @@
-"""The example of docs/extending.md, added to a copy of the source and used from end to end."""
+"""The contributing page's example of a kind of fact, added to a copy of the source and used from end to end."""
 
 import inspect
 import json
@@ -53,7 +53,11 @@ def extended(tmp_path_factory, pytestconfig):
     source, town = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("town")
     for folder in ("kg", "extractors", "ontologies", "shapes", "sparql"):
         shutil.copytree(pytestconfig.rootpath / folder, source / folder)
-    page = (pytestconfig.rootpath / "docs" / "extending.md").read_text(encoding="utf-8")
+    page = (
+        (pytestconfig.rootpath / "docs" / "contributing.md")
+        .read_text(encoding="utf-8")
+        .partition("## Adding a source")[0]
+    )
     module, change, query = re.findall(r"```(?:python|diff|sparql)\n(.*?)```", page, re.DOTALL)
     (source / "extractors/fields/payments.py").write_text(module, encoding="utf-8")
     context, added = (line[1:] for line in change.splitlines(keepends=True))

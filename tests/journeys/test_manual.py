@@ -33,7 +33,9 @@ def test_links_and_paths_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / name if name else page
         assert target.exists() and (not anchor or anchor in anchors(target)), f"{name}#{anchor}"
-    paths = re.findall(r"`((?:kg|extractors|ontologies|shapes|sparql|tests|benchmarks)/[\w./*-]*)`", prose(page))
+    paths = re.findall(
+        r"`((?:kg|extractors|ontologies|shapes|sparql|tests|benchmarks)/[\w./*-]*)`(?!:\n)", prose(page)
+    )  # or it heads an example
     assert [path for path in paths if not any(ROOT.glob(path.rstrip("/")))] == []
 
 

@@ -1,4 +1,4 @@
-"""The example of the page on adding a source, added to a copy of the code as a contributor would."""
+"""The contributing page's example of a source, added to a copy of the code as a contributor would."""
 
 import json
 import re
@@ -11,10 +11,11 @@ from kg.core.settings import load_settings
 from kg.sources.open_lists import check_settings
 from ontologies.errors import InputError
 from tests.conftest import ROOT
+from tests.support.build import edit
 from tests.support.registry import Firm, siren, write_stock
 from tests.support.web import Web, page
 
-PAGE = ROOT / "docs" / "extending-sources.md"
+PAGE = ROOT / "docs" / "contributing.md"
 FIRM = Firm(siren(1), "CHARPENTES LABORDE")
 # Too little to be proven without a list's word.
 SITE = page("Laborde", "<p>Charpentier à Pujols-sur-Ciron</p>")
@@ -28,10 +29,10 @@ def extended(tmp_path_factory):
     for folder in ("kg", "extractors", "ontologies", "shapes", "sparql"):
         shutil.copytree(ROOT / folder, clone / folder)
     section = PAGE.read_text(encoding="utf-8").partition("# Adding a source")[2]
-    source, line = re.findall(r"```python\n(.*?)```", section, re.DOTALL)[:2]
+    source, change = re.findall(r"```(?:python|diff)\n(.*?)```", section, re.DOTALL)
     (clone / re.search(r"`(\S+\.py)`:", section)[1]).write_text(source, encoding="utf-8")
-    registry = clone / "kg" / "sources" / "open_lists" / "registered.py"
-    registry.write_text(registry.read_text("utf-8").replace("REGISTERED = [\n", f"REGISTERED = [\n{line}"), "utf-8")
+    context, added = (line[1:] for line in change.splitlines(keepends=True))
+    edit(clone / "kg/sources/open_lists/registered.py", context, context + added)
     return clone
 
 
