@@ -117,6 +117,8 @@ SCHEMAS = {
 SAVED_COPY = "urn:enseigne:saved-copy:"  # then the SIREN: the source of a page that has no web address
 _WEB = r"(?i)^https?://"
 _PATH = r"""(?:^|[\s'"“(=])(?:file:|/[^\s/]|[A-Za-z]:[\\/]|\\\\)"""
+_PAGE = r"(?i)(https?://[^/\s]+/)\S*[^\s:;,]"
+_CITED = r"(?s)(?:: |, but is at ).*( \([+-][\d.]+\))$"  # the site's words in a clue, then its points
 _UNREAD = "its saved copy could not be read"
 _ORIGINALS = {"personal_page": "page", "personal_quote": "quote"}
 _CONFIDENCE_DIGITS = 2
@@ -145,7 +147,7 @@ def as_written(facts: Rows) -> Rows:
 
 def _without_notes(sites: Rows) -> Rows:
     """Leads turned down, and the site's words that a proof cites, may name anyone. Evidence has the latter masked."""
-    uncited = pl.element().str.replace(r"(?s): .*( \([+-][\d.]+\))$", "$1")
+    uncited = pl.element().str.replace(_CITED, "$1")
     return sites.with_columns(
         pl.col("reasons").list.eval(uncited), rejected=pl.lit(None, TEXTS), withheld=pl.lit(None, TEXT)
     )
@@ -175,8 +177,12 @@ def _sites_without_paths(sites: Rows) -> Rows:
 
 
 def _reason() -> pl.Expr:
-    """A path may hold any character, so nothing tells where it ends: the whole reason goes."""
-    return pl.when(pl.element().str.contains(_PATH)).then(pl.lit(_UNREAD)).otherwise(pl.element())
+    """A path may hold any character, so nothing tells where it ends: the whole reason goes.
+
+    The address of a page that was not read may name anyone, so only its host stays.
+    """
+    pageless = pl.element().str.replace_all(_PAGE, "${1}…")
+    return pl.when(pl.element().str.contains(_PATH)).then(pl.lit(_UNREAD)).otherwise(pageless)
 
 
 @dataclass(frozen=True)
