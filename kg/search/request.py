@@ -14,7 +14,7 @@ CONCEPT_FACETS = ("activity", "product", "job")
 FACETS = (*CONCEPT_FACETS, "town", "size", "has_site")
 LONGEST_TEXT = 300
 LARGEST_RADIUS = 1000
-MOST_RESULTS = 10_000
+USUAL_LIMIT, MOST_RESULTS = 10, 10_000
 MOST_FILTERS = 50
 
 
@@ -24,7 +24,7 @@ class SearchRequest:
     near: str | None = None  # a commune, postcode, department, EPCI or region, or "latitude,longitude"
     radius: float | None = None  # km
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # OR within a facet, AND between facets
-    limit: int = 10
+    limit: int = USUAL_LIMIT
     offset: int = 0
     facets: bool = True
     lang: str = DEFAULT_LANGUAGE
@@ -53,7 +53,7 @@ class SearchRequest:
             )
 
     @classmethod
-    def from_parameters(cls, given: "MultiDict[str, str]", limit: int = 10) -> "SearchRequest":
+    def from_parameters(cls, given: "MultiDict[str, str]", limit: int = USUAL_LIMIT) -> "SearchRequest":
         """From a URL's parameters. An empty one, as a form sends it, counts as absent."""
         numbers = {name: _number(name, given[name]) for name in ("limit", "offset", "page") if given.get(name)}
         limit = int(numbers.get("limit", limit))

@@ -38,18 +38,14 @@ class LimitedBuffer(io.BytesIO):
 
     def write(self, data: Any) -> int:
         if self.limit is not None and self.tell() + len(data) > self.limit:
-            raise ResultTooLargeError(
-                Message(
-                    "The result is larger than %(most)s MB. Add a LIMIT, or download the dump.",
-                    most=self.limit / 1e6,
-                )
-            )
+            megabytes = self.limit / 1e6
+            why = Message("The result is larger than %(most)s MB. Add a LIMIT, or download the dump.", most=megabytes)
+            raise ResultTooLargeError(why)
         return super().write(data)
 
 
 def evaluate(job: QueryJob) -> Answer:
-    source = job.source
-    query = job.query
+    source, query = job.source, job.query
     if not job.trusted:
         # A search's hits are part of its plan, and can be large.
         remember = len(query) < LONGEST_REMEMBERED and "search" not in query

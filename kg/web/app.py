@@ -93,7 +93,6 @@ def _equip_templates(app: Flask, settings: Settings) -> None:
         csrf_token=csrf_token,
         display=display,
         editor=editor,
-        endpoints=app.view_functions.keys,
         href=context.href,
         settings=settings,
         shorten=shorten,

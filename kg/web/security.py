@@ -44,9 +44,8 @@ def secure(app: Flask, settings: Settings) -> None:
             limit, client = RateLimitItemPerMinute(rate), request.remote_addr or ""
             if not limiter.hit(limit, client):
                 wait = math.ceil(limiter.get_window_stats(limit, client).reset_time - time.time())
-                raise TooManyRequests(
-                    Message("More than %(most)s requests a minute. Slow down.", most=rate), retry_after=max(1, wait)
-                )
+                why = Message("More than %(most)s requests a minute. Slow down.", most=rate)
+                raise TooManyRequests(why, retry_after=max(1, wait))
 
     @app.after_request
     def add_headers(response: Response) -> Response:

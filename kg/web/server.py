@@ -40,7 +40,7 @@ def serve(workspace: Workspace, settings: Settings) -> None:
         service.pool.run(QueryJob(served.sources[not served.public], "SELECT * { ?s ?p ?o } LIMIT 1", trusted=True))
         port = default_port(served.snapshot.base_uri) if settings.port is None else settings.port
         sockets = bind(settings.host, port)
-        server = waitress_server(app, sockets, settings, MAX_UPLOAD)
+        server = waitress_server(app, sockets, settings)
         _announce(app, served, settings, sockets[0].getsockname()[1])
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if threading.current_thread() is threading.main_thread():
@@ -93,7 +93,7 @@ def bind(host: str, port: int) -> list[socket.socket]:
         raise InputError(f"Cannot listen on {host}:{port}: {cause}") from None
 
 
-def waitress_server(app: WSGIApplication, sockets: list[socket.socket], settings: Settings, largest_body: int) -> Any:
+def waitress_server(app: WSGIApplication, sockets: list[socket.socket], settings: Settings) -> Any:
     channels: dict[int, Any] = {}
     server = create_server(
         app,
@@ -102,7 +102,7 @@ def waitress_server(app: WSGIApplication, sockets: list[socket.socket], settings
         # More than the pool can hold running and waiting, so that /healthz always finds one.
         threads=3 * settings.query_workers + SPARE_THREADS,
         connection_limit=CONNECTIONS,
-        max_request_body_size=largest_body,
+        max_request_body_size=MAX_UPLOAD,
         clear_untrusted_proxy_headers=False,  # the application decides whether to believe them
         ident="Enseigne",
     )

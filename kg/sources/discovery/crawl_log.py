@@ -77,9 +77,8 @@ class CrawlLog:
     def entries(self, where: str = "1", *values: object, links: bool = False) -> Iterator[LogEntry]:
         """In the order of their first visits. `where` is SQL, and never the user's."""
         columns = f"{_COLUMNS}, {'links' if links else 'NULL'}"
-        for *plain, mark, reading, outlinks in self._db.execute(
-            f"SELECT {columns} FROM entries WHERE {where} ORDER BY rowid", values
-        ):
+        rows = self._db.execute(f"SELECT {columns} FROM entries WHERE {where} ORDER BY rowid", values)
+        for *plain, mark, reading, outlinks in rows:
             entry = LogEntry(*plain)
             entry.mark = None if mark is None else bool(mark)
             if reading:
@@ -117,10 +116,8 @@ class CrawlLog:
 
     def keep_examples(self, examples: list[str]) -> None:
         """The pages of examples taken out of the profile become ordinary ones."""
-        self._db.execute(
-            "UPDATE entries SET example = NULL WHERE example NOT IN (SELECT value FROM json_each(?))",
-            (json.dumps(examples),),
-        )
+        query = "UPDATE entries SET example = NULL WHERE example NOT IN (SELECT value FROM json_each(?))"
+        self._db.execute(query, [json.dumps(examples)])
 
     def delete(self, url: str) -> None:
         self._db.execute("DELETE FROM entries WHERE key = ?", (site_key(url),))
@@ -137,15 +134,11 @@ class CrawlLog:
 
     def add_alert(self, site: str, alert: dict[str, Any]) -> bool:
         """False if the site has had one."""
-        return bool(
-            self._db.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, 0)", (site, json.dumps(alert))).rowcount
-        )
+        return self._db.execute("INSERT OR IGNORE INTO alerts VALUES (?, ?, 0)", (site, json.dumps(alert))).rowcount > 0
 
     def alerts(self, undelivered: bool = False) -> dict[str, dict[str, Any]]:
-        rows = self._db.execute(
-            "SELECT site, alert FROM alerts WHERE NOT (delivered AND ?) ORDER BY rowid", [undelivered]
-        )
-        return {site: json.loads(alert) for site, alert in rows}
+        query = "SELECT site, alert FROM alerts WHERE NOT (delivered AND ?) ORDER BY rowid"
+        return {site: json.loads(alert) for site, alert in self._db.execute(query, [undelivered])}
 
     def delivered(self, site: str) -> None:
         self._db.execute("UPDATE alerts SET delivered = 1 WHERE site = ?", (site,))

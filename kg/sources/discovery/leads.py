@@ -62,8 +62,6 @@ def offer_leads(session: Session, results: Discoveries) -> int:
     }
     with session.workspace.deciding():
         rows = [row for row in read_leads(session.workspace) if row[2] != session.name]
-        write_leads(
-            session.workspace,
-            rows + [(siren, home, session.name) for home, sirens in companies.items() for siren in sirens],
-        )
+        rows += [(siren, home, session.name) for home, sirens in companies.items() for siren in sirens]
+        write_leads(session.workspace, rows)
     return len(companies)

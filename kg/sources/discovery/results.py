@@ -53,10 +53,8 @@ def results_of(session: Session) -> Discoveries:
     crawl_log, profile, concepts = session.crawl_log, session.profile, session.crawl_log.concepts()
     scorer = Scorer(profile, concepts, TermStatistics(reading for _, reading in crawl_log.pages()))
     threshold, forgotten = scorer.threshold(session.examples()), Forgotten.of(session.workspace).domains
-    results = Discoveries(
-        session.name, profile, {iri: concepts[iri].label for iri in profile.concepts if iri in concepts}
-    )
-    parents = crawl_log.parents()
+    labels = {iri: concepts[iri].label for iri in profile.concepts if iri in concepts}
+    results, parents = Discoveries(session.name, profile, labels), crawl_log.parents()
     for entry, reading in crawl_log.pages("example IS NULL"):
         score = scorer.score(reading)
         if (score.excluded and not entry.mark) or is_local(entry.url) or is_under(entry.url, forgotten):

@@ -1,11 +1,10 @@
 """A session is one profile with its crawl: a folder under the workspace's `discovery/`."""
 
-import hashlib
 import re
 import uuid
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -21,7 +20,7 @@ from kg.sources.discovery.linkers import Linking
 from kg.sources.discovery.profile import NOTHING, Profile, merged, suggest
 from kg.sources.discovery.reading import PageReading
 from ontologies.errors import InputError, Message
-from ontologies.text import words
+from ontologies.text import short_digest, words
 
 PROFILE_FILE, CRAWL_LOG_FILE, FEED_FILE = "profile.toml", "crawl.sqlite", "alerts.atom"
 LOCK_FILE = "crawl.lock"
@@ -35,7 +34,7 @@ def name_for(examples: Sequence[str]) -> str:
     keys = sorted(set(map(site_key, examples)))
     hint = re.split(r"[\\/]", keys[0])[-1]
     stem = re.sub(r"[^a-z0-9-]", "", "-".join(words(hint)))[:LONGEST_STEM].strip("-") or "profile"
-    return f"{stem}-{hashlib.sha256(repr(keys).encode()).hexdigest()[:8]}"
+    return f"{stem}-{short_digest(repr(keys))[:8]}"
 
 
 def names_in(workspace: Workspace) -> list[str]:
@@ -49,18 +48,12 @@ def folder_of(workspace: Workspace, name: str) -> Path:
     return workspace.discovery / name
 
 
-@contextmanager
-def crawling(folder: Path) -> Iterator[None]:
-    """Held during a crawl. The system frees it if the process dies."""
-    lock = FileLock(folder / LOCK_FILE)
+def crawling(folder: Path) -> AbstractContextManager[object]:
+    """The lock of a crawl, for a `with` block. The system frees it if the process dies."""
     try:
-        lock.acquire(timeout=LOCK_SECONDS)
+        return FileLock(folder / LOCK_FILE).acquire(timeout=LOCK_SECONDS)
     except Timeout:
         raise WorkspaceBusyError(Message("The profile %(name)s is already being crawled.", name=folder.name)) from None
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 class Session:
@@ -124,7 +117,10 @@ class Session:
 
     def save(self, profile: Profile) -> None:
         if profile != self.profile:
-            profile.save(self.profile_path, {iri: concept.label for iri, concept in self.crawl_log.concepts().items()})
+            profile.save(self.profile_path, self.concept_labels())
+
+    def concept_labels(self) -> dict[str, str]:
+        return {iri: concept.label for iri, concept in self.crawl_log.concepts().items()}
 
     def save_concepts(self) -> None:
         """Records the concepts that the linker has met so far."""

@@ -1,6 +1,5 @@
 """Profiles and their sources as RDF. They enter the graph only if their profile says `publish = true`."""
 
-import hashlib
 from collections.abc import Iterator, Mapping
 from urllib.parse import urljoin
 
@@ -16,8 +15,8 @@ from kg.sources.discovery.session import Session, names_in
 from ontologies.errors import InputError
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import XSD, Node, Text, line
+from ontologies.text import short_digest
 
-HASH_LENGTH = 16  # in published IRIs
 Facts = list[tuple[str, Node]]
 
 
@@ -93,4 +92,4 @@ def _decimal(value: float) -> Text:
 
 
 def _hash(*parts: str) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:HASH_LENGTH]
+    return short_digest(repr(parts))

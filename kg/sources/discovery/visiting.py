@@ -67,9 +67,8 @@ class Visitor:
         if known and reply.status == 304:
             capture = known
         else:
-            page = Page(
-                reply.url, reply.url, self.forgotten.scrub(reply.body, reply.url), timestamp(), reply.content_type
-            )
+            body = self.forgotten.scrub(reply.body, reply.url)
+            page = Page(reply.url, reply.url, body, timestamp(), reply.content_type)
             capture = Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
         entry = await self.read(capture, parent)
         moved = site_key(reply.url) != site_key(url)
@@ -86,7 +85,6 @@ class Visitor:
         except UnreadablePageError as error:
             return replace(entry, status="unusable", reason=error.message)
         if not is_local(page.url):
-            self.archive.save(
-                Visit(archived_as(page.url), page.url, "read", None, page.fetched, page.fetched), [capture]
-            )
+            visit = Visit(archived_as(page.url), page.url, "read", None, page.fetched, page.fetched)
+            self.archive.save(visit, [capture])
         return entry

@@ -79,9 +79,8 @@ class FocusedCrawl:
         self._revision = self.session.revision
         self.visitor.reload_forgotten()
         scorer = Scorer(self.session.profile, self.session.linking.known)
-        self.frontier = Frontier(
-            scorer, scorer.threshold(self.session.examples()), self.session.settings, self.visitor.forbidden
-        )
+        threshold = scorer.threshold(self.session.examples())
+        self.frontier = Frontier(scorer, threshold, self.session.settings, self.visitor.forbidden)
         self.frontier.replay(self.crawl_log.entries(links=True), self._began)
 
     def _follow_edits(self, active: dict[Visits, str]) -> None:

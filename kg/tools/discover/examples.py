@@ -43,9 +43,8 @@ async def read_examples(session: Session, visitor: Visitor) -> None:
         for entry in entries:
             crawl_log.record(replace(entry, example=example))
         if not any(entry.reading and entry.reading.keywords for entry in entries):
-            faults.append(
-                Message("%(name)s: %(cause)s", name=example, cause=entries[-1].reason or Message("it has no text"))
-            )
+            cause = entries[-1].reason or Message("it has no text")
+            faults.append(Message("%(name)s: %(cause)s", name=example, cause=cause))
     if not any(reading.keywords for reading in session.examples()):
         raise InputError(Message("No example could be read. %(causes)s.", causes=joined("; ", faults)))
     for fault in faults:

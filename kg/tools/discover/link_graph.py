@@ -72,7 +72,7 @@ class LinkGraph:
     def find(self, url: str) -> int | None:
         return self.nodes.get(site_key(url))
 
-    def add_page(self, node: int, reading: PageReading) -> int:
+    def add_page(self, node: int, reading: PageReading) -> None:
         page = len(self.pages)
         self.pages.append(node)
         self.tried[node] = True
@@ -92,7 +92,6 @@ class LinkGraph:
         self.mentions.add(page, said, said.values())
         for target, link in targets.items():
             self._describe(target, link)
-        return page
 
     def vector(self, weights: Mapping[str, float]) -> Vector:
         vector = np.zeros(len(self.terms))

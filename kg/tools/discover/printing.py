@@ -20,9 +20,8 @@ def text_lines(results: Discoveries, top: int | None) -> Iterator[str]:
         yield f"Sites ({len(results.sites):,})"
     for rank, site in enumerate(results.sites[:top], 1):
         absent = ", absent from the search engine's top results" if site.absent_from_search else ""
-        yield from _result(
-            rank, site.score, site.best, f"{site.home}  ({site.relevant_pages} of {site.pages} pages relevant{absent})"
-        )
+        heading = f"{site.home}  ({site.relevant_pages} of {site.pages} pages relevant{absent})"
+        yield from _result(rank, site.score, site.best, heading)
     yield f"Pages ({len(results.pages):,})"
     for rank, page in enumerate(results.pages[:top], 1):
         yield from _result(rank, page.score, page, f"{page.url}  {page.title}")

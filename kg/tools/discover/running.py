@@ -159,10 +159,10 @@ def _clear(workspace: Workspace, settings: Settings, name: str) -> None:
 
 
 def _describe(session: Session) -> None:
-    profile, concepts = session.profile, session.crawl_log.concepts()
+    profile, concepts = session.profile, session.concept_labels()
     log.info("Profile %s; to drop, reweight, add or exclude terms, edit %s", session.name, session.profile_path)
     log.info("Keywords: %s", ", ".join(text for text, _ in profile.heaviest(profile.keywords)[:OFFERED]))
-    if labels := [concepts[iri].label for iri, _ in profile.heaviest(profile.concepts) if iri in concepts]:
+    if labels := [concepts[iri] for iri, _ in profile.heaviest(profile.concepts) if iri in concepts]:
         log.info("Concepts: %s", "; ".join(labels[:OFFERED]))
     elif profile.linker != "none":
         log.warning("The %s linker found no concept in the examples, so keywords alone are used.", profile.linker)

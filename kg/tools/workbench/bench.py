@@ -82,13 +82,8 @@ class Bench:
         """By IRI, code (`43.91B`, `cpf:43.91.19`) or one of its phrases."""
         first, *others = find_concepts(text, self.vocabulary)
         if others:
-            raise InputError(
-                Message(
-                    "%(text)r may mean %(choices)s. Give a code.",
-                    text=text,
-                    choices=either(map(title, [first, *others])),
-                )
-            )
+            choices = either(map(title, [first, *others]))
+            raise InputError(Message("%(text)r may mean %(choices)s. Give a code.", text=text, choices=choices))
         return first
 
     @cached_property

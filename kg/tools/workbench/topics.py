@@ -135,10 +135,9 @@ def _fitted(rows: list[dict[str, int]], frequencies: dict[str, int], options: Op
     model = lda.LDA(options.nb_topics, n_iter=ITERATIONS, random_state=options.seed, refresh=ITERATIONS)
     model.fit(csr_matrix((weights, places)))
     shares = model.nz_ / model.nz_.sum()
+    scores = shares[:, None] * model.topic_word_
     found = [
-        TopicPhrase(
-            ngrams[i], round(float(shares[topic] * model.topic_word_[topic, i]), 6), rank, frequencies[ngrams[i]]
-        )
+        TopicPhrase(ngrams[i], round(float(scores[topic, i]), 6), rank, frequencies[ngrams[i]])
         for rank, topic in enumerate((-shares).argsort(kind="stable"), 1)
         for i in (-model.topic_word_[topic]).argsort(kind="stable")[: options.nb_top_words]
         if model.nzw_[topic, i]

@@ -58,14 +58,13 @@ def _create() -> str:
     typed = request.form.get("examples", "").split()
     if len(typed) > MAX_EXAMPLES:
         raise InputError(Message("Give at most %(most)s examples.", most=MAX_EXAMPLES))
-    # Only addresses: a path would name a file of the server.
-    urls = {text: typed_url(text) for text in typed}
-    if wrong := [text for text, url in urls.items() if not url]:
-        raise InputError(Message("This is not a web address: %(text)s", text=wrong[0][:LONGEST_TEXT]))
+    urls = []
+    for text in typed:
+        if not (url := typed_url(text)):  # a path would name a file of the server
+            raise InputError(Message("This is not a web address: %(text)s", text=text[:LONGEST_TEXT]))
+        urls.append(url)
     firm, title = request.form.get("firm", "").strip(), request.form.get("title", "").strip()[:LONGEST_TEXT]
-    return prepare(
-        context.workspace(), context.settings(), list(filter(None, urls.values())), firm=firm, title=title or None
-    )
+    return prepare(context.workspace(), context.settings(), urls, firm=firm, title=title or None)
 
 
 def _summary(name: str) -> dict[str, Any]:
@@ -98,7 +97,7 @@ def profile(name: str) -> ResponseReturnValue:
             except InputError as error:
                 flash(explained(error.message), "error")
             return redirect(url_for(".profile", name=name), 303)
-        labels = {iri: concept.label for iri, concept in session.crawl_log.concepts().items()}
+        labels = session.concept_labels()
         read = {entry.example for entry, _ in session.crawl_log.pages("example IS NOT NULL")}
         return render_template(
             "discover/profile.html", name=name, profile=session.profile, labels=labels, offered=OFFERED, read=read

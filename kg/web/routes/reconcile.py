@@ -5,16 +5,7 @@ import re
 from flask import Blueprint, Response, abort, request, url_for
 from markupsafe import Markup
 
-from kg.search.reconciliation import (
-    PROPERTIES,
-    extend,
-    firm_of,
-    manifest,
-    name_of,
-    proposed_properties,
-    reconcile,
-    suggested,
-)
+from kg.search import reconciliation
 from kg.search.results import as_json
 from kg.web import context
 from ontologies.errors import Message
@@ -31,31 +22,32 @@ _PREVIEW = Markup(
 @blueprint.route("/", methods=["GET", "POST"])
 def service() -> Response:
     if "queries" in request.values:
-        return _reply(reconcile(context.snapshot(), request.values["queries"]))
+        return _reply(reconciliation.reconcile(context.snapshot(), request.values["queries"]))
     if "extend" in request.values:
-        return _reply(extend(context.snapshot(), request.values["extend"]))
+        return _reply(reconciliation.extend(context.snapshot(), request.values["extend"]))
     if request.method == "POST":
         abort(400, Message("Send a form with the field `queries` or `extend`."))
     url = url_for(".service", _external=True).rstrip("/")
-    return _reply(manifest(context.snapshot(), url, request.url_root))
+    return _reply(reconciliation.manifest(context.snapshot(), url, request.url_root))
 
 
 @blueprint.get("/suggest/<any(entity, type, property):kind>")
 def suggest(kind: str) -> Response:
-    return _reply(suggested(context.snapshot(), kind, request.args.get("prefix", ""), _count("cursor") or 0))
+    prefix, cursor = request.args.get("prefix", ""), _count("cursor") or 0
+    return _reply(reconciliation.suggested(context.snapshot(), kind, prefix, cursor))
 
 
 @blueprint.get("/properties")
 def properties() -> Response:
-    return _reply(proposed_properties(_count("limit")))
+    return _reply(reconciliation.proposed_properties(_count("limit")))
 
 
 @blueprint.get("/preview")
 def preview() -> Response:
-    if not (firm := firm_of(context.snapshot(), request.args.get("id", ""))):
+    if not (firm := reconciliation.firm_of(context.snapshot(), request.args.get("id", ""))):
         abort(404, Message("No firm has this identifier."))
-    lines = [firm.summary, *(PROPERTIES[name][1](firm) for name in ("address", "website"))]
-    page = _PREVIEW.format(name_of(firm), Markup("<br>").join(filter(None, lines)))
+    lines = [firm.summary, *(reconciliation.PROPERTIES[name][1](firm) for name in ("address", "website"))]
+    page = _PREVIEW.format(reconciliation.name_of(firm), Markup("<br>").join(filter(None, lines)))
     # Unlike the other pages, this one is shown in another application's frame.
     return Response(page, mimetype="text/html", headers={"Content-Security-Policy": "default-src 'none'"})
 

@@ -38,7 +38,7 @@ def search() -> Response:
             response = _data(kind)
         except InputError as error:
             response = error_response(400, error.message, JSON)
-    response.headers["Vary"] = ", ".join(filter(None, ["Accept", response.headers.get("Vary")]))
+    response.vary.add("Accept")
     return response
 
 

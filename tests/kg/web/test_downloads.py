@@ -11,7 +11,6 @@ from waitress.channel import HTTPChannel
 from waitress.wasyncore import close_all
 
 from kg.graph import export
-from kg.web.app import MAX_UPLOAD
 from kg.web.routes import dataset
 from kg.web.server import bind, waitress_server
 from ontologies.errors import InputError
@@ -29,7 +28,7 @@ def workspace(tmp_path_factory):
 @contextmanager
 def waitress(workspace, **settings):
     with application(workspace, query_workers=2, **settings) as app:
-        server = waitress_server(app, bind("127.0.0.1", 0), app.extensions["enseigne"].settings, MAX_UPLOAD)
+        server = waitress_server(app, bind("127.0.0.1", 0), app.extensions["enseigne"].settings)
         (loop := threading.Thread(target=server.run)).start()
         try:
             yield server

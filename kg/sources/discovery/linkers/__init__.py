@@ -40,12 +40,13 @@ class Linking:
     @cached_property
     def _linker(self) -> Linker:
         from kg.sources.discovery.linkers import embedded, spotlight
+        from kg.vocabularies.current import vocabulary_for
 
         if self._name == "spotlight":
             return spotlight.SpotlightLinker(self._settings)
         if self._skos:
             return embedded.over_skos(Path(self._skos))
-        return embedded.over_vocabularies(self._workspace, self._settings)
+        return embedded.over_vocabulary(vocabulary_for(self._workspace, self._settings))
 
     def frequencies(self, text: str, language: str) -> dict[str, float]:
         """By IRI, commonest first."""

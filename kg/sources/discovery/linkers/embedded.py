@@ -6,10 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from extractors.text.phrase_matcher import PhraseMatcher
-from kg.core.settings import Settings
-from kg.core.workspace import Workspace
 from kg.sources.discovery.linkers import LinkedConcept
-from kg.vocabularies.current import vocabulary_for
 from kg.vocabularies.lookup import match_concepts
 from ontologies.errors import InputError, Message
 from ontologies.loading.layers import Stack, file_key
@@ -55,13 +52,8 @@ class EmbeddedLinker:
         return LinkedConcept(iri, self._vocabulary.concepts[iri].label, categories)
 
 
-def over_vocabularies(workspace: Workspace | None, settings: Settings) -> EmbeddedLinker:
-    """The linker of the workspace's own concepts."""
-    return _over_vocabulary(vocabulary_for(workspace, settings))
-
-
 @lru_cache(maxsize=1)  # its matcher takes a second to build
-def _over_vocabulary(vocabulary: Vocabulary) -> EmbeddedLinker:
+def over_vocabulary(vocabulary: Vocabulary) -> EmbeddedLinker:
     """A speciality counts for its official concept, or five concepts would all be shades of one trade."""
     official = {
         iri: vocabulary.official(iri).iri

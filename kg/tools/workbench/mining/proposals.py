@@ -65,12 +65,8 @@ class Proposer:
     def _linked(self, scheme: str) -> Iterator[str]:
         """The trade's products or jobs, the main one first."""
         vocabulary, trade = self._vocabulary, self._vocabulary.official(self._subject.iri)
-        activities = [
-            self._subject.iri,
-            trade.iri,
-            *vocabulary.counterparts(trade.iri),
-            *vocabulary.children(trade.iri),
-        ]
+        related = [*vocabulary.counterparts(trade.iri), *vocabulary.children(trade.iri)]
+        activities = [self._subject.iri, trade.iri, *related]
         linked = (iri for name in LINKS[scheme] for each in activities for iri in vocabulary.links(each, name))
         yield from (iri for iri in linked if iri in vocabulary.concepts)
         stems = {word[:STEM] for word in matching_key(trade.label) if word not in ACTIONS and len(word) > STEM}
