@@ -24,7 +24,7 @@ def open_workspace(
     if not workspace.marker.exists():
         if not create:
             raise InputError(f"{root} is not a workspace. Run `enseigne build` first, or pick one with -w.")
-        workspace.set_format(FORMAT)
+        workspace.set_format(1 if workspace.snapshots.exists() else FORMAT)  # a lost marker may have been an old one
     found = workspace.format()
     if found > FORMAT:
         raise InputError(f"{root} has the newer format {found}; this release reads {FORMAT}. Upgrade Enseigne.")

@@ -33,17 +33,27 @@ def migrate(workspace: Workspace, settings: Settings) -> None:
     _finish_swaps(workspace, drafts)
     published = pointed_snapshot(workspace)
     for snapshot in all_snapshots(workspace):
-        if is_readable(snapshot):
+        if is_readable(snapshot) and _tables_are_whole(snapshot):
             _draft(snapshot, Snapshot(drafts / snapshot.id), settings, render=snapshot == published)
             files.replace(snapshot.folder, drafts / f"{snapshot.id}.old")
             _finish_swaps(workspace, drafts)
         else:
-            log.warning("Snapshot %s is damaged, so it is left as it is.", snapshot.id)
+            log.warning("Snapshot %s is damaged, and cannot be upgraded. The next build does without it.", snapshot.id)
+            workspace.delete(snapshot.vocabulary_path)  # so that nothing serves or reads it as if it were upgraded
     if workspace.discovery.exists():
         from kg.pipeline.migrations.stems import restem_crawls  # it loads spaCy
 
         restem_crawls(workspace, settings)
     _request_restrictions(workspace, settings)
+
+
+def _tables_are_whole(snapshot: Snapshot) -> bool:
+    try:
+        for name in SCHEMAS:
+            snapshot.tables.read(name)
+    except pl.exceptions.PolarsError:
+        return False
+    return True
 
 
 def _draft(old: Snapshot, new: Snapshot, settings: Settings, render: bool) -> None:

@@ -137,3 +137,15 @@ def test_crawls_get_todays_stems_whatever_is_damaged(tmp_path):
         with Session(workspace, settings, "roofs") as session:
             ((_, new),) = session.crawl_log.pages()
         assert (new.keywords, new.labels) == ({key: 1.0}, {key: "couvreurs"})
+
+
+def test_a_damaged_snapshot_and_a_lost_marker_do_not_keep_the_workspace_shut(tmp_path):
+    graph = unpacked("workspace-format-1.zip", tmp_path)
+    [facts] = tmp_path.glob("snapshots/*/tables/facts.parquet")
+    content = facts.read_bytes()
+    facts.write_bytes(content[:4] + b"\xff" * 1000 + content[1004:])
+    (tmp_path / "workspace.json").unlink()
+    graph.build()
+    assert values(graph, CARPENTER, "schema:telephone") == {"+33536490101", "+33536495555"}
+    with pytest.raises(EnseigneError, match="damaged"):
+        graph.rollback()
