@@ -12,19 +12,19 @@ from pyoxigraph import NamedNode, RdfFormat, Store, parse, serialize
 from kg.core.files import replacing
 from kg.core.progress import progress
 from kg.graph.iris import owned_pattern
-from kg.graph.queries import all_firms, app_query, in_batches, select_in
+from kg.graph.queries import Values, app_query
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import SCHEMAS, disclosed
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
 
 FIRMS_PER_SHARD = 100_000
+FIRMS_PER_QUERY = 1_000  # which bounds its memory
 TRIPLES_PER_PIECE = 50_000
 SHARDS_AT_ONCE = 4  # Oxigraph and gzip release the interpreter's lock
 GZIP_LEVEL = 4
 EXTENSIONS = {"nquads": "nq", "ntriples": "nt", "turtle": "ttl", "parquet": "parquet"}
 # Page texts are their authors' property: the graph quotes them, and no dump reproduces them.
-EXPORTED_TABLES = [name for name in SCHEMAS if name != "texts"]
+EXPORTED_TABLES = ("firms", "establishments", "managers", "facts", "addresses", "sites")
 
 
 def dump(snapshot: Snapshot, personal: bool = False) -> Iterator[bytes]:
@@ -47,15 +47,18 @@ def export(
     if format == "parquet":
         return [_export_table(snapshot, name, folder, personal) for name in EXPORTED_TABLES]
     store, suffix = _open(snapshot, personal), f"{EXTENSIONS[format]}.gz"
-    firms = all_firms(select_in(store))
+    firms = sorted(row["firm"].value for row in _query(store, "all-firms"))
 
     def firm_pieces(shard: list[str]) -> Iterator[bytes]:
-        for batch in in_batches(shard):
-            yield _sorted_triples(store, app_query("firms", firms=map(NamedNode, batch)))
+        for batch in _batches(shard, FIRMS_PER_QUERY):
+            yield _sorted_lines(_query(store, "export-firms", firms=map(NamedNode, batch)))
             advance(len(batch))
 
-    shards = {folder / f"shared.{suffix}": _shared_pieces(store, snapshot.base_uri)}
-    for number, shard in enumerate(in_batches(firms, firms_per_shard), 1):
+    def shared_pieces() -> Iterator[bytes]:
+        yield _sorted_lines(_query(store, "export-shared", owned=owned_pattern(snapshot.base_uri)))
+
+    shards = {folder / f"shared.{suffix}": shared_pieces()}
+    for number, shard in enumerate(_batches(firms, firms_per_shard), 1):
         shards[folder / f"firms-{number:05}.{suffix}"] = firm_pieces(shard)
     with progress("Exporting firms", len(firms)) as advance, ThreadPoolExecutor(SHARDS_AT_ONCE) as threads:
         written = list(threads.map(lambda path: _write_shard(path, shards[path], format), shards))
@@ -69,15 +72,15 @@ def _open(snapshot: Snapshot, personal: bool) -> Store:
     return Store.read_only(str(snapshot.store_path(personal)))
 
 
-def _shared_pieces(store: Store, base: str) -> Iterator[bytes]:
-    subjects = {row["subject"] for row in select_in(store)("shared-subjects", owned=owned_pattern(base))}
-    for batch in in_batches(sorted(subjects)):
-        yield _sorted_triples(store, app_query("subjects", subjects=map(NamedNode, batch)))
+def _batches(firms: list[str], size: int) -> Iterator[list[str]]:
+    return (firms[start : start + size] for start in range(0, len(firms), size))
 
 
-def _sorted_triples(store: Store, select: str) -> bytes:
-    """The rows of a query for ?subject ?property ?value, as N-Triples."""
-    triples: Any = store.query(f"CONSTRUCT {{ ?subject ?property ?value }} WHERE {{\n{select}}}", prefixes=PREFIXES)
+def _query(store: Store, name: str, **values: Values) -> Any:
+    return store.query(app_query(name, **values), prefixes=PREFIXES)
+
+
+def _sorted_lines(triples: Any) -> bytes:
     return b"".join(sorted(triples.serialize(format=RdfFormat.N_TRIPLES).splitlines(keepends=True)))
 
 
@@ -94,6 +97,8 @@ def _as_turtle(ntriples: bytes) -> bytes:
 
 
 def _export_table(snapshot: Snapshot, name: str, folder: Path, personal: bool) -> Path:
+    from kg.graph.tables import disclosed  # an export of RDF need not load Polars
+
     path = folder / f"{name}.parquet"
     with replacing(path) as scratch:
         disclosed(name, snapshot.table(name), personal).sink_parquet(scratch)

@@ -1,19 +1,18 @@
 """The application's own queries, in `sparql/app/`, with safely bound values."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
-from typing import Any, Protocol
+from typing import Protocol
 
-from pyoxigraph import Literal, NamedNode, Store
+from pyoxigraph import Literal, NamedNode
 
 from kg.core.files import data_folder
-from ontologies.namespaces import PREFIXES
 
 Value = NamedNode | Literal | str | int | float | bool
 Values = Value | Iterable[Value]
-BATCH = 1_000  # things in one query, which bounds its memory
 _PARAMETER = re.compile(r"\$(\w+)")
+_SUBQUERY = re.compile(r"@([\w-]+)\.rq")
 
 
 class Select(Protocol):
@@ -28,31 +27,11 @@ def app_query(name: str, /, **values: Values) -> str:
     return _PARAMETER.sub(lambda parameter: terms[parameter[1]], _template(name))
 
 
-def select_in(store: Store) -> Select:
-    """Runs them on a store that this process has open."""
-
-    def select(name: str, /, **values: Values) -> list[dict[str, str]]:
-        solutions: Any = store.query(app_query(name, **values), prefixes=PREFIXES)
-        names = [variable.value for variable in solutions.variables]
-        return [
-            {key: term.value for key, term in zip(names, row, strict=True) if term is not None} for row in solutions
-        ]
-
-    return select
-
-
-def all_firms(select: Select) -> list[str]:
-    """Their IRIs, in the order of their SIRENs."""
-    return sorted(row["firm"] for row in select("all-firms"))
-
-
-def in_batches(iris: list[str], size: int = BATCH) -> Iterator[list[str]]:
-    return (iris[start : start + size] for start in range(0, len(iris), size))
-
-
 @cache
 def _template(name: str) -> str:
-    return (data_folder("sparql") / "app" / f"{name}.rq").read_text(encoding="utf-8")
+    """The file's text, in which `@other.rq` stands for that of another."""
+    text = (data_folder("sparql") / "app" / f"{name}.rq").read_text(encoding="utf-8")
+    return _SUBQUERY.sub(lambda other: _template(other[1]), text)
 
 
 def _term(value: Value) -> str:

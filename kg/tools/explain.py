@@ -11,7 +11,7 @@ from extractors.model import SiteReading, findings, is_own
 from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.graph.iris import firm_iri
-from kg.graph.projections.records import FirmRecord, Row, read_firms
+from kg.graph.projections import FirmRecord, Row, read_firms
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import FIRMS, SAVED_COPY, SITES, as_written, facts_table
 from kg.pipeline.readings import Readings

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from extractors.model import Fact
-from kg.graph.projections.records import Row, read_firms
+from kg.graph.projections import Row, read_firms
 from kg.graph.queries import Select
 from kg.web.display import web_link
 from ontologies.codes.registry_labels import STAFF_RANGES

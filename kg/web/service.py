@@ -8,6 +8,7 @@ from kg.core.http import is_loopback
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
+from kg.graph import export
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.sparql.jobs import QueryTarget, source_for
 from kg.sparql.pool import WorkerPool
@@ -38,8 +39,6 @@ class ServedSnapshot:
 
     def dump(self) -> Dump:
         """Rendering starts at the first call, and again after a failure."""
-        from kg.graph import export
-
         with self._starting_dump:
             if self._dump is None or self._dump.failed:
                 self._dump = Dump(partial(export.dump, self.snapshot, self._publish_personal))

@@ -11,19 +11,18 @@ from pyoxigraph import RdfFormat, Store
 
 from kg import Enseigne
 from kg.graph.export import EXPORTED_TABLES, dump
-from kg.graph.iris import firm_iri
-from kg.graph.projections.records import read_firms
-from kg.graph.projections.tables import project_tables
-from kg.graph.queries import select_in
+from kg.graph.projections import read_firms
+from kg.graph.queries import app_query
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.graph.store import write_stores
-from kg.graph.tables import SCHEMAS, conformed, empty
+from kg.graph.tables import SCHEMAS, addresses_table, conformed, empty, facts_table
 from kg.graph.triples.render import renderer_of
 from kg.graph.validation import validate_store
 from kg.search.engine import search
 from kg.search.indexing.writer import write_index
 from kg.search.request import SearchRequest
 from ontologies.errors import InputError
+from ontologies.namespaces import PREFIXES
 from tests.support.endpoint import application
 from tests.support.search import LANGON, ZINC, firm, siren_of, siret_of, snapshot_of
 
@@ -97,9 +96,29 @@ def metz(shared, tmp_path_factory):
     return graph.snapshot
 
 
+def records_in(store):
+    def select(name, **values):
+        rows = store.query(app_query(name, **values), prefixes=PREFIXES)
+        names = [variable.value for variable in rows.variables]
+        return [{key: term.value for key, term in zip(names, row, strict=True)} for row in rows]
+
+    return read_firms(select, sorted(row["firm"] for row in select("all-firms")))
+
+
 def projected(snapshot, folder, personal=False):
-    copy = Snapshot(folder)
-    project_tables(select_in(Store.read_only(str(snapshot.store_path(personal)))), copy.tables)
+    """A folder with the tables that the store alone gives, which lack the private columns and the pages' text."""
+    copy, records = Snapshot(folder), records_in(Store.read_only(str(snapshot.store_path(personal))))
+    rows = {
+        "firms": [record.firm for record in records],
+        "establishments": [row for record in records for row in record.establishments],
+        "managers": [row for record in records for row in record.managers],
+        "sites": [record.site for record in records],
+        "texts": [],
+    }
+    for name, found in rows.items():
+        copy.tables.write(name, pl.DataFrame(found, schema=SCHEMAS[name]))
+    copy.tables.write("facts", facts_table(fact for record in records for fact in record.facts))
+    copy.tables.write("addresses", addresses_table(address for record in records for address in record.addresses))
     return copy
 
 
@@ -125,6 +144,7 @@ def test_the_public_tables_are_rebuilt_from_the_store_alone(pair, name):
 
 
 def test_every_column_is_put_to_that_test(rare, demo):
+    assert {*EXPORTED_TABLES, "texts"} == set(SCHEMAS)
     for name in EXPORTED_TABLES:
         tables = [name, "addresses", "establishments"] if name in ("addresses", "establishments") else [name]
         rows = pl.concat([each.tables.read(table) for each in (rare, demo) for table in tables], how="diagonal")
@@ -143,7 +163,7 @@ def test_the_personal_store_adds_people_and_nothing_of_the_rejected_leads(rare, 
 def test_a_kind_of_fact_that_is_not_registered_is_passed_over(rare):
     store = Store()
     store.load(b"".join(dump(rare)).replace(b"openingHours", b"paymentAccepted"), RdfFormat.N_TRIPLES)
-    [record] = read_firms(select_in(store), [firm_iri(rare.base_uri, siren_of(1))])
+    [record] = [record for record in records_in(store) if record.firm["siren"] == siren_of(1)]
     assert {fact.kind for fact in record.facts} == {"activity", "website", "email", "address"}
 
 

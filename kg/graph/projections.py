@@ -1,4 +1,4 @@
-"""All that a store says of a firm, as the facts and the rows that its triples were rendered from.
+"""The inverse of `kg.graph.triples`: what a store says of a firm, as the facts and rows that were rendered.
 
 A graph has sets where the tables have lists. So names come back with the displayed one first and the others in
 alphabetical order, and a trade name that only repeats the acronym is not told from it. A record that has only

@@ -1,1 +1,0 @@
-"""From the store back to records: one inverse of `kg.graph.triples`, for one firm or for all."""
