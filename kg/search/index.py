@@ -24,7 +24,16 @@ from ontologies.errors import Message
 
 LONGEST_WORD = 40
 NOWHERE = "-"  # stands for the commune of an address that has none
+FIRMS = "firms"
+COLUMNS = "columns.npz"
+THESAURUS = "thesaurus.json"
+LOCKS = "*.lock"
+MOST_FORMS = 4
+SHORTEST_STEM = 4  # letters that a word and its inflections share
+LONGEST_ENDING = 4
+REMEMBERED_WORDS = 20_000
 
+Card = dict[str, Any]
 
 # No stemmer: the French one takes "terrasse" for "terre". A query lists a word's inflections instead.
 PLAIN = (
@@ -59,18 +68,6 @@ def open_tantivy(folder: Path, create: bool = False) -> Index:
     index.register_tokenizer("plain", PLAIN)
     index.config_reader("manual")  # a snapshot never changes, so no thread need watch it
     return index
-
-
-FIRMS = "firms"
-COLUMNS = "columns.npz"
-THESAURUS = "thesaurus.json"
-LOCKS = "*.lock"
-MOST_FORMS = 4
-SHORTEST_STEM = 4  # letters that a word and its inflections share
-LONGEST_ENDING = 4
-REMEMBERED_WORDS = 20_000
-
-Card = dict[str, Any]
 
 
 class SearchIndex:
@@ -122,6 +119,10 @@ class SearchIndex:
         scores, addresses = zip(*hits, strict=True) if hits else ((), ())
         sirens = np.array(self.searcher.fast_field_values("siren", list(addresses)), dtype=np.int64)
         return np.searchsorted(self.columns.siren, sirens), np.array(scores, dtype=float)
+
+    def count(self, query: Query) -> int:
+        """How many firms match. None of them is read."""
+        return self.searcher.search(query, 1).count
 
     def best(self, query: Query, limit: int) -> list[Card]:
         hits = self.searcher.search(query, limit, count=False).hits

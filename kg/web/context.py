@@ -59,11 +59,8 @@ def comes_from_here(environ: Mapping[str, Any]) -> bool:
         return False
     try:
         asked = urlsplit(f"//{environ.get('HTTP_HOST', '')}")
-        hosts = (
-            environ.get("REMOTE_ADDR"),
-            asked.hostname,
-            urlsplit(environ.get("HTTP_ORIGIN", "//localhost")).hostname,
-        )
+        origin = urlsplit(environ.get("HTTP_ORIGIN", "//localhost"))
+        hosts = (environ.get("REMOTE_ADDR"), asked.hostname, origin.hostname)
         return all(is_loopback(host or "") for host in hosts) and str(asked.port or 80) == environ["SERVER_PORT"]
     except ValueError:
         return False

@@ -71,27 +71,22 @@ def page_for(*classes: str) -> Callable[[Page], Page]:
     return register
 
 
-def render_page(resource: Resource) -> ResponseReturnValue:
+def _page(resource: Resource) -> ResponseReturnValue:
     classes = {term.value for term in resource.values("rdf:type")}
     page = next((page for name, page in PAGES.items() if name in classes), None)
     return page(resource) if page else render_template("resource.html", resource=resource)
 
 
 def describe(iri: str) -> Resource | None:
-    """None if the graph says nothing of it."""
+    """With the labels of all that it links. None if the graph says nothing of it."""
     node = NamedNode(iri)
-    triples = context.construct("describe", thing=node)
-    links = context.select("incoming", thing=node, limit=MAX_INCOMING + 1)
-    if not triples:
+    if not (triples := context.construct("describe", thing=node)):
         return None
+    links = context.select("incoming", thing=node, limit=MAX_INCOMING + 1)
     triples += [Triple(NamedNode(link["subject"]), NamedNode(link["property"]), node) for link in links[:MAX_INCOMING]]
-    return Resource(iri, _with_labels(triples), len(links) > MAX_INCOMING)
-
-
-def _with_labels(triples: list[Triple]) -> list[Triple]:
-    """Sorted, with the labels of the things that they link."""
     linked = {term for triple in triples for term in (triple.subject, triple.object) if isinstance(term, NamedNode)}
-    return sorted({*triples, *context.construct("labels", things=sorted(linked, key=str))}, key=str)
+    labels = context.construct("labels", things=sorted(linked, key=str))
+    return Resource(iri, sorted({*triples, *labels}, key=str), len(links) > MAX_INCOMING)
 
 
 def wanted_type() -> str:
@@ -104,7 +99,7 @@ def document(resource: Resource, media_type: str | None = None) -> Response:
     """The resource as a page or as RDF, with links to its other forms."""
     media_type = media_type or wanted_type()
     if media_type == HTML:
-        response = make_response(render_page(resource))
+        response = make_response(_page(resource))
     else:
         text = "".join(map(str, resource.triples))
         used = {prefix: namespace for prefix, namespace in PREFIXES.items() if f"<{namespace}" in text}

@@ -40,20 +40,16 @@ def documents(tables: Tables, vocabulary: Vocabulary, sirens: pl.Series) -> Iter
         yield document
 
 
-def _line(*columns: str) -> pl.Expr:
-    return pl.concat_str(columns, separator=" ", ignore_nulls=True).replace("", None)
-
-
 def _registry_parts(rows: IndexRows) -> Iterator[pl.DataFrame]:
     names = [rows.listed.select("siren", names=column) for column in ("name", "legal_name", "acronym")]
     names.append(rows.listed.select("siren", names="trade_names").explode("names"))
     names.append(rows.open.select("siren", names="shop_names").explode("names"))
     yield pl.concat(names).drop_nulls().unique(maintain_order=True).group_by("siren").agg("names")
     yield rows.establishments.group_by("siren").agg(sirets="siret")
-    location = pl.struct(_LOCATION)
-    located = rows.locations().with_columns(streets="street", street=_line("number", "street"))
+    street = pl.concat_str("number", "street", separator=" ", ignore_nulls=True).replace("", None)
+    located = rows.locations().with_columns(streets="street", street=street)
     yield located.group_by("siren").agg(
-        pl.col("streets").drop_nulls(), locations=location, communes=pl.col("commune").unique()
+        pl.col("streets").drop_nulls(), locations=pl.struct(_LOCATION), communes=pl.col("commune").unique()
     )
     contacts = rows.facts.filter(pl.col("kind").is_in(["website", "phone", "email"]))
     contacts = contacts.sort("confidence", descending=True, maintain_order=True)

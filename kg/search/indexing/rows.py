@@ -9,6 +9,7 @@ from kg.search.index import NOWHERE
 from ontologies.vocabulary import Vocabulary
 
 MAIN_CONFIDENCE = 0.85  # from which a site is surely about a concept
+_UNQUOTED = ("siren", "kind", "value", "counterpart", "basis", "confidence")
 
 
 class IndexRows:
@@ -22,11 +23,9 @@ class IndexRows:
         still_open = pl.col("active").fill_null(True)
         self.open = self._listed(self.establishments).filter(still_open | ~still_open.any().over("siren"))
         self.addresses = self._listed(tables.read("addresses", sirens))
-        facts = disclosed("facts", tables.scan("facts"), personal=False)
         if sirens is None:  # the quotations of a whole region are large, and only cards show them
-            self.facts = self._listed(
-                facts.select("siren", "kind", "value", "counterpart", "basis", "confidence").collect()
-            )
+            facts = disclosed("facts", tables.scan("facts"), personal=False).select(_UNQUOTED)
+            self.facts = self._listed(facts.collect())
         else:
             self.facts = self._listed(tables.shown("facts", False, sirens))
 

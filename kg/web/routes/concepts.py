@@ -41,13 +41,12 @@ def scheme_page(resource: Resource) -> str:
 
 @page_for("skos:Concept")
 def concept_page(resource: Resource) -> str:
-    from kg.search import engine
+    from kg.search.index import open_index
+    from kg.search.ranking.queries import about
 
     snapshot = context.snapshot()
     if not (concept := snapshot.vocabulary().concept(resource.iri)):
         return render_template("resource.html", resource=resource)
-    facet = FACETS.get(concept.scheme, "activity")
-    on_the_map = engine.search(snapshot, SearchRequest(filters={facet: [concept.iri]}, limit=1, facets=False)).total
     return _render(
         "concepts/concept.html",
         concept.scheme,
@@ -55,8 +54,8 @@ def concept_page(resource: Resource) -> str:
         resource=resource,
         concept=concept,
         firms=some_firms_within(concept.iri, FIRMS_SHOWN),
-        facet=facet,
-        on_the_map=on_the_map,
+        facet=FACETS.get(concept.scheme, "activity"),
+        on_the_map=open_index(snapshot).count(about([concept.iri])),
     )
 
 

@@ -49,9 +49,8 @@ def description(name: str) -> Response:
 @blueprint.get("/resource")
 def any_resource() -> Response:
     """For concepts, whose IRIs are their publishers'."""
-    return document(
-        _described(request.args.get("iri") or abort(400, Message("Give the IRI to describe: /resource?iri=…")))
-    )
+    iri = request.args.get("iri") or abort(400, Message("Give the IRI to describe: /resource?iri=…"))
+    return document(_described(iri))
 
 
 @blueprint.get("/<any(rome, speciality):scheme>/<path:code>")
@@ -62,9 +61,8 @@ def own_concept(scheme: str, code: str) -> Response:
 
 @blueprint.get("/def")
 def ontology() -> Response:
-    return document(
-        Resource(ENS.rstrip("#"), sorted(context.construct("ontology", namespace=ENS.rstrip("#")), key=str))
-    )
+    iri = ENS.rstrip("#")
+    return document(Resource(iri, sorted(context.construct("ontology", namespace=iri), key=str)))
 
 
 def _node(iri: str) -> NamedNode:
