@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from extractors.html.document import decode
 from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.core.urls import site_key
@@ -60,7 +61,7 @@ class _Removal:
     def _read_again(self, entry: LogEntry, settings: Settings) -> LogEntry:
         """Keywords are stems, in which no name can be told; the archived page has lost it already."""
         capture = archived(self.archive, entry.url) if self.forgotten.names else None
-        if not (capture and entry.reading and SOMEBODY.encode() in capture.page.body):
+        if not (capture and entry.reading and SOMEBODY in decode(capture.page.body, capture.page.content_type)):
             return entry
         concepts = entry.reading.concepts
         return replace(entry, reading=Reader(settings, lambda text, language: concepts).read(capture.page))

@@ -67,8 +67,7 @@ class Visitor:
         if known and reply.status == 304:
             capture = known
         else:
-            body = self.forgotten.scrub(reply.body, reply.url)
-            page = Page(reply.url, reply.url, body, timestamp(), reply.content_type)
+            page = Page(reply.url, reply.url, reply.body, timestamp(), reply.content_type)
             capture = Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
         entry = await self.read(capture, parent)
         moved = site_key(reply.url) != site_key(url)
@@ -78,7 +77,9 @@ class Visitor:
         return await asyncio.get_running_loop().run_in_executor(self._reading, self._read, capture, parent)
 
     def _read(self, capture: Capture, parent: str | None) -> LogEntry:
+        """Every page passes here, so this is where it loses what is forgotten."""
         page = capture.page
+        page = replace(page, body=self.forgotten.scrub(page.body, page.url, page.content_type))
         entry = LogEntry(page.url, "read", parent)
         try:
             entry.reading = self.reader.read(page)
@@ -86,5 +87,5 @@ class Visitor:
             return replace(entry, status="unusable", reason=error.message)
         if not is_local(page.url):
             visit = Visit(archived_as(page.url), page.url, "read", None, page.fetched, page.fetched)
-            self.archive.save(visit, [capture])
+            self.archive.save(visit, [replace(capture, page=page)])
         return entry

@@ -64,5 +64,4 @@ async def _entries(example: str, session: Session, visitor: Visitor) -> list[Log
             text = decode(file.read(MAX_BYTES))
         reading = visitor.reader.read_text(visitor.forgotten.clean(text))
         return [LogEntry(path.as_uri(), "read", reading=replace(reading, title=path.name))]
-    pages = (capture.page for capture in read_local(path, session.settings))
-    return [await visitor.read(Capture(replace(page, body=visitor.forgotten.scrub(page.body)))) for page in pages]
+    return [await visitor.read(Capture(capture.page)) for capture in read_local(path, session.settings)]

@@ -1,6 +1,8 @@
+from werkzeug import Response
+
 from kg.tools.forget import forget
 from tests.support.build import files_holding
-from tests.support.discovery import names
+from tests.support.discovery import article, names
 
 
 def test_a_name_leaves_the_keywords_and_pages_of_a_crawl(town):
@@ -11,3 +13,13 @@ def test_a_name_leaves_the_keywords_and_pages_of_a_crawl(town):
     forget(town.workspace, town.configured, ["Ysaure Kervadec"])
     assert files_holding(town.workspace.root, "kervadec", "ysaur") == []
     assert "voisin" in names(town.discover(name="p"))
+
+
+def test_a_forgotten_name_is_not_kept_from_a_page_whose_charset_is_only_in_its_header(town):
+    page = article("roofer", "Toits", extra="<p>Ysaure Lecœur pose des ardoises.</p>")
+    body = page.replace('<meta charset="utf-8">', "").encode("iso-8859-15")
+    site = town.site("toits.example", {"/": Response(body, content_type="text/html; charset=iso-8859-15")})
+    forget(town.workspace, town.configured, ["Ysaure Lecœur"])
+    town.discover(site, name="p", max_pages=0)
+    assert files_holding(town.workspace.discovery, "ardoise")
+    assert files_holding(town.workspace.discovery, "ysaur") == []
