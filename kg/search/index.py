@@ -122,7 +122,8 @@ class SearchIndex:
 
     def count(self, query: Query) -> int:
         """How many firms match. None of them is read."""
-        return self.searcher.search(query, 1).count
+        found: Any = self.searcher.search(query, 1)  # tantivy's stubs leave the count out
+        return int(found.count)
 
     def best(self, query: Query, limit: int) -> list[Card]:
         hits = self.searcher.search(query, limit, count=False).hits
