@@ -19,7 +19,9 @@ from kg.graph.tables import SCHEMAS, addresses_table, conformed, empty, facts_ta
 from kg.graph.triples.render import renderer_of
 from kg.graph.validation import validate_store
 from kg.search.engine import search
+from kg.search.index import open_index
 from kg.search.indexing.writer import write_index
+from kg.search.ranking.queries import about
 from kg.search.request import SearchRequest
 from ontologies.errors import InputError
 from ontologies.namespaces import PREFIXES
@@ -62,6 +64,7 @@ def rare_firms():
     older["establishments"][0] |= nowhere | {"head_office": False, "precision": "registry", "created": date(2001, 2, 3)}
     unnamed = firm(3, None, restricted=True, towns=[], head_office=None)
     url, reasons = "https://firm1.example/", ["its SIREN: chez Odile (+4)", "a town (+1)"]
+    reasons += ["it claims the town, but is at Odile L., Pau (+0.5)", f"{url}equipe/odile answered 404"]
     gone = "https://a.example/"
     verdicts = [
         {"status": "found", "url": url, "site": url, "score": 0.904, "source": "guess", "trusted": False},
@@ -181,6 +184,11 @@ def test_an_index_of_the_rebuilt_tables_gives_the_same_results(pair):
         found, expected = (search(each, SearchRequest(text, limit=100)) for each in (copy, snapshot))
         assert found == expected
         assert text or found.total > 1
+
+
+def test_a_concepts_firms_are_counted_as_a_search_finds_them(demo):
+    found = search(demo, SearchRequest(filters={"activity": [ZINC]}))
+    assert open_index(demo).count(about([ZINC])) == found.total > 0
 
 
 def emptied(workspace, *folders):
