@@ -1,18 +1,20 @@
 """The one cache. An entry is fresh while its key holds, and, if it came from outside, while it is recent enough.
 
-A key is a hash of the inputs and of the rules: the source and data files that decide the result. Nothing is raised by
-hand. An entry that is missing, damaged or stale is a miss, and each is written whole or not at all.
+A key is a hash of the inputs and of the rules: the source files, data files and libraries that decide the result.
+Nothing is raised by hand. An entry that is missing, damaged or stale is a miss, and is written whole or not at all.
 """
 
 import hashlib
 import json
 import re
 import sqlite3
+import sys
 import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,6 +32,9 @@ KEPT_PER_USER = 8  # entries of one kind
 _PLUMBING = re.compile(r"kg\.core\.(cache|files|http|progress|settings|storage|workspace)\b|ontologies\.errors")
 _IMPORT = re.compile(r"^ *(?:from|import) ((?:kg|extractors|ontologies)\b[\w.]*)(?: import (\([^)]*|.*))?", re.M)
 _REGISTERED = re.compile(r'"((?:kg|extractors|ontologies)\.[\w.]+):\w+"')  # a registry's line, loaded by name
+_TOP_IMPORT = re.compile(r"^ *(?:from|import) (\w+)", re.M)
+# Those not named as their module is. `packages_distributions` would tell, but takes a tenth of a second.
+_DISTRIBUTIONS = {"bs4": "beautifulsoup4", "stdnum": "python-stdnum"}
 _QUOTED_PATH = re.compile(r'"([\w./{}*-]+)"')
 _WORD_LISTS = "fr"  # the folder that every module's lists share, so that naming it says nothing
 
@@ -46,7 +51,23 @@ def file_digest(path: Path) -> str:
 
 @cache
 def rules(*modules: str) -> str:
-    """A hash of these modules' `rule_files`: the same on every machine, whatever the line endings."""
+    """A hash of these modules' `rule_files` and `library_versions`."""
+    return cache_key(_own_rules(*modules), library_versions(*modules))
+
+
+def library_versions(*modules: str) -> dict[str, str]:
+    """By module name, the version of each installed library that these modules import, or that ours do for them."""
+    imported = {name for text in _sources(modules).values() for name in _TOP_IMPORT.findall(text)}
+    versions = {}
+    for name in imported - sys.stdlib_module_names:
+        with suppress(PackageNotFoundError):  # one of our packages, or an extra that is not installed
+            versions[name] = version(_DISTRIBUTIONS.get(name, name))
+    return versions
+
+
+@cache
+def _own_rules(*modules: str) -> str:
+    """The same on every machine, whatever the line endings."""
     digest = hashlib.sha256()
     for path in rule_files(*modules):
         digest.update(path.relative_to(ROOT).as_posix().encode())
@@ -108,8 +129,8 @@ class Cache:
 
     @classmethod
     def of(cls, module: str, *inputs: object, since: str = "") -> Self:
-        """For what that module makes of these inputs."""
-        return cls(cache_key(rules(module), *inputs), since)
+        """For what that module makes of these inputs. Answers from outside cost days, and outlive our libraries."""
+        return cls(cache_key(_own_rules(module) if since else rules(module), *inputs), since)
 
     def stamp(self) -> str:
         """What an entry made now carries."""

@@ -3,7 +3,7 @@
 import gzip
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from extractors.model import Page, Rejection, SiteReading
 from extractors.site import SiteReader
-from kg.core.cache import Cache
+from kg.core.cache import Cache, cache_key, rules
 from kg.core.storage import Storage
 from kg.sources.crawl.archive import Archive, DamagedArchiveError, Visit, reading_name
 from ontologies.vocabulary import Vocabulary
@@ -36,6 +36,8 @@ class Readings:
 
     storage: Storage
     vocabulary: str = ""  # its fingerprint, which those who only look at readings need not know
+    # It travels too, or a worker with other library versions would store readings that never count as fresh.
+    code: str = field(default_factory=lambda: rules(__name__))
 
     @classmethod
     def prepare(cls, storage: Storage, vocabulary: Vocabulary) -> "Readings":
@@ -47,7 +49,7 @@ class Readings:
 
     def cache(self, digest: str | None) -> Cache:
         """For the reading of the pages that have this digest."""
-        return Cache.of(__name__, digest, self.vocabulary)
+        return Cache(cache_key(self.code, digest, self.vocabulary))
 
     def is_fresh(self, visit: Visit) -> bool:
         """Whether the stored reading is of these pages, by today's rules, and whole."""

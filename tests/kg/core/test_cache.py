@@ -1,4 +1,7 @@
+import inspect
 import os
+import re
+from importlib.metadata import packages_distributions
 
 import polars as pl
 import pytest
@@ -27,6 +30,7 @@ def rules_of(folder, monkeypatch, files):
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
     monkeypatch.setattr(cache, "ROOT", folder)
+    monkeypatch.setattr(cache, "_own_rules", inspect.unwrap(cache._own_rules))
     return rules.__wrapped__("kg.stage")
 
 
@@ -50,6 +54,25 @@ def test_rules_are_the_imported_modules_and_the_files_that_they_name(tmp_path, m
 def test_rules_are_the_same_in_another_folder_with_other_line_endings(tmp_path, monkeypatch):
     windows = {name: text.replace("\n", "\r\n") for name, text in FILES.items()}
     assert rules_of(tmp_path / "a", monkeypatch, FILES) == rules_of(tmp_path / "b", monkeypatch, windows)
+
+
+def test_an_upgrade_of_an_imported_library_changes_the_rules_but_spares_answers_from_outside(tmp_path, monkeypatch):
+    files = FILES | {"kg/added.py": "import json\nfrom stdnum.fr import siren\n", "kg/page.py": "import flask\n"}
+    monkeypatch.setattr(cache, "rules", rules.__wrapped__)
+
+    def keys(upgraded):
+        monkeypatch.setattr(cache, "version", lambda name: "2" if name == upgraded else "1")
+        return rules_of(tmp_path, monkeypatch, files), Cache.of("kg.stage"), Cache.of("kg.stage", since="2020")
+
+    assert keys("flask") == keys(None)
+    assert [old == new for old, new in zip(keys(None), keys("python-stdnum"), strict=True)] == [False, False, True]
+
+
+def test_every_library_of_the_pipeline_has_its_version_found():
+    texts = (path.read_text(encoding="utf-8") for path in cache.rule_files("kg.pipeline.run") if path.suffix == ".py")
+    imported = {name for text in texts for name in re.findall(r"^ *(?:from|import) (\w+)", text, re.M)}
+    libraries = (imported & packages_distributions().keys()) - {"kg", "extractors", "ontologies"}
+    assert "phonenumbers" in libraries and libraries <= cache.library_versions("kg.pipeline.run").keys()
 
 
 def test_an_entry_is_a_miss_under_another_key_when_too_old_and_when_cut(tmp_path):
