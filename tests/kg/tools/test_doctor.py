@@ -7,8 +7,8 @@ from flask import Flask, Response, request
 
 from kg.core.settings import Settings
 from kg.sources.registry import Selection
+from kg.sources.registry.cleaning.identifiers import LA_POSTE
 from kg.sources.registry.loading import check_registry
-from kg.sources.registry.search_api.client import LA_POSTE
 from kg.tools.doctor import diagnose, redacted
 from ontologies.errors import ServiceError
 from tests.kg.tools.discover.test_linkers import DBpedia

@@ -22,7 +22,6 @@ from kg.sources.registry.search_api.replies import Json, reply_cells
 from ontologies.errors import ServiceError
 
 NAME = "Recherche d'entreprises"
-LA_POSTE = "356000000"  # a SIREN to try services with
 PER_PAGE = 25
 SLICE = 100  # a firm's establishments are filed by hundreds, closed ones included, and a search gives from one slice
 ALWAYS = {
