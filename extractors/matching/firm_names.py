@@ -1,8 +1,10 @@
 """Firms' names, without what varies from one list to the next. The words are in `data/fr/firm_names.toml`."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import groupby
 
 from extractors.text.patterns import PatternFile
 from extractors.text.wordlists import data_table, split_words, word_group
@@ -43,7 +45,7 @@ class FirmName:
         """A name that is all legal form or small words keeps them."""
         typed, expanded = typed_words(text[:LONGEST_NAME]), expanded_words(text[:LONGEST_NAME])
         plain = tuple(_without_legal_form(expanded) or expanded)
-        telling = tuple(word for word in plain if word not in SMALL_WORDS) or plain
+        telling = tuple(_without_small_words(plain)) or plain
         spaced = [word for word in typed if word not in LEGAL_FORMS] or typed
         return FirmName(" ".join(typed), " ".join(spaced), plain, telling, "".join(telling), "".join(plain))
 
@@ -87,9 +89,19 @@ def trade_words(activity: str) -> tuple[str, ...]:
     return next((_BY_ACTIVITY[prefix] for prefix in prefixes if prefix in _BY_ACTIVITY), ())
 
 
+def _without_small_words(plain: tuple[str, ...]) -> Iterator[str]:
+    """Among initials, a letter is no small word: "A Z Habitat", "C D F Énergie"."""
+    for are_letters, group in groupby(plain, key=lambda word: len(word) == 1 and word.isalpha()):
+        run = list(group)
+        telling = [word for word in run if word not in SMALL_WORDS]
+        yield from run if are_letters and telling else telling
+
+
 def _without_legal_form(typed: list[str]) -> list[str]:
     rest = _SPELT_OUT.sub("", " ".join(typed)).split()
     kept = [word for word in rest if word not in LEGAL_FORMS or word in _DOUBTFUL_FORMS]
+    if kept[-2:] == ["et", "compagnie"]:
+        del kept[-2:]
     # A doubtful form goes from either end, if it is not tied to the rest and the rest can stand alone.
     if len(kept) > 1 and kept[0] in _DOUBTFUL_FORMS and kept[1] != "et":
         bare = kept[1:]

@@ -44,15 +44,16 @@ def likeness(typed: FirmName, known: FirmName) -> float:
     # A slip in a small word or a legal form makes a word that the key keeps.
     slips = min(
         OSA.distance(key, known_key),
-        OSA.distance(typed.joined, known.joined),
         OSA.distance(typed.spaced, known.spaced),
         OSA.distance(typed.spaced, known.whole),
         OSA.distance(typed.whole, known.whole),
         *(1 + OSA.distance(shorter, known_key) for shorter in without_misspelt_form(typed)),
     )
-    reordered = OSA.distance("".join(sorted(typed.words)), "".join(sorted(known.words)))
+    reordered = OSA.distance(_in_any_order(typed), _in_any_order(known))
     found = max(
         1 - slip * slips,
+        # Small words that agree are evidence too: "Au Pied Nogr" is surer than "Pied Nogr".
+        1 - OSA.distance(typed.joined, known.joined) / (len(typed.joined) + 1),
         REORDERED * (1 - slip * reordered),
         min(PARTIAL * _overlap(typed, known), 1 - _PARTIAL_SLIPS * slip),
     )
@@ -106,6 +107,11 @@ def same_person(one: str, other: str) -> bool:
     """In any order, and whatever middle names the registry adds."""
     fewer, more = sorted((set(FirmName.of(name).words) for name in (one, other)), key=len)
     return len(fewer) > 1 and fewer <= more
+
+
+def _in_any_order(name: FirmName) -> str:
+    """Its key with the words sorted. Initials keep their order: "D L I" is not "D I L"."""
+    return "".join(sorted(name.words, key=lambda word: word if len(word) > 1 else ""))
 
 
 def _overlap(typed: FirmName, known: FirmName) -> float:

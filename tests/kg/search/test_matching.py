@@ -54,6 +54,17 @@ def test_another_number_is_another_firm_and_an_open_firm_beats_its_closed_namesa
     assert judge("Alpha", [Known("1", ["ALPHA"], here, active=False), Known("2", ["ALPHA"], here)]).siren == "2"
 
 
+def test_small_words_vouch_for_a_misspelt_name_only_if_they_agree():
+    firms = [Known("1", ["AUX TILLEULS"], [(None, LANGON)])]
+    assert judge("Aux Tileuls", firms, {LANGON}).status == "match"
+    assert judge("Des Tileuls", firms, {LANGON}).status == "ambiguous"
+
+
+def test_words_may_change_places_but_initials_may_not():
+    assert judge("Dupont J", [Known("1", ["J DUPONT"])]).status == "match"
+    assert judge("B K R", [Known("1", ["K B R"])]).status != "match"
+
+
 def test_a_short_word_is_not_dropped_as_a_misspelt_legal_form():
     firms = [Known("1", ["SCI REN"]), Known("2", ["RENO EST"])]
     assert judge("sci ren est", firms).candidates[0].siren == "2"
