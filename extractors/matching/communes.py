@@ -12,6 +12,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from extractors.matching.numerals import in_digits
 from extractors.text.wordlists import word_group
@@ -22,6 +23,8 @@ CONNECTORS = word_group("addresses", "connectors")
 MISSPELT = 80  # the least likeness of a misspelt name, of 100
 SHORTENED = MISSPELT - 1  # the likeness of a name's first words
 POSTCODE_LENGTH = 5
+WELL_KNOWN = 5000  # inhabitants
+_MOST_SLIPS = 2  # however long the name: Touville-sur-Montfort is not Illeville-sur-Montfort misspelt
 _CEDEX_POPULATION = 8000  # inhabitants from which a town may have CEDEX codes
 _CODE = r"[0-9]{2,5}|2[ab](?:[0-9]{3})?"
 _CODE_FIRST = re.compile(rf"(?:fr? )?(?P<code>{_CODE}) (?P<name>.+?)(?: (?:{_CODE}))?")
@@ -73,7 +76,11 @@ def possible_communes(code: str | None, postcode: str | None, town: str | None) 
     if code and (commune := places().commune(code)):
         return list(_narrowed({commune: Naming.OFFICIAL}, postcode))
     town = town or ""
-    if found := _surest(communes_named(town, postcode)) or _served(postcode or place_key(town)):
+    named = communes_named(town, postcode)
+    if len(named) == 1 and not (postcode or split_code(place_key(town))[1]):
+        # A short name may be a hamlet's or a former commune's, so with no code it only stands for a well-known town.
+        named = {one: how for one, how in named.items() if how != Naming.APPROXIMATE or one.population >= WELL_KNOWN}
+    if found := _surest(named) or _served(postcode or place_key(town)):
         return found
     elsewhere = _surest(communes_named(town, approximate=False))
     return elsewhere if len(elsewhere) == 1 else []
@@ -130,7 +137,9 @@ def town_likeness(written: Sequence[str], commune: Commune) -> float:
     if official[0] in ARTICLES and written[0] not in ARTICLES:
         del official[0]
     begins = list(written) == official[: len(written)] and written[-1] not in (*CONNECTORS, "saint", "sainte")
-    return max(fuzz.ratio("".join(written), "".join(official)), SHORTENED if begins else 0)
+    typed, name = "".join(written), "".join(official)
+    misspelt = name.startswith(typed) or OSA.distance(typed, name) <= _MOST_SLIPS  # a form may cut a long name
+    return max(fuzz.ratio(typed, name) if misspelt else 0, SHORTENED if begins else 0)
 
 
 official_key = lru_cache(maxsize=8192)(name_key)
@@ -142,9 +151,12 @@ def _named(key: str, code: str | None, approximate: bool) -> Readings:
     if key and code and len(code) >= POSTCODE_LENGTH - 1:
         return _at_postcode(key, named, code.zfill(POSTCODE_LENGTH), approximate)
     named = {commune: how for commune, how in named.items() if not code or commune.department == code}
-    if named or not (approximate or code) or is_area(key):  # "Gironde" is not Gironde-sur-Dropt
-        return named
-    return {commune: Naming.APPROXIMATE for commune in _shortened(key) if not code or commune.department == code}
+    if Naming.OFFICIAL in named.values() or not (approximate or code) or is_area(key):
+        return named  # "Gironde" is not Gironde-sur-Dropt
+    longer = [commune for commune in _shortened(key) if not code or commune.department == code]
+    # "Boulay" is as likely the town of Boulay-Moselle as the village of Le Boulay.
+    rivals = [one for one in longer if one not in named and (not named or one.population >= WELL_KNOWN)]
+    return named | dict.fromkeys(rivals, Naming.APPROXIMATE)
 
 
 def _bearing(key: str) -> Readings:

@@ -119,6 +119,11 @@ def test_a_trade_before_a_postcode_is_not_a_shortened_town(snapshot):
     assert search(snapshot, SearchRequest("bar 55000")).reading.themes
 
 
+@pytest.mark.parametrize("town", ["70130 Motey-sur-Saône", "Douy", "Boulay"])
+def test_a_shared_ending_or_a_villages_first_word_settles_no_commune(town):
+    assert geocoded(town) is None
+
+
 def test_a_postcode_outranks_a_former_insee_code():
     assert Selection(communes=["75011"]).commune_codes == [geocoded("75011")] == ["75111"]
     assert communes_within("75011", None) == {"75111"}

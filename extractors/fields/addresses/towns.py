@@ -10,6 +10,7 @@ from extractors.matching.communes import (
     CONNECTORS,
     MISSPELT,
     SHORTENED,
+    WELL_KNOWN,
     cities_at,
     near_postcode,
     official_key,
@@ -33,7 +34,6 @@ _DISTRICT = re.compile(r"(?: [a-z-]+){1,2}(?= cedex)")  # "Paris La Défense Ced
 _LONGEST_NAME, _LONGEST_UNKNOWN_NAME = 9, 6  # words
 _NAME_REACH, _LONG_NAME, _SHORTEST_NAME = 60, 12, 3  # characters
 _OUTNUMBERS = 10  # a town is the one meant if it has this many times the inhabitants of each namesake
-_WELL_KNOWN = 5000  # inhabitants; "rue de la Croix au Pin" is not in Le Pin
 
 
 class Town(NamedTuple):
@@ -46,7 +46,7 @@ class Town(NamedTuple):
 
     @property
     def is_well_known(self) -> bool:
-        return self.commune is not None and self.commune.population >= _WELL_KNOWN
+        return self.commune is not None and self.commune.population >= WELL_KNOWN
 
     @property
     def has_long_name(self) -> bool:
@@ -132,7 +132,7 @@ def town_alone(text: str, flat: str, start: int) -> Town | None:
     if flat.endswith((" au ", " aux "), 0, start):  # "au Havre"
         article = _Word("le" if flat[start - 2] == "u" else "les", start, start)
         town = _longest(text, flat, [article, *words]) if words else None
-        if town and town.is_well_known:
+        if town and town.is_well_known:  # "rue de la Croix au Pin" is not in Le Pin
             return town
     return _longest(text, flat, words)
 
