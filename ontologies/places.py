@@ -68,7 +68,11 @@ class Places:
 
     def by_name(self, name: str) -> list[Commune]:
         """Those that bear the name today, most populous first; then those that absorbed one that did."""
-        return [self.communes[code] for code in self.names.get(name_key(name), ())]
+        return self.by_key(name_key(name))
+
+    def by_key(self, key: str) -> list[Commune]:
+        """`by_name`, for a name that is already a `name_key`."""
+        return [self.communes[code] for code in self.names.get(key, ())]
 
     def city(self, commune: Commune) -> Commune:
         """The commune itself; for an arrondissement, its city."""
@@ -127,6 +131,11 @@ def city_of(code: str) -> str:
     """The code of today's commune; an arrondissement counts as its city."""
     commune = places().commune(code)
     return places().city(commune).code if commune else code
+
+
+def department_named(key: str) -> str | None:
+    """The code of the department with this `name_key`."""
+    return next((area.code for area in places().area_names.get(key, ()) if area.kind == "department"), None)
 
 
 def is_area(name: str) -> bool:

@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -163,9 +164,9 @@ def _bearing(key: str) -> Readings:
     """The communes that bear or bore the name, the surest and then the most populous first."""
     if district := _NUMBER_LAST.fullmatch(key) or _NUMBER_FIRST.fullmatch(key):
         key = " ".join([district["city"], *in_digits(district["number"].split())])
-    known, named = places(), {}
+    named = {}
     spellings = [key, *(f"{article} {key}" for article in ARTICLES)]
-    for commune in (known.communes[code] for spelling in spellings for code in known.names.get(spelling, ())):
+    for commune in chain.from_iterable(map(places().by_key, spellings)):
         official = official_key(commune.name)
         if commune.parent or official == key:
             named[commune] = Naming.OFFICIAL
@@ -214,7 +215,7 @@ def _beginning(key: str) -> list[Commune]:
     """The communes with a longer name that begins with these words."""
     names = _sorted_names()
     found = names[bisect_left(names, f"{key} ") : bisect_left(names, f"{key}!")]  # "!" comes just after the space
-    return [commune for name in found for commune in places().by_name(name)]
+    return [commune for name in found for commune in places().by_key(name)]
 
 
 @cache

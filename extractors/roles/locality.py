@@ -21,7 +21,7 @@ _BASED_IN = re.compile(r"(?:base|situe|installe|implante|etabli)e?s? (?:a|au coe
 _IN_TOWN = re.compile(r"(?:^|\b(?:a|au|sur|de|in) |[|,-] )(?=[a-z])")
 _STOCK_ADDRESS = re.compile(r" (?:75000|75001|12345)$|rue de la paix|rue principale|champs.elysees")
 _INVENTED = re.compile(r"\b(?:ex[ae]mple|lorem|ipsum|xx+|nom de (?:la )?rue|votre|adresse|fictive)\b")
-_DEPARTMENT = re.compile(r"\b\d{2,3}(?:\d{3})?\b")  # alone, or opening a postcode
+_DEPARTMENT = re.compile(r"\b\d{2,3}(?=(?:\d{3})?\b)")  # alone, or opening a postcode
 _NEXT_POSTCODE = re.compile(r" \(?\d{5}\b")
 _SIGNED = re.compile(r"[a-z][a-z &'-]{4,50}(?:,| [|-]) ")  # a name opens the line, so what follows is not one
 _INSTITUTION = re.compile(r"\b(?:assurances?|mutuelles?|banque|sa|sas)(?:,| -) \Z")
@@ -134,9 +134,7 @@ def own_towns(facts: Sequence[JudgedValue], home: PageText) -> list[str]:
         town = town_alone(text, flat, start) if text[start : start + 1].isupper() else None
         if town and town.commune and _is_a_town(text, flat, town):
             namesakes = places().by_name(town.name)[:_MOST_NAMESAKES] if is_ambiguous(town) else [town.commune]
-            departments = {
-                number[:-3] or number for number in _DEPARTMENT.findall(flat[start : start + _DEPARTMENT_REACH])
-            }
+            departments = _DEPARTMENT.findall(flat[start : start + _DEPARTMENT_REACH])
             told = [commune for commune in namesakes if commune.code in codes or commune.department in departments]
             codes += [commune.code for commune in told or namesakes]
     return list(dict.fromkeys(filter(None, codes)))[:_MOST_TOWNS]

@@ -37,14 +37,8 @@ _NOT_THE_OWNER = _WORDS.compile("<OTHER_TYPES>")
 _PLATFORMS = word_group("site_names", "platforms")
 _MOST_NAMES, _MOST_WORDS, _MOST_LABELS, _LAST_COPYRIGHTS, _FOOTER_LINKS = 6, 9, 4, 2, 30
 # In characters.
-_LONGEST_NAME, _LONGEST_CANDIDATE, _LONGEST_TITLE, _NOTICE_START, _LABEL_REACH, _VALUE_REACH = (
-    70,
-    150,
-    200,
-    5000,
-    80,
-    300,
-)
+_LONGEST_NAME, _LONGEST_CANDIDATE, _LONGEST_TITLE = 70, 150, 200
+_NOTICE_START, _LABEL_REACH, _VALUE_REACH = 5000, 80, 300
 
 
 def site_domains(home: Document) -> list[str]:

@@ -196,9 +196,8 @@ class Area:
             return np.full(len(locations), np.nan)
         lon, lat = np.radians(columns.location_lon[locations]), np.radians(columns.location_lat[locations])
         here = radians(self.place.lat)
-        half = (
-            np.sin((lat - here) / 2) ** 2 + cos(here) * np.cos(lat) * np.sin((lon - radians(self.place.lon)) / 2) ** 2
-        )
+        north, east = lat - here, lon - radians(self.place.lon)
+        half = np.sin(north / 2) ** 2 + cos(here) * np.cos(lat) * np.sin(east / 2) ** 2
         distances: Array = 2 * EARTH_RADIUS * np.arcsin(np.sqrt(np.minimum(half, 1)))
         return distances
 

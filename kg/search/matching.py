@@ -76,11 +76,8 @@ def match_name(
     """
     index = open_index(snapshot)
     name = name[:LONGEST_TEXT].encode(errors="replace").decode()
-    if identifier := identifier_in(name):
-        cards = index.best(queries.identified(identifier), 1)
-        found = [_candidate(_known(card), 100, None, identifier) for card in cards]
-        if found:
-            return FirmMatch("match", found)
+    if (identifier := identifier_in(name)) and (cards := index.best(queries.identified(identifier), 1)):
+        return FirmMatch("match", [_candidate(_known(cards[0]), 100, None, identifier)])
     town, postcode = ((text or "")[:LONGEST_TEXT] for text in (town, postcode))
     communes = communes_within(town if places_named(town) else index.gazetteer.corrected(town), postcode)
     return judge(name, map(_known, _retrieve(FirmName.of(name), communes, index)), communes, limit, activity)

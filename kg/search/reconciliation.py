@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
@@ -42,11 +41,11 @@ class ReconciledFirm:
     card: Card
     index: SearchIndex
 
-    @cached_property
+    @property
     def locations(self) -> list[dict[str, Any]]:
-        return list(self.card["locations"] or ())
+        return self.card["locations"] or []
 
-    @cached_property
+    @property
     def home(self) -> dict[str, Any]:
         """The head office, or else the first establishment that the graph holds."""
         return self.locations[0] if self.locations else {}
@@ -224,9 +223,8 @@ def _answer(snapshot: Snapshot, question: ReconciliationQuery) -> list[Json]:
     verdict, limit = FirmMatch("unknown", []), min(question.limit, MOST_CANDIDATES)
     if code := question.value("siret", "sirets", "siren"):
         # A spreadsheet drops leading zeros.
-        verdict = match_name(
-            snapshot, code.zfill(SIREN_DIGITS if len(code) <= SIREN_DIGITS else SIRET_DIGITS), limit=limit
-        )
+        digits = SIREN_DIGITS if len(code) <= SIREN_DIGITS else SIRET_DIGITS
+        verdict = match_name(snapshot, code.zfill(digits), limit=limit)
     if verdict.status != "match":
         name = str(question.query or question.value("name", "legal_name") or "")
         town = question.value("commune") or question.value("town", "city", "department")

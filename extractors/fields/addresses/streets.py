@@ -8,12 +8,11 @@ from msgspec import Struct
 
 from extractors.fields.addresses import grammar
 from extractors.fields.addresses.grammar import NAME_OPENERS, WORDS
-from extractors.fields.addresses.towns import department_named
 from extractors.matching.communes import CONNECTORS
 from extractors.matching.firm_names import COMPANY_FORMS
 from extractors.model import PostalAddress
 from extractors.text.wordlists import word_group
-from ontologies.places import name_key
+from ontologies.places import department_named, name_key
 
 _LAST_WORD = re.compile(r"([a-z]+)['. -]*\Z")
 _TRAILING = re.compile(r"(?:[\s.\"'/-]|\b(?:a|au|et|en|de|du|des|sur|le|la|f|fr)\b(?<![-'].))*+\Z")

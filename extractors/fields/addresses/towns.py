@@ -17,7 +17,7 @@ from extractors.matching.communes import (
     town_likeness,
 )
 from extractors.model import PostalAddress
-from ontologies.places import Commune, places
+from ontologies.places import Commune, department_named, places
 
 _WORD = re.compile(r"[a-z]+|\d{1,2}(?:er|eme|e)?\b")
 _NAME_AHEAD = re.compile(
@@ -72,15 +72,14 @@ def _words_ahead(flat: str, start: int) -> list[_Word]:
     return _words(flat, start, sentence.start() if sentence else name.end())[:_LONGEST_NAME]
 
 
-def _bearing(words: list[_Word]) -> list[Commune]:
-    known = places()
-    return [known.communes[code] for code in known.names.get(" ".join([word.key for word in words]), ())]
+def _key(words: list[_Word]) -> str:
+    return " ".join([word.key for word in words])
 
 
 def _town(text: str, flat: str, words: list[_Word], commune: Commune, official: bool = False) -> Town:
     """A former or shortened name is kept as written; any other takes its official spelling."""
     commune, start, end = places().city(commune), words[0].start, words[-1].end
-    official = official or official_key(commune.name) == " ".join(word.key for word in words)
+    official = official or official_key(commune.name) == _key(words)
     name = commune.name if official else _tidy_case(text[start:end])
     if commune.code in places().arrondissements and (district := _ARRONDISSEMENT.match(flat, end)):
         end = district.end()
@@ -97,7 +96,7 @@ def town_after(text: str, flat: str, start: int, postcode: str) -> Town | None:
     """The commune named at `start`, if it agrees with the postcode."""
     words = _words_ahead(flat, start)
     for length in range(len(words), 0, -1):
-        if (namesakes := _bearing(words[:length])) and (communes := near_postcode(namesakes, postcode)):
+        if communes := near_postcode(places().by_key(_key(words[:length])), postcode):
             closer = None if postcode in communes[0].postcodes else _approximate(text, flat, words, postcode, length)
             return closer or _town(text, flat, words[:length], communes[0])
     return _approximate(text, flat, words, postcode, 1)
@@ -120,7 +119,7 @@ def town_ending(text: str, flat: str, end: int, postcode: str | None = None) -> 
     words = _words(flat, name.start(), end)[-_LONGEST_NAME:] if name else []
     towns = []
     for first in range(len(words)):
-        communes = _bearing(words[first:])
+        communes = places().by_key(_key(words[first:]))
         if communes := near_postcode(communes, postcode) if postcode and communes else communes:
             towns.append(_town(text, flat, words[first:], communes[0]))
     return towns
@@ -141,7 +140,7 @@ def _longest(text: str, flat: str, words: list[_Word]) -> Town | None:
     for length in range(len(words), 0, -1):
         if flat[words[length - 1].end : words[length - 1].end + 2].rstrip(" \n")[:-1] == "-":
             continue  # part of a longer name
-        if communes := _bearing(words[:length]):
+        if communes := places().by_key(_key(words[:length])):
             return _town(text, flat, words[:length], communes[0])
     return None
 
@@ -179,16 +178,11 @@ def is_ambiguous(town: Town) -> bool:
     return town.commune is None or any(other.population * _OUTNUMBERS > town.commune.population for other in namesakes)
 
 
-def department_named(key: str) -> str | None:
-    """The code of the department with this `name_key`."""
-    return next((area.code for area in places().area_names.get(key, ()) if area.kind == "department"), None)
-
-
 def _department_at(flat: str, start: int) -> tuple[str, int] | None:
     """The code of the department named at `start`, and where its name ends."""
     words = _words_ahead(flat, start)
     for length in range(len(words), 0, -1):
-        if code := department_named(" ".join(word.key for word in words[:length])):
+        if code := department_named(_key(words[:length])):
             return code, words[length - 1].end
     return None
 

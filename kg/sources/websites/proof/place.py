@@ -52,15 +52,12 @@ def _agreement(premises: Premises, own: list[Address], reading: SiteReading, tex
     if claimed:
         return AddressMatch.CLAIMED, own[0].text
     theirs = [address.commune for address in own if address.commune] or ([] if own else reading.towns)
-    departments = {found.department for code in theirs if (found := places().commune(code))}
-    departments |= {address.postcode[:2] for address in own if address.postcode and not address.commune}
-    where = (
-        own[0].text
-        if own
-        else ", ".join(found.name for code in theirs[:_SHOWN_TOWNS] if (found := places().commune(code)))
-    )
     if not own and not theirs:
         return (AddressMatch.NAMED, town) if named else (AddressMatch.UNKNOWN, "")
+    communes = list(filter(None, map(places().commune, theirs)))
+    departments = {one.department for one in communes}
+    departments |= {address.postcode[:2] for address in own if address.postcode and not address.commune}
+    where = own[0].text if own else ", ".join(one.name for one in communes[:_SHOWN_TOWNS])
     if not commune or commune.department not in departments:
         return AddressMatch.ELSEWHERE, where
     if not named:
