@@ -143,7 +143,7 @@ def test_a_job_title_gives_two_whole_labels(title, masculine, feminine):
 
 def test_every_term_in_use_is_declared_and_labelled_in_both_languages():
     core, root = rdflib.Graph().parse(CORE_FILE), Path(__file__).parents[2]
-    patterns = ("shapes/*.ttl", "sparql/**/*.rq", "ontologies/lexicon/*.ttl", "kg/graph/*.py")
+    patterns = ("shapes/*.ttl", "sparql/**/*.rq", "ontologies/lexicon/*.ttl", "kg/graph/**/*.py", "extractors/rdf.py")
     files = [file for pattern in patterns for file in root.glob(pattern)]
     used = {name for file in files for name in re.findall(r"\bens:(\w+)", file.read_text(encoding="utf-8"))}
     languages = {
