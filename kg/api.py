@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from kg.tools.doctor import DoctorReport as Diagnosis
     from kg.tools.enrich.enriching import Enrichment
     from kg.tools.extract import Extraction
-    from kg.tools.territory.searches import Listing
+    from kg.tools.territory import Listing
     from kg.tools.workbench.suggestions import SuggestedPhrase
     from kg.vocabularies.official.importing import ImportSummary
 
@@ -158,7 +158,7 @@ class Enseigne:
         saved: str | None = None,
     ) -> Listing:
         """The complete set that passes a filter: `.rows` (a Polars frame), `.notes` and `.write(path)`."""
-        from kg.tools.territory.searches import Search, run_search
+        from kg.tools.territory import Search, run_search
 
         search = Search(where=where, communes=_listed(communes), epcis=_listed(epcis), departments=_listed(departments))
         if saved and search != Search():
@@ -171,7 +171,7 @@ class Enseigne:
 
     def diff(self, search: str | None = None, *, since: str | None = None) -> Listing:
         """What changed in a saved search, or in the whole graph, since its pin or the snapshot named."""
-        from kg.tools.territory.differences import differences
+        from kg.tools.territory import differences
 
         return differences(self.workspace, self.settings, search, since)
 

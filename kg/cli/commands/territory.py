@@ -16,7 +16,7 @@ from ontologies.errors import InputError
 from ontologies.text import printable
 
 if TYPE_CHECKING:
-    from kg.tools.territory.searches import Listing
+    from kg.tools.territory import Listing
 
 Outputs = Annotated[
     list[Path] | None,

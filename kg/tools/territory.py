@@ -1,7 +1,8 @@
-"""A search over a territory: running it, writing its result, and saving it."""
+"""A search over a territory: running it, writing its result, saving it, and what changed in it since."""
 
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,10 +11,13 @@ import polars as pl
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kg.core.files import write_text
+from kg.core.settings import Settings
 from kg.core.tabular.writing import write_table
 from kg.core.workspace import Workspace
 from kg.graph.concepts import has_other_edition
-from kg.graph.snapshots import Snapshot, pin
+from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, pin, snapshot_before
+from kg.pipeline.summary import tally
+from kg.search.territory.comparison import compare
 from kg.search.territory.listing import Does, Filter, Territory, parse_filter, terms
 from kg.sources.registry import Selection
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
@@ -45,15 +49,12 @@ class Search(BaseModel):
     def saved(cls, workspace: Workspace, name: str) -> "Search":
         path = _file(workspace, name)
         if not path.exists():
-            raise InputError(f"No search is saved as {name}. Saved: {', '.join(saved_names(workspace)) or 'none'}.")
+            others = sorted(other.stem for other in path.parent.glob("[!.]*.json"))
+            raise InputError(f"No search is saved as {name}. Saved: {', '.join(others) or 'none'}.")
         try:
             return cls.model_validate_json(path.read_text(encoding="utf-8-sig"))
         except ValidationError as error:
             raise InputError(f"{path} is damaged: {error.errors()[0]['msg']}.") from None
-
-
-def saved_names(workspace: Workspace) -> list[str]:
-    return sorted(path.stem for path in workspace.decisions.glob("searches/[!.]*.json"))
 
 
 def _file(workspace: Workspace, name: str) -> Path:
@@ -124,3 +125,23 @@ def _coverage(snapshot: Snapshot, area: Territory, communes: list[str]) -> list[
             f"The graph was built with --naf {', '.join(naf)}: firms that declare another activity are absent."
         )
     return notes
+
+
+def differences(workspace: Workspace, settings: Settings, name: str | None, since: str | None) -> Listing:
+    """From the snapshot named `since`, else the one pinned with the search `name`, else the previous one."""
+    search, new = Search.saved(workspace, name) if name else Search(), current_snapshot(workspace)
+    before = snapshot_before(workspace, new)
+    if not (start := since or name or (before and before.id)):
+        raise InputError("There is no earlier snapshot to compare with. Pin this one, and come back after a build.")
+    old = find_snapshot(workspace, start)
+    rows = compare(workspace, settings, old, new, search.condition(new.vocabulary()), search.commune_codes())
+    notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
+    unreal = rows.filter(real=False)
+    heading = "From the vocabulary or corrections"
+    if not set(unreal["cause"].str.split(", ").explode().drop_nulls()) <= {"vocabulary", "correction"}:
+        heading = "Not real"
+    notes += [
+        f"Real: {tally(Counter(rows.filter('real')['change']))}.",
+        f"{heading}: {tally(Counter(unreal['change']))}.",
+    ]
+    return Listing(rows, notes)
