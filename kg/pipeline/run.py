@@ -67,7 +67,7 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
             request_restrictions(workspace, settings, Restrictions(left.unknown))
 
     their_sites = sites_of(kept, set(left.sole_traders))
-    draft = _draft(run, *_gather(run, firms), guard)
+    draft = _draft(run, *_gather(run, _placed(run, firms)), guard)
     del firms  # the store needs the memory
     snapshot = _publish(run, draft)
     workspace.archive_ahead.unlink(missing_ok=True)
@@ -113,7 +113,7 @@ def start_aside(
 
 def search_firms(run: RunContext, firms: Registry, leads: ListedLeads) -> pl.DataFrame:
     """The verdict on each firm's site, as rows of the sites table. Nothing is published."""
-    tables, _ = _gather(run, firms, leads, partial=True)
+    tables, _ = _gather(run, _placed(run, firms), leads, partial=True)
     return tables.sites
 
 
@@ -126,7 +126,7 @@ def add_firms(
     """
     workspace = Workspace(aside.workspace.root)
     run = replace(aside, workspace=workspace, recipe=saved_recipe(workspace), previous=previous)
-    firms = gather.place_establishments(run, firms)  # in the builds' own cache, since they will need these points
+    firms = _placed(run, firms)  # in the builds' own cache, since they will need these points
     tables, provenance = gather.joined_to_graph(run, *_gather(aside, firms, leads, partial=True))
     remember_firms(workspace, numbers)
     draft = _draft(run.fetching_since(None), tables, provenance)
@@ -134,13 +134,16 @@ def add_firms(
     return _publish(run, draft)
 
 
+def _placed(run: RunContext, firms: Registry) -> Registry:
+    """Less what is forgotten, which no cache may learn of, and with points for their establishments."""
+    with run.watch("geocode"):
+        return gather.place_establishments(run, registry.without(run.forgotten, firms))
+
+
 def _gather(
     run: RunContext, firms: Registry, leads: ListedLeads = (), *, partial: bool = False
 ) -> tuple[TableSet, Provenance]:
     """The stages that ask the outside world about firms. `partial`: they are only a few of the workspace's."""
-    firms = registry.without(run.forgotten, firms)
-    with run.watch("geocode"):
-        firms = gather.place_establishments(run, firms)
     with run.watch("lists"):
         listings = gather.consult_lists(run, firms)
     with run.watch("websites"):
