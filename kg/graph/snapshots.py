@@ -13,6 +13,12 @@ from kg.core.files import write_text
 from kg.core.workspace import Workspace
 from ontologies.errors import EnseigneError, InputError, Message
 
+if TYPE_CHECKING:
+    import polars as pl
+
+    from kg.graph.tables import Tables
+    from ontologies.vocabulary import Vocabulary
+
 ID_SUFFIX_LENGTH = 4
 PERSONAL_STORE = "store-personal"
 
@@ -23,6 +29,10 @@ class NoSnapshotError(InputError):
 
 class DamagedSnapshotError(EnseigneError):
     """A snapshot's files are not those that its build wrote."""
+
+
+def _damaged(path: Path) -> DamagedSnapshotError:
+    return DamagedSnapshotError(Message("%(path)s is missing or cut. Run `enseigne build` again.", path=path))
 
 
 class RemovalPendingError(EnseigneError):
@@ -54,9 +64,7 @@ class Snapshot:
         try:
             return dict(json.loads(self.manifest_path.read_text(encoding="utf-8")))
         except (FileNotFoundError, ValueError):
-            raise DamagedSnapshotError(
-                Message("%(path)s is missing or cut. Run `enseigne build` again.", path=self.manifest_path)
-            ) from None
+            raise _damaged(self.manifest_path) from None
 
     @property
     def base_uri(self) -> str:
@@ -119,9 +127,7 @@ class Snapshot:
         found = self.file_sizes()
         for name, size in self.manifest["files"].items():
             if found.get(name) != size:
-                raise DamagedSnapshotError(
-                    Message("%(path)s is missing or cut. Run `enseigne build` again.", path=self.folder / name)
-                )
+                raise _damaged(self.folder / name)
 
     def seal(self, manifest: dict[str, Any]) -> None:
         self.amend({**manifest, "files": self.file_sizes()})
@@ -171,13 +177,6 @@ class Pending:
 def is_withheld(workspace: Workspace, snapshot_id: str) -> bool:
     pending = Pending.of(workspace)
     return pending is not None and snapshot_id in pending.withheld
-
-
-if TYPE_CHECKING:
-    import polars as pl
-
-    from kg.graph.tables import Tables
-    from ontologies.vocabulary import Vocabulary
 
 
 def pointed_snapshot(workspace: Workspace) -> Snapshot | None:

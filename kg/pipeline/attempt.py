@@ -18,7 +18,7 @@ from ontologies.errors import InputError, OfflineError, ServiceError
 
 RESUMABLE_FOR = timedelta(days=7)
 WORTH_RESUMING = timedelta(minutes=1)
-RECIPE, PENDING_RECIPE = "recipe.json", "recipe.pending.json"
+RECIPE, PENDING_RECIPE, BUILD_STARTED = "recipe.json", "recipe.pending.json", "build.started"
 Outcome = Literal["published", "refused", "failed", "interrupted", "running"]
 OUTCOMES = get_args(Outcome)
 LAST_ATTEMPT = "last-attempt.json"
@@ -46,7 +46,7 @@ def remember_firms(workspace: Workspace, numbers: Sequence[str]) -> None:
 @contextmanager
 def attempting(workspace: Workspace, more: Recipe, replace: bool) -> Iterator[Attempt]:
     """The recipe is remembered only once it has given a graph, so a mistyped input spoils no later build."""
-    pending, started = workspace.root / PENDING_RECIPE, workspace.root / "build.started"
+    pending, started = workspace.root / PENDING_RECIPE, workspace.root / BUILD_STARTED
     if replace:
         recipe = Recipe().extended(more)
     elif more == Recipe() and pending.exists():

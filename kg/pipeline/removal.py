@@ -11,7 +11,6 @@ import polars as pl
 
 from kg.core.cache import open_answers
 from kg.core.files import write_text
-from kg.core.identifiers import siren_of
 from kg.core.progress import log, progress
 from kg.core.settings import Settings
 from kg.core.storage import Storage
@@ -31,7 +30,7 @@ from kg.sources.crawl import Archive, DamagedArchiveError, Visit
 from kg.sources.discovery.forgetting import forget_discovered
 from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
-from kg.sources.websites.history import forget_proven
+from kg.sources.websites.history import LEADS, MARKS, forget_proven
 from ontologies.errors import EnseigneError
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
@@ -123,7 +122,7 @@ def _may_be_theirs(site: str, readings: Readings, sirens: Collection[str]) -> bo
     if is_local(site):
         return True
     stored = readings.get(site)
-    return stored is not None and any(siren_of(found.value) in sirens for found in stored.reading.identifiers)
+    return stored is not None and any(found.value in sirens for found in stored.reading.identifiers)
 
 
 def _scrubbed(visit: Visit, archive: Archive, readings: Readings, forgotten: Forgotten) -> Visit | None:
@@ -147,7 +146,7 @@ def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot |
         _empty(workspace.registry, but=(REJECTS, DROPPED_FIELDS))  # they hold row numbers only
     _empty(workspace.observed)
     if workspace.websites.exists():
-        _empty(workspace.websites, but=("proven.json", "marks.json", "memo.sqlite", "rejects.csv"))
+        _empty(workspace.websites, but=(LEADS, MARKS, "memo.sqlite", "rejects.csv"))
         forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
         _clean_rejects(workspace.websites / "rejects.csv", cleaning)
         _clean_answers(workspace.websites / "memo.sqlite", cleaning)

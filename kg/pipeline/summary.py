@@ -5,7 +5,7 @@ from typing import Any
 
 from kg.core.workspace import FORMAT, Workspace
 from kg.graph.snapshots import NoSnapshotError, Snapshot, all_snapshots, current_snapshot, pins
-from kg.pipeline.attempt import age_in_seconds, last_attempt
+from kg.pipeline.attempt import BUILD_STARTED, age_in_seconds, last_attempt
 
 SECONDS_A_DAY = 86_400
 
@@ -63,7 +63,7 @@ def status(workspace: Workspace) -> dict[str, Any]:
     held = {
         "workspace": str(workspace.root),
         "format": FORMAT,
-        "interrupted": (workspace.root / "build.started").exists(),
+        "interrupted": (workspace.root / BUILD_STARTED).exists(),
         "last_attempt": attempt and attempt.shown(public=False),
         "snapshots": [snapshot.id for snapshot in all_snapshots(workspace)],
         "pinned": pins(workspace),

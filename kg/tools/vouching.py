@@ -23,7 +23,7 @@ def vouch_for(workspace: Workspace, settings: Settings, siren: str, site: str) -
             "and `enseigne websites pin` gives a firm a site."
         )
     storage = Storage.of(workspace, settings)
-    visit, stored = Archive(storage).visit(name), Readings(storage, "").get(name)
+    visit, stored = Archive(storage).visit(name), Readings(storage).get(name)
     if not visit or not stored:
         raise InputError(f"The pages of {name} are not in the archive. Run `enseigne build`, then vouch for it.")
     vouch(workspace, siren, name, stored.reading, visit.url)

@@ -133,11 +133,8 @@ class _Comparison:
                 return None
             details = "; ".join(f"{name}: {_shown(was[name])} → {_shown(now[name])}" for name in columns)
         else:
-            kind, columns, details = (
-                "arrival" if now else "departure",
-                ["match"],
-                _shown(row["match"] + row["quotation"]),
-            )
+            kind, columns = "arrival" if now else "departure", ["match"]
+            details = _shown(row["match"] + row["quotation"])
         if all(siret in known for known in self._sites):
             causes = self._causes(siret, columns)
         else:

@@ -55,7 +55,7 @@ def enrich(
         raise InputError(f"{output} is the file to enrich. Give another name after -o.")
     sheet = read_list(path, columns)
     questions = questions_of(sheet)
-    if not (root / "workspace.json").exists() and not services_reachable(settings):
+    if not Workspace(root).marker.exists() and not services_reachable(settings):
         raise InputError(f"{root} is not a workspace, and --offline forbids the registry's services. Pick one with -w.")
     workspace = open_workspace(root, create=True, settings=settings)
     with workspace.building():
@@ -64,7 +64,7 @@ def enrich(
         stages = workspace.websites / "enrich" if publish else workspace.private
         aside, held = replace(workspace, stage_root=stages), Held() if publish else Held.of(workspace)
         sources = FirmLookup(aside, settings, _snapshot(workspace), started_at(stages / STARTED), held)
-        identities = identify(questions, sources, sources.reader.forgotten.sirens)
+        identities = identify(questions, sources)
         answers = _answers(identities, _leads(identities, path, sources), sources, opened)
         cells = {
             question: answers.of(one if one.status or one.siren in answers.firms else without_record(one, sources))
@@ -125,19 +125,15 @@ def _answers(
         if due := due | set(map(siren_of, added)):
             from kg.tools.enrich.searching import search_and_publish  # the extractors are slow to import
 
-            sources.snapshot = search_and_publish(sources, only(active, due), _of(leads, due), added)
+            sources.snapshot = search_and_publish(sources, only(active, due), leads, added)
         return Answers(records, sources.snapshot, sources.settings.publish_personal)
     answers = Answers(records, sources.snapshot, sources.settings.publish_personal)
     due |= set(public) - set(known["siren"])
     if private := due | set(kept["siren"]):
         from kg.tools.enrich.searching import search_privately
 
-        answers.take_search(*search_privately(sources, only(active, private), due, _of(leads, due), shown, opened))
+        answers.take_search(*search_privately(sources, only(active, private), due, leads, shown, opened))
     return answers
-
-
-def _of(leads: Leads, sirens: set[str]) -> Leads:
-    return [(siren, site) for siren, site in leads if siren in sirens]
 
 
 def _still_open(numbers: list[str], records: Registry, active: Registry) -> set[str]:

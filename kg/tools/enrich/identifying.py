@@ -36,10 +36,8 @@ class NameLookup:
     registry_asked: bool = False
 
 
-def identify(
-    questions: Iterable[Question], sources: FirmLookup, forgotten: Collection[str]
-) -> dict[Question, Identification]:
-    distinct = dict.fromkeys(questions)
+def identify(questions: Iterable[Question], sources: FirmLookup) -> dict[Question, Identification]:
+    distinct, forgotten = dict.fromkeys(questions), sources.reader.forgotten.sirens
     names = dict.fromkeys(name_of(each) for each in distinct if each.name and not (each.siren or each.country))
     namings = match_names([name for name in names if name not in sources.held.names], sources)
     identities = {}

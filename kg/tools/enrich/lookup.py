@@ -132,7 +132,7 @@ class FirmLookup:
     def can_search_names(self) -> bool:
         return reachable(self.settings.registry_search_url, self.settings)
 
-    def by_name(self, wanted: Sequence[tuple[str, str | None, str | None]]) -> tuple[list[list[str]], Registry] | None:
+    def by_name(self, wanted: Sequence[Name]) -> tuple[list[list[str]], Registry] | None:
         with self._asking():
             return search_names(wanted, self.reader.folder, self.settings, self.since)
         return None
