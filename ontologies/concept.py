@@ -5,22 +5,7 @@ from typing import Literal, NamedTuple
 
 from ontologies.codes.schemes import SCHEMES, Scheme
 from ontologies.namespaces import W3ID
-from ontologies.rdf.statements import (
-    BROADER,
-    CLASS,
-    CONCEPT,
-    IN_SCHEME,
-    LINK_PROPERTIES,
-    MIRRORS,
-    NOTATION,
-    NOTE_PROPERTIES,
-    PREF_LABEL,
-    SKOS,
-    TERM_PROPERTIES,
-    TYPE,
-    Statement,
-    Text,
-)
+from ontologies.rdf import statements as rdf
 
 TermKind = Literal["name", "ambiguous", "cue", "excluding"]
 Origin = Literal["official", "lexicon", "user"]
@@ -36,8 +21,8 @@ class Term(NamedTuple):
     lang: str = "fr"
 
     @property
-    def statement(self) -> Statement:
-        return self.concept, TERM_PROPERTIES[self.kind], Text(self.text, self.lang)
+    def statement(self) -> rdf.Statement:
+        return self.concept, rdf.TERM_PROPERTIES[self.kind], rdf.Text(self.text, self.lang)
 
 
 class Concept(NamedTuple):
@@ -63,38 +48,38 @@ class Concept(NamedTuple):
     def label_in(self, lang: str) -> str:
         return self.labels.get(lang, self.label)
 
-    def statements(self) -> Iterator[Statement]:
-        yield self.iri, TYPE, CLASS
-        yield self.iri, TYPE, CONCEPT
-        yield self.iri, IN_SCHEME, scheme_iri(self.scheme)
+    def statements(self) -> Iterator[rdf.Statement]:
+        yield self.iri, rdf.TYPE, rdf.CLASS
+        yield self.iri, rdf.TYPE, rdf.CONCEPT
+        yield self.iri, rdf.IN_SCHEME, scheme_iri(self.scheme)
         if self.level != "speciality":
-            yield self.iri, NOTATION, Text(self.code)
+            yield self.iri, rdf.NOTATION, rdf.Text(self.code)
         if not self.parents:
-            yield self.iri, SKOS + "topConceptOf", scheme_iri(self.scheme)
-        yield from ((self.iri, BROADER, parent) for parent in self.parents)
+            yield self.iri, rdf.SKOS + "topConceptOf", scheme_iri(self.scheme)
+        yield from ((self.iri, rdf.BROADER, parent) for parent in self.parents)
         for lang, label in (self.labels or {"fr": self.label}).items():
-            yield self.iri, PREF_LABEL, Text(label, lang)
+            yield self.iri, rdf.PREF_LABEL, rdf.Text(label, lang)
         for kind, notes in self.notes.items():
-            yield from ((self.iri, NOTE_PROPERTIES[kind], Text(note, "fr")) for note in notes)
+            yield from ((self.iri, rdf.NOTE_PROPERTIES[kind], rdf.Text(note, "fr")) for note in notes)
         for name, targets in self.links.items():
-            yield from ((self.iri, LINK_PROPERTIES[name], target) for target in targets)
+            yield from ((self.iri, rdf.LINK_PROPERTIES[name], target) for target in targets)
 
-    def owl_statements(self) -> Iterator[Statement]:
+    def owl_statements(self) -> Iterator[rdf.Statement]:
         """With `rdfs:label` and `rdfs:subClassOf` too, from which OWL tools draw their tree."""
         for subject, predicate, value in self.statements():
             yield subject, predicate, value
-            if predicate in MIRRORS:
-                yield subject, MIRRORS[predicate], value
+            if predicate in rdf.MIRRORS:
+                yield subject, rdf.MIRRORS[predicate], value
 
 
 def scheme_iri(key: str) -> str:
     return SCHEMES[key].iri if key in SCHEMES else f"{W3ID}scheme/{key}"
 
 
-def scheme_statements(key: str) -> Iterator[Statement]:
+def scheme_statements(key: str) -> Iterator[rdf.Statement]:
     """The type and label of a scheme, official or not."""
-    yield scheme_iri(key), TYPE, SKOS + "ConceptScheme"
-    yield scheme_iri(key), PREF_LABEL, Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
+    yield scheme_iri(key), rdf.TYPE, rdf.SKOS + "ConceptScheme"
+    yield scheme_iri(key), rdf.PREF_LABEL, rdf.Text(SCHEMES[key].title if key in SCHEMES else key, "fr")
 
 
 def lineage(scheme: Scheme, code: str | None) -> Iterator[Concept]:

@@ -7,19 +7,12 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
+from extractors.concepts import model
 from extractors.concepts.aggregation import MAJOR_SHARE, PhraseUse, Support, best_occurrence
 from extractors.concepts.features import FeatureExtractor
 from extractors.concepts.matching.candidates import NACE_CLASS, ConceptCandidate, Phrase
 from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences
 from extractors.concepts.matching.tfidf import SiteSimilarity
-from extractors.concepts.model import (
-    MainFeatures,
-    ModelWeights,
-    RankerFeatures,
-    SecondaryFeatures,
-    linear_score,
-    probability,
-)
 from extractors.text.gapped_match import EXACT
 from extractors.text.phrase_matcher import Match
 from ontologies.relations import Relations
@@ -44,8 +37,8 @@ class ScoredActivity(Struct, gc=False):
 
     support: Support
     confidence: float
-    ranker_features: RankerFeatures
-    features: MainFeatures | SecondaryFeatures
+    ranker_features: model.RankerFeatures
+    features: model.MainFeatures | model.SecondaryFeatures
 
     @property
     def asserted(self) -> bool:
@@ -65,7 +58,7 @@ class AssertedConcept(Struct, frozen=True, gc=False):
 
 
 def rank_activities(
-    supports: list[Support], extractor: FeatureExtractor, declared: set[str], weights: ModelWeights
+    supports: list[Support], extractor: FeatureExtractor, declared: set[str], weights: model.ModelWeights
 ) -> list[ScoredActivity]:
     """Every subclass that competes, the main activity first."""
     ranked = {support: extractor.ranker(support) for support in supports}
@@ -74,7 +67,7 @@ def rank_activities(
     probabilities = _softmax(ranked, declared, weights.ranker)
     main, *others = sorted(ranked, key=lambda support: (-probabilities[support], support.candidate.code))
     main_features = extractor.main(main, ranked[main], probabilities[main])
-    ceiling = probability(main_features, weights.main)
+    ceiling = model.probability(main_features, weights.main)
     if not (main.named or main.in_headline or extractor.similarity.shares_several_words(main.candidate.official)):
         ceiling = min(ceiling, DOUBTFUL)
     activities = [ScoredActivity(main, ceiling, ranked[main], main_features)]
@@ -82,7 +75,7 @@ def rank_activities(
         ceiling = STATED  # which trade comes first is in doubt, yet one that is well named may be sure
     for support in others:
         features = extractor.secondary(support, ranked[support], probabilities[support], main)
-        confidence = probability(features, weights.secondary)
+        confidence = model.probability(features, weights.secondary)
         beside = features.stated and features.goes_with and not features.upstream
         if beside or (features.offered and features.cooccurrence):
             confidence = max(confidence, STATED)
@@ -97,11 +90,11 @@ def rank_activities(
 
 
 def _softmax(
-    ranked: dict[Support, RankerFeatures], declared: set[str], weights: RankerFeatures
+    ranked: dict[Support, model.RankerFeatures], declared: set[str], weights: model.RankerFeatures
 ) -> dict[Support, float]:
     """The probability of each being the main activity."""
     odds = {
-        support: math.exp(linear_score(features, weights) + DECLARED * (support.candidate.code in declared))
+        support: math.exp(model.linear_score(features, weights) + DECLARED * (support.candidate.code in declared))
         for support, features in ranked.items()
     }
     total = math.fsum(odds.values())

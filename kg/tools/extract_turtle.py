@@ -14,17 +14,8 @@ from kg.core.urls import site_name
 from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import Identity
 from kg.curation.privacy.forgotten import Forgotten
+from kg.graph import tables
 from kg.graph.snapshots import Snapshot, current_snapshot
-from kg.graph.tables import (
-    Frames,
-    addresses_table,
-    as_written,
-    disclosed,
-    empty,
-    facts_table,
-    table_addresses,
-    table_facts,
-)
 from kg.pipeline.firm_facts import CANDIDATE, FirmFacts, firm_records
 from kg.pipeline.opening import open_workspace
 from kg.pipeline.readings import capped_texts
@@ -43,7 +34,7 @@ class TurtleWriter:
 
     def __init__(self, folder: Path | None, settings: Settings, lexicon: bool = True, siren: str | None = None) -> None:
         workspace = open_workspace(folder) if folder else None
-        self._base, self._registry = DEFAULT_BASE, Frames()
+        self._base, self._registry = DEFAULT_BASE, tables.Frames()
         if siren is not None:
             if workspace is None:
                 raise InputError("--siren names a firm of a graph: give its workspace too, with -w.")
@@ -71,23 +62,27 @@ class TurtleWriter:
         return FirmFacts.of(record, reading)
 
     def _lines(self, firm: FirmFacts) -> list[str]:
-        facts = facts_table(firm.recoded_facts(self._vocabulary)).filter(pl.col("extractor") != CANDIDATE)
-        firms = self._registry.get("firms", empty("firms"))
-        frames = without_hosts({"firms": firms, "facts": facts, "addresses": addresses_table(firm.addresses())})
+        facts = tables.facts_table(firm.recoded_facts(self._vocabulary)).filter(pl.col("extractor") != CANDIDATE)
+        firms = self._registry.get("firms", tables.empty("firms"))
+        frames = without_hosts({"firms": firms, "facts": facts, "addresses": tables.addresses_table(firm.addresses())})
         facts = self._forgotten.removed_from("facts", frames["facts"])
         if self._registry:
-            facts = disclosed("facts", facts, self._personal)
+            facts = tables.disclosed("facts", facts, self._personal)
         else:  # with no SIREN to stand for them, saved pages keep their paths
-            facts = as_written(facts) if self._personal else facts.filter(personal=False)
+            facts = tables.as_written(facts) if self._personal else facts.filter(personal=False)
         addresses = frames["addresses"].join(facts, on=["siren", "value"], how="semi", maintain_order="left")
         return [
             *owner_triples(firm.owner),
-            *(line for fact in table_facts(facts) for line in fact_triples(fact, self._base)),
-            *(line for address in table_addresses(addresses) for line in written_address_triples(address, self._base)),
+            *(line for fact in tables.table_facts(facts) for line in fact_triples(fact, self._base)),
+            *(
+                line
+                for address in tables.table_addresses(addresses)
+                for line in written_address_triples(address, self._base)
+            ),
         ]
 
 
-def _registry_rows(snapshot: Snapshot, siren: str) -> Frames:
+def _registry_rows(snapshot: Snapshot, siren: str) -> tables.Frames:
     names = ("firms", "establishments", "managers", "sites")
     frames = {name: snapshot.tables.read(name, pl.Series([siren])) for name in names}
     if frames["firms"].is_empty():

@@ -7,18 +7,7 @@ from ontologies.codes.schemes import SCHEMES, Scheme, concept_iri
 from ontologies.concept import Concept, lineage, scheme_statements
 from ontologies.loading.layers import LINK_SETS
 from ontologies.namespaces import W3ID
-from ontologies.rdf.statements import (
-    ALT_LABEL,
-    DCT,
-    LABEL,
-    LINK_PROPERTIES,
-    NOTE_PROPERTIES,
-    ONTOLOGY,
-    OWL,
-    TYPE,
-    Statement,
-    Text,
-)
+from ontologies.rdf import statements as rdf
 from ontologies.text import fold, tidy, words
 from ontologies.vocabulary import Vocabulary
 
@@ -93,7 +82,7 @@ class SchemeEdition:
             if undivided and "fr" in concept.labels:
                 self.label(code[:-1], concept.labels["fr"])
 
-    def statements(self) -> Iterator[Statement]:
+    def statements(self) -> Iterator[rdf.Statement]:
         scheme = self.scheme
         yield from header(scheme.key, scheme.title, scheme.publisher, self.version)
         yield from scheme_statements(scheme.key)
@@ -104,22 +93,22 @@ class SchemeEdition:
             yield from concept._replace(notes=notes).owl_statements()
             genders = whole_titles(concept.labels.get("fr", "")) if concept.level == "job" else []
             for title in {*self.titles.get(code, ()), *genders} - {"", *concept.labels.values()}:
-                yield concept.iri, ALT_LABEL, Text(title, "fr")
+                yield concept.iri, rdf.ALT_LABEL, rdf.Text(title, "fr")
 
 
 def ontology_iri(key: str) -> str:
     return f"{W3ID}ontology/{key}"
 
 
-def header(key: str, title: str, publisher: str, version: str = "") -> Iterator[Statement]:
+def header(key: str, title: str, publisher: str, version: str = "") -> Iterator[rdf.Statement]:
     """The statements that describe an imported file as an ontology."""
     ontology = ontology_iri(key)
-    yield ontology, TYPE, ONTOLOGY
-    yield ontology, LABEL, Text(title, "fr")
-    yield ontology, DCT + "publisher", Text(publisher)
-    yield ontology, DCT + "license", LICENCE
+    yield ontology, rdf.TYPE, rdf.ONTOLOGY
+    yield ontology, rdf.LABEL, rdf.Text(title, "fr")
+    yield ontology, rdf.DCT + "publisher", rdf.Text(publisher)
+    yield ontology, rdf.DCT + "license", LICENCE
     if version:
-        yield ontology, OWL + "versionInfo", Text(version)
+        yield ontology, rdf.OWL + "versionInfo", rdf.Text(version)
 
 
 def whole_titles(title: str) -> list[str]:
@@ -176,15 +165,19 @@ class ImportedSchemes:
         if words(common_content):  # a dash stands for none
             self._common_content.add((old, new, tidy(common_content)))
 
-    def link_statements(self, key: str) -> Iterator[Statement]:
+    def link_statements(self, key: str) -> Iterator[rdf.Statement]:
         other = SCHEMES[key.partition("-")[2]]
         yield from header(key, part_title(key), other.publisher)
         pairs = self.links[key]
-        yield from ((source, LINK_PROPERTIES[LINK_SETS[key]], target) for source, target in pairs)
+        yield from ((source, rdf.LINK_PROPERTIES[LINK_SETS[key]], target) for source, target in pairs)
         if other.key == "naf2025":
             uses = Counter(concept for pair in pairs for concept in pair)
             for old, new in pairs:
-                yield old, LINK_PROPERTIES[_MATCHES[uses[old] > 1, uses[new] > 1]], new
+                yield old, rdf.LINK_PROPERTIES[_MATCHES[uses[old] > 1, uses[new] > 1]], new
             for old, new, text in self._common_content:
                 if uses[concept_iri("naf", old)] > 1:  # elsewhere it only says that everything moves
-                    yield concept_iri("naf2025", new), NOTE_PROPERTIES["common_content"], Text(f"{old} : {text}", "fr")
+                    yield (
+                        concept_iri("naf2025", new),
+                        rdf.NOTE_PROPERTIES["common_content"],
+                        rdf.Text(f"{old} : {text}", "fr"),
+                    )

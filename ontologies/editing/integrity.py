@@ -12,22 +12,7 @@ from ontologies.loading.definitions import named
 from ontologies.loading.interpretation import Interpretation
 from ontologies.loading.layers import Stack
 from ontologies.namespaces import shorten
-from ontologies.rdf.statements import (
-    ALT_LABEL,
-    BROADER,
-    CONCEPT,
-    PREF_LABEL,
-    RELATION_PROPERTIES,
-    SKOS,
-    SUBCLASS_OF,
-    TERM_PROPERTIES,
-    TYPE,
-    index,
-    iris,
-    is_blank,
-    is_standard,
-    texts,
-)
+from ontologies.rdf import statements as rdf
 from ontologies.rdf.writing import DECLARATIONS
 from ontologies.relations import value_fault
 from ontologies.text import fold
@@ -35,7 +20,7 @@ from ontologies.vocabulary import Vocabulary
 
 MOST_CYCLES = 20
 _STEPS_SHOWN = 10  # of a cycle
-_EXCLUSIVE_LABELS = (PREF_LABEL, ALT_LABEL, SKOS + "hiddenLabel", TERM_PROPERTIES["excluding"])
+_EXCLUSIVE_LABELS = (rdf.PREF_LABEL, rdf.ALT_LABEL, rdf.SKOS + "hiddenLabel", rdf.TERM_PROPERTIES["excluding"])
 
 
 class Problem(NamedTuple):
@@ -54,8 +39,8 @@ class Integrity:
     def __init__(self, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision] = ()) -> None:
         self._layers, self._vocabulary, self._decisions = layers, vocabulary, decisions
         statements = layers.in_effect()
-        self._all = index(statements)
-        self._users = index(each for each in statements if layers.origins[each] == "user")
+        self._all = rdf.index(statements)
+        self._users = rdf.index(each for each in statements if layers.origins[each] == "user")
 
     def problems(self) -> list[Problem]:
         checks = (self._cycles, self._orphans, self._withdrawn, self._labels, self._shared_phrases, self._definitions)
@@ -64,7 +49,9 @@ class Integrity:
     def _cycles(self) -> Iterator[Problem]:
         parents = {iri: list(concept.parents) for iri, concept in self._vocabulary.concepts.items()}
         for iri, about in self._users.items():  # an official code keeps its place, but the file would still loop
-            parents[iri] = list({*parents.get(iri, ()), *iris(about.get(BROADER, []) + about.get(SUBCLASS_OF, []))})
+            parents[iri] = list(
+                {*parents.get(iri, ()), *rdf.iris(about.get(rdf.BROADER, []) + about.get(rdf.SUBCLASS_OF, []))}
+            )
         for _ in range(MOST_CYCLES):
             try:
                 TopologicalSorter(parents).prepare()
@@ -77,22 +64,22 @@ class Integrity:
 
     def _orphans(self) -> Iterator[Problem]:
         concepts = self._vocabulary.concepts
-        tops = {top for about in self._users.values() for top in about.get(SKOS + "hasTopConcept", ())}
+        tops = {top for about in self._users.values() for top in about.get(rdf.SKOS + "hasTopConcept", ())}
         for iri, about in self._users.items():
-            if is_blank(iri) or is_standard(iri):
+            if rdf.is_blank(iri) or rdf.is_standard(iri):
                 continue
-            above = iris(about.get(BROADER, []) + about.get(SUBCLASS_OF, []))
-            for parent in (name for name in above if name not in concepts and not is_standard(name)):
+            above = rdf.iris(about.get(rdf.BROADER, []) + about.get(rdf.SUBCLASS_OF, []))
+            for parent in (name for name in above if name not in concepts and not rdf.is_standard(name)):
                 yield Problem("error", "orphan", iri, f"is under {shorten(parent)}, which does not exist")
             if concept := concepts.get(iri):
-                is_top = iri in tops or SKOS + "topConceptOf" in about or CONCEPT not in about.get(TYPE, ())
+                is_top = iri in tops or rdf.SKOS + "topConceptOf" in about or rdf.CONCEPT not in about.get(rdf.TYPE, ())
                 is_placed = is_top or above or concept.parents or self._vocabulary.children(iri)
                 if concept.level == "own" and not is_placed:
                     yield Problem("warning", "orphan", iri, "has no parent and no child, and is not a top concept")
                 related = set(concept.links.get("related", ()))
                 for other in related and related.intersection(self._vocabulary.ancestors(iri)):
                     yield Problem("error", "clash", iri, f"is both related to and under {shorten(other)}")
-            elif not above and not official_code(iri) and about.keys() & TERM_PROPERTIES.values():
+            elif not above and not official_code(iri) and about.keys() & rdf.TERM_PROPERTIES.values():
                 yield Problem("error", "orphan", iri, "has phrases but is not a concept: give it a parent or a type")
 
     def _withdrawn(self) -> Iterator[Problem]:
@@ -100,10 +87,10 @@ class Integrity:
             what = f'"{decision.phrase}" ({decision.action}, by {decision.author}, decision {decision.id})'
             yield Problem("warning", "withdrawn", decision.concept, f"is not in this edition; {what} is kept, unused")
         for iri, about in self._users.items():
-            is_described = about.keys() != {TYPE} or not DECLARATIONS.issuperset(about[TYPE])
+            is_described = about.keys() != {rdf.TYPE} or not DECLARATIONS.issuperset(about[rdf.TYPE])
             if is_described and iri not in self._vocabulary.concepts and official_code(iri):
                 yield Problem("warning", "withdrawn", iri, "is not in this edition; your statements are kept, unused")
-            for target in iris(value for p in RELATION_PROPERTIES for value in about.get(p, ())):
+            for target in rdf.iris(value for p in rdf.RELATION_PROPERTIES for value in about.get(p, ())):
                 if official_code(target) and target not in self._vocabulary.concepts:
                     yield Problem("warning", "withdrawn", iri, f"names {shorten(target)}, which is not in this edition")
 
@@ -114,13 +101,13 @@ class Integrity:
 
     def _labels(self) -> Iterator[Problem]:
         for iri in self._users.keys() & self._vocabulary.concepts.keys():
-            preferred = texts(self._all[iri].get(PREF_LABEL, ()))
+            preferred = rdf.texts(self._all[iri].get(rdf.PREF_LABEL, ()))
             if len({text.lang for text in preferred}) < len(preferred):
                 listed = ", ".join(sorted(f'"{text.value}"' for text in preferred))
                 yield Problem("error", "clash", iri, f"has two preferred labels in one language, among {listed}")
             roles: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
             for predicate in _EXCLUSIVE_LABELS:
-                for text in texts(self._all[iri].get(predicate, ())):
+                for text in rdf.texts(self._all[iri].get(predicate, ())):
                     roles[text.value.lower(), text.lang][predicate] = self._layers.origins[iri, predicate, text]
             for (phrase, _), origins in roles.items():
                 if len(origins) > 1 and "user" in origins.values():

@@ -9,19 +9,7 @@ from ontologies.editing.decisions import Decision
 from ontologies.loading.definitions import BASES
 from ontologies.loading.layers import Stack, core_statements
 from ontologies.namespaces import ENS
-from ontologies.rdf.statements import (
-    IN_SCHEME,
-    LABEL,
-    NOTATION,
-    ONTOLOGY,
-    RDFS,
-    SKOS,
-    TERM_PROPERTIES,
-    TYPE,
-    Statement,
-    Text,
-    is_blank,
-)
+from ontologies.rdf import statements as rdf
 from ontologies.rdf.writing import declared
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
@@ -33,7 +21,7 @@ def scheme_keys(layers: Stack) -> list[str]:
     return list(dict.fromkeys([*SCHEMES, *layers.added]))
 
 
-def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision]) -> list[Statement]:
+def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequence[Decision]) -> list[rdf.Statement]:
     """The statements that an export of the scheme holds."""
     own = dict.fromkeys(layers.added.get(key, ()))
     own_subjects = {subject for subject, _, _ in own}
@@ -45,9 +33,9 @@ def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequ
     phrases = [term.statement for iri in members for term in vocabulary.terms_of(iri) if not vocabulary.is_label(term)]
     settled = {pair for decision in decisions for pair in decision.settles}
 
-    def is_settled(statement: Statement) -> bool:
+    def is_settled(statement: rdf.Statement) -> bool:
         subject, predicate, value = statement
-        is_phrase = predicate in TERM_PROPERTIES.values() and isinstance(value, Text)
+        is_phrase = predicate in rdf.TERM_PROPERTIES.values() and isinstance(value, rdf.Text)
         return is_phrase and (subject, fold(value[0])) in settled
 
     described = {*members, ontology_iri(key), scheme_iri(key)}
@@ -56,30 +44,30 @@ def scheme_view(key: str, layers: Stack, vocabulary: Vocabulary, decisions: Sequ
     written = [
         statement
         for statement in layers.in_effect()
-        if statement in own or (statement[0] in described and not is_blank(statement[2]))
+        if statement in own or (statement[0] in described and not rdf.is_blank(statement[2]))
         if statement[0] not in members or not is_settled(statement)
     ]
     implied = [*_implied(members, vocabulary, written), *phrases]
     # A text that its file gives in another language, or with none, is not repeated.
-    said = {(subject, predicate, value[0]) for subject, predicate, value in written if isinstance(value, Text)}
+    said = {(subject, predicate, value[0]) for subject, predicate, value in written if isinstance(value, rdf.Text)}
     found = written + [
         (subject, predicate, value)
         for subject, predicate, value in implied
-        if not (isinstance(value, Text) and (subject, predicate, value.value) in said)
+        if not (isinstance(value, rdf.Text) and (subject, predicate, value.value) in said)
     ]
     found = declared([*found, *_header(key, found), *_core_terms(found)])
     return [statement for statement in found if statement not in layers.removed or is_settled(statement)]
 
 
-def _implied(members: dict[str, None], vocabulary: Vocabulary, written: list[Statement]) -> Iterator[Statement]:
-    placed = {subject for subject, predicate, _ in written if predicate == IN_SCHEME}
+def _implied(members: dict[str, None], vocabulary: Vocabulary, written: list[rdf.Statement]) -> Iterator[rdf.Statement]:
+    placed = {subject for subject, predicate, _ in written if predicate == rdf.IN_SCHEME}
     schemes = set()
     for iri in members:
         concept = vocabulary.concepts[iri]
         for statement in concept.owl_statements():
-            if statement[1] == NOTATION and not concept.is_official:
+            if statement[1] == rdf.NOTATION and not concept.is_official:
                 continue
-            if statement[1] in (IN_SCHEME, SKOS + "topConceptOf"):
+            if statement[1] in (rdf.IN_SCHEME, rdf.SKOS + "topConceptOf"):
                 if iri in placed:
                     continue
                 schemes.add(concept.scheme)
@@ -88,17 +76,17 @@ def _implied(members: dict[str, None], vocabulary: Vocabulary, written: list[Sta
         yield from scheme_statements(scheme)
 
 
-def _header(key: str, found: list[Statement]) -> Iterator[Statement]:
-    ontologies = (subject for subject, predicate, value in found if (predicate, value) == (TYPE, ONTOLOGY))
-    ontology = next((name for name in ontologies if not is_blank(name)), ontology_iri(key))
-    yield ontology, TYPE, ONTOLOGY
-    yield ontology, EXPORTED_SCHEME, Text(key)
+def _header(key: str, found: list[rdf.Statement]) -> Iterator[rdf.Statement]:
+    ontologies = (subject for subject, predicate, value in found if (predicate, value) == (rdf.TYPE, rdf.ONTOLOGY))
+    ontology = next((name for name in ontologies if not rdf.is_blank(name)), ontology_iri(key))
+    yield ontology, rdf.TYPE, rdf.ONTOLOGY
+    yield ontology, EXPORTED_SCHEME, rdf.Text(key)
 
 
-def _core_terms(found: list[Statement]) -> Iterator[Statement]:
+def _core_terms(found: list[rdf.Statement]) -> Iterator[rdf.Statement]:
     """The labelled properties that an ontologist enriches concepts and defines classes with."""
-    offered = {*BASES, *TERM_PROPERTIES.values(), *(predicate for _, predicate, _ in found)}
+    offered = {*BASES, *rdf.TERM_PROPERTIES.values(), *(predicate for _, predicate, _ in found)}
     core = core_statements()
     offered |= {value for _, _, value in found if isinstance(value, str) and value.startswith(ENS)}  # ens:Maker
-    offered |= {str(kind) for name, p, kind in core if p == TYPE and name in offered and str(kind).startswith(ENS)}
-    return (each for each in core if each[0] in offered and each[1] in (TYPE, LABEL, RDFS + "comment"))
+    offered |= {str(kind) for name, p, kind in core if p == rdf.TYPE and name in offered and str(kind).startswith(ENS)}
+    return (each for each in core if each[0] in offered and each[1] in (rdf.TYPE, rdf.LABEL, rdf.RDFS + "comment"))

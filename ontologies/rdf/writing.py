@@ -14,56 +14,40 @@ from pyoxigraph import RdfFormat, parse, serialize
 
 from ontologies.errors import InputError
 from ontologies.namespaces import ENS, PREFIXES, shorten
-from ontologies.rdf.statements import (
-    CLASS,
-    DCT,
-    LABEL,
-    OWL,
-    SKOS,
-    TYPE,
-    XKOS,
-    Node,
-    Statement,
-    Text,
-    index,
-    is_blank,
-    line,
-    literal,
-    spell,
-)
+from ontologies.rdf import statements as rdf
 
 if TYPE_CHECKING:
     import rdflib
 
 DECLARATIONS = {
-    OWL + kind for kind in ("AnnotationProperty", "ObjectProperty", "DatatypeProperty", "NamedIndividual", "Class")
+    rdf.OWL + kind for kind in ("AnnotationProperty", "ObjectProperty", "DatatypeProperty", "NamedIndividual", "Class")
 }
 _LONGEST_CULPRIT = 120
 _PLAIN_NAME = re.compile(r"(\w+):[A-Za-z0-9]([A-Za-z0-9_.-]*[A-Za-z0-9_])?")
 
 
-def turtle(statements: Iterable[Statement]) -> str:
+def turtle(statements: Iterable[rdf.Statement]) -> str:
     """One value a line, in a fixed order, so that git shows each change as its own line."""
     used: set[str] = set()
 
-    def name(node: Node) -> str:
-        if isinstance(node, Text):
-            return f"{literal(node.value)}^^{name(node.datatype)}" if node.datatype else spell(node)
+    def name(node: rdf.Node) -> str:
+        if isinstance(node, rdf.Text):
+            return f"{rdf.literal(node.value)}^^{name(node.datatype)}" if node.datatype else rdf.spell(node)
         if (short := shorten(node)) != node and (found := _PLAIN_NAME.fullmatch(short)):
             used.add(found[1])
             return short
-        return spell(node)
+        return rdf.spell(node)
 
     blocks = []
-    for subject, about in sorted(index(set(statements)).items()):
-        lines = (f"  {'a' if p == TYPE else name(p)} {name(value)} ;\n" for p in about for value in about[p])
+    for subject, about in sorted(rdf.index(set(statements)).items()):
+        lines = (f"  {'a' if p == rdf.TYPE else name(p)} {name(value)} ;\n" for p in about for value in about[p])
         blocks.append(f"\n{name(subject)}\n{''.join(sorted(lines))}.\n")
     return "".join(f"@prefix {prefix}: <{PREFIXES[prefix]}> .\n" for prefix in sorted(used)) + "".join(blocks)
 
 
-def rdf_xml(statements: Iterable[Statement]) -> bytes:
+def rdf_xml(statements: Iterable[rdf.Statement]) -> bytes:
     """Raises `InputError` for what XML cannot hold."""
-    triples = parse("".join(sorted(map(line, set(statements)))), RdfFormat.N_TRIPLES)
+    triples = parse("".join(sorted(map(rdf.line, set(statements)))), RdfFormat.N_TRIPLES)
     prefixes = {name: PREFIXES[name] for name in ("rdfs", "owl", "skos", "xkos", "dct", "ens")}
     content = serialize(triples, format=RdfFormat.RDF_XML, prefixes=prefixes) or b""
     try:
@@ -74,15 +58,15 @@ def rdf_xml(statements: Iterable[Statement]) -> bytes:
     return content.replace(b"\r", b"&#13;")  # XML readers turn a bare carriage return into a line feed
 
 
-def rdflib_graph(statements: Iterable[Statement]) -> "rdflib.Graph":
+def rdflib_graph(statements: Iterable[rdf.Statement]) -> "rdflib.Graph":
     """With our prefixes bound."""
     import rdflib  # slow to load, and no command that reads sites has a use for it
 
     @cache
-    def term(node: Node) -> rdflib.term.Node:
-        if isinstance(node, Text):
+    def term(node: rdf.Node) -> rdflib.term.Node:
+        if isinstance(node, rdf.Text):
             return rdflib.Literal(node.value, node.lang or None, node.datatype or None, normalize=False)
-        return rdflib.BNode(node.removeprefix("_:")) if is_blank(node) else rdflib.URIRef(node)
+        return rdflib.BNode(node.removeprefix("_:")) if rdf.is_blank(node) else rdflib.URIRef(node)
 
     graph = rdflib.Graph()
     for prefix, namespace in PREFIXES.items():
@@ -90,16 +74,20 @@ def rdflib_graph(statements: Iterable[Statement]) -> "rdflib.Graph":
     return graph.addN((term(subject), term(predicate), term(value), graph) for subject, predicate, value in statements)
 
 
-def declared(statements: Iterable[Statement]) -> list[Statement]:
+def declared(statements: Iterable[rdf.Statement]) -> list[rdf.Statement]:
     """With the properties and classes that they use declared, so that OWL tools need neither guess nor fetch.
 
     SKOS is declared as annotations: it describes classes, which OWL DL allows of annotations only.
     """
     found = list(dict.fromkeys(statements))
-    known = {subject for subject, predicate, value in found if predicate == TYPE and value in DECLARATIONS}
-    properties = {predicate for _, predicate, _ in found if predicate.startswith((SKOS, XKOS, DCT, ENS))} - known
-    classes = {str(value) for _, predicate, value in found if predicate == TYPE and str(value).startswith(SKOS)} - known
-    found += [(name, TYPE, OWL + "AnnotationProperty") for name in sorted(properties)]
+    known = {subject for subject, predicate, value in found if predicate == rdf.TYPE and value in DECLARATIONS}
+    properties = {
+        predicate for _, predicate, _ in found if predicate.startswith((rdf.SKOS, rdf.XKOS, rdf.DCT, ENS))
+    } - known
+    classes = {
+        str(value) for _, predicate, value in found if predicate == rdf.TYPE and str(value).startswith(rdf.SKOS)
+    } - known
+    found += [(name, rdf.TYPE, rdf.OWL + "AnnotationProperty") for name in sorted(properties)]
     for name in sorted(classes):
-        found += [(name, TYPE, CLASS), (name, LABEL, Text(shorten(name)))]
+        found += [(name, rdf.TYPE, rdf.CLASS), (name, rdf.LABEL, rdf.Text(shorten(name)))]
     return found

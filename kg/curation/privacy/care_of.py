@@ -6,23 +6,13 @@ from collections.abc import Iterable
 import polars as pl
 
 from extractors.fields.addresses import grammar
-from extractors.roles.people.lexicon import (
-    ALL_FIRST_NAMES,
-    NEVER_NAMES,
-    PARTICLES,
-    SURE_FIRST_NAMES,
-    TITLES,
-    is_brand,
-    is_name_like,
-    is_named_after,
-    letters,
-)
+from extractors.roles.people import lexicon
 from kg.curation.privacy.masking import MASK
 from kg.graph.tables import Frames
 from ontologies.text import Folded
 
 _CARE_OF = r"(?:chez|c/ ?o|c\.o\.?|co|cz|care of|a l'attention d[e']|attn|aux bons soins d[e'])"
-_TITLE = rf"(?:{'|'.join(sorted(TITLES))})\b\.?"
+_TITLE = rf"(?:{'|'.join(sorted(lexicon.TITLES))})\b\.?"
 _NEXT_PART = grammar.one_of(
     f"{grammar.SURE_TYPES} {grammar.BUILDING_TYPES} chemin route place lieu-dit lotissement lot hameau quartier"
     " zone za zi zac appartement appart appt apt app etage etg escalier esc entree logement bp cs rdc boite"
@@ -32,18 +22,18 @@ _INTRODUCED = re.compile(
     rf"\b(?:(?P<care_of>{_CARE_OF}(?: ?: ?| ))|(?={_TITLE}))(?P<name>(?P<title>{_TITLE} ?)?{_NAME})"
 )
 _BARE = re.compile(rf"(?:^|(?<=, )|(?<=- ))(?!l[ea]s? |l')(?P<name>{_NAME})")
-_NO_NAMES = TITLES | PARTICLES | {"et", "ou"}
+_NO_NAMES = lexicon.TITLES | lexicon.PARTICLES | {"et", "ou"}
 _WORTH_A_LOOK = r"(?i)\b(?:chez|c/ ?o|m|mr|mme|mlle|monsieur|madame)\b"
 
 
 def without_host(part: str, firm_names: Iterable[str], street: bool = False) -> str:
     """In the place of a street, "Chez Bernard" is a hamlet, and a bare name is the street's."""
-    own = {word for name in firm_names for word in letters(name)}
+    own = {word for name in firm_names for word in lexicon.letters(name)}
     for pattern, is_a_person in [(_INTRODUCED, _introduces_a_person), (_BARE, _is_a_bare_name)]:
         folded = Folded(part)
         for found in reversed(list(pattern.finditer(folded.flat))):
-            words = [word for word in letters(found["name"]) if word not in _NO_NAMES]
-            if not set(words) <= own and not is_brand(found["name"]) and is_a_person(found, words, street):
+            words = [word for word in lexicon.letters(found["name"]) if word not in _NO_NAMES]
+            if not set(words) <= own and not lexicon.is_brand(found["name"]) and is_a_person(found, words, street):
                 start, end = folded.span(*found.span("name"))
                 part = part[:start] + MASK + part[end:]
     return part
@@ -52,13 +42,13 @@ def without_host(part: str, firm_names: Iterable[str], street: bool = False) -> 
 def _introduces_a_person(found: re.Match[str], words: list[str], street: bool) -> bool:
     if not found["care_of"]:
         spelt_out = found["name"].startswith(("mr", "mme", "mlle", "monsieur", "madame"))
-        is_a_name = spelt_out or any(len(word) > 2 and is_name_like(word) for word in words)
-        return is_a_name and not is_named_after(found.string, found.start())
+        is_a_name = spelt_out or any(len(word) > 2 and lexicon.is_name_like(word) for word in words)
+        return is_a_name and not lexicon.is_named_after(found.string, found.start())
     if found["title"]:
         return True
     if street:
         return _is_a_full_name(words)
-    return not SURE_FIRST_NAMES.isdisjoint(words) or NEVER_NAMES.isdisjoint(words)
+    return not lexicon.SURE_FIRST_NAMES.isdisjoint(words) or lexicon.NEVER_NAMES.isdisjoint(words)
 
 
 def _is_a_bare_name(found: re.Match[str], words: list[str], street: bool) -> bool:
@@ -66,7 +56,11 @@ def _is_a_bare_name(found: re.Match[str], words: list[str], street: bool) -> boo
 
 
 def _is_a_full_name(words: list[str]) -> bool:
-    return len(words) > 1 and all(map(is_name_like, words)) and not ALL_FIRST_NAMES.isdisjoint((words[0], words[-1]))
+    return (
+        len(words) > 1
+        and all(map(lexicon.is_name_like, words))
+        and not lexicon.ALL_FIRST_NAMES.isdisjoint((words[0], words[-1]))
+    )
 
 
 def without_hosts(frames: Frames) -> Frames:

@@ -17,30 +17,19 @@ from ontologies.editing.decisions import Action, Decision, with_decisions
 from ontologies.editing.scheme_view import EXPORTED_SCHEME, scheme_keys, scheme_view
 from ontologies.errors import InputError
 from ontologies.loading.layers import REMOVED, core_statements, file_key
+from ontologies.rdf import statements as rdf
 from ontologies.rdf.reading import read_statements
-from ontologies.rdf.statements import (
-    ALT_LABEL,
-    ONTOLOGY,
-    OWL,
-    SKOS,
-    TERM_PROPERTIES,
-    TYPE,
-    Statement,
-    Text,
-    is_blank,
-    line,
-)
 from ontologies.rdf.writing import rdf_xml, turtle
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
 CORE = "core"
 _SYNTAXES = {".owl": "rdfxml", ".rdf": "rdfxml", ".xml": "rdfxml", ".ttl": "turtle"}
-_ACTIONS: dict[str, Action] = {TERM_PROPERTIES[kind]: kind for kind in ("ambiguous", "cue", "excluding")}
-_ACTIONS[ALT_LABEL] = "accept"
+_ACTIONS: dict[str, Action] = {rdf.TERM_PROPERTIES[kind]: kind for kind in ("ambiguous", "cue", "excluding")}
+_ACTIONS[rdf.ALT_LABEL] = "accept"
 
 
-def exported_statements(key: str, workspace: Workspace | None, settings: Settings) -> list[Statement]:
+def exported_statements(key: str, workspace: Workspace | None, settings: Settings) -> list[rdf.Statement]:
     """Empty for a scheme that does not exist."""
     layers = current_layers(workspace, settings)
     decisions = active_decisions(workspace)
@@ -77,8 +66,8 @@ def baseline_path(key: str, workspace: Workspace) -> Path:
     return workspace.imported_vocabularies / "exported" / f"{key}.nt"
 
 
-def keep_baseline(key: str, statements: list[Statement], workspace: Workspace) -> None:
-    write_text(baseline_path(key, workspace), "".join(map(line, statements)))
+def keep_baseline(key: str, statements: list[rdf.Statement], workspace: Workspace) -> None:
+    write_text(baseline_path(key, workspace), "".join(map(rdf.line, statements)))
 
 
 @dataclass(frozen=True)
@@ -86,10 +75,10 @@ class Edit:
     """What importing one file would add to the vocabulary and remove from it."""
 
     key: str
-    statements: list[Statement]  # the whole file
+    statements: list[rdf.Statement]  # the whole file
     is_export: bool
-    added: set[Statement]
-    removed: set[Statement]
+    added: set[rdf.Statement]
+    removed: set[rdf.Statement]
 
     @cached_property
     def changes(self) -> list[str]:
@@ -101,7 +90,7 @@ def read_edit(path: Path, workspace: Workspace | None, settings: Settings, key: 
     if not (statements := read_statements(path)):
         raise InputError(f"{path} holds no statement.")
     for _, predicate, value in statements:
-        if predicate == OWL + "imports":
+        if predicate == rdf.OWL + "imports":
             log.warning("%s imports %s, which is not fetched. Import that file too if you need it.", path.name, value)
     edited = set(statements)
     exported = {value[0] for _, predicate, value in statements if predicate == EXPORTED_SCHEME}
@@ -143,7 +132,7 @@ def remove_scheme(key: str, workspace: Workspace) -> None:
             file.unlink(missing_ok=True)
 
 
-def _settle_with_reviewers(edit: Edit, workspace: Workspace, settings: Settings, author: str) -> set[Statement]:
+def _settle_with_reviewers(edit: Edit, workspace: Workspace, settings: Settings, author: str) -> set[rdf.Statement]:
     """Decisions override files, so an edit that goes against one is recorded as a later one.
 
     Returns the description of each reviewer's speciality that the edit builds on, which the file must now hold too.
@@ -151,7 +140,7 @@ def _settle_with_reviewers(edit: Edit, workspace: Workspace, settings: Settings,
     store, undecided = DecisionStore(workspace), undecided_vocabulary(workspace, settings)
     decisions = store.active()
     decided = with_decisions(undecided, decisions)
-    touched = {node for statement in edit.added | edit.removed for node in statement if statement[1] != TYPE}
+    touched = {node for statement in edit.added | edit.removed for node in statement if statement[1] != rdf.TYPE}
     present = {subject for subject, _, _ in edit.statements}
     made = (decided.concepts.keys() - undecided.concepts.keys()) & touched
     deleted = made - present if edit.is_export else set()
@@ -164,7 +153,7 @@ def _settle_with_reviewers(edit: Edit, workspace: Workspace, settings: Settings,
     store.record(
         Decision("reject" if verdict else _ACTIONS[predicate], value.value, subject, author)
         for (subject, predicate, value), verdict in [*verdicts, *((each, "") for each in sorted(edit.added, key=str))]
-        if predicate in _ACTIONS and isinstance(value, Text) and subject not in deleted
+        if predicate in _ACTIONS and isinstance(value, rdf.Text) and subject not in deleted
         if (subject, fold(value.value)) in (settled | carried if verdict else settled)
     )
     kept = {name for iri in made - deleted for name in (iri, *decided.ancestors(iri))} - undecided.concepts.keys()
@@ -172,10 +161,10 @@ def _settle_with_reviewers(edit: Edit, workspace: Workspace, settings: Settings,
     return {statement for concept in specialities for statement in concept.owl_statements()} - edit.removed
 
 
-def _own_key(given: str | None, path: Path, edited: set[Statement], files: dict[str, set[Statement]]) -> str:
+def _own_key(given: str | None, path: Path, edited: set[rdf.Statement], files: dict[str, set[rdf.Statement]]) -> str:
     """A file that describes the same ontology or scheme as an earlier one is its new version, whatever its name."""
-    headers = {each for each in edited if each[1] == TYPE and each[2] in (ONTOLOGY, SKOS + "ConceptScheme")}
-    headers = {header for header in headers if not is_blank(header[0])}
+    headers = {each for each in edited if each[1] == rdf.TYPE and each[2] in (rdf.ONTOLOGY, rdf.SKOS + "ConceptScheme")}
+    headers = {header for header in headers if not rdf.is_blank(header[0])}
     earlier = (key for key, statements in files.items() if key not in SCHEMES and headers & statements)
     key = _slug(given or next(earlier, path.stem))
     return f"{key}-additions" if key in (*SCHEMES, CORE) else key
@@ -189,7 +178,7 @@ def _is_removals(file: Path) -> bool:
     return file.name.endswith(REMOVED)
 
 
-def _update(file: Path, adding: Iterable[Statement] = (), without: Iterable[Statement] = ()) -> None:
+def _update(file: Path, adding: Iterable[rdf.Statement] = (), without: Iterable[rdf.Statement] = ()) -> None:
     before = set(read_statements(file)) if file.exists() else set()
     if not (after := before.difference(without).union(adding)):
         file.unlink(missing_ok=True)
