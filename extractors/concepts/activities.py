@@ -13,8 +13,7 @@ from extractors.concepts.features import FeatureExtractor
 from extractors.concepts.matching.candidates import NACE_CLASS, ConceptCandidate, Phrase
 from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences
 from extractors.concepts.matching.tfidf import SiteSimilarity
-from extractors.text.gapped_match import EXACT
-from extractors.text.phrase_matcher import Match
+from extractors.text.phrase_matcher import EXACT, Match
 from ontologies.relations import Relations
 
 THRESHOLD = 0.5  # the confidence from which a concept is asserted

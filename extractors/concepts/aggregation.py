@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from extractors.concepts.matching.candidates import ConceptCandidate, Phrase, PhraseIndex
 from extractors.concepts.matching.occurrences import Occurrence, SiteOccurrences
-from extractors.text.gapped_match import STRETCHED
+from extractors.text.phrase_matcher import STRETCHED
 from ontologies.codes.schemes import concept_iri
 from ontologies.relations import Relations
 

@@ -12,7 +12,7 @@ from extractors.matching.streets import SAME_STREET, house_number, street_likene
 from extractors.model import Address, Basis, Contact, Evidence, Fact, FirmAddress, SiteReading, own_facts
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity
 from kg.graph.tables import TEXT_PAGES, Frames, addresses_table, facts_table
-from kg.graph.triples.addresses import address_line
+from kg.graph.triples.registry import address_line
 from kg.vocabularies.recoding import counterpart_shown
 from ontologies.vocabulary import Vocabulary
 

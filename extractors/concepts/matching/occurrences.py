@@ -13,9 +13,8 @@ from extractors.concepts.matching.candidates import ConceptCandidate, Phrase, Ph
 from extractors.concepts.matching.negation import negation_reason, negation_scopes, small_triggers
 from extractors.concepts.matching.passages import Passage
 from extractors.concepts.matching.tfidf import BagOfWords
-from extractors.text.gapped_match import STRETCHED
 from extractors.text.morphology import WORKS, accents_agree, is_who, keys_of
-from extractors.text.phrase_matcher import Match
+from extractors.text.phrase_matcher import STRETCHED, Match
 from extractors.text.tokeniser import UNLISTED, Indices, Scan
 from extractors.text.wordlists import data_table
 from ontologies.relations import Relations

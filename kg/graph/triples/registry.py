@@ -1,17 +1,47 @@
-"""Firms, establishments, managers and legal categories as triples."""
+"""Firms, establishments with their addresses, managers and legal categories as triples."""
 
 from collections.abc import Iterable, Iterator
 
 import polars as pl
 
-from extractors.rdf import statement
+from extractors.iris import minted
+from extractors.rdf import ADDRESS_PREDICATES, BAN_ID, BAN_PAGE, statement
 from kg.graph.concepts import declared_activities, declared_concepts, within
-from kg.graph.iris import establishment_iri, firm_iri, manager_iri
-from kg.graph.triples.columns import describe, flag, joined, link, term, text
+from kg.graph.iris import establishment_iri, firm_iri, manager_iri, place_iri
+from kg.graph.triples.columns import describe, flag, joined, link, point_triples, term, text
 from ontologies.codes.registry_labels import legal_category_label
 from ontologies.namespaces import PREFIXES
 from ontologies.rdf.statements import literal
 from ontologies.vocabulary import Vocabulary
+
+
+def address_line() -> pl.Expr:
+    """An establishment's address on one line; null where the registry gives no part of it."""
+    street = pl.concat_str("number", "street", separator=" ", ignore_nulls=True).replace("", None)
+    town = pl.concat_str("postcode", pl.coalesce("town", "commune"), separator=" ", ignore_nulls=True).replace("", None)
+    return pl.concat_str("supplement", street, town, "country", separator=", ", ignore_nulls=True).replace("", None)
+
+
+def site_address_triples(establishments: pl.DataFrame, base: str) -> pl.Series:
+    """An establishment that has a point and no address bears the point itself."""
+    rows = establishments.with_columns(value=address_line())
+    iris = [line and minted(base, "address", siret, line) for siret, line in rows.select("siret", "value").iter_rows()]
+    rows = rows.with_columns(address=pl.Series(iris, dtype=pl.String))
+    rows = rows.with_columns(bearer=pl.coalesce("address", establishment_iri(base) + pl.col("siret")))
+    parts = [
+        describe(rows, link("siret", establishment_iri(base)), ("org:siteAddress", link("address"))),
+        describe(rows, link("address"), ("rdf:type", term("locn:Address"))),
+        describe(
+            rows,
+            link("bearer"),
+            ("ens:commune", link("commune", place_iri(base, "commune"))),
+            ("rdfs:seeAlso", pl.when(pl.col("ban_id").str.contains(BAN_ID.pattern)).then(link("ban_id", BAN_PAGE))),
+            *((predicate, text(name)) for name, predicate in ADDRESS_PREDICATES.items() if name in rows.columns),
+        ),
+        point_triples(rows, "bearer"),
+    ]
+    return joined(parts)
+
 
 STATE_DIRECTORY = "https://annuaire-entreprises.data.gouv.fr/entreprise/"
 

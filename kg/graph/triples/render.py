@@ -11,11 +11,16 @@ import polars as pl
 from extractors.rdf import address_triples, kind_triples
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables, disclosed, table_addresses
-from kg.graph.triples.addresses import site_address_triples
 from kg.graph.triples.columns import joined, series
 from kg.graph.triples.facts import ranked, ranked_fact_triples, roll_up_triples, website_triples, withheld_triples
 from kg.graph.triples.places import place_triples
-from kg.graph.triples.registry import establishment_triples, firm_triples, legal_category_triples, manager_triples
+from kg.graph.triples.registry import (
+    establishment_triples,
+    firm_triples,
+    legal_category_triples,
+    manager_triples,
+    site_address_triples,
+)
 from ontologies.loading.layers import core_ntriples
 from ontologies.vocabulary import Vocabulary
 

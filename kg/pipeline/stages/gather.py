@@ -13,7 +13,7 @@ from kg.curation.corrections.originals import with_originals
 from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import conformed, empty
-from kg.graph.triples.addresses import address_line
+from kg.graph.triples.registry import address_line
 from kg.pipeline.attempt import gathered_at
 from kg.pipeline.context import Provenance, RunContext, TableSet
 from kg.pipeline.stages.registry import file_version

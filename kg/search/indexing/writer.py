@@ -12,8 +12,7 @@ from kg.core.cache import Cache, file_digest, per_user
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables
 from kg.search.index import COLUMNS, FIRMS, SCHEMA, THESAURUS, open_tantivy
-from kg.search.indexing.documents import documents
-from kg.search.indexing.tabulation import tabulate
+from kg.search.indexing.documents import documents, tabulate
 from kg.search.thesaurus import Thesaurus
 from ontologies.errors import EnseigneError
 

@@ -9,8 +9,7 @@ import polars as pl
 from extractors.model import CONCEPT_KINDS
 from kg.graph.concepts import declared_activities, within
 from kg.graph.snapshots import Snapshot
-from kg.graph.triples.addresses import address_line
-from kg.graph.triples.registry import with_firm
+from kg.graph.triples.registry import address_line, with_firm
 from kg.vocabularies.lookup import find_concepts
 from ontologies.errors import InputError
 from ontologies.vocabulary import Concept, Vocabulary

@@ -12,9 +12,8 @@ from kg.core.workspace import Workspace
 from kg.vocabularies.current import active_decisions, current_layers, edit_files, edits_folder, undecided_vocabulary
 from kg.vocabularies.decisions import DecisionStore, ascii_slug
 from ontologies.codes.schemes import SCHEMES
-from ontologies.editing.changes import readable_changes
 from ontologies.editing.decisions import Action, Decision, with_decisions
-from ontologies.editing.scheme_view import EXPORTED_SCHEME, scheme_keys, scheme_view
+from ontologies.editing.scheme_view import EXPORTED_SCHEME, readable_changes, scheme_keys, scheme_view
 from ontologies.errors import InputError
 from ontologies.loading.layers import REMOVED, core_statements, file_key
 from ontologies.rdf import statements as rdf

@@ -5,8 +5,7 @@ import pytest
 import xlsxwriter
 from rdflib import SKOS, URIRef
 
-from kg.vocabularies.official.files import read_official
-from kg.vocabularies.official.importing import import_vocabularies
+from kg.vocabularies.official.importing import import_vocabularies, read_official
 from ontologies.codes.schemes import concept_iri
 from ontologies.converters.editions import ImportedSchemes
 from ontologies.errors import InputError

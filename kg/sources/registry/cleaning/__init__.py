@@ -11,9 +11,8 @@ from kg.core.tabular.cells import per_distinct
 from kg.graph.tables import ACTIVITY, ADDRESS, POSITION
 from kg.sources.geocode.communes import with_communes
 from kg.sources.registry.cleaning import identifiers, values
-from kg.sources.registry.cleaning.coordinates import with_position
 from kg.sources.registry.cleaning.foreign import with_foreign, without_foreign
-from kg.sources.registry.cleaning.values import with_activity
+from kg.sources.registry.cleaning.values import with_activity, with_position
 from kg.sources.registry.columns import HEADERS
 from kg.sources.registry.masking import MARKER
 
