@@ -12,7 +12,7 @@ import typer
 
 from kg.cli import commands
 from kg.cli.app import app, log
-from kg.cli.options import accept_everywhere
+from kg.cli.options import add_network_options
 from ontologies.errors import EnseigneError
 
 
@@ -21,7 +21,7 @@ def all_commands() -> Any:
     for module in pkgutil.iter_modules(commands.__path__):
         importlib.import_module(f"{commands.__name__}.{module.name}")
     root = typer.main.get_command(app)
-    accept_everywhere(root)
+    add_network_options(root)
     return root
 
 

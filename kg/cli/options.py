@@ -9,28 +9,8 @@ from typer.core import TyperGroup
 
 from ontologies.errors import InputError
 
-
-def _for_the_whole_command(context: typer.Context, option: typer.CallbackParam, asked: bool | None) -> bool | None:
-    """As an environment variable, the option reaches whatever loads the settings, in any process."""
-    if asked:
-        name = f"ENSEIGNE_{option.name}".upper()
-        before = os.environ.get(name)
-        os.environ[name] = "1"
-        context.call_on_close(lambda: os.environ.pop(name) if before is None else os.environ.update({name: before}))
-    return asked
-
-
 WorkspaceOption = Annotated[
     Path, typer.Option("--workspace", "-w", envvar="ENSEIGNE_WORKSPACE", metavar="DIR", help="The workspace folder.")
-]
-Offline = Annotated[
-    bool | None, typer.Option("--offline", callback=_for_the_whole_command, help="Make no request beyond loopback.")
-]
-AllowPrivate = Annotated[
-    bool | None,
-    typer.Option(
-        "--allow-private", callback=_for_the_whole_command, help="Let the crawler visit loopback and private addresses."
-    ),
 ]
 NoLexicon = Annotated[bool, typer.Option("--no-lexicon", help="Official labels and your own additions only.")]
 PublishPersonal = Annotated[
@@ -58,21 +38,33 @@ def column_mapping(options: list[str] | None) -> dict[str, str]:
     return mapping
 
 
-def _network_options(offline: Offline = None, allow_private: AllowPrivate = None) -> None:
+def _set_for_the_command(context: typer.Context, option: typer.CallbackParam, asked: bool | None) -> None:
+    """As an environment variable, the option reaches whatever loads the settings, in any process."""
+    if asked:
+        name = f"ENSEIGNE_{option.name}".upper()
+        before = os.environ.get(name)
+        os.environ[name] = "1"
+        context.call_on_close(lambda: os.environ.pop(name) if before is None else os.environ.update({name: before}))
+
+
+def _network_option(flag: str, help: str) -> Any:
+    return typer.Option(flag, help=help, callback=_set_for_the_command, expose_value=False)
+
+
+def _network_options(
+    offline: Annotated[bool, _network_option("--offline", "Make no request beyond loopback.")] = False,
+    allow_private: Annotated[bool, _network_option("--allow-private", "Let the crawler visit private hosts.")] = False,
+) -> None:
     pass
 
 
-def accept_everywhere(root: Any) -> None:
-    """A command that does not declare them obeys them all the same, and leaves them out of its help."""
+def add_network_options(root: Any) -> None:
+    """Gives `--offline` and `--allow-private` to every command."""
     holder = typer.Typer(add_completion=False)
     holder.command()(_network_options)
-    options: list[Any] = typer.main.get_command(holder).params
-    for option in options:
-        option.hidden, option.expose_value = True, False
-    commands = [root]
+    options, commands = typer.main.get_command(holder).params, [root]
     for command in commands:
         if isinstance(command, TyperGroup):
             commands.extend(command.commands.values())
         else:
-            taken = {name for parameter in command.params for name in parameter.opts}
-            command.params += [option for option in options if taken.isdisjoint(option.opts)]
+            command.params += options

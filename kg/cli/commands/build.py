@@ -8,7 +8,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.app import app
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, column_mapping
+from kg.cli.options import WorkspaceOption, column_mapping
 from kg.core.workspace import DEFAULT_WORKSPACE
 
 
@@ -61,17 +61,13 @@ def build(
     storage: Annotated[str | None, _option("--storage", "URL", "A shared folder or s3:// URL for archives.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Name each stage as it starts.")] = False,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Build the graph and publish it. With no input, repeat the last build; new inputs add to it."""
     from kg.pipeline.summary import snapshot_lines
 
     if verbose:
         logging.getLogger("enseigne").setLevel(logging.DEBUG)
-    graph = Enseigne(
-        workspace, offline=offline, allow_private=allow_private, jobs=jobs, scheduler=scheduler, storage=storage
-    )
+    graph = Enseigne(workspace, jobs=jobs, scheduler=scheduler, storage=storage)
     snapshot = graph.build(
         communes=commune or (),
         epcis=epci or (),
@@ -113,7 +109,6 @@ def forget(
         typer.Argument(metavar="WHAT...", help='SIRENs, domains, profiles, e-mails, phone numbers or "Full Names".'),
     ],
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Take something out of the graph, the index, the archive and old snapshots, for good."""
-    typer.echo(str(Enseigne(workspace, offline=offline).forget(*values)))
+    typer.echo(str(Enseigne(workspace).forget(*values)))

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from kg.cli.app import app, load_settings
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
+from kg.cli.options import WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.pipeline.opening import open_workspace
 
@@ -15,7 +15,6 @@ Linker = Literal["embedded", "spotlight", "none"]
 Format = Literal["table", "jsonl", "nt"]
 Urls = list[str] | None
 TABLE_ROWS = 20
-NETWORK_OPTIONS = ("offline", "allow_private")
 
 
 @app.command()
@@ -47,8 +46,6 @@ def discover(
     listing: Annotated[bool, typer.Option("--list", help="List the profiles.")] = False,
     output: Annotated[Format, typer.Option("--format")] = "table",
     top: Annotated[int | None, typer.Option(min=1, metavar="N", help="Results shown. Default: 20 in a table.")] = None,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Find pages and sites like a few examples, ranked by relevance and never by popularity.
 
@@ -59,7 +56,7 @@ def discover(
     from kg.tools.discover import printing, running
 
     if listing:
-        refuse_unused(context, "with --list", *context.params.keys() - {"listing", "workspace", *NETWORK_OPTIONS})
+        refuse_unused(context, "with --list", *context.params.keys() - {"listing", "workspace"})
     if max_pages == 0:
         refuse_unused(context, "with --max-pages 0", "monitor", "max_seconds")
     if not monitor:
@@ -76,8 +73,6 @@ def discover(
         crawl_delay=delay,
         discovery_revisit=revisit,
         discovery_webhook=webhook,
-        offline=offline,
-        allow_private=allow_private,
     )
     results = running.discover(
         opened,

@@ -10,7 +10,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.app import app
-from kg.cli.options import AllowPrivate, Offline, PublishPersonal, WorkspaceOption, column_mapping, refuse_unused
+from kg.cli.options import PublishPersonal, WorkspaceOption, column_mapping, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.graph.snapshots import all_snapshots
 from ontologies.errors import InputError
@@ -29,11 +29,9 @@ def enrich(
     ] = False,
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Return every row of a list with its firm's website, contacts and observed activities. It resumes if stopped."""
-    graph = Enseigne(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
+    graph = Enseigne(workspace, publish_personal=publish_personal)
     enrichment = graph.enrich(file, output, columns=column_mapping(column), publish=publish)
     typer.echo(f"Wrote {output}: {enrichment}")
 
@@ -57,12 +55,11 @@ def audit(
     format: Annotated[Literal["text", "json"], typer.Option("--format", help="How to print the figures.")] = "text",
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Measure error rates: draw a sample to review with -o, then give the filled sheet to get precision and recall."""
     from kg.tools.audit import is_review_sheet
 
-    graph = Enseigne(workspace, offline=offline, publish_personal=publish_personal)
+    graph = Enseigne(workspace, publish_personal=publish_personal)
     if not (file and is_review_sheet(file)):
         if correct or not output:
             raise InputError("Draw a sheet first, with -o review.xlsx. Once it is filled: enseigne audit review.xlsx")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kg.cli.app import app, load_settings, log
-from kg.cli.options import AllowPrivate, NoLexicon, Offline, PublishPersonal
+from kg.cli.options import NoLexicon, PublishPersonal
 
 if TYPE_CHECKING:
     from extractors.evaluation import Evaluation
@@ -39,13 +39,11 @@ def extract(
     ] = None,
     publish_personal: PublishPersonal = None,
     no_lexicon: NoLexicon = False,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Read contacts, addresses, activities, products and jobs from websites. Needs no workspace."""
     from kg.tools import extract
 
-    settings = load_settings(workspace, offline=offline, allow_private=allow_private, publish_personal=publish_personal)
+    settings = load_settings(workspace, publish_personal=publish_personal)
     write: Callable[[Extraction], str] = _json
     if format == "turtle":
         from kg.tools.extract_turtle import TurtleWriter
@@ -86,13 +84,11 @@ def evaluate(
     format: Annotated[ScoresFormat, typer.Option(case_sensitive=False, help="JSON always lists the errors.")] = "table",
     workspace: VocabularyWorkspace = None,
     no_lexicon: NoLexicon = False,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Score the extractors on labelled sites or pages: precision, recall and F, pooled and as means."""
     from kg.tools import extract
 
-    settings = load_settings(workspace, offline=offline, allow_private=allow_private)
+    settings = load_settings(workspace)
     evaluation = extract.evaluate(labels, workspace, settings, not no_lexicon)
     if format == "json":
         print(json.dumps(asdict(evaluation), ensure_ascii=False))

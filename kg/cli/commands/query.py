@@ -7,7 +7,7 @@ from typing import Annotated, Literal, get_args
 import typer
 
 from kg.cli.app import app, load_settings, log
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption, refuse_unused
+from kg.cli.options import WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.pipeline.opening import open_workspace
 
@@ -32,8 +32,6 @@ def serve(
     allow_service: AllowService = None,
     store: Annotated[str | None, typer.Option(metavar="URL", help="Query this SPARQL endpoint instead.")] = None,
     store_graph: Annotated[str | None, typer.Option(metavar="IRI", help="Its graph that holds the export.")] = None,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Serve the graph: pages, search, SPARQL and linked data."""
     from kg.web import server
@@ -51,8 +49,6 @@ def serve(
         allowed_services=allow_service or None,
         store_url=store,
         store_graph=store_graph,
-        offline=offline,
-        allow_private=allow_private,
     )
     if not settings.store_url:
         refuse_unused(context, "without --store", "store_graph")
@@ -70,7 +66,6 @@ def query(
     examples: Annotated[bool, typer.Option("--examples", help="List the examples.")] = False,
     allow_service: AllowService = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Run a SPARQL query on the graph. The usual prefixes are declared."""
     from kg.sparql import local
@@ -86,7 +81,7 @@ def query(
     if query_or_file is None:
         raise typer.BadParameter("give a query, a file or an example's name (see --examples).")
     opened = open_workspace(workspace)
-    settings = load_settings(opened.root, offline=offline, allowed_services=allow_service or None)
+    settings = load_settings(opened.root, allowed_services=allow_service or None)
     text = local.decode(sys.stdin.buffer.read(), "Standard input") if query_or_file == "-" else query_or_file
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's own handler would wait for the store to finish
     table_type, graph_type = named_type("table", format) or JSON_RESULTS, named_type("graph", format) or "text/turtle"

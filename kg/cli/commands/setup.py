@@ -7,7 +7,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.app import app, load_settings
-from kg.cli.options import Offline, WorkspaceOption
+from kg.cli.options import WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE
 
 
@@ -28,11 +28,11 @@ def demo(
 
 
 @app.command()
-def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
+def doctor(workspace: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Try each outside service, and tell what works. The output can go in a bug report."""
     from kg.tools.doctor import diagnose
 
-    report = diagnose(load_settings(workspace, offline=offline))
+    report = diagnose(load_settings(workspace))
     typer.echo(str(report))
     raise typer.Exit(0 if report.ok else 1)
 

@@ -9,7 +9,7 @@ import typer
 
 from kg.api import Enseigne
 from kg.cli.app import app
-from kg.cli.options import Offline, PublishPersonal, WorkspaceOption, refuse_unused
+from kg.cli.options import PublishPersonal, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.graph.snapshots import all_snapshots
 from ontologies.errors import InputError
@@ -99,12 +99,11 @@ def correct(
     author: Annotated[str | None, typer.Option(metavar="NAME", help="Who signs; default: your login name.")] = None,
     apply: Annotated[bool, typer.Option("--apply/--no-apply", help="Publish the corrected graph now.")] = True,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
 ) -> None:
     """Confirm, reject or add facts, or take that back. Corrections outrank extraction and survive rebuilds."""
     from kg.pipeline.summary import snapshot_lines
 
-    graph, author = Enseigne(workspace, offline=offline), author or getpass.getuser()
+    graph, author = Enseigne(workspace), author or getpass.getuser()
     if len(what) == 1:
         count = graph.correct_from(what[0], author=author)
     elif len(what) >= 4:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from kg.cli.app import app, load_settings, log
-from kg.cli.options import Offline, refuse_unused
+from kg.cli.options import refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError, ServiceError
@@ -31,11 +31,11 @@ Lines = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="Reada
 _RDF_SUFFIXES = (".owl", ".rdf", ".xml", ".ttl", ".nt", ".trig", ".jsonld")
 
 
-def _open(folder: Path | None, offline: bool | None = None) -> tuple["Workspace | None", "Settings"]:
+def _open(folder: Path | None) -> tuple["Workspace | None", "Settings"]:
     """The workspace named; else the default one, if it exists."""
 
     workspace = open_workspace(folder or DEFAULT_WORKSPACE) if folder or DEFAULT_WORKSPACE.is_dir() else None
-    return workspace, load_settings(workspace.root if workspace else None, offline=offline)
+    return workspace, load_settings(workspace.root if workspace else None)
 
 
 def _existing(folder: Path | None) -> "Workspace":
@@ -54,7 +54,6 @@ def import_(
     name: Annotated[str | None, typer.Option(help="The name of your own scheme. Default: its file's.")] = None,
     author: Author = None,
     folder: Folder = None,
-    offline: Offline = None,
 ) -> None:
     """Import NAF, CPF and ROME into your cache (with -w, the workspace); or show FILE's changes, then apply them."""
     from kg.vocabularies.official.importing import import_vocabularies
@@ -70,7 +69,7 @@ def import_(
     refuse_unused(context, "without a SKOS or OWL file of your own", "name", "author")
     if folder:
         open_workspace(folder, create=True)
-    workspace, settings = _open(folder, offline)
+    workspace, settings = _open(folder)
     summary = import_vocabularies(settings, given, workspace if folder else None)
     typer.echo("\n".join(summary.lines()))
     _warn(folder)

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from kg.cli.app import app, load_settings, log
-from kg.cli.options import AllowPrivate, Offline, WorkspaceOption
+from kg.cli.options import WorkspaceOption
 from kg.core.workspace import DEFAULT_WORKSPACE, Workspace
 from kg.graph.snapshots import all_snapshots
 from kg.pipeline.opening import open_workspace
@@ -56,14 +56,12 @@ def check(
     output: FormatOption = "table",
     strategy: Annotated[Strategy | None, typer.Option(help="`paper` accepts any site off the blacklist.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
-    offline: Offline = None,
-    allow_private: AllowPrivate = None,
 ) -> None:
     """Say whether each row's site is that firm's own, and why. No workspace is needed."""
     from kg.sources.websites.tables import check_table
 
     opened = _if_any(workspace)
-    settings = load_settings(workspace, offline=offline, allow_private=allow_private, proof=strategy)
+    settings = load_settings(workspace, proof=strategy)
 
     def line(row: dict[str, Any]) -> str:
         verdict = f"row {row['row']}: {'accepted' if row['accepted'] else 'refused'} {row['score']:.2f} {row['site']}"

@@ -10,7 +10,7 @@ import typer
 
 from kg.cli.app import load_settings, log
 from kg.cli.commands.vocab import Author, Lines, group
-from kg.cli.options import NoLexicon, Offline, WorkspaceOption, refuse_unused
+from kg.cli.options import NoLexicon, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.pipeline.opening import open_workspace
 from ontologies.errors import InputError
@@ -212,11 +212,11 @@ def decide(
 
 
 @group.command()
-def apply(style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE, offline: Offline = None) -> None:
+def apply(style: Lines = "text", folder: WorkspaceOption = DEFAULT_WORKSPACE) -> None:
     """Annotate the archived pages again, publish a new snapshot and list what changed. Nothing is crawled."""
     from kg.tools.workbench import effects
 
-    applied = effects.apply(open_workspace(folder), load_settings(folder, offline=offline))
+    applied = effects.apply(open_workspace(folder), load_settings(folder))
     _print_effects(applied.effects, style)
     changes = f"Firms that gained a concept: {applied.firms('gains'):,}; that lost one: {applied.firms('loses'):,}."
     typer.echo(f"Published {applied.snapshot.id}. {changes}", err=style == "jsonl")
