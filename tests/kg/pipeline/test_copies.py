@@ -121,7 +121,7 @@ def test_the_next_command_finishes_a_killed_forget_and_says_so(graph, town, cli,
     forget_and_die(graph, step)
     assert files_holding(graph.root, *OF_THE_POTTER)
     done = cli("diff", "all", "-w", graph.root)
-    assert "A removal was interrupted" in done.stderr and "KERVADEC" not in done.stdout
+    assert "A removal is pending" in done.stderr and "KERVADEC" not in done.stdout
     assert traces(graph, town, *OF_THE_POTTER, *OF_THE_SECRETARY) == []
 
 
