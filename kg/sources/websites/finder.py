@@ -66,7 +66,7 @@ def find_websites(
     verdicts = verdicts_on_trust(chosen, registry, read, workspace, relations)
     due = sorted(siren for siren in public if siren not in verdicts or verdicts[siren].withheld)
 
-    known = KnownLeads(registry, public, workspace)
+    known = KnownLeads(registry, public, workspace, partial)
     known.gather(leads, listings, settings, read)
     verifier = Verifier(read, decisions, blacklist(workspace), settings.max_leads, Marks.of(workspace), relations)
     with open_answers(workspace.websites / "memo.sqlite", instant(since)) as cache:

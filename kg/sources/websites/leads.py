@@ -53,8 +53,8 @@ def lists_by_siren(source: str | None) -> bool:
 class KnownLeads:
     """The leads that need no guessing or searching: the user's own, then the open lists', then discovery's."""
 
-    def __init__(self, registry: Registry, sirens: Collection[str], workspace: Workspace) -> None:
-        self.registry, self.sirens, self.workspace = registry, sirens, workspace
+    def __init__(self, registry: Registry, sirens: Collection[str], workspace: Workspace, partial: bool) -> None:
+        self.registry, self.sirens, self.workspace, self.partial = registry, sirens, workspace, partial
         self.by_siren: defaultdict[str, list[Lead]] = defaultdict(list)  # best first
         self.set_aside: list[ListedSite] = []  # the rows of files that are not used
         self._unowned: list[Lead] = []
@@ -76,9 +76,9 @@ class KnownLeads:
         for link in read_links(path, self.workspace, anonymous=True):
             if link.fault:
                 self.set_aside.append(link)
-            elif link.siren is None:
+            elif link.siren is None and not self.partial:  # a run on a few firms visits nobody else's site
                 self._unowned.append(Lead(link.site, source))
-            elif link.siren in self.sirens:
+            elif link.siren and link.siren in self.sirens:
                 self.by_siren[link.siren].append(Lead(link.site, source))
             elif source == "leads":
                 self.set_aside.append(replace(link, site="", fault="this firm is not searched in this build"))

@@ -55,7 +55,7 @@ def find(web, services, workspace, vocabulary, relations, tmp_path):
     """`find(firms, **settings)` runs the sources and websites stages of a build, with its real crawler and extractors."""
     readings = Readings.prepare(Storage(str(workspace.root)), vocabulary)
 
-    def run(firms, trusted=(), since=None, rge_files=(), previous=None, **overrides):
+    def run(firms, trusted=(), since=None, rge_files=(), previous=None, partial=False, **overrides):
         settings, since = Settings(**web.settings | services.settings | {"jobs": 1} | overrides), instant(since)
         registry = load_registry(write_stock(tmp_path, firms), Selection(), workspace.registry, settings)
         sites = Sites(SiteJob(readings, settings, Forgotten.of(workspace), since))
@@ -63,7 +63,9 @@ def find(web, services, workspace, vocabulary, relations, tmp_path):
         listings = consult(
             registry, workspace, settings, vocabulary, files={"rge": rge_files}, previous_facts=before, since=since
         )
-        verdicts = find_websites(registry, listings, trusted, workspace, settings, sites.read, relations, since)
+        verdicts = find_websites(
+            registry, listings, trusted, workspace, settings, sites.read, relations, since, partial=partial
+        )
         return Found(verdicts, listings)
 
     return run

@@ -222,6 +222,13 @@ def test_a_discovered_site_finds_its_firm_by_siren_or_by_name_and_town(web, find
     assert outcome(found) == [*(("found", "discovery", site) for site in sites), ("none-found", None, None)]
 
 
+def test_a_run_on_a_few_firms_visits_no_lead_that_names_no_firm(web, find, tmp_path):
+    leads = table(tmp_path / "leads.csv", "siren,site", f",{web.site('toits.example', SITE)}")
+    assert outcome(find([FIRM], lead_files=[leads], partial=True)) == [("none-found", None, None)]
+    assert web.paths("toits.example") == []
+    assert find([FIRM], lead_files=[leads]).verdicts[0].status == "found"
+
+
 def test_a_site_held_by_its_address_is_not_also_a_namesakes_in_the_same_town(web, find):
     web.site("charpenteslaborde.fr", {"/": SITE})
     cousin = Firm(siren(2), FIRM.name, branches=[Branch("8", "ROUTE DE BARSAC")])
