@@ -1,11 +1,8 @@
 """Every concept and phrase in force, ready to look up."""
 
-import hashlib
 import json
-import uuid
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -27,8 +24,6 @@ if TYPE_CHECKING:
     import rdflib
 
 __all__ = ["Concept", "Term", "Vocabulary", "load_vocabulary"]
-
-_CACHED_VOCABULARIES = 12
 
 
 @dataclass(frozen=True, repr=False)
@@ -228,27 +223,9 @@ class Vocabulary:
         )
 
 
-def load_vocabulary(
-    imported: Sequence[Path] = (), additions: Sequence[Path] = (), lexicon: bool = True, cache: Path | None = None
-) -> Vocabulary:
+def load_vocabulary(imported: Sequence[Path] = (), additions: Sequence[Path] = (), lexicon: bool = True) -> Vocabulary:
     """Shipped NAF, the folders that `vocab import` filled, the lexicon, then the user's SKOS or OWL files."""
-    sources = VocabularyFiles.find(imported, additions, lexicon)
-    if cache is None:
-        return Vocabulary.of(stack(sources))
-    key = hashlib.sha256()
-    for file in (*sources.files, *sorted(Path(__file__).parent.rglob("*.py"))):
-        key.update(file.name.encode() + file.read_bytes())
-    cached = cache / f"{key.hexdigest()}.json"
-    with suppress(OSError, ValueError):
-        return Vocabulary.load(cached)
-    vocabulary = Vocabulary.of(stack(sources))
-    with suppress(OSError):  # a cache that cannot be written only costs time
-        cache.mkdir(parents=True, exist_ok=True)
-        vocabulary.save(scratch := cache / f"{uuid.uuid4().hex}.json")
-        scratch.replace(cached)
-        for old in sorted(cache.glob("*.json"), key=lambda file: file.stat().st_mtime)[:-_CACHED_VOCABULARIES]:
-            old.unlink()
-    return vocabulary
+    return Vocabulary.of(stack(VocabularyFiles.find(imported, additions, lexicon)))
 
 
 def _reachable(starts: Iterable[str], step: Callable[[str], list[str]]) -> list[str]:

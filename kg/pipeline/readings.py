@@ -1,12 +1,11 @@
 """What the extractors made of each archived site, kept until its pages, the vocabulary or the extractors change."""
 
 import gzip
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from pathlib import Path
 
+import msgspec
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
 
 from extractors.model import Page, Rejection, SiteReading
@@ -42,9 +41,7 @@ class Readings:
     @classmethod
     def prepare(cls, storage: Storage, vocabulary: Vocabulary) -> "Readings":
         """Puts the vocabulary in the storage, so that any worker can make readings."""
-        with tempfile.TemporaryDirectory() as folder:
-            vocabulary.save(copy := Path(folder, "vocabulary.json"))
-            storage.write(VOCABULARY, copy.read_bytes())
+        storage.write(VOCABULARY, msgspec.json.encode(vocabulary))
         return cls(storage, vocabulary.fingerprint)
 
     def cache(self, digest: str | None) -> Cache:
@@ -93,9 +90,7 @@ def _reader(readings: Readings) -> SiteReader:
 
 @lru_cache(maxsize=1)
 def stored_vocabulary(readings: Readings) -> Vocabulary:
-    with tempfile.TemporaryDirectory() as folder:
-        (copy := Path(folder, "vocabulary.json")).write_bytes(readings.storage.read(VOCABULARY) or b"")
-        return Vocabulary.load(copy)
+    return msgspec.json.decode(readings.storage.read(VOCABULARY) or b"", type=Vocabulary)
 
 
 def capped_texts(texts: dict[str, str]) -> dict[str, str]:

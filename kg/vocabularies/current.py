@@ -2,12 +2,15 @@
 
 from pathlib import Path
 
+from msgspec.json import decode, encode
+
+from kg.core.cache import Cache, file_digest, per_user
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.vocabularies.decisions import DecisionStore
 from ontologies.editing.decisions import Decision, with_decisions
 from ontologies.loading.layers import Stack, VocabularyFiles, stack
-from ontologies.vocabulary import Vocabulary, load_vocabulary
+from ontologies.vocabulary import Vocabulary
 
 
 def imported_folders(workspace: Workspace | None, settings: Settings) -> list[Path]:
@@ -40,5 +43,7 @@ def vocabulary_for(workspace: Workspace | None, settings: Settings, lexicon: boo
 
 def undecided_vocabulary(workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Vocabulary:
     """The same, before the reviewers' decisions."""
-    folders, cache = imported_folders(workspace, settings), settings.cache_dir / "compiled-vocabularies"
-    return load_vocabulary(folders, edit_files(workspace), lexicon, cache)
+    sources = VocabularyFiles.find(imported_folders(workspace, settings), edit_files(workspace), lexicon)
+    entry = Cache.of(Vocabulary.__module__, [(file.name, file_digest(file)) for file in sources.files])
+    kept = per_user(settings.cache_dir, "compiled-vocabularies", entry, lambda: encode(Vocabulary.of(stack(sources))))
+    return decode(kept, type=Vocabulary)

@@ -73,17 +73,6 @@ def test_it_is_the_same_once_saved_or_pickled(shipped, tmp_path):
     assert Vocabulary.load(tmp_path / "saved.json") == shipped == pickle.loads(pickle.dumps(shipped))
 
 
-def test_the_cache_follows_the_files_and_survives_damage(tmp_path):
-    def load(phrase):
-        addition = turtle_file(tmp_path / "mine.ttl", f'naf:43.91B skos:altLabel "{phrase}"@fr .')
-        return load_vocabulary(additions=[addition], lexicon=False, cache=tmp_path / "cache")
-
-    first = load("lauze")
-    next((tmp_path / "cache").iterdir()).write_text("{", encoding="utf-8")
-    assert load("lauze") == first
-    assert "tavaillon" in kinds(load("tavaillon"), ROOFING) and load("tavaillon").fingerprint != first.fingerprint
-
-
 @pytest.mark.parametrize(
     "body",
     [

@@ -9,9 +9,8 @@ import re
 from pyoxigraph import Store
 
 from kg.graph.statistics import Statistics
-from kg.sparql.optimizer.estimates import Bound, Estimator
 from kg.sparql.optimizer.parser import Clause, Element, Group, Parser, Triple, UnsupportedError
-from kg.sparql.optimizer.planner import Planner
+from kg.sparql.optimizer.planner import Bound, Estimator, Planner
 from kg.sparql.tokens import Prologue, tokenize
 from ontologies.namespaces import expand
 

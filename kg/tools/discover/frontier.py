@@ -14,8 +14,7 @@ from kg.core.urls import bare_host, is_under
 from kg.sources.discovery.crawl_log import LogEntry
 from kg.sources.discovery.duplicates import Duplicates
 from kg.sources.discovery.scoring import Scorer
-from kg.tools.discover.link_graph import PAGE_TERMS, LinkGraph
-from kg.tools.discover.strategies import STRATEGIES, Judgements
+from kg.tools.discover.strategies import PAGE_TERMS, STRATEGIES, Judgements, LinkGraph
 
 MAX_SEGMENTS, MAX_REPEATS, MAX_PARAMETERS = 12, 2, 6
 MAX_CHAIN = 10  # pages of one pattern, each found on the one before: a calendar's "next month"

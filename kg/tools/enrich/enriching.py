@@ -1,13 +1,14 @@
 """Enriching a list: identify its firms, search for those that the graph lacks, and answer every row."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
 import polars as pl
 
+from kg.core.clock import instant
 from kg.core.http import reachable
 from kg.core.identifiers import siren_of
 from kg.core.settings import Settings
@@ -19,7 +20,10 @@ from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
 from kg.pipeline.attempt import started_at
+from kg.pipeline.context import RunContext, TableSet
 from kg.pipeline.opening import open_workspace
+from kg.pipeline.run import ListedLeads, add_firms, annotate, search_firms, start_aside
+from kg.pipeline.stages.gather import tells_more
 from kg.pipeline.stages.registry import services_reachable
 from kg.sources.registry import Registry
 from kg.sources.registry.combining import absent, joined, only, still_open
@@ -28,7 +32,9 @@ from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification, identify, without_record
 from kg.tools.enrich.lookup import STARTED, FirmLookup, Held, opened_at
 from kg.tools.enrich.sheet import Question, questions_of, read_list, write_enriched
+from kg.vocabularies.official.importing import ensure_imported
 from ontologies.errors import InputError
+from ontologies.vocabulary import Vocabulary
 
 Leads = list[tuple[str, str]]  # a SIREN and a site
 
@@ -123,15 +129,11 @@ def _answers(
     if opened is None:
         added = sorted(_still_open(missing, records, active) - set(in_graph.firms["siren"]))
         if due := due | set(map(siren_of, added)):
-            from kg.tools.enrich.searching import search_and_publish  # the extractors are slow to import
-
             sources.snapshot = search_and_publish(sources, only(active, due), leads, added)
         return Answers(records, sources.snapshot, sources.settings.publish_personal)
     answers = Answers(records, sources.snapshot, sources.settings.publish_personal)
     due |= set(public) - set(known["siren"])
     if private := due | set(kept["siren"]):
-        from kg.tools.enrich.searching import search_privately
-
         answers.take_search(*search_privately(sources, only(active, private), due, leads, shown, opened))
     return answers
 
@@ -158,3 +160,33 @@ def _pinned_since(verdicts: pl.DataFrame, workspace: Workspace) -> set[str]:
     """No build will apply these pins, since their firms are not in the graph."""
     pins = Decisions.of(workspace).pins
     return {siren for siren, site in verdicts.select("siren", "site").iter_rows() if pins.get(siren, site) != site}
+
+
+def search_and_publish(sources: FirmLookup, firms: Registry, leads: ListedLeads, added: Sequence[str]) -> Snapshot:
+    """The new snapshot. `added` are the SIRENs and SIRETs that later builds must keep."""
+    run = _start(sources, set(firms.firms["siren"]), sources.settings)
+    return add_firms(run, sources.snapshot, firms, leads, added)
+
+
+def search_privately(
+    sources: FirmLookup, firms: Registry, due: set[str], leads: ListedLeads, shown: pl.DataFrame, opened: datetime
+) -> tuple[pl.DataFrame, pl.DataFrame, Vocabulary]:
+    """The verdicts on `firms` that tell more than those `shown`, and their facts. Only the `due` are searched."""
+    workspace, held = sources.workspace, sources.held
+    # A cluster's workers could not reach the private folder.
+    settings = sources.settings.model_copy(update={"storage": str(workspace.private), "scheduler": None})
+    run = _start(sources, due, settings)
+    held.save(workspace, run.vocabulary)  # before any page is, so that `review` knows whose the pages are
+    if due:
+        fresh = search_firms(run, only(firms, due), leads)
+        held.verdicts = pl.concat([held.verdicts.join(fresh, on="siren", how="anti"), fresh])
+        held.save(workspace, run.vocabulary)
+    tables = TableSet(firms.firms, firms.establishments, firms.managers, held.verdicts_of(firms.firms["siren"]))
+    tables = annotate(run.fetching_since(instant(opened)), tables).tables
+    return tells_more(tables.sites, shown), tables.facts, run.vocabulary
+
+
+def _start(sources: FirmLookup, sirens: set[str], settings: Settings) -> RunContext:
+    if sources.snapshot is None:
+        ensure_imported(settings, sources.workspace)
+    return start_aside(sources.workspace, settings, sources.recipe, sirens, instant(sources.since))
