@@ -8,9 +8,8 @@ from itertools import accumulate, compress
 
 from msgspec import Struct
 
-from extractors.html.blocks import HEADINGS, POSTCODE_DIGITS, Block, Link
+from extractors.html.blocks import CHROME, HEADINGS, POSTCODE_DIGITS, Block, Link
 from extractors.html.document import Document
-from extractors.html.zones import CHROME
 from extractors.model import Evidence, PostalAddress, Role
 from ontologies.text import Folded
 

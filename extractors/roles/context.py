@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from extractors.fields.addresses.grammar import POSTCODE
 from extractors.fields.phones import is_mobile
-from extractors.html.blocks import HEADINGS
+from extractors.html.blocks import CHROME, HEADINGS
 from extractors.html.pagetext import FieldMatch, PageText
-from extractors.html.zones import CHROME
 from extractors.model import Role
 from extractors.roles import cues
 from extractors.roles.cues import Cue

@@ -6,8 +6,8 @@ from enum import Enum
 from typing import NamedTuple
 
 from extractors.fields.phones import is_mobile
+from extractors.html.blocks import CHROME
 from extractors.html.pagetext import FieldMatch
-from extractors.html.zones import CHROME
 from extractors.roles.cues import HOSTS
 from extractors.roles.owner import FREE_MAIL, Owner
 from extractors.roles.people.lexicon import is_place

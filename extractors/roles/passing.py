@@ -4,9 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from extractors.html.blocks import HEADINGS
+from extractors.html.blocks import CHROME, HEADINGS
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
-from extractors.html.zones import CHROME
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, UNSAID
 from extractors.roles.introductions import BARE_LABEL, GONE, OWNERS, Introduction, Says, read_introduction

@@ -4,9 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from extractors.fields.registry import KINDS
-from extractors.html.blocks import HEADINGS, Block
+from extractors.html.blocks import CHROME, HEADINGS, Block
 from extractors.html.pagetext import FieldMatch
-from extractors.html.zones import CHROME
 from extractors.model import Surroundings
 
 LINES_ABOVE = 4

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from extractors.html.blocks import CHROME
 from extractors.html.pagetext import FieldMatch, PageText, SiteText
-from extractors.html.zones import CHROME
 from extractors.model import LISTING_KINDS, Role, SiteKind
 from extractors.roles import cues
 from extractors.roles.context import CLAIMED, DISPLAYED, EVERYWHERE, INHERITED, SAID, UNSAID

@@ -102,3 +102,9 @@ def is_under(url: str, domains: Collection[str]) -> bool:
     """Whether the URL's host is one of these, or below one."""
     labels = host_of(url).split(".")
     return any(".".join(labels[start:]) in domains for start in range(len(labels)))
+
+
+def covers(rejected: str, site: str) -> bool:
+    """Whether it is the rejected site, or a page of the rejected host."""
+    whole_host = not is_local(site) and site_key(rejected) == bare_host(site)
+    return whole_host or site_key(rejected) == site_key(site)

@@ -14,6 +14,7 @@ from kg.core.storage import Storage
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals
 from kg.curation.privacy.forgotten import Forgotten
+from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import SCHEMAS, Frames, empty
 from kg.pipeline.readings import Readings
@@ -134,3 +135,37 @@ class CorrectedTables:
 
     def __add__(self, other: "CorrectedTables") -> "CorrectedTables":
         return CorrectedTables(self.tables + other.tables, self.originals + other.originals)
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """What is to be taken out of every copy."""
+
+    forgotten: Forgotten
+    restrictions: Restrictions = field(default_factory=Restrictions)
+    digests: dict[str, str] = field(default_factory=dict)  # of the sites whose pages were edited: before and after
+
+    @property
+    def sirens(self) -> frozenset[str]:
+        return self.forgotten.sirens.union(self.restrictions.firms)
+
+    def snapshot(self, snapshot: Snapshot) -> CorrectedTables:
+        """Its tables and its originals, cleaned."""
+        return CorrectedTables(self.tables(TableSet.of(snapshot)), self.originals(Originals.of(snapshot)))
+
+    def tables(self, tables: TableSet) -> TableSet:
+        cleaned = tables.mapped(self.table)
+        # A site that went takes with it all that it gave.
+        were_read, are_read = (each.sites.drop_nulls("digest") for each in (tables, cleaned))
+        lost = pl.col("siren").is_in(were_read.join(are_read, on="siren", how="anti")["siren"].implode())
+        facts = cleaned.facts.filter(~(lost & (pl.col("basis") == "observed")))
+        addresses = cleaned.addresses.join(facts, on=["siren", "value"], how="semi", maintain_order="left")
+        return replace(cleaned, facts=facts, addresses=addresses, texts=cleaned.texts.filter(~lost))
+
+    def originals(self, originals: Originals) -> Originals:
+        kept = originals.cleaned(self.table, self.sirens)
+        return replace(kept, second_sites=[pair for pair in kept.second_sites if not self.forgotten.covers(pair[1])])
+
+    def table(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
+        rows = self.restrictions.applied_to(name, self.forgotten.removed_from(name, rows))
+        return rows.with_columns(pl.col("digest").replace(self.digests)) if name == "sites" and self.digests else rows

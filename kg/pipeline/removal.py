@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -17,12 +17,12 @@ from kg.core.storage import Storage
 from kg.core.urls import is_local, site_key, typed_url
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import FOLDER as ORIGINALS
-from kg.curation.corrections.originals import Originals, keeps_originals, other_sites
+from kg.curation.corrections.originals import keeps_originals, other_sites
 from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.snapshots import Pending, Snapshot, all_snapshots, discard, pointed_snapshot, prune
 from kg.graph.tables import SCHEMAS
-from kg.pipeline.context import CorrectedTables, TableSet
+from kg.pipeline.context import Cleaning
 from kg.pipeline.history import is_readable, readable_snapshots, record_changes
 from kg.pipeline.readings import Readings
 from kg.pipeline.stages.publish import draft_copy, publish_draft
@@ -35,40 +35,6 @@ from ontologies.errors import EnseigneError
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
 _LEAD = re.compile(r"https?://\S+(?= \(\w+\))")  # as a verdict names one
-
-
-@dataclass(frozen=True)
-class Cleaning:
-    """What is to be taken out of every copy."""
-
-    forgotten: Forgotten
-    restrictions: Restrictions = field(default_factory=Restrictions)
-    digests: dict[str, str] = field(default_factory=dict)  # of the sites whose pages were edited: before and after
-
-    @property
-    def sirens(self) -> frozenset[str]:
-        return self.forgotten.sirens.union(self.restrictions.firms)
-
-    def snapshot(self, snapshot: Snapshot) -> CorrectedTables:
-        """Its tables and its originals, cleaned."""
-        return CorrectedTables(self.tables(TableSet.of(snapshot)), self.originals(Originals.of(snapshot)))
-
-    def tables(self, tables: TableSet) -> TableSet:
-        cleaned = tables.mapped(self.table)
-        # A site that went takes with it all that it gave.
-        were_read, are_read = (each.sites.drop_nulls("digest") for each in (tables, cleaned))
-        lost = pl.col("siren").is_in(were_read.join(are_read, on="siren", how="anti")["siren"].implode())
-        facts = cleaned.facts.filter(~(lost & (pl.col("basis") == "observed")))
-        addresses = cleaned.addresses.join(facts, on=["siren", "value"], how="semi", maintain_order="left")
-        return replace(cleaned, facts=facts, addresses=addresses, texts=cleaned.texts.filter(~lost))
-
-    def originals(self, originals: Originals) -> Originals:
-        kept = originals.cleaned(self.table, self.sirens)
-        return replace(kept, second_sites=[pair for pair in kept.second_sites if not self.forgotten.covers(pair[1])])
-
-    def table(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
-        rows = self.restrictions.applied_to(name, self.forgotten.removed_from(name, rows))
-        return rows.with_columns(pl.col("digest").replace(self.digests)) if name == "sites" and self.digests else rows
 
 
 def sites_of(snapshots: Iterable[Snapshot], sirens: Collection[str]) -> set[str]:

@@ -15,10 +15,10 @@ from kg.curation.privacy.forgotten import Forgotten
 from kg.curation.privacy.restrictions import Restrictions
 from kg.graph.snapshots import Pending, Snapshot, current_snapshot, find_snapshot, point_to, snapshot_before
 from kg.pipeline.attempt import Attempt, attempting, recording_outcome, remember_firms, saved_recipe
-from kg.pipeline.context import CorrectedTables, Provenance, RunContext, TableSet
+from kg.pipeline.context import Cleaning, CorrectedTables, Provenance, RunContext, TableSet
 from kg.pipeline.history import is_intact, is_readable, readable_snapshots, record_changes, sound_snapshot
 from kg.pipeline.recipe import Recipe
-from kg.pipeline.removal import Cleaning, drop_pages, finish, request_restrictions, sites_of
+from kg.pipeline.removal import drop_pages, finish, request_restrictions, sites_of
 from kg.pipeline.stages import correct, decide, gather, infer, observe, publish, registry
 from kg.pipeline.stages.guard import ShrinkGuard
 from kg.sources.open_lists import check_settings

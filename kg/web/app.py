@@ -20,7 +20,7 @@ from kg.web import context, display, routes
 from kg.web.editing import csrf_token, editor, require_editor
 from kg.web.errors import handle_errors
 from kg.web.language import localise
-from kg.web.monitoring import monitor
+from kg.web.routes.health import monitor
 from kg.web.security import secure
 from kg.web.service import Service
 from ontologies.namespaces import shorten

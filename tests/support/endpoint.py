@@ -17,7 +17,7 @@ from kg.graph.snapshots import new_snapshot, point_to
 from kg.graph.statistics import write_statistics
 from kg.graph.tables import SCHEMAS, empty
 from kg.pipeline.opening import open_workspace
-from kg.search.indexing.writer import write_index
+from kg.search.indexing import write_index
 from kg.web.app import close_app, create_app
 from ontologies.namespaces import PREFIXES
 from ontologies.vocabulary import Vocabulary

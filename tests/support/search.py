@@ -8,7 +8,7 @@ from stdnum import luhn
 from kg.graph.snapshots import new_snapshot, point_to
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.opening import open_workspace
-from kg.search.indexing.writer import write_index
+from kg.search.indexing import write_index
 from ontologies.codes.schemes import concept_iri
 from ontologies.places import places
 from ontologies.vocabulary import load_vocabulary

@@ -8,9 +8,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from extractors.html.blocks import Block
+from extractors.html.blocks import Block, Zone
 from extractors.html.document import Document
-from extractors.html.zones import Zone
 from extractors.text.patterns import PatternFile
 from ontologies.text import flatten
 

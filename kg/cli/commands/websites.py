@@ -117,7 +117,7 @@ def _decide(workspace: Workspace, siren: str, site: str, decision: Literal["pin"
     import polars as pl
 
     from kg.core.identifiers import siren_of
-    from kg.curation.site_pins import decide
+    from kg.curation.corrections.site_pins import decide
 
     name = decide(workspace, siren, site, decision)
     print(f"{'Pinned' if decision == 'pin' else 'Rejected'} {name}. Run `enseigne build` to apply it.")

@@ -9,8 +9,7 @@ from extractors.fields.addresses import parse_address
 from extractors.fields.registry import KINDS
 from extractors.model import CONCEPT_KINDS, Fact
 from kg.core.identifiers import siren_of
-from kg.core.urls import site_key, typed_url
-from kg.curation.site_pins import covers
+from kg.core.urls import covers, site_key, typed_url
 from kg.vocabularies.lookup import SCHEMES_OF, find_concepts
 from ontologies.errors import InputError, Message, either
 from ontologies.text import fold, words

@@ -11,8 +11,8 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections.applying import facts_by_firm
 from kg.curation.corrections.correction import RETRACTIONS, Correction
 from kg.curation.corrections.originals import keeps_originals
+from kg.curation.corrections.site_pins import Ruling, settled_rulings, withdraw
 from kg.curation.corrections.store import read_corrections, store
-from kg.curation.site_pins import Ruling, settled_rulings, withdraw
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from ontologies.errors import InputError, Message
 from ontologies.vocabulary import Vocabulary

@@ -13,8 +13,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 from extractors.fields.phones import is_mobile
 from extractors.fields.registry import FIELD_KINDS
 from extractors.model import Fact, SiteReading, Surroundings
-from extractors.roles.people.accounts import Labels, handle_of, is_plain, is_the_firms
-from extractors.roles.people.holders import holder
+from extractors.roles.people.accounts import Labels, handle_of, holder, is_plain, is_the_firms
 from extractors.roles.people.lexicon import ALL_FIRST_NAMES, is_everyday, is_name_like, is_town, letters
 from extractors.roles.people.roster import Roster
 from kg.curation.privacy.masking import masked

@@ -40,7 +40,7 @@ class Restrictions:
         return Restrictions(sorted(shown["siren"]), sorted(shown["siret"]))
 
     def applied_to(self, name: str, rows: pl.DataFrame) -> pl.DataFrame:
-        """A snapshot's table, as `kg.sources.registry.masking` would have left it."""
+        """A snapshot's table, as `kg.sources.registry.combining` would have left it."""
         firm, no_names = pl.col("siren").is_in(self.firms), pl.lit([], TEXTS)
         if name == "firms":
             open_name = ~firm | (pl.col("legal_category").is_not_null() & ~pl.col("sole_trader"))

@@ -10,10 +10,10 @@ from kg.core.settings import Settings
 from kg.core.storage import Storage
 from kg.core.workspace import Workspace
 from kg.sources.crawl import Archive
+from kg.sources.discovery.keywords import keys_of
 from kg.sources.discovery.reading import PageReading, Reader
 from kg.sources.discovery.session import Session, names_in
 from kg.sources.discovery.visiting import archived
-from kg.sources.discovery.words import keys_of
 from ontologies.errors import InputError
 
 

@@ -9,11 +9,10 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections import Correction, corrections
 from kg.curation.corrections.applying import corrected, scrubbed
 from kg.curation.corrections.originals import Originals
+from kg.curation.corrections.site_pins import Decisions
 from kg.curation.privacy.care_of import without_hosts
-from kg.curation.site_pins import Decisions
 from kg.graph.tables import SITES, Frames
-from kg.pipeline.context import CorrectedTables, RunContext, TableSet
-from kg.pipeline.removal import Cleaning
+from kg.pipeline.context import Cleaning, CorrectedTables, RunContext, TableSet
 from kg.pipeline.stages.decide import DecidedSites, corrected_firms, first_standing
 from kg.pipeline.stages.gather import carried_over
 from kg.vocabularies.recoding import counterpart_shown

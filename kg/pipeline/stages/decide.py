@@ -14,7 +14,7 @@ import polars as pl
 from kg.core.urls import is_local, site_key, typed_url
 from kg.curation.corrections import Correction, corrections
 from kg.curation.corrections.originals import Originals
-from kg.curation.site_pins import Decisions
+from kg.curation.corrections.site_pins import Decisions
 from kg.graph.tables import SITES, empty
 from kg.pipeline.context import RunContext, TableSet
 from kg.pipeline.sites import Sites

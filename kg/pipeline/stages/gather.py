@@ -10,7 +10,7 @@ import polars as pl
 from kg.core.clock import timestamp
 from kg.core.urls import is_local
 from kg.curation.corrections.originals import with_originals
-from kg.curation.site_pins import Decisions
+from kg.curation.corrections.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import conformed, empty
 from kg.graph.triples.registry import address_line

@@ -6,7 +6,7 @@ from typing import Self
 
 import polars as pl
 
-from kg.curation.site_pins import Decisions
+from kg.curation.corrections.site_pins import Decisions
 from kg.graph.snapshots import Snapshot, pointed_snapshot
 from kg.pipeline.attempt import ShrinkError
 from kg.pipeline.context import RunContext

@@ -30,7 +30,7 @@ from kg.graph.validation import changed_concepts, validate_concepts, validate_sa
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, Stopwatch, TableSet
 from kg.pipeline.history import changed_firms, count_changes
 from kg.pipeline.stages.observe import observation_rules
-from kg.search.indexing.writer import write_index
+from kg.search.indexing import write_index
 from kg.sources.geocode.ban import BAN_SOURCE
 from ontologies.errors import EnseigneError, Message
 from ontologies.vocabulary import Vocabulary

@@ -11,9 +11,8 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import pairwise
 
-from extractors.html.blocks import HEADINGS, Block
+from extractors.html.blocks import CHROME, HEADINGS, Block
 from extractors.html.document import Document
-from extractors.html.zones import CHROME
 from extractors.model import Page, SiteReading
 from extractors.site import parse_pages, read_contacts
 from extractors.text.morphology import stem

@@ -16,8 +16,7 @@ from kg.core.settings import Settings
 from kg.core.urls import bare_host
 from kg.sources.crawl.links import outline
 from kg.sources.discovery.duplicates import fingerprint
-from kg.sources.discovery.keywords import Chunker, chunker
-from kg.sources.discovery.words import language_of
+from kg.sources.discovery.keywords import Chunker, chunker, language_of
 from ontologies.text import WORD, fold
 
 MAX_TEXT = 50_000  # characters of a page that are scored

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from itertools import islice
 from typing import NamedTuple
 
+from kg.sources.discovery.keywords import LANGUAGES, keys_of
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
-from kg.sources.discovery.words import LANGUAGES, keys_of
 
 Weights = Mapping[str, float]
 Categories = Mapping[str, Set[str]]

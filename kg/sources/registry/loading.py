@@ -16,7 +16,8 @@ from kg.sources.registry.assembly import Registry, assemble
 from kg.sources.registry.cleaning.identifiers import LA_POSTE
 from kg.sources.registry.reading import Prefilter, open_files, read_rows
 from kg.sources.registry.search_api.client import NAME, no_rows, search, search_client
-from kg.sources.registry.search_api.harvest import CODES_PER_QUERY, CORSICA, Harvest, Query, TooManyFirms, sirene_codes
+from kg.sources.registry.search_api.harvest import Harvest, TooManyFirms
+from kg.sources.registry.search_api.queries import CODES_PER_QUERY, CORSICA, Query, sirene_codes
 from kg.sources.registry.selection import Selection
 from kg.sources.registry.stock import branches, download_stock, stock_files
 from kg.sources.registry.summary import FileSummary, Summary

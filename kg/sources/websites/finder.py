@@ -18,8 +18,8 @@ from kg.core.storage import Storage
 from kg.core.tabular.writing import write_table
 from kg.core.urls import site_key
 from kg.core.workspace import Workspace
+from kg.curation.corrections.site_pins import Decisions
 from kg.curation.site_lists import ListedSite
-from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Archive
 from kg.sources.open_lists import Listings, is_chosen
 from kg.sources.registry import Registry

@@ -18,8 +18,8 @@ from kg.core.tabular import read_table
 from kg.core.tabular.writing import write_table
 from kg.core.urls import site_key, site_name
 from kg.core.workspace import Workspace
+from kg.curation.corrections.site_pins import Decisions
 from kg.curation.site_lists import ListedSite, read_links
-from kg.curation.site_pins import Decisions
 from kg.sources.crawl import Visit
 from kg.sources.registry import Registry
 from kg.sources.websites.firms import Firm, firms_in_batches

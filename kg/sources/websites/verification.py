@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from extractors.model import SiteReading
 from kg.core.urls import is_under, site_key
-from kg.curation.site_pins import Decisions
+from kg.curation.corrections.site_pins import Decisions
 from kg.sources.crawl import Visit
 from kg.sources.open_lists import SOURCES
 from kg.sources.websites import takeovers

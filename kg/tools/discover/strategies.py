@@ -14,8 +14,8 @@ from scipy.sparse.linalg import lsqr
 
 from kg.core.settings import Strategy
 from kg.core.urls import bare_host, site_key
+from kg.sources.discovery.keywords import keys_of
 from kg.sources.discovery.reading import Outlink, PageReading, shape_of
-from kg.sources.discovery.words import keys_of
 
 Vector = NDArray[np.float64]
 PAGE_TERMS = 250

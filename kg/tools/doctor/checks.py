@@ -24,7 +24,7 @@ from kg.sources.discovery.linkers.spotlight import SpotlightLinker
 from kg.sources.geocode import ban, service
 from kg.sources.open_lists import SOURCES, is_chosen
 from kg.sources.registry.search_api.client import PER_PAGE, Json, Refused, search
-from kg.sources.registry.search_api.harvest import CORSICA
+from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.websites.web_search import SearchEngine
 from kg.vocabularies.official import insee
 from kg.vocabularies.official.importing import download_official

@@ -15,8 +15,8 @@ from kg.core.settings import Settings
 from kg.core.tabular.writing import table_format
 from kg.core.urls import is_local
 from kg.core.workspace import Workspace
+from kg.curation.corrections.site_pins import Decisions
 from kg.curation.site_lists import listed_site
-from kg.curation.site_pins import Decisions
 from kg.graph.snapshots import NoSnapshotError, Snapshot, current_snapshot
 from kg.graph.tables import empty
 from kg.pipeline.attempt import started_at

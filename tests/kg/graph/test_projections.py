@@ -20,7 +20,7 @@ from kg.graph.triples.render import renderer_of
 from kg.graph.validation import validate_store
 from kg.search.engine import search
 from kg.search.index import open_index
-from kg.search.indexing.writer import write_index
+from kg.search.indexing import write_index
 from kg.search.ranking.queries import about
 from kg.search.request import SearchRequest
 from ontologies.errors import InputError

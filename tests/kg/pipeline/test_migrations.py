@@ -16,9 +16,9 @@ from kg.pipeline.migrations import MIGRATIONS
 from kg.pipeline.migrations.disclosure import reviewed
 from kg.pipeline.migrations.stems import restem_crawls
 from kg.sources.discovery.crawl_log import LogEntry
+from kg.sources.discovery.keywords import keys_of
 from kg.sources.discovery.reading import PageReading
 from kg.sources.discovery.session import CRAWL_LOG_FILE, PROFILE_FILE, Session
-from kg.sources.discovery.words import keys_of
 from tests.support.build import CARPENTER, ROOFER, files_holding, triples, values
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"

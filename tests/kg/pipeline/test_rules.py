@@ -40,12 +40,12 @@ from kg.pipeline.recipe import Recipe
 from kg.sources.registry import Selection, load_registry
 load_registry(Recipe.load(workspace.root / "recipe.json").registry, Selection(), scratch, settings)
 """,
-    ("kg.graph.store", "kg.search.indexing.writer"): """
+    ("kg.graph.store", "kg.search.indexing"): """
 import shutil
 from kg.graph.snapshots import Snapshot
 from kg.graph.store import write_stores
 from kg.graph.triples.render import renderer_of
-from kg.search.indexing.writer import write_index
+from kg.search.indexing import write_index
 copy = Snapshot(shutil.copytree(snapshot.folder, scratch / "copy", ignore=shutil.ignore_patterns("store*", "index")))
 write_stores(copy, renderer_of(copy), None, frames["firms"]["siren"], 1)
 write_index(copy, None, frames["firms"]["siren"])

@@ -22,7 +22,7 @@ from kg.sources.registry.cleaning import clean
 from kg.sources.registry.cleaning.values import SOLE_TRADER
 from kg.sources.registry.columns import COLUMNS, HEADERS
 from kg.sources.registry.masking import mask
-from kg.sources.registry.search_api.harvest import Query
+from kg.sources.registry.search_api.queries import Query
 from ontologies.errors import ServiceError
 
 Json = dict[str, Any]

@@ -2,9 +2,8 @@ import pytest
 
 from extractors.model import Page
 from kg.core.settings import Settings
-from kg.sources.discovery.keywords import Chunker, chunker
+from kg.sources.discovery.keywords import Chunker, chunker, keys_of, language_of
 from kg.sources.discovery.reading import Reader
-from kg.sources.discovery.words import keys_of, language_of
 from ontologies.errors import InputError
 from tests.support.discovery import article
 

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from kg.sources.discovery.keywords import stem
 from kg.sources.discovery.linkers import LinkedConcept
 from kg.sources.discovery.profile import Profile
 from kg.sources.discovery.reading import PageReading
 from kg.sources.discovery.scoring import Scorer, concept_shares, keyword_shares, similarity
-from kg.sources.discovery.words import stem
 
 CATEGORIES = {"A": {"x", "y"}, "B": {"z"}, "C": {"x", "y", "w", "v"}, "D": {"z", "x"}}
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.websites import hosts_guessed, pairs_checked
 from kg.core.settings import Settings
 from kg.core.urls import host_of, typed_url
-from kg.curation.site_pins import Decisions
+from kg.curation.corrections.site_pins import Decisions
 from kg.sources.websites.firms import Firm, Premises
 from kg.sources.websites.guessing import guess_hosts
 from kg.sources.websites.tables import check_table

@@ -5,7 +5,7 @@ import pytest
 from werkzeug.utils import redirect
 
 from kg.core.storage import Storage
-from kg.curation.site_pins import decide
+from kg.curation.corrections.site_pins import decide
 from kg.sources.crawl import Archive
 from ontologies.errors import InputError
 from tests.support.lead_services import KEY

@@ -4,8 +4,8 @@ import pytest
 
 from kg import InputError
 from kg.core.settings import Settings
+from kg.curation.corrections.site_pins import Decisions, decide
 from kg.curation.site_lists import read_links
-from kg.curation.site_pins import Decisions, decide
 from kg.pipeline.opening import open_workspace
 from kg.sources.websites.history import add_proven, proven_before
 from tests.support.build import write_csv, write_site

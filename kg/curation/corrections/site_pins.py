@@ -4,29 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from kg.core.identifiers import siren_of
 from kg.core.progress import log
 from kg.core.tabular import find_columns, read_table
 from kg.core.tabular.writing import amend
-from kg.core.urls import bare_host, is_local, site_key, site_name
+from kg.core.urls import covers, is_local, site_key, site_name
 from kg.core.workspace import Workspace
+from kg.curation.corrections.store import website_corrections
 from kg.curation.site_lists import is_nameless, listed_site
 from ontologies.errors import InputError
-
-if TYPE_CHECKING:
-    from kg.curation.corrections import Correction
 
 COPIED = "from_correction"  # marks a pin that lasts as long as the correction that made it
 HEADERS: dict[str, list[str]] = {"siren": [], "site": [], "decision": [], "date": [], COPIED: []}
 Decision = Literal["pin", "reject"]
-
-
-def covers(rejected: str, site: str) -> bool:
-    """Rejecting a host rejects its pages too."""
-    whole_host = not is_local(site) and site_key(rejected) == bare_host(site)
-    return whole_host or site_key(rejected) == site_key(site)
 
 
 class Ruling(NamedTuple):
@@ -53,7 +45,7 @@ class Decisions:
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Decisions":
-        decisions, corrections = cls({}, {}), _website_corrections(workspace)
+        decisions, corrections = cls({}, {}), website_corrections(workspace)
         rulings = _rulings(workspace)
         if rulings and (corrections or any(ruling.copied for ruling in rulings)):
             with workspace.deciding():
@@ -111,7 +103,7 @@ def settled_rulings(workspace: Workspace) -> list[Ruling]:
     """
     if not (path := _file(workspace)).exists():
         return []
-    corrections = _website_corrections(workspace)
+    corrections = website_corrections(workspace)
     latest = {(each.siren, site_key(each.value)): each.action for each in corrections}
     accepted = {(each.siren, site_key(each.value)) for each in corrections if each.action != "reject"}
     untied = COPIED not in find_columns(path, HEADERS)
@@ -131,12 +123,6 @@ def settled_rulings(workspace: Workspace) -> list[Ruling]:
 def withdraw(workspace: Workspace, rulings: Sequence[Ruling]) -> None:
     if rulings:
         amend(_file(workspace), HEADERS, dropped={ruling.row for ruling in rulings})
-
-
-def _website_corrections(workspace: Workspace) -> list["Correction"]:
-    from kg.curation.corrections.store import website_corrections  # that package imports this module
-
-    return website_corrections(workspace)
 
 
 def _file(workspace: Workspace) -> Path:
