@@ -12,10 +12,9 @@ from extractors.evaluation import Evaluation, Label, read_labels, score
 from extractors.model import SiteReading
 from extractors.site import SiteReader
 from kg.core.progress import log, progress
-from kg.core.settings import Settings, load_settings
+from kg.core.settings import Settings
 from kg.core.urls import domain_of, is_local, site_name
 from kg.core.workspace import Workspace
-from kg.pipeline.opening import open_workspace
 from kg.pipeline.workers import run_tasks
 from kg.sources.crawl import load_site
 from kg.vocabularies.current import vocabulary_for
@@ -42,15 +41,9 @@ class Extraction:
 
 
 def extract(
-    sites: Sequence[str | Path],
-    workspace: Workspace | Path | None = None,
-    settings: Settings | None = None,
-    lexicon: bool = True,
+    sites: Sequence[str | Path], workspace: Workspace | None, settings: Settings, lexicon: bool = True
 ) -> Iterator[Extraction]:
     """Reads each site (URL, WARC, HTML file or folder), in order. A workspace adds its own vocabulary."""
-    if isinstance(workspace, Path):
-        workspace = open_workspace(workspace)
-    settings = settings or load_settings(workspace.root if workspace else None)
     # One process alone visits a domain, so that its delay between requests holds.
     groups: dict[str, Group] = defaultdict(list)
     for index, site in enumerate(map(str, sites)):
@@ -66,12 +59,7 @@ def extract(
                 due += 1
 
 
-def evaluate(
-    labels: Path | str,
-    workspace: Workspace | Path | None = None,
-    settings: Settings | None = None,
-    lexicon: bool = True,
-) -> Evaluation:
+def evaluate(labels: Path | str, workspace: Workspace | None, settings: Settings, lexicon: bool = True) -> Evaluation:
     """Scores the extractors on a file of labels. Its paths are relative to it; a labelled page is read alone."""
     path = Path(labels)
     labelled = read_labels(path)

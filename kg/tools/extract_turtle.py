@@ -1,7 +1,6 @@
 """What `extract --format turtle` prints: a site's facts, made, masked and emitted by the code that a build runs."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import polars as pl
 from pyoxigraph import RdfFormat, parse, serialize
@@ -11,13 +10,13 @@ from extractors.rdf import fact_triples, owner_triples, written_address_triples
 from kg.core.identifiers import siren_of
 from kg.core.settings import Settings
 from kg.core.urls import site_name
+from kg.core.workspace import Workspace
 from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import Identity
 from kg.curation.privacy.forgotten import Forgotten
 from kg.graph import tables
 from kg.graph.snapshots import Snapshot, current_snapshot
 from kg.pipeline.firm_facts import CANDIDATE, FirmFacts, firm_records
-from kg.pipeline.opening import open_workspace
 from kg.pipeline.readings import capped_texts
 from kg.pipeline.recipe import DEFAULT_BASE
 from kg.tools.extract import Extraction
@@ -32,8 +31,9 @@ class TurtleWriter:
     Without, it is minted from the site's URL. Corrections and the geocoder, which come later in a build, are not run.
     """
 
-    def __init__(self, folder: Path | None, settings: Settings, lexicon: bool = True, siren: str | None = None) -> None:
-        workspace = open_workspace(folder) if folder else None
+    def __init__(
+        self, workspace: Workspace | None, settings: Settings, lexicon: bool = True, siren: str | None = None
+    ) -> None:
         self._base, self._registry = DEFAULT_BASE, tables.Frames()
         if siren is not None:
             if workspace is None:

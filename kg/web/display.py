@@ -1,4 +1,4 @@
-"""Values, the main menu and links as pages show them. Templates reach this module as `display`."""
+"""Values and links as pages show them. Templates reach this module as `display`."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -85,26 +85,6 @@ def map_tiles() -> str:
     settings = context.settings()
     host = urlsplit(settings.map_tiles).hostname
     return "" if settings.offline and host and not is_loopback(host) else settings.map_tiles
-
-
-@dataclass(frozen=True, order=True)
-class MenuEntry:
-    position: int
-    endpoint: str
-    label: str  # in English
-    editing: bool
-
-
-_ENTRIES: set[MenuEntry] = set()
-
-
-def add_entry(endpoint: str, label: str, position: int = 100, editing: bool = False) -> None:
-    """Adds a page to the main menu; an `editing` one shows only under `serve --edit`."""
-    _ENTRIES.add(MenuEntry(position, endpoint, label, editing))
-
-
-def menu() -> list[MenuEntry]:
-    return sorted(entry for entry in _ENTRIES if context.settings().edit or not entry.editing)
 
 
 def varied(**changes: object) -> str:

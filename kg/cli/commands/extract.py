@@ -10,6 +10,7 @@ import typer
 
 from kg.cli.app import app, load_settings, log
 from kg.cli.options import NoLexicon, PublishPersonal
+from kg.pipeline.opening import open_workspace
 
 if TYPE_CHECKING:
     from extractors.evaluation import Evaluation
@@ -44,15 +45,16 @@ def extract(
     from kg.tools import extract
 
     settings = load_settings(workspace, publish_personal=publish_personal)
+    opened = open_workspace(workspace) if workspace else None
     write: Callable[[Extraction], str] = _json
     if format == "turtle":
         from kg.tools.extract_turtle import TurtleWriter
 
-        write = TurtleWriter(workspace, settings, not no_lexicon, siren).turtle
+        write = TurtleWriter(opened, settings, not no_lexicon, siren).turtle
     elif siren is not None:
         raise typer.BadParameter("it goes with --format turtle.", param_hint="--siren")
     failed = 0
-    for result in extract.extract(sites, workspace, settings, not no_lexicon):
+    for result in extract.extract(sites, opened, settings, not no_lexicon):
         if result.error:
             failed += 1
             log.error("Error: %s", result.error)
@@ -89,7 +91,7 @@ def evaluate(
     from kg.tools import extract
 
     settings = load_settings(workspace)
-    evaluation = extract.evaluate(labels, workspace, settings, not no_lexicon)
+    evaluation = extract.evaluate(labels, open_workspace(workspace) if workspace else None, settings, not no_lexicon)
     if format == "json":
         print(json.dumps(asdict(evaluation), ensure_ascii=False))
         return

@@ -7,14 +7,13 @@ from flask import Blueprint, abort, render_template, request
 from kg.search.request import SearchRequest
 from kg.web import context
 from kg.web.concept_firms import bases_in_use, firms_within, shown_edition, some_firms_within
-from kg.web.display import Paging, add_entry
+from kg.web.display import Paging
 from kg.web.resources import Resource, page_for
 from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.concept import scheme_iri
 from ontologies.errors import Message
 
 blueprint = Blueprint("concepts", __name__)
-add_entry("concepts.browse", "Vocabularies", 20)
 FACETS = {"cpf": "product", "rome": "job"}
 PAGE_SIZE = 100
 FIRMS_SHOWN = 8

@@ -17,7 +17,6 @@ from kg.sources.discovery.results import results_of
 from kg.sources.discovery.session import Session, names_in
 from kg.tools.discover.running import is_busy, prepare, start_in_background
 from kg.web import context
-from kg.web.display import add_entry
 from kg.web.editing import require_editor
 from kg.web.errors import explained
 from kg.web.language import language
@@ -25,7 +24,6 @@ from ontologies.errors import InputError, Message
 
 blueprint = Blueprint("discover", __name__, url_prefix="/discover")
 blueprint.before_request(require_editor)
-add_entry("discover.index", "Discover", editing=True)
 
 MAX_EXAMPLES = 50
 LONGEST_TEXT = 100

@@ -3,10 +3,8 @@
 from flask import Blueprint, render_template
 
 from kg.web import context
-from kg.web.display import add_entry
 
 blueprint = Blueprint("home", __name__)
-add_entry("home.index", "Search", 10)
 IDEAS = 5
 
 

@@ -5,11 +5,10 @@ from collections import Counter
 from flask import Blueprint, abort, render_template, request
 
 from kg.web import context
-from kg.web.display import Paging, add_entry
+from kg.web.display import Paging
 from ontologies.errors import Message, either
 
 blueprint = Blueprint("overview", __name__)
-add_entry("overview.index", "Overview", 30)
 BARS = 12
 PAIRS = 8  # of a declared and an observed activity
 PAGE_SIZE = 15

@@ -16,7 +16,6 @@ from kg.sparql.local import example_files
 from kg.web import context
 from kg.web.catalogue import service_description
 from kg.web.context import DESCRIBED_HERE
-from kg.web.display import add_entry
 from kg.web.language import language
 from kg.web.resources import Resource, document, negotiate, page_for
 from ontologies.errors import Message
@@ -27,7 +26,6 @@ blueprint = Blueprint("sparql", __name__)
 FORM, DIRECT = "application/x-www-form-urlencoded", "application/sparql-query"
 MAX_PARAMETERS = 200
 NO_GRAPH = ("", "urn:x-rdflib:default")  # what forms and rdflib send to mean the default graph
-add_entry("sparql.endpoint", "SPARQL", 40)
 FIRST_EXAMPLE = "roofers-within-6-km"
 OTHER_NAMES = ("ens:search", "geof:distance", "geo:wktLiteral", "uom:metre", "xsd:date", "xsd:decimal", "xsd:integer")
 MOST_NAMES = 12

@@ -20,7 +20,6 @@ from kg.vocabularies.decisions import DecisionStore
 from kg.vocabularies.lookup import match_concepts
 from kg.vocabularies.recoding import pending_terms
 from kg.web import context
-from kg.web.display import add_entry
 from kg.web.editing import editor, require_editor
 from kg.web.language import ngettext
 from ontologies.editing.decisions import Decision
@@ -28,7 +27,6 @@ from ontologies.errors import InputError, Message, replaced
 
 blueprint = Blueprint("workbench", __name__, url_prefix="/workbench")
 blueprint.before_request(require_editor)
-add_entry("workbench.index", "Workbench", editing=True)
 
 PATIENCE = 3.0  # seconds that a request waits for a task, before it shows its progress
 SHOWN, SHOWN_EFFECTS, SHOWN_CONCEPTS = 100, 500, 15

@@ -82,4 +82,4 @@ def test_a_siren_needs_a_graph_that_holds_it(graph):
     with pytest.raises(InputError, match="give its workspace"):
         TurtleWriter(None, graph.settings, siren=ROOFER.siren)
     with pytest.raises(InputError, match="999999998 is not in the graph"):
-        TurtleWriter(graph.root, graph.settings, siren="999 999 998")
+        TurtleWriter(graph.workspace, graph.settings, siren="999 999 998")

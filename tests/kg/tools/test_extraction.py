@@ -65,14 +65,14 @@ def test_an_unreadable_site_fails_the_command_but_not_the_other_sites(cli, tmp_p
 
 def test_a_site_is_read_over_http(loopback):
     url = loopback(Response(ROOFER, mimetype="text/html"))
-    (found,) = extract([url], settings=load_settings(allow_private=True, crawl_delay=0))
+    (found,) = extract([url], None, load_settings(allow_private=True, crawl_delay=0))
     assert codes(found.reading) == ["43.91B"]
 
 
 def test_several_processes_give_the_same_readings_in_the_same_order(tmp_path):
     trades = ["Couvreur", "Boulangerie", "Taxi", "Fleuriste"] * 2
     sites = [site(tmp_path, str(rank), html(f"{trade} à Pau")) for rank, trade in enumerate(trades)]
-    alone, pooled = (list(extract(sites, settings=load_settings(jobs=jobs))) for jobs in (1, 2))
+    alone, pooled = (list(extract(sites, None, load_settings(jobs=jobs))) for jobs in (1, 2))
     assert pooled == alone
     assert [codes(found.reading)[0] for found in pooled] == ["43.91B", "10.71C", "49.32Z", "47.76Z"] * 2
 
@@ -93,7 +93,7 @@ def test_real_sites_meet_the_targets_and_the_reference_scorer_agrees(cli, shared
     output.write_text(cli("extract", *filter(lambda path: path.is_dir(), websites.iterdir())).stdout, encoding="utf-8")
     scorer = [sys.executable, "-X", "utf8", shared / "tools" / "score_extraction.py", websites / "labels.jsonl"]
     reference = json.loads(subprocess.check_output([*scorer, output, "--json"]))
-    evaluation = evaluate(websites / "labels.jsonl")
+    evaluation = evaluate(websites / "labels.jsonl", None, load_settings())
     ours = {name: measure.pooled.f for name, measure in evaluation.measures.items()}
     assert ours | {name: rate.share for name, rate in evaluation.rates.items()} == pytest.approx(reference, abs=0.01)
     targets = {"naf_top1": 0.85, "naf_top3": 0.94, "naf": 0.7, "cpf": 0.55, "rome": 0.7, "activity_phrases": 0.7}
