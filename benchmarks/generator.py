@@ -62,8 +62,8 @@ def _checked(digits: str) -> str:
     return digits + luhn.calc_check_digit(digits)
 
 
-def _word(chance: random.Random) -> str:
-    return "".join(chance.choices(SYLLABLES, k=chance.randint(2, 4)))
+def _word(rng: random.Random) -> str:
+    return "".join(rng.choices(SYLLABLES, k=rng.randint(2, 4)))
 
 
 def _zipf(size: int) -> list[float]:
@@ -83,41 +83,41 @@ def _phrases() -> dict[str, list[str]]:
 @cache
 def _words() -> list[str]:
     """To draw from evenly: frequent words are in it many times."""
-    chance = random.Random(0)
-    words = PROSE + [_word(chance) for _ in range(20_000)]
-    return chance.choices(words, cum_weights=_zipf(len(words)), k=200_000) + PROSE * 4000
+    rng = random.Random(0)
+    words = PROSE + [_word(rng) for _ in range(20_000)]
+    return rng.choices(words, cum_weights=_zipf(len(words)), k=200_000) + PROSE * 4000
 
 
 def firms(count: int) -> list[Firm]:
-    chance = random.Random(1)
+    rng = random.Random(1)
     towns = [town for town in places().communes.values() if town.department in DEPARTMENTS and town.postcodes]
     trades = COMMON_TRADES + sorted(_phrases().keys() - set(COMMON_TRADES))
     drawn = zip(
-        chance.choices(trades, cum_weights=_zipf(len(trades)), k=count),
-        chance.choices(towns, [town.population for town in towns], k=count),
+        rng.choices(trades, cum_weights=_zipf(len(trades)), k=count),
+        rng.choices(towns, [town.population for town in towns], k=count),
         strict=True,
     )
     return [
-        Firm(number, f"{_word(chance)} {_word(chance)}".title(), naf, town, f"rue {_word(chance).title()}")
+        Firm(number, f"{_word(rng)} {_word(rng)}".title(), naf, town, f"rue {_word(rng).title()}")
         for number, (naf, town) in enumerate(drawn, FIRST_NUMBER)
     ]
 
 
 def _registry_rows(region: list[Firm]) -> Iterator[dict[str, object]]:
-    chance = random.Random(2)
+    rng = random.Random(2)
     for firm in region:
         centre = random.Random(firm.commune.code)
         x, y = centre.uniform(350_000, 550_000), centre.uniform(6_240_000, 6_480_000)
         unit = {
             "siren": firm.siren,
             "denominationUniteLegale": firm.name.upper(),
-            "categorieJuridiqueUniteLegale": chance.choice(["5499", "5499", "5710", "6540"]),
-            "dateCreationUniteLegale": f"{chance.randint(1970, 2026)}-{chance.randint(1, 12):02}-01",
-            "trancheEffectifsUniteLegale": chance.choice(["NN", "NN", "01", "02", "03", "11"]),
+            "categorieJuridiqueUniteLegale": rng.choice(["5499", "5499", "5710", "6540"]),
+            "dateCreationUniteLegale": f"{rng.randint(1970, 2026)}-{rng.randint(1, 12):02}-01",
+            "trancheEffectifsUniteLegale": rng.choice(["NN", "NN", "01", "02", "03", "11"]),
             "activitePrincipaleUniteLegale": firm.naf,
             "nomenclatureActivitePrincipaleUniteLegale": "NAFRev2",
         }
-        for branch in range(min(int(chance.paretovariate(3.5)), 20)):
+        for branch in range(min(int(rng.paretovariate(3.5)), 20)):
             yield unit | {
                 "siret": _checked(f"{firm.siren}{branch + 1:04}"),
                 "etablissementSiege": str(branch == 0).lower(),
@@ -128,8 +128,8 @@ def _registry_rows(region: list[Firm]) -> Iterator[dict[str, object]]:
                 "codePostalEtablissement": firm.commune.postcodes[0],
                 "codeCommuneEtablissement": firm.commune.code,
                 "libelleCommuneEtablissement": firm.commune.name.upper(),
-                "coordonneeLambertAbscisseEtablissement": f"{chance.gauss(x, 900):.1f}",
-                "coordonneeLambertOrdonneeEtablissement": f"{chance.gauss(y, 900):.1f}",
+                "coordonneeLambertAbscisseEtablissement": f"{rng.gauss(x, 900):.1f}",
+                "coordonneeLambertOrdonneeEtablissement": f"{rng.gauss(y, 900):.1f}",
             }
 
 
@@ -147,14 +147,14 @@ def write_registry(path: Path, region: list[Firm]) -> Path:
 
 
 def pages(firm: Firm, edition: int = 0) -> list[Page]:
-    chance = random.Random(f"{firm.number} {edition}")
-    count = min(max(3, round(chance.lognormvariate(0, 0.6) * PAGES_PER_SITE / 1.197)), 120)
-    names = ["", "contact", "mentions-legales", *(f"{_word(chance)}-{rank}" for rank in range(count - 3))]
-    phrases = chance.sample(_phrases()[firm.naf], min(8, len(_phrases()[firm.naf])))
+    rng = random.Random(f"{firm.number} {edition}")
+    count = min(max(3, round(rng.lognormvariate(0, 0.6) * PAGES_PER_SITE / 1.197)), 120)
+    names = ["", "contact", "mentions-legales", *(f"{_word(rng)}-{rank}" for rank in range(count - 3))]
+    phrases = rng.sample(_phrases()[firm.naf], min(8, len(_phrases()[firm.naf])))
     address = f"{firm.house} {firm.street}, {firm.commune.postcodes[0]} {firm.commune.name}"
-    phone = f"05 36 49 {chance.randrange(100):02} {chance.randrange(100):02}"
+    phone = f"05 36 49 {rng.randrange(100):02} {rng.randrange(100):02}"
     menu = "".join(f'<li class="menu-item"><a href="/{name}">{name or "Accueil"}</a></li>' for name in names[:12])
-    style = "".join(f".{_word(chance)}{{margin:{rank}px;color:#{rank:03}}}" for rank in range(chance.randint(30, 200)))
+    style = "".join(f".{_word(rng)}{{margin:{rank}px;color:#{rank:03}}}" for rank in range(rng.randint(30, 200)))
     special = {
         "contact": f"<p>{address}</p><p>Écrivez à contact@firm{firm.number}.example</p>",
         "mentions-legales": f"<p>Éditeur : {firm.name}, SIREN {firm.siren}, {address}.</p>"
@@ -162,14 +162,14 @@ def pages(firm: Firm, edition: int = 0) -> list[Page]:
     }
 
     def paragraph() -> str:
-        words = chance.choices(_words(), k=chance.randint(12, 45))
-        if chance.random() < 0.4:
-            words.insert(chance.randrange(len(words)), chance.choice(phrases))
+        words = rng.choices(_words(), k=rng.randint(12, 45))
+        if rng.random() < 0.4:
+            words.insert(rng.randrange(len(words)), rng.choice(phrases))
         return f'<div class="row"><div class="col-12 block"><p>{" ".join(words).capitalize()}.</p></div></div>'
 
     def page(name: str) -> Page:
-        body = special.get(name, "") + "".join(paragraph() for _ in range(round(chance.lognormvariate(1.8, 0.7)) + 1))
-        title = f"{firm.name} – {chance.choice(phrases)}"
+        body = special.get(name, "") + "".join(paragraph() for _ in range(round(rng.lognormvariate(1.8, 0.7)) + 1))
+        title = f"{firm.name} – {rng.choice(phrases)}"
         html = (
             f'<!doctype html><html lang="fr"><head><meta charset="utf-8"><title>{title}</title><style>{style}</style>'
             f"</head><body><nav><ul>{menu}</ul></nav><main><h1>{title}</h1>{body}</main>"

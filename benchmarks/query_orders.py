@@ -24,10 +24,10 @@ from kg.sparql.tokens import tokenize
 def shuffled(query: str, count: int) -> Iterator[str]:
     """The query as written, then with the triples of its main group in seeded random orders."""
     yield query
-    select, chance = Parser(query, tokenize(query)).parse(), random.Random(1)
+    select, rng = Parser(query, tokenize(query)).parse(), random.Random(1)
     triples = [element.text for element in select.groups[0] if isinstance(element, Triple)]
     others = [element.text for element in select.groups[0] if not isinstance(element, Triple)]
-    for order in sorted({tuple(chance.sample(triples, len(triples))) for _ in range(count)}):
+    for order in sorted({tuple(rng.sample(triples, len(triples))) for _ in range(count)}):
         yield f"{select.head} {{ {' '.join([*order, *others])} }} {select.tail}".replace("?_step", "?via")
 
 

@@ -19,28 +19,28 @@ FORMS = ("SARL", "SAS", "SA", "EURL", "SASU", "SNC", "SCI", "SELARL", "SCP", "SC
 METZ = "reference/sirene/metz_establishments.csv"
 
 
-def garbled(name: str, chance: random.Random) -> str:
+def garbled(name: str, rng: random.Random) -> str:
     """A legal form is dropped or replaced, or else one is added; the typo falls on any letter that is left."""
     words = [word for word in name.split() if word not in FORMS] or name.split()
     text = " ".join(words)
-    at = chance.choice([position for position, letter in enumerate(text) if letter.isalpha()] or [0])
-    letter = chance.choice(string.ascii_uppercase.replace(text[at], ""))
+    at = rng.choice([position for position, letter in enumerate(text) if letter.isalpha()] or [0])
+    letter = rng.choice(string.ascii_uppercase.replace(text[at], ""))
     typos = ["", letter, text[at] + letter]
     swapped = text[:at] + text[at : at + 2][::-1] + text[at + 2 :]
-    text = chance.choice([*(text[:at] + typo + text[at + 1 :] for typo in typos), swapped])
-    if len(words) == len(name.split()) or chance.random() < 0.5:
-        form = chance.choice([form for form in FORMS if form not in name.split()])
-        form = chance.choice([form, form, ".".join(form) + "."])
-        text = chance.choice([f"{form} {text}", f"{text} {form}"])
-    return chance.choice([str.lower, str.title])(text)
+    text = rng.choice([*(text[:at] + typo + text[at + 1 :] for typo in typos), swapped])
+    if len(words) == len(name.split()) or rng.random() < 0.5:
+        form = rng.choice([form for form in FORMS if form not in name.split()])
+        form = rng.choice([form, form, ".".join(form) + "."])
+        text = rng.choice([f"{form} {text}", f"{text} {form}"])
+    return rng.choice([str.lower, str.title])(text)
 
 
 def measure(snapshot: Snapshot, seed: int) -> Counter[str]:
     """Every firm is tried, even one that shares its name with another: only its own SIREN is right."""
-    chance, counts = random.Random(seed), Counter[str]()
+    rng, counts = random.Random(seed), Counter[str]()
     firms = snapshot.tables.read("firms").select("siren", "name").drop_nulls()
     for siren, name in firms.iter_rows():
-        query = {"query": garbled(name, chance), "properties": [{"pid": "town", "v": "Metz"}]}
+        query = {"query": garbled(name, rng), "properties": [{"pid": "town", "v": "Metz"}]}
         first = next(iter(reconcile(snapshot, json.dumps({"q": query}))["q"]["result"]), {})
         right = first.get("id") == siren
         counts.update(

@@ -36,14 +36,14 @@ def requests(index: SearchIndex, count: int, seed: int) -> Iterator[SearchReques
 
     So trades and towns come up as often as they have firms.
     """
-    chance, columns, thesaurus = random.Random(seed), index.columns, index.thesaurus
+    rng, columns, thesaurus = random.Random(seed), index.columns, index.thesaurus
     phrases: dict[str, str] = {}
     for _, phrase, concept in sorted(thesaurus.starting_with(""), key=lambda entry: len(entry[0])):
         phrases.setdefault(concept, phrase)
     sirens = columns.siren[columns.has_site].tolist()
     if not sirens:
         sys.exit("No firm of this workspace has a site.")
-    for siren in chance.choices(sirens, k=count * 2):
+    for siren in rng.choices(sirens, k=count * 2):
         card = index.best(queries.term("siren", siren), 1)[0]
         trades = [phrases[code] for code in card["codes"] or () if code in phrases]
         pages = index.documents([siren])[siren].get_all("text")
@@ -51,7 +51,7 @@ def requests(index: SearchIndex, count: int, seed: int) -> Iterator[SearchReques
         communes = [place["commune"] for place in card["locations"] or () if place["lon"] is not None]
         if trades and words and communes and communes[0] in index.gazetteer.known.communes:
             place = index.gazetteer.place("commune", communes[0]).name
-            yield SearchRequest(f"{trades[0]} {chance.choice(words)}", place, chance.choice([5, 10, 20, 50]))
+            yield SearchRequest(f"{trades[0]} {rng.choice(words)}", place, rng.choice([5, 10, 20, 50]))
 
 
 def bare_query(request: SearchRequest, index: SearchIndex) -> Query:
