@@ -78,6 +78,10 @@ class Workspace:
         return (self.stage_root or self.root) / "websites"
 
     @property
+    def website_answers(self) -> Path:
+        return self.websites / "memo.sqlite"
+
+    @property
     def observed(self) -> Path:
         return (self.stage_root or self.root) / "observed"
 

@@ -112,10 +112,10 @@ def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot |
         _empty(workspace.registry, but=(REJECTS, DROPPED_FIELDS))  # they hold row numbers only
     _empty(workspace.observed)
     if workspace.websites.exists():
-        _empty(workspace.websites, but=(LEADS, MARKS, "memo.sqlite", "rejects.csv"))
+        _empty(workspace.websites, but=(LEADS, MARKS, workspace.website_answers.name, "rejects.csv"))
         forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
         _clean_rejects(workspace.websites / "rejects.csv", cleaning)
-        _clean_answers(workspace.websites / "memo.sqlite", cleaning)
+        _clean_answers(workspace.website_answers, cleaning)
     clean_geocoding(workspace, published)
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from kg.api import Enseigne
-from kg.cli.app import app
+from kg.cli.app import app, log
 from kg.cli.options import WorkspaceOption, column_mapping
 from kg.core.workspace import DEFAULT_WORKSPACE
 
@@ -66,7 +66,7 @@ def build(
     from kg.pipeline.summary import snapshot_lines
 
     if verbose:
-        logging.getLogger("enseigne").setLevel(logging.DEBUG)
+        log.setLevel(logging.DEBUG)
     graph = Enseigne(workspace, jobs=jobs, scheduler=scheduler, storage=storage)
     snapshot = graph.build(
         communes=commune or (),

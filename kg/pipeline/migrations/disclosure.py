@@ -12,30 +12,31 @@ from extractors.roles.surroundings import LINES_ABOVE, REACH
 from kg.curation.privacy.care_of import without_hosts
 from kg.curation.privacy.disclosure import CONTACT_KINDS, Disclosure, Identity, Row
 from kg.curation.privacy.masking import MASK
-from kg.graph.tables import Tables, as_written, facts_table, table_facts
+from kg.graph.tables import SCHEMAS, Frames, Tables, as_written, facts_table, table_facts
 from kg.pipeline.firm_facts import firm_records
 from ontologies.text import Folded
 
 _SOMEONE = "M. Xxx"  # stands where the earlier rule masked a name, so that the number beside it is still a person's
 
 
-def reviewed(tables: Tables, name: str) -> pl.DataFrame:
-    """That table, with people's names and contacts set apart."""
-    if name in ("firms", "managers", "sites"):
-        return tables.read(name)
-    frames = {table: tables.read(table) for table in {"firms", "establishments", "addresses", name}}
-    rows = (frames | without_hosts(frames))[name]
-    if name not in ("facts", "texts"):
-        return rows
-    facts = rows if name == "facts" else tables.read("facts")
-    rules = dict(_rules(tables, frames, facts))
-    if name == "texts":
-        shown = (
-            {**row, "page": rule.page(row["page"]), "text": rule.mask(row["text"])}
-            for row in rows.iter_rows(named=True)
-            if (rule := rules.get(row["siren"]))
-        )
-        return pl.DataFrame(shown, schema=rows.schema)
+def reviewed(tables: Tables) -> Frames:
+    """Every table, with people's names and contacts set apart."""
+    written = {name: tables.read(name) for name in SCHEMAS}
+    shown = written | without_hosts(written)
+    rules = dict(_rules(written, shown["facts"]))
+    return shown | {"facts": _judged(shown["facts"], rules), "texts": _masked(shown["texts"], rules)}
+
+
+def _masked(texts: pl.DataFrame, rules: dict[str, Disclosure]) -> pl.DataFrame:
+    shown = (
+        {**row, "page": rule.page(row["page"]), "text": rule.mask(row["text"])}
+        for row in texts.iter_rows(named=True)
+        if (rule := rules.get(row["siren"]))
+    )
+    return pl.DataFrame(shown, schema=texts.schema)
+
+
+def _judged(facts: pl.DataFrame, rules: dict[str, Disclosure]) -> pl.DataFrame:
     judged = []
     for fact, written in zip(table_facts(facts), table_facts(as_written(facts)), strict=True):
         if (rule := rules.get(fact.owner)) and fact.basis != "certified":
@@ -49,11 +50,11 @@ def reviewed(tables: Tables, name: str) -> pl.DataFrame:
     return facts_table(judged)
 
 
-def _rules(tables: Tables, frames: dict[str, pl.DataFrame], facts: pl.DataFrame) -> Iterator[tuple[str, Disclosure]]:
-    sites = tables.read("sites").drop_nulls("url")
-    pages = tables.read("texts").rows_by_key("siren", named=True)
+def _rules(frames: Frames, facts: pl.DataFrame) -> Iterator[tuple[str, Disclosure]]:
+    sites = frames["sites"].drop_nulls("url")
+    pages = frames["texts"].rows_by_key("siren", named=True)
     contacts = as_written(facts).filter(pl.col("kind").is_in(CONTACT_KINDS)).rows_by_key("siren", named=True)
-    for firm in firm_records(frames | {"managers": tables.read("managers")}, sites).iter_rows(named=True):
+    for firm in firm_records(frames, sites).iter_rows(named=True):
         siren = firm["siren"]
         reading = SiteReading(texts={page["page"]: page["text"] for page in pages.get(siren, [])})
         identity = Identity.of(firm, firm["branches"] or [], firm["managers"] or [])

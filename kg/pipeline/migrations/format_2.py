@@ -60,8 +60,9 @@ def _draft(old: Snapshot, new: Snapshot, settings: Settings, render: bool) -> No
     """Only the published snapshot needs a store and an index: `rollback` renders another's."""
     shutil.copytree(old.folder, new.folder, ignore=shutil.ignore_patterns(*RENDERED))
     lax = "personal_page" not in pl.read_parquet_schema(old.tables.path("facts"))
-    for name in SCHEMAS:
-        new.tables.write(name, reviewed(old.tables, name) if lax else old.tables.read(name))
+    tables = reviewed(old.tables) if lax else {name: old.tables.read(name) for name in SCHEMAS}
+    for name, rows in tables.items():
+        new.tables.write(name, rows)
     if not (vocabulary := Vocabulary.load(old.vocabulary_path)).relations:
         replace(vocabulary, relations=_shipped_relations()).save(new.vocabulary_path)
     new.seal(old.manifest)

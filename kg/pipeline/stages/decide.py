@@ -1,6 +1,5 @@
 """Which sites are read for a firm, once people's rejections and additions are counted."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
@@ -22,8 +21,8 @@ from kg.sources.registry import Registry
 from kg.sources.websites.trusted import Chosen, verdicts_on_trust
 from kg.sources.websites.verdicts import SiteVerdict, verdict_rows
 from ontologies.relations import Relations
+from ontologies.text import short_digest
 
-DIGEST_LENGTH = 16  # snapshots keep these digests, to be compared with later ones
 Row = dict[str, Any]
 Pair = tuple[str, str]  # a SIREN and a `site_key`
 Trust = Callable[[Chosen], dict[str, SiteVerdict]]
@@ -95,7 +94,7 @@ def corrected_firms(firms: pl.DataFrame, decided: list[Correction], decisions: D
     for correction in decided:
         said[correction.siren].append(correction)
     public = firms.filter(pl.col("siren").is_in(list(said)), ~pl.col("restricted"))["siren"]
-    return {siren: hashlib.sha256(repr(said[siren]).encode()).hexdigest()[:DIGEST_LENGTH] for siren in public}
+    return {siren: short_digest(repr(said[siren])) for siren in public}
 
 
 def _uncorrected(run: RunContext, earlier: Originals, name: str, wanted: pl.Expr) -> pl.DataFrame:

@@ -8,7 +8,7 @@ from functools import cache
 from typing import Literal
 
 from extractors.text.wordlists import data_table
-from ontologies.text import fold
+from ontologies.text import WORD, fold
 
 Notice = Literal["parked", "spam", "foreign", "vacant", "host", "trouble", "gone"]
 FOR_GOOD: tuple[Notice, ...] = ("parked", "spam", "foreign")  # no site waits behind these
@@ -27,7 +27,6 @@ _ADDRESS = re.compile(
     re.IGNORECASE,
 )
 _NOT_LATIN = re.compile(r"[^\W\d_a-zA-Z\u00aa-\u02ff]")
-_WORD = re.compile(r"[^\W_]+")
 
 
 def without_addresses(text: str, mark: str = " ") -> str:
@@ -37,7 +36,7 @@ def without_addresses(text: str, mark: str = " ") -> str:
 
 def plain_words(text: str) -> list[str]:
     """Folded words, with `HOST` for each web address."""
-    return _WORD.findall(without_addresses(fold(text), f" {HOST} "))
+    return WORD.findall(without_addresses(fold(text), f" {HOST} "))
 
 
 def notice_of(text: str) -> Notice | None:

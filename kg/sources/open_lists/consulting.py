@@ -72,7 +72,7 @@ def consult(
 ) -> Listings:
     """A source that has `files`, by its key, is read from them. What was fetched from `since` on is not asked again."""
     firms, replies = public_firms(registry), []
-    with open_answers(workspace.websites / "memo.sqlite", instant(since)) as cache:
+    with open_answers(workspace.website_answers, instant(since)) as cache:
         for key, source in SOURCES.items():
             if paths := files.get(key):
                 replies.append(SourceReply(source, [row for path in paths for row in source.read_file(path, firms)]))

@@ -69,7 +69,7 @@ def find_websites(
     known = KnownLeads(registry, public, workspace, partial)
     known.gather(leads, listings, settings, read)
     verifier = Verifier(read, decisions, blacklist(workspace), settings.max_leads, Marks.of(workspace), relations)
-    with open_answers(workspace.websites / "memo.sqlite", instant(since)) as cache:
+    with open_answers(workspace.website_answers, instant(since)) as cache:
         cache.drop_old("dns")
         cache.drop_old("search")
         search = SearchStage(engine, verifier, cache) if engine else None

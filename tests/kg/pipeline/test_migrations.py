@@ -119,7 +119,7 @@ def test_a_contact_that_was_private_stays_so(tmp_path):
     mailbox = facts.filter(kind="phone", basis="observed").head(1)
     mailbox = mailbox.with_columns(kind=pl.lit("email"), value=pl.lit("contact@toits.example"), personal=True)
     tables.write("facts", pl.concat([facts, mailbox]))
-    assert reviewed(tables, "facts").filter(value="contact@toits.example")["personal"].to_list() == [True]
+    assert reviewed(tables)["facts"].filter(value="contact@toits.example")["personal"].to_list() == [True]
 
 
 def test_crawls_get_todays_stems_whatever_is_damaged(tmp_path):

@@ -14,7 +14,7 @@ from extractors.matching.streets import KINDS, LINKS, STREET_TYPES
 from extractors.text.wordlists import data_table
 from kg.core.tabular.cells import per_distinct
 from ontologies.places import name_key, places
-from ontologies.text import words
+from ontologies.text import WORD, words
 
 FRANCE = "FR"
 ABROAD = "Étranger"  # where a file says no more than that
@@ -25,7 +25,6 @@ OVERSEAS, NOT_COUNTRIES, CITY_STATES, LANGUAGES = (
 OTHER_CODES = COUNTRIES["letters"] | COUNTRIES["insee"]
 LEAST_SIMILARITY = 82  # of 100, for a mistyped name
 
-WORD = re.compile(r"[^\W_]+")
 PUNCTUATION = " ,;-–/()."
 SET_OFF = re.compile(r"(?:[,;(/]|\s[-–])\s*$")
 POSTCODE = r"(?:[A-Z]{1,2}-)?\d{4,6}(?:-\d{3,4})?(?: [A-Z]{2}(?= ))?"
