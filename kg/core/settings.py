@@ -164,7 +164,17 @@ class CrawlSettings(BaseModel):
     share_alike: bool = Field(True, description="Use share-alike sources (OpenStreetMap, ODbL).")
     guesses: int = Field(30, ge=1, description="Domains guessed for one firm.")
     dns_lookups: int = Field(32, ge=1, description="DNS queries at once.")
+    dns_server: Endpoint | None = Field(
+        None, description="The resolver to ask, as address:port; default: the system's."
+    )
+    dns_rate: float = Field(
+        50, gt=0, description="DNS queries a second for guessed domains; it slows down if the resolver refuses."
+    )
+    dns_queries: int = Field(15, ge=0, description="Guessed domains that DNS is asked about, for one firm.")
     dns_witness: str = Field("www.insee.fr", description="A name that exists: if it fails to resolve, DNS is down.")
+    time_limit: float | None = Field(
+        None, ge=0, description="Seconds after which a build stops looking for websites, and publishes."
+    )
     max_leads: int = Field(20, ge=1, description="Leads crawled for one firm.")
     proof: Literal["evidence", "paper"] = Field(
         "evidence", description="`paper` takes the first search result off the blacklist, unproven, for comparison."
