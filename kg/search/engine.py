@@ -1,5 +1,6 @@
 """One ranking over place, theme and full text."""
 
+from dataclasses import replace
 from math import isnan
 
 import numpy as np
@@ -12,7 +13,7 @@ from kg.search.ranking.facets import Facets
 from kg.search.ranking.hits import SCORE_DIGITS, hits
 from kg.search.ranking.selection import Matches, SelectionOutcome, select
 from kg.search.request import SearchRequest
-from kg.search.results import PlaceRef, Reading, Results, Theme
+from kg.search.results import PlaceRef, Point, Points, Reading, Results, Theme, Totals
 from ontologies.errors import Message
 
 
@@ -31,7 +32,25 @@ def search(snapshot: Snapshot, request: SearchRequest) -> Results:
         reading=_reading(read, outcome, index, request.lang),
         hits=hits(best.take(np.arange(min(request.offset, total), len(best))), read, index, request.lang),
         facets=facets.counts() if request.facets else {},
+        establishments=total,
+        firms=total,
     )
+
+
+def count(snapshot: Snapshot, request: SearchRequest) -> Totals:
+    """What `search` would find, for a figure that links to it."""
+    found = search(snapshot, replace(request, limit=0, facets=False))
+    return Totals(found.establishments, found.firms)
+
+
+def map_points(snapshot: Snapshot, request: SearchRequest, limit: int) -> Points:
+    found = search(snapshot, replace(request, limit=limit, offset=0, facets=False))
+    placed = [
+        Point(hit.siren, hit.siret, hit.title, hit.lon, hit.lat, hit.precision == "municipality")
+        for hit in found.hits
+        if hit.lon is not None and hit.lat is not None
+    ]
+    return Points(placed, len(found.hits) - len(placed), found.total - len(found.hits))
 
 
 def rank(snapshot: Snapshot, text: str, limit: int) -> list[tuple[str, float]]:

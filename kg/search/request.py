@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from kg.core.i18n import DEFAULT_LANGUAGE, languages
 from ontologies.errors import InputError, Message
@@ -16,18 +16,46 @@ LONGEST_TEXT = 300
 LARGEST_RADIUS = 1000
 USUAL_LIMIT, MOST_RESULTS = 10, 10_000
 MOST_FILTERS = 50
+BASES = ("declared", "observed", "certified")
+GREATEST_LATITUDE, GREATEST_LONGITUDE = 90, 180
+
+
+class Box(NamedTuple):
+    """A map's view, in degrees."""
+
+    west: float
+    south: float
+    east: float
+    north: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Box":
+        """A map that is zoomed far out shows more than the globe, so the sides are cut to it."""
+        try:
+            west, south, east, north = map(float, text.split(","))
+        except ValueError:
+            west = south = east = north = 0
+        if not (west < east and south < north):
+            raise InputError(
+                Message("The box should be west,south,east,north in degrees, not %(text)r.", text=text[:80])
+            )
+        lon, lat = GREATEST_LONGITUDE, GREATEST_LATITUDE
+        return cls(max(west, -lon), max(south, -lat), min(east, lon), min(north, lat))
 
 
 @dataclass(frozen=True)
 class SearchRequest:
     text: str = ""
-    near: str | None = None  # a commune, postcode, department, EPCI or region, or "latitude,longitude"
+    near: str | None = None  # a street, commune, postcode, department, EPCI or region, or "latitude,longitude"
     radius: float | None = None  # km
     filters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # OR within a facet, AND between facets
     limit: int = USUAL_LIMIT
     offset: int = 0
     facets: bool = True
     lang: str = DEFAULT_LANGUAGE
+    box: Box | None = None  # replaces every other place
+    basis: Sequence[str] = ()  # how the concepts of the filters must be known; in any way if empty
+    group: bool = True  # whether the branches of a firm that the text names make one hit
 
     def __post_init__(self) -> None:
         values = [value for chosen in self.filters.values() for value in chosen]
@@ -43,6 +71,14 @@ class SearchRequest:
                     "There is no facet called %(name)s. There are: %(choices)s.",
                     name=unknown[0],
                     choices=", ".join(FACETS),
+                )
+            )
+        if unknown := sorted(set(self.basis).difference(BASES)):
+            raise InputError(
+                Message(
+                    "The basis should be one of %(choices)s, not %(text)r.",
+                    choices=", ".join(BASES),
+                    text=unknown[0][:40],
                 )
             )
         if self.radius is not None and not 0 < self.radius <= LARGEST_RADIUS:
@@ -66,6 +102,9 @@ class SearchRequest:
             offset=int(numbers.get("offset", (max(numbers.get("page", 1), 1) - 1) * limit)),
             facets=given.get("facets") != "false",
             lang=given["lang"] if given.get("lang") in languages() else DEFAULT_LANGUAGE,
+            box=Box.parse(given["bbox"]) if given.get("bbox") else None,
+            basis=tuple(filter(None, given.getlist("basis"))),
+            group=given.get("group") != "false",
         )
 
 

@@ -1,7 +1,7 @@
 """What a search answers. Every text here is plain, and may come from the web: escape it where it is shown."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -24,7 +24,7 @@ class Theme:
 class PlaceRef:
     """Where the search looked: around the point if there is a radius, otherwise inside the place."""
 
-    kind: str
+    kind: str  # street, commune, postcode, epci, department, region, point or box
     code: str
     name: str
     lon: float | None
@@ -39,13 +39,14 @@ class Reading:
     themes: list[Theme]
     words: list[str]
     place: PlaceRef | None
-    corrections: dict[str, str]
+    corrections: dict[str, str]  # each word or place that was read as another
     notes: list[str]
+    ignored: list[str] = field(default_factory=list)  # words that a result need not have
 
 
 @dataclass
 class Reason:
-    """Why a firm matched: declared, certified, observed, corrected, related, name or text.
+    """Why it matched: declared, certified, observed, corrected, related, name, contact or text.
 
     `marks` are the start and end, in characters of `quote`, of the words that were looked for.
     """
@@ -58,8 +59,25 @@ class Reason:
 
 
 @dataclass
+class Branch:
+    """Another establishment of a hit's firm."""
+
+    siret: str | None
+    establishment_iri: str | None
+    title: str | None
+    activity: ConceptRef | None
+    address: str | None
+    postcode: str | None
+    town: str | None
+    distance_km: float | None
+
+
+@dataclass
 class Hit:
-    """A firm, with its establishment nearest to the place, or else its head office."""
+    """An establishment, with its own activity, address and contacts.
+
+    `siren`, `name`, `iri`, `active` and `staff_band` are its firm's. With no `siret`, the firm stands for itself.
+    """
 
     siren: str
     name: str | None
@@ -80,8 +98,26 @@ class Hit:
     lon: float | None
     lat: float | None
     precision: str | None
-    distance_km: float | None
+    distance_km: float | None  # None unless the address has a point of its own
     why: list[Reason]
+    sign: str | None = None
+    title: str | None = None  # what to call it: its sign, or else its firm's name
+    establishment_iri: str | None = None
+    head_office: bool = False
+    open: bool = True
+    branches: list[Branch] = field(default_factory=list)  # the first few, when the search names the firm
+    branch_count: int = 0  # all of them, this establishment apart
+
+
+@dataclass
+class Alternative:
+    """What does not answer the search but might do: `related` trades, or the `nearby` ones beyond a street."""
+
+    kind: str
+    label: str
+    total: int
+    hits: list[Hit]  # the first few
+    parameters: dict[str, list[str]]  # of the search that gives them all
 
 
 @dataclass
@@ -94,11 +130,42 @@ class FacetValue:
 
 @dataclass
 class Results:
+    """`total` counts the hits of all pages. It is below `establishments` where branches are grouped."""
+
     total: int
     offset: int
     reading: Reading
     hits: list[Hit]
-    facets: dict[str, list[FacetValue]]
+    facets: dict[str, list[FacetValue]]  # they count establishments
+    establishments: int = 0
+    firms: int = 0
+    filtered_out: int = 0  # establishments that only the filters exclude
+    alternatives: list[Alternative] = field(default_factory=list)  # with the last page of hits
+
+
+@dataclass
+class Totals:
+    establishments: int
+    firms: int
+
+
+@dataclass
+class Point:
+    siren: str
+    siret: str | None
+    title: str | None
+    lon: float
+    lat: float
+    approximate: bool  # at its commune's centre
+
+
+@dataclass
+class Points:
+    """A search's establishments on a map. With `points`, the two counts add up to all of them."""
+
+    points: list[Point]
+    unlocated: int
+    over_limit: int
 
 
 @dataclass

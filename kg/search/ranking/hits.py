@@ -8,7 +8,7 @@ from typing import Any
 from tantivy import Document
 
 from extractors.text.morphology import SMALL_WORDS
-from kg.graph.iris import firm_iri
+from kg.graph.iris import establishment_iri, firm_iri
 from kg.search.index import NOWHERE, Card, SearchIndex, card_of
 from kg.search.query_parser import QueryPart, Understanding
 from kg.search.ranking.selection import Matches
@@ -103,6 +103,9 @@ class HitWriter:
             precision=location.get("precision"),
             distance_km=None if isnan(distance) or location.get("lon") is None else round(distance, 2),
             why=self._reasons(card, document),
+            title=card["name"],
+            establishment_iri=location.get("siret")
+            and establishment_iri(self.index.snapshot.base_uri, location["siret"]),
         )
 
     def _reasons(self, card: Card, document: Document) -> list[Reason]:
