@@ -6,6 +6,7 @@
 import gzip
 import json
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from typing import Any, NamedTuple
 from ontologies.text import words
 
 PLACES_FILE = Path(__file__).parent / "data" / "places.json.gz"
+CENTRES_FILE = PLACES_FILE.with_name("centres.json.gz")
 _ABBREVIATIONS = {"st": "saint", "ste": "sainte", "sts": "saints", "stes": "saintes", "s": "sur", "ss": "sous"}
 
 
@@ -35,6 +37,11 @@ class Commune(NamedTuple):
 class PlaceCode(NamedTuple):
     kind: str  # commune, postcode, epci, department or region
     code: str
+
+
+class Point(NamedTuple):
+    lon: float
+    lat: float
 
 
 def name_key(name: str) -> str:
@@ -125,6 +132,22 @@ class Places:
 @cache
 def places() -> Places:
     return Places(json.loads(gzip.decompress(PLACES_FILE.read_bytes())))
+
+
+def centre_of(commune_codes: Iterable[str]) -> Point | None:
+    """One commune's town hall; for several, the mean of theirs by population. None if no code is known."""
+    communes = {commune.code: commune for commune in map(places().commune, commune_codes) if commune}
+    people = {code: commune.population or 1 for code, commune in communes.items() if commune.parent not in communes}
+    if len(people) <= 1:
+        return next((Point(*_centres()[code]) for code in people), None)
+    everyone = sum(people.values())
+    return Point(*(sum(_centres()[code][axis] * count for code, count in people.items()) / everyone for axis in (0, 1)))
+
+
+@cache
+def _centres() -> dict[str, list[float]]:
+    centres: dict[str, list[float]] = json.loads(gzip.decompress(CENTRES_FILE.read_bytes()))
+    return centres
 
 
 def city_of(code: str) -> str:
