@@ -8,6 +8,7 @@ from extractors.matching.firm_names import LEGAL_FORMS, FirmName, typed_words
 from extractors.text.morphology import SMALL_WORDS, WORKS, stem
 from extractors.text.wordlists import word_list
 from kg.search.gazetteer import Place
+from kg.search.identifiers import identifier_in as identifier_in
 from kg.search.index import LONGEST_WORD, SearchIndex
 from kg.search.location_parser import NEAR_WORDS, Marker, find_place
 from kg.search.request import LARGEST_RADIUS, SearchRequest
@@ -22,7 +23,6 @@ MOST_VARIANTS = 4
 VAGUE_COST = 0.5  # of a vague word, where any other word or phrase costs 1
 RARER = 20  # a word is a typo of another that this many times more firms use
 _OPTIONAL = LEGAL_FORMS | word_list("search_fillers")
-_IDENTIFIER = re.compile(r"(?:siren|siret|rcs|fr[0-9]{2})?\W*([0-9]{9}|[0-9]{14})")
 _QUOTED = re.compile(r'["«“]([^"«»“”]*)["»”]')
 _RADIUS = re.compile(
     r"(?:\b(?:dans un rayon de|rayon de|rayon|a moins de|moins de|a|within) )?"
@@ -82,12 +82,6 @@ def understand(request: SearchRequest, index: SearchIndex) -> Understanding:
     if read.radius and not read.place:
         read.notes.append(Message("A radius without a place has no effect."))
     return read
-
-
-def identifier_in(text: str) -> str | None:
-    """The SIREN or SIRET that the whole text is, as people write them; a VAT number gives its SIREN."""
-    found = _IDENTIFIER.fullmatch(re.sub(r"[\s.-]", "", text.lower()))
-    return found[1] if found else None
 
 
 def _words(text: str) -> list[str]:

@@ -12,11 +12,12 @@ if TYPE_CHECKING:
 
 CONCEPT_FACETS = ("activity", "product", "job")
 FACETS = (*CONCEPT_FACETS, "town", "size", "has_site")
+BASES = ("declared", "observed", "certified")  # each filters on concepts that are known in that way
+FILTERS = (*FACETS, *BASES, "siren")
 LONGEST_TEXT = 300
 LARGEST_RADIUS = 1000
 USUAL_LIMIT, MOST_RESULTS = 10, 10_000
 MOST_FILTERS = 50
-BASES = ("declared", "observed", "certified")
 GREATEST_LATITUDE, GREATEST_LONGITUDE = 90, 180
 
 
@@ -54,7 +55,6 @@ class SearchRequest:
     facets: bool = True
     lang: str = DEFAULT_LANGUAGE
     box: Box | None = None  # replaces every other place
-    basis: Sequence[str] = ()  # how the concepts of the filters must be known; in any way if empty
     group: bool = True  # whether the branches of a firm that the text names make one hit
 
     def __post_init__(self) -> None:
@@ -65,20 +65,12 @@ class SearchRequest:
             )
         if len(values) > MOST_FILTERS:
             raise InputError(Message("A search takes %(most)s filters at most.", most=MOST_FILTERS))
-        if unknown := sorted(set(self.filters).difference(FACETS)):
+        if unknown := sorted(set(self.filters).difference(FILTERS)):
             raise InputError(
                 Message(
                     "There is no facet called %(name)s. There are: %(choices)s.",
                     name=unknown[0],
-                    choices=", ".join(FACETS),
-                )
-            )
-        if unknown := sorted(set(self.basis).difference(BASES)):
-            raise InputError(
-                Message(
-                    "The basis should be one of %(choices)s, not %(text)r.",
-                    choices=", ".join(BASES),
-                    text=unknown[0][:40],
+                    choices=", ".join(FILTERS),
                 )
             )
         if self.radius is not None and not 0 < self.radius <= LARGEST_RADIUS:
@@ -97,13 +89,12 @@ class SearchRequest:
             text=given.get("q", ""),
             near=given.get("near", "").strip() or None,
             radius=_number("radius", given["radius"]) if given.get("radius") else None,
-            filters={name: values for name in FACETS if (values := list(filter(None, given.getlist(name))))},
+            filters={name: values for name in FILTERS if (values := list(filter(None, given.getlist(name))))},
             limit=limit,
             offset=int(numbers.get("offset", (max(numbers.get("page", 1), 1) - 1) * limit)),
             facets=given.get("facets") != "false",
             lang=given["lang"] if given.get("lang") in languages() else DEFAULT_LANGUAGE,
             box=Box.parse(given["bbox"]) if given.get("bbox") else None,
-            basis=tuple(filter(None, given.getlist("basis"))),
             group=given.get("group") != "false",
         )
 
