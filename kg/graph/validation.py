@@ -32,6 +32,7 @@ _OWNED = set(
 )
 _CONCEPT_LINKS = set(
     _nodes("rov:orgActivity", "ens:declaredActivity", "ens:activity", "ens:certifiedActivity", "ens:product", "ens:job")
+    + _nodes("ens:establishmentDeclaredWithin", "ens:establishmentObservedWithin", "ens:establishmentCertifiedWithin")
 )
 _OTHER_CLASSES = _nodes(
     "org:Site", "locn:Address", "ens:Evidence", "ens:Manager", "ens:Commune", "ens:EPCI", "ens:Department", "ens:Region"

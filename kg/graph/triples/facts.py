@@ -7,7 +7,7 @@ import polars as pl
 from extractors.model import CONCEPT_KINDS
 from extractors.rdf import evidence_iri, fact_triples, statement
 from kg.graph.concepts import within
-from kg.graph.iris import firm_iri
+from kg.graph.iris import establishment_iri, firm_iri
 from kg.graph.tables import Rows, table_facts
 from kg.graph.triples.columns import DIGITS, describe, flag, joined, link, text
 from ontologies.namespaces import expand
@@ -33,13 +33,19 @@ def ranked_fact_triples(facts: pl.DataFrame, base: str) -> Iterator[str]:
             yield statement(evidence_iri(fact, base), "ens:personal", _TRUE)
 
 
-def roll_up_triples(facts: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
-    """Links each firm to all that encloses the concepts of its facts."""
-    concepts = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).rename({"value": "concept"})
-    certified, firm = pl.col("basis") == "certified", link("siren", firm_iri(base))
+def roll_up_triples(facts: pl.DataFrame, held: pl.DataFrame, vocabulary: Vocabulary, base: str) -> pl.Series:
+    """Links each firm to all that encloses the concepts of its facts, and each establishment for those `held` there."""
+    of_firms, certified = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)), pl.col("basis") == "certified"
+    firm, site = ("siren", firm_iri(base)), ("siret", establishment_iri(base))
+    roll_ups = [
+        ("ens:observedWithin", of_firms.filter(~certified), firm),
+        ("ens:certifiedWithin", of_firms.filter(certified), firm),
+        ("ens:establishmentObservedWithin", held.filter(~certified), site),
+        ("ens:establishmentCertifiedWithin", held.filter(certified), site),
+    ]
     return joined(
-        describe(within(concepts.filter(which), vocabulary), firm, (predicate, link("concept")))
-        for predicate, which in (("ens:observedWithin", ~certified), ("ens:certifiedWithin", certified))
+        describe(within(rows.rename({"value": "concept"}), vocabulary, key), link(key, start), (name, link("concept")))
+        for name, rows, (key, start) in roll_ups
     )
 
 

@@ -6,6 +6,7 @@ import polars as pl
 
 from extractors.iris import minted
 from extractors.rdf import ADDRESS_PREDICATES, BAN_ID, BAN_PAGE, statement
+from kg.graph.activities import establishment_activities
 from kg.graph.concepts import declared_activities, declared_concepts, within
 from kg.graph.iris import establishment_iri, firm_iri, manager_iri, place_iri
 from kg.graph.triples.columns import describe, flag, joined, link, point_triples, term, text
@@ -96,11 +97,14 @@ def with_firm(establishments: pl.DataFrame, firms: pl.DataFrame) -> pl.DataFrame
     return establishments.join(owners, on="siren").with_columns(pl.when(known).then("head_office")).drop("seat")
 
 
-def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, base: str) -> pl.Series:
+def establishment_triples(
+    establishments: pl.DataFrame, firms: pl.DataFrame, vocabulary: Vocabulary, base: str
+) -> pl.Series:
     firm, site = link("siren", firm_iri(base)), link("siret", establishment_iri(base))
     rows = with_firm(establishments, firms)
     elsewhere = firms.join(rows.filter("head_office"), left_on="head_office", right_on="siret", how="anti")
     name = pl.coalesce(pl.col("shop_names").list.first(), "name", pl.format("SIRET {}", "siret"))
+    enclosing = within(establishment_activities(establishments, firms), vocabulary, "siret")
     parts = [
         describe(
             rows,
@@ -119,6 +123,7 @@ def establishment_triples(establishments: pl.DataFrame, firms: pl.DataFrame, bas
         describe(rows, firm, ("org:hasSite", site), ("org:hasRegisteredSite", pl.when("head_office").then(site))),
         describe(rows.select("siret", "shop_names").explode("shop_names"), site, ("schema:name", text("shop_names"))),
         describe(declared_concepts(rows, "siret"), site, ("ens:declaredActivity", link("concept"))),
+        describe(enclosing, site, ("ens:establishmentDeclaredWithin", link("concept"))),
         describe(elsewhere, firm, ("ens:headOfficeSiret", text("head_office"))),
     ]
     return joined(parts)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from extractors.rdf import address_triples, kind_triples
+from kg.graph.activities import establishment_facts
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import Tables, disclosed, table_addresses
 from kg.graph.triples.columns import joined, series
@@ -52,15 +53,16 @@ class TripleRenderer:
         names = ("firms", "establishments", "managers", "addresses", "sites")
         firms, establishments, managers, addresses, sites = (self.tables.shown(name, False, sirens) for name in names)
         facts = disclosed("facts", ranked(self.tables.read("facts", sirens)), personal=False)
+        held = establishment_facts(facts, establishments, firms, self.vocabulary)
         parts = [
             firm_triples(firms, self.vocabulary, self.base),
-            establishment_triples(establishments, firms, self.base),
+            establishment_triples(establishments, firms, self.vocabulary, self.base),
             site_address_triples(establishments, self.base),
             manager_triples(managers, self.base),
             website_triples(sites, facts, self.base),
             series(ranked_fact_triples(facts, self.base)),
             series(line for address in table_addresses(addresses) for line in address_triples(address, self.base)),
-            roll_up_triples(facts, self.vocabulary, self.base),
+            roll_up_triples(facts, held, self.vocabulary, self.base),
         ]
         return joined(parts)
 

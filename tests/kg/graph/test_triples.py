@@ -76,3 +76,21 @@ def test_an_establishment_is_no_branch_for_want_of_a_column(tmp_path):
     found = graph.query("SELECT * { ?site ens:siret ?siret; ens:headOffice ?head }")
     assert {row["siret"]: row["head"] for row in found} == {"00090005000014": "true", "00090005000022": "false"}
     assert graph.establishments().rows.sort("siret")["head_office"].to_list() == [None, True, False]
+
+
+def test_an_establishment_rolls_up_its_own_code_in_both_editions_and_its_firm_keeps_its_own(tmp_path):
+    firm = {"activitePrincipaleUniteLegale": "84.11Z"}
+    rows = [
+        {"siret": "00090005000014", "activitePrincipaleEtablissement": "43.91B", **firm},
+        {"siret": "00090005000022", **firm},
+    ]
+    graph = Enseigne(tmp_path / "workspace")
+    graph.build(registry=write_csv(tmp_path / "list.csv", rows))
+
+    def under(roll_up, concept):
+        return [row["s"].rpartition("/")[2] for row in graph.query(f"SELECT ?s {{ ?s ens:{roll_up} {concept} }}")]
+
+    for concept in ("naf:43.91B", "naf2025:43.41H", "<http://id.insee.fr/codes/nafr2/section/F>"):
+        assert under("establishmentDeclaredWithin", concept) == ["00090005000014"]
+    assert under("establishmentDeclaredWithin", "naf:84.11Z") == ["00090005000022"]
+    assert (under("declaredWithin", "naf:84.11Z"), under("declaredWithin", "naf:43.91B")) == (["000900050"], [])
