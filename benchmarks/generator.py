@@ -71,7 +71,7 @@ def _zipf(size: int) -> list[float]:
 
 
 @cache
-def _phrases() -> dict[str, list[str]]:
+def trade_phrases() -> dict[str, list[str]]:
     vocabulary, phrases = load_vocabulary(), defaultdict(list)
     for term in vocabulary.terms():
         concept = vocabulary.official(term.concept)
@@ -91,7 +91,7 @@ def _words() -> list[str]:
 def firms(count: int) -> list[Firm]:
     rng = random.Random(1)
     towns = [town for town in places().communes.values() if town.department in DEPARTMENTS and town.postcodes]
-    trades = COMMON_TRADES + sorted(_phrases().keys() - set(COMMON_TRADES))
+    trades = COMMON_TRADES + sorted(trade_phrases().keys() - set(COMMON_TRADES))
     drawn = zip(
         rng.choices(trades, cum_weights=_zipf(len(trades)), k=count),
         rng.choices(towns, [town.population for town in towns], k=count),
@@ -150,7 +150,7 @@ def pages(firm: Firm, edition: int = 0) -> list[Page]:
     rng = random.Random(f"{firm.number} {edition}")
     count = min(max(3, round(rng.lognormvariate(0, 0.6) * PAGES_PER_SITE / 1.197)), 120)
     names = ["", "contact", "mentions-legales", *(f"{_word(rng)}-{rank}" for rank in range(count - 3))]
-    phrases = rng.sample(_phrases()[firm.naf], min(8, len(_phrases()[firm.naf])))
+    phrases = rng.sample(trade_phrases()[firm.naf], min(8, len(trade_phrases()[firm.naf])))
     address = f"{firm.house} {firm.street}, {firm.commune.postcodes[0]} {firm.commune.name}"
     phone = f"05 36 49 {rng.randrange(100):02} {rng.randrange(100):02}"
     menu = "".join(f'<li class="menu-item"><a href="/{name}">{name or "Accueil"}</a></li>' for name in names[:12])
