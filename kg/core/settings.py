@@ -145,8 +145,20 @@ class CrawlSettings(BaseModel):
     )
     crawl_delay: float = Field(0.5, ge=0, description="Seconds between two requests to one host.")
     crawl_hosts: int = Field(100, ge=1, description="Sites crawled at once by each process.")
+    crawl_server_requests: int = Field(
+        8, ge=1, description="Requests at once to one server address, whatever sites it holds."
+    )
+    crawl_refresh_days: float = Field(
+        90,
+        ge=0,
+        description="Days before all of a site is read again, while its home, legal and contact pages are unchanged.",
+    )
     crawl_max_pages: int = Field(25, ge=1, description="Pages read on one site.")
-    crawl_max_bytes: int = Field(5_000_000, ge=1, description="Largest page, after decompression.")
+    crawl_max_bytes: int = Field(
+        5_000_000,
+        ge=1,
+        description="Largest page kept, after decompression; a larger one loses its styles and scripts, then its end.",
+    )
     crawl_max_redirects: int = Field(8, ge=0, description="Redirects followed for one page.")
     crawl_timeout: float = Field(20, gt=0, description="Seconds for one whole reply.")
     crawl_site_seconds: float = Field(120, gt=0, description="Seconds spent on one site, delays included.")
@@ -158,11 +170,20 @@ class CrawlSettings(BaseModel):
     chromium: str | None = Field(None, description="Chromium's program; default: the system's, else Playwright's.")
 
     lead_sources: list[str] | None = Field(
-        None, description="Where leads come from, as JSON: open lists, `discovery`, `guess`, `search`. Default: all."
+        None,
+        description="Where leads come from, as JSON: open lists, `mailbox`, `discovery`, `guess`, `afnic`, `search`. Default: all.",
     )
     lead_files: list[Path] = Field([], description="Your own tables of leads (siren, site), to be proven; as JSON.")
     share_alike: bool = Field(True, description="Use share-alike sources (OpenStreetMap, ODbL).")
     guesses: int = Field(30, ge=1, description="Domains guessed for one firm.")
+    afnic_url: str = Field(
+        "https://opendata.afnic.fr/", description="The page that links to AFNIC's list of `.fr` names, or its zip file."
+    )
+    afnic_download_from: int = Field(
+        2000,
+        ge=0,
+        description="Firms from which AFNIC's list (120 MB) is downloaded. Fewer use it only if it is there.",
+    )
     dns_lookups: int = Field(32, ge=1, description="DNS queries at once.")
     dns_server: Endpoint | None = Field(
         None, description="The resolver to ask, as address:port; default: the system's."
