@@ -100,10 +100,13 @@ class _Routes(httpx.BaseTransport):
 
 
 @contextmanager
-def service_client(name: str, rules: Settings | ServiceRules, quick: bool = False) -> Iterator[httpx.Client]:
+def service_client(
+    name: str, rules: Settings | ServiceRules, quick: bool = False, pause: float = 0
+) -> Iterator[httpx.Client]:
     """A client whose failures, `raise_for_status` and unreadable JSON included, become a `ServiceError`.
 
-    A `quick` one gives up within seconds, unless the user has chosen how long to wait.
+    A `quick` one gives up within seconds, unless the user has chosen how long to wait. With a `pause`, it tries
+    again only once, after that many seconds, and never after a time-out: the server may still be at work.
     """
     hurried = quick and isinstance(rules, Settings) and "service_timeout" not in rules.model_fields_set
     retry = Retry(
@@ -113,6 +116,14 @@ def service_client(name: str, rules: Settings | ServiceRules, quick: bool = Fals
         allowed_methods=["GET", "HEAD", "POST"],  # every POST that we send is a query
         status_forcelist=BUSY,
     )
+    if pause:
+        # The first wait is twice the factor.
+        retry = retry.copy_with(
+            total=min(retry.total, 1),
+            retry_on_exceptions=[httpx.ConnectError],
+            backoff_factor=pause / 2,
+            backoff_jitter=0,
+        )
     try:
         with httpx.Client(
             transport=RetryTransport(_Routes(), retry),

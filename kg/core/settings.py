@@ -171,7 +171,8 @@ class CrawlSettings(BaseModel):
 
     lead_sources: list[str] | None = Field(
         None,
-        description="Where leads come from, as JSON: open lists, `mailbox`, `discovery`, `guess`, `afnic`, `search`. Default: all.",
+        description="Where leads come from, as JSON: open lists, `mailbox`, `discovery`, `guess`, `afnic`, `search`. "
+        "Default: all.",
     )
     lead_files: list[Path] = Field([], description="Your own tables of leads (siren, site), to be proven; as JSON.")
     share_alike: bool = Field(True, description="Use share-alike sources (OpenStreetMap, ODbL).")

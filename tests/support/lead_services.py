@@ -1,4 +1,4 @@
-"""The RGE list, Wikidata, Overpass and three search providers, as one WSGI application.
+"""The open lists and three search providers, as one WSGI application.
 
 services = LeadServices(loopback); services.wikidata.append((siren, "Q1", "http://a.example/"))
 Settings(**services.settings) in a test; cli(..., **services.environment) for a command
@@ -6,35 +6,47 @@ Settings(**services.settings) in a test; cli(..., **services.environment) for a 
 
 import csv
 import io
+import json
 import re
 from collections import defaultdict
+from urllib.parse import urlencode
 
 import polars as pl
 import pyoxigraph
 from flask import Flask, Response, jsonify, request
 
+from kg.graph.tables import ESTABLISHMENTS, FIRMS
 from kg.sources.open_lists.source import PublicFirms
 
 KEY = "invented-key-1234"
-RGE_COLUMNS = ["siret", "nom_entreprise", "site_internet", "domaine", "lien_date_debut", "lien_date_fin"]
-PATHS = {"rge": "/rge", "wikidata": "/wikidata", "overpass": "/overpass"}
+RGE_COLUMNS = """siret nom_entreprise code_postal telephone email site_internet domaine nom_qualification organisme
+url_qualification lien_date_debut lien_date_fin""".split()
+DIRECTORY_FIELDS = ["nom", "siren", "siret", "code_insee_commune", "pivot", "site_internet", "adresse_courriel"]
+PATHS = {name: f"/{name}" for name in ("rge", "rge_history", "bio", "administration", "wikidata", "overpass")}
 PATHS |= {"searxng": "/searxng", "brave": "/brave", "serper": "/serper"}
+QUERIES = ("q", "query", "qs", "where", "departements", "siret")
 
 
-def asked_about(sirens):
-    return PublicFirms(frozenset(sirens), pl.LazyFrame(), pl.LazyFrame())
+def asked_about(sirens=(), establishments=()):
+    """Each establishment is a dict of its own columns and its firm's; by default a head office in Pujols-sur-Ciron."""
+    rows = [{"siren": row["siret"][:9], "head_office": True, "commune": "33343"} | row for row in establishments]
+    firms = pl.LazyFrame(rows, FIRMS).unique("siren")
+    return PublicFirms(frozenset([*sirens, *(row["siren"] for row in rows)]), firms, pl.LazyFrame(rows, ESTABLISHMENTS))
 
 
 class LeadServices:
     def __init__(self, loopback):
         self.rge = []  # rows, by RGE_COLUMNS
+        self.rge_history = []  # the same
+        self.bio = []  # operators, each with a "department"
+        self.administration = []  # records, by DIRECTORY_FIELDS
         self.wikidata = []  # (SIREN, item, site or None)
-        self.osm = []  # tags
+        self.osm = []  # tags; "lon" and "lat" place the object, by default in Pujols-sur-Ciron
         self.results = {}  # query, in any case -> URLs
         self.faults = defaultdict(list)  # service -> replies given before the true one
         self.down = set()
         self.asked = []  # (service, query)
-        self.rge_page = 2
+        self.rge_page = self.bio_page = 2
         app = Flask(__name__)
         app.before_request(self._fault)
         for name, path in PATHS.items():
@@ -51,20 +63,57 @@ class LeadServices:
         return {f"ENSEIGNE_{name.upper()}": str(value) for name, value in self.settings.items()}
 
     def _fault(self):
-        self.asked.append((request.endpoint, request.args.get("q") or request.args.get("query") or request.get_data()))
+        self.asked.append((request.endpoint, next(filter(None, map(request.args.get, QUERIES)), request.get_data())))
         if request.endpoint in self.down:
             return "", 503
         return self.faults[request.endpoint].pop(0) if self.faults[request.endpoint] else None
 
     def _rge(self):
+        return self._data_fair(self.rge)
+
+    def _rge_history(self):
+        return self._data_fair(self.rge_history)
+
+    def _data_fair(self, rows):
+        """It refuses an unknown column, and a full last page has a link to an empty one."""
         assert request.args["format"] == "csv"
+        columns = request.args["select"].split(",")
+        if not set(columns) <= set(RGE_COLUMNS) or request.args.get("size", type=int) > 10_000:
+            return "Impossible de sélectionner le champ", 400
+        if query := request.args.get("qs"):
+            column, terms = re.fullmatch(r"(\w+):(\w+\*|\(\w+\*(?: OR \w+\*)*\))", query).groups()
+            rows = [row for row in rows if row.get(column, "").startswith(tuple(re.findall(r"(\w+)\*", terms)))]
         start, output = request.args.get("after", 0, int), io.StringIO("\ufeff")
         output.seek(1)
-        writer = csv.DictWriter(output, RGE_COLUMNS, quoting=csv.QUOTE_ALL)
+        writer = csv.DictWriter(output, columns, quoting=csv.QUOTE_ALL, extrasaction="ignore")
         writer.writeheader()
-        writer.writerows(self.rge[start : (end := start + self.rge_page)])
-        link = {"Link": f"<{request.base_url}?format=csv&after={end}>; rel=next"} if end < len(self.rge) else {}
+        writer.writerows(rows[start : (end := start + self.rge_page)])
+        following = f"{request.base_url}?{urlencode(request.args.to_dict() | {'after': end})}"
+        link = {"Link": f"<{following}>; rel=next"} if end <= len(rows) else {}
         return Response(output.getvalue(), mimetype="text/csv", headers=link)
+
+    def _bio(self):
+        """Its total is text, unless it is 0. An operator may have no SIRET."""
+        usual = {"siret": None, "siteWebs": [], "certificats": [], "productions": []}
+        found = [
+            {"id": number} | usual | operator
+            for number, operator in enumerate(self.bio)
+            if operator.get("department", "33") in request.args.get("departements", "").split(",")
+            or operator.get("siret") == request.args.get("siret", "")
+        ]
+        start, size = request.args.get("debut", 0, int), min(request.args.get("nb", 20, int), self.bio_page)
+        return jsonify(nbTotal=str(len(found)) if found else 0, items=found[start : start + size])
+
+    def _administration(self):
+        """An export: a bare list, whose own lists are JSON within strings."""
+        communes = json.loads("[{}]".format(re.fullmatch(r"code_insee_commune in \((.+)\)", request.args["where"])[1]))
+        if not set(fields := request.args["select"].split(",")) <= set(DIRECTORY_FIELDS):
+            return jsonify(error_code="ODSQLError"), 400
+        return [
+            {name: json.dumps(value) if isinstance(value := record.get(name), list) else value for name in fields}
+            for record in self.administration
+            if record["code_insee_commune"] in communes
+        ]
 
     def _wikidata(self):
         store, direct = pyoxigraph.Store(), "http://www.wikidata.org/prop/direct/"
@@ -75,12 +124,16 @@ class LeadServices:
         return Response(answer, mimetype="application/sparql-results+json")
 
     def _overpass(self):
-        wanted = re.findall(r'nwr\["([^"]+)"(?:~"([^"]+)")?\]\["([^"]+)"\];', request.get_data(as_text=True))
-        matching = [
-            tags
-            for tags in self.osm
-            if any(key in tags and site in tags and re.search(pattern, tags[key]) for key, pattern, site in wanted)
-        ]
+        statement = r'nwr\["([^"]+)"(?:~"([^"]+)")?\](?:\(([-\d.,]+)\))?\(if:([^;]+)\);'
+
+        def is_asked(tags, key, pattern, box, condition):
+            south, west, north, east = map(float, (box or "-90,-180,90,180").split(","))
+            is_within = south <= tags.get("lat", 44.56) <= north and west <= tags.get("lon", -0.355) <= east
+            has_site = any(site in tags for site in re.findall(r'is_tag\("([^"]+)"\)', condition))
+            return key in tags and re.search(pattern, tags[key]) and is_within and has_site
+
+        wanted = re.findall(statement, request.get_data(as_text=True))
+        matching = [tags for tags in self.osm if any(is_asked(tags, *each) for each in wanted)]
         return jsonify(elements=[{"type": "node", "id": number, "tags": tags} for number, tags in enumerate(matching)])
 
     def _found(self, query):

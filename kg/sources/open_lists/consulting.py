@@ -1,7 +1,8 @@
 """Asks every source. Each fails on its own, and one that is down is replaced by what it last said."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +16,9 @@ from kg.core.settings import Settings
 from kg.core.urls import typed_url
 from kg.core.workspace import Workspace
 from kg.graph.tables import empty, facts_table
+from kg.sources.open_lists import afnic
 from kg.sources.open_lists.registered import SOURCES, is_chosen
-from kg.sources.open_lists.source import ListRow, PublicFirms, Source
+from kg.sources.open_lists.source import MAILBOX, ListRow, PublicFirms, Source
 from kg.sources.registry import Registry
 from ontologies.errors import ServiceError
 from ontologies.vocabulary import Vocabulary
@@ -39,25 +41,32 @@ class Listings:
 
     replies: list[SourceReply]
     facts: pl.DataFrame  # rows of the facts table
+    with_mailboxes: bool = True
+    fr_names: afnic.FrNames | None = None
+    fr_names_outage: str | None = None
 
     @property
     def outages(self) -> list[str]:
-        return [reply.outage for reply in self.replies if reply.outage]
+        return list(filter(None, [*(reply.outage for reply in self.replies), self.fr_names_outage]))
 
     def leads(self) -> Iterable[tuple[str, str, str]]:
-        """A SIREN, a URL and its source's key, best first."""
+        """A SIREN, a URL and its source's key, best first. The domains of mailboxes come last, as one source."""
         for source, rows, *_ in self.replies:
             yield from ((siren, url, source.key) for siren, site in source.leads(rows) if (url := typed_url(site)))
+        mailboxes = (row for reply in self.replies for row in reply.rows if MAILBOX in row and self.with_mailboxes)
+        for siren, domain in dict.fromkeys((row["siren"], row["site"]) for row in mailboxes):
+            if url := typed_url(domain):
+                yield siren, url, MAILBOX
 
     def credits(self, site_sources: Iterable[str | None]) -> list[dict[str, str]]:
         """For a manifest. A share-alike licence binds the graph only if a site or a fact came from its source."""
         used = {*site_sources, *self.facts["extractor"].unique()}
-        read = {reply.source.key for reply in self.replies if reply.rows or reply.is_current}
-        return [
-            {"name": source.credit.name, "url": source.credit.url, "licence": source.credit.licence}
-            for key, source in SOURCES.items()
-            if key in used or (key in read and not source.credit.share_alike)
+        read = {reply.source.key for reply in self.replies if reply.rows}
+        owed = [
+            each.credit for key, each in SOURCES.items() if key in used or (key in read and not each.credit.share_alike)
         ]
+        owed += [afnic.CREDIT] if self.fr_names else []
+        return [{"name": credit.name, "url": credit.url, "licence": credit.licence} for credit in owed]
 
 
 def consult(
@@ -71,15 +80,27 @@ def consult(
     since: str | None = None,
 ) -> Listings:
     """A source that has `files`, by its key, is read from them. What was fetched from `since` on is not asked again."""
-    firms, replies = public_firms(registry), []
-    with open_answers(workspace.website_answers, instant(since)) as cache:
+    firms, asked = public_firms(registry), {}
+    # The services are asked at once. These threads, unlike an executor's, do not outlast an interruption.
+    with open_answers(workspace.website_answers, instant(since)) as cache, ThreadPool(len(SOURCES) + 1) as threads:
+        given = {
+            key: [row for path in paths for row in SOURCES[key].read_file(path, firms)]
+            for key, paths in files.items()
+            if paths
+        }
         for key, source in SOURCES.items():
-            if paths := files.get(key):
-                replies.append(SourceReply(source, [row for path in paths for row in source.read_file(path, firms)]))
-            elif firms.sirens and is_chosen(key, settings):
-                replies.append(_ask(source, firms, settings, cache))
+            if key not in given and firms.sirens and is_chosen(key, settings):
+                asked[key] = _ask(source, firms, settings, cache, threads)
+        domains = threads.apply_async(_fr_names, (len(firms.sirens), settings))
+        replies = [
+            SourceReply(source, given[key]) if key in given else asked[key]()
+            for key, source in SOURCES.items()
+            if key in given or key in asked
+        ]
+        names, outage = domains.get()
     facts = pl.concat([empty("facts"), *(_facts(reply, firms, vocabulary, previous_facts) for reply in replies)])
-    return Listings(replies, _on_known_branches(facts, registry.establishments["siret"]))
+    facts = _on_known_branches(facts, registry.establishments["siret"])
+    return Listings(replies, facts, is_chosen(MAILBOX, settings), names, outage)
 
 
 def public_firms(registry: Registry) -> PublicFirms:
@@ -89,23 +110,45 @@ def public_firms(registry: Registry) -> PublicFirms:
     return PublicFirms(frozenset(firms.select("siren").collect()["siren"]), firms, establishments)
 
 
-def _ask(source: Source, firms: PublicFirms, settings: Settings, cache: AnswerCache) -> SourceReply:
-    """A list that is down, or out of reach offline, is replaced by its last copy."""
-    url, outage = source.address(settings), None
-    if reachable(url, settings):
-        question = cache_key(url, sorted(firms.sirens))
-        if (kept := cache.get("list", source.key)) and kept["question"] == question:
-            return SourceReply(source, kept["rows"], is_current=True)
+def _ask(
+    source: Source, firms: PublicFirms, settings: Settings, cache: AnswerCache, threads: ThreadPool
+) -> Callable[[], SourceReply]:
+    """Starts asking; the result waits for the reply. A list that is down, or out of reach, gives its last copy."""
+    url = source.address(settings)
+
+    def last_copy(outage: str | None = None) -> SourceReply:
+        kept = cache.get("list", source.key, however_old=True) or {"rows": []}
+        return SourceReply(source, [row for row in kept["rows"] if row["siren"] in firms.sirens], outage=outage)
+
+    if not reachable(url, settings):
+        return last_copy
+    question = cache_key(url, sorted(firms.sirens))
+    if (kept := cache.get("list", source.key)) and kept["question"] == question:
+        return lambda: SourceReply(source, kept["rows"], is_current=True)
+    fetching = threads.apply_async(_fetch, (source, firms, settings))
+
+    def reply() -> SourceReply:
         try:
-            rows = _fetch(source, firms, settings)
+            rows = fetching.get()
         except ServiceError as error:
             log.warning("%s The build goes on without its news.", error)
-            outage = str(error).rstrip(".")
-        else:
-            cache.put("list", {source.key: {"question": question, "rows": rows}})
-            return SourceReply(source, rows, is_current=True)
-    kept = cache.get("list", source.key, however_old=True) or {"rows": []}
-    return SourceReply(source, [row for row in kept["rows"] if row["siren"] in firms.sirens], outage=outage)
+            return last_copy(str(error).rstrip("."))
+        cache.put("list", {source.key: {"question": question, "rows": rows}})
+        return SourceReply(source, rows, is_current=True)
+
+    return reply
+
+
+def _fr_names(firms: int, settings: Settings) -> tuple[afnic.FrNames | None, str | None]:
+    """AFNIC's list, if guessing may use it, and its outage."""
+    if not (is_chosen("guess", settings) and is_chosen(afnic.KEY, settings)):
+        return None, None
+    try:
+        return afnic.fr_names(settings, firms), None
+    except (ServiceError, OSError) as error:
+        outage = str(error) if isinstance(error, ServiceError) else f"AFNIC's list cannot be kept: {error.strerror}."
+        log.warning("%s The build goes on without its news.", outage)
+        return afnic.kept_names(settings), outage.rstrip(".")
 
 
 def _fetch(source: Source, firms: PublicFirms, settings: Settings) -> list[ListRow]:

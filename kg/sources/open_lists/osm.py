@@ -3,16 +3,20 @@
 import re
 from typing import Any
 
-from kg.core.http import require, service_client
+from kg.core.http import is_loopback, require, service_client
 from kg.core.settings import Settings
+from kg.core.urls import host_of
 from kg.sources.open_lists.source import Credit, ListRow, PublicFirms, Source
 from ontologies.errors import ServiceError
 
 NUMBERS = ("ref:FR:SIRET", "ref:FR:SIREN")
 SITES = ("website", "contact:website")
-QUERY_SECONDS, CHECK_SECONDS = 280, 5  # that Overpass may spend on a query
+# As a condition, it is tested on the objects found. As a tag, it would be read from the whole world's index.
+HAS_SITE = "||".join(f'is_tag("{key}")' for key in SITES)
+PAUSE = 30  # seconds that its operators ask for after a refusal
+QUERY_SECONDS, CHECK_SECONDS = 180, 5  # that Overpass may spend on a query
 TRANSFER_SECONDS = 20
-MAX_NAMED = 300  # firms; past that, the whole country's objects are asked for
+MAX_NAMED = 300  # firms outside the area's boxes; past that, the whole country's objects are asked for
 LONGEST_REMARK = 200
 
 
@@ -28,9 +32,7 @@ class OpenStreetMap(Source):
     description = "OpenStreetMap's Overpass API."
 
     def fetch(self, firms: PublicFirms, settings: Settings) -> list[ListRow]:
-        spaced = "|".join(" ?".join(re.findall(r"\d{3}", siren)) for siren in sorted(firms.sirens))
-        among = f'~"{spaced}"' if len(firms.sirens) <= MAX_NAMED else ""
-        objects = "".join(f'nwr["{number}"{among}]["{site}"];' for number in NUMBERS for site in SITES)
+        objects = "".join(f'nwr["{number}"{scope}(if:{HAS_SITE});' for scope in _scopes(firms) for number in NUMBERS)
         return [
             {"siren": number.replace(" ", "")[:9], "site": site}
             for element in self._elements(f"({objects});out tags;", QUERY_SECONDS, settings)
@@ -44,13 +46,28 @@ class OpenStreetMap(Source):
 
     def _elements(self, statements: str, seconds: int, settings: Settings) -> Any:
         query = f"[out:json][timeout:{seconds}];{statements}"
-        with service_client(self.service, settings) as client:
-            reply = client.post(self.address(settings), content=query, timeout=seconds + TRANSFER_SECONDS)
+        url = self.address(settings)
+        with service_client(self.service, settings, pause=0 if is_loopback(host_of(url)) else PAUSE) as client:
+            reply = client.post(url, content=query, timeout=seconds + TRANSFER_SECONDS)
             answer = reply.raise_for_status().json()
         require(["elements"], answer, f"{self.service}'s reply")
         if answer.get("remark"):  # how it reports a timeout, with status 200 and part of the answer
             raise ServiceError(f"{self.service} gave up: {str(answer['remark'])[:LONGEST_REMARK]}")
         return answer["elements"]
+
+
+def _scopes(firms: PublicFirms) -> list[str]:
+    """The ends of a filter on a number: a box for each department, and the numbers of the firms that are in none."""
+    area = firms.area
+    boxes = [
+        f"]({box.south:.3f},{box.west:.3f},{box.north:.3f},{box.east:.3f})"
+        for box in map(area.box_of, area.departments)
+    ]
+    others = firms.sirens - area.present
+    if len(others) > MAX_NAMED:
+        return ["]"]
+    spaced = "|".join(" ?".join(re.findall(r"\d{3}", siren)) for siren in sorted(others))
+    return [*boxes, f'~"{spaced}"]'] if others else boxes
 
 
 def _values(element: dict[str, dict[str, str]], keys: tuple[str, ...]) -> list[str]:

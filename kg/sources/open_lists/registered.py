@@ -3,17 +3,20 @@
 from pkgutil import resolve_name
 
 from kg.core.settings import Settings
-from kg.sources.open_lists.source import Source
+from kg.sources.open_lists.source import MAILBOX, Source
 from ontologies.errors import InputError
 
 # One line for each source. Their leads are tried in this order.
 REGISTERED = [
     "kg.sources.open_lists.rge:Rge",
+    "kg.sources.open_lists.administration:Administration",
+    "kg.sources.open_lists.bio:AgenceBio",
     "kg.sources.open_lists.wikidata:Wikidata",
     "kg.sources.open_lists.osm:OpenStreetMap",
+    "kg.sources.open_lists.rge_history:RgeHistory",
 ]
 SOURCES: dict[str, Source] = {source.key: source for source in (resolve_name(name)() for name in REGISTERED)}
-OTHER_LEAD_SOURCES = ("discovery", "guess", "search")
+OTHER_LEAD_SOURCES = (MAILBOX, "discovery", "guess", "afnic", "search")
 
 
 def is_chosen(key: str, settings: Settings) -> bool:

@@ -1,34 +1,34 @@
 """ADEME's list of building firms that hold an RGE qualification: their sites, and what they are certified for."""
 
-import csv
-import io
 from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
-import httpx
 import polars as pl
 
 from extractors.model import Fact
-from kg.core.http import require, service_client
+from kg.core.http import service_client
 from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.tabular import read_table
 from kg.core.tabular.cells import dates
 from kg.core.urls import typed_url
+from kg.sources.open_lists import ademe
+from kg.sources.open_lists.mailboxes import mailbox_rows
 from kg.sources.open_lists.source import Credit, ListRow, PublicFirms, Source
 from kg.sources.registry.cleaning.identifiers import digits, siret_in
-from ontologies.errors import ServiceError
 from ontologies.relations import Relations
 from ontologies.vocabulary import Vocabulary
 
-PAGE = 10_000  # rows
+NAMED = "The RGE list"
+MOST_QUERIES = 60  # past that, the whole list is lighter on the service
 START, END = "lien_date_debut", "lien_date_fin"
 # ADEME's columns, with what a spreadsheet may call them. An end date that is not recognised would make an expired
 # qualification count.
 HEADERS: dict[str, list[str]] = {
     "siret": [],
     "site_internet": ["site", "site web"],
+    "email": ["e-mail", "courriel"],
     "domaine": [],
     "nom_qualification": ["qualification"],
     "organisme": [],
@@ -53,24 +53,21 @@ class Rge(Source):
     otherwise = "give an --rge file"
 
     def fetch(self, firms: PublicFirms, settings: Settings) -> list[ListRow]:
-        """One row for each qualification."""
-        rows, seen = [], set()
+        """One row for each qualification, and one for each mailbox's domain."""
+        queries = ademe.firm_filters(firms)
+        if len(queries) > MOST_QUERIES:
+            queries = [""]
+        found = []
         with service_client(self.service, settings) as client:
-            url: httpx.URL | None = self._first_page(PAGE, settings)
-            while url and url not in seen:
-                seen.add(url)
-                reply = client.get(url).raise_for_status()
-                if reply.content.strip() or len(seen) == 1:  # a full last page may be followed by an empty one
-                    rows += _of_firms(_parse(reply.content, ["siret", "site_internet"]), firms)
-                following = reply.links.get("next", {}).get("url")
-                url = reply.url.join(following) if following else None
-        return rows
+            for query in queries:
+                for page in ademe.lines(client, self.address(settings), NAMED, list(HEADERS), query):
+                    found += _of_firms(pl.DataFrame(page, dict.fromkeys(HEADERS, pl.String)), firms)
+        return list({tuple(row.items()): row for row in found}.values())
 
     def check(self, settings: Settings) -> str:
         with service_client(self.service, settings) as client:
-            reply = client.get(self._first_page(1, settings)).raise_for_status()
-        _parse(reply.content, ["siret", "site_internet", "domaine", END])
-        return "It has the expected columns."
+            next(ademe.lines(client, self.address(settings), NAMED, list(HEADERS), ademe.TRIAL, size=1))
+        return "It takes a filter, and has the expected columns."
 
     def read_file(self, path: Path, firms: PublicFirms) -> list[ListRow]:
         table = read_table(path, HEADERS, required=["siret", ("domaine", "nom_qualification", "site_internet")])
@@ -95,27 +92,13 @@ class Rge(Source):
             if activity := relations.certified_activity(field):
                 yield Fact(row["siren"], "activity", activity, evidence, "certified", row["siret"])
 
-    def _first_page(self, size: int, settings: Settings) -> httpx.URL:
-        return httpx.URL(self.address(settings)).copy_merge_params({"format": "csv", "size": size})
-
-
-def _parse(content: bytes, required: list[str]) -> pl.DataFrame:
-    try:
-        header, *rows = filter(None, csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), strict=True))
-    except (csv.Error, ValueError):
-        raise ServiceError("The RGE list sent an empty or cut reply.") from None
-    require(required, header, "The RGE list")
-    if any(len(row) != len(header) for row in rows):
-        raise ServiceError("The RGE list sent a cut reply.")
-    positions = {name: header.index(name) for name in HEADERS if name in header}
-    records = [{name: row[position] or None for name, position in positions.items()} for row in rows]
-    return pl.DataFrame(records, schema=dict.fromkeys(HEADERS, pl.String))
-
 
 def _of_firms(table: pl.DataFrame, firms: PublicFirms) -> list[ListRow]:
     siret = siret_in(digits(pl.col("siret")))
     rows = table.with_columns(siret=siret, siren=siret.str.head(9)).rename({"site_internet": "site"})
-    return rows.filter(pl.col("siren").is_in(list(firms.sirens))).to_dicts()
+    own = rows.filter(pl.col("siren").is_in(list(firms.sirens)))
+    mailboxes = own["siren", "email"].unique(maintain_order=True).rows()
+    return [*own.drop("email").to_dicts(), *(row for siren, email in mailboxes for row in mailbox_rows(siren, email))]
 
 
 def _in_force(rows: Sequence[ListRow], today: date) -> Iterator[tuple[ListRow, date, date | None]]:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -10,11 +11,20 @@ import polars as pl
 
 from extractors.model import Evidence, Fact
 from kg.core.settings import Settings
+from kg.sources.open_lists.area import Area
 from ontologies.errors import InputError
 from ontologies.vocabulary import Vocabulary
 
 # Plain text, kept as the list's last copy. A row has a "siren", and may have a "site": a removal goes by those two.
 ListRow = dict[str, str]
+# The key of a row whose "site" is only a mailbox's domain, and the source of such a lead.
+MAILBOX = "mailbox"
+
+
+def in_batches(keys: Iterable[str], size: int) -> list[list[str]]:
+    """Sorted, so that the same firms give the same queries."""
+    ordered = sorted(keys)
+    return [ordered[start : start + size] for start in range(0, len(ordered), size)]
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,10 @@ class PublicFirms:
     # As a snapshot's tables, for a list that goes by name, position or area.
     firms: pl.LazyFrame
     establishments: pl.LazyFrame
+
+    @cached_property
+    def area(self) -> Area:
+        return Area.of(self.establishments)
 
 
 class Source(Protocol):
@@ -78,7 +92,7 @@ class Source(Protocol):
 
     def leads(self, rows: Sequence[ListRow]) -> Iterable[tuple[str, str]]:
         """Pairs of a SIREN and a site, as the list spells it, best first."""
-        return ((row["siren"], row["site"]) for row in rows if row.get("site"))
+        return ((row["siren"], row["site"]) for row in rows if row.get("site") and MAILBOX not in row)
 
     def facts(self, rows: Sequence[ListRow], vocabulary: Vocabulary) -> Iterable[Fact]:
         """What the rows say of their firms. Of two facts with the same value, the later one stands."""

@@ -22,7 +22,7 @@ from kg.core.settings import Settings
 from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.discovery.linkers.spotlight import SpotlightLinker
 from kg.sources.geocode import ban, service
-from kg.sources.open_lists import SOURCES, is_chosen
+from kg.sources.open_lists import SOURCES, afnic, is_chosen
 from kg.sources.registry.search_api.client import PER_PAGE, Json, Refused, search
 from kg.sources.registry.search_api.queries import CORSICA
 from kg.sources.websites.web_search import SearchEngine
@@ -89,6 +89,9 @@ def _leads(settings: Settings) -> list[Check]:
         for key, source in SOURCES.items()
         if is_chosen(key, settings)
     ]
+    if is_chosen("guess", settings) and is_chosen(afnic.KEY, settings):
+        cost = "More DNS queries are made, and fewer sites are found."
+        sources.append(Check(afnic.SERVICE, "afnic_url", afnic.check, cost, "set it to the address of the zip file"))
     dns = Check("DNS", "dns_witness", _try_dns, "Sites cannot be found or read.", "this computer's resolver")
     return [*sources, dns]
 

@@ -13,6 +13,7 @@ from kg.tools.doctor import diagnose, redacted
 from ontologies.errors import ServiceError
 from tests.kg.tools.discover.test_linkers import DBpedia
 from tests.kg.vocabularies.official.test_importing import publishers  # noqa: F401
+from tests.support.afnic import Afnic
 from tests.support.geocoder import Address, serve_bytes
 from tests.support.lead_services import KEY, LeadServices
 from tests.support.registry import Firm, registry_services, service_settings, siren, stock
@@ -27,6 +28,9 @@ class World:
         self.leads.wikidata.append((LA_POSTE, "Q1", "http://poste.example/"))
         self.leads.results["La Poste"] = ["http://poste.example/"]
         self.urls = service_settings(loopback(self.registry)) | self.leads.settings | DBpedia(loopback, folder).settings
+        self.leads.bio.append({})
+        self.leads.administration.append({"code_insee_commune": "33343", "pivot": [{"type_service_local": "mairie"}]})
+        self.urls |= Afnic(loopback, folder).settings
         self.urls |= vocabularies.model_dump(include=vocabularies.model_fields_set)
 
     def findings(self, **settings):
@@ -46,7 +50,7 @@ def not_ok(findings):
 def test_sound_services_all_pass(world):
     optional = {"search_provider": "brave", "search_key": KEY, "discovery_linker": "spotlight"}
     findings = world.findings(contact="a@b.example", store_url=world.urls["insee_sparql_url"], **optional)
-    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 19
+    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 23
 
 
 @pytest.mark.parametrize("reply", [Response("<html>Sign in to the network</html>"), Response("{}"), Response("", 503)])
