@@ -1,18 +1,22 @@
 """Values and links as pages show them. Templates reach this module as `display`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil
 from urllib.parse import unquote, urlencode, urlsplit
 
 import phonenumbers
-from flask import request
+from flask import request, url_for
 
 from kg.core.http import is_loopback
 from kg.web import context
-from kg.web.language import language
+from kg.web.language import language, number
 from ontologies.codes import registry_labels as labels
 from ontologies.places import places
+
+APPROXIMATE = ("locality", "municipality")  # precisions that give the centre of a place, not an address
+POINT_DIGITS = 5  # about a metre
+METRES_IN_A_KM, SHORTEST_DISTANCE = 1000, 10
 
 
 @dataclass(frozen=True)
@@ -48,8 +52,8 @@ def short_url(url: str) -> str:
     return (host.removeprefix("www.") + slash + unquote(path)).rstrip("/")
 
 
-def phone(number: str) -> str:
-    return str(phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(number, "FR"), "FR"))
+def phone(digits: str) -> str:
+    return str(phonenumbers.format_out_of_country_calling_number(phonenumbers.parse(digits, "FR"), "FR"))
 
 
 def identifier(digits: str) -> str:
@@ -80,11 +84,43 @@ def pieces(text: str, marks: Sequence[tuple[int, int]]) -> Iterator[tuple[str, b
     yield text[done:], False
 
 
+def establishment_url(siret: str) -> str:
+    return url_for("linked_data.description", name=f"establishment/{siret}")
+
+
+def is_approximate(precision: str | None) -> bool:
+    return precision in APPROXIMATE
+
+
+def map_point(
+    siret: str | None, label: str | None, detail: str | None, lon: float, lat: float, vague: bool
+) -> dict[str, object]:
+    """An establishment as `map.js` takes it. A `vague` one is at the centre of its town."""
+    return {
+        "label": label or f"SIRET {identifier(siret or '')}",
+        "detail": detail,
+        "href": siret and establishment_url(siret),
+        "lon": round(lon, POINT_DIGITS),
+        "lat": round(lat, POINT_DIGITS),
+        "vague": vague,
+    }
+
+
+def distance(km: float) -> str:
+    """To the nearest ten metres under a kilometre, which is as much as a geocoded address can tell."""
+    metres = max(round(km * METRES_IN_A_KM, -1), SHORTEST_DISTANCE)
+    return f"{number(metres)}\N{NBSP}m" if metres < METRES_IN_A_KM else f"{number(km)}\N{NBSP}km"
+
+
 def map_tiles() -> str:
     """The URL pattern of the map's tiles; none if offline and beyond loopback."""
     settings = context.settings()
     host = urlsplit(settings.map_tiles).hostname
     return "" if settings.offline and host and not is_loopback(host) else settings.map_tiles
+
+
+def search_url(parameters: Mapping[str, Sequence[str]]) -> str:
+    return f"{url_for('search.search')}?{urlencode(parameters, doseq=True)}"
 
 
 def varied(**changes: object) -> str:

@@ -1,30 +1,112 @@
-"""What a firm's page shows, read from the store, and the firm's schema.org description."""
+"""What the pages of a firm and of its establishments show, read from the store."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from extractors.model import Fact
+import polars as pl
+
+from extractors.model import CONCEPT_KINDS, Fact
+from kg.graph.activities import establishment_facts
 from kg.graph.projections import Row, read_firms
 from kg.graph.queries import Select
-from kg.web.display import web_link
-from ontologies.codes.registry_labels import STAFF_RANGES
+from kg.graph.tables import ESTABLISHMENTS, FIRMS, facts_table
+from kg.web.display import identifier, web_link
+from ontologies.namespaces import PREFIXES
+from ontologies.vocabulary import Vocabulary
+
+FIRM_WIDE = ("website",)  # the kinds of fact that every branch shares with its firm
+
+
+@dataclass(frozen=True)
+class Facts:
+    """Facts by kind, in the registry's order, then by value, surest first."""
+
+    by_kind: dict[str, dict[str, list[Fact]]]
+
+    @classmethod
+    def of(cls, facts: Iterable[Fact]) -> "Facts":
+        by_kind: dict[str, dict[str, list[Fact]]] = {}
+        for fact in facts:
+            by_kind.setdefault(fact.kind, {}).setdefault(fact.value, []).append(fact)
+        return cls(by_kind)
+
+    def values(self, kind: str) -> list[str]:
+        return list(self.by_kind.get(kind, ()))
+
+    def surest(self, kind: str) -> list[Fact]:
+        """One fact for each value."""
+        return [pieces[0] for pieces in self.by_kind.get(kind, {}).values()]
+
+    def links(self, kind: str) -> list[str]:
+        """The values that are safe to follow."""
+        return list(filter(web_link, self.values(kind)))
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a page opens on: a name, what is done there, and how to reach it."""
+
+    name: str
+    activity: str | None  # the declared concept
+    place: Row | None  # the establishment whose address and contacts these are
+    facts: Facts
 
 
 @dataclass(frozen=True)
 class FirmView:
     firm: Row
-    establishments: list[Row]  # head office first, then the open ones
+    establishments: list[Row]  # the open ones first, and the head office first among them
     managers: list[Row]
     managed: list[Row]  # the firms that name this one as a manager
-    facts: dict[str, dict[str, list[Fact]]]  # by kind, in the registry's order, then by value, surest first
+    facts: list[Fact]
     site: Row
 
-    def values(self, kind: str) -> list[str]:
-        return list(self.facts.get(kind, ()))
+    @property
+    def name(self) -> str:
+        return self.firm["name"] or f"SIREN {identifier(self.firm['siren'])}"
 
-    def links(self, kind: str) -> list[str]:
-        """The values that are safe to follow."""
-        return list(filter(web_link, self.values(kind)))
+    def name_of(self, branch: Row) -> str:
+        """Its sign, or else its firm's name."""
+        return _sign(branch) or self.firm["name"] or f"SIRET {identifier(branch['siret'])}"
+
+    def activity_of(self, branch: Row) -> str | None:
+        """The concept that it declares. Its firm's stands in only where it has no code at all."""
+        return _declared(branch if branch["activity_code"] else self.firm)
+
+    def firm_card(self) -> Card:
+        """Under the sign that all its establishments bear, if we know that it has no others."""
+        trading = [branch for branch in self.establishments if branch["active"]] or self.establishments
+        place = trading[0] if trading and (trading[0]["head_office"] or len(trading) == 1) else None
+        signs = set(map(_sign, trading))
+        sign = signs.pop() if place and len(signs) == 1 and self._stands_for_firm(place) else None
+        sirets = (None, place and place["siret"])
+        facts = (fact for fact in self.facts if fact.siret in sirets or fact.kind in CONCEPT_KINDS)
+        return Card(sign or self.name, _declared(self.firm), place, Facts.of(facts))
+
+    def branch_card(self, branch: Row, vocabulary: Vocabulary) -> Card:
+        """A contact that is given for no establishment is the head office's, never a branch's."""
+        trades = self._trades_at(branch, vocabulary)
+
+        def holds(rank: int, fact: Fact) -> bool:
+            if fact.kind in CONCEPT_KINDS:
+                return rank in trades
+            if fact.siret:
+                return bool(fact.siret == branch["siret"])
+            return fact.kind in FIRM_WIDE or (fact.kind != "address" and self._stands_for_firm(branch))
+
+        facts = (fact for rank, fact in enumerate(self.facts) if holds(rank, fact))
+        return Card(self.name_of(branch), self.activity_of(branch), branch, Facts.of(facts))
+
+    def _stands_for_firm(self, branch: Row) -> bool:
+        return branch["head_office"] or (not self.firm["head_office"] and len(self.establishments) == 1)
+
+    def _trades_at(self, branch: Row, vocabulary: Vocabulary) -> set[int]:
+        """The ranks of the facts about concepts that hold there, by the rule that search and lists follow."""
+        if not self.facts:
+            return set()
+        branches, firms = pl.DataFrame(self.establishments, ESTABLISHMENTS), pl.DataFrame([self.firm], FIRMS)
+        holding = establishment_facts(facts_table(self.facts).with_row_index("rank"), branches, firms, vocabulary)
+        return set(holding.filter(siret=branch["siret"])["rank"])
 
 
 def read_firm_view(select: Select, iri: str) -> FirmView | None:
@@ -32,46 +114,16 @@ def read_firm_view(select: Select, iri: str) -> FirmView | None:
     if not (records := read_firms(select, [iri])):
         return None
     [record] = records
-    establishments = sorted(record.establishments, key=lambda row: (not row["head_office"], not row["active"]))
+    establishments = sorted(record.establishments, key=lambda row: (not row["active"], not row["head_office"]))
     managed = select("managed-firms", manager_siren=record.firm["siren"])
-    facts: dict[str, dict[str, list[Fact]]] = {}
-    for fact in record.facts:
-        facts.setdefault(fact.kind, {}).setdefault(fact.value, []).append(fact)
-    return FirmView(record.firm, establishments, record.managers, managed, facts, record.site)
+    return FirmView(record.firm, establishments, record.managers, managed, record.facts, record.site)
 
 
-def organization(view: FirmView, iri: str) -> Row:
-    """The firm in JSON-LD."""
-    firm, office = view.firm, next(iter(view.establishments), None)
-    staff = STAFF_RANGES.get(firm["staff_band"])
-    return _filled(
-        "Organization",
-        **{"@context": "https://schema.org", "@id": iri},
-        name=firm["name"],
-        legalName=firm["legal_name"],
-        alternateName=firm["trade_names"],
-        identifier=_filled("PropertyValue", propertyID="SIREN", value=firm["siren"]),
-        foundingDate=firm["created"] and firm["created"].isoformat(),
-        numberOfEmployees=staff and _filled("QuantitativeValue", minValue=staff[0], maxValue=staff[1]),
-        address=office and _address(office),
-        url=view.links("website"),
-        sameAs=view.links("profile") + view.links("wikidata"),
-        telephone=view.values("phone"),
-        faxNumber=view.values("fax"),
-        email=view.values("email"),
-        knowsAbout=[{"@id": concept} for concept in view.values("activity")],
-    )
+def _sign(branch: Row) -> str | None:
+    return next(iter(branch["shop_names"]), None)
 
 
-def _address(office: Row) -> Row:
-    return _filled(
-        "PostalAddress",
-        streetAddress=" ".join(filter(None, (office["number"], office["street"]))),
-        postalCode=office["postcode"],
-        addressLocality=office["town"],
-        addressCountry=office["country"] or (office["commune"] and "FR"),
-    )
-
-
-def _filled(kind: str, /, **properties: Any) -> Row:
-    return {"@type": kind} | {name: value for name, value in properties.items() if value not in (None, "", [])}
+def _declared(row: Row) -> str | None:
+    """None for a code of a nomenclature older than NAF rev. 2."""
+    scheme = row["activity_scheme"]
+    return PREFIXES[scheme] + row["activity_code"] if scheme in ("naf", "naf2025") else None

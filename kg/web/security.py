@@ -15,7 +15,7 @@ from kg.web import context
 from ontologies.errors import Message
 
 PUBLIC_RATE = 600
-UNLIMITED = ("static", "health.healthz")
+UNLIMITED = ("static", "libraries.file", "health.healthz")
 CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "ETag, Link, Location, Retry-After"}
 PREFLIGHT = {
     "Access-Control-Allow-Methods": "GET, HEAD, POST, OPTIONS",

@@ -13,6 +13,7 @@ def chromium():
     if not program:
         pytest.skip("Chromium is not on the PATH.")
     with playwright.sync_playwright() as driver, driver.chromium.launch(executable_path=program) as browser:
+        playwright.expect.set_options(timeout=30_000)
         yield browser
 
 

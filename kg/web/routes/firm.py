@@ -1,38 +1,99 @@
-"""A firm's page."""
+"""The pages of a firm and of an establishment."""
+
+from typing import TYPE_CHECKING
 
 from flask import Blueprint, render_template
 
 from extractors.model import Fact
-from kg.web import context
+from kg.graph.iris import code_of
+from kg.web import context, display
 from kg.web.concept_firms import shown_edition
-from kg.web.display import Paging
 from kg.web.editing import editor
 from kg.web.resources import Resource, page_for
 from ontologies.namespaces import PREFIXES
+from ontologies.vocabulary import Concept
+
+if TYPE_CHECKING:
+    from kg.graph.projections import Row
+    from kg.web.firm_view import Card, FirmView
 
 blueprint = Blueprint("firm", __name__)
-ESTABLISHMENTS_SHOWN = 25
+ESTABLISHMENTS_SHOWN = 24
 
 
 @page_for("rov:RegisteredOrganization")
-def page(resource: Resource) -> str:
-    from extractors.fields.registry import KINDS
-    from kg.web.firm_view import organization, read_firm_view
+def firm_page(resource: Resource) -> str:
+    from kg.web.firm_view import Facts, read_firm_view
+    from kg.web.schema_org import organization
 
     if (view := read_firm_view(context.select, resource.iri)) is None:
         return render_template("resource.html", resource=resource)
+    card = view.firm_card()
     correcting = bool(editor()) and not view.firm["restricted"]
     return render_template(
         "firm.html",
-        resource=resource,
-        view=view,
-        kinds=KINDS,
-        shown_value=_shown_value,
-        schema=organization(view, resource.iri),
-        paging=Paging.asked(len(view.establishments), ESTABLISHMENTS_SHOWN),
+        **_common(resource, view, card, listed=view.establishments, mapped=view.establishments),
+        evidence=Facts.of(view.facts),
+        schema=organization(view, card, resource.iri),
         correcting=correcting,
         history=_history(view.firm["siren"]) if correcting else [],
     )
+
+
+@page_for("org:Site")
+def establishment_page(resource: Resource) -> str:
+    from kg.web.firm_view import read_firm_view
+    from kg.web.schema_org import local_business
+
+    firm = next((owner.value for owner in resource.values("org:siteOf")), "")
+    view = read_firm_view(context.select, firm) if firm else None
+    branch = view and next((row for row in view.establishments if row["siret"] == code_of(resource.iri)), None)
+    if not view or not branch:
+        return render_template("resource.html", resource=resource)
+    card = view.branch_card(branch, context.snapshot().vocabulary())
+    sisters = [row for row in view.establishments if row is not branch]
+    return render_template(
+        "establishment.html",
+        **_common(resource, view, card, listed=sisters, mapped=[branch]),
+        evidence=card.facts,
+        schema=local_business(view, card, branch, resource.iri, firm),
+    )
+
+
+def _common(
+    resource: Resource, view: "FirmView", card: "Card", listed: list["Row"], mapped: list["Row"]
+) -> dict[str, object]:
+    from extractors.fields.registry import KINDS
+    from kg.web.opening_hours import timetable
+
+    trading = [row for row in mapped if row["active"]] or mapped
+    points = [_point(view, row) for row in trading if row["lon"] is not None]
+    return {
+        "resource": resource,
+        "view": view,
+        "firm": view.firm,
+        "card": card,
+        "trades": _trades(card),
+        "kinds": KINDS,
+        "shown_value": _shown_value,
+        "timetable": timetable,
+        "branches": listed,
+        "paging": display.Paging.asked(len(listed), ESTABLISHMENTS_SHOWN),
+        "mapped": {"points": points, "unlocated": len(trading) - len(points), "closed": len(mapped) - len(trading)},
+    }
+
+
+def _point(view: "FirmView", branch: "Row") -> dict[str, object]:
+    vague = display.is_approximate(branch["precision"])
+    return display.map_point(
+        branch["siret"], view.name_of(branch), branch["value"], branch["lon"], branch["lat"], vague
+    )
+
+
+def _trades(card: "Card") -> list[Concept]:
+    """What its site or a qualification shows beyond the declared activity, surest first."""
+    others = (fact for fact in card.facts.surest("activity") if card.activity not in (fact.value, fact.counterpart))
+    return list(filter(None, map(context.snapshot().vocabulary().concept, dict.fromkeys(map(_shown_value, others)))))
 
 
 def _shown_value(fact: Fact) -> str:

@@ -1,9 +1,10 @@
 """`/search`: a page for browsers with what its map loads, JSON for programs, and downloads."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 
-from flask import Blueprint, Response, abort, jsonify, make_response, render_template, request
+from flask import Blueprint, Response, abort, jsonify, make_response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MIMEAccept
 from werkzeug.http import parse_accept_header
@@ -11,11 +12,11 @@ from werkzeug.http import parse_accept_header
 from kg.search import engine
 from kg.search.formats import MEDIA_TYPES, download
 from kg.search.openapi import description
-from kg.search.request import MOST_RESULTS, SearchRequest
+from kg.search.request import FILTERS, MOST_RESULTS, SearchRequest
 from kg.search.results import as_json
 from kg.search.suggestions import suggest
 from kg.web import context
-from kg.web.display import Paging
+from kg.web.display import Paging, map_point, varied
 from kg.web.errors import error_response, explained
 from kg.web.language import language
 from ontologies.errors import InputError, Message
@@ -69,7 +70,7 @@ def _data(kind: str) -> Response:
         return Response(as_json(results), content_type=JSON)
     if kind not in MEDIA_TYPES:
         raise InputError(Message("The format should be one of %(choices)s.", choices=", ".join(_FORMATS.values())))
-    asked = SearchRequest.from_parameters(request.args, MOST_RESULTS)
+    asked = replace(SearchRequest.from_parameters(request.args, MOST_RESULTS), group=False)
     results = engine.search(context.snapshot(), asked)
     # A spreadsheet has nowhere to say that it was cut, so its name does.
     cut = f"-{len(results.hits)}-of-{results.total}" if len(results.hits) < results.total else ""
@@ -78,27 +79,46 @@ def _data(kind: str) -> Response:
 
 
 def _page() -> ResponseReturnValue:
+    if "last_q" in request.args:
+        return redirect(request.script_root + request.path + _without_stale_filters(), 303)
+    asked = None
     try:
-        asked = SearchRequest.from_parameters(request.args)
         offset = (max(request.args.get("page", 1, type=int), 1) - 1) * PAGE_SIZE
+        asked = SearchRequest.from_parameters(request.args)
         asked = replace(asked, limit=PAGE_SIZE, offset=offset, facets=True, lang=language())
         results = engine.search(context.snapshot(), asked)
     except InputError as error:
-        return render_template("search.html", error=explained(error.message)), 400
+        anywhere = _found_anywhere(asked) if asked else None
+        return render_template("search.html", error=explained(error.message), anywhere=anywhere), 400
     paging = Paging.asked(results.total, PAGE_SIZE)
     if paging.rows.start != offset:
         results = engine.search(context.snapshot(), replace(asked, offset=paging.rows.start))
-    return render_template("search.html", results=results, paging=paging, most_points=MOST_POINTS)
+    anywhere = None if results.total else _found_anywhere(asked)
+    return render_template("search.html", asked=asked, results=results, paging=paging, anywhere=anywhere)
+
+
+def _without_stale_filters() -> str:
+    """The form sends its filters with the search that they were chosen for. Other words or another place end them."""
+    given = request.args
+    changed = {name for name in ("q", "near", "radius") if given.get(name, "") != given.get(f"last_{name}", "")}
+    stale = FILTERS if "q" in changed else ("town",) if changed else ()
+    return varied(**dict.fromkeys(("last_q", "last_near", "last_radius", *stale)))
+
+
+def _found_anywhere(asked: SearchRequest) -> int | None:
+    """What the search finds without its Where, radius and map area. None if it has none, or fails even so."""
+    anywhere = replace(asked, near=None, radius=None, box=None)
+    with suppress(InputError):
+        return engine.count(context.snapshot(), anywhere).establishments if anywhere != asked else None
+    return None
 
 
 @blueprint.get("/search/points")
 def points() -> Response:
-    """SIREN, name, longitude and latitude of a search's best results."""
-    from kg.web.figures import firm_names
-
-    found = engine.points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
-    names = firm_names(context.snapshot(), [siren for siren, _, _ in found])
-    return jsonify([(siren, names.get(siren), round(lon, 5), round(lat, 5)) for siren, lon, lat in found])
+    """A search's best results for the map, and how many are left off it."""
+    found = engine.map_points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
+    drawn = [map_point(each.siret, each.title, None, each.lon, each.lat, each.approximate) for each in found.points]
+    return jsonify(points=drawn, unlocated=found.unlocated, beyond=found.over_limit)
 
 
 @blueprint.get("/search/towns")

@@ -14,6 +14,9 @@ const plurals = new Intl.PluralRules(document.documentElement.lang);
 /** A count in words, from what a template's `plural_forms` gives. */
 export const counted = (forms, count) => forms[plurals.select(count)].replace("%(num)s", number(count));
 
+/** Kept with this entry of the browser's history, and so through Back and reload. Read it from `history.state`. */
+export const remember = (values) => history.replaceState({ ...history.state, ...values }, "");
+
 /** What the server said is in the page's language; what the browser says of a lost connection is not. */
 export class Refusal extends Error {}
 export const explained = (error) => (error instanceof Refusal ? error.message : document.body.dataset.noAnswer);

@@ -1,14 +1,15 @@
 // Runs a query, and shows its answer as a table, a map or text.
 
-import { Refusal, byId, counted, dataBlock, element, explained, number } from "./dom.js";
+import { Refusal, byId, counted, dataBlock, element, explained, number, remember } from "./dom.js";
 import { PointMap } from "./map.js";
 import { equip } from "./query-text.js";
 
 const ROWS_AT_ONCE = 200;
+const MOST_POINTS = 10_000;
 const LONGEST_TEXT = 200_000;
 const setup = dataBlock("editor-setup");
 const [form, area, rows, more] = ["query-form", "query", "rows", "more"].map(byId);
-const map = new PointMap(byId("map"));
+const map = new PointMap();
 let running = null;
 
 function href(iri) {
@@ -51,13 +52,14 @@ function showTable(names, bindings) {
     [byId("show-map").ariaPressed, byId("show-table").ariaPressed] = [mapped, !mapped];
     [rows.hidden, map.frame.hidden] = [mapped, !mapped];
     more.hidden = mapped || body.children.length === bindings.length;
-    if (mapped) map.show(points);
+    remember({ mapped });
+    if (mapped) map.show(points.slice(0, MOST_POINTS), { unlocated: bindings.length - points.length, beyond: Math.max(0, points.length - MOST_POINTS) });
   };
   byId("show-table").onclick = () => view(false);
   byId("show-map").onclick = () => view(true);
   byId("show-table").hidden = byId("show-map").hidden = !points.length;
   more.onclick();
-  view(false);
+  view(Boolean(history.state?.mapped && points.length));
   return counted(setup.rows, bindings.length);
 }
 
@@ -76,6 +78,7 @@ async function ask(query, signal) {
   if (!response.ok) throw new Refusal(text);
   const time = `${number(Math.round(performance.now() - started))} ms`;
   const answer = response.headers.get("Content-Type").includes("json") && JSON.parse(text);
+  byId("answer").hidden = false; // first, since a map is fitted to the room that it has
   const size = answer.results ? showTable(answer.head.vars, answer.results.bindings) : showText(answer ? setup[answer.boolean ? "yes" : "no"] : text);
   byId("summary").textContent = [size, time].filter(Boolean).join(" · ");
   for (const link of document.querySelectorAll("[data-format]")) {
@@ -84,24 +87,28 @@ async function ask(query, signal) {
   }
 }
 
-form.addEventListener("submit", async (event) => {
-  event.preventDefault();
+async function run() {
   running?.abort();
   const { signal } = (running = new AbortController());
-  history.replaceState(null, "", `#${new URLSearchParams({ query: area.value })}`);
   byId("answer").hidden = byId("failure").hidden = true;
   byId("stop").hidden = false;
   try {
     await ask(area.value, signal);
-    byId("answer").hidden = false;
     byId("answer").scrollIntoView({ block: "nearest" });
   } catch (error) {
     if (!signal.aborted) Object.assign(byId("failure"), { textContent: explained(error), hidden: false });
   }
   if (running.signal === signal) byId("stop").hidden = true;
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  history.replaceState(null, "", `#${new URLSearchParams({ query: area.value })}`);
+  run();
 });
 byId("stop").onclick = () => running.abort();
 area.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && form.requestSubmit());
 
 area.value = new URLSearchParams(location.hash.slice(1)).get("query") ?? area.value;
 equip(area, byId("colours"), setup);
+if (history.state?.mapped) run(); // back from a marker's link, or reloaded

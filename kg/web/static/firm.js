@@ -1,10 +1,12 @@
-// The map of a firm's establishments, and patience while a correction is published.
+// The map on the card of a firm or an establishment, and patience while a correction is published.
 
 import { byId, dataBlock } from "./dom.js";
 import { PointMap } from "./map.js";
 
-const points = byId("firm-points") ? dataBlock("firm-points") : [];
-if (points.length) new PointMap(byId("map")).show(points);
+if (byId("firm-points")) {
+  const { points, ...omitted } = dataBlock("firm-points");
+  new PointMap().show(points, omitted);
+}
 
 const waiting = byId("publishing");
 if (waiting) {

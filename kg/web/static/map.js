@@ -1,182 +1,186 @@
-// A map of points {lon, lat, label, href, id, rank}. Without tiles, it draws the graph's towns as landmarks.
+// A Leaflet map of points {lon, lat, label, detail, href, vague}. Without tiles, the graph's towns are its landmarks.
+// Leaflet reads a string as markup, so whatever comes from data is handed to it as an element.
 
-import { counted, element, fetchJson, number } from "./dom.js";
-import { steer } from "./gestures.js";
-import { TILE, bounds, cluster, kmPerUnit, project } from "./mercator.js";
+import { byId, counted, dataBlock, element, fetchJson, number, remember } from "./dom.js";
 
-const [WIDEST, CLOSEST, CLOSEST_FIT] = [2, 18, 15];
-const CLUSTER_PIXELS = 40;
-const MARGIN = 24;
-const MOST_LISTED = 100;
-const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
+const [WIDEST, CLOSEST, CLOSEST_FIT] = [2, 19, 16];
+const CLUSTER_PIXELS = 54;
+const MARGIN = [28, 28];
+const [PIN_SIZE, CLUSTER_SIZE] = [[24, 24], [36, 36]];
+const GRID_PIXELS = 128;
+const MOST_LANDMARKS = 60;
 
 export class PointMap {
-  centre = project({ lon: 2.5, lat: 46.6 });
-  zoom = 5;
-  points = [];
-  clusters = [];
-  tiles = new Map();
-  towns = [];
+  frame = byId("map");
+  setup = dataBlock("map-setup");
+  markers = [];
 
-  constructor(frame) {
-    this.frame = frame;
-    this.part = (name) => frame.querySelector(`.map-${name}`);
-    steer(this);
-    new ResizeObserver(() => this.draw()).observe(frame);
-  }
+  /** Called when someone moves the map, not when it is fitted or resized. */
+  onMove = () => {};
 
-  get size() {
-    return TILE * 2 ** this.zoom;
-  }
-
-  /** `circle` is {lon, lat, radius_km}. */
-  show(points, circle = null) {
+  /**
+   * `omitted` counts what is not drawn, by the reasons that `map.html` puts in words.
+   * The map frames the `box` [west, south, east, north], or else its points. `circle` is {lon, lat, radius_km}.
+   */
+  show(points, omitted = {}, { circle, box } = {}) {
     this.frame.hidden = false;
-    this.points = points.map((point) => ({ ...point, ...project(point) }));
-    this.circle = circle && { ...project(circle), radius: circle.radius_km / kmPerUnit(project(circle)) };
-    this.fit([...this.points, ...(this.circle ? [this.circle] : [])], CLOSEST_FIT);
-    if (!this.frame.dataset.tiles) this.loadTowns();
-  }
-
-  fit(points, closest) {
-    const { west, east, north, south } = bounds(points);
-    const { clientWidth, clientHeight } = this.frame;
-    const size = Math.min((clientWidth - 2 * MARGIN) / (east - west), (clientHeight - 2 * MARGIN) / (south - north));
-    this.centre = { x: (west + east) / 2, y: (north + south) / 2 };
-    this.setZoom(Math.min(closest, Math.floor(Math.log2(size / TILE))));
-  }
-
-  pan(right, down) {
-    this.centre = { x: clamp(this.centre.x + right / this.size, 0, 1), y: clamp(this.centre.y + down / this.size, 0, 1) };
-    this.frame.dispatchEvent(new Event("moved"));
-    this.draw();
-  }
-
-  /** What lies at that offset from the centre stays there. */
-  zoomBy(steps, right = 0, down = 0) {
-    const growth = 2 ** (clamp(this.zoom + steps, WIDEST, CLOSEST) - this.zoom);
-    this.setZoom(this.zoom + steps);
-    this.pan(right * (growth - 1), down * (growth - 1));
-  }
-
-  setZoom(zoom) {
-    this.frame.dataset.level = this.zoom = clamp(zoom || WIDEST, WIDEST, CLOSEST);
-    this.clusters = cluster(this.points, CLUSTER_PIXELS / this.size);
-    this.part("markers").replaceChildren();
-    this.closePopup();
-    this.draw();
-  }
-
-  highlight(id) {
-    for (const { marker, members } of this.clusters) marker?.classList.toggle("lit", members.some((one) => one.id === id));
-  }
-
-  open(group) {
-    const { west, east, north, south } = bounds(group.members);
-    if (this.zoom < CLOSEST && Math.max(east - west, south - north) * TILE * 2 ** CLOSEST > CLUSTER_PIXELS) {
-      const before = this.zoom;
-      this.fit(group.members, CLOSEST);
-      this.zoomBy(this.zoom > before ? 0 : before + 1 - this.zoom);
-      return this.frame.focus();
-    }
-    const lines = group.members.slice(0, MOST_LISTED).map(({ label, href }) => (href ? element("a", { href }, label) : label));
-    const popup = this.part("popup");
-    popup.replaceChildren(...lines.map((line) => element("li", {}, line)), group.members.length > MOST_LISTED ? "…" : "");
-    popup.hidden = false;
-    popup.querySelector("a")?.focus({ preventScroll: true });
-    this.highlight(group.members[0].id ?? NaN);
-  }
-
-  closePopup() {
-    this.part("popup").hidden = true;
-  }
-
-  async loadTowns() {
-    this.loadingTowns ??= fetchJson(this.frame.dataset.towns, []);
-    this.towns = (await this.loadingTowns).map(([name, lon, lat]) => ({ name, ...project({ lon, lat }) }));
-    this.draw();
-  }
-
-  draw() {
-    cancelAnimationFrame(this.pending);
-    this.pending = requestAnimationFrame(() => {
-      [this.width, this.height] = [this.frame.clientWidth, this.frame.clientHeight];
-      if (!this.width) return;
-      if (this.frame.dataset.tiles) this.drawTiles();
-      this.drawTowns();
-      this.drawMarkers();
-      this.drawMeasures();
+    this.explain({ ...omitted, vague: points.filter((point) => point.vague).length });
+    this.frame.classList.toggle("blank", !points.length && !box);
+    if (!points.length && !box) return;
+    this.leaflet ??= this.create();
+    this.markers = points.map((point) => L.marker(point, { point, icon: pinIcon(point), keyboard: false }));
+    this.quietly(() => {
+      const view = history.state?.view;
+      this.leaflet.invalidateSize({ animate: false });
+      if (view) this.leaflet.setView(view, view.zoom, { animate: false });
+      else if (box) this.leaflet.fitBounds([[box[1], box[0]], [box[3], box[2]]], { padding: [-2, -2], animate: false });
+      else this.leaflet.fitBounds(L.latLngBounds(points), { padding: MARGIN, maxZoom: CLOSEST_FIT, animate: false });
     });
+    if (circle) L.circle(circle, { radius: circle.radius_km * 1000, className: "map-circle", interactive: false }).addTo(this.leaflet);
+    this.leaflet.closePopup();
+    this.clusters.clearLayers().addLayers(this.markers);
+    this.placeLabels();
   }
 
-  pixel({ x, y }) {
-    return [(x - this.centre.x) * this.size + this.width / 2, (y - this.centre.y) * this.size + this.height / 2].map(Math.round);
+  /** What is in view, as [west, south, east, north]. */
+  get box() {
+    const view = this.leaflet.wrapLatLngBounds(this.leaflet.getBounds());
+    return [Math.max(view.getWest(), -180), view.getSouth(), Math.min(view.getEast(), 180), view.getNorth()];
   }
 
-  inView(point) {
-    const [left, top] = this.pixel(point);
-    return left >= 0 && top >= 0 && left <= this.width && top <= this.height;
-  }
-
-  place(node, point) {
-    [node.style.left, node.style.top] = this.pixel(point).map((pixels) => `${pixels}px`);
-    return node;
-  }
-
-  drawTiles() {
-    const count = 2 ** this.zoom;
-    const range = (middle, pixels) => [-1, 1].map((side) => clamp(Math.floor(middle * count + (side * pixels) / 2 / TILE), 0, count - 1));
-    const [[west, east], [north, south]] = [range(this.centre.x, this.width), range(this.centre.y, this.height)];
-    const wanted = new Map();
-    for (let x = west; x <= east; x++) {
-      for (let y = north; y <= south; y++) {
-        const src = this.frame.dataset.tiles.replace(/\{([sxyzr])\}/g, (_, key) => ({ s: "a", r: "", x, y, z: this.zoom })[key]);
-        const onerror = ({ target }) => { target.hidden = true; this.loadTowns(); };
-        const tile = this.tiles.get(src) ?? element("img", { src, alt: "", draggable: false, onerror });
-        wanted.set(src, this.place(tile, { x: x / count, y: y / count }));
-      }
-    }
-    this.tiles = wanted;
-    this.part("tiles").replaceChildren(...wanted.values());
-  }
-
-  drawTowns() {
-    // A name is about four times as wide as the room that it needs above and below.
-    const squeezed = this.towns.filter((town) => this.inView(town)).map((town) => ({ town, x: town.x / 4, y: town.y }));
-    const spaced = cluster(squeezed, 30 / this.size).map(({ members }) => members[0].town);
-    const ground = this.part("ground");
-    ground.replaceChildren(...spaced.map((town) => this.place(element("span", {}, town.name), town)));
-    ground.style.backgroundPosition = this.pixel({ x: 0, y: 0 }).map((pixels) => `${pixels % TILE}px`).join(" ");
-  }
-
-  drawMarkers() {
-    for (const group of this.clusters) {
-      if (this.inView(group)) {
-        group.marker ??= this.part("markers").appendChild(this.markerOf(group));
-        this.place(group.marker, group).hidden = false;
-      } else if (group.marker) {
-        group.marker.hidden = true;
-      }
+  /** Lights the markers, or the clusters, of the points that link to these addresses. */
+  highlight(hrefs) {
+    for (const lit of this.frame.querySelectorAll(".lit")) lit.classList.remove("lit");
+    for (const marker of this.markers.filter(({ options }) => hrefs.includes(options.point.href))) {
+      this.clusters.getVisibleParent(marker)?.getElement()?.classList.add("lit");
     }
   }
 
-  markerOf(group) {
-    const [{ label, rank }, ...others] = group.members;
-    const count = number(group.members.length);
-    const title = others.length ? counted(JSON.parse(this.frame.dataset.cluster), group.members.length) : label;
-    const className = others.length ? "marker cluster" : rank ? "marker ranked" : "marker";
-    const onclick = () => this.open(group);
-    return element("button", { type: "button", className, title, ariaLabel: title, onclick }, others.length ? count : rank ?? "");
+  explain(counts) {
+    const notes = Object.entries(this.setup.notes).filter(([reason]) => counts[reason]);
+    this.frame.querySelector(".map-notes").textContent = notes.map(([reason, forms]) => counted(forms, counts[reason])).join(" ");
   }
 
-  drawMeasures() {
-    const [ring, scale] = [this.part("circle"), this.part("scale")];
-    ring.hidden = !this.circle;
-    if (this.circle) this.place(ring, this.circle).style.width = `${2 * this.circle.radius * this.size}px`;
-    const metres = (1000 * kmPerUnit(this.centre)) / this.size;
-    const power = 10 ** Math.floor(Math.log10(100 * metres));
-    const length = [5, 2, 1].find((step) => step * power <= 100 * metres) * power;
-    scale.style.width = `${length / metres}px`;
-    scale.textContent = length < 1000 ? `${length} m` : `${number(length / 1000)} km`;
+  quietly(move) {
+    this.fitting = true;
+    move();
+    this.fitting = false;
+  }
+
+  create() {
+    const canvas = this.frame.querySelector(".map-canvas");
+    const options = { minZoom: WIDEST, maxZoom: CLOSEST, zoomControl: false, attributionControl: false, scrollWheelZoom: false, trackResize: false };
+    const map = L.map(canvas, options);
+    L.control.zoom({ position: "topright", zoomInTitle: this.setup.zoomIn, zoomOutTitle: this.setup.zoomOut }).addTo(map);
+    L.control.scale({ imperial: false }).addTo(map);
+    this.addGround(map);
+
+    this.clusters = L.markerClusterGroup({
+      maxClusterRadius: CLUSTER_PIXELS, animate: false, showCoverageOnHover: false, zoomToBoundsOnClick: false, spiderfyOnMaxZoom: false,
+      iconCreateFunction: (cluster) => this.clusterIcon(cluster),
+    }).addTo(map);
+    this.clusters.on("click", ({ layer }) => this.list(layer, [layer]));
+    this.clusters.on("clusterclick", ({ layer }) => this.open(layer));
+
+    // The wheel scrolls the page until the map has been chosen.
+    canvas.addEventListener("focusin", () => map.scrollWheelZoom.enable());
+    canvas.addEventListener("focusout", () => map.scrollWheelZoom.disable());
+    canvas.addEventListener("keydown", ({ key }) => key === "Escape" && this.closeList());
+    new ResizeObserver(() => canvas.clientWidth && this.quietly(() => map.invalidateSize({ animate: false }))).observe(canvas);
+    map.on("moveend", () => {
+      requestAnimationFrame(() => this.placeLabels()); // once the clusters have been redrawn
+      if (this.fitting) return;
+      remember({ view: { ...map.getCenter(), zoom: map.getZoom() } });
+      this.onMove();
+    });
+    return map;
+  }
+
+  addGround(map) {
+    if (!this.setup.tiles) return this.addLandmarks(map);
+    const attribution = element("span", {}, this.setup.credit).outerHTML;
+    L.control.attribution({ prefix: false }).addTo(map);
+    L.tileLayer(this.setup.tiles, { maxZoom: CLOSEST, attribution }).once("tileerror", () => this.addLandmarks(map)).addTo(map);
+  }
+
+  async addLandmarks(map) {
+    L.gridLayer({ className: "graticule", tileSize: GRID_PIXELS, zIndex: 0 }).addTo(map);
+    const towns = (await fetchJson(this.setup.towns, [])).map(([name, lng, lat]) => ({ name, lng, lat }));
+    const layer = L.layerGroup().addTo(map);
+    const draw = () => {
+      const view = map.getBounds();
+      layer.clearLayers();
+      for (const town of towns.filter((each) => view.contains(L.latLng(each))).slice(0, MOST_LANDMARKS)) {
+        const icon = L.divIcon({ className: "landmark", iconSize: [0, 0], html: element("span", { ariaHidden: true }, town.name) });
+        L.marker(town, { icon, interactive: false, keyboard: false, pane: "overlayPane" }).addTo(layer);
+      }
+      hideOverlapping(this.frame.querySelectorAll(".landmark span"), []);
+    };
+    map.on("moveend", draw);
+    draw();
+  }
+
+  placeLabels() {
+    const shown = this.markers.map((marker) => marker.getElement()).filter(Boolean); // the best results first
+    const taken = [...this.frame.querySelectorAll(".pin, .cluster, .leaflet-control")].map((node) => node.getBoundingClientRect());
+    hideOverlapping(shown.map((node) => node.querySelector(".pin-label")), taken);
+  }
+
+  clusterIcon(cluster) {
+    const count = cluster.getChildCount();
+    const bounds = cluster.getBounds();
+    const stacked = bounds.getNorthEast().equals(bounds.getSouthWest());
+    const vague = stacked && cluster.getAllChildMarkers().every(({ options }) => options.point.vague);
+    const title = counted(stacked && !vague ? this.setup.together : this.setup.places, count);
+    const className = ["cluster", stacked && "stacked", vague && "vague"].filter(Boolean).join(" ");
+    const icon = L.divIcon({ className: "marker", iconSize: CLUSTER_SIZE, html: element("button", { type: "button", className, title, ariaLabel: title }, `×${number(count)}`) });
+    cluster.options.keyboard = false; // the button takes the focus, not its holder
+    return icon;
+  }
+
+  /** Zooms in on a cluster, or lists it if no zoom would part it. */
+  open(cluster) {
+    const [map, bounds] = [this.leaflet, cluster.getBounds()];
+    const extent = map.project(bounds.getNorthEast(), CLOSEST).distanceTo(map.project(bounds.getSouthWest(), CLOSEST));
+    if (map.getZoom() === CLOSEST || extent < CLUSTER_PIXELS) return this.list(cluster, cluster.getAllChildMarkers());
+    const zoom = Math.max(map.getBoundsZoom(bounds, false, L.point(MARGIN).multiplyBy(2)), map.getZoom() + 1);
+    map.setView(bounds.getCenter(), zoom);
+    map.getContainer().focus({ preventScroll: true });
+  }
+
+  list(opener, markers) {
+    const members = new Set(markers);
+    const points = this.markers.filter((marker) => members.has(marker)).map(({ options }) => options.point);
+    const lines = points.map(({ label, detail, href }) => (
+      element("li", {}, href ? element("a", { href }, label) : element("b", {}, label), element("small", {}, detail ?? ""))
+    ));
+    const content = element("div", {}, element("ul", { className: "plain" }, ...lines));
+    if (points.every((point) => point.vague)) content.prepend(element("p", {}, this.setup.townOnly));
+    const size = this.leaflet.getSize();
+    const popup = L.popup({ maxHeight: size.y / 2, maxWidth: Math.min(300, size.x - 110), offset: [0, -6] });
+    popup.setLatLng(opener.getLatLng()).setContent(content).openOn(this.leaflet);
+    popup.getElement().querySelector(".leaflet-popup-close-button").ariaLabel = this.setup.close;
+    content.querySelector("a")?.focus({ preventScroll: true });
+    this.opener = opener;
+  }
+
+  closeList() {
+    this.leaflet.closePopup();
+    this.opener?.getElement()?.querySelector("button").focus({ preventScroll: true });
+    this.opener = null;
+  }
+}
+
+function pinIcon({ label, vague }) {
+  const pin = element("button", { type: "button", className: vague ? "pin vague" : "pin", ariaLabel: label }, element("span", { className: "pin-label" }, label));
+  return L.divIcon({ className: "marker", iconSize: PIN_SIZE, html: pin });
+}
+
+/** Of these labels, shows those that cover neither a `taken` rectangle nor an earlier label. */
+function hideOverlapping(labels, taken) {
+  for (const [label, own] of [...labels].map((node) => [node, node.getBoundingClientRect()])) {
+    const covers = taken.some((other) => own.left < other.right && other.left < own.right && own.top < other.bottom && other.top < own.bottom);
+    label.classList.toggle("crowded", covers);
+    if (!covers) taken.push(own);
   }
 }

@@ -1,35 +1,50 @@
-// The map beside a search's results.
+// The map beside a search's results. On a narrow screen it waits behind a button, so that the results come first.
 
-import { byId, dataBlock, fetchJson } from "./dom.js";
+import { byId, dataBlock, fetchJson, remember } from "./dom.js";
 import { PointMap } from "./map.js";
-import { kmPerUnit, unproject } from "./mercator.js";
 
-const { points, place } = dataBlock("search-map");
-const hits = [...document.querySelectorAll(".hit")];
-const ranks = new Map(hits.map((hit) => [hit.dataset.siren, hit.querySelector(".rank").textContent]));
-const map = new PointMap(byId("map"));
-const here = byId("search-here");
+const BOX_DIGITS = 6;
+const { points: address, place, box } = dataBlock("search-map");
+const [here, toggle] = [byId("search-here"), byId("show-map")];
+const narrow = matchMedia("(max-width: 60rem)");
+const map = new PointMap();
+let loading = null;
 
-if (matchMedia("(max-width: 72rem)").matches) document.querySelector(".filters").open = false;
-for (const hit of hits) {
-  hit.onmouseenter = () => map.highlight(hit.dataset.siren);
-  hit.addEventListener("focusin", hit.onmouseenter);
-  hit.onmouseleave = () => map.highlight(null);
+async function load() {
+  const found = await fetchJson(address, null);
+  if (!found) return void (byId("map-failure").hidden = false);
+  const { points, ...omitted } = found;
+  map.show(points, omitted, { box, circle: place?.radius_km ? place : null });
+  here.hidden = !history.state?.view;
 }
 
-map.frame.addEventListener("moved", () => (here.hidden = false));
-here.addEventListener("click", () => {
-  const { lon, lat } = unproject(map.centre);
-  const km = (Math.min(map.width, map.height) / 2 / map.size) * kmPerUnit(map.centre);
+function arrange() {
+  const wanted = history.state?.mapped ?? Boolean(box);
+  toggle.hidden = !narrow.matches;
+  toggle.ariaPressed = wanted;
+  document.querySelector(".map-pane").hidden = narrow.matches && !wanted;
+  if (wanted || !narrow.matches) loading ??= load();
+}
+
+toggle.onclick = () => {
+  remember({ mapped: toggle.ariaPressed !== "true" });
+  arrange();
+};
+narrow.onchange = arrange;
+arrange();
+
+for (const hit of document.querySelectorAll(".hit")) {
+  const light = () => map.highlight([...hit.querySelectorAll("a")].map((link) => link.getAttribute("href")));
+  hit.addEventListener("mouseenter", light);
+  hit.addEventListener("focusin", light);
+  hit.addEventListener("mouseleave", () => map.highlight([]));
+}
+
+map.onMove = () => (here.hidden = false);
+here.onclick = () => {
   const asked = new URLSearchParams(location.search);
-  asked.set("near", `${lat.toFixed(4)},${lon.toFixed(4)}`);
-  asked.set("radius", Math.min(1000, km.toPrecision(2)));
+  asked.set("bbox", map.box.map((side) => side.toFixed(BOX_DIGITS)).join());
+  asked.delete("town");
   asked.delete("page");
   location.search = asked;
-});
-
-const found = (await fetchJson(points, [])).map(([id, name, lon, lat]) => (
-  { id, lon, lat, label: name ?? `SIREN ${id}`, href: byId("search").dataset.firms + id, rank: ranks.get(id) }
-));
-if (found.length) map.show(found, place?.radius_km ? place : null);
-else document.querySelector(".map-pane").hidden = true;
+};

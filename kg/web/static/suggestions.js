@@ -3,6 +3,7 @@
 import { offerChoices } from "./choices.js";
 import { byId, fetchJson } from "./dom.js";
 
+const SIRET_LENGTH = 14;
 const form = byId("search");
 const { q, near } = form.elements;
 
@@ -14,7 +15,7 @@ offerChoices(q, {
   find: () => suggestions(q),
   pick({ kind, text, id }) {
     q.value = text;
-    if (kind === "firm") location.assign(form.dataset.firms + encodeURIComponent(id));
+    if (kind === "firm") location.assign(`${form.dataset.pages}${id.length === SIRET_LENGTH ? "establishment" : "company"}/${encodeURIComponent(id)}`);
     else form.requestSubmit();
   },
 });
@@ -24,7 +25,7 @@ offerChoices(near, {
 });
 
 form.addEventListener("formdata", ({ formData }) => {
-  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  for (const [name, value] of [...formData]) if (!value && name !== "last_q") formData.delete(name);
 });
 document.addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.target.closest("input, select, textarea")) return;

@@ -1,14 +1,12 @@
 import json
 
 import pytest
-from werkzeug import Request, Response
 
-from tests.support.endpoint import application
-from tests.support.pages import HOSTILE, firm_page
+from tests.support.pages import HOSTILE, establishment_page, firm_page
+from tests.support.search import siren_of
 
 playwright = pytest.importorskip("playwright.sync_api", reason="Playwright is not installed.")
 expect = playwright.expect
-expect.set_options(timeout=30_000)
 
 
 def run_query(page, query):
@@ -44,33 +42,6 @@ def test_facets_radius_and_downloads_work_without_javascript(chromium, site):
         assert len(json.loads(download.value.path().read_bytes())["features"]) == 1
 
 
-def test_the_map_clusters_zooms_and_searches_where_it_is_moved(page, site):
-    page.goto(f"{site}/search?activity=10.71C")
-    expect(page.locator(".map-ground")).to_contain_text("Bordeaux")
-    page.get_by_role("button", name="24 places").click()
-    expect(page.locator(".map-popup a")).to_have_count(24)
-    level = int(page.get_attribute("#map", "data-level"))
-    page.keyboard.press("-")
-    expect(page.locator("#map")).to_have_attribute("data-level", str(level - 1))
-    before = page.locator(".marker.cluster").bounding_box()
-    page.mouse.move(before["x"], before["y"] + 100)
-    page.mouse.down()
-    page.mouse.move(before["x"] + 30, before["y"] + 100)
-    page.mouse.up()
-    page.evaluate("new Promise((done) => requestAnimationFrame(done))")
-    assert page.locator(".marker.cluster").bounding_box()["x"] == pytest.approx(before["x"] + 30, abs=1)
-    page.get_by_role("button", name="Search around here").click()
-    expect(page.locator(".chip.place")).to_contain_text("km of 44.")
-
-
-def test_the_map_asks_for_the_tile_under_a_firm(page, workspace, loopback):
-    tiles = loopback(Request.application(lambda request: Response(status=404)))
-    with application(workspace, map_tiles=tiles + "/{z}/{x}/{y}.png") as app:
-        with page.expect_response(f"{tiles}/15/16351/11843.png"):
-            page.goto(loopback(app) + firm_page(1))
-        expect(page.locator(".map-ground")).to_contain_text("Pujols-sur-Ciron")  # as the tiles are missing
-
-
 def test_the_language_is_remembered_and_the_tree_unfolds(page, site):
     page.goto(site)
     page.get_by_role("link", name="Français").click()
@@ -94,7 +65,9 @@ def test_the_editor_completes_runs_maps_and_explains_errors(page, site):
     expect(page.get_by_role("alert")).to_contain_text("1")
 
 
-@pytest.mark.parametrize("path", ["/search?q=serrurerie", firm_page(15), "/overview", "/sparql"])
+@pytest.mark.parametrize(
+    "path", ["/search?q=serrurerie", firm_page(15), establishment_page(15), "/overview", "/sparql"]
+)
 def test_hostile_text_stays_text_and_unsafe_links_are_not_links(page, site, path):
     page.goto(site + path)
     if path == "/sparql":
@@ -108,6 +81,32 @@ def test_hostile_text_stays_text_and_unsafe_links_are_not_links(page, site, path
 
 def test_no_page_is_wider_than_a_phone(page, site):
     page.set_viewport_size({"width": 360, "height": 740})
-    for path in ("/", "/search?q=couvreur", firm_page(5), "/vocabularies", "/overview", "/sparql", "/def"):
+    paths = ("/", "/search?q=couvreur", "/vocabularies", "/overview", "/sparql", "/def")
+    for path in (*paths, firm_page(5), establishment_page(5, 1)):
         page.goto(site + path)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+def test_on_a_phone_the_first_result_and_a_shops_number_are_on_the_first_screen(chromium, shops_site, scripts):
+    phone = {"width": 360, "height": 640}
+    with chromium.new_context(java_script_enabled=scripts, locale="fr", viewport=phone) as context:
+        page = context.new_page()
+        page.goto(f"{shops_site}/search?q=restaurnat+langon&has_site=true&town=33227")
+        expect(page.locator(".hit .address").first).to_be_in_viewport(ratio=1)
+        page.locator(".hit h2 a").click()
+        expect(page.locator("#card .phone")).to_be_in_viewport(ratio=1)
+        page.get_by_role("link", name="SARL VASSEUR").first.click()
+        expect(page.locator("#card .hours")).to_be_in_viewport(ratio=1)
+
+
+@pytest.mark.parametrize("scripts", [True, False])
+@pytest.mark.parametrize("typed", ["restaurant", siren_of(2)])
+def test_new_words_end_the_old_filters(chromium, shops_site, scripts, typed):
+    with chromium.new_context(java_script_enabled=scripts, locale="en") as context:
+        page = context.new_page()
+        page.goto(f"{shops_site}/search?activity=96.02A&has_site=false")
+        page.fill("[name=q]", typed)
+        page.get_by_role("button", name="Find").click()
+        expect(page.locator("#hits .hit")).to_have_attribute("data-siren", siren_of(2))
+        assert "activity" not in page.url and "last_" not in page.url

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from tests.support.endpoint import application
-from tests.support.pages import firm_page, read, texts
-from tests.support.search import ZINC, siren_of, siret_of
+from tests.support.pages import establishment_page, firm_page, read, texts
+from tests.support.search import ZINC
 
 ROOFING = "http://id.insee.fr/codes/nafr2/sousClasse/43.91B"
 PAGES = {
@@ -14,7 +14,8 @@ PAGES = {
     firm_page(1): "Organization",
     firm_page(8): "Organization",
     firm_page(14): "Organization",
-    f"/doc/establishment/{siret_of(1)}": "Thing",
+    establishment_page(1): "LocalBusiness",
+    establishment_page(8): "LocalBusiness",
     "/vocabularies?scheme=rome": "DefinedTermSet",
     "/resource?iri=http://id.insee.fr/codes/nafr2/naf": "DefinedTermSet",
     f"/resource?iri={ZINC}": "DefinedTerm",
@@ -57,7 +58,8 @@ def test_personal_data_shows_only_on_the_operators_machine(app, secret):
 
 
 def test_a_page_past_the_last_shows_the_last(app):
-    assert texts(read(app, "/search?activity=10.71C&page=99"), ".rank") == ["21", "22", "23", "24", "25"]
+    assert texts(read(app, "/search?activity=10.71C&page=99"), ".pager span") == ["Page 2 of 2"]
+    assert len(read(app, "/search?activity=10.71C&page=99").css(".hit")) == 5
 
 
 def test_an_unknown_place_is_explained_and_the_search_is_kept(app):
@@ -93,7 +95,7 @@ def test_the_overview_lists_firms_whose_site_shows_another_activity(app):
 
 def test_links_keep_a_path_prefix(app):
     page = app.test_client().get("/search?q=couvreur", base_url="http://localhost/kg/").text
-    assert f'href="/kg/doc/company/{siren_of(1)}"' in page
+    assert f'href="/kg{establishment_page(1)}"' in page
     assert page.count('="/') == page.count('="/kg/')
 
 

@@ -16,8 +16,8 @@ msgstr ""
 "Plural-Forms: nplurals=3; plural=(n==1 ? 0 : n%10>=2 && n%10<=4 && (n%100<10 || n%100>=20) ? 1 : 2);\\n"
 "Content-Type: text/plain; charset=utf-8\\n"
 
-msgid "%(num)s firm"
-msgid_plural "%(num)s firms"
+msgid "%(num)s establishment"
+msgid_plural "%(num)s establishments"
 msgstr[0] "%(num)s firma"
 msgstr[1] "%(num)s firmy"
 msgstr[2] "%(num)s firm (pl)"
@@ -103,5 +103,5 @@ def test_a_third_language_is_one_more_file(workspace, polish):
         assert texts(read(app, "/search?activity=10.71C&lang=pl"), "h1") == ["25 firm (pl)"]
         assert texts(read(app, "/nowhere?lang=pl", 404), ".notice.error") == ["Nic tu nie ma."]
         with app.test_request_context("/?lang=pl"):
-            forms = plural_forms("%(num)s firm", "%(num)s firms")
+            forms = plural_forms("%(num)s establishment", "%(num)s establishments")
         assert forms == {"one": "%(num)s firma", "few": "%(num)s firmy", "many": "%(num)s firm (pl)"}
