@@ -63,7 +63,7 @@ def _days_in_words(days: list[int]) -> str:
     if len(days) == len(DAYS):
         return str(gettext("Every day"))
     if len(days) == 1:
-        return first.capitalize()
+        return str(first.capitalize())
     if days[1] == days[-1]:
         return str(gettext("%(first)s and %(last)s", first=first.capitalize(), last=last))
     return str(gettext("%(first)s to %(last)s", first=first, last=last))
