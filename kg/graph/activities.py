@@ -11,11 +11,19 @@ _OFFERS = ("mainProduct", "typicalProduct", "mainJob", "typicalJob")
 
 
 def establishment_activities(establishments: pl.DataFrame, firms: pl.DataFrame) -> pl.DataFrame:
-    """`siren`, `siret`, `concept` and `counterpart` of each one's `own` declared code, or its firm's if it has none."""
-    keys = establishments.select("siren", "siret")
+    """`siren`, `siret`, `concept` and `counterpart` of each one's `own` declared code, or its firm's if it has none.
+
+    A file with no head office gives a firm the commonest of its branches' codes. If they differ, that guess passes to
+    none of them: a town that runs many schools has other things too. Give all of each firm's open establishments.
+    """
+    keys = establishments.select("siren", "siret", "active")
     own = keys.join(declared_activities(establishments, "siret"), on="siret")
-    inherited = keys.join(own, on="siret", how="anti").join(declared_activities(firms, "siren"), on="siren")
-    return pl.concat([own.with_columns(own=True), inherited.with_columns(own=False)])
+    of_firms = declared_activities(firms, "siren")
+    varied = own.filter(pl.col("active").fill_null(True)).filter(pl.col("concept").n_unique().over("siren") > 1)
+    guessed = varied.join(of_firms, on=["siren", "concept"], how="semi")
+    guessed = guessed.join(firms.drop_nulls("head_office"), on="siren", how="anti")
+    inherited = keys.join(own, on="siret", how="anti").join(guessed, on="siren", how="anti").join(of_firms, on="siren")
+    return pl.concat([own.with_columns(own=True), inherited.with_columns(own=False)]).drop("active")
 
 
 def establishment_facts(

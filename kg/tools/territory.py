@@ -12,18 +12,22 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from kg.core.files import write_text
 from kg.core.settings import Settings
-from kg.core.tabular.writing import write_table
+from kg.core.tabular.writing import csv_bytes, parquet_bytes, write_file, write_table
 from kg.core.workspace import Workspace
 from kg.graph.concepts import has_other_edition
 from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, pin, snapshot_before
 from kg.pipeline.summary import tally
 from kg.search.territory.comparison import compare
-from kg.search.territory.listing import Does, Filter, Territory, parse_filter, terms
+from kg.search.territory.criteria import Circle, Criterion
+from kg.search.territory.filters import Does, Filter, Joined, criterion, parse_filter, sought, terms
+from kg.search.territory.listing import Territory
 from kg.sources.registry import Selection
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.codes.schemes import normalise_naf
 from ontologies.errors import InputError
 from ontologies.vocabulary import Concept, Vocabulary
+
+DISTANCE_DIGITS = 2  # 10 m
 
 
 class Search(BaseModel):
@@ -33,12 +37,28 @@ class Search(BaseModel):
     communes: tuple[str, ...] = ()
     epcis: tuple[str, ...] = ()
     departments: tuple[str, ...] = ()
+    near: str = ""
+    radius: float | str | None = None
+    staff: str = ""
+    created: str = ""
+    legal_forms: tuple[str, ...] = ()
+    keep_unknown: bool = False
 
     def commune_codes(self) -> list[str]:
         return Selection(communes=self.communes, epcis=self.epcis, departments=self.departments).commune_codes
 
+    def circle(self) -> Circle | None:
+        return Circle.parse(self.near, self.radius) if self.near or self.radius is not None else None
+
     def condition(self, vocabulary: Vocabulary) -> Filter | None:
-        return parse_filter(self.where, vocabulary) if self.where.strip() else None
+        """The filter, and all the options that narrow it."""
+        parts = [parse_filter(self.where, vocabulary)] if self.where.strip() else []
+        parts += [criterion(name, text) for name, text in (("staff", self.staff), ("created", self.created)) if text]
+        if self.legal_forms:
+            parts.append(Joined("OR", tuple(criterion("legal_form", form) for form in self.legal_forms)))
+        if circle := self.circle():
+            parts.append(circle.criterion())
+        return Joined("AND", tuple(parts)) if parts else None
 
     def save(self, workspace: Workspace, name: str, snapshot: Snapshot) -> None:
         """Also pins the snapshot under that name, as what the next `diff` starts from."""
@@ -68,18 +88,26 @@ class Listing:
     rows: pl.DataFrame
     notes: list[str]  # how the filter was read, and how much of the area could be seen
 
-    def write(self, path: str | Path) -> None:
-        """XLSX, CSV or GeoJSON, by the file's suffix."""
+    def write(self, path: str | Path, *, plain: bool = False) -> None:
+        """XLSX, CSV, Parquet or GeoJSON, by the file's suffix. CSV is for French Excel, or if `plain` for programs."""
         path = Path(path)
         if path.suffix.lower() in (".geojson", ".json"):
             write_text(path, json.dumps(self.geojson(), ensure_ascii=False) + "\n")
+        elif path.suffix.lower() == ".parquet":
+            write_file(path, parquet_bytes(self.rows, self.notes))
+        elif path.suffix.lower() == ".csv" and plain:
+            write_file(path, self.plain_csv())
         elif path.suffix.lower() in (".xlsx", ".csv"):
             write_table(path, self.rows, notes=self.notes)
         else:
-            raise InputError(f"{path} should end in .xlsx, .csv or .geojson.")
+            raise InputError(f"{path} should end in .xlsx, .csv, .parquet or .geojson.")
+
+    def plain_csv(self) -> bytes:
+        """A phone starts with a plus sign, and was checked to be no formula."""
+        return csv_bytes(self.rows, excel=False, untouched=("phone", "firm_phone"))
 
     def geojson(self) -> dict[str, object]:
-        flat = self.rows.with_columns(pl.col(pl.List(pl.String)).list.join(" | "))
+        flat = self.rows.with_columns(pl.col(pl.List(pl.String)).list.join(" | "), pl.col(pl.Date).cast(pl.String))
         features = []
         for row in flat.iter_rows(named=True):
             lon, lat = row.pop("lon", None), row.pop("lat", None)
@@ -91,14 +119,46 @@ class Listing:
 def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     condition, communes = search.condition(snapshot.vocabulary()), search.commune_codes()
     area = Territory.of(snapshot, communes, personal)
-    rows = area.rows(condition)
+    rows, circle = area.rows(condition, sought(condition), search.keep_unknown), search.circle()
     notes = [f"{len(rows):,} establishments of {rows['siren'].n_unique():,} firms, as of {snapshot.built_on}."]
     for term, _ in terms(condition):
         if isinstance(term, Does):
             concepts = [area.vocabulary.concepts[iri] for iri in term.concepts]
             notes.append(f"“{term.text}” is read as {' or '.join(map(title, concepts))}; {', '.join(term.bases)}.")
             notes += _edition_notes(term, concepts, area)
-    return Listing(rows, [*notes, *_coverage(snapshot, area, communes)])
+        elif isinstance(term, Criterion):
+            if not search.keep_unknown:
+                _require_values(term, area)
+            notes.append(f"“{term.text}” is read as {term.reading}.")
+    notes += _unknown_notes(area, condition, search.keep_unknown)
+    inside = area.establishments
+    if circle:
+        rows = rows.with_columns(distance_km=circle.distance().round(DISTANCE_DIGITS))
+        rows = rows.sort("distance_km", nulls_last=True, maintain_order=True)
+        inside = inside.filter(circle.criterion().test.fill_null(True))
+        communes = [code for code in circle.communes() if not communes or code in communes]
+    absent = set(communes) - set(area.establishments["commune"])
+    return Listing(rows, [*notes, *_coverage(snapshot, inside, len(absent), len(communes))])
+
+
+def _require_values(term: Criterion, area: Territory) -> None:
+    """An empty list would pass for an answer."""
+    rows = area.establishments
+    if term.column and len(rows) and not rows[term.column].count():
+        raise InputError(
+            f"The graph has no {term.subject} for any of the area's {len(rows):,} establishments. "
+            "Build it from a source that gives one, such as SIRENE's own files, or leave that filter out."
+        )
+
+
+def _unknown_notes(area: Territory, condition: Filter | None, kept: bool) -> Iterator[str]:
+    undecided = area.undecided(condition)
+    criteria = [term for term, _ in terms(condition) if isinstance(term, Criterion)]
+    lacking = {term.subject: len(undecided.filter(term.test.is_null())) for term in criteria}
+    if len(undecided):
+        causes = ", ".join(f"{number:,} with no {subject}" for subject, number in lacking.items() if number)
+        outcome = "They are in the list." if kept else "They are left out; --keep-unknown lists them too."
+        yield f"Unknown: {len(undecided):,} establishments may or may not pass: {causes}. {outcome}"
 
 
 def _edition_notes(term: Does, concepts: list[Concept], area: Territory) -> Iterator[str]:
@@ -109,8 +169,8 @@ def _edition_notes(term: Does, concepts: list[Concept], area: Territory) -> Iter
             yield from crossing_notes(area.vocabulary, concept)
 
 
-def _coverage(snapshot: Snapshot, area: Territory, communes: list[str]) -> list[str]:
-    firms = area.establishments.unique("siren")
+def _coverage(snapshot: Snapshot, establishments: pl.DataFrame, absent: int, communes: int) -> list[str]:
+    firms = establishments.unique("siren")
     unread = firms.filter(pl.col("digest").is_null())["website_status"].value_counts(sort=True)
     read = firms["digest"].count()
     notes = [
@@ -118,8 +178,8 @@ def _coverage(snapshot: Snapshot, area: Territory, communes: list[str]) -> list[
         "that could be read. The others can match only on what is declared or certified"
         + (f": {', '.join(f'{number:,} {status}' for status, number in unread.iter_rows())}." if len(unread) else ".")
     ]
-    if empty := len(set(communes) - set(area.establishments["commune"])):
-        notes.append(f"The graph has no establishment in {empty:,} of the area's {len(communes):,} communes.")
+    if absent:
+        notes.append(f"The graph has no establishment in {absent:,} of the area's {communes:,} communes.")
     if naf := snapshot.manifest["recipe"].get("naf"):
         notes.append(
             f"The graph was built with --naf {', '.join(naf)}: firms that declare another activity are absent."
@@ -134,7 +194,8 @@ def differences(workspace: Workspace, settings: Settings, name: str | None, sinc
     if not (start := since or name or (before and before.id)):
         raise InputError("There is no earlier snapshot to compare with. Pin this one, and come back after a build.")
     old = find_snapshot(workspace, start)
-    rows = compare(workspace, settings, old, new, search.condition(new.vocabulary()), search.commune_codes())
+    condition = search.condition(new.vocabulary())
+    rows = compare(workspace, settings, old, new, condition, search.commune_codes(), keep_unknown=search.keep_unknown)
     notes = [f"From {old.manifest['built']} to {new.manifest['built']}."]
     unreal = rows.filter(real=False)
     heading = "From the vocabulary or corrections"
@@ -144,4 +205,7 @@ def differences(workspace: Workspace, settings: Settings, name: str | None, sinc
         f"Real: {tally(Counter(rows.filter('real')['change']))}.",
         f"{heading}: {tally(Counter(unreal['change']))}.",
     ]
+    if any(isinstance(term, Criterion) for term, _ in terms(condition)):
+        area = Territory.of(new, search.commune_codes(), settings.publish_personal)
+        notes += _unknown_notes(area, condition, search.keep_unknown)
     return Listing(rows, notes)

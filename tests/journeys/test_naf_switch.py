@@ -168,7 +168,7 @@ def test_a_rebuild_across_the_switch_changes_nothing_real(graphs, tmp_path):
     graph.build(registry=file)
     changes = graph.diff().rows
     assert changes.filter("real")["details"].to_list() == ["declared_naf: 47.22Z → 56.21Y"]
-    assert set(changes.filter(real=False)["cause"]) == {"recoding"}
+    assert set(changes.filter(real=False)["cause"]) == {"recoding", "correction, recoding"}
     assert set(graph.diff("watched").rows.select("change", "real").rows()) == {("change", False)}
     assert not {"43.91B", "43.41H"} & values(graph, ROOFER, "ens:observedWithin/skos:notation")
 

@@ -1,4 +1,4 @@
-"""CSV and XLSX that French Excel opens as written: codes stay text, and no cell becomes a formula."""
+"""Tables for French Excel and for programs. Codes stay text, and no cell of a CSV or a workbook becomes a formula."""
 
 import csv
 import io
@@ -128,9 +128,17 @@ def xlsx_bytes(
     return content.getvalue()
 
 
+def parquet_bytes(table: pl.DataFrame, notes: Sequence[str] = ()) -> bytes:
+    """Every value as it is, with its type. The notes are the file's `description`."""
+    content = io.BytesIO()
+    table.write_parquet(content, metadata={"description": "\n".join(notes)})
+    return content.getvalue()
+
+
 def flattened(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(
-        pl.selectors.list().cast(pl.List(pl.String)).list.join(" | "), pl.selectors.by_dtype(pl.Null).cast(pl.String)
+        pl.selectors.list().cast(pl.List(pl.String)).list.join(" | ").replace("", None),
+        pl.selectors.by_dtype(pl.Null).cast(pl.String),
     )
 
 

@@ -15,24 +15,37 @@ from kg.curation.corrections import corrections
 from kg.curation.corrections.originals import recorrected
 from kg.graph.concepts import registry_edition
 from kg.graph.snapshots import Snapshot
-from kg.search.territory.listing import Does, Filter, Territory, terms, under
+from kg.search.territory.criteria import Criterion
+from kg.search.territory.filters import Does, Filter, Has, sought, terms
+from kg.search.territory.listing import Territory, under
 from kg.sources.crawl import Archive
 from kg.sources.registry import Selection
 from ontologies.codes.naf import correspondence
+from ontologies.codes.schemes import EDITIONS
 from ontologies.rdf.statements import local_name
 
 Row = dict[str, Any]
 Codes = dict[str, str | None]  # declared codes, each with its counterpart where the record gives one
+Grounds = set[tuple[str, str]]  # each a basis and a concept
 # The columns compared, and what a change in each comes from.
 SOURCES = {
-    **dict.fromkeys(("name", "shop_name", "address", "staff_band", "declared_naf"), "registry"),
+    **dict.fromkeys(("name", "shop_name", "address", "staff_band", "declared_naf", "legal_category"), "registry"),
     **dict.fromkeys(("website", "phone", "email", "firm_phone", "firm_email"), "website"),
 }
 BASIS_SOURCES = {"certified": "certification", "corrected": "correction"}
-NOT_REAL = {"vocabulary", "correction", "outage", "recoding"}
-_TEXT = ("change", "cause", "siret", "siren", "name", "town", "details")
+HAS_SOURCES = {"qualification": "certification"}
+_ANSWERS = {True: "yes", False: "no", None: "unknown"}
+NOT_REAL = {"vocabulary", "correction", "outage", "recoding", "first-search"}
+_TEXT = ("cause", "siret", "siren", "name", "town", "details")
+_POINT = dict.fromkeys(("lon", "lat"), pl.Float64())
 SCHEMA = pl.Schema(
-    {"real": pl.Boolean(), **dict.fromkeys(_TEXT, pl.String()), "lon": pl.Float64(), "lat": pl.Float64()}
+    {
+        "change": pl.String(),
+        "real": pl.Boolean(),
+        **dict.fromkeys(_TEXT, pl.String()),
+        **_POINT,
+        "shop_name": pl.String(),
+    }
 )
 
 
@@ -44,6 +57,7 @@ def compare(
     condition: Filter | None = None,
     communes: Sequence[str] = (),
     sirens: pl.Series | None = None,
+    keep_unknown: bool = False,
 ) -> pl.DataFrame:
     """A row for each establishment that came, left or changed. `sirens`, if known, are all the firms that differ."""
     archive = Archive(Storage.of(workspace, settings))
@@ -54,12 +68,11 @@ def compare(
     personal = settings.publish_personal
     before, after = (Territory.of(snapshot, communes, personal, sirens) for snapshot in (old, new))
     comparison = _Comparison(before, after, condition, archive, corrected, Recodings(old, before, after))
-    was, now = ({row["siret"]: row for row in area.rows(condition).iter_rows(named=True)} for area in (before, after))
+    listed = (area.rows(condition, comparison.watched, keep_unknown) for area in (before, after))
+    was, now = ({row["siret"]: row for row in rows.iter_rows(named=True)} for rows in listed)
     changes = (comparison.change(was.get(siret), now.get(siret)) for siret in was | now)
     rows = pl.DataFrame([change for change in changes if change], schema=SCHEMA)
-    return rows.sort(~pl.col("real"), "change", "town", "name", "siret").select(
-        "change", "real", *_TEXT[1:], "lon", "lat"
-    )
+    return rows.sort(~pl.col("real"), "change", "town", "name", "siret")
 
 
 @dataclass(frozen=True)
@@ -88,8 +101,14 @@ class Recodings:
         """Whether an establishment that `--naf` left out has come in because its old code merged with a chosen one."""
         if not self._chosen or siret in self._created_since:
             return False
-        origins = {old for code in self._declared[1].get(siret, ()) for old in correspondence().equivalents(code)}
+        codes = [*self._declared[1].get(siret, ()), *filter(None, [self._firm_codes[siret]])]
+        origins = {old for code in codes for old in correspondence().equivalents(code)}
         return bool(origins & self._chosen and origins - self._chosen)
+
+    @cached_property
+    def _firm_codes(self) -> dict[str, str | None]:
+        """`--naf` takes an establishment for its firm's code too."""
+        return dict(self.after.establishments.select("siret", "firm_activity").iter_rows())
 
     @cached_property
     def _created_since(self) -> set[str]:
@@ -124,17 +143,30 @@ class _Comparison:
     corrected: set[str]
     recodings: Recodings
 
+    @cached_property
+    def watched(self) -> list[Does]:
+        """The activities that the filter seeks; if it seeks none, all that are observed or certified."""
+        concepts = (concept for area in (self.before, self.after) for concept in area.vocabulary.concepts.values())
+        sections = {concept.iri for concept in concepts if concept.scheme in EDITIONS and not concept.parents}
+        return sought(self.condition) or [Does("", tuple(sections), ("certified", "observed"))]
+
     def change(self, was: Row | None, now: Row | None) -> Row | None:
         row = now or was or {}
         siret = row["siret"]
         if was and now:
-            kind, columns = "change", [name for name in (*SOURCES, "match") if was[name] != now[name]]
+            kind, columns = "change", [name for name in SOURCES if was[name] != now[name]]
+            parts = [f"{name}: {_shown(was[name])} → {_shown(now[name])}" for name in columns]
+            if was["match"] != now["match"] and self._matches[0].get(siret) != self._matches[1].get(siret):
+                columns.append("match")
+                parts += [f"gained {match}" for match in now["match"] if match not in was["match"]]
+                parts += [f"lost {match}" for match in was["match"] if match not in now["match"]]
             if not columns:
                 return None
-            details = "; ".join(f"{name}: {_shown(was[name])} → {_shown(now[name])}" for name in columns)
+            details = "; ".join(parts)
         else:
-            kind, columns = "arrival" if now else "departure", ["match"]
-            details = _shown(row["match"] + row["quotation"])
+            kind, columns = "arrival" if now else "departure", ["match", "filter"]
+            grounds = row["match"] + row["quotation"] if sought(self.condition) else []
+            details = _shown([told for _, told in self._turned.get(siret, ())] + grounds)
         if all(siret in known for known in self._sites):
             causes = self._causes(siret, columns)
         else:
@@ -152,12 +184,21 @@ class _Comparison:
         )
         if reading == "website" and {was["website_status"], now["website_status"]} == {"found", "unreachable"}:
             reading = "outage"
-        sources = (SOURCES[name] for name in columns if name not in ("declared_naf", "match"))
+        elif reading == "website" and was["website_status"] == "not-searched":
+            reading = "first-search"
+        sources = [SOURCES[name] for name in columns if name in SOURCES and name != "declared_naf"]
+        if "filter" in columns:
+            sources += [source for source, _ in self._turned.get(siret, ())]
         causes = {reading if source == "website" else source for source in sources}
         if "declared_naf" in columns:
             causes.add(self.recodings.of_code(siret, was["declared_naf"], now["declared_naf"]))
         if "match" in columns:
             old, new = (grounds.get(siret, set()) for grounds in self._matches)
+            if moved := {ground for ground in old ^ new if (now["siren"], *ground) in self._lasting}:
+                moved &= self._grounds[0].get(siret, set()) ^ self._grounds[1].get(siret, set())
+            if moved:  # the firm's fact stands, and the registry now gives it to another of its establishments
+                causes.add("recoding" if self.recodings.of_match(siret) == "recoding" else "registry")
+                old, new = old - moved, new - moved
             bases = {basis for basis, _ in old ^ new}
             causes |= {BASIS_SOURCES[basis] for basis in bases - {"observed", "declared"}}
             if "declared" in bases:
@@ -166,7 +207,7 @@ class _Comparison:
                 causes |= self._observed_causes(now, old, new) if reading == "website" else {reading}
         return causes or {reading}
 
-    def _observed_causes(self, site: Row, old: set[tuple[str, str]], new: set[tuple[str, str]]) -> set[str]:
+    def _observed_causes(self, site: Row, old: Grounds, new: Grounds) -> set[str]:
         """Where the pages and the vocabulary both changed, today's pages are read with the old vocabulary."""
         if not site["digest"] or self.before.vocabulary.fingerprint == self.after.vocabulary.fingerprint:
             return {"website"}
@@ -185,7 +226,34 @@ class _Comparison:
 
     @cached_property
     def _terms(self) -> list[Does]:
-        return [term for term, _ in terms(self.condition) if isinstance(term, Does)]
+        return list({*self.watched, *(term for term, _ in terms(self.condition) if isinstance(term, Does))})
+
+    @cached_property
+    def _turned(self) -> dict[str, list[tuple[str, str]]]:
+        """By SIRET, the terms other than activities whose answer changed: what each rests on, and the change."""
+        turned: dict[str, list[tuple[str, str]]] = {}
+        for term, _ in terms(self.condition):
+            if isinstance(term, Does):
+                continue
+            source = "registry" if isinstance(term, Criterion) else HAS_SOURCES.get(term.kind, "website")
+            name = f"has:{term.kind}" if isinstance(term, Has) else term.reading
+            was, now = (
+                area.establishments.select("siret", answer=area.passing(term)) for area in (self.before, self.after)
+            )
+            both = was.join(now, on="siret").filter(pl.col("answer").ne_missing(pl.col("answer_right")))
+            for siret, old, new in both.iter_rows():
+                turned.setdefault(siret, []).append((source, f"{name}: {_ANSWERS[old]} → {_ANSWERS[new]}"))
+        return turned
+
+    @cached_property
+    def _lasting(self) -> set[tuple[str, str, str]]:
+        """The SIREN, basis and value of the facts that both snapshots hold."""
+        was, now = (area.facts.select("siren", "basis", "value") for area in (self.before, self.after))
+        return set(was.join(now, on=was.columns, how="semi").iter_rows())
+
+    @cached_property
+    def _grounds(self) -> list[dict[str, Grounds]]:
+        return [_by_siret(area.grounds) for area in (self.before, self.after)]
 
     @cached_property
     def _sites(self) -> list[dict[str, Row]]:
@@ -194,13 +262,15 @@ class _Comparison:
         return [{row["siret"]: row for row in table.iter_rows(named=True)} for table in tables]
 
     @cached_property
-    def _matches(self) -> list[dict[str, set[tuple[str, str]]]]:
-        matches: list[dict[str, set[tuple[str, str]]]] = [{}, {}]
-        for found, area in zip(matches, (self.before, self.after), strict=True):
-            for term in self._terms:
-                for siret, basis, concept in area.matching(term).select("siret", "basis", "concept").iter_rows():
-                    found.setdefault(siret, set()).add((basis, concept))
-        return matches
+    def _matches(self) -> list[dict[str, Grounds]]:
+        return [_by_siret(pl.concat(map(area.matching, self._terms))) for area in (self.before, self.after)]
+
+
+def _by_siret(grounds: pl.DataFrame) -> dict[str, Grounds]:
+    found: dict[str, Grounds] = {}
+    for siret, basis, concept in grounds.select("siret", "basis", "concept").iter_rows():
+        found.setdefault(siret, set()).add((basis, concept))
+    return found
 
 
 def _shown(value: str | list[str] | None) -> str:

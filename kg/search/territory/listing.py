@@ -1,111 +1,20 @@
-"""Filters such as `(solaire OR couvreur) AND NOT has:website`, and all of an area's establishments that pass one."""
+"""All of an area's establishments that pass a filter, each with its grounds and its contacts."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import polars as pl
 
-from extractors.model import CONCEPT_KINDS
-from kg.graph.concepts import declared_activities, within
+from kg.graph.activities import establishment_activities, establishment_facts
+from kg.graph.concepts import within
 from kg.graph.snapshots import Snapshot
 from kg.graph.triples.registry import address_line, with_firm
-from kg.vocabularies.lookup import find_concepts
-from ontologies.errors import InputError
+from kg.search.territory.criteria import Criterion
+from kg.search.territory.filters import Does, Filter, Has
+from ontologies.codes.registry_labels import legal_category_label
 from ontologies.vocabulary import Concept, Vocabulary
 
-BASES = ("declared", "certified", "observed")
-POSSESSIONS = ("website", "phone", "email", "qualification")
-MAX_TOKENS = 200  # which bounds nesting too
 _GROUND = ("siret", "basis", "concept", "counterpart", "quotation", "source")
-_OPERATORS = {"AND": "AND", "ET": "AND", "OR": "OR", "OU": "OR", "NOT": "NOT", "SAUF": "NOT"}
-_TOKEN = re.compile(r'[()]|[^\s()"]*"[^"]*"|[^\s()"]+|"')
-
-
-@dataclass(frozen=True)
-class Does:
-    text: str
-    concepts: tuple[str, ...]
-    bases: tuple[str, ...]
-
-
-@dataclass(frozen=True)
-class Has:
-    kind: str
-
-
-@dataclass(frozen=True)
-class Joined:
-    operator: str
-    parts: tuple["Filter", ...]
-
-
-Filter = Does | Has | Joined
-
-
-def parse_filter(text: str, vocabulary: Vocabulary) -> Filter:
-    """NOT binds tighter than AND, and AND than OR. Words in a row are one phrase."""
-    tokens = _TOKEN.findall(text)
-    if len(tokens) > MAX_TOKENS:
-        raise InputError(f"A filter may have {MAX_TOKENS} words; this one has {len(tokens)}.")
-    if '"' in tokens:
-        raise InputError(f"A quotation mark is not closed in {text!r}.")
-    waiting = tokens[::-1]
-
-    def operator() -> str | None:
-        # "et" and "ou" are part of many phrases, so the French operators count in capitals only.
-        word = waiting[-1] if waiting else ""
-        return _OPERATORS.get(word.upper() if word in ("and", "or", "not") else word)
-
-    def joined(name: str) -> Filter:
-        parts = [joined("AND") if name == "OR" else single()]
-        while operator() == name:
-            waiting.pop()
-            parts.append(joined("AND") if name == "OR" else single())
-        return Joined(name, tuple(parts)) if len(parts) > 1 else parts[0]
-
-    def single() -> Filter:
-        if operator() == "NOT":
-            waiting.pop()
-            return Joined("NOT", (single(),))
-        if waiting[-1:] == ["("]:
-            waiting.pop()
-            inner = joined("OR")
-            if not waiting or waiting.pop() != ")":
-                raise InputError(f"A parenthesis is not closed in {text!r}.")
-            return inner
-        words = []
-        while waiting and waiting[-1] not in "()" and not operator():
-            words.append(waiting.pop().replace('"', ""))
-        if not words:
-            raise InputError(
-                f"An activity is missing {f'before {waiting[-1]!r}' if waiting else 'at the end'} in {text!r}."
-            )
-        return _term(" ".join(words), vocabulary)
-
-    parsed = joined("OR")
-    if waiting:
-        raise InputError(f"AND or OR is missing before {waiting[-1]!r} in {text!r}.")
-    return parsed
-
-
-def _term(text: str, vocabulary: Vocabulary) -> Does | Has:
-    prefix, _, rest = text.partition(":")
-    if prefix.lower() == "has":
-        if rest.lower() not in POSSESSIONS:
-            raise InputError(f"has: takes one of {', '.join(POSSESSIONS)}, not {rest!r}.")
-        return Has(rest.lower())
-    bases, name = ((prefix.lower(),), rest.strip()) if prefix.lower() in BASES else (BASES, text)
-    return Does(text, tuple(concept.iri for concept in find_concepts(name, vocabulary)), bases)
-
-
-def terms(condition: Filter | None, wanted: bool = True) -> Iterator[tuple[Does | Has, bool]]:
-    """Each term, and whether it counts for a row (True) or against it."""
-    if isinstance(condition, Joined):
-        for part in condition.parts:
-            yield from terms(part, wanted != (condition.operator == "NOT"))
-    elif condition:
-        yield condition, wanted
 
 
 def concept_name(concept: Concept) -> str:
@@ -130,23 +39,24 @@ class Territory:
         if only is not None:
             local = local.filter(pl.col("siren").is_in(only.implode()))
         rows = (local.filter(pl.col("commune").is_in(communes)) if communes else local).collect()
-        sirens = rows["siren"].unique()
-        firms, sites = snapshot.tables.read("firms", sirens), snapshot.tables.read("sites", sirens)
+        sirens, vocabulary = rows["siren"].unique(), snapshot.vocabulary()
+        firms, sites, everywhere = (snapshot.tables.read(name, sirens) for name in ("firms", "sites", "establishments"))
         facts = snapshot.tables.shown("facts", personal, sirens)
-        grounds = _grounds(rows, firms, facts)
-        rows = with_firm(rows, firms).with_columns(
-            declared_naf=pl.coalesce("activity_code", "activity_2025", "firm_activity")
-        )
+        grounds = _grounds(everywhere, firms, facts, vocabulary).join(rows, on="siret", how="semi")
+        rows = _with_firm_record(with_firm(rows, firms), firms, everywhere)
         rows = rows.join(sites.select("siren", "site", "digest", website_status="status"), on="siren", how="left")
-        return cls(snapshot.vocabulary(), rows, facts, grounds)
+        return cls(vocabulary, rows, facts, grounds)
 
     def matching(self, term: Does) -> pl.DataFrame:
         on_basis = self.grounds.filter(pl.col("basis").replace("corrected", "observed").is_in(term.bases))
         return under(term, on_basis, self.vocabulary)
 
     def passing(self, condition: Filter | None) -> pl.Expr:
+        """Null where that turns on a value which the record lacks."""
         if condition is None:
             return pl.lit(True)
+        if isinstance(condition, Criterion):
+            return condition.test
         if isinstance(condition, Does):
             return pl.col("siret").is_in(self.matching(condition)["siret"].implode())
         if isinstance(condition, Has):
@@ -156,11 +66,17 @@ class Territory:
             return ~parts[0]
         return pl.all_horizontal(parts) if condition.operator == "AND" else pl.any_horizontal(parts)
 
-    def rows(self, condition: Filter | None) -> pl.DataFrame:
-        rows = self.establishments.filter(self.passing(condition))
-        for extra in (self._reasons(condition), self._contacts(rows, "phone"), self._contacts(rows, "email")):
+    def undecided(self, condition: Filter | None) -> pl.DataFrame:
+        """The establishments that may or may not pass."""
+        return self.establishments.filter(self.passing(condition).is_null())
+
+    def rows(self, condition: Filter | None, shown: Sequence[Does], keep_unknown: bool) -> pl.DataFrame:
+        """Those that pass, each with its grounds for the `shown` activities."""
+        rows = self.establishments.filter(self.passing(condition).fill_null(keep_unknown))
+        for extra in (self._reasons(shown), self._contacts(rows, "phone"), self._contacts(rows, "email")):
             rows = rows.join(extra, on="siret", how="left")
         websites = self.facts.filter(kind="website").group_by("siren").agg(website=pl.col("value").last())
+        forms = {code: legal_category_label(code) for code in rows["legal_category"].drop_nulls().unique()}
         listed = rows.join(websites, on="siren", how="left").select(
             "siret",
             "siren",
@@ -174,14 +90,15 @@ class Territory:
             *("basis", "match", "quotation", "source"),
             *("website", "website_status", "phone", "email", "firm_phone", "firm_email"),
             *("lon", "lat", "precision", "country"),
+            *("created", "firm_created", "firm_staff_band", "legal_category"),
+            legal_form=pl.col("legal_category").replace_strict(forms, default=None, return_dtype=pl.String),
         )
         return listed.with_columns(pl.col(pl.List(pl.String)).fill_null([])).sort(
-            "town", "name", "siret", nulls_last=True
+            "town", pl.coalesce("shop_name", "name"), "siret", nulls_last=True
         )
 
-    def _reasons(self, condition: Filter | None) -> pl.DataFrame:
-        found = [self.matching(term) for term, wanted in terms(condition) if wanted and isinstance(term, Does)]
-        matches = pl.concat([self.grounds.clear(), *found]).unique().sort(_GROUND)
+    def _reasons(self, shown: Sequence[Does]) -> pl.DataFrame:
+        matches = pl.concat([self.grounds.clear(), *map(self.matching, shown)]).unique().sort(_GROUND)
         names = {iri: concept_name(self.vocabulary.concepts[iri]) for iri in matches["concept"].unique()}
         named = pl.format("{}: {}", "basis", pl.col("concept").replace(names))
         columns = (pl.col("basis"), named.alias("match"), pl.col("quotation"), pl.col("source"))
@@ -206,18 +123,29 @@ def under(term: Does, grounds: pl.DataFrame, vocabulary: Vocabulary) -> pl.DataF
     return grounds.join(pairs.join(met, on="pair", how="semi"), on=pair, how="semi", nulls_equal=True)
 
 
-def _grounds(establishments: pl.DataFrame, firms: pl.DataFrame, facts: pl.DataFrame) -> pl.DataFrame:
-    keys = establishments.select("siren", "siret")
-    own = declared_activities(establishments, "siret").with_columns(source=pl.lit("SIRENE (establishment)"))
-    firm = keys.join(declared_activities(firms, "siren"), on="siren").drop("siren")
-    firm = firm.join(own, on=["siret", "concept", "counterpart"], how="anti", nulls_equal=True)
-    declared = pl.concat([own, firm.with_columns(source=pl.lit("SIRENE (firm)"))])
-    stated = facts.filter(pl.col("kind").is_in(CONCEPT_KINDS)).select(
-        "siren", "basis", "counterpart", concept="value", quotation="quote", source=pl.coalesce("author", "page")
+def _with_firm_record(rows: pl.DataFrame, firms: pl.DataFrame, everywhere: pl.DataFrame) -> pl.DataFrame:
+    """A firm's staff and date stand in for those of its only establishment, unless that is known to be a branch."""
+    records = firms.select("siren", "legal_category", firm_staff_band="staff_band", firm_created="created")
+    only = everywhere.filter("active").filter(pl.col("siren").is_unique())["siret"]
+    alone = pl.col("siret").is_in(only.implode()) & pl.col("head_office").fill_null(True)
+    return rows.join(records, on="siren").with_columns(
+        declared_naf=pl.coalesce("activity_code", "activity_2025", "firm_activity"),
+        **{
+            f"known_{name}": pl.coalesce(name, pl.when(alone).then(f"firm_{name}"))
+            for name in ("staff_band", "created")
+        },
     )
-    return pl.concat(
-        [
-            declared.with_columns(basis=pl.lit("declared"), quotation=pl.lit(None, pl.String)).select(_GROUND),
-            keys.join(stated, on="siren").select(_GROUND),
-        ]
+
+
+def _grounds(
+    establishments: pl.DataFrame, firms: pl.DataFrame, facts: pl.DataFrame, vocabulary: Vocabulary
+) -> pl.DataFrame:
+    declared = establishment_activities(establishments, firms).with_columns(
+        basis=pl.lit("declared"),
+        quotation=pl.lit(None, pl.String),
+        source=pl.when("own").then(pl.lit("SIRENE (establishment)")).otherwise(pl.lit("SIRENE (firm)")),
     )
+    stated = establishment_facts(facts, establishments, firms, vocabulary).with_columns(
+        concept="value", quotation="quote", source=pl.coalesce("author", "page")
+    )
+    return pl.concat([declared.select(_GROUND), stated.select(_GROUND)])

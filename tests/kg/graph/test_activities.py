@@ -35,6 +35,11 @@ def test_an_establishment_takes_its_firms_code_only_if_it_has_none():
     assert found.select("concept", "own").rows() == [(expand(f"naf:{POOL}"), True), (expand(f"naf:{SCHOOL}"), False)]
 
 
+def test_a_firms_code_that_is_only_the_commonest_of_several_passes_to_no_branch():
+    for seat, coded in [(None, 3), ("0", 4)]:
+        assert len(establishment_activities(*tables(SCHOOL, [SCHOOL, SCHOOL, POOL, None], seat))) == coded
+
+
 @pytest.mark.parametrize(
     "shown, firm, codes, expected",
     [

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kg import Enseigne, InputError
-from kg.search.territory.listing import parse_filter
+from kg.search.territory.filters import parse_filter
 from ontologies.vocabulary import load_vocabulary
 from tests.support.build import BAKER, CARPENTER, ELECTRICIAN
 
