@@ -154,13 +154,30 @@ class Enseigne:
         communes: Texts = (),
         epcis: Texts = (),
         departments: Texts = (),
+        near: str = "",
+        radius: float | str | None = None,
+        staff: str | int = "",
+        created: str | int = "",
+        legal_forms: Texts = (),
+        keep_unknown: bool = False,
         save: str | None = None,
         saved: str | None = None,
     ) -> Listing:
         """The complete set that passes a filter: `.rows` (a Polars frame), `.notes` and `.write(path)`."""
         from kg.tools.territory import Search, run_search
 
-        search = Search(where=where, communes=_listed(communes), epcis=_listed(epcis), departments=_listed(departments))
+        search = Search(
+            where=where,
+            communes=_listed(communes),
+            epcis=_listed(epcis),
+            departments=_listed(departments),
+            near=near,
+            radius=radius,
+            staff=str(staff),
+            created=str(created),
+            legal_forms=tuple(map(str, _listed(legal_forms))),
+            keep_unknown=keep_unknown,
+        )
         if saved and search != Search():
             raise InputError("A saved search has its own filter and area: give one or the other.")
         search, snapshot = Search.saved(self.workspace, saved) if saved else search, self.snapshot
