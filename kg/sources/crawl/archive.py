@@ -12,15 +12,18 @@ from typing import BinaryIO, Literal
 from urllib.parse import quote, unquote
 
 from warcio.archiveiterator import ArchiveIterator
+from warcio.bufferedreaders import ChunkedDataReader
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecord
 from warcio.statusandheaders import StatusAndHeaders, StatusAndHeadersParserException
 from warcio.warcwriter import WARCWriter
 
+from extractors.html.limits import MAX_BYTES
 from extractors.model import Page
 from kg.core.clock import instant
 from kg.core.storage import Storage
 from kg.core.urls import is_local, site_key
+from kg.sources.crawl.bodies import BadEncodingError, decompressed
 from ontologies.errors import EnseigneError
 
 FOLDER = "archive"
@@ -33,7 +36,7 @@ Status = Literal[
     "read",
     "script-only",  # fetched, but its text is written by scripts that were not run
     "stale",  # not read this time; the pages of `last_read` are kept
-    "unreachable",  # down, too slow, or it turned the crawler away
+    "unreachable",  # down, too slow, garbled, or it turned the crawler away
     "absent",  # no such name, page or file, or nothing that is a web page
     "robots",
     "refused",  # by our own guards: a private address, --offline, a forgotten domain
@@ -74,6 +77,7 @@ class Visit:
     forgotten: bool = False  # it is, or leads to, a domain that was removed on request
     kept: dict[str, str] = field(default_factory=dict)  # inner pages whose earlier copy stands: URL -> since when
     doubted: list[str] = field(default_factory=list)  # inner pages left out as not the site's
+    oldest_check: str | None = None  # when its other pages were last asked for, if this visit kept to the key ones
 
     @property
     def stale_since(self) -> str | None:
@@ -217,11 +221,18 @@ def _capture(record: ArcWarcRecord, max_bytes: int | None) -> Capture | None:
     url = fields.get_header("WARC-Target-URI")
     if not url or not content_type.lower().startswith(HTML_TYPES):
         return None
-    body = record.content_stream().read(None if max_bytes is None else max_bytes + 1)
+    chunked = http and "chunked" in (http.get_header("Transfer-Encoding") or "").lower()
+    stream = ChunkedDataReader(record.raw_stream) if chunked else record.raw_stream
+    body = stream.read(None if max_bytes is None else max_bytes + 1)
     while record.raw_stream.read(io.DEFAULT_BUFFER_SIZE):
         pass
     if getattr(record.raw_stream, "limit", 0):
         raise WarcError("it is cut or corrupt")
+    if encoding := http and http.get_header("Content-Encoding"):
+        try:
+            body = decompressed(body, encoding, max_bytes or MAX_BYTES)
+        except BadEncodingError:
+            raise WarcError(f"{url} is badly compressed ({encoding})") from None
     name = unquote(fields.get_header(NAME_FIELD) or "") or url
     page = Page(url, name, body, (fields.get_header("WARC-Date") or "")[:TO_THE_SECOND] + "Z", content_type)
     return Capture(page, http and http.get_header("ETag"), http and http.get_header("Last-Modified"))

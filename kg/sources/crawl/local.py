@@ -19,6 +19,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import INDEX_FILE, clean_url, domain_of, is_domain, is_local, site_key
 from kg.sources.crawl.archive import CODE_LENGTH, Capture, WarcError, read_warc
+from kg.sources.crawl.bodies import OVERSIZE, lightened
 from kg.sources.crawl.links import declared_url, priority
 from ontologies.errors import InputError
 
@@ -83,7 +84,7 @@ def _read_files(path: Path, files: dict[str, os.stat_result], settings: Settings
             body = (folder / name).read_bytes()
             is_markup = _MARKUP.search(body[:SNIFFED_BYTES]) and not body.startswith((b"%PDF", b"PK"))
             if PAGE_FILE.search(name) or is_markup:
-                bodies[name] = body
+                bodies[name] = _under_cap(body, f"{folder / name}", settings)
     if not bodies:
         return []
     home = _home(bodies)
@@ -98,9 +99,16 @@ def _read_files(path: Path, files: dict[str, os.stat_result], settings: Settings
 
 
 def _fits(size: int, name: str, settings: Settings) -> bool:
-    if size > settings.crawl_max_bytes:
-        log.warning("%s is skipped: it is larger than %d bytes (crawl_max_bytes).", name, settings.crawl_max_bytes)
-    return size <= settings.crawl_max_bytes
+    if size > (most := OVERSIZE * settings.crawl_max_bytes):
+        log.warning("%s is skipped: it is larger than %d bytes (%d times crawl_max_bytes).", name, most, OVERSIZE)
+    return size <= most
+
+
+def _under_cap(page: bytes, name: str, settings: Settings) -> bytes:
+    page, cut = lightened(page, settings.crawl_max_bytes)
+    if cut:
+        log.warning("%s: only its first %d bytes are read (crawl_max_bytes).", name, settings.crawl_max_bytes)
+    return page
 
 
 def _home(bodies: dict[str, bytes]) -> str:
@@ -133,7 +141,7 @@ def _read_archive(path: Path, compressed: bool, settings: Settings) -> list[Capt
     owner, left_out = None, 0
     try:
         with gzip.open(path) if compressed else path.open("rb") as stream:
-            for capture in read_warc(stream, settings.crawl_max_bytes):  # type: ignore[arg-type]
+            for capture in read_warc(stream, OVERSIZE * settings.crawl_max_bytes):  # type: ignore[arg-type]
                 page = capture.page
                 domain = "" if is_local(page.url) else domain_of(page.url)
                 owner = domain if owner is None else owner
@@ -141,7 +149,7 @@ def _read_archive(path: Path, compressed: bool, settings: Settings) -> list[Capt
                 if domain != owner or (key not in latest and len(latest) >= settings.local_max_pages):
                     left_out += 1
                 elif _fits(len(page.body), page.url, settings):
-                    latest[key] = replace(capture, etag=None, modified=None)
+                    latest[key] = Capture(replace(page, body=_under_cap(page.body, page.url, settings)))
     except WarcError as error:
         raise InputError(f"{path} cannot be read: {error}.") from None
     if left_out:

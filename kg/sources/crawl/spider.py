@@ -14,8 +14,9 @@ from kg.core.urls import bare_host, clean_url, host_of, is_domain, site_key
 from kg.sources.crawl import links
 from kg.sources.crawl.archive import Capture
 from kg.sources.crawl.fetcher import Fetcher
-from kg.sources.crawl.guard import Failure, FetchError
+from kg.sources.crawl.guard import ChallengeError, Failure, FetchError
 from kg.sources.crawl.rendering import RenderError, ScriptRenderer
+from kg.sources.crawl.revisits import reads_the_same, tells_the_same
 from kg.sources.crawl.stand_ins import InnerPages
 
 FRAME = -1
@@ -23,6 +24,7 @@ MAX_FORWARDS = 3
 MAX_SITEMAPS = 3
 SMALL_PAGE = 2000  # bytes; it may only forward to the real page
 MAX_FAILURES_IN_A_ROW = 3
+REFUSALS_IN_A_PREVIEW = 2  # the bare name may be a host's default page while `www` is the site
 # Of the ways in which a site's variants failed, the one that says most about the site.
 TELLING: list[Failure] = ["refused", "down", "absent"]
 
@@ -33,6 +35,8 @@ class SiteCrawl:
 
     captures: list[Capture] = field(default_factory=list)  # home page first
     skipped: list[str] = field(default_factory=list)  # why each missing page is missing
+    rendered: bool = False  # its home page was
+    brief: bool = False  # some known pages were kept without being asked for
     unrendered: str = ""  # why a script-only site was not rendered
     kept: dict[str, str] = field(default_factory=dict)  # URL -> why its earlier copy is among the captures
     foreign: list[str] = field(default_factory=list)  # URLs that answered with something that is not the site's
@@ -51,20 +55,32 @@ class SiteCrawl:
         return fresh
 
 
-class Spider:
-    """`known` pages are asked for conditionally. A `doubted` URL is read again only once it has some of the site."""
+@dataclass(frozen=True)
+class CrawlPlan:
+    """What a crawl starts from, and how far it goes."""
 
-    def __init__(
-        self, site: str, fetcher: Fetcher, renderer: ScriptRenderer, known: Sequence[Capture], doubted: Collection[str]
-    ) -> None:
+    known: Sequence[Capture] = ()  # from the archive, home page first; they are asked for conditionally
+    doubted: Collection[str] = ()  # URLs that are read again only once they have some of the site
+    brief: bool = False  # while the key pages tell the same, the other known pages are not asked for
+    preview: int | None = None  # only this many pages, with as few requests as can be
+    begun: SiteCrawl = field(default_factory=SiteCrawl)  # a preview just made, whose pages are not asked for again
+
+
+class Spider:
+    """Its key pages are the home page, its frames, the legal notice and the contact page."""
+
+    def __init__(self, site: str, fetcher: Fetcher, renderer: ScriptRenderer, plan: CrawlPlan) -> None:
         self.site, self.fetcher, self.renderer, self.settings = site, fetcher, renderer, fetcher.settings
-        self.known_home, self.doubted = known[0] if known else None, set(map(site_key, doubted))
-        self.known = {site_key(capture.page.url): capture for capture in known}
-        self.crawl, self.seconds, self.failures, self.rendering = SiteCrawl(), 0.0, 0, False
+        self.plan, self.brief = plan, plan.brief
+        self.known_home, self.doubted = plan.known[0] if plan.known else None, set(map(site_key, plan.doubted))
+        self.known, self.fetched = _by_key(plan.known), _by_key(plan.begun.captures)
+        self.crawl = SiteCrawl(rendered=plan.begun.rendered, unrendered=plan.begun.unrendered)
+        self.seconds, self.failures = 0.0, 0
         self.queue: list[tuple[int, int, str]] = []
         self.order = count()
         self.queued: set[str] = set()
-        self.scope, self.root, self.has_legal = "", "", False
+        self.scope, self.root = "", ""
+        self.missing = {links.LEGAL, links.CONTACT}  # the ranks of which no page has been seen yet
         self.copied_from: set[str] = set()
 
     async def run(self) -> SiteCrawl:
@@ -84,13 +100,15 @@ class Spider:
         self.crawl.captures.append(home)
         self.queued.add(site_key(url))
         self._follow(found, first_level=True)
-        missing = {links.LEGAL, links.CONTACT} - {rank for rank, _, _ in self.queue}
-        if missing and not await self._read_sitemaps(url):
+        self._compare(self.known_home, home)
+        if self.missing and not self.plan.preview and (self.brief or not await self._read_sitemaps(url)):
             self._add_unlinked()
         await self._read_queue(splash=found.is_shell)
         return self.crawl
 
     async def _home(self) -> tuple[Capture, links.Outline]:
+        if begun := self.plan.begun.captures:
+            return begun[0], links.outline(begun[0].page)
         home = await self._first_answer()
         found = links.outline(home.page)
         for _ in range(MAX_FORWARDS):
@@ -109,7 +127,7 @@ class Spider:
         if found.script_only:
             try:
                 home = await self.renderer.render(home)
-                self.rendering, found = True, links.outline(home.page)
+                self.crawl.rendered, found = True, links.outline(home.page)
             except RenderError as error:
                 self.crawl.unrendered = f"its text is written by scripts, and {error}"
         return home, found
@@ -118,37 +136,47 @@ class Spider:
         urls = links.variants(self.site)
         if earlier := self.known_home:
             urls.sort(key=lambda url: urljoin(url, "/") != urljoin(earlier.page.url, "/"))
-        failures = []
-        for url in urls:
+        failures: list[FetchError] = []
+        tried = set()
+        for variant in urls:
             try:
-                return await self._fetch(url)
+                if (url := await self.fetcher.usual_variant(variant)) not in tried:
+                    tried.add(url)
+                    return await self._fetch(url)
             except FetchError as error:
                 # The server has spoken: asking under another name would only get round its answer.
-                if error.kind in ("forgotten", "robots", "unusable"):
+                if error.kind in ("forgotten", "robots", "unusable") or isinstance(error, ChallengeError):
                     raise
                 failures.append(error)
+            if self.plan.preview and sum(error.answered for error in failures) >= REFUSALS_IN_A_PREVIEW:
+                break
         answered = [error for error in failures if error.answered]
         raise min(answered or failures, key=lambda error: TELLING.index(error.kind))
 
     async def _fetch(self, url: str) -> Capture:
-        known = self.known.get(site_key(url))
+        if (key := site_key(url)) in self.fetched:
+            return self.fetched[key]
+        known = self.known.get(key)
         reply = await self.fetcher.get(url, known)
         self.seconds += reply.seconds
         if known and reply.status == HTTPStatus.NOT_MODIFIED:
             return known
+        if reply.cut:
+            self.crawl.skipped.append(f"only the first {len(reply.body):,} bytes of {reply.url} were read")
         page = Page(reply.url, reply.url, reply.body, timestamp(), reply.content_type)
+        if known and reads_the_same(known.page, page):
+            page = known.page
         return Capture(page, reply.headers.get("etag"), reply.headers.get("last-modified"))
+
+    def _compare(self, known: Capture | None, fresh: Capture | None) -> None:
+        """A key page that came, went or tells something else makes the visit a full one."""
+        if self.brief and (known or fresh):
+            self.brief = bool(known and fresh and tells_the_same(known.page, fresh.page))
 
     async def _as_outage(self, error: FetchError, known: Capture | None) -> FetchError:
         """Challenges often stand at an address that robots.txt forbids. That is no ban on the page itself."""
-        if error.kind == "robots" and known:
-            try:
-                rules = await self.fetcher.robots(known.page.url)
-            except FetchError:
-                return error
-            if rules.can_fetch(known.page.url, self.fetcher.token):
-                reason = f"{known.page.url} redirects to a page that robots.txt forbids"
-                return FetchError("down", reason, answered=True)
+        if error.kind == "robots" and known and await self.fetcher.allows(known.page.url):
+            return FetchError("down", f"{known.page.url} redirects to a page that robots.txt forbids", answered=True)
         return error
 
     def _inside(self, url: str) -> bool:
@@ -160,7 +188,7 @@ class Spider:
             url = self.root + url.split("/", 3)[3]
         if self._inside(url) and (key := site_key(url)) not in self.queued:
             self.queued.add(key)
-            self.has_legal |= rank == links.LEGAL
+            self.missing.discard(rank)
             heapq.heappush(self.queue, (rank, next(self.order), url))
 
     def _rank(self, url: str, anchor: str = "") -> int:
@@ -169,11 +197,12 @@ class Spider:
 
     def _follow(self, found: links.Outline, first_level: bool) -> None:
         for frame in found.frames:
-            self._add(frame, FRAME if first_level else links.ORDINARY)
+            self._add(frame, FRAME if first_level and (found.is_shell or not self.plan.preview) else links.ORDINARY)
         if found.forward:
             self._add(found.forward, links.ORDINARY)
+        sought = {links.LEGAL, *self.missing}
         for url, anchor in found.links.items():
-            if (rank := self._rank(url, anchor)) == links.LEGAL or first_level:
+            if (rank := self._rank(url, anchor)) in sought or first_level:
                 self._add(url, rank)
 
     def _add_unlinked(self) -> None:
@@ -216,20 +245,26 @@ class Spider:
         captures = self.crawl.captures
         seen = {site_key(captures[0].page.url), captures[0].page.body}
         pages = InnerPages(captures[0].page, self.known_home.page if self.known_home else None)
-        for _ in range(2 * self.settings.crawl_max_pages):
-            if not self.queue or len(captures) >= self.settings.crawl_max_pages:
+        most = min(self.plan.preview or self.settings.crawl_max_pages, self.settings.crawl_max_pages)
+        for _ in range(most if self.plan.preview else 2 * most):
+            if not self.queue or len(captures) >= most:
                 break
             rank, _, url = heapq.heappop(self.queue)
             known = self.known.get(key := site_key(url))
-            capture = await self._inner(url, known)
+            # Deeper pages matter only for a legal notice or a contact page that the home page does not link to.
+            opens = rank == FRAME or (splash and rank > links.CONTACT)
+            if opens or rank <= links.CONTACT:
+                self._compare(known, capture := await self._inner(url, known))
+            elif self.brief and known and await self.fetcher.allows(url):
+                capture, self.crawl.brief = known, True
+            else:
+                capture = await self._inner(url, known)
             if capture and site_key(capture.page.url) not in seen:
                 capture = self.crawl.chosen(capture, known, pages, key in self.doubted)
             if not capture or site_key((page := capture.page).url) in seen or not self._inside(page.url):
                 continue
-            # Deeper pages matter only for a legal notice that the home page does not link to.
-            opens = rank == FRAME or (splash and rank > links.CONTACT)
             splash &= not opens
-            if opens or self.rendering or not self.has_legal or len(page.body) < SMALL_PAGE:
+            if opens or self.crawl.rendered or self.missing or len(page.body) < SMALL_PAGE:
                 self._follow(links.outline(page), first_level=opens)
             if page.body not in seen:
                 seen |= {site_key(page.url), page.body}
@@ -246,13 +281,15 @@ class Spider:
         except FetchError as failure:
             self.seconds += time.monotonic() - started if failure.kind != "absent" else 0
             self.failures += failure.kind == "down" and not failure.answered
+            if isinstance(failure, ChallengeError):
+                self.failures = MAX_FAILURES_IN_A_ROW
             error = await self._as_outage(failure, known)
             if not known or error.kind in ("robots", "forgotten") or (error.kind == "absent" and error.answered):
                 self.crawl.skipped.append(str(error))
                 return None
             self.crawl.kept[known.page.url] = str(error)
             return known
-        if self.rendering and links.outline(capture.page).script_only:
+        if self.crawl.rendered and links.outline(capture.page).script_only:
             return await self._rendered(capture)
         return capture
 
@@ -265,3 +302,7 @@ class Spider:
             return capture
         finally:
             self.seconds += time.monotonic() - started
+
+
+def _by_key(captures: Sequence[Capture]) -> dict[str, Capture]:
+    return {site_key(capture.page.url): capture for capture in captures}

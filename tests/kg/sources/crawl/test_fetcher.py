@@ -6,6 +6,7 @@ import ssl
 import struct
 import subprocess
 import threading
+import time
 from itertools import pairwise
 
 import pytest
@@ -14,7 +15,7 @@ from werkzeug.serving import make_server
 from werkzeug.utils import redirect
 
 from kg.core.settings import Settings
-from kg.sources.crawl import fetcher, visit_sites
+from kg.sources.crawl import connection, fetcher, pacing, visit_sites
 from kg.sources.crawl.guard import FetchError
 from tests.support.web import endless, in_turn, page, slow
 
@@ -65,6 +66,36 @@ def test_hosts_are_crawled_at_once(web, archive):
     assert {visit.status for visit in visit_sites(sites, archive, Settings(**web.settings)).values()} == {"read"}
 
 
+def test_hosts_that_share_a_server_share_its_places(web, archive):
+    present, crowds = [], []
+
+    def home(request):
+        present.append(request)
+        time.sleep(0.1)
+        crowds.append(len(present))
+        present.pop()
+        return page("A")
+
+    sites = [web.site(f"{n}.example", {"/": home}) for n in range(6)]
+    visit_sites(sites, archive, Settings(**web.settings, crawl_server_requests=2))
+    assert len(crowds) == 6 and max(crowds) <= 2
+
+
+def test_hosts_that_share_a_server_share_its_pace(web, archive):
+    sites, started = [web.site(f"{n}.example", "User-agent: *\nDisallow: /") for n in range(6)], time.monotonic()
+    visit_sites(sites, archive, Settings(**web.settings | {"crawl_delay": 0.2}, crawl_server_requests=2))
+    assert len(web.hits) == 6 and web.hits[-1].started - started >= 0.5
+
+
+def test_idle_hosts_are_forgotten_and_those_to_wait_for_are_not(monkeypatch):
+    monkeypatch.setattr(pacing, "REMEMBERED", 3)
+    hosts = pacing.Recent(lambda: pacing.HostPace(delay=60))
+    waiting, idle = hosts["waiting"], hosts["idle"]
+    waiting.last = time.monotonic()
+    assert all(hosts[str(number)].wait == 0 for number in range(5))
+    assert hosts["waiting"] is waiting and hosts["idle"] is not idle
+
+
 def test_retry_after_is_waited_for(web, visit):
     site = web.site("a.example", {"/": in_turn(Response(status=429, headers={"Retry-After": "1"}), page("A"))})
     assert visit(site).status == "read" and gaps(web)[1] >= 1
@@ -94,16 +125,11 @@ def test_a_bad_reply_is_given_up_with_its_reason(web, visit, answer, reason):
     assert visited.digest is None and reason in visited.reason
 
 
-def test_a_compressed_page_is_stored_plain(web, visit, archive):
-    answer = Response(gzip.compress(page("A").encode()), mimetype="text/html", headers={"Content-Encoding": "gzip"})
-    assert archive.pages(visit(web.site("a.example", {"/": answer})).site)[0].body == page("A").encode()
-
-
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
 def test_a_certificate_is_checked_against_the_name_and_not_the_address(web, visit, tmp_path, monkeypatch):
     command = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key -out cert -subj /CN=a"
     subprocess.run([*command.split(), "-addext", "subjectAltName=DNS:a.example"], cwd=tmp_path, check=True)
-    monkeypatch.setattr(fetcher, "certificates", lambda: ssl.create_default_context(cafile=tmp_path / "cert"))
+    monkeypatch.setattr(connection, "certificates", lambda: ssl.create_default_context(cafile=tmp_path / "cert"))
     server = make_server("127.0.0.1", 0, web, threaded=True, ssl_context=(tmp_path / "cert", tmp_path / "key"))
     threading.Thread(target=server.serve_forever, daemon=True).start()
     for host in ("a.example", "b.example"):

@@ -1,6 +1,8 @@
 import socket
 
 import pytest
+from dnslib.server import DNSLogger, DNSServer
+from dnslib.zoneresolver import ZoneResolver
 from werkzeug.utils import redirect
 
 from kg.core.settings import Settings
@@ -45,6 +47,19 @@ def test_a_dns_outage_is_not_a_missing_name(monkeypatch, code, kind):
     with pytest.raises(FetchError) as failure:
         look_up("a.example", 80, Settings(offline=False))
     assert failure.value.kind == kind
+
+
+def test_the_chosen_dns_server_is_asked_in_place_of_the_systems():
+    zone = ZoneResolver("a.example. 60 IN AAAA ::1\na.example. 60 IN A 127.0.0.7")
+    (server := DNSServer(zone, "127.0.0.1", 0, logger=DNSLogger("error"))).start_thread()
+    settings = Settings(offline=True, dns_server=f"127.0.0.1:{server.server.server_address[1]}")
+    try:
+        assert look_up("a.example", 80, settings) == [("127.0.0.7", 80), ("::1", 80)]
+        with pytest.raises(FetchError, match="does not exist"):
+            look_up("b.example", 80, settings)
+    finally:
+        server.stop()
+        server.server.server_close()
 
 
 def test_a_name_that_resolves_to_loopback_gets_no_request(web, visit):

@@ -90,7 +90,7 @@ def test_a_file_of_another_kind_is_refused(tmp_path, name, message):
 
 
 def test_limits_on_pages_and_size_are_reported(tmp_path, caplog):
-    site = folder(tmp_path, {"index.html": "<p>", "contact.html": "<p>" * 50, "a.html": "<p>", "b.html": "<p>"})
+    site = folder(tmp_path, {"index.html": "<p>", "contact.html": "<p>" * 200, "a.html": "<p>", "b.html": "<p>"})
     assert [p.name for p in load_site(site, Settings(local_max_pages=3, crawl_max_bytes=99))] == [
         "index.html",
         "a.html",
