@@ -13,7 +13,7 @@ from collections import Counter
 from pathlib import Path
 
 from kg import Enseigne, Snapshot
-from kg.search.reconciliation import reconcile
+from kg.search.reconciliation import FIRMS
 
 FORMS = ("SARL", "SAS", "SA", "EURL", "SASU", "SNC", "SCI", "SELARL", "SCP", "SCM")
 METZ = "reference/sirene/metz_establishments.csv"
@@ -41,7 +41,7 @@ def measure(snapshot: Snapshot, seed: int) -> Counter[str]:
     firms = snapshot.tables.read("firms").select("siren", "name").drop_nulls()
     for siren, name in firms.iter_rows():
         query = {"query": garbled(name, rng), "properties": [{"pid": "town", "v": "Metz"}]}
-        first = next(iter(reconcile(snapshot, json.dumps({"q": query}))["q"]["result"]), {})
+        first = next(iter(FIRMS.reconcile(snapshot, json.dumps({"q": query}))["q"]["result"]), {})
         right = first.get("id") == siren
         counts.update(
             names=1, right=right, matched=first.get("match", False), wrongly=first.get("match", False) and not right

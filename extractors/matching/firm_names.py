@@ -19,7 +19,7 @@ _BY_ACTIVITY = {code: split_words(names) for code, names in data_table("trade_wo
 COMMON = word_group("trade_words", "common").union(*(words(" ".join(names)) for names in _BY_ACTIVITY.values()))
 LONGEST_NAME = 300  # characters
 _SHORTEST_PART = 3  # characters
-_ABBREVIATIONS: dict[str, str] = data_table("firm_names")["abbreviations"]
+ABBREVIATIONS: dict[str, str] = data_table("firm_names")["abbreviations"]
 _SPELT_OUT = PatternFile("firm_names").compile(r"\b<SPELT_OUT>\b")
 _DOTTED = re.compile(r"(?<![a-z])(?:(?:[a-z]\.)+[a-z](?![a-z])|(?:[a-z]\. )+[a-z](?:\.(?![a-z]\.)|$))")
 # "Ste" is "société" at either end of a name and before "de", and "sainte" elsewhere or before a hyphen.
@@ -69,7 +69,7 @@ def typed_words(text: str) -> list[str]:
 def expanded_words(text: str) -> list[str]:
     """`typed_words` with their abbreviations in full: "Ets St-Paul & Cie" gives ets, saint, paul, et, compagnie."""
     text = _SUR.sub("sur ", _SAINTE.sub("sainte", fold(text).strip())).replace("&", " et ")
-    return ["societe" if word == "ste" else _ABBREVIATIONS.get(word, word) for word in typed_words(text)]
+    return ["societe" if word == "ste" else ABBREVIATIONS.get(word, word) for word in typed_words(text)]
 
 
 def name_words(name: str) -> list[str]:

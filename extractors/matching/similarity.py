@@ -1,25 +1,15 @@
-"""How alike two names of firms are: `likeness` is a number that forgives slips, `agreement` a grade that does not."""
+"""How firmly a site bears a firm's name: a grade that forgives no slip. `linkage` is for names that people type."""
 
-import re
 from collections.abc import Collection, Iterable
 from enum import IntEnum
-from functools import lru_cache
 
-from rapidfuzz import fuzz, process
-from rapidfuzz.distance import OSA
+from rapidfuzz import fuzz
 
-from extractors.matching.firm_names import COMMON, LEGAL_FORMS, FirmName
+from extractors.matching.firm_names import COMMON, FirmName
 
-REORDERED = 0.98
-PARTIAL = 0.88  # below a match: "Dupont" is part of too many names
-OTHER_NUMBER = 0.85
-_PARTIAL_SLIPS = 1.5  # the least that a missing word costs
-_LENGTH_WEIGHT = 0.3  # of a partial likeness, the share that depends on how much of the longer name is shared
 _SAME_WORD = 88  # of 100
 _LONG_WORD = 10  # letters
 _SHORTEST_SURNAME = _FEWEST_INITIALS = 3
-_FORMS = sorted(LEGAL_FORMS)
-_NUMBER = re.compile("[0-9]+")
 
 
 class NameMatch(IntEnum):
@@ -33,47 +23,6 @@ class NameMatch(IntEnum):
     STATED = 5  # legal lines give the name
     WITHIN = 6  # one name is the other, with words for its trade or town
     SAME = 7
-
-
-def likeness(typed: FirmName, known: FirmName) -> float:
-    """From 0 to 1. Each slip costs one letter's share of the typed name."""
-    key, known_key = typed.key, known.key
-    if not key or not known_key:
-        return 0.0
-    slip = 1 / (len(key) + 1)
-    # A slip in a small word or a legal form makes a word that the key keeps.
-    slips = min(
-        OSA.distance(key, known_key),
-        OSA.distance(typed.spaced, known.spaced),
-        OSA.distance(typed.spaced, known.whole),
-        OSA.distance(typed.whole, known.whole),
-        *(1 + OSA.distance(shorter, known_key) for shorter in without_misspelt_form(typed)),
-    )
-    reordered = OSA.distance(_in_any_order(typed), _in_any_order(known))
-    found = max(
-        1 - slip * slips,
-        # Small words that agree are evidence too: "Au Pied Nogr" is surer than "Pied Nogr".
-        1 - OSA.distance(typed.joined, known.joined) / (len(typed.joined) + 1),
-        REORDERED * (1 - slip * reordered),
-        min(PARTIAL * _overlap(typed, known), 1 - _PARTIAL_SLIPS * slip),
-    )
-    return found if _NUMBER.findall(key) == _NUMBER.findall(known_key) else min(found, OTHER_NUMBER + found / 100)
-
-
-def strangeness(typed: FirmName, known: FirmName) -> tuple[int, int]:
-    """Parts names that are equally alike: by spacing, then because a letter is sooner lost or swapped than made up."""
-    return OSA.distance(typed.spaced, known.spaced), sum(
-        max(typed.key.count(letter) - known.key.count(letter), 0) for letter in set(typed.key)
-    )
-
-
-@lru_cache(maxsize=256)
-def without_misspelt_form(name: FirmName) -> list[str]:
-    """Its keys if the first or last word were a legal form with a slip."""
-    if name.forms or len(name.words) <= 1:
-        return []
-    ends = ((name.words[0], name.words[1:]), (name.words[-1], name.words[:-1]))
-    return ["".join(rest) for end, rest in ends if process.extractOne(end, _FORMS, scorer=OSA.distance, score_cutoff=1)]
 
 
 def agreement(name: FirmName, other: FirmName, towns: Collection[str] = ()) -> NameMatch:
@@ -107,18 +56,6 @@ def same_person(one: str, other: str) -> bool:
     """In any order, and whatever middle names the registry adds."""
     fewer, more = sorted((set(FirmName.of(name).words) for name in (one, other)), key=len)
     return len(fewer) > 1 and fewer <= more
-
-
-def _in_any_order(name: FirmName) -> str:
-    """Its key with the words sorted. Initials keep their order: "D L I" is not "D I L"."""
-    return "".join(sorted(name.words, key=lambda word: word if len(word) > 1 else ""))
-
-
-def _overlap(typed: FirmName, known: FirmName) -> float:
-    """High when one name's words are all in the other, and higher the more of it they are."""
-    shared = fuzz.token_set_ratio(" ".join(typed.words), " ".join(known.words)) / 100
-    shorter, longer = sorted((len(typed.key), len(known.key)))
-    return shared * (1 - _LENGTH_WEIGHT * (1 - shorter / longer))
 
 
 def _has(word: str, others: Iterable[str]) -> bool:

@@ -9,7 +9,7 @@ from kg import Enseigne
 from kg.core.files import data_folder
 from kg.demo.town import firms, registry_rows
 from kg.search.engine import search
-from kg.search.matching import match_name
+from kg.search.matching import Row, open_directory
 from kg.search.request import SearchRequest
 from kg.tools.workbench.bench import Bench
 from kg.web.figures import SnapshotCounts
@@ -142,11 +142,11 @@ def test_enrich_gives_both_editions(graphs, tmp_path):
 
 
 def test_a_name_is_reconciled_with_its_activity_in_either_edition(graphs):
-    def scores(graph):
-        verdicts = (match_name(graph.snapshot, ROOFER.name, activity=code) for code in ("4391", "43.41H", "96.02A"))
-        return [verdict.candidates[0].score for verdict in verdicts]
+    def clues(graph):
+        rows = (Row((ROOFER.name,), activities=(code,)) for code in ("4391", "43.41H", "96.02A"))
+        return [open_directory(graph.snapshot).match(row).links[0].clues[-1] for row in rows]
 
-    assert agreed(graphs, scores) == [100, 100, 95]
+    assert agreed(graphs, clues) == ["same_activity", "same_activity", "other_activity"]
 
 
 def test_pages_show_the_registrys_edition(graphs, loopback, page):  # noqa: F811

@@ -7,6 +7,7 @@ import pytest
 
 from extractors import parse_address
 from extractors.html.pagetext import FieldMatch
+from extractors.matching.linkage import Establishment, Listing, weigh
 from extractors.matching.places import communes_within
 from extractors.matching.similarity import NameMatch
 from extractors.matching.streets import closest_street, street_key
@@ -14,7 +15,6 @@ from extractors.model import Address, Evidence, PostalAddress, SiteReading
 from extractors.roles.locality import unify_addresses
 from kg.pipeline.firm_facts import matching_branch
 from kg.search.engine import search
-from kg.search.matching import Known, judge
 from kg.search.request import SearchRequest
 from kg.sources.geocode.communes import with_communes
 from kg.sources.registry import Selection
@@ -203,6 +203,6 @@ def test_a_rue_is_an_avenue_only_where_something_else_vouches_for_it():
 )
 def test_a_name_is_the_same_everywhere(written, registered):
     known = Firm(legal_name=registered)
-    assert judge(written, [Known("1", [registered])]).candidates[0].score == 100
+    assert weigh(Listing([written]), Establishment("1", names=[registered])).score == 100
     assert best_naming(known, SiteReading(names=[written]), SEEN.page)[0] == NameMatch.SAME
     assert guess_hosts(replace(known, legal_name=written))[0] == guess_hosts(known)[0]

@@ -14,13 +14,23 @@ from kg.core.tabular.cells import code, decimal, trimmed
 from kg.graph.snapshots import Snapshot
 from kg.sources.registry.combining import published
 from kg.tools.audit.sheet import check_writable, write_sheet
-from kg.tools.enrich.answers import COLUMNS, Answers
+from kg.tools.enrich.answers import COLUMNS, FIELDS, Answers
 from kg.tools.enrich.identifying import Identification
 from kg.tools.enrich.sheet import PREFIX
 from ontologies.errors import InputError
 from ontologies.vocabulary import load_vocabulary
 
 SURE = 0.9  # a website's confidence
+_AUDITED = (
+    "siren",
+    "status",
+    *FIELDS,
+    "website_confidence",
+    "registry_name",
+    "registry_town",
+    "declared_naf",
+    "searched",
+)
 
 
 def _stratum() -> pl.Expr:
@@ -63,9 +73,9 @@ def _enriched_rows(path: Path) -> pl.DataFrame:
     """The added columns are the last of their names, since the user's own may be called the same."""
     sheet = read_sheet(path, [name for name in COLUMNS if name.endswith("_confidence")], required=[()])
     positions = {title.strip().lower().replace(PREFIX, ""): str(place) for place, title in enumerate(sheet.header)}
-    if missing := [name for name in COLUMNS if name not in positions]:
+    if missing := [name for name in _AUDITED if name not in positions]:
         raise InputError(f"{path} is neither a review sheet nor a file from `enrich`: it has no column {missing[0]}.")
-    rows = sheet.cells.select(trimmed(pl.col(positions[name])).alias(name) for name in COLUMNS)
+    rows = sheet.cells.select(trimmed(pl.col(positions[name])).alias(name) for name in _AUDITED)
     return rows.with_columns(
         decimal(pl.col("website_confidence")),
         pl.col("status", "searched").str.to_lowercase(),

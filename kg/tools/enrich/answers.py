@@ -6,14 +6,16 @@ from typing import Any
 
 import polars as pl
 
+from extractors.model import PostalAddress
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import NUMBER, TEXT, disclosed
 from kg.sources.registry import Registry
-from kg.tools.enrich.identifying import Identification
+from kg.tools.enrich.identifying import MOST_CANDIDATES, Identification
 from ontologies.vocabulary import Vocabulary
 
 Row = dict[str, Any]
 FIELDS = ("website", "phone", "email", "observed_naf")
+_CANDIDATE = {"": TEXT, "_name": TEXT, "_address": TEXT, "_confidence": NUMBER}
 COLUMNS = pl.Schema(
     {
         "siren": TEXT,
@@ -22,6 +24,12 @@ COLUMNS = pl.Schema(
         **dict.fromkeys(("observed_naf_all", "observed_naf_2025"), TEXT),
         **{f"{field}_confidence": NUMBER for field in ("siren", *FIELDS)},
         **dict.fromkeys(("registry_name", "registry_town", "declared_naf", "searched", "note"), TEXT),
+        **dict.fromkeys(("siret", "registry_sign", "registry_address", "matched_on"), TEXT),
+        **{
+            f"candidate_{rank}{part}": kind
+            for rank in range(1, MOST_CANDIDATES + 1)
+            for part, kind in _CANDIDATE.items()
+        },
     }
 )
 _EXPLANATIONS = {
@@ -35,10 +43,12 @@ _SHOWN_REASONS = 2
 
 class Answers:
     def __init__(self, records: Registry, snapshot: Snapshot | None, personal: bool) -> None:
+        self.records = records
         self.firms = {row["siren"]: row for row in records.firms.iter_rows(named=True)}
         self.branches = {row["siret"]: row for row in records.establishments.iter_rows(named=True)}
         addresses = pl.concat([records.establishments, records.firm_addresses], how="diagonal")
         self.towns = dict(addresses.sort("head_office").select("siren", "town").drop_nulls().iter_rows())
+        self.heads = dict(records.establishments.filter("head_office").select("siren", "siret").iter_rows())
         self.personal = personal
         self.sites: dict[str, Row] = {}
         self.facts: defaultdict[tuple[str, str], list[Row]] = defaultdict(list)  # by firm and kind, surest first
@@ -70,6 +80,8 @@ class Answers:
         row = {"siren": identity.siren, "status": identity.status, "searched": "no"}
         if identity.siren and not identity.status:
             row |= self._of_firm(identity.siren, identity, notes)
+        for rank, candidate in enumerate(identity.candidates, 1):
+            row |= {f"candidate_{rank}{part}": cell for part, cell in zip(_CANDIDATE, candidate, strict=True)}
         return row | {"note": "; ".join(dict.fromkeys(notes)) or None}
 
     def _of_firm(self, siren: str, identity: Identification, notes: list[str]) -> Row:
@@ -79,7 +91,14 @@ class Answers:
             "registry_name": firm["name"],
             "registry_town": branch["town"] if branch else self.towns.get(siren),
             "declared_naf": (branch and branch["activity_code"]) or firm["activity_code"] or firm["activity_2025"],
+            "matched_on": identity.matched_on,
         }
+        # A row that names the firm as a whole is given its head office.
+        head = None if identity.siret or identity.is_local else firm["head_office"] or self.heads.get(siren)
+        row["siret"] = branch["siret"] if branch else head
+        if (shown := self.branches.get(row["siret"])) and firm["name"]:
+            address = PostalAddress(shown["number"], shown["street"], postcode=shown["postcode"], city=shown["town"])
+            row |= {"registry_sign": " | ".join(shown["shop_names"] or ()) or None, "registry_address": address.text}
         if obstacle := _obstacle(firm, branch):
             notes.append(obstacle[1])
             return row | {"status": obstacle[0]}

@@ -25,11 +25,12 @@ from kg.pipeline.opening import open_workspace
 from kg.pipeline.run import ListedLeads, add_firms, annotate, search_firms, start_aside
 from kg.pipeline.stages.gather import tells_more
 from kg.pipeline.stages.registry import services_reachable
+from kg.search.matching import Directory
 from kg.sources.registry import Registry
 from kg.sources.registry.combining import absent, joined, only, still_open
 from kg.sources.websites.guessing import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
-from kg.tools.enrich.identifying import Identification, identify, without_record
+from kg.tools.enrich.identifying import Identification, identify, with_establishment, without_record
 from kg.tools.enrich.lookup import STARTED, FirmLookup, Held, opened_at
 from kg.tools.enrich.sheet import Question, questions_of, read_list, write_enriched
 from kg.vocabularies.official.importing import ensure_imported
@@ -72,6 +73,7 @@ def enrich(
         sources = FirmLookup(aside, settings, _snapshot(workspace), started_at(stages / STARTED), held)
         identities = identify(questions, sources)
         answers = _answers(identities, _leads(identities, path, sources), sources, opened)
+        _locate(identities, answers.records)
         cells = {
             question: answers.of(one if one.status or one.siren in answers.firms else without_record(one, sources))
             for question, one in identities.items()
@@ -83,6 +85,14 @@ def enrich(
             for folder in [stages] if publish else [aside.registry, aside.websites]:
                 shutil.rmtree(folder, ignore_errors=True)
     return enrichment
+
+
+def _locate(identities: dict[Question, Identification], records: Registry) -> None:
+    """Gives a SIRET to the rows that have a SIREN and an address."""
+    located = [one for one in identities if one.siren and not one.siret and one.row.addresses]
+    if located:
+        directory = Directory.of_registry(records)
+        identities |= {one: with_establishment(identities[one], one, directory) for one in located}
 
 
 def _snapshot(workspace: Workspace) -> Snapshot | None:

@@ -31,7 +31,6 @@ from ontologies.vocabulary import Vocabulary
 
 STARTED = "registry/started"  # marks a run in its stages' folder until it ends
 Name = tuple[str, str | None, str | None]  # with its town and postcode
-Match = tuple[str, str | None, float | None]  # a SIREN, a SIRET and their confidence
 
 
 @dataclass
@@ -40,16 +39,21 @@ class Held:
 
     records: Registry = field(default_factory=no_firms)
     verdicts: pl.DataFrame = field(default_factory=lambda: empty("sites"))
-    names: dict[Name, Match] = field(default_factory=dict)
+    matches: dict[str, dict[str, Any]] = field(default_factory=dict)  # by row, what the registry's search settled
 
     @classmethod
     def of(cls, workspace: Workspace) -> "Held":
         kept = Snapshot(workspace.private)
         try:
-            names = {tuple(name): tuple(match) for name, match in json.loads(kept.manifest_path.read_bytes())}
+            matches = json.loads(kept.manifest_path.read_bytes())
             frames: dict[str, Any] = {name: pl.read_parquet(kept.tables.path(name), glob=False) for name in FRAMES}
-            return cls(Registry(**frames), kept.tables.read("sites"), names)
-        except (FileNotFoundError, ValueError, pl.exceptions.PolarsError):  # none yet, or damaged: all is redone
+            return cls(Registry(**frames), kept.tables.read("sites"), dict(matches))
+        except (
+            FileNotFoundError,
+            ValueError,
+            TypeError,
+            pl.exceptions.PolarsError,
+        ):  # none yet, or damaged: all is redone
             return cls()
 
     def save(self, workspace: Workspace, vocabulary: Vocabulary) -> None:
@@ -59,7 +63,7 @@ class Held:
                 getattr(self.records, name).write_parquet(scratch)
         kept.tables.write("sites", self.verdicts)
         vocabulary.save(kept.vocabulary_path)
-        write_text(kept.manifest_path, json.dumps(list(self.names.items())))
+        write_text(kept.manifest_path, json.dumps(self.matches))
 
     def verdicts_of(self, sirens: Collection[str]) -> pl.DataFrame:
         return self.verdicts.filter(pl.col("siren").is_in(list(sirens)))

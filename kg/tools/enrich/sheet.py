@@ -3,28 +3,33 @@
 import io
 import zipfile
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import polars as pl
 
+from extractors.text.wordlists import data_table
 from kg.core.progress import log
 from kg.core.tabular import ROW, Sheet, find_columns, header_key, read_sheet
 from kg.core.tabular.cells import code, per_distinct
 from kg.core.tabular.writing import table_format, write_file, write_table
 from kg.curation.site_lists import SITE_HEADERS
+from kg.search.matching import Row
 from kg.sources.registry.cleaning.foreign import foreign_country
 from kg.sources.registry.cleaning.identifiers import identifier_fault, with_identifiers
 from kg.sources.registry.columns import HEADERS as REGISTRY_HEADERS
 from kg.sources.registry.columns import headers_with
 from ontologies.errors import InputError
 
-_NAMES = ("name", "last_name", "commercial_name", "shop_name")
-_AS_IN_REGISTRY = ("siren", "siret", "nic", "town", "postcode", "commune_code", "country", "country_code")
-HEADERS = {field: REGISTRY_HEADERS[field] for field in _AS_IN_REGISTRY}
-HEADERS["name"] = [*(header for field in _NAMES for header in REGISTRY_HEADERS[field]), "trade name"]
-HEADERS["first_name"] = REGISTRY_HEADERS["first_name"]
-HEADERS["website"] = [*SITE_HEADERS, "site"]
+_ADDRESS = ("address", "number", "repetition", "street_type", "street", "supplement")
+_AS_IN_REGISTRY = ("siren", "siret", "nic", "first_name", "town", "postcode", "commune_code", "country", "country_code")
+_USUAL = {field: REGISTRY_HEADERS[field] for field in (*_AS_IN_REGISTRY, *_ADDRESS)} | {
+    "name": [*REGISTRY_HEADERS["name"], *REGISTRY_HEADERS["last_name"]],
+    "sign": [*REGISTRY_HEADERS["commercial_name"], *REGISTRY_HEADERS["shop_name"]],
+    "website": SITE_HEADERS,
+}
+_MORE: dict[str, list[str]] = data_table("list_columns")
+HEADERS = {field: [*_USUAL.get(field, ()), *_MORE.get(field, ())] for field in _USUAL | _MORE}
 PREFIX = "enseigne_"
 CODE_DIGITS = 5  # of a postcode, or of a commune's code
 QUOTED_HEADERS = 30
@@ -36,21 +41,15 @@ NO_IDENTIFIER = "no SIREN or SIRET"
 class Question:
     siren: str | None = None
     siret: str | None = None
-    name: str | None = None
-    town: str | None = None
-    postcode: str | None = None
+    row: Row = field(default_factory=Row)  # what it is matched by, failing an identifier
     website: str | None = None
     country: str | None = None  # None in France
     fault: str | None = None  # why its identifier is not used
 
-    @property
-    def is_placed(self) -> bool:
-        return bool(self.town or self.postcode)
-
 
 def read_list(path: Path, columns: Mapping[str, str]) -> Sheet:
     sheet = read_sheet(path, headers_with(_mapped(path, columns), HEADERS), required=[()])
-    if not sheet.found & {"siren", "siret", "name"}:
+    if not sheet.found & {"siren", "siret", "name", "sign", "phone", "mobile", "website"}:
         seen = ", ".join(cell[:QUOTED_CHARACTERS] for cell in sheet.header[:QUOTED_HEADERS] if cell.strip())
         raise InputError(
             f"{path} has no column of SIRENs, SIRETs or names. Its header reads: {seen}. "
@@ -60,14 +59,14 @@ def read_list(path: Path, columns: Mapping[str, str]) -> Sheet:
 
 
 def _mapped(path: Path, columns: Mapping[str, str]) -> dict[str, str]:
-    fields = {header_key(name): field for field, names in HEADERS.items() for name in (field, *names)}
+    fields = {header_key(name): ours for ours, names in HEADERS.items() for name in (ours, *names)}
     present = find_columns(path, list(columns.values())) if columns else frozenset()
-    for field, header in columns.items():
-        if header_key(field) not in fields:
-            raise InputError(f"--column takes one of {', '.join(HEADERS)}; not {field!r}.")
+    for name, header in columns.items():
+        if header_key(name) not in fields:
+            raise InputError(f"--column takes one of {', '.join(HEADERS)}; not {name!r}.")
         if header not in present:
             raise InputError(f"{path} has no column headed {header!r}.")
-    return {fields[header_key(field)]: header for field, header in columns.items()}
+    return {fields[header_key(name)]: header for name, header in columns.items()}
 
 
 def every_row(sheet: Sheet, filled: pl.DataFrame) -> pl.DataFrame:
@@ -88,11 +87,16 @@ def questions_of(sheet: Sheet) -> list[Question]:
     person = pl.concat_str("first_name", "name", separator=" ")
     # A first name goes with a surname, not with the name of a company for which it gives a contact.
     is_surname = header_key(sheet.header[sheet.layout.positions.get("name", [0])[0]]) == "nom"
+    street = pl.concat_str("street_type", "street", separator=" ", ignore_nulls=True)
+    number = pl.concat_str(pl.col("number").str.strip_suffix(".0"), "repetition", separator=" ", ignore_nulls=True)
+    line = pl.coalesce(pl.when(pl.col("street").is_not_null()).then(street), "address")
     rest = table.select(
+        *("sign", "supplement", "phone", "mobile", "website"),
+        address=pl.when(line.str.contains(r"^\d")).then(line).otherwise(number + " " + line),
+        whole_address=pl.when(pl.col("street").is_not_null()).then("address"),
         name=pl.coalesce(person, "name") if is_surname else "name",
         town=pl.coalesce("town", code(pl.col("commune_code"), CODE_DIGITS)),
         postcode=code(pl.col("postcode"), CODE_DIGITS),
-        website="website",
         country=per_distinct(table["country"].fill_null(table["country_code"]), foreign_country),
     )
     questions = []
@@ -100,8 +104,25 @@ def questions_of(sheet: Sheet) -> list[Question]:
         sound = [(siren, siret) for siren, siret, fault in readings if not fault]
         siren, siret = sound[0] if len({siren for siren, _ in sound}) == 1 else (None, None)
         fault = readings[0][2]
-        questions.append(Question(siren, siret, **others, fault=None if fault == NO_IDENTIFIER else fault))
+        fault = None if fault == NO_IDENTIFIER else fault
+        questions.append(Question(siren, siret, _row(others), others["website"], others["country"], fault))
     return questions
+
+
+def _row(cells: Mapping[str, str | None]) -> Row:
+    def given(*names: str) -> tuple[str, ...]:
+        return tuple(cell.strip() for name in names if (cell := cells[name]))
+
+    # A sign is not matched apart from the name beside it: another firm may trade under it in the same town.
+    names = given("name", "sign")
+    return Row(
+        names=(names[0], f"{names[0]} ({names[1]})") if len(set(names)) > 1 else names[:1],
+        addresses=given("address", "whole_address", "supplement"),
+        towns=given("town"),
+        postcodes=given("postcode"),
+        phones=given("phone", "mobile"),
+        sites=given("website"),
+    )
 
 
 def _identifiers(table: pl.DataFrame) -> list[tuple[str | None, str | None, str | None]]:

@@ -1,16 +1,21 @@
 """`/reconcile`, for OpenRefine and other clients of the Reconciliation Service API."""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
-from flask import Blueprint, Response, abort, request, url_for
+from flask import Blueprint, Response, abort, request
 from markupsafe import Markup
 
 from kg.search import reconciliation
+from kg.search.reconciliation import Service
 from kg.search.results import as_json
 from kg.web import context
 from ontologies.errors import Message
 
 blueprint = Blueprint("reconcile", __name__, url_prefix="/reconcile")
+
+View = Callable[..., Response]
 
 _CALLBACK = re.compile(r"[A-Za-z_$][\w$.]{0,99}", re.ASCII)
 _PREVIEW = Markup(
@@ -18,36 +23,47 @@ _PREVIEW = Markup(
 )
 
 
-@blueprint.route("", methods=["GET", "POST"])
-@blueprint.route("/", methods=["GET", "POST"])
-def service() -> Response:
+def _route(path: str, **options: Any) -> Callable[[View], View]:
+    """For both services."""
+
+    def register(view: View) -> View:
+        for prefix, service in (("", reconciliation.FIRMS), ("/establishments", reconciliation.ESTABLISHMENTS)):
+            blueprint.add_url_rule(
+                prefix + path, prefix + path or view.__name__, view, defaults={"service": service}, **options
+            )
+        return view
+
+    return register
+
+
+@_route("", methods=["GET", "POST"])
+@_route("/", methods=["GET", "POST"])
+def answer(service: Service) -> Response:
     if "queries" in request.values:
-        return _reply(reconciliation.reconcile(context.snapshot(), request.values["queries"]))
+        return _reply(service.reconcile(context.snapshot(), request.values["queries"]))
     if "extend" in request.values:
         return _reply(reconciliation.extend(context.snapshot(), request.values["extend"]))
     if request.method == "POST":
         abort(400, Message("Send a form with the field `queries` or `extend`."))
-    url = url_for(".service", _external=True).rstrip("/")
-    return _reply(reconciliation.manifest(context.snapshot(), url, request.url_root))
+    return _reply(service.manifest(context.snapshot(), request.base_url.rstrip("/"), request.url_root))
 
 
-@blueprint.get("/suggest/<any(entity, type, property):kind>")
-def suggest(kind: str) -> Response:
+@_route("/suggest/<any(entity, type, property):kind>")
+def suggest(service: Service, kind: str) -> Response:
     prefix, cursor = request.args.get("prefix", ""), _count("cursor") or 0
-    return _reply(reconciliation.suggested(context.snapshot(), kind, prefix, cursor))
+    return _reply(service.suggested(context.snapshot(), kind, prefix, cursor))
 
 
-@blueprint.get("/properties")
-def properties() -> Response:
-    return _reply(reconciliation.proposed_properties(_count("limit")))
+@_route("/properties")
+def properties(service: Service) -> Response:
+    return _reply(service.proposed_properties(_count("limit")))
 
 
-@blueprint.get("/preview")
-def preview() -> Response:
-    if not (firm := reconciliation.firm_of(context.snapshot(), request.args.get("id", ""))):
+@_route("/preview")
+def preview(service: Service) -> Response:
+    if not (lines := reconciliation.preview(context.snapshot(), request.args.get("id", ""))):
         abort(404, Message("No firm has this identifier."))
-    lines = [firm.summary, *(reconciliation.PROPERTIES[name][1](firm) for name in ("address", "website"))]
-    page = _PREVIEW.format(reconciliation.name_of(firm), Markup("<br>").join(filter(None, lines)))
+    page = _PREVIEW.format(lines[0], Markup("<br>").join(lines[1:]))
     # Unlike the other pages, this one is shown in another application's frame.
     return Response(page, mimetype="text/html", headers={"Content-Security-Policy": "default-src 'none'"})
 

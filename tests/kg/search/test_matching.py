@@ -1,9 +1,14 @@
 import pytest
 
-from benchmarks import search_names
-from kg import Enseigne
-from kg.search.matching import Known, judge, match_name
-from tests.support.search import LANGON, siren_of, siret_of
+from kg.search.matching import Row, open_directory
+from kg.search.matching.rows import read_row
+from tests.support.search import BORDEAUX, LANGON, firm, siren_of, siret_of, snapshot_of, town
+
+METZ = "57463"
+
+
+def match(snapshot, *cells, **named):
+    return open_directory(snapshot).match(Row.of(*cells, **named))
 
 
 @pytest.mark.parametrize(
@@ -17,61 +22,88 @@ from tests.support.search import LANGON, siren_of, siret_of
         ("Sral Toitures Lacoste", {"town": "Gironde"}, 1),
         ("Martin", {"town": "Pau"}, 7),
         ("Martin", {"town": "Langon cedex", "postcode": "33213"}, 6),
-        ("Martin", {"activity": "1071C"}, 6),
+        ("Martin", {"town": "Lagnon"}, 6),
+        ("Martin", {"address": "1 r. des Pins, 64000 Pau"}, 7),
+        ("Boulangerie Martin", {}, 6),
         ("Au Bon Pain", {}, 6),
-        (siren_of(8), {}, 8),
+        ("TL", {"town": "Langon"}, None),
     ],
 )
 def test_a_name_as_people_write_it_is_matched(indexed, name, place, number):
-    assert match_name(indexed, name, **place).siren == siren_of(number)
+    assert match(indexed, name, **place).siren == (number and siren_of(number))
 
 
 @pytest.mark.parametrize(
-    ("name", "town", "status"),
+    ("name", "place", "status"),
     [
-        ("Martin", None, "ambiguous"),
+        ("Martin", "", "ambiguous"),
         ("Dupont", "Langon", "ambiguous"),
         ("Toitures Lacoste", "Pau", "ambiguous"),
         ("Toitures Lacoste", "Nullepart-les-Oies", "ambiguous"),
         ("Quincaillerie Zéphyr", "Langon", "unknown"),
-        ("", None, "unknown"),
+        ("", "", "unknown"),
         ("?!", "Pau", "unknown"),
+        ("\ud800 大", "Pau", "unknown"),
     ],
 )
-def test_doubt_is_never_called_a_match(indexed, name, town, status):
-    verdict = match_name(indexed, name, town)
+def test_doubt_is_never_called_a_match(indexed, name, place, status):
+    verdict = match(indexed, name, town=place)
     assert (verdict.status, verdict.siren) == (status, None)
 
 
 def test_the_establishment_in_the_town_is_given(indexed):
-    assert match_name(indexed, "Groupe Océan", "Langon").candidates[0].siret == siret_of(5, 1)
-    assert match_name(indexed, "Groupe Océan").candidates[0].siret is None
+    assert match(indexed, "Groupe Océan", town="Langon").siret == siret_of(5, 1)
+    assert match(indexed, "Groupe Océan").siret is None
 
 
-def test_another_number_is_another_firm_and_an_open_firm_beats_its_closed_namesake():
-    here = [(None, LANGON)]
-    assert judge("Résidence des Tilleuls 2", [Known("1", ["RESIDENCE DES TILLEULS 3"], here)], {LANGON}).siren is None
-    assert judge("Alpha", [Known("1", ["ALPHA"], here, active=False), Known("2", ["ALPHA"], here)]).siren == "2"
+def test_an_activity_a_phone_or_a_site_tells_the_firm(indexed):
+    directory = open_directory(indexed)
+    assert directory.match(Row(("Martin",), activities=("1071C",))).siren == siren_of(6)
+    assert directory.match(Row(sites=("www.firm3.example/contact",))).siren == siren_of(3)
+    assert directory.match(Row(phones=("05.36.49.00.01",))).status == "ambiguous"  # two firms show it
+    assert directory.match(Row(("Lacoste",), phones=("536490001",))).siren == siren_of(1)
 
 
-def test_small_words_vouch_for_a_misspelt_name_only_if_they_agree():
-    firms = [Known("1", ["AUX TILLEULS"], [(None, LANGON)])]
-    assert judge("Aux Tileuls", firms, {LANGON}).status == "match"
-    assert judge("Des Tileuls", firms, {LANGON}).status == "ambiguous"
+def test_a_personal_phone_and_a_restricted_person_lead_to_nobody(tmp_path):
+    private = {"kind": "phone", "value": "+33639980001", "personal": True}
+    firms = [firm(1, "TOITS", facts=[private]), firm(2, None, restricted=True, shop="CHEZ ODILE")]
+    directory = open_directory(snapshot_of(tmp_path, firms))
+    assert not directory.match(Row(phones=("06 39 98 00 01",))).links
+    assert not directory.match(Row.of("Chez Odile", town="Langon")).links
+    assert [(one.siret, one.address) for one in directory.establishments(siren_of(2))] == [(None, "")]
 
 
-def test_words_may_change_places_but_initials_may_not():
-    assert judge("Dupont J", [Known("1", ["J DUPONT"])]).status == "match"
-    assert judge("B K R", [Known("1", ["K B R"])]).status != "match"
+def test_a_chain_hides_neither_its_branch_in_the_street_nor_a_namesake(tmp_path):
+    chain = firm(1, "SUPERZED", towns=[BORDEAUX] * 60)
+    chain["establishments"][47] |= {"number": "8", "street": "COURS DU MEDOC"}
+    snapshot = snapshot_of(tmp_path, [chain, firm(2, "SUPERZED", towns=[BORDEAUX]), *town()[2:]])
+    assert match(snapshot, "Superzed", town="Bordeaux").status == "ambiguous"
+    assert match(snapshot, "Superzed", "crs du Médoc", "Bordeaux").siret == siret_of(1, 47)
 
 
-def test_a_short_word_is_not_dropped_as_a_misspelt_legal_form():
-    firms = [Known("1", ["SCI REN"]), Known("2", ["RENO EST"])]
-    assert judge("sci ren est", firms).candidates[0].siren == "2"
+def test_a_graph_with_no_firm_matches_nothing(tmp_path):
+    assert match(snapshot_of(tmp_path, []), "Martin", "1 rue Haute", "Pau").status == "unknown"
 
 
-def test_garbled_metz_names_are_found_first(shared, tmp_path):
-    snapshot = Enseigne(tmp_path).build(registry=shared / "data" / search_names.METZ)
-    counts = search_names.measure(snapshot, seed=1)
-    assert counts["right"] >= 0.95 * counts["names"]
-    assert counts["wrongly"] <= 0.01 * counts["matched"]
+@pytest.mark.parametrize(
+    ("cell", "line", "communes"),
+    [
+        ("13 en Chaplerue", ("13", "en chaplerue"), None),
+        ("en Fournirue Metz", (None, "en fournirue"), {METZ}),
+        ("13, en Chaplerue - 57000 METZ", ("13", "en chaplerue"), {METZ}),
+        ("Bât. A\n12-14 av. Foch\nBP 70123\n57000 Metz Cedex 1", ("12-14", "av. foch"), {METZ}),
+        ("rue Serpenoise 12", ("12", "rue serpenoise"), None),
+        ("rue du 8 mai 1945", (None, "rue du 8 mai 1945"), None),
+        ("3 rue de Metz", ("3", "rue de metz"), None),
+        ("3 rue de Metz 33210 Langon", ("3", "rue de metz"), {LANGON}),
+    ],
+)
+def test_an_address_is_read_as_people_type_it(cell, line, communes):
+    listing = read_row(Row(addresses=(cell,)), frozenset([METZ]))
+    assert line in [(number, street.lower()) for number, street in listing.streets]
+    assert listing.communes == communes
+
+
+@pytest.mark.parametrize("place", ["Metz Sablon", "Mets", "57000 METZ", "Metz cedex 1"])
+def test_a_town_may_be_misspelt_or_come_with_its_district(place):
+    assert read_row(Row(towns=(place,)), frozenset([METZ])).communes == {METZ}

@@ -1,0 +1,276 @@
+"""Which establishment a row of a list is. Clues add up in bits of evidence, weighed in `data/fr/linkage.toml`."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import cos, hypot, radians
+from typing import Literal
+
+import numpy as np
+
+from extractors.matching.firm_names import COMPANY_FORMS, FirmName
+from extractors.matching.name_alignment import words_of
+from extractors.matching.name_evidence import NameEvidence, Surroundings, name_evidence
+from extractors.matching.rarity import Rarity
+from extractors.matching.streets import Tolerance, same_street, street_key
+from extractors.model import PostalAddress
+from extractors.text.wordlists import data_table, split_words
+from ontologies.places import Commune, places
+from ontologies.text import words
+
+Status = Literal["match", "ambiguous", "unknown"]
+Point = tuple[float, float]  # longitude, latitude
+
+_TABLE = data_table("linkage")
+_RIVALS, _CLUES, _PREFERENCES, _VERDICTS, _METRES = (
+    _TABLE[name] for name in ("rivals", "clues", "preferences", "verdicts", "metres")
+)
+_BITS, _SCORES = zip(*_VERDICTS["scale"], strict=True)
+_PROPERTY_FORMS = frozenset(split_words(_TABLE["words"]["property_forms"]))
+_SAME_STREET = Tolerance.TRAILING_WORDS | Tolerance.MISSING_WORDS
+_AREAS = {
+    words(area)[0] for kind in ("zone", "building") for area in split_words(data_table("streets")["in_text"][kind])
+}
+_HOUSE_NUMBER = re.compile(r"[1-9]\d*")
+_METRES_A_DEGREE = 111_200
+_ELSEWHERE = {"other_street", "far", "other_town"}
+_NO_COUNTS = Rarity()
+
+
+@dataclass(frozen=True)
+class Listing:
+    """What a row says of a business. Any part may be missing. Several names or lines are alternatives."""
+
+    names: Sequence[str] = ()
+    streets: Sequence[tuple[str | None, str]] = ()  # each with its house number
+    communes: Collection[str] | None = None  # INSEE codes; None for anywhere, empty for a place that is not known
+    point: Point | None = None
+    phones: Collection[str] = ()  # as +33536490101
+    sites: Collection[str] = ()  # with no scheme or www: dupont.example, pages.example/dupont
+    activities: Collection[str] = ()  # NAF subclasses
+
+
+@dataclass(frozen=True)
+class Establishment:
+    siren: str
+    siret: str | None = None
+    names: Sequence[str] = ()  # its firm's legal name first; then any acronym and trade names
+    signs: Sequence[str] = ()
+    number: str | None = None
+    street: str | None = None
+    supplement: str | None = None
+    postcode: str | None = None
+    commune: str | None = None
+    point: Point | None = None  # only one that is the building's
+    phones: Collection[str] = ()
+    sites: Collection[str] = ()
+    activity: str | None = None  # its NAF subclass
+    active: bool = True
+    head_office: bool = False
+
+    @property
+    def label(self) -> str:
+        """ "AU BON PAIN (MARTIN)"."""
+        name = next(iter(self.names), self.siren)
+        sign = next((sign for sign in self.signs if FirmName.of(sign).key != FirmName.of(name).key), None)
+        return f"{sign} ({name})" if sign else name
+
+    @property
+    def town(self) -> str | None:
+        commune = _commune(self.commune)
+        return commune.name if commune else None
+
+    @property
+    def address(self) -> str:
+        return PostalAddress(self.number, self.street, postcode=self.postcode, city=self.town).text
+
+
+@dataclass(frozen=True)
+class Link:
+    establishment: Establishment
+    bits: float  # the evidence that it is the row's
+    standing: float  # the same, with what only counts against other candidates
+    name: str | None  # its name that fits best
+    clues: tuple[str, ...]  # "same_name" or "similar_name" or "other_name", then keys of [clues]
+
+    @property
+    def score(self) -> float:
+        """Out of 100: 90 is enough for a match, and 65 is worth a look."""
+        return round(float(np.interp(self.bits, _BITS, _SCORES)), 1)
+
+    @property
+    def is_plausible(self) -> bool:
+        return bool(self.bits >= _VERDICTS["plausible"])
+
+    @property
+    def is_elsewhere(self) -> bool:
+        return not _ELSEWHERE.isdisjoint(self.clues)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`match`: the first link is to the row's firm. `ambiguous`: one may be. `unknown`: none is close."""
+
+    status: Status
+    links: Sequence[Link] = ()  # the best first; a firm may have several
+
+    @property
+    def firms(self) -> list[Link]:
+        """The best link to each firm."""
+        best: dict[str, Link] = {}
+        for link in self.links:
+            best.setdefault(link.establishment.siren, link)
+        return list(best.values())
+
+    @property
+    def siren(self) -> str | None:
+        return self.links[0].establishment.siren if self.status == "match" else None
+
+    @property
+    def siret(self) -> str | None:
+        """None too where the firm is sure, but the row fits several of its establishments, or none."""
+        own = [link for link in self.links if link.establishment.siren == self.siren]
+        own = [*own[:1], *(link for link in own[1:] if link.establishment.siret)]
+        return own[0].establishment.siret if own and not own[0].is_elsewhere and _leads(own) else None
+
+
+def decide(listing: Listing, candidates: Iterable[Establishment], rarity: Rarity = _NO_COUNTS) -> Verdict:
+    """Between firms that fit about as well, it never chooses."""
+    weighed = (weigh(listing, candidate, rarity) for candidate in candidates)
+    links = sorted((link for link in weighed if link.bits >= _BITS[0]), key=_order)
+    firms = Verdict("unknown", links).firms
+    if firms and firms[0].bits >= _VERDICTS["sure"] and _leads(firms):
+        return Verdict("match", links)
+    return Verdict("ambiguous" if any(link.is_plausible for link in firms) else "unknown", links)
+
+
+def locate(listing: Listing, establishments: Iterable[Establishment], rarity: Rarity = _NO_COUNTS) -> Verdict:
+    """Where an identifier gives the firm, and what is left to tell is which of its establishments."""
+    links = [weigh(listing, one, rarity) for one in establishments]
+    for at, link in enumerate(links):
+        # A name that fits none must not hide what the address tells.
+        standing = sum(_CLUES[clue][1] for clue in link.clues if clue in _CLUES)
+        standing += _PREFERENCES["closed"] * (not link.establishment.active)
+        standing += _PREFERENCES["own_sign"] * ("same_name" in link.clues)
+        links[at] = Link(link.establishment, _BITS[-1], standing, link.name, ("same_identifier", *link.clues))
+    return Verdict("match", sorted(links, key=_order))
+
+
+def _order(link: Link) -> tuple[float, bool, bool, str]:
+    one = link.establishment
+    return -link.standing, not one.siret, not one.head_office, one.siret or one.siren
+
+
+def _leads(links: Sequence[Link]) -> bool:
+    return len(links) == 1 or links[0].standing - links[1].standing >= _VERDICTS["lead"]
+
+
+def weigh(listing: Listing, candidate: Establishment, rarity: Rarity = _NO_COUNTS) -> Link:
+    """The evidence for one candidate, whatever the others."""
+    clues = [*_place_clues(listing, candidate), *_other_clues(listing, candidate)]
+    stranger, relative = _RIVALS["stranger"], _RIVALS["relative"]
+    preference = _PREFERENCES["closed"] * (not candidate.active)
+    preference += _PREFERENCES["same_activity"] * ("same_activity" in clues)
+    if named := _best_name(listing, candidate, rarity):
+        typed, name = named
+        cost = max(name.cost, _RIVALS["worst_name"])
+        whole = max(name.shared + _RIVALS["whole_name_bonus"], _RIVALS["whole_name"]) if name.is_whole else 0
+        stranger += max(whole, name.shared) + cost * _RIVALS["differences_to_a_stranger"]
+        relative += cost
+        forms, known = (FirmName.of(one).forms & COMPANY_FORMS for one in (typed, name.name))
+        if forms and known and forms.isdisjoint(_PROPERTY_FORMS) != known.isdisjoint(_PROPERTY_FORMS):
+            clues.append("other_form")
+        if listing.communes is None and not listing.point and not name.is_whole:
+            clues.append("no_town")
+        preference += _PREFERENCES["same_form"] * (forms == known) + _PREFERENCES["own_trade"] * name.names_trade
+        preference += _PREFERENCES["legal_name"] * (name.name in candidate.names[:1])
+    elif not {"same_phone", "same_site"}.intersection(clues):
+        relative = _RIVALS["relative"] + _RIVALS["worst_name"]  # an address alone names nobody
+    bits = min(stranger + sum(_CLUES[clue][0] for clue in clues), relative + sum(_CLUES[clue][1] for clue in clues))
+    if not named:
+        return Link(candidate, bits, bits + preference, None, tuple(clues))
+    likeness = "same_name" if name.is_whole else "similar_name" if name.shared else "other_name"
+    return Link(candidate, bits, bits + preference, name.name, (likeness, *clues))
+
+
+def _best_name(listing: Listing, candidate: Establishment, rarity: Rarity) -> tuple[str, NameEvidence] | None:
+    names = [name for name in (*candidate.names, *candidate.signs) if words_of(name)]
+    typed = [name for name in listing.names if words_of(name)]
+    if not (names and typed):
+        return None
+    street = frozenset(street_key(candidate.street or "").split())
+    around = Surroundings(town_words(candidate.commune), street, candidate.activity, rarity)
+    return max(((one, name_evidence(one, names, around)) for one in typed), key=lambda found: found[1].merit)
+
+
+@lru_cache(maxsize=4096)
+def town_words(code: str | None) -> frozenset[str]:
+    commune = _commune(code)
+    return frozenset(word for word in words(commune.name) if word.isalpha()) if commune else frozenset()
+
+
+def _place_clues(listing: Listing, candidate: Establishment) -> Iterator[str]:
+    found = [_street_clue(number, street, candidate) for number, street in listing.streets]
+    if listing.point and candidate.point:
+        metres = _metres(listing.point, candidate.point)
+        found += [next((clue for clue in ("next_door", "nearby") if metres <= _METRES[clue]), None)]
+        found += ["far"] if metres > _METRES["far"] else []
+    # A corner shop has two streets, and a point may be wrong: the clue that speaks best for it stands.
+    best = max(filter(None, found), key=lambda clue: _CLUES[clue], default=None)
+    if listing.communes is not None and candidate.commune not in listing.communes:
+        yield "other_town" if listing.communes else "unknown_town"
+        # Every town has its rue Pasteur, but people do give the big town's name for its suburb's.
+        if listing.communes and _department(candidate.commune) not in map(_department, listing.communes):
+            return
+    if best:
+        yield best
+
+
+def _commune(code: str | None) -> Commune | None:
+    return places().commune(code) if code else None
+
+
+def _department(code: str | None) -> str | None:
+    commune = _commune(code)
+    return commune.department if commune else None
+
+
+def _street_clue(number: str | None, street: str, candidate: Establishment) -> str | None:
+    likeness = _street_likeness(street, candidate.street) if candidate.street else None
+    if (
+        likeness in (None, "other")
+        and candidate.supplement
+        and _street_likeness(street, candidate.supplement) == "same"
+    ):
+        return "same_street"
+    ours, theirs = (set(_HOUSE_NUMBER.findall(one or "")) for one in (number, candidate.number))
+    if likeness == "same":
+        return "same_address" if ours & theirs else "other_number" if ours and theirs else "same_street"
+    if likeness == "similar":
+        return "similar_address" if ours & theirs else "similar_street"
+    # An estate or a building has streets, so the two are no contradiction.
+    are_streets = all(street_key(one or "").partition(" ")[0] not in _AREAS for one in (street, candidate.street))
+    return "other_street" if likeness and are_streets else None
+
+
+@lru_cache(maxsize=20_000)
+def _street_likeness(one: str, other: str) -> str:
+    if same_street(one, other, _SAME_STREET):
+        return "same"
+    return "similar" if same_street(one, other, _SAME_STREET | Tolerance.OTHER_TYPE) else "other"
+
+
+def _metres(one: Point, other: Point) -> float:
+    """Flat, which is exact enough within a town."""
+    return _METRES_A_DEGREE * hypot((one[0] - other[0]) * cos(radians(one[1])), one[1] - other[1])
+
+
+def _other_clues(listing: Listing, candidate: Establishment) -> Iterator[str]:
+    if listing.phones and candidate.phones:
+        yield "other_phone" if set(listing.phones).isdisjoint(candidate.phones) else "same_phone"
+    if listing.sites and candidate.sites:
+        pairs = ((f"{one}/", f"{other}/") for one in listing.sites for other in candidate.sites)
+        yield "same_site" if any(one.startswith(other) for one, other in pairs) else "other_site"
+    if listing.activities and candidate.activity:
+        yield "same_activity" if candidate.activity in listing.activities else "other_activity"

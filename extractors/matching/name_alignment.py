@@ -1,0 +1,315 @@
+"""Pairs the words of a typed name with those of a registered one, and prices each liberty taken to do so."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA, LCSseq
+
+from extractors.matching.firm_names import (
+    COMPANY_FORMS,
+    LEGAL_FORMS,
+    LONGEST_NAME,
+    SMALL_WORDS,
+    FirmName,
+    expanded_words,
+)
+from extractors.matching.numerals import in_digits
+from extractors.matching.rarity import GIVEN_NAMES, PEOPLES_NAMES, Rarity, is_everyday
+from extractors.text.wordlists import data_table, split_words
+
+_TABLE = data_table("linkage")
+_COST, _SLIP = _TABLE["spelling"], _TABLE["slips"]
+_ABBREVIATIONS = {(short, full) for full, shorts in _TABLE["abbreviations"].items() for short in split_words(shorts)}
+MOST_WORDS = 24
+_INITIALS, _SHORT_WORD, _TWO_SLIPS = 3, 4, 8  # letters
+_LONGEST_ACRONYM = 10
+_VOWEL = re.compile("[aeiouy]")
+_ELIDES = re.compile(r"[aeiouyh\d]")
+_DIGITS = re.compile(r"\d+")
+_DOUBLED = re.compile(r"(.)\1+")
+
+
+class Word(NamedTuple):
+    text: str
+    place: int
+    optional: bool  # a small word, a legal form or a title
+    is_form: bool
+
+    @property
+    def is_initials(self) -> bool:
+        """Or a number: one sign more or less makes it another firm's."""
+        text = self.text
+        if text.isdigit() or not _VOWEL.search(text) or in_digits([text])[0].isdigit():
+            return True
+        return len(text) < _INITIALS or (len(text) == _INITIALS and not is_everyday(text) and text not in PEOPLES_NAMES)
+
+
+Words = Sequence[Word]
+
+
+@lru_cache(maxsize=20_000)
+def words_of(name: str) -> tuple[Word, ...]:
+    """With spaced initials as one word: "Ets J. P. du Pont" gives (ets), jp, (du), pont."""
+    kept = list(FirmName.of(name).plain)
+    marked = []
+    for text in expanded_words(name[:LONGEST_NAME])[: 2 * MOST_WORDS]:
+        is_form = kept[:1] != [text]
+        marked.append((text, is_form))
+        del kept[: not is_form]
+    merged = list(_with_initials_joined(marked))[:MOST_WORDS]
+    texts = [text for text, _ in merged]
+    found = [Word(text, at, is_form or _is_small(texts, at), is_form) for at, (text, is_form) in enumerate(merged)]
+    return tuple(word._replace(optional=False) for word in found) if all(w.optional for w in found) else tuple(found)
+
+
+def _with_initials_joined(marked: list[tuple[str, bool]]) -> Iterator[tuple[str, bool]]:
+    letters = [len(text) == 1 and text.isalpha() and not is_form for text, is_form in marked]
+
+    def is_in_run(at: int) -> bool:
+        return letters[at] or (marked[at][0] == "et" and 0 < at < len(marked) - 1 and letters[at - 1] & letters[at + 1])
+
+    for in_run, places in groupby(range(len(marked)), is_in_run):
+        run = [marked[at] for at in places]
+        initials = "".join(text for text, _ in run if text != "et")
+        if in_run and len(run) > 1 and [text for text, _ in run] != ["a", "l"]:
+            yield initials, initials in COMPANY_FORMS
+        else:
+            yield from run
+
+
+def _is_small(texts: list[str], at: int) -> bool:
+    """A lone "d", "l" or "a" is an initial where French would not have it: "L Martin", "A Dupont"."""
+    text, following = texts[at], texts[at + 1] if at + 1 < len(texts) else ""
+    if len(text) > 1 or text not in SMALL_WORDS:
+        return text in SMALL_WORDS
+    if text == "a":
+        return bool(following) and (following in SMALL_WORDS or (at > 0 and texts[at - 1] not in LEGAL_FORMS))
+    return bool(_ELIDES.match(following))
+
+
+@dataclass
+class Alignment:
+    """`typed` and `known` hold the words that are still unpaired."""
+
+    typed: list[Word]
+    known: list[Word]
+    rarity: Rarity
+    shared: float = 0  # the rarity of the paired words
+    cost: float = 0
+    places: list[tuple[int, int]] = field(default_factory=list)  # of the last words of each pair
+
+    def pair(self, typed: Words, known: Words, cost: float, shared: float) -> None:
+        self.typed = [word for word in self.typed if word not in typed]
+        self.known = [word for word in self.known if word not in known]
+        self.cost += cost
+        if shared and typed and known:
+            self.shared += shared
+            self.places.append((typed[-1].place, known[-1].place))
+
+    def worth(self, words: Words) -> float:
+        return sum(self.rarity.bits(word.text, 1) for word in words if not word.optional)
+
+
+def telling(words: Words) -> list[Word]:
+    return [word for word in words if not word.optional]
+
+
+def spelt(words: Words) -> str:
+    return "".join(word.text for word in words)
+
+
+def align(typed: Words, known: Words, rarity: Rarity) -> Alignment:
+    """The surest pairings are made first."""
+    found = Alignment(list(typed), list(known), rarity)
+    if spelt(typed) == spelt(known) or spelt(telling(typed)) == spelt(telling(known)):
+        found.pair(telling(typed), telling(known), 0, found.worth(telling(known)))
+    else:
+        for step in (_same_words, _joined_words, _variants, _acronyms, _misspelt_run):
+            if telling(found.typed) or telling(found.known):
+                step(found)
+        _repeated_acronyms(found, typed, known)
+        _misspelt_small_words(found, typed)
+    if [place for _, place in sorted(found.places)] != sorted(place for _, place in found.places):
+        found.cost += _COST["reordered"]
+    if _links(typed) != _links(known):
+        found.cost += _COST["small_words"]
+    return found
+
+
+def _links(words: Words) -> list[str]:
+    return [word.text for word in words if word.optional and not word.is_form]
+
+
+def _same_words(found: Alignment) -> None:
+    for word in found.typed:
+        for other in found.known:
+            if word.text == other.text and not (word.optional and other.optional):
+                found.pair([word], [other], 0, found.worth([other]))
+                break
+
+
+def _runs(words: Words) -> Iterator[Words]:
+    """Of two words or more that follow each other."""
+    for start in range(len(words)):
+        for end in range(start + 1, len(words)):
+            if words[end].place - words[start].place != end - start:
+                break
+            yield words[start : end + 1]
+
+
+def _joined_words(found: Alignment) -> None:
+    """ "Euro Press" for "Europress", either way round."""
+    for flipped in (False, True):
+        ones, others = (found.known, found.typed) if flipped else (found.typed, found.known)
+        for word in telling(ones):
+            if not any(word.text.startswith(other.text) for other in others):
+                continue
+            others = found.typed if flipped else found.known
+            if run := next((run for run in _runs(others) if word.text in (spelt(run), spelt(telling(run)))), None):
+                typed, known = (run, [word]) if flipped else ([word], run)
+                found.pair(typed, known, 0, found.worth(known))
+
+
+def _variants(found: Alignment) -> None:
+    """Abbreviations, inflections and slips, the cheapest first."""
+    options = [
+        (cost, word, other)
+        for word in found.typed
+        for other in found.known
+        if (cost := _variant_cost(word, other, found.rarity)) is not None
+    ]
+    for cost, word, other in sorted(options, reverse=True):
+        if word in found.typed and other in found.known:
+            found.pair([word], [other], cost, min(found.rarity.bits(one.text, 1) for one in (word, other)))
+
+
+def _variant_cost(word: Word, other: Word, rarity: Rarity) -> float | None:
+    typed, known = word.text, other.text
+    short, full = sorted((typed, known), key=len)
+    if (short, full) in _ABBREVIATIONS or (full, short) in _ABBREVIATIONS:
+        return float(_COST["known_abbreviation"])
+    if word.optional or other.optional:
+        return None
+    costs = [_slip_cost(typed, known, rarity), _abbreviation_cost(short, full) if short[0] == full[0] else None]
+    if _number(typed) == _number(known):
+        costs.append(_COST["known_abbreviation"])
+    return max((cost for cost in costs if cost is not None), default=None)
+
+
+@lru_cache(maxsize=20_000)
+def _number(text: str) -> str:
+    return "".join(in_digits([text]))
+
+
+def _abbreviation_cost(short: str, full: str) -> float | None:
+    if not full.isalpha() or _number(full).isdigit() or len(short) == len(full):
+        return None
+    kind = None
+    if len(short) == 1:
+        kind = "initial" if len(full) > _INITIALS else None
+    elif full in (f"{short}s", f"{short}x") or (full == f"{short}e" and is_everyday(short) and is_everyday(full)):
+        kind = "inflected" if len(short) >= _INITIALS and _VOWEL.search(short) else None
+    elif len(full) - len(short) == 1 or short in PEOPLES_NAMES:
+        kind = None
+    elif full.startswith(short):
+        sure = is_everyday(full) and len(short) >= _INITIALS
+        kind = (
+            "doubtful_abbreviation" if not sure else "abbreviation" if len(short) > _INITIALS else "short_abbreviation"
+        )
+    elif short[-1] == full[-1] and len(short) >= _INITIALS and LCSseq.similarity(short, full) == len(short):
+        kind = "short_abbreviation" if is_everyday(full) and not is_everyday(short) else None
+    return _COST[kind] if kind else None
+
+
+def _slip_cost(typed: str, known: str, rarity: Rarity) -> float | None:
+    allowed = 1 + (min(len(typed), len(known)) >= _TWO_SLIPS)
+    slips = OSA.distance(typed, known, score_cutoff=allowed)
+    if slips > allowed:
+        return None
+    longest = max(len(typed), len(known))
+    if longest <= _INITIALS or _DIGITS.findall(_number(typed)) != _DIGITS.findall(_number(known)):
+        return float(_SLIP["most"])
+    cost = min(rarity.bits(typed) - _SLIP["certain"], 0) + (slips - 1) * _SLIP["second_slip"]
+    if sorted(typed) == sorted(known) or _DOUBLED.sub(r"\1", typed) == _DOUBLED.sub(r"\1", known):
+        cost += _SLIP["swapped_or_doubled"]
+    elif longest == _SHORT_WORD and not is_everyday(known):
+        cost += _SLIP["replaced_in_short_word"]
+    elif typed[0] != known[0] and not is_everyday(known):
+        cost += _SLIP["first_letter"]
+    if rarity.is_frequent(known):
+        cost += _SLIP["in_common_word"]
+    if typed in GIVEN_NAMES and known in GIVEN_NAMES:
+        cost = _SLIP["most"]
+    return float(max(min(cost, _SLIP["least"]), _SLIP["most"]))
+
+
+def _spelt_out(acronym: str, words: Words) -> Words | None:
+    """The run of words whose initials these are. Small words and legal forms may give theirs or not."""
+
+    def fits(letters: str, run: Words) -> bool:
+        if not run or not letters:
+            return not run and not letters
+        first = run[0].text if run[0].text.isdigit() else run[0].text[0]
+        given = letters.startswith(first) and fits(letters.removeprefix(first), run[1:])
+        return given or (run[0].optional and fits(letters, run[1:]))
+
+    if not 1 < len(acronym) <= _LONGEST_ACRONYM or not any(word.text[0] == acronym[0] for word in words):
+        return None
+    runs = (run for run in _runs(words) if run[0].text[0] == acronym[0] and not run[-1].optional)
+    return next((run for run in runs if len(telling(run)) <= len(acronym) and fits(acronym, run)), None)
+
+
+def _acronyms(found: Alignment) -> None:
+    for flipped in (False, True):
+        for word in telling(found.known if flipped else found.typed):
+            if run := _spelt_out(word.text, found.typed if flipped else found.known):
+                cost = _COST["acronym"][min(len(word.text) - 2, len(_COST["acronym"]) - 1)]
+                if all(one.text in GIVEN_NAMES for one in run):
+                    cost = _COST["initial"]
+                found.pair(*((run, [word]) if flipped else ([word], run)), cost, found.worth([word]))
+
+
+def _repeated_acronyms(found: Alignment, typed: Words, known: Words) -> None:
+    """ "SCPC Steve Chupé Plomberie Chauffage" says one thing twice."""
+    for word in telling(found.typed):
+        if len(word.text) >= _INITIALS and _spelt_out(
+            word.text, [one for one in typed if one not in found.typed or one.optional]
+        ):
+            found.pair([word], [], _COST["repeated"], 0)
+    for word in telling(found.known):
+        if len(word.text) >= _INITIALS and _spelt_out(
+            word.text, [one for one in known if one not in found.known or one.optional]
+        ):
+            found.pair([], [word], _COST["repeated"], 0)
+
+
+def _misspelt_run(found: Alignment) -> None:
+    """A slip, where the spaces differ too."""
+    typed, known = telling(found.typed), telling(found.known)
+    if not (typed and known) or len(typed) == len(known):
+        return
+    if (cost := _slip_cost(spelt(typed), spelt(known), found.rarity)) is not None:
+        odd = any(
+            word.is_initials and word.text not in spelt(other)
+            for one, other in ((typed, known), (known, typed))
+            for word in one
+        )
+        found.pair(typed, known, _SLIP["most"] if odd else cost, found.worth(known))
+
+
+def _misspelt_small_words(found: Alignment, typed: Words) -> None:
+    """ "Sral Dupont", "Café dse Arts". A short one may as well be someone's initials."""
+    has_form = any(word.text in COMPANY_FORMS for word in typed)
+    present = {word.text for word in typed}
+    for word in telling(found.typed):
+        lacking = [other.text for other in found.known if other.optional and other.text not in present]
+        if not has_form and word.place in (typed[0].place, typed[-1].place) and len(word.text) > _INITIALS:
+            lacking += COMPANY_FORMS if not is_everyday(word.text) and word.text not in PEOPLES_NAMES else ()
+        if any(OSA.distance(word.text, other, score_cutoff=1) <= 1 for other in lacking):
+            found.pair(
+                [word], [], _COST["misspelt_small_word" if len(word.text) > _INITIALS else "misspelt_short_word"], 0
+            )

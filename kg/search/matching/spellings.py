@@ -1,0 +1,90 @@
+"""Finds the names that are spelt like a typed one, among hundreds of thousands."""
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+from scipy.sparse import csr_array
+
+from extractors.matching.firm_names import ABBREVIATIONS, LEGAL_FORMS, LONGEST_NAME, SMALL_WORDS
+from extractors.matching.name_alignment import spelt, telling, words_of
+
+_SIGNS = " abcdefghijklmnopqrstuvwxyz0123456789"
+_CODES = np.array([_SIGNS.find(chr(byte)) % (len(_SIGNS) + 1) for byte in range(256)], dtype=np.int32)
+_BASE = len(_SIGNS) + 1
+_SHORT = 7  # letters: one slip may leave a name this short with few of its trigrams
+_MISSPELT, _ACRONYM = 0.7, 0.6  # as a likeness
+_ACRONYM_LETTERS = range(3, 11)
+
+
+def split_names(names: pl.Expr) -> pl.Expr:
+    """Each as a list of folded words. It is a quick likeness of `words_of`, good enough to find and count by."""
+    plain = names.str.head(LONGEST_NAME).str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
+    plain = plain.str.replace_many({"œ": "oe", "æ": "ae"}).str.replace_all(r"\b([a-z])\.", "$1\0")
+    undotted = plain.str.replace_all(r"\x00([a-z]{2})", " $1").str.replace_all("\0", "")
+    return undotted.str.extract_all(r"[\p{L}\p{N}]+")
+
+
+class Spellings:
+    """Names by their trigrams, without spaces, small words or legal forms; and by their initials."""
+
+    def __init__(self, names: pl.Series) -> None:
+        word = pl.col("word")
+        rows = names.to_frame("name").with_row_index("row").select("row", word=split_names(pl.col("name")))
+        is_form, is_small = word.is_in(LEGAL_FORMS), word.is_in(SMALL_WORDS)
+        rows = rows.lazy().explode("word").with_columns(word.fill_null("").replace(ABBREVIATIONS))
+        rows = rows.with_columns(initial=word.str.head(1), is_form=is_form, is_small=is_small)
+        initial, kept = pl.col("initial"), ~pl.col("is_form") & ~pl.col("is_small")
+        lists = (
+            rows.group_by("row", maintain_order=True)
+            .agg(
+                words=word.filter(kept),
+                whole=word,
+                initials=initial.filter(kept),
+                with_forms=initial.filter(~pl.col("is_small")),
+                of_all=initial,
+            )
+            .collect()
+        )
+        self.words = lists["words"]
+        joined = lists.select(pl.exclude("row").list.join(""))
+        self.keys = joined.select(pl.col("words").replace("", None).fill_null(pl.col("whole"))).to_series()
+        self._initials = joined.select("initials", "with_forms", "of_all")
+        short = np.flatnonzero(self.keys.str.len_chars().to_numpy() <= _SHORT)
+        self._short_rows, self._short_keys = short, self.keys.gather(short).to_list()
+        owners, trigrams = _trigrams(self.keys.to_list())
+        shape = _BASE**3, len(names)
+        self._postings = csr_array((np.ones(len(owners), dtype=bool), (trigrams, owners)), shape=shape)
+        self._weights = np.log1p(len(names) / (1 + np.diff(self._postings.indptr))).astype(np.float32)
+        self._sizes = np.sqrt(np.maximum(self._weights @ self._postings, 1))
+
+    def likeness(self, name: str) -> NDArray[np.float64]:
+        """For each name, from 0 to 1."""
+        typed = telling(words_of(name))
+        key = spelt(typed)
+        trigrams = np.unique(_trigrams([key])[1])
+        weights = self._weights[trigrams]
+        found: NDArray[np.float64] = weights @ self._postings[trigrams] / (self._sizes * max(weights.sum(), 1) ** 0.5)
+        for spelling in {key, spelt(typed[1:]), spelt(typed[:-1])}:  # a legal form may be misspelt too
+            if 0 < len(spelling) <= _SHORT + 1:
+                slips = process.cdist([spelling], self._short_keys, scorer=OSA.distance, score_cutoff=1)[0]
+                close = self._short_rows[slips <= 1]
+                found[close] = np.maximum(found[close], _MISSPELT * len(spelling) / len(key))
+        initials = "".join(word.text[0] for word in typed)
+        same = [self.keys == initials] if len(initials) in _ACRONYM_LETTERS else []
+        for word in typed:
+            if len(word.text) in _ACRONYM_LETTERS and (word is typed[0] or word.is_initials):
+                same += [column == word.text for column in self._initials]
+        for flags in same:
+            rows = flags.arg_true().to_numpy()
+            found[rows] = np.maximum(found[rows], _ACRONYM)
+        return found
+
+
+def _trigrams(keys: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Whose each trigram is, and its code. A space marks each end of a key."""
+    codes = _CODES[np.frombuffer(f" {' '.join(keys)} ".encode("ascii", "replace"), dtype=np.uint8)]
+    within = codes[1:-1] != 0
+    owners = np.cumsum(codes[:-2] == 0, dtype=np.int32) - 1
+    return owners[within], ((codes[:-2] * _BASE + codes[1:-1]) * _BASE + codes[2:])[within]
