@@ -139,15 +139,16 @@ def centre_of(commune_codes: Iterable[str]) -> Point | None:
     communes = {commune.code: commune for commune in map(places().commune, commune_codes) if commune}
     people = {code: commune.population or 1 for code, commune in communes.items() if commune.parent not in communes}
     if len(people) <= 1:
-        return next((Point(*_centres()[code]) for code in people), None)
+        return next((Point(*centres()[code]) for code in people), None)
     everyone = sum(people.values())
-    return Point(*(sum(_centres()[code][axis] * count for code, count in people.items()) / everyone for axis in (0, 1)))
+    return Point(*(sum(centres()[code][axis] * count for code, count in people.items()) / everyone for axis in (0, 1)))
 
 
 @cache
-def _centres() -> dict[str, list[float]]:
-    centres: dict[str, list[float]] = json.loads(gzip.decompress(CENTRES_FILE.read_bytes()))
-    return centres
+def centres() -> dict[str, list[float]]:
+    """Longitude and latitude, by the code of each of today's communes and arrondissements."""
+    points: dict[str, list[float]] = json.loads(gzip.decompress(CENTRES_FILE.read_bytes()))
+    return points
 
 
 def city_of(code: str) -> str:

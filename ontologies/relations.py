@@ -12,6 +12,7 @@ from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
 
 Trait = Literal[
+    "CatchAll",
     "GeneralWholesale",
     "Heterogeneous",
     "Intermediary",

@@ -1,8 +1,9 @@
 """The vocabulary as a search uses it: the look-up's answer for every phrase, spellings, labels and neighbours."""
 
+import sys
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,12 +14,13 @@ from rapidfuzz.distance import OSA
 
 from extractors.text.morphology import stem
 from kg.search.results import ConceptRef
-from kg.vocabularies.lookup import Key, PhraseSense, in_any_order, key_of, meant, senses_by_phrase
-from ontologies.codes.schemes import EDITIONS
-from ontologies.vocabulary import Concept, Vocabulary
+from kg.vocabularies.meanings import Meaning, Meanings, meaning_of, meanings_in
+from kg.vocabularies.phrases import PhraseSense, in_any_order, is_english_filler, key_of, meant, senses_by_phrase
+from ontologies.text import words
+from ontologies.trades import trades_of
+from ontologies.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 12  # words
-MOST_SENSES = 8
 MOST_CUES = 3  # a word that goes with more trades than this says nothing
 MOST_NEAREST = 8
 ONE_SLIP_FROM, TWO_SLIPS_FROM = 4, 9  # letters
@@ -37,45 +39,44 @@ def _hinted(senses: list[PhraseSense]) -> set[str]:
     return {sense.concept.iri for sense in senses if sense.role not in ignored}
 
 
-def _meanings(unordered: Key, senses: list[PhraseSense]) -> dict[Key, list[Concept]]:
-    """What the words mean in any order, and in each order that means something else."""
-    usual = meant(unordered, senses)
-    orders = dict.fromkeys(sense.key for sense in senses) if len(senses) > 1 else ()
-    return {unordered: usual} | {key: concepts for key in orders if (concepts := meant(key, senses)) != usual}
-
-
-def _kept_key(key: Key, senses: Container[str]) -> str:
-    return ordered if (ordered := " ".join(key)) in senses else " ".join(in_any_order(key))
+def _lines(texts: Iterable[str], meanings: Meanings, positions: dict[str, int]) -> list[str]:
+    lines = {}
+    for text in texts:
+        if found := meanings.of(folded := words(text)):
+            lines[" ".join(folded)] = f"{' '.join(text.split())}\t{positions[(*found.concepts, *found.broader)[0]]}"
+    return sorted(f"{folded}\t{rest}" for folded, rest in lines.items())
 
 
 @dataclass(frozen=True)
 class Thesaurus:
     """What `kg.vocabularies.lookup` gives for each phrase. Kept with the index, so that a search starts quickly."""
 
+    meanings: Meanings
     concepts: list[str]
-    senses: dict[str, list[int]]  # a phrase's key -> positions in `concepts`
-    hints: dict[str, list[int]]  # the same for concepts that the phrase only goes with
-    spellings: list[str]  # every folded word, commonest first
+    hints: dict[str, list[int]]  # a phrase's key, in any order -> positions in `concepts` of those that it goes with
+    spellings: list[str]  # every folded French word, commonest first
+    english_spellings: list[str]  # the words of English names that are not among them
     phrases: list[str]  # "folded words<TAB>as written<TAB>position in concepts", sorted
+    english_phrases: list[str]
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Thesaurus":
         positions = {iri: position for position, iri in enumerate(vocabulary.concepts)}
-        senses, hints, phrases, every_word = {}, {}, {}, []
-        for unordered, found in senses_by_phrase(vocabulary).items():
-            hinted = {positions[iri] for iri in _hinted(found)}
-            for key, concepts in _meanings(unordered, found).items():
-                if named := [positions[concept.iri] for concept in concepts[:MOST_SENSES]]:
-                    senses[" ".join(key)] = named
-                if others := hinted.difference(named):
-                    hints[" ".join(key)] = sorted(others)
-            for sense in found:
-                every_word += sense.words
-                if sense.role not in ("cue", "clause"):
-                    first = senses[_kept_key(sense.key, senses)][0]
-                    phrases[" ".join(sense.words)] = f"{' '.join(sense.text.split())}\t{first}"
-        lines = sorted(f"{folded}\t{rest}" for folded, rest in phrases.items())
-        return cls(list(positions), senses, hints, [word for word, _ in Counter(every_word).most_common()], lines)
+        meanings, hints, french, english = meanings_in(vocabulary), {}, [], []
+        every_word = Counter[str]()
+        for unordered, senses in senses_by_phrase(vocabulary).items():
+            if hinted := _hinted(senses).difference(sense.concept.iri for sense in meant(unordered, senses)):
+                hints[" ".join(unordered)] = sorted(positions[iri] for iri in hinted)
+            every_word.update(word for sense in senses for word in sense.words)
+            french += [sense.text for sense in senses if sense.role not in ("cue", "clause")]
+        for trade in trades_of(vocabulary):
+            french += trade.french
+            english += trade.english
+            every_word.update(word for name in trade.french for word in words(name))
+        english_words = Counter(word for name in english for word in words(name) if word not in every_word)
+        spellings = ([word for word, _ in counts.most_common()] for counts in (every_word, english_words))
+        lines = (_lines(texts, meanings, positions) for texts in (french, english))
+        return cls(meanings, list(positions), hints, next(spellings), next(spellings), next(lines), next(lines))
 
     def save(self, path: Path) -> None:
         path.write_bytes(msgspec.json.encode(self))
@@ -84,41 +85,54 @@ class Thesaurus:
     def load(cls, path: Path) -> "Thesaurus":
         return msgspec.json.decode(path.read_bytes(), type=cls)
 
-    def named(self, folded_words: Iterable[str]) -> list[str]:
-        """The IRIs of the concepts that the phrase names."""
-        return [self.concepts[at] for at in self.senses.get(_kept_key(key_of(folded_words), self.senses), ())]
+    def meaning(self, folded_words: Iterable[str]) -> Meaning | None:
+        """What a French or English phrase asks for, if it is a known one."""
+        return self.meanings.of(list(folded_words))
 
-    def hinted(self, folded_words: Iterable[str]) -> list[str]:
-        """The IRIs of those that the phrase only goes with."""
-        return [self.concepts[at] for at in self.hints.get(_kept_key(key_of(folded_words), self.senses), ())]
+    def named(self, folded_words: Iterable[str]) -> list[str]:
+        """The IRIs of the concepts that match the phrase."""
+        found = self.meaning(folded_words)
+        return list(found.concepts) if found else []
+
+    def hinted(self, folded_words: Sequence[str]) -> list[str]:
+        """The IRIs of those that the phrase only goes with. A trade has none: care homes speak of their restaurant."""
+        if self.meanings.is_trade(folded_words):
+            return []
+        return [self.concepts[at] for at in self.hints.get(" ".join(in_any_order(key_of(folded_words))), ())]
 
     def knows(self, word: str) -> bool:
-        return word in self._spellings or stem(word) in self.senses
+        return word in self._spellings or is_english_filler(word) or self.meaning([word]) is not None
 
     def nearest(self, word: str) -> list[str]:
-        """The known words within a slip or two of this one, closest then commonest first."""
+        """The known words within a slip or two of this one: closest, then French, then commonest first."""
         found = process.extract(
-            word, self.spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=MOST_NEAREST
+            word, self._both_spellings, scorer=OSA.distance, score_cutoff=slips_allowed(word), limit=MOST_NEAREST
         )
         return [spelling for spelling, _, _ in found]
 
     def family(self, word: str) -> list[str]:
         """Words of the same root that name the same concept: "plomberie" for "plombier"."""
-        senses = set(self.senses.get(stem(word), ()))
+        named = set(self.named([word]))
         kin = self._roots.get(stem(word, "fr", "prefix"), ())
-        return [other for other in kin if other != word and senses.intersection(self.senses.get(stem(other), ()))]
+        return [other for other in kin if other != word and named.intersection(self.named([other]))]
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, str, str]]:
-        """Phrases as (folded, as written, concept)."""
-        for position in range(bisect_left(self.phrases, prefix), len(self.phrases)):
-            if not self.phrases[position].startswith(prefix):
+        """Phrases as (folded, as written, concept). English ones come only where no French one starts so."""
+        for lines in (self.phrases, self.english_phrases):
+            first, end = bisect_left(lines, prefix), bisect_left(lines, prefix + chr(sys.maxunicode))
+            for position in range(first, end):
+                folded, text, concept = lines[position].split("\t")
+                yield folded, text, self.concepts[int(concept)]
+            if first < end:
                 return
-            folded, text, concept = self.phrases[position].split("\t")
-            yield folded, text, self.concepts[int(concept)]
+
+    @cached_property
+    def _both_spellings(self) -> list[str]:
+        return self.spellings + self.english_spellings
 
     @cached_property
     def _spellings(self) -> frozenset[str]:
-        return frozenset(self.spellings)
+        return frozenset(self._both_spellings)
 
     @cached_property
     def _roots(self) -> dict[str, list[str]]:
@@ -138,10 +152,7 @@ class Concepts:
 
     def related(self, iris: Sequence[str]) -> list[str]:
         """What a firm with no site could have declared: a speciality's subclass, or the trades of a job or product."""
-        found = [self.vocabulary.official(iri).iri for iri in iris]
-        if not any(self.vocabulary.concepts[iri].scheme in EDITIONS for iri in iris):
-            found += [trade for iri in found for trade in self._trades.get(iri, ())]
-        return [iri for iri in dict.fromkeys(found) if iri not in iris]
+        return list(meaning_of((self.vocabulary.concepts[iri] for iri in iris), self.vocabulary).broader)
 
     def _reference(self, iri: str, lang: str) -> ConceptRef:
         concept = self.vocabulary.concept(iri)
@@ -153,11 +164,3 @@ class Concepts:
         """Marginal equivalents too: this only explains a match that the index has made."""
         own = (iri, *self.vocabulary.equivalents(iri), *self.vocabulary.counterparts(iri))
         return frozenset(own).union(*map(self.vocabulary.ancestors, own))
-
-    @cached_property
-    def _trades(self) -> dict[str, list[str]]:
-        trades = defaultdict(list)
-        for iri, concept in self.vocabulary.concepts.items():
-            for target in (*concept.links.get("mainJob", ()), *concept.links.get("mainProduct", ())):
-                trades[target].append(iri)
-        return trades

@@ -1,40 +1,27 @@
 """The one concept look-up: what someone means by an IRI, a code in any spelling, a phrase or a few words."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Collection, Iterable
+from typing import Literal
 
 from rapidfuzz import fuzz, process
 
-from extractors.text.morphology import stem
+from kg.vocabularies.meanings import Meaning, meaning_of, meanings_in
+from kg.vocabularies.phrases import in_any_order, key_of, meant, precedence, senses_by_phrase
 from ontologies.codes.schemes import EDITIONS, SCHEMES
 from ontologies.errors import InputError, Message
 from ontologies.namespaces import PREFIXES
 from ontologies.text import fold, words
-from ontologies.vocabulary import Concept, Term, Vocabulary
+from ontologies.vocabulary import Concept, Vocabulary
+
+__all__ = ["SCHEMES_OF", "Meaning", "find_concepts", "find_meaning", "match_concepts"]
 
 Strictness = Literal["code", "phrase", "words"]
-Key = tuple[str, ...]  # the stems of a phrase's words, without its small words
 
 SCHEMES_OF = {"activity": EDITIONS, "product": ("cpf",), "job": ("rome",)}
 SUGGESTIONS = 6
 _CLOSE_PHRASES, _CLOSE_ENOUGH = 60, 80  # how many are weighed as suggestions, and their least score out of 100
-_PRECEDENCE = {"naf": 0, "naf2025": 1, "rome": 2, "cpf": 3}  # a user's own schemes come last
 _PREFIXED = re.compile(r"([a-z][\w-]*) ?: ?(.+)|(naf ?2025|naf|ape|cpf|rome) (.+)", re.IGNORECASE)
-# Nobody types "Commerce de gros, à l'exception des automobiles et des motocycles".
-_CLAUSES = re.compile(r" ?; |,? (?:à l['’]exception|à l['’]exclusion|sauf|hors|hormis|n\.c\.a)\b.*")
-
-
-class PhraseSense(NamedTuple):
-    """One concept that a phrase may stand for."""
-
-    key: Key
-    role: str  # its term's kind; or "product or job" for the name of one, or "clause" for part of an official label
-    concept: Concept
-    text: str
-    words: list[str]  # folded
 
 
 def match_concepts(
@@ -42,15 +29,17 @@ def match_concepts(
 ) -> list[Concept]:
     """The concepts that the text may mean, likeliest first.
 
-    "code" takes only an IRI or a code. "phrase" also takes one of a concept's phrases, in any number and gender.
-    "words" adds the concepts with a phrase that holds all the words.
+    "code" takes only an IRI or a code. "phrase" also takes one of a concept's phrases, in any number and gender; or
+    failing that, a trade's name. "words" adds the concepts with a phrase that holds all the words.
     """
     if (coded := _coded(text.strip(), vocabulary, schemes)) or strictness == "code":
         return coded
     key, phrases = key_of(words(text)), senses_by_phrase(vocabulary)
     senses = [sense for sense in phrases.get(in_any_order(key), ()) if _is_in(sense.concept, schemes)]
-    found = meant(key, senses)
+    found = [sense.concept for sense in meant(key, senses)]
     found += [sense.concept for sense in senses if sense.key == key and sense.role == "ambiguous"]
+    if not found and (trade := meanings_in(vocabulary).of(words(text))):
+        found = [concept for iri in trade.concepts if _is_in(concept := vocabulary.concepts[iri], schemes)]
     if strictness == "words" and key:
         wanted = set(key)
         holding = (sense for senses in phrases.values() for sense in senses if wanted.issubset(sense.key))
@@ -63,60 +52,33 @@ def find_concepts(text: str, vocabulary: Vocabulary, schemes: Collection[str] | 
     """What a code or a phrase means in one scheme, or an error that suggests some: a list must not rest on a guess."""
     if found := match_concepts(text, vocabulary, schemes, "phrase"):
         return [concept for concept in found if concept.scheme == found[0].scheme]
+    raise _unknown(text, vocabulary, schemes)
+
+
+def find_meaning(text: str, vocabulary: Vocabulary) -> Meaning:
+    """Which firms someone asks for by a code, a phrase or a trade's name; or the same error."""
+    coded = _coded(text.strip(), vocabulary, None)
+    # A speciality's code is often a trade's name, which means more: "avocat", against "spec:avocat".
+    is_code = bool(coded) and (coded[0].level != "speciality" or ":" in text)
+    if not is_code and (found := meanings_in(vocabulary).of(words(text))):
+        return found
+    if not coded:
+        raise _unknown(text, vocabulary, None)
+    return meaning_of((concept for concept in coded if concept.scheme == coded[0].scheme), vocabulary)
+
+
+def _unknown(text: str, vocabulary: Vocabulary, schemes: Collection[str] | None) -> InputError:
     advice = Message("Give a code, such as 43.91B.")
-    if close := _close_concepts(text, vocabulary, min(schemes or SCHEMES, key=_precedence)):
+    if close := _close_concepts(text, vocabulary, min(schemes or SCHEMES, key=precedence)):
         advice = Message("Close ones: %(choices)s.", choices="; ".join(f"{each.code} ({each.label})" for each in close))
-    raise InputError(Message("%(text)r names no concept. %(advice)s", text=text, advice=advice))
-
-
-def key_of(folded_words: Iterable[str]) -> Key:
-    """The same for any number and gender of the words."""
-    return tuple(filter(None, map(stem, folded_words)))
-
-
-def in_any_order(key: Key) -> Key:
-    return tuple(sorted(key))
-
-
-@lru_cache(maxsize=2)
-def senses_by_phrase(vocabulary: Vocabulary) -> dict[Key, list[PhraseSense]]:
-    """The senses of every phrase, under its key in any order."""
-    found = defaultdict(list)
-    for term in vocabulary.terms():
-        for sense in _senses(term, vocabulary.concepts[term.concept]):
-            if sense.key:
-                found[in_any_order(sense.key)].append(sense)
-    return dict(found)
-
-
-def meant(key: Key, senses: Sequence[PhraseSense]) -> list[Concept]:
-    """The concepts that a phrase names, among the senses of its words. They come scheme by scheme."""
-    naming = [sense for sense in senses if sense.role != "cue"]
-    if len(naming) < 2:
-        return [sense.concept for sense in naming]
-    # A phrase names NAF 2025 only if nothing else has it, so that it means the same firms in either edition.
-    naming = [sense for sense in naming if sense.concept.scheme != "naf2025"] or naming
-    naming = [sense for sense in naming if sense.key == key] or naming  # "bois de chauffage", "chauffage au bois"
-    # A trade's name means the trade: its job and product follow from it, and are shared with other trades.
-    for roles in (("name",), ("ambiguous", "product or job"), ("clause",)):
-        if found := _distinct(sense.concept for sense in naming if sense.role in roles):
-            return sorted(found, key=lambda concept: _precedence(concept.scheme))
-    return []
-
-
-def _senses(term: Term, concept: Concept) -> Iterator[PhraseSense]:
-    if term.kind != "excluding":
-        role = "product or job" if term.kind == "name" and concept.scheme in ("cpf", "rome") else term.kind
-        yield PhraseSense(key_of(folded := words(term.text)), role, concept, term.text, folded)
-    if term.origin == "official" and term.kind == "name" and len(clauses := _CLAUSES.split(term.text)) > 1:
-        yield from (PhraseSense(key_of(words(clause)), "clause", concept, clause, []) for clause in clauses)
+    return InputError(Message("%(text)r names no concept. %(advice)s", text=text, advice=advice))
 
 
 def _coded(text: str, vocabulary: Vocabulary, schemes: Collection[str] | None) -> list[Concept]:
     """Each concept with this IRI or bare code; or the one that `naf:43.91B`, `APE 4391B` or `spec:…` names."""
     if found := vocabulary.concept(text):
         return [found]
-    searched = sorted(schemes or vocabulary.schemes, key=_precedence)
+    searched = sorted(schemes or vocabulary.schemes, key=precedence)
     if not (prefixed := _PREFIXED.fullmatch(" ".join(text.split()))):
         return _with_code(text, vocabulary, searched)
     prefix, code = filter(None, prefixed.groups())
@@ -139,10 +101,6 @@ def _close_concepts(text: str, vocabulary: Vocabulary, scheme: str) -> list[Conc
         fold(text), list(phrases), scorer=fuzz.WRatio, limit=_CLOSE_PHRASES, score_cutoff=_CLOSE_ENOUGH
     )
     return _distinct(vocabulary.concepts[phrases[phrase]] for phrase, _, _ in close)[:SUGGESTIONS]
-
-
-def _precedence(scheme: str) -> int:
-    return _PRECEDENCE.get(scheme, len(_PRECEDENCE))
 
 
 def _is_in(concept: Concept, schemes: Collection[str] | None) -> bool:

@@ -50,7 +50,9 @@ LINK_PROPERTIES = {name: ENS + name for name in (*_OWN_LINKS.split(), *RECODING_
     name: SKOS + name for name in _SKOS_LINKS.split()
 }
 _RELATIONS = "familyMember buysFrom carriesGoodsOf schemaType businessType trait certifies fieldWords precedence"
-RELATION_PROPERTIES = {ENS + name for name in _RELATIONS.split()}  # `ontologies.relations` reads them
+_TRADES = "tradeName signWords covers filedUnder"
+# `ontologies.relations` and `ontologies.trades` read them.
+RELATION_PROPERTIES = {ENS + name for name in (*_RELATIONS.split(), *_TRADES.split())}
 # OWL tools show the first of each pair, SKOS tools the second.
 MIRRORS = {LABEL: PREF_LABEL, SUBCLASS_OF: BROADER, PREF_LABEL: LABEL, BROADER: SUBCLASS_OF}
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\\x7f-\x9f]')

@@ -22,7 +22,8 @@ def official():
 
 
 def test_the_shipped_relations_name_known_concepts_and_labelled_terms(shipped):
-    statements = [statement for file in RELATIONS.glob("*.ttl") for statement in read_statements(file)]
+    files = [*RELATIONS.glob("*.ttl"), *LEXICON.glob("trades-*.ttl")]
+    statements = [statement for file in files for statement in read_statements(file)]
     names = set(iris(node for statement in statements for node in statement))
     concepts = {name for name in names if official_code(name) or name.startswith(expand("spec:"))}
     labelled = {subject for subject, predicate, _ in core_statements() if predicate == LABEL}
