@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from extractors.text.wordlists import data_table, split_words
 from kg.vocabularies.phrases import (
     PhraseSense,
     english_keys,
@@ -22,6 +23,7 @@ from ontologies.trades import Trade, trades_of
 from ontologies.vocabulary import Concept, Vocabulary
 
 MOST_SENSES = 8
+_NOT_ON_SIGNS = frozenset(split_words(data_table("trade_names")["french"]["not_on_signs"]))
 
 
 class Meaning(NamedTuple):
@@ -148,7 +150,8 @@ class _Reader:
 
 
 def _trade_meaning(trade: Trade) -> Meaning:
-    wordings = dict.fromkeys(map(_folded, (*trade.french, *trade.sign_words)))
+    names = (name for name in map(_folded, trade.french) if name not in _NOT_ON_SIGNS)
+    wordings = dict.fromkeys((*names, *map(_folded, trade.sign_words)))
     return Meaning(tuple(trade.covers), tuple(trade.filed_under), tuple(wordings))
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from ontologies.codes.schemes import official_code
 from ontologies.editing.integrity import Integrity
-from ontologies.loading.layers import RELATIONS, VocabularyFiles, core_statements, stack
+from ontologies.loading.layers import LEXICON, RELATIONS, VocabularyFiles, core_statements, stack
 from ontologies.namespaces import ENS, expand, shorten
 from ontologies.rdf.reading import read_statements
 from ontologies.rdf.statements import LABEL, iris

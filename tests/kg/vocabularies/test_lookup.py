@@ -7,7 +7,7 @@ from kg.core.settings import Settings
 from kg.curation.corrections.correction import Correction
 from kg.search.engine import search
 from kg.search.request import SearchRequest
-from kg.search.territory.listing import parse_filter
+from kg.search.territory.filters import parse_filter
 from kg.sources.discovery.linkers import Linking
 from kg.tools.workbench.bench import Bench
 from kg.vocabularies.lookup import find_concepts, match_concepts
