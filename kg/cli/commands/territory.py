@@ -3,7 +3,7 @@
 import getpass
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -13,16 +13,19 @@ from kg.cli.options import PublishPersonal, WorkspaceOption, refuse_unused
 from kg.core.workspace import DEFAULT_WORKSPACE
 from kg.graph.snapshots import all_snapshots
 from ontologies.errors import InputError
-from ontologies.text import printable
+from ontologies.text import fold, printable
 
 if TYPE_CHECKING:
     from kg.tools.territory import Listing
 
 Outputs = Annotated[
     list[Path] | None,
-    typer.Option("--output", "-o", metavar="FILE", help="An .xlsx, .csv or .geojson file; repeatable."),
+    typer.Option("--output", "-o", metavar="FILE", help="An .xlsx, .csv, .parquet or .geojson file; repeatable."),
 ]
-Format = Annotated[Literal["text", "jsonl"], typer.Option("--format", help="How to print the rows, without -o.")]
+Format = Annotated[
+    Literal["text", "jsonl", "csv"], typer.Option("--format", help="How to print the rows, without -o. CSV is plain.")
+]
+Plain = Annotated[bool, typer.Option("--plain", help="Write a .csv file for programs, not for French Excel.")]
 
 
 @app.command("list")
@@ -34,20 +37,41 @@ def list_(
     commune: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A commune; repeatable.")] = None,
     epci: Annotated[list[str] | None, typer.Option(metavar="NAME", help="An intercommunality.")] = None,
     department: Annotated[list[str] | None, typer.Option(metavar="CODE", help="A department.")] = None,
+    near: Annotated[str, typer.Option(metavar="PLACE", help="A commune or latitude,longitude; with --radius.")] = "",
+    radius: Annotated[str | None, typer.Option(metavar="KM", help="As in 10, 2.5km or 500m.")] = None,
+    staff: Annotated[str, typer.Option(metavar="RANGE", help="Employees, as in 10-49, 50+ or 0.")] = "",
+    created: Annotated[str, typer.Option(metavar="DATES", help='As in 2024, 2020-2024 or "since 03/2024".')] = "",
+    legal_form: Annotated[
+        list[str] | None, typer.Option(metavar="FORM", help="As in SARL, association or 5710; repeatable.")
+    ] = None,
+    keep_unknown: Annotated[
+        bool, typer.Option("--keep-unknown", help="Also list those whose staff, date, form or position is unknown.")
+    ] = False,
     save: Annotated[str | None, typer.Option(metavar="NAME", help="Save the search, and pin today's graph.")] = None,
     saved: Annotated[str | None, typer.Option(metavar="NAME", help="Run a saved search.")] = None,
     output: Outputs = None,
+    plain: Plain = False,
     format: Format = "text",
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """List every establishment of an area that passes a filter, with the grounds of each match."""
-    if output:
-        refuse_unused(context, "with -o", "format")
+    _check_outputs(context, output)
     listing = Enseigne(workspace, publish_personal=publish_personal).establishments(
-        where, communes=commune or (), epcis=epci or (), departments=department or (), save=save, saved=saved
+        where,
+        communes=commune or (),
+        epcis=epci or (),
+        departments=department or (),
+        near=near,
+        radius=radius,
+        staff=staff,
+        created=created,
+        legal_forms=legal_form or (),
+        keep_unknown=keep_unknown,
+        save=save,
+        saved=saved,
     )
-    _deliver(listing, output, format, ("siret", "name", "town", "match"))
+    _deliver(listing, output, plain, format, ("siret", "name", "address", "match"))
 
 
 @app.command()
@@ -61,17 +85,17 @@ def diff(
     ] = None,
     move_pin: Annotated[bool, typer.Option("--move-pin", help="Then start the search's next diff from today.")] = False,
     output: Outputs = None,
+    plain: Plain = False,
     format: Format = "text",
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
     """List arrivals, departures and changes since a pinned snapshot, and tell the real ones from the others."""
-    if output:
-        refuse_unused(context, "with -o", "format")
+    _check_outputs(context, output)
     if move_pin and not search:
         raise InputError("--move-pin needs the name of a saved search.")
     graph = Enseigne(workspace, publish_personal=publish_personal)
-    _deliver(graph.diff(search, since=since), output, format, ("change", "cause", "siret", "name", "details"))
+    _deliver(graph.diff(search, since=since), output, plain, format, ("change", "cause", "siret", "name", "details"))
     if move_pin and search:
         graph.pin(search)
 
@@ -116,12 +140,30 @@ def correct(
         typer.echo("\n".join(snapshot_lines(graph.apply())))
 
 
-def _deliver(listing: "Listing", outputs: list[Path] | None, format: str, shown: tuple[str, ...]) -> None:
+def _check_outputs(context: typer.Context, outputs: list[Path] | None) -> None:
+    if outputs:
+        refuse_unused(context, "with -o", "format")
+    if not any(path.suffix.lower() == ".csv" for path in outputs or ()):
+        refuse_unused(context, "without -o FILE.csv", "plain")
+
+
+def _deliver(listing: "Listing", outputs: list[Path] | None, plain: bool, format: str, shown: tuple[str, ...]) -> None:
     for path in outputs or ():
-        listing.write(path)
+        listing.write(path, plain=plain)
         typer.echo(f"Wrote {path}")
-    for row in () if outputs else listing.rows.iter_rows(named=True):
-        cells = (" | ".join(row[name]) if isinstance(row[name], list) else row[name] or "" for name in shown)
-        text = "  ".join(map(printable, cells)).rstrip()
-        typer.echo(text if format == "text" else json.dumps(row, ensure_ascii=False))
-    typer.echo("\n".join(listing.notes), err=format == "jsonl" and not outputs)
+    if format == "csv":
+        typer.echo(listing.plain_csv(), nl=False)
+    elif not outputs:
+        for row in listing.rows.iter_rows(named=True):
+            typer.echo(_line(row, shown) if format == "text" else json.dumps(row, ensure_ascii=False, default=str))
+    typer.echo("\n".join(listing.notes), err=format != "text")
+
+
+def _line(row: dict[str, Any], shown: tuple[str, ...]) -> str:
+    """The sign comes first, as in the street."""
+    sign, name = row["shop_name"], row["name"]
+    row = row | {"name": f"{sign} ({name})" if sign and name and fold(sign) != fold(name) else sign or name}
+    cells = [" | ".join(row[column]) if isinstance(row[column], list) else row[column] or "" for column in shown]
+    if (distance := row.get("distance_km")) is not None:
+        cells.insert(1, f"{distance:.1f} km")
+    return "  ".join(map(printable, cells)).rstrip()
