@@ -39,6 +39,7 @@ def main() -> None:
     loading.run(100_000, str(peer("morph") / "python"))
     measure("stock", "--rows", 40_000_000 if arguments.full else 4_000_000)
     measure("crawling", "--scrapy", peer("scrapy") / "python")
+    measure("simulated_web", "--firms", 20_000 if arguments.full else 200)
     if arguments.sites:
         measure("extraction", arguments.sites)
     print("\n== region", flush=True)

@@ -4,7 +4,8 @@
 
 Each checkout's `enseigne build` runs with its default politeness, against real DNS, TLS and HTTP servers on loopback.
 `assumptions.toml` holds every share, size and delay. It needs Linux: the run has a network namespace of its own, in
-which nothing but loopback exists, and its own view of /etc/resolv.conf.
+which nothing but loopback exists, and its own view of /etc/resolv.conf. A small town does without AFNIC's list, unless
+`--set afnic_download_from=1` stands for a copy that an earlier build left.
 """
 
 import argparse

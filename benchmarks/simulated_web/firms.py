@@ -1,6 +1,6 @@
 """The town's firms, the domains that they would register, and their rows in the registry."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from random import Random
 
@@ -14,6 +14,7 @@ from ontologies.text import words
 TRADES = ASSUMED["trades"]
 COMMON_SURNAME, WITH_SIGN, WITH_ACRONYM = 0.25, 0.3, 0.3  # shares of people, of sole traders, of associations
 FIRMS_IN_A_STREET = 12
+SMALL_TOWN = 2000  # inhabitants
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,11 @@ def checked(digits: str) -> str:
 @cache
 def home_town() -> Commune:
     return places().communes[ASSUMED["commune"]]
+
+
+@cache
+def other_towns() -> list[Commune]:
+    return [town for town in places().communes.values() if town.postcodes and (town.population or 0) > SMALL_TOWN]
 
 
 def town_firms(count: int, seed: int) -> list[Firm]:
@@ -82,6 +88,13 @@ def _firm(rng: Random, siren: str, street: str) -> Firm:
         name = legal_name = f"{rng.choice(WORDS['clubs'])} {rng.choice([f'de {brand}', f'du {place} de {brand}'])}"
         acronym = _initials(words(name)).upper() if rng.random() < WITH_ACRONYM else ""
     return Firm(siren, name, naf, home_town(), house, street, form, legal_name, person, acronym)
+
+
+def namesake(firm: Firm, rng: Random) -> Firm:
+    """In another town and trade."""
+    naf = rng.choice(list(TRADES))
+    name = firm.name.replace(TRADES[firm.naf], TRADES[naf]) if firm.naf in TRADES else firm.name
+    return replace(firm, name=name, naf=naf, commune=rng.choice(other_towns()))
 
 
 def _initials(name: list[str]) -> str:

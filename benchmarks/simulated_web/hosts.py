@@ -2,14 +2,13 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from hashlib import blake2b
 from ipaddress import IPv4Address
 from random import Random
 
 from benchmarks.simulated_web.chance import ASSUMED, WORDS, invented_word, pick, skewed
-from benchmarks.simulated_web.firms import TRADES, Firm, checked, home_town, town_firms, wished_domain
-from ontologies.places import Commune, places
+from benchmarks.simulated_web.firms import TRADES, Firm, checked, home_town, other_towns, town_firms, wished_domain
 from ontologies.text import fold
 
 SITES, SERVERS, STRANGERS = ASSUMED["sites"], ASSUMED["servers"], ASSUMED["strangers"]
@@ -115,11 +114,6 @@ def _stranger(domain: str, rng: Random) -> Firm:
     """A namesake, in the trade that its name gives if it gives one."""
     label = domain.partition(".")[0]
     naf = next((naf for naf, word in TRADES.items() if fold(word) in label), rng.choice(list(TRADES)))
-    town = home_town() if rng.random() < STRANGERS["in_the_same_town"] else rng.choice(_towns())
+    town = home_town() if rng.random() < STRANGERS["in_the_same_town"] else rng.choice(other_towns())
     siren, name = checked(f"00{rng.randrange(600_000, 1_000_000)}"), label.replace("-", " ").title()
     return Firm(siren, name, naf, town, rng.randint(1, 120), f"avenue {invented_word(rng)}", legal_name=name)
-
-
-@cache
-def _towns() -> list[Commune]:
-    return [town for town in places().communes.values() if town.postcodes and (town.population or 0) > 2000]

@@ -17,6 +17,7 @@ from aiohttp import web
 
 from benchmarks.generator import write_csv
 from benchmarks.simulated_web.chance import ASSUMED, invented_word
+from benchmarks.simulated_web.firms import namesake, registry_row, wished_domain
 from benchmarks.simulated_web.hosts import Host, World
 
 ADDRESS, PORT = "127.0.0.1", 8080
@@ -37,10 +38,10 @@ AFNIC_HEADER = (
 def guessable_names(world: World, folder: Path) -> set[str]:
     """No list can hold every name that the hash gives to a stranger. It holds those that a deep search could meet."""
     rows = (
-        {"legal_name": firm.legal_name or " ".join(firm.person), "trade_name": name, "naf": firm.naf}
-        | {"postcode": firm.commune.postcodes[0], "town": firm.commune.name}
+        {"legal_name": firm.legal_name or " ".join(firm.person), "trade_name": firm.name, "sigle": firm.acronym}
+        | {"postcode": firm.commune.postcodes[0], "town": firm.commune.name, "naf": firm.naf}
+        | {"legal_category": registry_row(firm)["categorieJuridiqueUniteLegale"]}
         for firm in world.firms
-        for name in filter(None, [firm.name, firm.acronym])
     )
     table = write_csv(folder / "names.csv", rows)
     command = ["websites", "guess", table, "--format", "jsonl", "--limit", str(GUESSES_LISTED), "--offline"]
@@ -62,13 +63,12 @@ class OpenLists:
 
     @cached_property
     def fr_names(self) -> set[str]:
-        rng, world = Random(world_seed := self.world.seed), self.world
+        rng, world = Random(self.world.seed), self.world
         padding = (f"{invented_word(rng).lower()}.fr" for _ in range(SHARES["afnic_padding"]))
-        strangers = {name for name in {*self._guessable, *padding} if world.is_strangers(name)}
-        own = {
-            name for name in world.owners if Random(f"{world_seed} age {name}").random() >= SHARES["newer_than_afnic"]
-        }
-        return strangers | {name for name in own if name.endswith(".fr")}
+        namesakes = (wished_domain(namesake(firm, rng), rng)[1] for firm in world.firms * SHARES["afnic_namesakes"])
+        strangers = {name for name in {*self._guessable, *padding, *namesakes} if world.is_strangers(name)}
+        own = {name for name in world.owners if rng.random() >= SHARES["newer_than_afnic"]}
+        return {name for name in strangers | own if name.endswith(".fr")}
 
     def _listed(self, name: str) -> Iterator[Host]:
         return (host for host in self.world.sites() if host.draw(name) < SHARES[name])

@@ -2,6 +2,7 @@
 
 import asyncio
 import ssl
+import sys
 import threading
 import time
 import zlib
@@ -14,7 +15,6 @@ from random import Random
 import brotli
 import trustme
 from aiohttp import web
-from backports import zstd
 from dnslib import QTYPE, RCODE, RR, A, DNSRecord
 from dnslib.server import BaseResolver, DNSLogger, DNSServer
 
@@ -22,6 +22,11 @@ from benchmarks.simulated_web import hosts, pages
 from benchmarks.simulated_web.chance import ASSUMED
 from benchmarks.simulated_web.hosts import Host, World
 from kg.core.http import GZIP, HTTP_PORT, HTTPS_PORT
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 RESOLVER = "127.0.0.1"
 ENCODINGS: dict[str, tuple[str, Callable[[bytes], bytes]]] = {
