@@ -77,6 +77,7 @@ class Visit:
     forgotten: bool = False  # it is, or leads to, a domain that was removed on request
     kept: dict[str, str] = field(default_factory=dict)  # inner pages whose earlier copy stands: URL -> since when
     doubted: list[str] = field(default_factory=list)  # inner pages left out as not the site's
+    detours: dict[str, str] = field(default_factory=dict)  # links that gave no page of their own: see `SiteCrawl`
     oldest_check: str | None = None  # when its other pages were last asked for, if this visit kept to the key ones
 
     @property

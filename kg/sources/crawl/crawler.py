@@ -88,7 +88,7 @@ class Crawler:
             known = await asyncio.to_thread(keeper.known, before)
             plan = CrawlPlan(known, begun=_begun(earlier))
             if before and known:
-                plan = replace(plan, doubted=before.doubted, brief=keeper.may_be_brief(before))
+                plan = replace(plan, doubted=before.doubted, detours=before.detours, brief=keeper.may_be_brief(before))
             try:
                 crawl = await self._crawl(site, plan)
             except FetchError as error:

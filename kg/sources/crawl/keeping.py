@@ -95,7 +95,14 @@ class Keeper:
         captures = [crawl.captures[0], *(each for each in crawl.captures[1:] if each.page.url not in dropped)]
         doubted = sorted({*crawl.foreign, *dropped}) if change is Change.SAME_SITE else []
         oldest_check = _oldest_check(before) if before and crawl.brief else None
-        visit = replace(crawled_visit(site, crawl), stamp=stamp, kept=kept, doubted=doubted, oldest_check=oldest_check)
+        visit = replace(
+            crawled_visit(site, crawl),
+            stamp=stamp,
+            kept=kept,
+            doubted=doubted,
+            detours=crawl.detours,
+            oldest_check=oldest_check,
+        )
         return self._keep(visit, captures, before, known)
 
     def may_be_brief(self, before: Visit) -> bool:

@@ -2,7 +2,7 @@
 
 import heapq
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from itertools import count
@@ -18,8 +18,10 @@ from kg.sources.crawl.guard import ChallengeError, Failure, FetchError
 from kg.sources.crawl.rendering import RenderError, ScriptRenderer
 from kg.sources.crawl.revisits import reads_the_same, tells_the_same
 from kg.sources.crawl.stand_ins import InnerPages
+from ontologies.text import short_digest
 
 FRAME = -1
+NOWHERE = ""
 MAX_FORWARDS = 3
 MAX_SITEMAPS = 3
 SMALL_PAGE = 2000  # bytes; it may only forward to the real page
@@ -40,6 +42,7 @@ class SiteCrawl:
     unrendered: str = ""  # why a script-only site was not rendered
     kept: dict[str, str] = field(default_factory=dict)  # URL -> why its earlier copy is among the captures
     foreign: list[str] = field(default_factory=list)  # URLs that answered with something that is not the site's
+    detours: dict[str, str] = field(default_factory=dict)  # a link's mark -> that of its page, or NOWHERE
 
     def chosen(self, fresh: Capture, known: Capture | None, pages: InnerPages, doubted: bool) -> Capture | None:
         """Which copy of an inner page stands, if any. It is not yet among the captures."""
@@ -62,6 +65,7 @@ class CrawlPlan:
     known: Sequence[Capture] = ()  # from the archive, home page first; they are asked for conditionally
     doubted: Collection[str] = ()  # URLs that are read again only once they have some of the site
     brief: bool = False  # while the key pages tell the same, the other known pages are not asked for
+    detours: Mapping[str, str] = field(default_factory=dict)  # of the last crawl
     preview: int | None = None  # only this many pages, with as few requests as can be
     begun: SiteCrawl = field(default_factory=SiteCrawl)  # a preview just made, whose pages are not asked for again
 
@@ -250,25 +254,42 @@ class Spider:
             if not self.queue or len(captures) >= most:
                 break
             rank, _, url = heapq.heappop(self.queue)
-            known = self.known.get(key := site_key(url))
             # Deeper pages matter only for a legal notice or a contact page that the home page does not link to.
             opens = rank == FRAME or (splash and rank > links.CONTACT)
-            if opens or rank <= links.CONTACT:
-                self._compare(known, capture := await self._inner(url, known))
-            elif self.brief and known and await self.fetcher.allows(url):
-                capture, self.crawl.brief = known, True
-            else:
-                capture = await self._inner(url, known)
+            capture, known = await self._linked(url, is_key=opens or rank <= links.CONTACT)
             if capture and site_key(capture.page.url) not in seen:
-                capture = self.crawl.chosen(capture, known, pages, key in self.doubted)
-            if not capture or site_key((page := capture.page).url) in seen or not self._inside(page.url):
+                capture = self.crawl.chosen(capture, known, pages, site_key(url) in self.doubted)
+            if not capture:
                 continue
-            splash &= not opens
-            if opens or self.crawl.rendered or self.missing or len(page.body) < SMALL_PAGE:
+            page = capture.page
+            is_new = site_key(page.url) not in seen and self._inside(page.url)
+            splash &= not (is_new and opens)
+            if is_new and (opens or self.crawl.rendered or self.missing or len(page.body) < SMALL_PAGE):
                 self._follow(links.outline(page), first_level=opens)
-            if page.body not in seen:
-                seen |= {site_key(page.url), page.body}
-                captures.append(capture)
+            if not is_new or page.body in seen:
+                self.crawl.detours[_mark(url)] = NOWHERE
+                continue
+            if site_key(page.url) != site_key(url):
+                self.crawl.detours[_mark(url)] = _mark(page.url)
+            seen |= {site_key(page.url), page.body}
+            captures.append(capture)
+
+    async def _linked(self, url: str, is_key: bool) -> tuple[Capture | None, Capture | None]:
+        """The page behind a link, and its known copy. A brief visit takes links to lead where they last did."""
+        if self.brief and (target := self.plan.detours.get(_mark(url))) is not None:
+            self.crawl.brief = True
+            if target == NOWHERE:
+                self.crawl.detours[_mark(url)] = NOWHERE
+                return None, None
+            url = next((each.page.url for each in self.plan.known if _mark(each.page.url) == target), url)
+        known = self.known.get(site_key(url))
+        if self.brief and known and not is_key and await self.fetcher.allows(url):
+            self.crawl.brief = True
+            return known, known
+        capture = await self._inner(url, known)
+        if is_key:
+            self._compare(known, capture)
+        return capture, known
 
     async def _inner(self, url: str, known: Capture | None) -> Capture | None:
         """A page that fails keeps its `known` copy, unless the site says that it is gone or closed to robots."""
@@ -286,6 +307,8 @@ class Spider:
             error = await self._as_outage(failure, known)
             if not known or error.kind in ("robots", "forgotten") or (error.kind == "absent" and error.answered):
                 self.crawl.skipped.append(str(error))
+                if error.answered and error.kind != "down":
+                    self.crawl.detours[_mark(url)] = NOWHERE
                 return None
             self.crawl.kept[known.page.url] = str(error)
             return known
@@ -302,6 +325,11 @@ class Spider:
             return capture
         finally:
             self.seconds += time.monotonic() - started
+
+
+def _mark(url: str) -> str:
+    """It stands for an address in the visit's record, which `forget` does not edit: an address may name a person."""
+    return short_digest(site_key(url))
 
 
 def _by_key(captures: Sequence[Capture]) -> dict[str, Capture]:

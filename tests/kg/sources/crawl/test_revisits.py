@@ -4,6 +4,7 @@ from itertools import count
 
 import pytest
 from werkzeug import Response
+from werkzeug.utils import redirect
 
 from kg.core.clock import timestamp
 from tests.support.web import page
@@ -60,6 +61,17 @@ def test_brief_visits_do_not_put_off_the_full_one(asked, archive):
 def test_a_new_ban_on_a_page_that_is_not_asked_for_drops_it(asked, pages, archive):
     pages["/robots.txt"] = "User-agent: *\nDisallow: /tarifs"
     assert asked() == KEY_PAGES and len(archive.pages("http://a.example/")) == 4
+
+
+def test_dead_moved_and_duplicate_links_are_not_tried_at_each_visit(web, pages, visit):
+    pages["/"] = page("Dupont", links=[*LINKS, "/dead", "/contact?devis", "/failing"])
+    pages |= {"/mentions": redirect("/legal"), "/legal": page("Légal"), "/failing": 500}
+    pages |= {"/tarifs": redirect("/prix"), "/prix": page("Prix")}
+    first = visit(site := web.site("a.example", pages), crawl_retries=0)
+    for _ in range(2):
+        web.hits.clear()
+        assert visit(site, crawl_retries=0).digest == first.digest
+        assert web.paths("a.example") == ["/robots.txt", "/", "/legal", "/contact", "/failing"]
 
 
 def test_a_new_token_in_each_reply_is_no_change(web, visit):
