@@ -1,11 +1,13 @@
 """The pages of a firm and of an establishment."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from flask import Blueprint, render_template
 
 from extractors.model import Fact
 from kg.graph.iris import code_of
+from kg.sparql.jobs import QueryTarget
 from kg.web import context, display
 from kg.web.concept_firms import shown_edition
 from kg.web.editing import editor
@@ -19,14 +21,15 @@ if TYPE_CHECKING:
 
 blueprint = Blueprint("firm", __name__)
 ESTABLISHMENTS_SHOWN = 24
+REMEMBERED_FIRMS = 16
 
 
 @page_for("rov:RegisteredOrganization")
 def firm_page(resource: Resource) -> str:
-    from kg.web.firm_view import Facts, read_firm_view
+    from kg.web.firm_view import Facts
     from kg.web.schema_org import organization
 
-    if (view := read_firm_view(context.select, resource.iri)) is None:
+    if (view := _view(resource.iri)) is None:
         return render_template("resource.html", resource=resource)
     card = view.firm_card()
     correcting = bool(editor()) and not view.firm["restricted"]
@@ -42,11 +45,10 @@ def firm_page(resource: Resource) -> str:
 
 @page_for("org:Site")
 def establishment_page(resource: Resource) -> str:
-    from kg.web.firm_view import read_firm_view
     from kg.web.schema_org import local_business
 
     firm = next((owner.value for owner in resource.values("org:siteOf")), "")
-    view = read_firm_view(context.select, firm) if firm else None
+    view = _view(firm) if firm else None
     branch = view and next((row for row in view.establishments if row["siret"] == code_of(resource.iri)), None)
     if not view or not branch:
         return render_template("resource.html", resource=resource)
@@ -58,6 +60,20 @@ def establishment_page(resource: Resource) -> str:
         evidence=card.facts,
         schema=local_business(view, card, branch, resource.iri, firm),
     )
+
+
+def _view(iri: str) -> "FirmView | None":
+    """A network takes seconds to read, and each of its branches needs it. Only an external store may change."""
+    source = context.source()
+    return (_read_view.__wrapped__ if source.store_url else _read_view)(source, iri)
+
+
+@lru_cache(maxsize=REMEMBERED_FIRMS)
+def _read_view(source: QueryTarget, iri: str) -> "FirmView | None":
+    """`source` tells snapshots apart, and the public store from the one with personal data."""
+    from kg.web.firm_view import read_firm_view
+
+    return read_firm_view(context.select, iri)
 
 
 def _common(
@@ -90,10 +106,14 @@ def _point(view: "FirmView", branch: "Row") -> dict[str, object]:
     )
 
 
-def _trades(card: "Card") -> list[Concept]:
-    """What its site or a qualification shows beyond the declared activity, surest first."""
-    others = (fact for fact in card.facts.surest("activity") if card.activity not in (fact.value, fact.counterpart))
-    return list(filter(None, map(context.snapshot().vocabulary().concept, dict.fromkeys(map(_shown_value, others)))))
+def _trades(card: "Card") -> dict[str, list[Concept]]:
+    """The activities beyond the declared one, by how they are known, surest first."""
+    found: dict[str, list[Concept]] = {}
+    for fact in card.facts.surest("activity"):
+        concept = context.snapshot().vocabulary().concept(_shown_value(fact))
+        if concept and card.activity not in (fact.value, fact.counterpart) and concept not in found.get(fact.basis, ()):
+            found.setdefault(fact.basis, []).append(concept)
+    return found
 
 
 def _shown_value(fact: Fact) -> str:

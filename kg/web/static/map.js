@@ -4,8 +4,8 @@
 import { byId, counted, dataBlock, element, fetchJson, number, remember } from "./dom.js";
 
 const [WIDEST, CLOSEST, CLOSEST_FIT] = [2, 19, 16];
-const CLUSTER_PIXELS = 54;
-const MARGIN = [28, 28];
+const CLUSTER_PIXELS = 50;
+const MARGIN = [52, 28]; // wide enough to keep markers from under the zoom buttons
 const [PIN_SIZE, CLUSTER_SIZE] = [[24, 24], [36, 36]];
 const GRID_PIXELS = 128;
 const MOST_LANDMARKS = 60;
@@ -114,7 +114,7 @@ export class PointMap {
         const icon = L.divIcon({ className: "landmark", iconSize: [0, 0], html: element("span", { ariaHidden: true }, town.name) });
         L.marker(town, { icon, interactive: false, keyboard: false, pane: "overlayPane" }).addTo(layer);
       }
-      hideOverlapping(this.frame.querySelectorAll(".landmark span"), []);
+      spreadLabels([...this.frame.querySelectorAll(".landmark span")], map.getContainer(), []);
     };
     map.on("moveend", draw);
     draw();
@@ -122,8 +122,8 @@ export class PointMap {
 
   placeLabels() {
     const shown = this.markers.map((marker) => marker.getElement()).filter(Boolean); // the best results first
-    const taken = [...this.frame.querySelectorAll(".pin, .cluster, .leaflet-control")].map((node) => node.getBoundingClientRect());
-    hideOverlapping(shown.map((node) => node.querySelector(".pin-label")), taken);
+    const obstacles = this.frame.querySelectorAll(".pin, .cluster, .leaflet-control");
+    spreadLabels(shown.map((node) => node.querySelector(".pin-label")), this.leaflet.getContainer(), obstacles);
   }
 
   clusterIcon(cluster) {
@@ -133,9 +133,9 @@ export class PointMap {
     const vague = stacked && cluster.getAllChildMarkers().every(({ options }) => options.point.vague);
     const title = counted(stacked && !vague ? this.setup.together : this.setup.places, count);
     const className = ["cluster", stacked && "stacked", vague && "vague"].filter(Boolean).join(" ");
-    const icon = L.divIcon({ className: "marker", iconSize: CLUSTER_SIZE, html: element("button", { type: "button", className, title, ariaLabel: title }, `×${number(count)}`) });
+    const html = element("button", { type: "button", className, title, ariaLabel: title }, `×${number(count)}`);
     cluster.options.keyboard = false; // the button takes the focus, not its holder
-    return icon;
+    return L.divIcon({ className: "marker", iconSize: CLUSTER_SIZE, html });
   }
 
   /** Zooms in on a cluster, or lists it if no zoom would part it. */
@@ -176,11 +176,21 @@ function pinIcon({ label, vague }) {
   return L.divIcon({ className: "marker", iconSize: PIN_SIZE, html: pin });
 }
 
-/** Of these labels, shows those that cover neither a `taken` rectangle nor an earlier label. */
-function hideOverlapping(labels, taken) {
-  for (const [label, own] of [...labels].map((node) => [node, node.getBoundingClientRect()])) {
-    const covers = taken.some((other) => own.left < other.right && other.left < own.right && own.top < other.bottom && other.top < own.bottom);
-    label.classList.toggle("crowded", covers);
-    if (!covers) taken.push(own);
-  }
+/** Shows each label that has room on the right of its point, or else on the left. Earlier ones are served first. */
+function spreadLabels(labels, canvas, obstacles) {
+  const view = canvas.getBoundingClientRect();
+  const taken = [...obstacles].map((node) => node.getBoundingClientRect());
+  const isFree = (own) => own.left >= view.left && own.right <= view.right
+    && !taken.some((other) => own.left < other.right && other.left < own.right && own.top < other.bottom && other.top < own.bottom);
+  // All are measured at once: each change between two measures would lay the page out again.
+  const [right, left] = [false, true].map((flipped) => {
+    for (const label of labels) label.classList.toggle("flipped", flipped);
+    return labels.map((label) => label.getBoundingClientRect());
+  });
+  labels.forEach((label, index) => {
+    const room = [right[index], left[index]].find(isFree);
+    label.classList.toggle("flipped", room === left[index]);
+    label.classList.toggle("crowded", !room);
+    if (room) taken.push(room);
+  });
 }

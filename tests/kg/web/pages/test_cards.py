@@ -25,6 +25,11 @@ def test_a_firm_opens_on_its_sign_its_trade_and_how_to_reach_it(shops_app):
     ]
 
 
+def test_hours_are_in_french_words_on_a_french_page(shops_app):
+    tree = read(shops_app, establishment_page(1, 1), **{"Accept-Language": "fr"})
+    assert texts(tree, "#card .hours tr") == ["Du mardi au samedi de 7 h à 12 h 30, de 15 h à 19 h"]
+
+
 def test_a_firm_with_several_signs_keeps_its_name_and_its_head_offices_contacts(shops_app):
     tree = read(shops_app, firm_page(1))
     assert texts(tree, "h1") == ["SOGEPAIN"]
