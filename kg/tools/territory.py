@@ -25,7 +25,7 @@ from kg.sources.registry import Selection
 from kg.vocabularies.descriptions import crossing_notes, homonym_note, title
 from ontologies.codes.schemes import normalise_naf
 from ontologies.errors import InputError
-from ontologies.vocabulary import Concept, Vocabulary
+from ontologies.vocabulary import Vocabulary
 
 DISTANCE_DIGITS = 2  # 10 m
 
@@ -120,12 +120,11 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     condition, communes = search.condition(snapshot.vocabulary()), search.commune_codes()
     area = Territory.of(snapshot, communes, personal)
     rows, circle = area.rows(condition, sought(condition), search.keep_unknown), search.circle()
-    notes = [f"{len(rows):,} establishments of {rows['siren'].n_unique():,} firms, as of {snapshot.built_on}."]
+    size = f"{_counted(len(rows), 'establishment')} of {_counted(rows['siren'].n_unique(), 'firm')}"
+    notes = [f"{size}, as of {snapshot.built_on}."]
     for term, _ in terms(condition):
         if isinstance(term, Does):
-            concepts = [area.vocabulary.concepts[iri] for iri in term.concepts]
-            notes.append(f"“{term.text}” is read as {' or '.join(map(title, concepts))}; {', '.join(term.bases)}.")
-            notes += _edition_notes(term, concepts, area)
+            notes += _activity_notes(term, area, circle)
         elif isinstance(term, Criterion):
             if not search.keep_unknown:
                 _require_values(term, area)
@@ -139,6 +138,10 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
         communes = [code for code in circle.communes() if not communes or code in communes]
     absent = set(communes) - set(area.establishments["commune"])
     return Listing(rows, [*notes, *_coverage(snapshot, inside, len(absent), len(communes))])
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _require_values(term: Criterion, area: Territory) -> None:
@@ -158,10 +161,18 @@ def _unknown_notes(area: Territory, condition: Filter | None, kept: bool) -> Ite
     if len(undecided):
         causes = ", ".join(f"{number:,} with no {subject}" for subject, number in lacking.items() if number)
         outcome = "They are in the list." if kept else "They are left out; --keep-unknown lists them too."
-        yield f"Unknown: {len(undecided):,} establishments may or may not pass: {causes}. {outcome}"
+        yield f"Unknown: {_counted(len(undecided), 'establishment')} may or may not pass: {causes}. {outcome}"
 
 
-def _edition_notes(term: Does, concepts: list[Concept], area: Territory) -> Iterator[str]:
+def _activity_notes(term: Does, area: Territory, circle: Circle | None) -> Iterator[str]:
+    concepts = [area.vocabulary.concepts[iri] for iri in term.concepts]
+    yield f"“{term.text}” is read as {' or '.join(map(title, concepts))}; {', '.join(term.bases)}."
+    if term.filed_under:
+        yield f"SIRENE has no code for “{term.text}”: it needs a site that shows it. Search also reads signs."
+    for subclass in (area.vocabulary.concepts[iri] for iri in term.filed_under):
+        declaring = Does(subclass.code, (subclass.iri,), ("declared",))
+        size = area.establishments.filter(area.passing(declaring), circle.criterion().test if circle else True).height
+        yield f"It is filed, among others, under {title(subclass)}: `list {subclass.code}` has {size:,} in the area."
     for concept in concepts:
         if normalise_naf(term.text.rpartition(":")[2]):  # a code, not a phrase
             yield from homonym_note(area.vocabulary, concept)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from kg.search.territory import criteria
 from kg.search.territory.criteria import Criterion
-from kg.vocabularies.lookup import find_concepts
+from kg.vocabularies.descriptions import title
+from kg.vocabularies.lookup import find_meaning
 from ontologies.errors import InputError
 from ontologies.text import fold
 from ontologies.vocabulary import Vocabulary
@@ -34,6 +35,7 @@ class Does:
     text: str
     concepts: tuple[str, ...]
     bases: tuple[str, ...]
+    filed_under: tuple[str, ...] = ()  # the subclasses that hold it among others, if no code says it
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,16 @@ def _term(text: str, vocabulary: Vocabulary) -> Term:
             raise InputError(f"has: takes one of {', '.join(POSSESSIONS)}, not {rest!r}.")
         return Has(rest.lower())
     try:
-        concepts = tuple(concept.iri for concept in find_concepts(rest, vocabulary))
+        meaning = find_meaning(rest, vocabulary)
     except InputError as error:
         if name or not re.search("[:<>=]", text):
             raise
         raise InputError(f"{error} A term may also start with: {', '.join([*BASES, 'has', *CRITERIA])}.") from None
-    return Does(text, concepts, (name,) if name else BASES)
+    if not meaning.concepts:  # an empty list would pass for an answer
+        subclasses = " or ".join(title(vocabulary.concepts[iri]) for iri in meaning.broader)
+        advice = f", or list all of {subclasses}" if subclasses else ""
+        raise InputError(f"No code or speciality stands for {rest!r}. Find it on signs with `enseigne search`{advice}.")
+    return Does(text, meaning.concepts, (name,) if name else BASES, meaning.broader if meaning.is_narrow else ())
 
 
 def criterion(name: str, text: str) -> Criterion:

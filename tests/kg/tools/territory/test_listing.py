@@ -42,6 +42,16 @@ def test_personal_mailboxes_are_left_out_of_a_list(graph):
     assert graph.establishments("charpentier").rows["email"].to_list() == [[f"contact@{CARPENTER.domain}"]]
 
 
+def test_a_trade_lists_those_that_only_declare_it(graph):
+    declaring = graph.establishments("declared:45.20A").rows["siret"].to_list()
+    assert declaring and graph.establishments("declared:garagiste").rows["siret"].to_list() == declaring
+
+
+def test_a_narrow_speciality_needs_a_site_and_offers_its_subclass(graph):
+    notes = " ".join(graph.establishments("zinguerie").notes)
+    assert "needs a site" in notes and "`list 43.91B` has 4 in the area" in notes
+
+
 def test_an_area_outside_the_graph_says_so(graph):
     listing = graph.establishments(communes="Pau")
     assert listing.rows.is_empty() and "no establishment in 1 of the area's 1 communes" in listing.notes[-1]
@@ -53,6 +63,9 @@ def test_an_area_outside_the_graph_says_so(graph):
         ("43 AND", "missing at the end"),
         ("(43", "not closed"),
         ("43 (10)", "AND or OR"),
+        ("43 staff:10+", "AND or OR"),
+        ("effectif:10+", "may also start with.*staff"),
+        ("kebab", "on signs.*56.10C"),
         ("couvrer", "43.91B"),
         ("(" * 999, "200 words"),
     ],
