@@ -79,5 +79,5 @@ def _span_in_words(span: Span) -> str:
 def _time_in_words(since_midnight: int) -> str:
     hour, minutes = divmod(since_midnight % _WHOLE_DAY, _HOUR)
     if minutes:
-        return str(gettext("%(hour)s:%(minutes)s", hour=hour, minutes=f"{minutes:02}"))
+        return str(gettext("%(hour)s:%(minutes)s", hour=hour, minutes=str(minutes).zfill(2)))
     return str(gettext("%(hour)s:00", hour=hour) if hour else gettext("midnight"))

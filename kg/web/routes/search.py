@@ -107,9 +107,10 @@ def _without_stale_filters() -> str:
 
 def _found_anywhere(asked: SearchRequest) -> int | None:
     """What the search finds without its Where, radius and map area. None if it has none, or fails even so."""
-    anywhere = replace(asked, near=None, radius=None, box=None)
-    with suppress(InputError):
-        return engine.count(context.snapshot(), anywhere).establishments if anywhere != asked else None
+    if asked.near or asked.radius or asked.box:
+        anywhere = replace(asked, near=None, radius=None, box=None, limit=0, offset=0, facets=False)
+        with suppress(InputError):
+            return engine.search(context.snapshot(), anywhere).establishments
     return None
 
 
