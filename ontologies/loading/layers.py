@@ -8,11 +8,12 @@ from ontologies.codes.naf import MAIN_LINKS, RECODINGS, SHIPPED
 from ontologies.codes.schemes import SCHEMES
 from ontologies.concept import Origin
 from ontologies.rdf.reading import read_statements
-from ontologies.rdf.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_LABEL, Statement, line
+from ontologies.rdf.statements import ALT_LABEL, LINK_PROPERTIES, MIRRORS, PREF_LABEL, Statement, Text, line
 
 CORE_FILE = SHIPPED.parent / "core.ttl"
 LEXICON = SHIPPED.parent / "lexicon"
 RELATIONS = SHIPPED / "relations"  # between trades; in force without the lexicon too
+ENGLISH = SHIPPED / "english"  # our own labels, where the publishers give none
 LINK_SETS = {"naf-cpf": "associatedProduct", "naf-rome": "associatedJob", "naf-naf2025": "recodedAs"}
 REMOVED = ".removed.ttl"  # ends the name of a file of statements that the user took out
 
@@ -24,6 +25,7 @@ class VocabularyFiles:
     official: dict[str, Path]
     lexicon: list[Path]
     additions: list[Path]
+    english: list[Path]
 
     @classmethod
     def find(cls, imported: Sequence[Path], additions: Sequence[Path], lexicon: bool) -> "VocabularyFiles":
@@ -32,11 +34,12 @@ class VocabularyFiles:
         files += [folder / f"{key}.owl" for folder in (SHIPPED, *imported) for key in (*SCHEMES, *LINK_SETS)]
         files += sorted(RELATIONS.glob("*.ttl"))
         official = {file.stem: file for file in files if file.is_file()}
-        return cls(official, sorted(LEXICON.glob("*.ttl")) if lexicon else [], list(additions))
+        phrases = sorted(LEXICON.glob("*.ttl")) if lexicon else []
+        return cls(official, phrases, list(additions), sorted(ENGLISH.glob("*.ttl")))
 
     @property
     def files(self) -> list[Path]:
-        return [*self.official.values(), RECODINGS, *self.lexicon, *self.additions]
+        return [*self.official.values(), RECODINGS, *self.lexicon, *self.english, *self.additions]
 
 
 @dataclass
@@ -76,6 +79,7 @@ def stack(sources: VocabularyFiles) -> Stack:
         for subject, predicate, value in read_statements(file):
             stands_down = predicate == PREF_LABEL and subject in labelled
             layers.origins[subject, ALT_LABEL if stands_down else predicate, value] = "lexicon"
+    layers.origins |= dict.fromkeys(_missing_english(sources.english, layers), "official")
     for file in sources.additions:
         statements = read_statements(file)
         if file.name.endswith(REMOVED):
@@ -83,6 +87,14 @@ def stack(sources: VocabularyFiles) -> Stack:
         else:
             layers.add(file_key(file), statements)
     return layers
+
+
+def _missing_english(files: list[Path], layers: Stack) -> list[Statement]:
+    """They count as official labels, of which only the French are looked for in sites."""
+    labels = [(subject, value) for subject, predicate, value in layers.origins if predicate == PREF_LABEL]
+    wanting = {subject for subject, _ in labels}
+    wanting -= {subject for subject, value in labels if isinstance(value, Text) and value.lang == "en"}
+    return [statement for file in files for statement in read_statements(file) if statement[0] in wanting]
 
 
 def core_statements() -> list[Statement]:

@@ -63,8 +63,16 @@ def test_naf_codes_get_one_spelling(given, code):
     assert normalise_naf(given) == code
 
 
+def test_every_activity_has_an_english_label_that_sites_are_not_read_with(shipped):
+    activities = [concept for concept in shipped.concepts.values() if concept.scheme in ("naf", "naf2025")]
+    assert [concept.iri for concept in activities if "en" not in concept.labels] == []
+    assert {term.lang for term in shipped.terms()} == {"fr"}
+    assert shipped.concept(ROOFING).label_in("en") == "Roofers"
+
+
 def test_a_concept_labelled_only_in_french_keeps_that_label_in_english(shipped):
-    assert shipped.concept(ROOFING).label_in("en") == "Travaux de couverture par éléments"
+    job = shipped.by_code("rome", "F1610")
+    assert job.label_in("en") == job.labels["fr"]
     assert shipped.by_code("naf", "43").label_in("en") == "Specialised construction activities"
 
 
