@@ -20,9 +20,9 @@ from tantivy import Query
 
 from kg.graph.snapshots import current_snapshot
 from kg.pipeline.opening import open_workspace
-from kg.search.gazetteer import areas
-from kg.search.index import SearchIndex, open_index
-from kg.search.query_parser import understand
+from kg.search.columns import PER_FIRM
+from kg.search.index import SearchIndex, card_of, open_index
+from kg.search.interpretation import interpret
 from kg.search.ranking import queries
 from kg.search.ranking.selection import within_reach
 from kg.search.request import SearchRequest
@@ -40,27 +40,26 @@ def requests(index: SearchIndex, count: int, seed: int) -> Iterator[SearchReques
     phrases: dict[str, str] = {}
     for _, phrase, concept in sorted(thesaurus.starting_with(""), key=lambda entry: len(entry[0])):
         phrases.setdefault(concept, phrase)
-    sirens = columns.siren[columns.has_site].tolist()
+    sirens = sorted(set(columns.siren[columns.has_site].tolist()))
     if not sirens:
         sys.exit("No firm of this workspace has a site.")
     for siren in rng.choices(sirens, k=count * 2):
-        card = index.best(queries.term("siren", siren), 1)[0]
+        [document] = index.documents([siren * PER_FIRM]).values()
+        card = card_of(document)
         trades = [phrases[code] for code in card["codes"] or () if code in phrases]
-        pages = index.documents([siren])[siren].get_all("text")
+        pages = [page.decode() for page in document["pages"]]
         words = [word for page in pages for word in page.split() if word.isalpha() and len(word) > 4]
-        communes = [place["commune"] for place in card["locations"] or () if place["lon"] is not None]
-        if trades and words and communes and communes[0] in index.gazetteer.known.communes:
-            place = index.gazetteer.place("commune", communes[0]).name
+        if trades and words and card["lon"] is not None and card["commune"] in index.gazetteer.known.communes:
+            place = index.gazetteer.place("commune", card["commune"]).name
             yield SearchRequest(f"{trades[0]} {rng.choice(words)}", place, rng.choice([5, 10, 20, 50]))
 
 
 def bare_query(request: SearchRequest, index: SearchIndex) -> Query:
     """The very query that the server runs, built beforehand."""
-    read = understand(request, index)
-    assert read.place is not None
-    return within_reach(
-        queries.ranking(read, index), next(areas(read.place, False, read.radius, index.gazetteer)), index
-    )
+    read = interpret(request, index)
+    query = queries.ranking(read.parts, read.name, index)
+    assert query is not None and read.area is not None
+    return within_reach(query, read.area, index)
 
 
 @contextmanager

@@ -66,7 +66,7 @@ class Metz:
             sites = [(siren, real / slug) for siren, slug in list(csv.reader(lines))[1:]]
         for phone, row in self.phones.items():
             (site := folder / "sites" / phone).mkdir(parents=True)
-            page = f"<title>{row['enseigne']}</title><h1>{row['enseigne']}</h1><p>Contactez-nous. Tél. : 0{phone}</p>"
+            page = f"<title>Contact</title><h1>Bienvenue</h1><p>Contactez-nous. Tél. : 0{phone}</p>"
             (site / "index.html").write_text(page, encoding="utf-8")
             sites.append((row["siret"][:9], site))
         with (listed := folder / "sites/websites.csv").open("w", encoding="utf-8", newline="") as output:

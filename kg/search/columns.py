@@ -1,5 +1,6 @@
-"""Arrays beside the tantivy index, for exact distances and facet counts. A row is a firm, in SIREN order."""
+"""Arrays beside the tantivy index, for exact distances and facet counts. A row is an establishment, in SIREN order."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -12,28 +13,47 @@ from kg.search.request import CONCEPT_FACETS
 
 Array = NDArray[Any]
 
+PER_FIRM = 1_000_000  # a row's key is its SIREN times this, plus its rank in the firm
+NONE = -1
+
 
 @dataclass(frozen=True)
 class Columns:
-    siren: Array
+    key: Array
+    nic: Array  # the last five digits of the SIRET, or NONE
     listed: Array  # false for a person found by identifier only
-    active: Array
+    spare: Array  # an address that a site gives, of a firm that has establishments elsewhere
+    standing: Array  # a little above 1 for the establishments that best stand for their firm
+    open: Array
     has_site: Array
     size: Array  # positions in `sizes`
     sizes: Array
-    # The locations of row r are those from location_start[r] to location_start[r + 1]; concepts likewise.
-    location_start: Array
-    location_commune: Array  # positions in `communes`
-    location_lon: Array  # the commune's centre where the address has no point; NaN if that is unknown too
-    location_lat: Array
+    title_text: Array  # see `packed`
+    commune: Array  # positions in `communes`
+    lon: Array  # the commune's centre where the address has no point; NaN if that is unknown too
+    lat: Array
+    located: Array  # whether the point is the address's own
+    street: Array  # positions in `street_commune`, or NONE
+    number: Array  # in the street, or NONE
+    # The concepts of row r are those from concept_start[r] to concept_start[r + 1].
     concept_start: Array
     concept: Array  # positions in `concepts`
     concepts: Array
     concept_facet: Array  # "activity", "product" or "job"
     communes: Array
     commune_firms: Array
-    commune_centre: Array  # lon, lat
     commune_box: Array  # west, south, east, north
+    street_commune: Array  # positions in `communes`
+    street_key_text: Array
+    street_name_text: Array
+
+    @cached_property
+    def siren(self) -> Array:
+        return self.key // PER_FIRM
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return unpacked(self.title_text)
 
     @cached_property
     def of_facet(self) -> dict[str, Array]:
@@ -46,12 +66,20 @@ class Columns:
     @classmethod
     def load(cls, path: Path) -> "Columns":
         with np.load(path) as arrays:
-            return cls(**arrays)
+            return cls(**{part.name: arrays[part.name] for part in fields(cls)})
 
 
-def spread(starts: Array, rows: Array) -> tuple[Array, Array]:
-    """The positions of these rows' items, and for each item the position of its row in `rows`."""
+def packed(texts: Iterable[str]) -> Array:
+    """As lines of UTF-8. An array of strings would give each the room of the longest."""
+    return np.frombuffer("".join(text.replace("\n", " ") + "\n" for text in texts).encode(), dtype=np.uint8)
+
+
+def unpacked(lines: Array) -> list[str]:
+    return lines.tobytes().decode().split("\n")[:-1]
+
+
+def spread(starts: Array, rows: Array) -> Array:
+    """The positions of these rows' items."""
     first = starts[rows]
     counts = starts[rows + 1] - first
-    owners = np.repeat(np.arange(len(rows)), counts)
-    return np.arange(len(owners)) + (first - (np.cumsum(counts) - counts))[owners], owners
+    return np.asarray(np.arange(counts.sum()) + np.repeat(first - (np.cumsum(counts) - counts), counts))

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from kg.search.results import Hit, Results, as_json
+from kg.search.results import Branch, Hit, Results, as_json
 from ontologies.text import printable
 
 MEDIA_TYPES = {
@@ -13,7 +13,7 @@ MEDIA_TYPES = {
 _FIRM = ("siren", "siret", "name", "active", "staff_band", "address", "postcode", "town", "commune")
 _CONTACTS = ("website", "phone", "email")
 _NUMBERS = ("lon", "lat", "distance_km", "score")
-COLUMNS = (*_FIRM, "activity_code", "activity", *_CONTACTS, *_NUMBERS, "why", "quote", "page", "country")
+COLUMNS = (*_FIRM, "activity_code", "activity", *_CONTACTS, *_NUMBERS, "why", "quote", "page", "country", "sign")
 
 
 def download(results: Results, kind: str) -> bytes:
@@ -53,7 +53,11 @@ def _feature(row: dict[str, Any]) -> dict[str, Any]:
 def rendered(results: Results, kind: str) -> bytes:
     if kind in MEDIA_TYPES:
         return download(results, kind)
-    lines = [as_json(results)] if kind == "json" else map(as_json if kind == "jsonl" else _described, results.hits)
+    lines = (
+        [as_json(results)] if kind == "json" else list(map(as_json if kind == "jsonl" else _described, results.hits))
+    )
+    for other in results.alternatives if kind == "text" else ():
+        lines += ["", printable(f"{other.label} ({len(other.hits)} of {other.total:,}):"), *map(_described, other.hits)]
     return "".join(f"{line}\n" for line in lines).encode()
 
 
@@ -65,20 +69,37 @@ def summary(results: Results) -> str:
         lines.append(f"Concept: {theme.text} → " + "; ".join(f"{one.label} ({one.code})" for one in theme.concepts))
     if reading.words:
         lines.append(f"Words: {', '.join(reading.words)}")
+    if reading.ignored:
+        lines.append(f"Ignored: {', '.join(reading.ignored)}")
     if place := reading.place:
         lines.append(f"Place: {f'within {place.radius_km:g} km of' if place.radius_km else 'in'} {place.name}")
     shown = f", {len(results.hits):,} shown" if len(results.hits) < results.total else ""
-    return "\n".join([*lines, *reading.notes, f"{results.total:,} firm{'s' * (results.total != 1)} found{shown}."])
+    found = f"{_counted(results.establishments, 'establishment')} of {_counted(results.firms, 'firm')} found{shown}."
+    return "\n".join(map(printable, [*lines, *reading.notes, found if results.total else "Nothing found."]))
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def _whereabouts(place: Hit | Branch) -> list[str | None]:
+    distance = None if place.distance_km is None else f"{place.distance_km:.1f} km"
+    return [", ".join(filter(None, [place.address, place.town])), distance]
 
 
 def _described(hit: Hit) -> str:
-    distance = None if hit.distance_km is None else f"{hit.distance_km:.1f} km"
-    title = [hit.name or "(name withheld)", None if hit.active else "closed", hit.town, hit.country, distance]
-    lines = [f"{hit.siren}  {' · '.join(filter(None, title))}"]
+    title = [hit.title or "(name withheld)", None if hit.open else "closed", *_whereabouts(hit), hit.country]
+    lines = [f"{hit.siret or hit.siren}  {' · '.join(filter(None, title))}"]
+    if hit.title != hit.name:
+        lines.append(f"    firm: {hit.name}")
     if contacts := " · ".join(filter(None, [hit.website, hit.phone, hit.email])):
         lines.append(f"    {contacts}")
     for reason in hit.why:
-        if reason.basis != "name" or reason.label != hit.name:
+        if reason.basis != "name" or reason.label not in (hit.name, hit.title):
             quote = f" “{reason.quote}”" if reason.quote and reason.basis != "name" else ""
             lines.append(f"    {reason.basis}: {reason.label}{quote}")
+    for branch in hit.branches:
+        lines.append(f"    branch: {branch.siret}  {' · '.join(filter(None, [branch.title, *_whereabouts(branch)]))}")
+    if more := hit.branch_count - len(hit.branches):
+        lines.append(f"    and {more:,} more: see them with --no-group")
     return "\n".join(map(printable, lines))

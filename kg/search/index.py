@@ -4,12 +4,12 @@ import json
 import os
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 from zipfile import BadZipFile
 
 import numpy as np
@@ -19,12 +19,17 @@ from extractors.text.morphology import stem
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.columns import Array, Columns
 from kg.search.gazetteer import Gazetteer
+from kg.search.streets import Streets
 from kg.search.thesaurus import Concepts, Thesaurus
+from kg.vocabularies.meanings import Meaning
 from ontologies.errors import Message
 
 LONGEST_WORD = 40
 NOWHERE = "-"  # stands for the commune of an address that has none
-FIRMS = "firms"
+COUNTED = "*"  # among the communes of every row that a search with no words finds
+NAME_FIELDS = {"signs": "whole_signs", "names": "whole_names"}  # an establishment's, and its firm's
+WORD_FIELDS = (*NAME_FIELDS, "text")
+DOCUMENTS = "establishments"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
 LOCKS = "*.lock"
@@ -34,6 +39,7 @@ LONGEST_ENDING = 4
 REMEMBERED_WORDS = 20_000
 
 Card = dict[str, Any]
+Result = TypeVar("Result")
 
 # No stemmer: the French one takes "terrasse" for "terre". A query lists a word's inflections instead.
 PLAIN = (
@@ -46,18 +52,22 @@ PLAIN = (
 
 SCHEMA = (
     SchemaBuilder()
-    .add_unsigned_field("siren", indexed=True, fast=True)
-    .add_text_field("sirets", tokenizer_name="raw", index_option="basic")
+    .add_unsigned_field("key", indexed=True, fast=True)
+    .add_unsigned_field("siren", indexed=True)
+    .add_text_field("identifiers", tokenizer_name="raw", index_option="basic")  # SIREN, SIRET and public contacts
+    .add_text_field("signs", tokenizer_name="plain", index_option="freq")
     .add_text_field("names", tokenizer_name="plain", index_option="freq")
-    .add_text_field("keys", tokenizer_name="raw", index_option="basic")  # whole names, as `name_key` spells them
+    .add_text_field("whole_signs", tokenizer_name="raw", index_option="basic")  # keys and spellings of `NameTerms`
+    .add_text_field("whole_names", tokenizer_name="raw", index_option="basic")
+    .add_text_field("forms", tokenizer_name="raw", index_option="basic")  # legal forms, by name and by code
     .add_text_field("communes", tokenizer_name="raw", index_option="basic")
-    .add_text_field("streets", tokenizer_name="plain", index_option="basic")
     # Concepts with all that encloses them. `main` holds the observed ones that a site is surely about.
     .add_text_field("declared", tokenizer_name="raw", index_option="basic")
     .add_text_field("certified", tokenizer_name="raw", index_option="basic")
     .add_text_field("observed", tokenizer_name="raw", index_option="basic")
     .add_text_field("main", tokenizer_name="raw", index_option="basic")
-    .add_text_field("text", stored=True, tokenizer_name="plain")  # one value per page
+    .add_text_field("text", tokenizer_name="plain")  # one value per page
+    .add_bytes_field("pages", stored=True)  # the same, in a firm's first document only
     .add_bytes_field("card", stored=True)  # JSON: what a result shows
     .build()
 )
@@ -76,14 +86,17 @@ class SearchIndex:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.forms = lru_cache(maxsize=REMEMBERED_WORDS)(self._forms)
+        self.doc_freq = lru_cache(maxsize=REMEMBERED_WORDS)(self._doc_freq)
+        self.meaning = lru_cache(maxsize=REMEMBERED_WORDS)(self._meaning)
+        self._results = lru_cache(maxsize=REMEMBERED_WORDS)(lambda work, *arguments: work(self, *arguments))
         snapshot.check_intact()
         with _reading(snapshot):
-            self.searcher = _searcher(snapshot.index_path / FIRMS)
+            self.searcher = _searcher(snapshot.index_path / DOCUMENTS)
             self.columns = Columns.load(snapshot.index_path / COLUMNS)
 
     def load(self) -> None:
         """Loads every part now, so that a fault shows before a request meets it."""
-        _ = self.thesaurus, self.concepts, self.gazetteer
+        _ = self.thesaurus, self.concepts, self.streets
 
     @cached_property
     def thesaurus(self) -> Thesaurus:
@@ -99,29 +112,45 @@ class SearchIndex:
     def gazetteer(self) -> Gazetteer:
         return Gazetteer(self.columns)
 
+    @cached_property
+    def streets(self) -> Streets:
+        return Streets(self.columns, self.gazetteer)
+
     def frequency(self, word: str) -> int:
-        """How many firms have this word in a name or on their site."""
-        return sum(self.searcher.doc_freq(field, form) for field in ("names", "text") for form in self.forms(word))
+        """How many establishments have this word in a name or on their site."""
+        return sum(self.doc_freq(field, form) for field in WORD_FIELDS for form in self.forms(word))
+
+    def remembered(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
+        """`work(index, *arguments)`, worked out once. It is forgotten with the index, whose files can then go."""
+        result: Result = self._results(work, *arguments)
+        return result
+
+    def _meaning(self, words: tuple[str, ...]) -> Meaning | None:
+        return self.thesaurus.meaning(words)
+
+    def _doc_freq(self, field: str, term: str) -> int:
+        return self.searcher.doc_freq(field, term)
 
     def _forms(self, word: str) -> tuple[str, ...]:
         """The word, then its commonest inflections in the index: "toits" for "toit", "coiffeuse" for "coiffeur"."""
         key, counts = stem(word), Counter[str]()
         start = word.rstrip("sx")[: max(SHORTEST_STEM, len(word) - LONGEST_ENDING)]
-        for field in ("names", "text") if key and len(start) > 2 and word.isalpha() else ():
+        for field in WORD_FIELDS if key and len(start) > 2 and word.isalpha() else ():
             for form, count in self.searcher.terms_with_prefix(field, start):
                 if form != word and len(form) <= len(word) + LONGEST_ENDING and stem(form) == key:
                     counts[form] += count
         return word, *(form for form, _ in counts.most_common(MOST_FORMS))
 
     def matches(self, query: Query) -> tuple[Array, Array]:
-        """The row and the score of every firm that matches."""
+        """The row and the score of every document that matches, in the order of rows."""
         hits = self.searcher.search(query, max(self.searcher.num_docs, 1), count=False).hits
         scores, addresses = zip(*hits, strict=True) if hits else ((), ())
-        sirens = np.array(self.searcher.fast_field_values("siren", list(addresses)), dtype=np.int64)
-        return np.searchsorted(self.columns.siren, sirens), np.array(scores, dtype=float)
+        keys = np.array(self.searcher.fast_field_values("key", list(addresses)), dtype=np.int64)
+        order = keys.argsort()
+        return np.searchsorted(self.columns.key, keys[order]), np.array(scores, dtype=float)[order]
 
     def count(self, query: Query) -> int:
-        """How many firms match. None of them is read."""
+        """How many documents match. None of them is read."""
         found: Any = self.searcher.search(query, 1)  # tantivy's stubs leave the count out
         return int(found.count)
 
@@ -129,10 +158,10 @@ class SearchIndex:
         hits = self.searcher.search(query, limit, count=False).hits
         return [card_of(self.searcher.doc(address)) for _, address in hits]
 
-    def documents(self, sirens: list[int]) -> dict[int, Document]:
-        hits = self.searcher.search(Query.term_set_query(SCHEMA, "siren", sirens), len(sirens) or 1, count=False).hits
+    def documents(self, keys: list[int]) -> dict[int, Document]:
+        hits = self.searcher.search(Query.term_set_query(SCHEMA, "key", keys), len(keys) or 1, count=False).hits
         addresses = [address for _, address in hits]
-        found: list[Any] = self.searcher.fast_field_values("siren", addresses)
+        found: list[Any] = self.searcher.fast_field_values("key", addresses)
         return dict(zip(found, map(self.searcher.doc, addresses), strict=True))
 
 
@@ -140,7 +169,7 @@ class SearchIndex:
 def _reading(snapshot: Snapshot) -> Iterator[None]:
     try:
         yield
-    except (ValueError, OSError, BadZipFile) as error:
+    except (ValueError, KeyError, OSError, BadZipFile) as error:
         message = Message(
             "The search index in %(path)s cannot be read (%(cause)s). Run `enseigne build` again.",
             path=snapshot.index_path,

@@ -7,22 +7,29 @@ from pydantic import TypeAdapter
 
 from kg.core.i18n import DEFAULT_LANGUAGE, languages
 from kg.search.formats import MEDIA_TYPES
-from kg.search.request import LARGEST_RADIUS, LONGEST_TEXT, MOST_RESULTS
+from kg.search.request import BASES, LARGEST_RADIUS, LONGEST_TEXT, MOST_RESULTS
 from kg.search.results import Results, Suggestion
 
 _TEXT = {"type": "string", "maxLength": LONGEST_TEXT}
 _TEXTS = {"type": "array", "items": _TEXT}
 _PARAMETERS: dict[str, tuple[str, dict[str, Any]]] = {
-    "q": ("Words, a trade, a code, a name, a SIREN or a place: `zingueur près de Langon`.", _TEXT),
+    "q": ("Words, a trade, a code, a name, a SIREN, a contact or a place: `zingueur près de Langon`.", _TEXT),
     "lang": ("Language of labels and notes.", {"enum": list(languages()), "default": DEFAULT_LANGUAGE}),
-    "near": ("A commune, postcode, department, EPCI, region, or `latitude,longitude`.", _TEXT),
+    "near": ("A street, commune, postcode, department, EPCI, region, or `latitude,longitude`.", _TEXT),
     "radius": ("Kilometres around the place.", {"type": "number", "exclusiveMinimum": 0, "maximum": LARGEST_RADIUS}),
+    "bbox": ("`west,south,east,north` in degrees. It replaces every other place.", _TEXT),
     "activity": ("NAF codes of any level and either edition, specialities, or concept IRIs.", _TEXTS),
     "product": ("CPF codes.", _TEXTS),
     "job": ("ROME codes.", _TEXTS),
     "town": ("INSEE codes or names of communes.", _TEXTS),
     "size": ("INSEE staff bands, such as `03`.", _TEXTS),
     "has_site": ("Whether a website is known.", {"type": "boolean"}),
+    **{basis: (f"Codes or IRIs of concepts, counting only those that are {basis}.", _TEXTS) for basis in BASES},
+    "siren": ("Only these firms' establishments.", _TEXTS),
+    "group": (
+        "Whether the branches of a firm that `q` names make one hit. Never in a download.",
+        {"type": "boolean", "default": True},
+    ),
     "facets": ("Whether to count facets.", {"type": "boolean", "default": True}),
     "limit": ("Default: 10, and all for a download.", {"type": "integer", "minimum": 0, "maximum": MOST_RESULTS}),
     "offset": ("Results to skip.", {"type": "integer", "minimum": 0, "default": 0}),
@@ -43,7 +50,7 @@ def description(root: str) -> dict[str, Any]:
         "servers": [{"url": root or "/"}],
         "paths": {
             "/search": _get(
-                "search", "Firms by place, theme and text", [*_PARAMETERS], _json(_named("Results")) | files
+                "search", "Establishments by place, theme and text", [*_PARAMETERS], _json(_named("Results")) | files
             ),
             "/search/suggestions": _get("suggest", "Completions while typing", ["q", "lang"], _json(suggestions)),
         },

@@ -20,6 +20,8 @@ USUAL_LIMIT, MOST_RESULTS = 10, 10_000
 MOST_FILTERS = 50
 GREATEST_LATITUDE, GREATEST_LONGITUDE = 90, 180
 
+Filters = Mapping[str, Sequence[str]]  # OR within a filter, AND between filters
+
 
 class Box(NamedTuple):
     """A map's view, in degrees."""
@@ -49,7 +51,7 @@ class SearchRequest:
     text: str = ""
     near: str | None = None  # a street, commune, postcode, department, EPCI or region, or "latitude,longitude"
     radius: float | None = None  # km
-    filters: Mapping[str, Sequence[str]] = field(default_factory=dict)  # OR within a facet, AND between facets
+    filters: Filters = field(default_factory=dict)
     limit: int = USUAL_LIMIT
     offset: int = 0
     facets: bool = True

@@ -111,13 +111,13 @@ class Hit:
 
 @dataclass
 class Alternative:
-    """What does not answer the search but might do: `related` trades, or the `nearby` ones beyond a street."""
+    """What does not answer the search but might do: `related` trades, those `nearby` a street, or a `name`."""
 
     kind: str
     label: str
     total: int
     hits: list[Hit]  # the first few
-    parameters: dict[str, list[str]]  # of the search that gives them all
+    parameters: dict[str, list[str]]  # of the search that gives them all, with any hits that it shares
 
 
 @dataclass
@@ -144,19 +144,14 @@ class Results:
 
 
 @dataclass
-class Totals:
-    establishments: int
-    firms: int
-
-
-@dataclass
 class Point:
     siren: str
     siret: str | None
     title: str | None
     lon: float
     lat: float
-    approximate: bool  # at its commune's centre
+    approximate: bool  # at the centre of its commune or its hamlet
+    address: str | None
 
 
 @dataclass
@@ -170,7 +165,7 @@ class Points:
 
 @dataclass
 class Suggestion:
-    """`kind` is concept, place or firm; `text` is the whole search to put in the box."""
+    """`kind` is concept, place or firm; `text` is the whole search to put in the box. A sign's `id` is a SIRET."""
 
     kind: str
     text: str

@@ -9,7 +9,8 @@ from tantivy import Query
 from extractors.matching.firm_names import name_words
 from extractors.text.morphology import SMALL_WORDS
 from kg.graph.snapshots import Snapshot
-from kg.search.index import SCHEMA, Card, SearchIndex, open_index
+from kg.search.index import NAME_FIELDS, SCHEMA, SearchIndex, open_index
+from kg.search.names import name_terms
 from kg.search.ranking import queries
 from kg.search.ranking.hits import town_of
 from kg.search.request import SearchRequest
@@ -20,6 +21,7 @@ from ontologies.text import words
 SHORTEST = 2
 _OF_A_KIND = 4  # most places, and most firms
 _PHRASES_WEIGHED = 400
+_CARDS_WEIGHED = 30
 _PLACE = re.compile(r"(.*\b(?:(?:pr[eè]s|autour|proche) d(?:e |u |['’])|(?:[aà]|au|en|dans|vers|near|in) ))(.+)", re.I)
 
 
@@ -30,29 +32,29 @@ def suggest(snapshot: Snapshot, text: str, lang: str = "fr", limit: int = 10) ->
         return []
     index = open_index(snapshot)
     places = list(_places(text, index))
-    firms = [
-        Suggestion("firm", name, name, town_of((card["locations"] or [{}])[0], index), card["siren"])
-        for card in firms_starting(text, index, _OF_A_KIND)
-        if (name := _name_holding(text, card))
-    ]
+    firms = list(islice(_names(text, index), _OF_A_KIND))
     concepts = _concepts(text, index, lang)[: max(limit - len(places) - len(firms), limit // 2)]
     return [*concepts, *places, *firms][:limit]
 
 
-def firms_starting(text: str, index: SearchIndex, limit: int) -> list[Card]:
-    """Firms whose names hold these words, the last of which may be unfinished. Those that start so come first."""
+def _names(text: str, index: SearchIndex) -> Iterator[Suggestion]:
+    """Signs and names that hold these words, the last of which may be unfinished. Those that start so come first."""
+    typed = name_terms(text)
     *whole, last = name_words(text) or [""]
     if not last:
-        return []
-    holding = queries.each([*(queries.term("names", word) for word in whole), _starting("names", last)])
-    key = "".join([*whole, last])
-    return index.best(queries.either([holding, _starting("keys", key), queries.term("keys", key)]), limit)
-
-
-def _name_holding(text: str, card: Card) -> str | None:
-    """A firm may be found by its shop's name."""
-    names: list[str] = card["names"] or []
-    return max(names, key=lambda name: sum(word in "".join(words(name)) for word in name_words(text)), default=None)
+        return
+    ways = []
+    for field, whole_field in NAME_FIELDS.items():
+        holding = queries.each([*(queries.term(field, word) for word in whole), _starting(field, last)])
+        ways.append(queries.either([holding, _starting(whole_field, typed.key), queries.term(whole_field, typed.key)]))
+    seen = set()
+    for card in index.best(Query.disjunction_max_query(ways), _CARDS_WEIGHED):
+        names = [*(card["signs"] or ()), *(card["names"] or ())]
+        name = max(names, key=lambda name: sum(word in "".join(words(name)) for word in typed.words))
+        if (name, card["siren"]) not in seen:
+            seen.add((name, card["siren"]))
+            is_sign = name not in (card["names"] or ())
+            yield Suggestion("firm", name, name, town_of(card, index), card["siret" if is_sign else "siren"])
 
 
 def _starting(field: str, prefix: str) -> Query:
@@ -72,7 +74,7 @@ def _concepts(text: str, index: SearchIndex, lang: str) -> list[Suggestion]:
 
     def firms(concept: str) -> int:
         kin = (concept, *index.concepts.related([concept]))
-        return sum(index.searcher.doc_freq(field, iri) for field in ("declared", "observed") for iri in kin)
+        return sum(index.doc_freq(field, iri) for field in ("declared", "observed") for iri in kin)
 
     counts = {concept: firms(concept) for concept in found}
     ranked = sorted(found, key=lambda concept: (not counts[concept], len(words(found[concept])), -counts[concept]))

@@ -107,10 +107,10 @@ def serialise(result: Any, job: QueryJob) -> Answer:
     return Answer(media_type, well_formed(buffer.getvalue(), media_type))
 
 
-def _find(source: QueryTarget, text: str, limit: int) -> list[tuple[str, float]]:
-    from kg.search.engine import rank
+def _find(source: QueryTarget, text: str, limit: int, establishments: bool) -> list[tuple[str, float]]:
+    from kg.search.engine import rank, rank_establishments
 
-    return rank(Snapshot(Path(source.snapshot_folder)), text, limit)
+    return (rank_establishments if establishments else rank)(Snapshot(Path(source.snapshot_folder)), text, limit)
 
 
 def _dataset(job: QueryJob) -> dict[str, Any]:

@@ -1,16 +1,19 @@
-"""Ranked search inside a query: `?firm ens:search "text"`, or `(?firm ?score) ens:search ("text" 20)`."""
+"""Ranked search inside a query: `?firm ens:search "text"`, or `(?firm ?score) ens:search ("text" 20)`.
+
+`ens:searchEstablishments` is written alike, and binds establishments.
+"""
 
 from collections.abc import Callable, Sequence
 
 from pyoxigraph import Literal, RdfFormat, parse
 
-from kg.graph.iris import firm_iri
+from kg.graph.iris import establishment_iri, firm_iri
 from kg.sparql.jobs import QuerySyntaxError
 from kg.sparql.tokens import Prologue, Token, tokenize
 from ontologies.errors import Message
 from ontologies.namespaces import expand
 
-SEARCH = expand("ens:search")
+SEARCHES = {expand("ens:search"): False, expand("ens:searchEstablishments"): True}  # whether it binds establishments
 DEFAULT_HITS, MAX_HITS, MAX_SEARCHES = 1_000, 10_000, 10
 USAGE = Message(
     'Write `?firm ens:search "text"` or `(?firm ?score) ens:search ("text" 20)`, with a limit of 1 to %(most)s.',
@@ -18,8 +21,8 @@ USAGE = Message(
 )
 TERMS = ("variable", "iri", "name", "string", "language", "number")
 
-# Text and limit to SIRENs with their scores, best first.
-Finder = Callable[[str, int], Sequence[tuple[str, float]]]
+# Text, limit and whether SIRETs are wanted, to SIRENs or SIRETs with their scores, best first.
+Finder = Callable[[str, int, bool], Sequence[tuple[str, float]]]
 
 
 def expand_searches(query: str, base: str, find: Finder) -> str:
@@ -32,7 +35,9 @@ def expand_searches(query: str, base: str, find: Finder) -> str:
             return query
         start, variables = _subject(tokens, at)
         end, text, limit = _arguments(tokens, at + 1)
-        hits = [(f"<{firm_iri(base, siren)}>", f"{score:e}") for siren, score in find(text, limit)]
+        establishments = SEARCHES[prologue.resolve(tokens[at].text) or ""]
+        iri = establishment_iri if establishments else firm_iri
+        hits = [(f"<{iri(base, code)}>", f"{score:e}") for code, score in find(text, limit, establishments)]
         rows = " ".join(f"({' '.join(hit[: len(variables)])})" for hit in hits)
         values = f"{'. ' * (tokens[start].key == ';')}VALUES ({' '.join(variables)}) {{ {rows} }}"
         while tokens[end + 1].key == ";":
@@ -44,7 +49,7 @@ def expand_searches(query: str, base: str, find: Finder) -> str:
 
 def _is_search(tokens: list[Token], at: int, prologue: Prologue) -> bool:
     """As a predicate, not as the subject or object of a question about the ontology."""
-    if tokens[at].kind not in ("iri", "name") or prologue.resolve(tokens[at].text) != SEARCH:
+    if tokens[at].kind not in ("iri", "name") or prologue.resolve(tokens[at].text) not in SEARCHES:
         return False
     before, after = tokens[at - 1], tokens[at + 1]
     return (before.kind in TERMS or before.key in (";", ")")) and (after.kind in TERMS or after.key == "(")

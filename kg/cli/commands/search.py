@@ -19,7 +19,7 @@ HitsFormat = Literal["text", "jsonl", "json", "csv", "xlsx", "geojson"]
 @app.command()
 def search(
     text: Annotated[list[str] | None, typer.Argument(help='A trade, name, code or place: "zingueur à Pau".')] = None,
-    near: Annotated[str | None, typer.Option(metavar="PLACE", help="Commune, postcode, department or LAT,LON.")] = None,
+    near: Annotated[str | None, typer.Option(metavar="PLACE", help="Street, commune, area or LAT,LON.")] = None,
     radius: Annotated[float | None, typer.Option(metavar="KM", help="Around the place. Default: 20.")] = None,
     activity: Annotated[list[str] | None, typer.Option(metavar="CODE", help="NAF code or speciality.")] = None,
     product: Annotated[list[str] | None, typer.Option(metavar="CODE", help="CPF code.")] = None,
@@ -27,13 +27,14 @@ def search(
     town: Annotated[list[str] | None, typer.Option(metavar="COMMUNE", help="Name or INSEE code.")] = None,
     size: Annotated[list[str] | None, typer.Option(metavar="BAND", help="INSEE staff band, such as 03.")] = None,
     has_site: Annotated[bool | None, typer.Option("--has-site/--no-site", help="With or without a website.")] = None,
+    group: Annotated[bool | None, typer.Option(help="One hit for a named firm's branches. Default: on screen.")] = None,
     limit: Annotated[int | None, typer.Option("--limit", "-n", help="Default: 20; 10,000 for a file.")] = None,
     offset: Annotated[int, typer.Option(help="Results to skip.")] = 0,
     kind: Annotated[HitsFormat | None, typer.Option("--format", help="Default: text, or the output's suffix.")] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write to a file.")] = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Find firms by trade, name, place and the text of their sites."""
+    """Find establishments by trade, sign, name, place, contact and the text of their sites."""
     from kg.core.files import replacing
     from kg.search import engine
     from kg.search.formats import MEDIA_TYPES, rendered, summary
@@ -53,6 +54,7 @@ def search(
         offset=offset,
         facets=kind == "json",
         lang="en",
+        group=kind not in MEDIA_TYPES and (kind != "jsonl" if group is None else group),
     )
     results = engine.search(current_snapshot(open_workspace(workspace)), request)
     typer.echo(summary(results), err=True)

@@ -1,126 +1,139 @@
-"""A firm's stored card as a result, with the reasons why it matched and a quotation around the searched words."""
+"""An establishment's stored card as a result, with the reasons why it matched and a quotation of the searched words."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
 from math import isnan
 from typing import Any
 
+import numpy as np
 from tantivy import Document
 
 from extractors.text.morphology import SMALL_WORDS
 from kg.graph.iris import establishment_iri, firm_iri
+from kg.search.columns import PER_FIRM
 from kg.search.index import NOWHERE, Card, SearchIndex, card_of
-from kg.search.query_parser import QueryPart, Understanding
+from kg.search.parsing.parts import QueryPart
+from kg.search.ranking.highlighting import Highlighter
 from kg.search.ranking.selection import Matches
-from kg.search.results import ConceptRef, Hit, Reason
+from kg.search.results import Branch, ConceptRef, Hit, Reason
+from ontologies.codes.schemes import EDITIONS
 from ontologies.namespaces import PREFIXES
-from ontologies.text import Folded
 
 SCORE_DIGITS = 4
-BEFORE, LENGTH = 60, 180  # characters of a quotation
-_PASSAGES_TRIED = 10  # per page
-_WORDS_ONLY = bytes(byte if bytes([byte]).isalnum() else ord(" ") for byte in range(256))
+BRANCHES_SHOWN = 5
 _BATCH = 200  # documents hold their site's text, so few are in memory at once
 
 
-def hits(page: Matches, read: Understanding, index: SearchIndex, lang: str) -> list[Hit]:
-    """The results for these matches, in their order."""
-    writer = HitWriter(read, index, lang)
-    sirens = index.columns.siren[page.rows].tolist()
-    numbers = (page.locations - index.columns.location_start[page.rows]).tolist()
-    entries = list(zip(sirens, page.scores.tolist(), numbers, page.distances.tolist(), strict=True))
-    found = []
-    for start in range(0, len(entries), _BATCH):
-        documents = index.documents(sirens[start : start + _BATCH])
-        found += [writer.hit(documents[siren], *match) for siren, *match in entries[start : start + _BATCH]]
-    return found
-
-
-def declared_activity(card: Card, index: SearchIndex, lang: str) -> ConceptRef | None:
-    scheme, code = card["activity_scheme"], card["activity_code"]
-    return index.concepts.reference(PREFIXES[scheme] + code, lang) if scheme in ("naf", "naf2025") and code else None
-
-
-def contacts_at(card: Card, location: dict[str, Any]) -> dict[str, str]:
-    """A branch shows only the phone and mailbox given for it: the head office's are not passed off as its own."""
-    siret = location.get("siret")
-    stands_for_firm = not siret or location["head_office"] or card["head_office"] in (None, siret)
-    found: dict[str, str] = {}
-    for contact in card["contacts"] or ():
-        if siret and contact["siret"] == siret:
-            found[contact["kind"]] = contact["value"]
-        elif contact["kind"] == "website" or (stands_for_firm and not contact["siret"]):
-            found.setdefault(contact["kind"], contact["value"])
-    return found
-
-
-def town_of(location: dict[str, Any], index: SearchIndex) -> str | None:
-    commune = index.gazetteer.known.communes.get(location.get("commune", NOWHERE))
-    return commune.name if commune else location.get("town")
+def town_of(card: Card, index: SearchIndex) -> str | None:
+    commune = index.gazetteer.known.communes.get(card["commune"])
+    return commune.name if commune else card["town"]
 
 
 def _spellings(part: QueryPart, index: SearchIndex) -> list[list[str]]:
+    others = [wording[0] for wording in part.variants if len(wording) == 1]
     telling = [word for word in part.words if word not in SMALL_WORDS]
-    return [[*index.forms(word), *part.variants, *part.misspelt] for word in telling]
+    return [[form for one in (word, *others) for form in index.forms(one)] for word in telling]
 
 
 class HitWriter:
-    """Writes the results of one search, each with the reasons why its firm matched."""
+    """Writes the results of one search. `contact` is the phone, mailbox or site that was searched for."""
 
-    def __init__(self, read: Understanding, index: SearchIndex, lang: str) -> None:
-        self.index, self.concepts, self.lang = index, index.concepts, lang
-        self.identifier = read.identifier
-        self.parts = [(part, Highlighter(_spellings(part, index))) for part in read.parts if part.required]
+    def __init__(
+        self, parts: Sequence[QueryPart], index: SearchIndex, lang: str, names: Sequence[str] = (), contact: str = ""
+    ) -> None:
+        self.index, self.concepts, self.lang, self.contact = index, index.concepts, lang, contact
+        self.parts = [(part, Highlighter(_spellings(part, index))) for part in parts if part.required]
         groups = [group for part, _ in self.parts for group in _spellings(part, index)]
-        self.highlighter = Highlighter([*groups, [word for word in read.doubtful.split() if word not in SMALL_WORDS]])
+        self.highlighter = Highlighter([*groups, names])
 
-    def hit(self, document: Document, score: float, number: int, distance: float) -> Hit:
-        """The firm at the establishment whose SIRET was searched, or else at its location of this number."""
+    def hits(self, page: Matches) -> list[Hit]:
+        """In the order of the matches."""
+        return [self._hit(*entry) for entry in self._entries(page)]
+
+    def add_branches(self, hit: Hit, branches: Matches) -> None:
+        """Those of the hit's firm, among these."""
+        own = branches.take(self.index.columns.siren[branches.rows] == int(hit.siren))
+        hit.branch_count = len(own)
+        for document, _, distance in self._entries(own.take(slice(BRANCHES_SHOWN))):
+            card = card_of(document)
+            address = card["address"], card["postcode"], town_of(card, self.index)
+            title = self._sign(card) or card["name"]
+            hit.branches.append(Branch(card["siret"], self._iri(card), title, self._activity(card), *address, distance))
+
+    def _entries(self, matches: Matches) -> Iterator[tuple[Document, float, float | None]]:
+        columns = self.index.columns
+        for start in range(0, len(matches), _BATCH):
+            batch = matches.take(slice(start, start + _BATCH))
+            keys = columns.key[batch.rows].tolist()
+            documents = self.index.documents(keys)
+            distances = np.where(columns.located[batch.rows], batch.distances, np.nan).tolist()
+            for key, score, distance in zip(keys, batch.scores.tolist(), distances, strict=True):
+                yield documents[key], score, None if isnan(distance) else round(distance, 2)
+
+    def _hit(self, document: Document, score: float, distance: float | None) -> Hit:
         card = card_of(document)
-        locations = card["locations"] or [{}]
-        asked = (location for location in locations if self.identifier and location.get("siret") == self.identifier)
-        location = next(asked, locations[max(number, 0)])
-        contacts = contacts_at(card, location)
+        name, sign = card["name"] or next(iter(card["names"] or ()), None), self._sign(card)
         return Hit(
             siren=card["siren"],
-            name=card["name"] or next(iter(card["names"] or ()), None),
+            name=name or sign,
             score=round(score, SCORE_DIGITS),
             iri=firm_iri(self.index.snapshot.base_uri, card["siren"]),
-            active=card["active"] is not False,
-            activity=declared_activity(card, self.index, self.lang),
+            active=card["firm_active"],
+            activity=self._activity(card),
             staff_band=card["staff_band"],
-            website=contacts.get("website"),
-            phone=contacts.get("phone"),
-            email=contacts.get("email"),
-            siret=location.get("siret"),
-            address=location.get("street"),
-            postcode=location.get("postcode"),
-            town=town_of(location, self.index),
-            commune=None if location.get("commune") == NOWHERE else location.get("commune"),
-            country=location.get("country"),
-            lon=location.get("lon"),
-            lat=location.get("lat"),
-            precision=location.get("precision"),
-            distance_km=None if isnan(distance) or location.get("lon") is None else round(distance, 2),
+            website=card["website"],
+            phone=card["phone"],
+            email=card["email"],
+            siret=card["siret"],
+            address=card["address"],
+            postcode=card["postcode"],
+            town=town_of(card, self.index),
+            commune=None if card["commune"] == NOWHERE else card["commune"],
+            country=card["country"],
+            lon=card["lon"],
+            lat=card["lat"],
+            precision=card["precision"],
+            distance_km=distance,
             why=self._reasons(card, document),
-            title=card["name"],
-            establishment_iri=location.get("siret")
-            and establishment_iri(self.index.snapshot.base_uri, location["siret"]),
+            sign=sign,
+            title=sign or name,
+            establishment_iri=self._iri(card),
+            head_office=card["head_office"],
+            open=card["open"],
         )
+
+    def _sign(self, card: Card) -> str | None:
+        """Of several, the one that was searched for."""
+        signs: list[str] = card["signs"] or []
+        return max(signs, key=lambda sign: len(self.highlighter.marks(sign))) if signs[1:] else next(iter(signs), None)
+
+    def _iri(self, card: Card) -> str | None:
+        return establishment_iri(self.index.snapshot.base_uri, card["siret"]) if card["siret"] else None
+
+    def _activity(self, card: Card) -> ConceptRef | None:
+        scheme, code = card["activity_scheme"], card["activity_code"]
+        return self.concepts.reference(PREFIXES[scheme] + code, self.lang) if scheme in EDITIONS and code else None
 
     def _reasons(self, card: Card, document: Document) -> list[Reason]:
         """What its site says first, then the registry, then its name."""
+        if self.contact:
+            return [Reason("contact", self.contact, None, [], None)]
         found: dict[tuple[str, str], Reason] = {}
+        pages: list[str] | None = None
         for part, highlighter in self.parts:
             own = list(self._concept_reasons(part, card))
-            quoted = any(reason.quote and reason.basis != "related" for reason in own)
-            if not quoted and card["pages"] and (passage := highlighter.quote(document["text"])):
-                own.insert(0, self._reason("text", " ".join(part.words), passage[1], card["pages"][passage[0]]))
+            if card["pages"] and not any(reason.quote and reason.basis != "related" for reason in own):
+                pages = pages or self._pages(card, document)
+                if passage := highlighter.quote(pages):
+                    own.insert(0, self._reason("text", " ".join(part.words), passage[1], card["pages"][passage[0]]))
             found |= {(reason.basis, reason.quote or reason.label): reason for reason in own}
-        for name in card["names"] or ():
+        for name in (*(card["signs"] or ()), *(card["names"] or ())):
             if marks := self.highlighter.marks(name):
                 return [*found.values(), Reason("name", name, name, marks, None)]
         return list(found.values())
+
+    def _pages(self, card: Card, document: Document) -> list[str]:
+        first = int(card["siren"]) * PER_FIRM
+        return [page.decode() for page in document["pages"] or self.index.documents([first])[first]["pages"]]
 
     def _concept_reasons(self, part: QueryPart, card: Card) -> Iterator[Reason]:
         known: list[Any] = [*(card["facts"] or ()), *([code, "declared", None, None] for code in card["codes"] or ())]
@@ -143,53 +156,3 @@ class HitWriter:
 
     def _reason(self, basis: str, label: str, quote: str | None, page: str | None) -> Reason:
         return Reason(basis, label, quote, self.highlighter.marks(quote) if quote else [], page)
-
-
-def _spaced(folded: Folded) -> bytes:
-    """The folded text with a space on either side of every word."""
-    return f" {folded.flat} ".encode("latin-1").translate(_WORDS_ONLY)
-
-
-class Highlighter:
-    """Finds the searched words in a text. Each group holds the folded spellings of one word."""
-
-    def __init__(self, groups: Iterable[Iterable[str]]) -> None:
-        self.groups = [{f" {word} ".encode() for word in group} for group in groups]
-        self.needles = set().union(*self.groups)
-
-    def marks(self, text: str) -> list[tuple[int, int]]:
-        """Where the text has any of the words."""
-        folded = Folded(text)
-        return sorted(folded.span(*span) for span in _found(_spaced(folded), self.needles))
-
-    def quote(self, pages: Sequence[str]) -> tuple[int, str] | None:
-        """A page's number and a passage of it: the first with all the words, or else the first with the most."""
-        best, most = None, 0
-        for number, text in enumerate(pages):
-            folded = Folded(text)
-            spaced = _spaced(folded)
-            for group in self.groups:
-                for start, end in islice(_found(spaced, group), _PASSAGES_TRIED):
-                    near = spaced[max(start - BEFORE, 0) : end + BEFORE]
-                    held = sum(any(needle in near for needle in needles) for needles in self.groups)
-                    if held == len(self.groups):
-                        return number, _around(text, *folded.span(start, end))
-                    if held > most:
-                        best, most = (number, _around(text, *folded.span(start, end))), held
-        return best
-
-
-def _found(spaced: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
-    for needle in sorted(needles):
-        start = spaced.find(needle)
-        while start >= 0:
-            yield start, start + len(needle) - 2
-            start = spaced.find(needle, start + 1)
-
-
-def _around(text: str, start: int, end: int) -> str:
-    line_start = text.rfind("\n", 0, start) + 1
-    line_end = len(text) if (found := text.find("\n", end)) < 0 else found
-    first = line_start if start - line_start <= BEFORE else text.find(" ", start - BEFORE, start) + 1 or start
-    last = line_end if line_end - first <= LENGTH else max(text.rfind(" ", end, first + LENGTH), end)
-    return "… " * (first > line_start) + text[first:last] + " …" * (last < line_end)

@@ -1,27 +1,30 @@
-"""An understood search as a tantivy query. Queries are built from tokens, so no typed character is an operator."""
+"""The parts of a search as tantivy queries. They are built from tokens, so no typed character is an operator."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from math import log
 
 from tantivy import Occur, Query
 
-from extractors.matching.firm_names import name_words
-from kg.search.index import SCHEMA, SearchIndex
-from kg.search.query_parser import QueryPart, Understanding
-from kg.search.thesaurus import slips_allowed
+from extractors.text.wordlists import word_group
+from kg.search.columns import Array
+from kg.search.index import NAME_FIELDS, SCHEMA, SearchIndex
+from kg.search.names import NameTerms, name_terms
+from kg.search.parsing.parts import FILLERS, QueryPart
+from ontologies.codes.schemes import concept_iri
 
-# What each kind of evidence adds to a firm's score. Those of words are ceilings, which BM25 approaches.
+# What each kind of evidence adds to a score. Those of words are ceilings, which BM25 approaches.
 CONCEPT_WEIGHTS = {"declared": 2.0, "certified": 2.0, "observed": 2.0, "main": 1.0}
-RELATED_WEIGHTS = {"declared": 0.7, "observed": 0.5}
-TEXT, NAME, STREET, WHOLE_NAME = 2.0, 3.0, 0.3, 5.0
+RELATED_WEIGHTS = {"declared": 0.7, "observed": 0.5}  # only for what matches otherwise
+TEXT, NAME, LEGAL_FORM = 2.0, 3.0, 1.0
+TRADE_IN_NAME = 1.5  # below a declared code: the "SCI des Boulangers" bakes nothing
+WHOLE_NAME, SAME_SPELLING = 5.0, 1.0
+FIELD_SHARES = {"signs": 1.0, "names": 0.9}  # people know a shop by its sign
 ADJACENT = 2.0  # all the words, close together on a page
-NAME_SLIP, TEXT_SLIP = 1.0, 0.3
-SAME_ROOT = 0.5  # of a word's weight
+SAME_ROOT, FILLER = 0.5, 0.2  # of a word's weight
 SLOP = 3  # words between those of a phrase
 BM25_CEILING = 2.2  # k1 + 1
 _IDF_SMOOTHING = 0.5  # as in tantivy's BM25
-_SIREN_DIGITS = 9
+_HOLDERS = [concept_iri("naf", code) for code in sorted(word_group("search", "holders"))]
 
 
 def term(field: str, value: str | int) -> Query:
@@ -32,99 +35,141 @@ def one_of(field: str, values: Iterable[str], weight: float = 0.0) -> Query:
     return Query.const_score_query(Query.term_set_query(SCHEMA, field, list(values)), weight)
 
 
-def close_to(field: str, word: str, weight: float, slips: int | None = None) -> Query:
-    distance = slips_allowed(word) if slips is None else slips
-    return Query.const_score_query(Query.fuzzy_term_query(SCHEMA, field, word, distance), weight)
-
-
 def either(queries: Iterable[Query]) -> Query:
     return Query.boolean_query([(Occur.Should, query) for query in queries])
 
 
-def each(queries: Iterable[Query]) -> Query:
-    return Query.boolean_query([(Occur.Must, query) for query in queries])
+def each(queries: Iterable[Query], raised_by: Iterable[Query] = ()) -> Query:
+    musts = [(Occur.Must, query) for query in queries]
+    return Query.boolean_query(musts + [(Occur.Should, query) for query in raised_by])
 
 
-def identified(identifier: str) -> Query:
-    query = term("siren", int(identifier)) if len(identifier) == _SIREN_DIGITS else term("sirets", identifier)
-    return Query.const_score_query(query, 1)
-
-
-def about(concepts: Sequence[str]) -> Query:
-    """Firms with one of these concepts, on any basis."""
-    return _concepts(tuple(concepts), ())
-
-
-def namesakes(read: Understanding) -> Query:
-    """Firms whose names hold every word, the place's too. For a mere trade and place, only that very name."""
-    words = name_words(read.doubtful)
-    if read.parts and all(part.concepts for part in read.parts if part.required):
-        return term("keys", "".join(words))
-    return each(term("names", word) for word in words)
-
-
-def ranking(read: Understanding, index: SearchIndex, relaxed: bool = False) -> Query:
-    """The query that selects and scores firms. If `relaxed`, one required part is enough."""
-    parts = [(Occur.Must if part.required and not relaxed else Occur.Should, _part(part, index)) for part in read.parts]
-    if relaxed:
-        return either(query for part, (_, query) in zip(read.parts, parts, strict=True) if part.required)
-    if len(read.parts) == 1 and read.parts[0].concepts:  # being called "La Boulangerie" makes no better baker
-        return parts[0][1]
-    words = [word for part in read.parts if part.required for word in part.words]
-    if len(words) > 1:
-        parts.append((Occur.Should, _phrase(words, SLOP, ADJACENT, index)))
-    return either([Query.boolean_query(parts), Query.const_score_query(term("keys", read.name), WHOLE_NAME)])
-
-
-@lru_cache(maxsize=1024)
-def _concepts(concepts: tuple[str, ...], related: tuple[str, ...]) -> Query:
+def about(concepts: Sequence[str], weights: dict[str, float] = CONCEPT_WEIGHTS) -> Query:
+    """Establishments with one of these concepts, on any of the bases that have a weight."""
     return either(
-        Query.const_score_query(either(term(field, iri) for iri in iris), weight)
-        for iris, weights in ((concepts, CONCEPT_WEIGHTS), (related, RELATED_WEIGHTS))
-        for field, weight in weights.items()
-        if iris
+        Query.const_score_query(either(term(basis, iri) for iri in concepts), weight)
+        for basis, weight in weights.items()
     )
 
 
-def _part(part: QueryPart, index: SearchIndex) -> Query:
-    ways = [_concepts(part.concepts, part.related)] if part.concepts or part.related else []
-    if len(part.words) > 1:
-        telling = name_words(" ".join(part.words))
-        ways.append(each(_word("names", word, (), NAME / len(telling), index) for word in telling))
-        ways.append(_phrase(part.words, 0 if part.exact else SLOP, TEXT, index))
-    elif part.words:
-        word = part.words[0]
-        ways.append(_word("names", name_words(word)[0], part.variants, NAME, index))
-        ways.append(_word("text", word, part.variants, TEXT, index))
-        if not part.concepts:
-            ways.append(Query.const_score_query(term("streets", word), STREET))
-        for typed in part.misspelt:
-            ways.append(close_to("names", typed, NAME_SLIP))
-            ways.append(close_to("text", typed, TEXT_SLIP, 0 if part.concepts else min(slips_allowed(typed), 1)))
-    return either(ways)
+def called(name: NameTerms, fields: Iterable[str] = NAME_FIELDS) -> Query:
+    """Those whose whole sign or name this is, whatever its legal form, spacing and small words."""
+    return Query.disjunction_max_query(
+        [
+            either(
+                Query.const_score_query(term(NAME_FIELDS[field], value), weight * FIELD_SHARES[field])
+                for value, weight in ((name.key, WHOLE_NAME), (name.spelling, SAME_SPELLING))
+            )
+            for field in fields
+        ]
+    )
 
 
-def _word(field: str, word: str, variants: Sequence[str], weight: float, index: SearchIndex) -> Query:
-    inflected = weight * (SAME_ROOT if field == "names" else 1)  # "Martin" is not "Martine"
-    weights = dict.fromkeys(variants, weight * SAME_ROOT) | dict.fromkeys(index.forms(word), inflected) | {word: weight}
-    return Query.disjunction_max_query([_scaled(field, form, share, index) for form, share in weights.items()])
+def spelt(name: NameTerms) -> Query:
+    """Those whose whole sign or name has these very words."""
+    return each([either(one_of(field, [name.spelling]) for field in NAME_FIELDS.values()), called(name)])
+
+
+def in_names(words: Iterable[str], index: SearchIndex, fields: Sequence[str] = tuple(NAME_FIELDS)) -> Query:
+    """Those whose signs or names have every one of the words."""
+    return each(_name_word(word, NAME, index, fields) for word in words)
+
+
+def ranking(parts: Sequence[QueryPart], name: NameTerms | None, index: SearchIndex) -> Query | None:
+    """The query that selects and scores establishments; None for all of them. `name` is the parts' words as typed."""
+    required = [part for part in parts if part.required]
+    if not required:
+        return None
+    bonuses = [index.remembered(_part, part) for part in parts if not part.required]
+    words = [word for part in required for word in part.words]
+    if len(required) > 1 and len(words) > 1:
+        bonuses.append(_phrase(words, SLOP, ADJACENT, index))
+    query = each((index.remembered(_part, part, len(required) == 1) for part in required), bonuses)
+    if name is None or not is_borne(name, index):
+        return query
+    if len(parts) > 1 or not parts[0].is_trade:
+        return either([query, called(name)])
+    # Being called "La Boulangerie" makes no better baker, unless that is what was typed.
+    return either([query, spelt(name)])
+
+
+def of_trade(part: QueryPart, index: SearchIndex) -> Query:
+    """Those that a concept or a name shows to be of the trade, where a site's words may only mention it."""
+    return index.remembered(_of_trade, part)
+
+
+def with_keys(keys: Array) -> Query:
+    return Query.term_set_query(SCHEMA, "key", keys.tolist())
+
+
+def is_borne(name: NameTerms, index: SearchIndex) -> bool:
+    return any(index.doc_freq(field, name.key) for field in NAME_FIELDS.values())
+
+
+def _part(index: SearchIndex, part: QueryPart, alone: bool = False) -> Query:
+    if part.legal_forms:
+        return one_of("forms", [*part.words, *part.legal_forms], LEGAL_FORM)
+    ways = [about(part.concepts)] if part.concepts else []
+    share = FILLER if not part.required and part.words[0] in FILLERS else 1
+    if part.words:
+        wordings = {part.words: share} | dict.fromkeys(part.variants, SAME_ROOT)
+        weight = TRADE_IN_NAME if part.is_trade else NAME
+        names = [_name_words(words, weight * own, index) for words, own in wordings.items()]
+        texts = [_text(words, TEXT * own, part.exact, index) for words, own in wordings.items()]
+        named = Query.disjunction_max_query(names)
+        if alone and part.names_a_business:
+            named = Query.boolean_query([(Occur.Must, named), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
+        ways += [named, Query.disjunction_max_query(texts)]
+    ways += [about(part.doers, dict.fromkeys(RELATED_WEIGHTS, 0))] if part.doers else []
+    related = part.related
+    return each([either(ways)], [about(related, RELATED_WEIGHTS)]) if related else either(ways)
+
+
+def _of_trade(index: SearchIndex, part: QueryPart) -> Query:
+    names = (_name_words(words, NAME, index) for words in (part.words, *part.variants) if words)
+    return either([about((*part.concepts, *part.doers)), *names])
+
+
+def _name_words(words: Sequence[str], weight: float, index: SearchIndex) -> Query:
+    telling = name_terms(" ".join(words)).words if len(words) > 1 else words
+    return each(_name_word(word, weight / len(telling), index) for word in telling)
+
+
+def _name_word(typed: str, weight: float, index: SearchIndex, fields: Sequence[str] = tuple(NAME_FIELDS)) -> Query:
+    word = next(iter(name_terms(typed).words), typed)  # "saint" for "st"
+    weights = dict.fromkeys(index.forms(word), weight * SAME_ROOT) | {word: weight}  # "Martin" is not "Martine"
+    terms = [(field, form, own * FIELD_SHARES[field]) for field in fields for form, own in weights.items()]
+    return _best_of(terms, index)
+
+
+def _text(words: Sequence[str], weight: float, exact: bool, index: SearchIndex) -> Query:
+    if len(words) > 1:
+        return _phrase(words, 0 if exact else SLOP, weight, index)
+    return _best_of([("text", form, weight) for form in index.forms(words[0])], index)
+
+
+def _best_of(terms: Iterable[tuple[str, str, float]], index: SearchIndex) -> Query:
+    """BM25 brought to between 0 and a term's weight, so that it adds up with concepts alike in any graph."""
+    return Query.disjunction_max_query(
+        [
+            Query.boost_query(term(field, word), weight / _ceiling(field, word, index))
+            for field, word, weight in terms
+            if index.doc_freq(field, word)
+        ]
+    )
 
 
 def _phrase(words: Sequence[str], slop: int, weight: float, index: SearchIndex) -> Query:
     """As typed; unless it must be exact, also with each word in the form that sites use most."""
-    usual = [max(index.forms(word), key=lambda form: index.searcher.doc_freq("text", form)) for word in words]
+    usual = [max(index.forms(word), key=lambda form: index.doc_freq("text", form)) for word in words]
     spellings = []
     for forms in dict.fromkeys([tuple(words), tuple(usual if slop else words)]):
-        ceiling = sum(_ceiling("text", form, index) for form in forms)
-        spellings.append(Query.boost_query(Query.phrase_query(SCHEMA, "text", list(forms), slop), weight / ceiling))
+        if all(index.doc_freq("text", form) for form in forms):
+            ceiling = sum(_ceiling("text", form, index) for form in forms)
+            spellings.append(Query.boost_query(Query.phrase_query(SCHEMA, "text", list(forms), slop), weight / ceiling))
     return Query.disjunction_max_query(spellings)
 
 
-def _scaled(field: str, word: str, weight: float, index: SearchIndex) -> Query:
-    """BM25 brought to between 0 and `weight`, so that it adds up with concepts alike in a village and a region."""
-    return Query.boost_query(term(field, word), weight / _ceiling(field, word, index))
-
-
 def _ceiling(field: str, word: str, index: SearchIndex) -> float:
-    found = index.searcher.doc_freq(field, word)
+    found = index.doc_freq(field, word)
     return BM25_CEILING * log(1 + (max(index.searcher.num_docs - found, 0) + _IDF_SMOOTHING) / (found + _IDF_SMOOTHING))

@@ -1,80 +1,84 @@
-"""Every firm that answers a search, with its score and the location that answers it."""
+"""The establishments that answer a query in an area, with their scores, in order, and grouped by firm."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from tantivy import Query
 
-from kg.search.columns import Array, spread
-from kg.search.gazetteer import Area, areas
+from kg.search.areas import Area
+from kg.search.columns import Array, Columns
 from kg.search.index import SearchIndex
-from kg.search.query_parser import Understanding
 from kg.search.ranking import queries
 
-FAR = 0.5  # the share of its score that a firm keeps at the edge of the radius
-SAME_COMMUNE = 0.3  # of the distance, for a firm in the commune itself
-CLOSED = 0.3  # of its score, for a firm that has closed
-NAMESAKE_SPREAD = 0.1  # how much of the top score separates the best namesake from the worst
+CLOSED = 0.3  # of its score, for an establishment that has closed
+SIGNED = 1.2  # times its standing, for a branch whose sign was searched for too
 
 
 @dataclass(frozen=True)
 class Matches:
-    """One entry per location in the area, a firm's entries together; -1 is the location of a firm that has none."""
+    """In the order of rows, until they are ranked."""
 
     rows: Array
     scores: Array
-    locations: Array
+    nearness: Array  # the share of its score that each kept for where it is
     distances: Array
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def take(self, wanted: Array) -> "Matches":
-        return Matches(self.rows[wanted], self.scores[wanted], self.locations[wanted], self.distances[wanted])
+    def take(self, wanted: Array | slice) -> "Matches":
+        return Matches(self.rows[wanted], self.scores[wanted], self.nearness[wanted], self.distances[wanted])
 
-    def firsts(self) -> Array:
-        """Flags the first entry of each firm."""
-        flags = np.ones(len(self), dtype=bool)
-        flags[1:] = self.rows[1:] != self.rows[:-1]
-        return flags
+    def firms(self, columns: Columns) -> int:
+        sirens = columns.siren[self.rows]
+        return int(np.count_nonzero(sirens[1:] != sirens[:-1])) + bool(len(self))
 
-    def ranked(self, index: SearchIndex, most: int) -> "Matches":
-        """The best entry of each of the best firms. Among equals, the nearest comes first, then one with a site."""
-        firm_scores = np.maximum.reduceat(self.scores, np.flatnonzero(self.firsts())) if len(self) else self.scores
-        least = np.partition(firm_scores, -most)[-most] if 0 < most < len(firm_scores) else 0
+    def ranked(self, columns: Columns, most: int) -> "Matches":
+        """The best ones. Among equals, the nearest comes first, then one with a site."""
+        least = np.partition(self.scores, -most)[-most] if 0 < most < len(self) else 0
         best = self.take(self.scores >= least)
-        keys = (best.locations, best.rows, ~index.columns.has_site[best.rows], best.distances, -best.scores)
-        best = best.take(np.lexsort(keys))
-        return best.take(np.sort(np.unique(best.rows, return_index=True)[1])[:most])
+        return best.take(np.lexsort((best.rows, ~columns.has_site[best.rows], best.distances, -best.scores))[:most])
+
+    def grouped(self, joinable: Array, signed: Array, columns: Columns) -> tuple["Matches", "Matches"]:
+        """The hits, and the branches that go under them.
+
+        Of a firm's `joinable` entries, the one that stands best for it is the hit, with the best of their scores.
+        """
+        if not len(at := np.flatnonzero(joinable)):
+            return self, self.take(at)
+        rows = self.rows[at]
+        merit = self.nearness[at] * columns.standing[rows] * np.where(signed[at], SIGNED, 1)
+        at = at[np.lexsort((rows, self.distances[at], -merit, columns.siren[rows]))]
+        leads = np.diff(columns.siren[self.rows[at]], prepend=-1) != 0
+        scores = self.scores.copy()
+        scores[at[leads]] = np.maximum.reduceat(scores[at], np.flatnonzero(leads))
+        return replace(self, scores=scores).take(np.delete(np.arange(len(self)), at[~leads])), self.take(at[~leads])
+
+    def after(self, others: "Matches") -> "Matches":
+        """With the others, which then outrank all of these."""
+        own = self.take(~np.isin(self.rows, others.rows))
+        raised = replace(others, scores=others.scores + self.scores.max(initial=0))
+        joined = Matches(*map(np.append, vars(own).values(), vars(raised).values()))
+        return joined.take(joined.rows.argsort())
 
 
-@dataclass(frozen=True)
-class SelectionOutcome:
-    selection: Matches
-    area: Area | None
-    relaxed: bool = False
-
-
-def select(read: Understanding, index: SearchIndex) -> SelectionOutcome:
-    """The first attempt that finds something; or else the first, which is what was asked."""
-    attempts = _attempts(read, index)
-    first = next(attempts)
-    return first if len(first.selection) else next((other for other in attempts if len(other.selection)), first)
-
-
-def _attempts(read: Understanding, index: SearchIndex) -> Iterator[SelectionOutcome]:
-    if read.identifier:
-        yield SelectionOutcome(_located(*index.matches(queries.identified(read.identifier)), None, index), None)
-        return
-    required = sum(part.required for part in read.parts)
-    for relaxed in (False, True) if required > 1 else (False,):
-        query = queries.ranking(read, index, relaxed) if required else None
-        for area in areas(read.place, read.inside, read.radius, index.gazetteer) if read.place else [None]:
-            selection = _located(*_matches(query, area, index), area, index)
-            if read.doubtful and not relaxed:
-                selection = _with_namesakes(selection, queries.namesakes(read), index)
-            yield SelectionOutcome(selection, area, relaxed)
+def select(query: Query | None, area: Area | None, index: SearchIndex) -> Matches:
+    """With no query, every establishment of the area."""
+    columns = index.columns
+    if query is None:
+        rows = np.flatnonzero(columns.listed)
+        scores = np.ones(len(rows))
+    else:
+        rows, scores = index.matches(within_reach(query, area, index) if area else query)
+    scores = np.where(columns.open[rows], scores, scores * CLOSED)
+    if area is None:
+        found = Matches(rows, scores, np.ones(len(rows)), np.full(len(rows), np.nan))
+    else:
+        shares, distances = area.measure(rows, index.gazetteer)
+        found = Matches(rows, scores * shares, shares, distances).take(shares > 0)
+    # An address that a site gives stands in only where the firm has no establishment. They follow those in its rows.
+    sirens = columns.siren[found.rows]
+    return found.take(~(columns.spare[found.rows] & (np.diff(sirens, prepend=-1) == 0)))
 
 
 def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
@@ -83,45 +87,5 @@ def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
     return queries.each([query, queries.one_of("communes", communes)])
 
 
-def _matches(query: Query | None, area: Area | None, index: SearchIndex) -> tuple[Array, Array]:
-    if query is None:
-        rows = np.flatnonzero(index.columns.listed)
-        return rows, np.ones(len(rows))
-    return index.matches(within_reach(query, area, index) if area else query)
-
-
-def _located(rows: Array, scores: Array, area: Area | None, index: SearchIndex) -> Matches:
-    columns = index.columns
-    scores = np.where(columns.active[rows], scores, scores * CLOSED)
-    locations, owners = spread(columns.location_start, rows)
-    if area is None:
-        nowhere = np.flatnonzero(columns.location_start[rows] == columns.location_start[rows + 1])
-        owners, locations = np.append(owners, nowhere), np.append(locations, np.full(len(nowhere), -1))
-        return Matches(rows[owners], scores[owners], locations, np.full(len(owners), np.nan))
-    communes = columns.location_commune[locations]
-    distances = area.distances(columns, locations)
-    kept = area.members(index.gazetteer)[communes]
-    nearness = np.ones(len(owners))
-    if area.radius:
-        kept |= distances <= area.radius
-        felt = np.where(area.members(index.gazetteer, area.place.communes)[communes], SAME_COMMUNE, 1) * distances
-        nearness = FAR ** np.fmin(felt / area.radius, 1)
-    return Matches(rows[owners], scores[owners] * nearness, locations, distances).take(kept)
-
-
-def _with_namesakes(selection: Matches, query: Query, index: SearchIndex) -> Matches:
-    """What looks like a place may be part of a name, as in "Café de Paris". Such firms come first, from anywhere."""
-    rows, scores = index.matches(query)
-    if not len(rows):
-        return selection
-    top = selection.scores.max(initial=1.0)
-    bonus = np.zeros(len(index.columns.siren))
-    bonus[rows] = top * (1 + NAMESAKE_SPREAD * scores / scores.max())
-    outside = rows[~np.isin(rows, selection.rows)]
-    others = _located(outside, bonus[outside], None, index)
-    return Matches(
-        np.append(selection.rows, others.rows),
-        np.append(selection.scores + bonus[selection.rows], others.scores),
-        np.append(selection.locations, others.locations),
-        np.append(selection.distances, others.distances),
-    )
+def nothing() -> Matches:
+    return Matches(np.zeros(0, dtype=int), *np.zeros((3, 0)))

@@ -5,8 +5,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pyproj import Geod
 
-from kg.search.engine import points, rank, search
-from kg.search.ranking.hits import Highlighter
+from kg.search.engine import map_points, rank_establishments, search
+from kg.search.ranking.highlighting import Highlighter
 from kg.search.request import SearchRequest
 from kg.search.results import as_json
 from kg.search.suggestions import suggest
@@ -51,10 +51,16 @@ def test_a_trade_and_a_place_are_understood_and_shown(find, text):
     assert 4 not in numbers(results)
 
 
-def test_a_speciality_also_finds_those_who_only_declared_its_trade(find):
-    hits = dict(zip(numbers(results := find("zingueur")), results.hits, strict=True))
-    assert set(numbers(results)[:2]) == {1, 4}
-    assert [reason.basis for reason in hits[2].why] == ["related"]
+def test_those_who_only_declared_a_specialitys_trade_are_shown_apart(find):
+    results = find("zingueur")
+    [related] = results.alternatives
+    assert set(numbers(results)) == {1, 4}
+    assert (2 in numbers(related), [reason.basis for reason in related.hits[1].why]) == (True, ["related"])
+
+
+def test_a_job_is_answered_by_the_trade_that_does_it_after_the_sites_that_show_it(find):
+    assert numbers(find("pose de gouttières"))[:2] == [1, 4]
+    assert find("pose de gouttières").total == find("couvreur").total
 
 
 def test_a_broad_concept_finds_what_is_under_it(find):
@@ -74,7 +80,7 @@ def test_a_firm_is_near_when_any_establishment_is(find):
     assert find("groupe océan").hits[0].phone == "+33536490001"
 
 
-@pytest.mark.parametrize(("radius", "count"), [(8.3, 1), (8.5, 5), (200, 6)])
+@pytest.mark.parametrize(("radius", "count"), [(8, 1), (8.8, 5), (200, 8)])
 def test_a_given_radius_is_exact(find, radius, count):
     assert find("couvreur", near="44.562,-0.354", radius=radius).total == count
     assert find(f"couvreur à moins de {radius} km de Pujols-sur-Ciron").total == count
@@ -85,11 +91,10 @@ def test_a_place_is_taken_by_name_or_code(find, near):
     assert numbers(find("couvreur", near=near)) == [4]
 
 
-def test_a_place_with_no_point_works_by_commune_and_says_so(find):
-    results = find("couvreur", near="Bazas", radius=5)
-    assert numbers(results) == [10]
-    assert "No point is known for Bazas" in results.reading.notes[0]
-    assert "share its postcode" in find("couvreur près de Preignac").reading.notes[0]
+def test_an_address_with_no_point_is_at_its_communes_centre_and_shows_no_distance(find):
+    assert [(hit.siren, hit.distance_km) for hit in find("couvreur", near="Bazas", radius=5).hits] == [
+        (siren_of(10), None)
+    ]
 
 
 def test_an_empty_town_is_widened_with_a_note_unless_a_radius_was_given(find):
@@ -176,7 +181,7 @@ def test_personal_data_is_neither_shown_nor_searchable(find, indexed):
 
 def test_every_facet_count_is_what_choosing_it_finds(find):
     facets = find("construction").facets
-    assert {value.value: value.count for value in facets["has_site"]} == {"true": 4, "false": 4}
+    assert {value.value: value.count for value in facets["has_site"]} == {"true": 5, "false": 4}
     for name, values in facets.items():
         for value in values:
             assert find("construction", filters={name: [value.value]}).total == value.count, (name, value)
@@ -192,10 +197,11 @@ def test_pages_rank_and_points_agree_with_the_whole_result(find, indexed):
     whole = find("couvreur")
     assert [numbers(find("couvreur", limit=1, offset=offset))[0] for offset in range(whole.total)] == numbers(whole)
     assert find("couvreur", offset=10**30).hits == find("couvreur", limit=0).hits == []
-    assert rank(indexed, "couvreur", 3) == [(hit.siren, hit.score) for hit in whole.hits[:3]]
-    assert points(indexed, SearchRequest("couvreur")) == [
-        (hit.siren, hit.lon, hit.lat) for hit in whole.hits if hit.lon
-    ]
+    assert rank_establishments(indexed, "couvreur", 3) == [(hit.siret, hit.score) for hit in whole.hits[:3]]
+    shown = map_points(indexed, SearchRequest("couvreur"), 3)
+    assert [point.siret for point in shown.points] == [hit.siret for hit in whole.hits[:3]]
+    assert (shown.over_limit, shown.unlocated) == (whole.total - 3, 0)
+    assert map_points(indexed, SearchRequest("sans adresse"), 3).unlocated == 1
 
 
 def test_either_edition_of_naf_finds_firms_of_the_other(tmp_path):
@@ -254,5 +260,5 @@ def test_any_text_gives_results_or_a_clear_refusal(indexed, pieces, joiner, near
     except InputError as error:
         assert near or "at most" in str(error)
         return
-    assert len({hit.siren for hit in results.hits}) == min(results.total, 10)
+    assert len({(hit.siren, hit.siret) for hit in results.hits}) == min(results.total, 10)
     assert b"NaN" not in as_json(results).encode()

@@ -5,7 +5,7 @@ import pytest
 from pyoxigraph import Store
 
 from kg.graph.snapshots import current_snapshot
-from kg.search.engine import rank
+from kg.search.engine import rank, rank_establishments
 from kg.sparql import local
 from kg.sparql.fulltext import expand_searches
 from kg.sparql.guard import check
@@ -17,7 +17,7 @@ STORE = load(Store(), GRAPH)
 
 
 def sirens(pattern):
-    def find(text, limit):
+    def find(text, limit, establishments):
         return [("000900002", 2.5), ("000900001", 1e-7)][:limit] if text == 'toit "d\'or" }' else []
 
     text = """'''toit "d\\'or" }'''"""
@@ -55,6 +55,13 @@ def test_the_endpoint_ranks_as_the_search_engine_does(demo_workspace):
     expected = [siren for siren, _ in rank(current_snapshot(demo_workspace), "zingueur", 5)]
     assert [row["siren"]["value"] for row in rows] == expected
     assert "000900019" in expected
+
+
+def test_a_search_for_establishments_binds_those_that_matched(demo_workspace):
+    query = "SELECT ?siret { ?place ens:searchEstablishments ('zingueur' 1) ; ens:siret ?siret }"
+    rows = json.loads(local.query(demo_workspace, query).body)["results"]["bindings"]
+    [(siret, _)] = rank_establishments(current_snapshot(demo_workspace), "zingueur", 1)
+    assert [row["siret"]["value"] for row in rows] == [siret]
 
 
 def test_the_documented_queries_have_answers(demo_workspace, pytestconfig):
