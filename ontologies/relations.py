@@ -37,6 +37,7 @@ _AS_VALUE = {
     "buysFrom": "supplies",
     "carriesGoodsOf": "wholesalers",
     "certifies": "certified by",
+    "covers": "everyday trades",
 }
 
 

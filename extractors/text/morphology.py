@@ -79,6 +79,15 @@ def _singular(word: str) -> str:
     return word[:-1] if word.endswith("ux") or (word[-1] == "s" != word[-2]) else word
 
 
+@lru_cache(maxsize=50_000)
+def lone_key(word: str) -> str:
+    """The key of a folded French word that has no other beside it to settle its sense.
+
+    Only a person's name changes gender: "avocate" is "avocat", but "armes" is no "armée", nor "poison" "poisson".
+    """
+    return key if is_who(key := stem(word)) else _singular(_NOUN_OF.get(word, word))
+
+
 def phrase_key(text: str) -> tuple[str, ...]:
     """The keys of a phrase's words, in order, without its small words."""
     return tuple(filter(None, map(stem, WORD.findall(text))))

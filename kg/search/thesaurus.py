@@ -39,10 +39,10 @@ def _hinted(senses: list[PhraseSense]) -> set[str]:
     return {sense.concept.iri for sense in senses if sense.role not in ignored}
 
 
-def _lines(texts: Iterable[str], meanings: Meanings, positions: dict[str, int]) -> list[str]:
+def _lines(texts: Iterable[tuple[str, list[str]]], meanings: Meanings, positions: dict[str, int]) -> list[str]:
     lines = {}
-    for text in texts:
-        if found := meanings.of(folded := words(text)):
+    for text, folded in texts:
+        if found := meanings.of(folded):
             lines[" ".join(folded)] = f"{' '.join(text.split())}\t{positions[(*found.concepts, *found.broader)[0]]}"
     return sorted(f"{folded}\t{rest}" for folded, rest in lines.items())
 
@@ -68,12 +68,12 @@ class Thesaurus:
             if hinted := _hinted(senses).difference(sense.concept.iri for sense in meant(unordered, senses)):
                 hints[" ".join(unordered)] = sorted(positions[iri] for iri in hinted)
             every_word.update(word for sense in senses for word in sense.words)
-            french += [sense.text for sense in senses if sense.role not in ("cue", "clause")]
+            french += [(sense.text, sense.words) for sense in senses if sense.role not in ("cue", "clause")]
         for trade in trades_of(vocabulary):
-            french += trade.french
-            english += trade.english
+            french += [(name, words(name)) for name in trade.french]
+            english += [(name, words(name)) for name in trade.english]
             every_word.update(word for name in trade.french for word in words(name))
-        english_words = Counter(word for name in english for word in words(name) if word not in every_word)
+        english_words = Counter(word for _, folded in english for word in folded if word not in every_word)
         spellings = ([word for word, _ in counts.most_common()] for counts in (every_word, english_words))
         lines = (_lines(texts, meanings, positions) for texts in (french, english))
         return cls(meanings, list(positions), hints, next(spellings), next(spellings), next(lines), next(lines))

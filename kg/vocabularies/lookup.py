@@ -6,6 +6,7 @@ from typing import Literal
 
 from rapidfuzz import fuzz, process
 
+from extractors.text.morphology import keys_of
 from kg.vocabularies.meanings import Meaning, meaning_of, meanings_in
 from kg.vocabularies.phrases import in_any_order, key_of, meant, precedence, senses_by_phrase
 from ontologies.codes.schemes import EDITIONS, SCHEMES
@@ -41,7 +42,7 @@ def match_concepts(
     if not found and (trade := meanings_in(vocabulary).of(words(text))):
         found = [concept for iri in trade.concepts if _is_in(concept := vocabulary.concepts[iri], schemes)]
     if strictness == "words" and key:
-        wanted = set(key)
+        wanted = keys_of(text)
         holding = (sense for senses in phrases.values() for sense in senses if wanted.issubset(sense.key))
         by_length = sorted(holding, key=lambda sense: len(sense.text))
         found += [sense.concept for sense in by_length if sense.role != "cue" and _is_in(sense.concept, schemes)]

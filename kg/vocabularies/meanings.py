@@ -9,12 +9,16 @@ from typing import NamedTuple
 from extractors.text.wordlists import data_table, split_words
 from kg.vocabularies.phrases import (
     PhraseSense,
-    english_keys,
-    french_trade_keys,
+    english_clauses,
+    english_key,
+    french_trade_key,
     in_any_order,
     key_of,
     meant,
     senses_by_phrase,
+    shop_keys,
+    without_english_generic,
+    without_french_generic,
 )
 from ontologies.codes.schemes import EDITIONS, official_code
 from ontologies.relations import Relations
@@ -23,6 +27,8 @@ from ontologies.trades import Trade, trades_of
 from ontologies.vocabulary import Concept, Vocabulary
 
 MOST_SENSES = 8
+_RETAIL = ("45", "47")  # divisions
+_ALSO_FRENCH = frozenset(split_words(data_table("trade_names")["english"]["also_french"]))
 _NOT_ON_SIGNS = frozenset(split_words(data_table("trade_names")["french"]["not_on_signs"]))
 
 
@@ -50,24 +56,23 @@ class Meanings:
 
     def of(self, folded_words: Sequence[str]) -> Meaning | None:
         """A trade's name comes before a concept's phrase, French before English, and all the words before some."""
+        if (at := self.trades.get(french_trade_key(folded_words))) is not None:
+            return self.meanings[at]
         key = key_of(folded_words)
-        french, english = list(french_trade_keys(folded_words)), list(english_keys(folded_words))
-        tried = (
-            (self.trades, french[:1]),
-            (self.phrases, (" ".join(key), " ".join(in_any_order(key)))),
-            (self.english, english[:1]),
-            (self.trades, french[1:]),
-            (self.english, english[1:]),
-        )
-        for table, keys in tried:
-            if (at := next((table[each] for each in keys if each in table), None)) is not None:
-                found = self.meanings[at]
-                return found._replace(wordings=(" ".join(folded_words),)) if table is self.phrases else found
-        return None
+        if (at := self.phrases.get(" ".join(key), self.phrases.get(" ".join(in_any_order(key))))) is not None:
+            return self.meanings[at]._replace(wordings=(" ".join(folded_words),))
+        return next((self.meanings[at] for at in self._other_readings(folded_words) if at is not None), None)
 
     def is_trade(self, folded_words: Sequence[str]) -> bool:
         """Whether the words are a trade's French name."""
-        return next(french_trade_keys(folded_words), "") in self.trades
+        return french_trade_key(folded_words) in self.trades
+
+    def _other_readings(self, folded_words: Sequence[str]) -> Iterator[int | None]:
+        yield self.english.get(english_key(folded_words))
+        yield from (self.trades.get(french_trade_key(rest)) for rest in without_french_generic(folded_words))
+        for rest in without_english_generic(folded_words):
+            if not (folded_words[len(rest)] in _ALSO_FRENCH and self.is_trade(rest)):
+                yield self.english.get(english_key(rest))
 
 
 @lru_cache(maxsize=2)
@@ -105,12 +110,16 @@ class _Reader:
         """A name gives way where the user has placed that phrase, or a reviewer has turned it down."""
         placed = (term for term in self.vocabulary.own_terms if term.origin == "user" and term.kind == "name")
         taken = {key_of(words(term.text)) for term in placed}
+        named = []
         for trade in self.all_trades:
             meaning = _trade_meaning(trade)
             refused = {phrase for iri in trade.covers for phrase in self.vocabulary.rejected.get(iri, ())}
+            is_shop = any(self._code(iri).startswith(_RETAIL) for iri in (*trade.covers, *trade.filed_under))
             for name in trade.french:
-                if key_of(words(name)) not in taken and fold(name) not in refused:
-                    yield next(french_trade_keys(words(name)), ""), meaning
+                if key_of(folded := words(name)) not in taken and fold(name) not in refused:
+                    named.append((french_trade_key(folded), meaning))
+                    yield from ((key, meaning) for key in (shop_keys(folded) if is_shop else ()))
+        yield from named
 
     def phrases(self) -> Iterator[tuple[str, Meaning]]:
         """What the words mean in any order, and in each order that means something else."""
@@ -122,15 +131,20 @@ class _Reader:
                         yield " ".join(key), self._meaning(named)
 
     def english(self) -> Iterator[tuple[str, Meaning]]:
-        """The labels of activities, those of NAF rev. 2 over NAF 2025's; and over both, the names of trades."""
-        labelled = (each for each in self.vocabulary.concepts.values() if "en" in each.labels)
+        """Parts of labels; whole labels, those of NAF rev. 2 over NAF 2025's; and over all, the names of trades."""
+        labelled = [each for each in self.vocabulary.concepts.values() if "en" in each.labels]
+        listing = defaultdict(list)
+        for subclass in (each for each in labelled if each.scheme == "naf" and each.is_leaf):
+            for key in english_clauses(subclass.labels["en"]):
+                listing[key].append(subclass.iri)
+        yield from ((key, Meaning(tuple(iris))) for key, iris in listing.items())
         for concept in sorted(labelled, key=lambda each: (each.scheme == "naf", each.is_leaf)):
             meaning = meaning_of([concept], self.vocabulary)
             wordings = () if concept.is_official else (_folded(concept.label),)
-            yield next(english_keys(words(concept.labels["en"])), ""), meaning._replace(wordings=wordings)
+            yield english_key(words(concept.labels["en"])), meaning._replace(wordings=wordings)
         for trade in self.all_trades:
             meaning = _trade_meaning(trade)
-            yield from ((next(english_keys(words(name)), ""), meaning) for name in trade.english)
+            yield from ((english_key(words(name)), meaning) for name in trade.english)
 
     def _meaning(self, senses: list[PhraseSense]) -> Meaning:
         loose = dict.fromkeys(sense.concept.iri for sense in senses if self._is_one_of_many(sense))
@@ -139,6 +153,9 @@ class _Reader:
         concepts = tuple(dict.fromkeys([*iris, *filter(None, map(self.main_specialities.get, iris))]))
         broader = dict.fromkeys([*loose, *_broader(concepts, self.vocabulary)])
         return Meaning(concepts, tuple(iri for iri in broader if iri not in concepts))
+
+    def _code(self, iri: str) -> str:
+        return self.vocabulary.official(iri).code
 
     def _is_one_of_many(self, sense: PhraseSense) -> bool:
         """A site that speaks of couscous is a restaurant's, but few restaurants serve it."""

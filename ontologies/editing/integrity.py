@@ -11,7 +11,7 @@ from ontologies.editing.decisions import Decision, without_effect
 from ontologies.loading.definitions import named
 from ontologies.loading.interpretation import Interpretation
 from ontologies.loading.layers import Stack
-from ontologies.namespaces import shorten
+from ontologies.namespaces import ENS, shorten
 from ontologies.rdf import statements as rdf
 from ontologies.rdf.writing import DECLARATIONS
 from ontologies.relations import value_fault
@@ -98,6 +98,11 @@ class Integrity:
         for statement in self._vocabulary.relations:
             if fault := value_fault(statement):
                 yield Problem("warning", "relation", statement[0], fault)
+        for iri, about in self._users.items():
+            for target in (value for name in ("covers", "filedUnder") for value in about.get(ENS + name, ())):
+                if target not in self._vocabulary.concepts and not official_code(str(target)):
+                    written = shorten(target) if isinstance(target, str) else f'"{target.value}"'
+                    yield Problem("warning", "relation", iri, f"names {written}, which is no concept and is ignored")
 
     def _labels(self) -> Iterator[Problem]:
         for iri in self._users.keys() & self._vocabulary.concepts.keys():
