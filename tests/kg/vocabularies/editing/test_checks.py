@@ -92,4 +92,4 @@ def test_a_reasoner_out_of_time_is_stopped_and_says_so(check):
 def test_the_manuals_examples_are_sound(check):
     manual = (Path(__file__).parents[4] / "docs" / "tasks" / "edit-vocabularies.md").read_text(encoding="utf-8")
     examples = re.findall(r"```turtle\n(.*?)```", manual, re.DOTALL)
-    assert len(examples) == 2 and check("".join(examples)) == []
+    assert len(examples) == 3 and check("".join(examples)) == []
