@@ -159,6 +159,8 @@ def _clean_answers(path: Path, cleaning: Cleaning) -> None:
     for kept in lists.values():
         rows = (row for row in kept["rows"] if row["siren"] not in sirens)
         kept["rows"] = [row | {"site": ""} if covers(typed_url(row.get("site") or "") or "") else row for row in rows]
+        clean = cleaning.forgotten.clean
+        kept["rows"] = [row | {"text": clean(row["text"])} if "text" in row else row for row in kept["rows"]]
     with open_answers(path, since="") as answers:
         answers.put("list", lists)
 

@@ -102,7 +102,7 @@ def carried_from(snapshot: Snapshot) -> tuple[TableSet, Provenance]:
 
 def carried_over(facts: pl.DataFrame, addresses: pl.DataFrame) -> TableSet:
     """The facts that came from a list or a registry file, with their addresses."""
-    given = facts.filter(pl.col("basis").is_in(["listed", "certified"]), pl.col("kind") != "website")
+    given = facts.filter(pl.col("basis").is_in(["listed", "certified", "stated"]), pl.col("kind") != "website")
     return TableSet(facts=given, addresses=addresses.join(given, on=["siren", "value"], how="semi"))
 
 
