@@ -37,7 +37,7 @@ class Meaning(NamedTuple):
 
     concepts: tuple[str, ...]  # one of these, or one below it, on any basis
     broader: tuple[str, ...] = ()  # subclasses where such firms are filed among others: never a match by themselves
-    wordings: tuple[str, ...] = ()  # folded French phrases, on its sign or its site
+    wordings: tuple[str, ...] = ()  # folded French phrases, on its sign or its site; the most telling first
 
     @property
     def is_narrow(self) -> bool:
@@ -167,8 +167,8 @@ class _Reader:
 
 
 def _trade_meaning(trade: Trade) -> Meaning:
-    names = (name for name in map(_folded, trade.french) if name not in _NOT_ON_SIGNS)
-    wordings = dict.fromkeys((*names, *map(_folded, trade.sign_words)))
+    names = [name for name in map(_folded, trade.french) if name not in _NOT_ON_SIGNS]
+    wordings = dict.fromkeys((*names[:1], *map(_folded, trade.sign_words), *names))
     return Meaning(tuple(trade.covers), tuple(trade.filed_under), tuple(wordings))
 
 
