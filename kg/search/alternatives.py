@@ -54,8 +54,7 @@ class Alternatives:
         required = [part for part in read.parts if part.required]
         broader = next((part.broader for part in required if part.broader), ())
         if not broader and not len(read.matches):
-            hints = (concepts.vocabulary.official(iri) for part in required for iri in part.hints)
-            broader = tuple(dict.fromkeys(one.iri for one in hints if one.scheme in EDITIONS))
+            broader = tuple(dict.fromkeys(iri for part in required for iri in self._around(part)))
         if not broader or (len(read.matches) and any(part.is_plain for part in required)):
             return None
         found = self._others(select(queries.about(broader, {"declared": 1}), read.area, self.index))
@@ -66,6 +65,13 @@ class Alternatives:
             parameters["radius"] = [f"{read.area.radius:g}"]
         best = found.ranked(self.index.columns, len(found))
         return self._alternative("related", label, best, [QueryPart((), (), broader=broader)], parameters)
+
+    def _around(self, part: QueryPart) -> Iterator[str]:
+        """The class of each activity that it names, and the activities that its words go with."""
+        vocabulary = self.index.concepts.vocabulary
+        for concept in map(vocabulary.official, (*part.concepts, *part.hints)):
+            if concept.scheme in EDITIONS:
+                yield from vocabulary.ancestors(concept.iri)[:1] if concept.iri in part.concepts else [concept.iri]
 
     def _named(self) -> Alternative | None:
         """Those whose name has the words that were given up, or that a trade with no answer stood beside."""

@@ -1,6 +1,5 @@
 """Places as the graph knows them. Of those that a text may name, search takes the one that the graph covers best."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,13 +11,11 @@ from rapidfuzz.distance import OSA
 from extractors.matching.communes import ARTICLES, Naming
 from extractors.matching.places import places_named
 from kg.search.columns import Columns
-from kg.search.request import GREATEST_LATITUDE, GREATEST_LONGITUDE, Box
+from kg.search.request import Box, point_in
 from kg.search.thesaurus import slips_allowed
-from ontologies.errors import InputError, Message
 from ontologies.places import PlaceCode, centre_of, name_key, places
 
 LARGE_TOWN = 10_000
-_POINT = re.compile(r"\s*(-?[0-9]{1,3}\.[0-9]+)\s*[,; ]\s*(-?[0-9]{1,3}(?:\.[0-9]+)?)\s*")
 _DECIMALS = 6
 _REMEMBERED_TEXTS = 20_000
 
@@ -62,12 +59,8 @@ class Gazetteer:
 
     def named(self, text: str) -> Place | None:
         """The place or the point that the whole text names, perhaps in short."""
-        if point := _POINT.fullmatch(text):
-            lat, lon = map(float, point.groups())
-            if abs(lat) > GREATEST_LATITUDE or abs(lon) > GREATEST_LONGITUDE:
-                refusal = Message("%(text)s is not on the globe: give latitude,longitude in degrees.", text=text)
-                raise InputError(refusal)
-            return Place("point", "", f"{lat}, {lon}", lon=lon, lat=lat)
+        if point := point_in(text):
+            return Place("point", "", f"{point.lat}, {point.lon}", lon=point.lon, lat=point.lat)
         return self.shortened(text)
 
     def _find(self, text: str) -> Place | None:

@@ -82,10 +82,10 @@ def find_location(text: str, index: SearchIndex) -> Location:
     if place := index.gazetteer.named(text):
         return Location(place)
     words = search_words(text)
-    locator, found = Locator(words, index), []
+    locator, found = Locator(words, index, is_place=True), []
     for one in (*locator.as_typed(), *locator.misspelt()):
         rest = [word for at, word in enumerate(words) if at not in one.taken and word not in SMALL_WORDS]
-        if one.place and (not rest or (one.place.firms and one.cost < COST.ignored_word - COST.own_place)):
+        if one.place and (not rest or (one.place.firms and not _is_guess(one))):
             found.append(replace(one, ignored=(*one.ignored, *rest), cost=one.cost + COST.ignored_word * len(rest)))
     if not found:
         raise InputError(
@@ -96,6 +96,10 @@ def find_location(text: str, index: SearchIndex) -> Location:
             )
         )
     return min(found, key=lambda one: one.cost)
+
+
+def _is_guess(location: Location) -> bool:
+    return bool(location.corrections) or location.cost > COST.own_place + COST.inside_the_text
 
 
 def _identified(identifier: Identifier, request: SearchRequest, index: SearchIndex) -> Interpretation | None:
@@ -176,10 +180,14 @@ class _Candidate:
         self.is_name = bool(self.name and queries.is_borne(self.name, self.index))
         alone = not (self.fixed or self.location.place or location.taken)
         self.parts = [*self.fixed, *cut(self.words, self.index, alone, correct=not self.is_name)]
-        if self.is_name and not any(part.required for part in self.parts):  # "Le Meilleur"
+        if rest and not any(part.required for part in self.parts) and self._might_be_a_name():  # "Top" in Metz
             self.parts = cut(self.words, self.index, alone=True, correct=False)
         self.required = [part for part in self.parts if part.required]
         self.plain = [word for part in self.parts if part.is_plain for word in part.words]
+
+    def _might_be_a_name(self) -> bool:
+        telling = [word for word in self.words if word not in SMALL_WORDS]
+        return self.is_name or bool(telling and self.index.count(queries.in_names(telling, self.index)))
 
     def _beside(self, chosen: Location, own: Location) -> Location:
         """The chosen place replaces the text's, unless that is a street in it."""

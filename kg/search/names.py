@@ -9,6 +9,7 @@ from extractors.matching.firm_names import FirmName, typed_words
 from extractors.text.morphology import SMALL_WORDS
 
 _ELIDED = ("l", "d")
+_TO_THE = ["a", "l"]
 
 
 class NameTerms(NamedTuple):
@@ -26,8 +27,9 @@ def name_terms(name: str) -> NameTerms:
     joined = join_initials(typed)
     parts = FirmName.of(name)
     whole = parts if joined == typed else FirmName.of(" ".join(joined))
-    initials = (run[1:] for run in _runs(typed) if run[0] in _ELIDED and len(run) > 2)
-    words = dict.fromkeys([*parts.words, *whole.words, *map("".join, initials)])
+    runs = [run for run in _runs(typed) if len(run) > 1]
+    initials = [*runs, *(run[1:] for run in runs if run[0] in _ELIDED and len(run) > 2)]
+    words = dict.fromkeys([*parts.words, *whole.words, *("".join(run) for run in initials if run != _TO_THE)])
     return NameTerms(tuple(words), whole.key, "=" + "".join(typed), whole.forms)
 
 

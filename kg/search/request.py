@@ -1,11 +1,13 @@
 """What a search asks, checked."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from kg.core.i18n import DEFAULT_LANGUAGE, languages
 from ontologies.errors import InputError, Message
+from ontologies.places import Point
 
 if TYPE_CHECKING:
     from werkzeug.datastructures import MultiDict
@@ -19,6 +21,7 @@ LARGEST_RADIUS = 1000
 USUAL_LIMIT, MOST_RESULTS = 10, 10_000
 MOST_FILTERS = 50
 GREATEST_LATITUDE, GREATEST_LONGITUDE = 90, 180
+_POINT = re.compile(r"\s*(-?[0-9]{1,3}\.[0-9]+)\s*[,; ]\s*(-?[0-9]{1,3}(?:\.[0-9]+)?)\s*")
 
 Filters = Mapping[str, Sequence[str]]  # OR within a filter, AND between filters
 
@@ -44,6 +47,16 @@ class Box(NamedTuple):
             )
         lon, lat = GREATEST_LONGITUDE, GREATEST_LATITUDE
         return cls(max(west, -lon), max(south, -lat), min(east, lon), min(north, lat))
+
+
+def point_in(text: str) -> Point | None:
+    """The point of a text that is "latitude,longitude"."""
+    if not (found := _POINT.fullmatch(text)):
+        return None
+    lat, lon = map(float, found.groups())
+    if abs(lat) > GREATEST_LATITUDE or abs(lon) > GREATEST_LONGITUDE:
+        raise InputError(Message("%(text)s is not on the globe: give latitude,longitude in degrees.", text=text))
+    return Point(lon, lat)
 
 
 @dataclass(frozen=True)

@@ -73,11 +73,12 @@ class Streets:
     def _place(self, positions: tuple[int, ...], number: int | None) -> Place:
         """A street that several communes have has no centre."""
         columns, codes = self.columns, frozenset(self._communes[position] for position in positions)
-        name = self.names[min(positions)] if number is None else f"{number} {self.names[min(positions)]}"
+        rows = np.flatnonzero(np.isin(columns.street, positions))
+        name = f"{number} " * (number is not None) + self.names[np.bincount(columns.street[rows]).argmax()]
         code, lon, lat = "", None, None
         if commune := self.gazetteer.known.commune(min(codes)) if len(codes) == 1 else None:
             code, name = commune.code, f"{name}, {commune.label}"
-            rows = np.flatnonzero(np.isin(columns.street, positions) & columns.located)
+            rows = rows[columns.located[rows]]
             if number is not None and len(rows):
                 gaps = abs(columns.number[rows] - number)
                 rows = rows[gaps == gaps.min()]

@@ -65,9 +65,15 @@ class _StreetMention:
 
 
 class Locator:
-    """`within` is the place that was chosen beside the text, in which its streets are looked for."""
+    """`within` is the place that was chosen beside the text, in which its streets are looked for.
 
-    def __init__(self, words: Sequence[str], index: SearchIndex, within: Place | None = None) -> None:
+    `is_place` says that the words are meant as a place and nothing else.
+    """
+
+    def __init__(
+        self, words: Sequence[str], index: SearchIndex, within: Place | None = None, is_place: bool = False
+    ) -> None:
+        self.is_place = is_place
         self.words, self.index, self.gazetteer, self.within = words, index, index.gazetteer, within
         self.streets = list(self._street_mentions())
 
@@ -96,7 +102,8 @@ class Locator:
             if (known and end - start > 1 and own[0] not in self.gazetteer.words) or self.gazetteer.find(text):
                 continue
             if place := self.gazetteer.misspelt(text):
-                doubtful = known and end - start == 1 and self._preposition(start)[1] != Marker.NEAR
+                expected = self.is_place or self._preposition(start)[1] == Marker.NEAR
+                doubtful = known and end - start == 1 and not expected
                 if doubtful and not (place.is_large_town and place.firms and len(self.words) > 1):
                     continue
                 cost = COST.misspelt_known_word if doubtful else COST.misspelt_place
@@ -198,17 +205,21 @@ class Locator:
                     matches, cost = same + streets.like(text), COST.street
                 elif same := [one for one in same if words_of(streets.names[one.position])[0] == first]:
                     matches, cost = same, COST.street_of_rare_type
-                elif first in SMALL_WORDS or (end - start == 1 and self._is_everyday(first)):
+                elif first in SMALL_WORDS:
+                    continue
+                elif self.is_place or self._preposition(start)[1] == Marker.NEAR:  # "près de la gare"
+                    matches, cost = streets.holding(text), COST.expected_street
+                elif end - start == 1 and self._is_everyday(first):
                     continue
                 else:
                     matches, cost = streets.holding(text), COST.street_without_type
                 if matches or (typed and first in _SURE_TYPES):
-                    lead, number = self._house_number(start) if cost < COST.street_without_type else (start, None)
+                    lead, number = self._house_number(start) if typed or same else (start, None)
                     lead, marker = self._preposition(lead)
                     yield _StreetMention(lead, start, end, marker, number, matches, cost)
 
     def _is_everyday(self, word: str) -> bool:
-        return word in FILLERS or word in _TYPES or word.isdigit() or bool(self.index.meaning((word,)))
+        return word in FILLERS or word in _TYPES or word.isdigit() or self.index.thesaurus.knows(word)
 
     def _house_number(self, start: int) -> tuple[int, int | None]:
         at = start - 1 - (start > 1 and self.words[start - 1] in _HOUSE_SUFFIXES)

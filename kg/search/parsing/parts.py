@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 from extractors.matching.firm_names import LEGAL_FORMS
 from extractors.text.morphology import SMALL_WORDS, WORKS, is_who, stem
 from extractors.text.wordlists import word_group
-from kg.search.index import WORD_FIELDS, SearchIndex
+from kg.search.index import NAME_FIELDS, WORD_FIELDS, SearchIndex
 from kg.search.names import name_terms
 from kg.search.thesaurus import LONGEST_PHRASE, slips_allowed
 from ontologies.codes.registry_labels import legal_categories_named
@@ -19,6 +19,7 @@ FILLERS = word_group("search", "fillers") | word_group("search", "near")
 MOST_VARIANTS = 6
 VAGUE_COST = 0.5  # of a vague word in a cut, where any other word or phrase costs 1
 _SURE_START = 1  # letters that a misspelt name is taken to have right, unless its first two are swapped
+_UNFINISHED = 0.9  # slips that the start of a name counts for: "mcdo"
 _SHORT_WORD = 5  # letters
 
 
@@ -146,15 +147,17 @@ def _corrected(index: SearchIndex, word: str) -> str:
     """The closest word; among equals a trade, then the commonest. One that the graph holds stays as it is."""
     if not (slips := slips_allowed(word)) or is_known(word, index):
         return word
-    close = dict.fromkeys(index.thesaurus.nearest(word))
+    close = {other: float(OSA.distance(word, other)) for other in index.thesaurus.nearest(word)}
     # A short word is one slip from many others, so a site's text is no guide to it.
-    for field in WORD_FIELDS if len(word) > _SHORT_WORD else WORD_FIELDS[:-1]:
+    for field in WORD_FIELDS if len(word) > _SHORT_WORD else NAME_FIELDS:
         for start in {word[:_SURE_START], word[1::-1]}:
-            terms = [term for term, _ in index.searcher.terms_with_prefix(field, start)]
+            terms = [term for term, _ in index.searcher.terms_with_prefix(field, start) if slips_allowed(term)]
             found = process.extract(word, terms, scorer=OSA.distance, score_cutoff=slips)
-            close |= dict.fromkeys(term for term, _, _ in found)
+            close |= {term: distance for term, distance, _ in found}
+    for field in NAME_FIELDS:
+        close |= {term: _UNFINISHED for term, _ in index.searcher.terms_with_prefix(field, word)}
 
-    def likelihood(other: str) -> tuple[int, bool, int, str]:
-        return -OSA.distance(word, other), bool(index.meaning((other,))), index.frequency(other), other
+    def likelihood(other: str) -> tuple[float, bool, int, str]:
+        return -close[other], bool(index.meaning((other,))), index.frequency(other), other
 
     return max(close, key=likelihood, default=word)

@@ -13,6 +13,7 @@ from ontologies.errors import InputError, Message
 from ontologies.text import fold
 
 MOST_WORDS = 32
+_AMPERSAND = re.compile(r"(?<=\b[a-z]) ?& ?(?=[a-z]\b)", re.IGNORECASE)  # "C&A Metz" is not "C à Metz"
 _QUOTED = re.compile(r'["«“]([^"«»“”]*)["»”]')
 _RADIUS = re.compile(
     r"(?:\b(?:dans un rayon de|rayon de|rayon|a moins de|moins de|a|within) )?"
@@ -46,7 +47,7 @@ def split_text(written: str, index: SearchIndex) -> TypedText:
 
 
 def search_words(text: str) -> list[str]:
-    words = [word[: LONGEST_WORD - 1] for word in typed_words(text)]
+    words = [word[: LONGEST_WORD - 1] for word in typed_words(_AMPERSAND.sub("", text))]
     if len(words) > MOST_WORDS:
         raise InputError(Message("A search may have %(most)s words at most.", most=MOST_WORDS))
     return words

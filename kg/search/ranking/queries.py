@@ -10,6 +10,7 @@ from kg.search.columns import Array
 from kg.search.index import NAME_FIELDS, SCHEMA, SearchIndex
 from kg.search.names import NameTerms, name_terms
 from kg.search.parsing.parts import FILLERS, QueryPart
+from ontologies.codes.registry_labels import legal_categories_named
 from ontologies.codes.schemes import concept_iri
 
 # What each kind of evidence adds to a score. Those of words are ceilings, which BM25 approaches.
@@ -65,9 +66,9 @@ def called(name: NameTerms, fields: Iterable[str] = NAME_FIELDS) -> Query:
     )
 
 
-def spelt(name: NameTerms) -> Query:
+def spelt(name: NameTerms, fields: Iterable[str] = NAME_FIELDS) -> Query:
     """Those whose whole sign or name has these very words."""
-    return each([either(one_of(field, [name.spelling]) for field in NAME_FIELDS.values()), called(name)])
+    return each([either(one_of(NAME_FIELDS[field], [name.spelling]) for field in fields), called(name)])
 
 
 def in_names(words: Iterable[str], index: SearchIndex, fields: Sequence[str] = tuple(NAME_FIELDS)) -> Query:
@@ -90,7 +91,8 @@ def ranking(parts: Sequence[QueryPart], name: NameTerms | None, index: SearchInd
     if len(parts) > 1 or not parts[0].is_trade:
         return either([query, called(name)])
     # Being called "La Boulangerie" makes no better baker, unless that is what was typed.
-    return either([query, spelt(name)])
+    is_bare = name.spelling == name_terms(" ".join(words)).spelling
+    return either([query, spelt(name, ["signs"] if is_bare else NAME_FIELDS)])
 
 
 def of_trade(part: QueryPart, index: SearchIndex) -> Query:
@@ -110,19 +112,20 @@ def _part(index: SearchIndex, part: QueryPart, alone: bool = False) -> Query:
     if part.legal_forms:
         return one_of("forms", [*part.words, *part.legal_forms], LEGAL_FORM)
     ways = [about(part.concepts)] if part.concepts else []
-    share = FILLER if not part.required and part.words[0] in FILLERS else 1
+    ways += [about(part.doers, dict.fromkeys(RELATED_WEIGHTS, 0))] if part.doers else []
+    bonuses = [about(part.related, RELATED_WEIGHTS)] if part.related else []
     if part.words:
+        share = FILLER if not part.required and part.words[0] in FILLERS else 1
         wordings = {part.words: share} | dict.fromkeys(part.variants, SAME_ROOT)
         weight = TRADE_IN_NAME if part.is_trade else NAME
-        names = [_name_words(words, weight * own, index) for words, own in wordings.items()]
-        texts = [_text(words, TEXT * own, part.exact, index) for words, own in wordings.items()]
-        named = Query.disjunction_max_query(names)
+        named = Query.disjunction_max_query([_name_words(one, weight * own, index) for one, own in wordings.items()])
         if alone and part.names_a_business:
             named = Query.boolean_query([(Occur.Must, named), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
+        texts = [_text(words, TEXT * own, part.exact, index) for words, own in wordings.items()]
         ways += [named, Query.disjunction_max_query(texts)]
-    ways += [about(part.doers, dict.fromkeys(RELATED_WEIGHTS, 0))] if part.doers else []
-    related = part.related
-    return each([either(ways)], [about(related, RELATED_WEIGHTS)]) if related else either(ways)
+    if alone and part.is_plain and len(part.words) == 1 and part.words[0].isalpha():  # "associations"
+        ways.append(one_of("forms", legal_categories_named(part.words[0]), LEGAL_FORM))
+    return each([either(ways)], bonuses) if bonuses else either(ways)
 
 
 def _of_trade(index: SearchIndex, part: QueryPart) -> Query:

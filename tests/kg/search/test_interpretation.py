@@ -121,6 +121,7 @@ def test_the_siret_of_a_closed_branch_leads_to_its_firm_and_says_so(find):
         ("restaurant pl. St-Louis", [6]),
         ("restaurant en fournirue", [7]),
         ("toussaint", [9]),
+        ("plombier près des jardins", [9]),
     ],
 )
 def test_a_street_is_a_place_whatever_it_is_named_after(find, text, expected):
@@ -198,6 +199,11 @@ def test_every_correction_is_shown(find, text, corrections):
     assert (numbers(results), results.reading.corrections) == ([5], corrections)
 
 
+def test_the_start_of_a_name_is_completed(find):
+    results = find("friso")
+    assert (numbers(results), results.reading.corrections) == ([4], {"friso": "frisottis"})
+
+
 def test_an_everyday_word_is_not_taken_for_a_slip(find):
     results = find("pharmacie de garde")
     assert (sorted(numbers(results)), results.reading.corrections) == ([14, 15], {})
@@ -205,7 +211,13 @@ def test_an_everyday_word_is_not_taken_for_a_slip(find):
 
 @pytest.mark.parametrize(
     ("near", "kind", "expected"),
-    [("rue des jardins metz", "street", 3), ("3 rue Pasteur, 57000 Metz", "street", 1), ("Metz centre", "commune", 1)],
+    [
+        ("rue des jardins metz", "street", 3),
+        ("3 rue Pasteur, 57000 Metz", "street", 1),
+        ("Metz centre", "commune", 1),
+        ("Mets", "commune", 1),
+        ("Metz jardins", "street", 3),
+    ],
 )
 def test_the_place_beside_the_text_may_be_a_street_or_a_town_centre(find, near, kind, expected):
     results = find("coiffeur", near=near)
