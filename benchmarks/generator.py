@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from pyproj import Transformer
 from stdnum import luhn
 
 from extractors.model import Page
@@ -19,7 +20,7 @@ from kg.core.clock import instant, timestamp
 from kg.core.storage import Storage
 from kg.sources.crawl import Archive, Visit
 from kg.sources.crawl.archive import Capture
-from ontologies.places import Commune, places
+from ontologies.places import Commune, centre_of, places
 from ontologies.vocabulary import load_vocabulary
 
 FIRMS, SITES, PAGES_PER_SITE = 254_000, 22_000, 25  # the paper's Aquitaine
@@ -104,10 +105,9 @@ def firms(count: int) -> list[Firm]:
 
 
 def _registry_rows(region: list[Firm]) -> Iterator[dict[str, object]]:
-    rng = random.Random(2)
+    rng, to_lambert = random.Random(2), Transformer.from_crs("EPSG:4326", "EPSG:2154", always_xy=True).transform
     for firm in region:
-        centre = random.Random(firm.commune.code)
-        x, y = centre.uniform(350_000, 550_000), centre.uniform(6_240_000, 6_480_000)
+        x, y = to_lambert(*centre_of([firm.commune.code]) or ())
         unit = {
             "siren": firm.siren,
             "denominationUniteLegale": firm.name.upper(),

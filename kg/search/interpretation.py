@@ -129,7 +129,7 @@ class _Reader:
     def best(self) -> Interpretation:
         locator = Locator(self.typed.words, self.index, self.chosen.place if self.chosen else None)
         best = self._cheapest(locator.as_typed(), None)
-        if best.is_strained:
+        if best.is_strained and not self.chosen:
             best = self._cheapest(locator.misspelt(), best)
         return self._with_notes(self._with_namesakes(best))
 

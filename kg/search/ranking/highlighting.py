@@ -45,7 +45,7 @@ class Highlighter:
 
 
 def _found(spaced: bytes, needles: Iterable[bytes]) -> Iterator[tuple[int, int]]:
-    for needle in sorted(needles):
+    for needle in sorted(filter(spaced.__contains__, needles)):
         start = spaced.find(needle)
         while start >= 0:
             yield start, start + len(needle) - 2

@@ -7,6 +7,7 @@ from tantivy import Query
 
 from kg.search.areas import Area
 from kg.search.columns import Array, Columns
+from kg.search.gazetteer import Place
 from kg.search.index import SearchIndex
 from kg.search.ranking import queries
 
@@ -77,14 +78,18 @@ def select(query: Query | None, area: Area | None, index: SearchIndex) -> Matche
         shares, distances = area.measure(rows, index.gazetteer)
         found = Matches(rows, scores * shares, shares, distances).take(shares > 0)
     # An address that a site gives stands in only where the firm has no establishment. They follow those in its rows.
-    sirens = columns.siren[found.rows]
-    return found.take(~(columns.spare[found.rows] & (np.diff(sirens, prepend=-1) == 0)))
+    if not (spare := columns.spare[found.rows]).any():
+        return found
+    return found.take(~(spare & (np.diff(columns.siren[found.rows], prepend=-1) == 0)))
 
 
 def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
     """The query, kept to the communes that the area may touch."""
-    communes = index.columns.communes[area.reach(index.gazetteer)].tolist()
-    return queries.each([query, queries.one_of("communes", communes)])
+    return queries.each([query, index.remembered(_reach, area.place, area.radius)])
+
+
+def _reach(index: SearchIndex, place: Place, radius: float | None) -> Query:
+    return queries.one_of("communes", index.columns.communes[Area(place, radius).reach(index.gazetteer)].tolist())
 
 
 def nothing() -> Matches:
