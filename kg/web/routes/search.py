@@ -118,7 +118,9 @@ def _found_anywhere(asked: SearchRequest) -> int | None:
 def points() -> Response:
     """A search's best results for the map, and how many are left off it."""
     found = engine.map_points(context.snapshot(), SearchRequest.from_parameters(request.args), MOST_POINTS)
-    drawn = [map_point(each.siret, each.title, None, each.lon, each.lat, each.approximate) for each in found.points]
+    drawn = [
+        map_point(each.siret, each.title, each.address, each.lon, each.lat, each.approximate) for each in found.points
+    ]
     return jsonify(points=drawn, unlocated=found.unlocated, beyond=found.over_limit)
 
 

@@ -67,7 +67,7 @@ def test_a_cluster_opens_on_markers_that_bear_their_signs(page, shops_site):
     page.goto(shops_site + HAIRDRESSERS)
     expect(page.locator(".landmark").first).to_have_text("Langon")
     page.locator(".cluster:not(.stacked)").first.click()
-    expect(page.locator(".pin:not(.vague) .pin-label:not(.crowded)").first).to_contain_text(" 10")
+    expect(page.locator(".pin:not(.vague) .pin-label:not(.crowded)").first).to_contain_text("SALON 10")
 
 
 def test_its_view_survives_reload_and_back_but_not_another_search(page, shops_site):
@@ -83,6 +83,20 @@ def test_its_view_survives_reload_and_back_but_not_another_search(page, shops_si
     assert markers_in_view(page) == roughly(zoomed)
     page.goto(shops_site + HAIRDRESSERS + "s")
     assert markers_in_view(page) == roughly(fitted)
+
+
+@pytest.mark.parametrize("search", ["q=coiffeur+langon", "q=coiffeur&near=Langon&radius=10"])
+def test_search_here_keeps_every_result_in_view_and_the_view(page, shops_site, search):
+    page.goto(f"{shops_site}/search?{search}")
+    markers_in_view(page)
+    zoom_in(page)
+    before = markers_in_view(page)
+    in_view = sum(int(label.split()[0]) if label[0].isdigit() else 1 for label, *_ in before)
+    assert 1 < in_view < 39
+    page.get_by_role("button", name="Search here").click()
+    expect(page.locator(".chip.selected")).to_contain_text("Map area")
+    expect(page.locator("[data-total]")).to_have_attribute("data-total", str(in_view))
+    assert markers_in_view(page) == roughly(before)
 
 
 def test_on_a_phone_it_waits_behind_a_button_and_stays_open_on_reload(page, shops_site):

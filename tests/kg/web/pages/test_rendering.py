@@ -82,7 +82,7 @@ def test_a_concept_lists_open_firms_observed_ones_first_and_no_unnamed_person(ap
 
 
 def test_a_concept_labelled_only_in_french_is_listed_in_english(app):
-    assert "zinguerie" in map(str.lower, texts(read(app, f"/resource?iri={ROOFING}"), ".tree [lang=fr]"))
+    assert "Santé" in texts(read(app, "/vocabularies?scheme=rome"), ".tree [lang=fr]")
 
 
 def test_the_overview_lists_firms_whose_site_shows_another_activity(app):
