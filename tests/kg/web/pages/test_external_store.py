@@ -50,7 +50,7 @@ def test_concept_pages_count_its_firms(apps, path, counts):
 
 
 def test_a_concept_page_lists_its_firms(apps):
-    external, embedded = (texts(read(app, ROOFING), "li:has(> a[href^='/doc/company/'])") for app in apps)
+    external, embedded = (texts(read(app, ROOFING), ".concept-sides li:has(> a[href^='/doc/'])") for app in apps)
     assert len(external) > 1
     assert sorted(external) == sorted(embedded)
 

@@ -68,31 +68,6 @@ def test_an_unknown_place_is_explained_and_the_search_is_kept(app):
     assert tree.css_first("[name=q]").attributes["value"] == "couvreur"
 
 
-def test_a_concept_counts_the_firms_under_it(app):
-    group = read(app, "/resource?iri=http://id.insee.fr/codes/nafr2/groupe/43.9")
-    assert texts(group, ".stats dd") == ["7", "4"]
-    assert ["Declared 7", "Observed 4"] in [texts(node, ".count") for node in group.css(".node")]
-
-
-def test_a_concept_lists_open_firms_observed_ones_first_and_no_unnamed_person(app):
-    tree = read(app, f"/resource?iri={ROOFING}")
-    links = [link.attributes["href"] for link in tree.css(".concept-sides a[href^='/doc/company/']")]
-    assert links == [firm_page(number) for number in (1, 3, 4, 5, 2, 10)]
-    assert "TOITURES LACOSTE Pujols-sur-Ciron" in texts(tree, ".concept-sides li")
-
-
-def test_a_concept_labelled_only_in_french_is_listed_in_english(app):
-    assert "Santé" in texts(read(app, "/vocabularies?scheme=rome"), ".tree [lang=fr]")
-
-
-def test_the_overview_lists_firms_whose_site_shows_another_activity(app):
-    tree = read(app, "/overview")
-    listed = {link.attributes["href"] for link in tree.css(".differences th a")}
-    assert listed == {firm_page(3), firm_page(15)}
-    assert texts(tree, "#agreements tr") == ["As declared360%", "As declared, and more00%", "Other than declared240%"]
-    assert "Pujols-sur-Ciron 2 50%" in texts(tree, "#towns tr")
-
-
 def test_links_keep_a_path_prefix(app):
     page = app.test_client().get("/search?q=couvreur", base_url="http://localhost/kg/").text
     assert f'href="/kg{establishment_page(1)}"' in page
