@@ -1,42 +1,54 @@
-"""The firms that the store has under each concept. It states the roll-ups, so nothing climbs a hierarchy here."""
+"""The establishments under each concept. The graph states the roll-ups, so nothing climbs a hierarchy here."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from urllib.parse import urlencode
 
+from flask import url_for
 from pyoxigraph import NamedNode
 
 from kg.graph.iris import code_of
+from kg.graph.queries import app_query
+from kg.search.request import BASES
 from kg.sparql.jobs import QueryTarget
 from kg.web import context
 from ontologies.namespaces import expand
 
-ROLL_UPS = {"declared": "ens:declaredWithin", "observed": "ens:observedWithin", "certified": "ens:certifiedWithin"}
 REMEMBERED_ANSWERS = 1024
 Argument = int | NamedNode | tuple[NamedNode, ...]
 
 
-def firms_within(basis: str, concepts: Sequence[str]) -> dict[str, int]:
-    """By concept; one that has no firm is left out."""
-    if not concepts:
-        return {}
-    rows = _select("firms-within", within=_roll_up(basis), concepts=tuple(map(NamedNode, concepts)))
-    return {row["concept"]: int(row["firms"]) for row in rows}
+def counts_within(basis: str, concepts: Sequence[str]) -> dict[str, int]:
+    """By concept, how many establishments `listing_url` leads to; one that has none is left out."""
+    if concepts and context.source().store_url:
+        rows = _select("count-within", within=_roll_up(basis), concepts=tuple(map(NamedNode, concepts)))
+        return {row["concept"]: int(row["establishments"]) for row in rows}
+    from kg.search.engine import count  # slow to load
+
+    return {iri: found for iri in concepts if (found := count(context.snapshot(), {basis: [iri]}))}
 
 
-def some_firms_within(concept: str, limit: int) -> list[dict[str, str]]:
-    """The `siren`, `name` and `town` of a few open firms: first those whose site shows the concept."""
-    found: list[str] = []
+def listing_url(basis: str, concept: str) -> str:
+    """A search; or a query, since an external store may hold what the search index does not."""
+    if context.source().store_url:
+        query = app_query("establishments-within", within=_roll_up(basis), concept=NamedNode(concept))
+        return url_for("sparql.endpoint", query=query)
+    return f"{url_for('search.search')}?{urlencode({basis: concept})}"
+
+
+def some_within(concept: str, limit: int) -> list[tuple[str, str]]:
+    """The SIRET and label of a few open establishments: first those whose site shows the concept."""
+    found: dict[str, str] = {}
     for basis in ("observed", "certified", "declared"):
         if len(found) < limit:
-            rows = _select("some-firms-within", within=_roll_up(basis), concept=NamedNode(concept), limit=limit)
-            found += sorted({row["firm"] for row in rows}.difference(found))
-    rows = _select("names-and-towns", firms=tuple(map(NamedNode, found[:limit]))) if found else []
-    return [row | {"siren": code_of(row["firm"])} for row in sorted(rows, key=lambda row: found.index(row["firm"]))]
+            rows = _select("some-within", within=_roll_up(basis), concept=NamedNode(concept), limit=limit)
+            found |= dict(sorted((code_of(row["establishment"]), row["label"]) for row in rows))
+    return list(found.items())[:limit]
 
 
 def bases_in_use() -> list[str]:
-    """Observed activities count even where there is none."""
-    return [basis for basis in ROLL_UPS if basis == "observed" or _select("in-use", property=_roll_up(basis))]
+    """Few graphs have certified activities, and the others need no column of zeros."""
+    return [basis for basis in BASES if basis != "certified" or _select("in-use", property=_roll_up(basis))]
 
 
 def shown_edition() -> str:
@@ -47,7 +59,7 @@ def shown_edition() -> str:
 
 
 def _roll_up(basis: str) -> NamedNode:
-    return NamedNode(expand(ROLL_UPS[basis]))
+    return NamedNode(expand(f"ens:establishment{basis.capitalize()}Within"))
 
 
 def _select(name: str, **values: Argument) -> list[dict[str, str]]:

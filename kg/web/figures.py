@@ -1,26 +1,35 @@
-"""What the front page, the overview and the map take from a snapshot's tables, each worked out once."""
+"""What the front page, the overview and the map take from a snapshot, each worked out once."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import get_args
 
 import polars as pl
 
 from extractors.model import CONCEPT_KINDS
-from kg.graph.concepts import declared_activities, registry_edition, within
+from kg.graph.concepts import declared_activities, registry_edition
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import ACTIVITY
+from kg.search.engine import count, count_by_town
+from kg.sources.websites.verdicts import Status
 from ontologies.namespaces import PREFIXES
 from ontologies.places import places
 from ontologies.vocabulary import Concept
 
 AGREEMENTS = ("same", "wider", "different")
+SITE_STATUSES = get_args(Status)
+WITH_SITE = {"has_site": ["true"]}
 LANDMARK_DIGITS = 4  # about 10 m
 
 
 @dataclass(frozen=True)
 class Coverage:
+    """What a search finds with one filter, so that each figure can link to it."""
+
+    filter: str
     key: str  # a commune's code, or a concept's IRI
-    firms: int
+    establishments: int
     with_site: int
 
 
@@ -58,15 +67,28 @@ class SnapshotCounts:
 
     @cached_property
     def trades(self) -> list[Coverage]:
-        """Divisions of the registry's edition of NAF, largest first. A firm counts in one."""
-        concepts = ((row, self.vocabulary.concept(row.key)) for row in self._declared())
-        return [row for row, found in concepts if found and (found.scheme, found.level) == (self.edition, "division")]
+        """Divisions of the registry's edition of NAF, largest first."""
+        concepts = self.vocabulary.concepts.values()
+        divisions = (one.iri for one in concepts if (one.scheme, one.level) == (self.edition, "division"))
+        return _largest_first(
+            Coverage("declared", iri, found, count(self.snapshot, {"declared": [iri]} | WITH_SITE))
+            for iri in divisions
+            if (found := count(self.snapshot, {"declared": [iri]}))
+        )
 
     @cached_property
     def towns(self) -> list[Coverage]:
-        """A firm counts once in each commune where it has an establishment. Largest first."""
-        present = self.snapshot.table("establishments").select("siren", key="commune").drop_nulls().unique()
-        return _coverage(present.join(self._firms, on="siren").group_by("key").agg(pl.len(), pl.sum("with_site")))
+        """Largest first. As in a search, a city's figure includes its arrondissements."""
+        counts = count_by_town(self.snapshot, {}), count_by_town(self.snapshot, WITH_SITE)
+        members = {code: places().members("commune", code) for code in counts[0] if code in places().communes}
+        return _largest_first(
+            Coverage("town", code, *(sum(found.get(member, 0) for member in codes) for found in counts))
+            for code, codes in members.items()
+        )
+
+    @cached_property
+    def establishments(self) -> int:
+        return count(self.snapshot, {})
 
     @cached_property
     def town_points(self) -> list[tuple[str, float, float]]:
@@ -78,8 +100,20 @@ class SnapshotCounts:
 
     @cached_property
     def site_statuses(self) -> dict[str, int]:
-        counts = self.snapshot.table("sites").group_by("status").len().sort("len", "status", descending=True)
+        """Of every firm, commonest first."""
+        counts = self._firms.group_by("status").len().sort("len", "status", descending=True)
         return dict(counts.collect().iter_rows())
+
+    def firms(self, status: str | None, rows: slice) -> list[tuple[str, str | None]]:
+        """The SIREN and name of those whose site has this status, or of all, by name."""
+        firms = self._firms.filter(status=status) if status else self._firms
+        return firms.select("siren", "name").sort("name", "siren", nulls_last=True)[rows].collect().rows()
+
+    def signs(self, sirens: list[str]) -> dict[str, str]:
+        """For the firms whose open establishments all have the same one."""
+        rows = self.snapshot.tables.read("establishments", pl.Series(sirens, dtype=pl.String)).filter("active")
+        signs = rows.select("siren", pl.col("shop_names").list.first()).unique().filter(pl.col("siren").is_unique())
+        return dict(signs.drop_nulls().iter_rows())
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -112,17 +146,9 @@ class SnapshotCounts:
 
     @property
     def _firms(self) -> pl.LazyFrame:
-        sites = self._facts.filter(kind="website").select("siren", with_site=True).unique()
-        return self.snapshot.table("firms").select("siren", *ACTIVITY).join(sites, on="siren", how="left")
-
-    def _declared(self) -> list[Coverage]:
-        # Firms with the same codes climb the hierarchy together, under one number.
-        groups = self._firms.group_by(*ACTIVITY).agg(pl.len(), pl.sum("with_site")).with_row_index("siren").collect()
-        declared = declared_activities(groups, "siren")
-        likeliest = [next(iter(self.vocabulary.counterparts(iri)), None) for iri in declared["concept"]]
-        declared = declared.with_columns(pl.col("counterpart").fill_null(pl.Series(likeliest, dtype=pl.String)))
-        climbed = within(declared, self.vocabulary).join(groups, on="siren")
-        return _coverage(climbed.lazy().group_by(key="concept").agg(pl.sum("len", "with_site")))
+        sites = self.snapshot.table("sites").select("siren", "status")
+        firms = self.snapshot.table("firms").select("siren", "name").join(sites, on="siren", how="left")
+        return firms.with_columns(pl.col("status").fill_null("not-searched"))
 
 
 @lru_cache(maxsize=2)
@@ -130,10 +156,5 @@ def figures(snapshot: Snapshot) -> SnapshotCounts:
     return SnapshotCounts(snapshot)
 
 
-def firm_names(snapshot: Snapshot, sirens: list[str]) -> dict[str, str | None]:
-    """By SIREN."""
-    return dict(snapshot.table("firms").select("siren", "name").filter(pl.col("siren").is_in(sirens)).collect().rows())
-
-
-def _coverage(rows: pl.LazyFrame) -> list[Coverage]:
-    return [Coverage(*row) for row in rows.sort("len", "key", descending=[True, False]).collect().iter_rows()]
+def _largest_first(rows: Iterable[Coverage]) -> list[Coverage]:
+    return sorted(rows, key=lambda row: (-row.establishments, row.key))

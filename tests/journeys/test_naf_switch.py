@@ -111,8 +111,8 @@ def test_facets_and_the_overview_speak_the_registrys_edition(graphs):
     assert "43.41H" not in facet(graphs["before"]) and "43.91A" not in facet(graphs["after"])
     figures = {name: SnapshotCounts(graph.snapshot) for name, graph in graphs.items()}
     assert (
-        agreed(figures, lambda known: sum(row.firms for row in known.trades))
-        == graphs["after"].status()["counts"]["firms"]
+        agreed(figures, lambda known: sum(row.establishments for row in known.trades))
+        == figures["after"].establishments
     )
     assert agreed(figures, lambda known: [(firm.siren, firm.agreement) for firm in known.comparisons])
     assert all("/naf2025/" in row.key for row in figures["after"].trades)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from flask import Blueprint, abort, render_template, request
 
-from kg.search.request import SearchRequest
+from kg.search.request import BASES, SearchRequest
 from kg.web import context
-from kg.web.concept_firms import bases_in_use, firms_within, shown_edition, some_firms_within
+from kg.web.concept_firms import bases_in_use, counts_within, listing_url, shown_edition, some_within
 from kg.web.display import Paging
 from kg.web.resources import Resource, page_for
 from ontologies.codes.schemes import EDITIONS, SCHEMES
@@ -15,8 +15,9 @@ from ontologies.errors import Message
 
 blueprint = Blueprint("concepts", __name__)
 FACETS = {"cpf": "product", "rome": "job"}
+PRODUCT_BASES = ("observed", "certified")
 PAGE_SIZE = 100
-FIRMS_SHOWN = 8
+ESTABLISHMENTS_SHOWN = 8
 
 
 @blueprint.get("/vocabularies")
@@ -40,21 +41,21 @@ def scheme_page(resource: Resource) -> str:
 
 @page_for("skos:Concept")
 def concept_page(resource: Resource) -> str:
-    from kg.search.index import open_index
-    from kg.search.ranking.queries import about
+    from kg.search.engine import count
 
     snapshot = context.snapshot()
     if not (concept := snapshot.vocabulary().concept(resource.iri)):
         return render_template("resource.html", resource=resource)
+    facet = FACETS.get(concept.scheme, "activity")
     return _render(
         "concepts/concept.html",
         concept.scheme,
         [concept.iri, *snapshot.vocabulary().children(concept.iri)],
         resource=resource,
         concept=concept,
-        firms=some_firms_within(concept.iri, FIRMS_SHOWN),
-        facet=FACETS.get(concept.scheme, "activity"),
-        on_the_map=open_index(snapshot).count(about([concept.iri])),
+        establishments=some_within(concept.iri, ESTABLISHMENTS_SHOWN),
+        facet=facet,
+        on_the_map=count(snapshot, {facet: [concept.iri]}),
     )
 
 
@@ -82,13 +83,15 @@ def _schemes() -> dict[str, str]:
 
 
 def _render(template: str, scheme: str, iris: Sequence[str], **values: object) -> str:
-    """With the counts of those concepts. Only an activity is declared or certified."""
-    bases = bases_in_use() if scheme in EDITIONS or values.get("text") else ["observed"]
+    """With the counts of those concepts. Only an activity is declared, and no job is certified."""
+    possible = BASES if scheme in EDITIONS or values.get("text") else PRODUCT_BASES if scheme == "cpf" else ["observed"]
+    bases = [basis for basis in bases_in_use() if basis in possible]
     return render_template(
         template,
         vocabulary=context.snapshot().vocabulary(),
         iris=iris,
-        counts={basis: firms_within(basis, iris) for basis in bases},
+        counts={basis: counts_within(basis, iris) for basis in bases},
+        listing_url=listing_url,
         scheme=scheme,
         schemes=_schemes(),
         **values,
