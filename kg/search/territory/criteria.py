@@ -14,7 +14,7 @@ import polars as pl
 
 from extractors.matching.places import find_commune
 from extractors.text.wordlists import data_table, split_words
-from kg.search.request import GREATEST_LATITUDE, GREATEST_LONGITUDE, LARGEST_RADIUS
+from kg.search.request import LARGEST_RADIUS, point_in
 from ontologies.codes.registry_labels import STAFF_RANGES, legal_categories_named, legal_category_label
 from ontologies.errors import InputError
 from ontologies.places import Point, centre_of, places
@@ -27,7 +27,6 @@ _RANGES = data_table("ranges")
 _IGNORED, _NOBODY = (split_words(_RANGES["words"][key]) for key in ("staff", "nobody"))
 _HEADCOUNT = r"[0-9]{1,3}(?:[ ,][0-9]{3})|[0-9]{1,6}"
 _DATE = r"[0-9]{4}(?:[-/][0-9]{1,2}){0,2}|(?:[0-9]{1,2}[-/.]){1,2}[0-9]{4}"
-_POINT = re.compile(r"(-?[0-9]{1,3}\.[0-9]+) ?[,; ] ?(-?[0-9]{1,3}(?:\.[0-9]+)?)")
 _RADIUS = re.compile(r"([0-9]+(?:[.,][0-9]{1,2}|\.[0-9]+)?) ?(km|m)?")
 _EXACT = pl.col("lon").is_not_null() & pl.col("precision").ne_missing("municipality")
 
@@ -188,11 +187,8 @@ def _centres(codes: Iterable[str]) -> pl.DataFrame:
 
 
 def _centre(near: str) -> tuple[str, Point]:
-    if point := _POINT.fullmatch(near):
-        lat, lon = map(float, point.groups())
-        if abs(lat) > GREATEST_LATITUDE or abs(lon) > GREATEST_LONGITUDE:
-            raise InputError(f"{near} is not on the globe: give latitude,longitude in degrees.")
-        return f"latitude {lat}, longitude {lon}", Point(lon, lat)
+    if point := point_in(near):
+        return f"latitude {point.lat}, longitude {point.lon}", point
     try:
         commune = find_commune(near)
     except InputError as error:
