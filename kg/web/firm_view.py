@@ -2,16 +2,17 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
 from extractors.model import CONCEPT_KINDS, Fact
-from kg.graph.activities import establishment_facts
+from kg.graph.activities import establishment_activities, establishment_facts
+from kg.graph.concepts import declared_activities
 from kg.graph.projections import Row, read_firms
 from kg.graph.queries import Select
 from kg.graph.tables import ESTABLISHMENTS, FIRMS, facts_table
 from kg.web.display import identifier, web_link
-from ontologies.namespaces import PREFIXES
 from ontologies.vocabulary import Vocabulary
 
 FIRM_WIDE = ("website",)  # the kinds of fact that every branch shares with its firm
@@ -69,9 +70,10 @@ class FirmView:
         """Its sign, or else its firm's name."""
         return _sign(branch) or self.firm["name"] or f"SIRET {identifier(branch['siret'])}"
 
-    def activity_of(self, branch: Row) -> str | None:
-        """The concept that it declares. Its firm's stands in only where it has no code at all."""
-        return _declared(branch if branch["activity_code"] else self.firm)
+    @cached_property
+    def activities(self) -> dict[str, str]:
+        """The concept that each establishment declares, by SIRET."""
+        return dict(establishment_activities(*self._frames).select("siret", "concept").rows())
 
     def firm_card(self) -> Card:
         """Under the sign that all its establishments bear, if we know that it has no others."""
@@ -81,7 +83,7 @@ class FirmView:
         sign = signs.pop() if place and len(signs) == 1 and self._stands_for_firm(place) else None
         sirets = (None, place and place["siret"])
         facts = (fact for fact in self.facts if fact.siret in sirets or fact.kind in CONCEPT_KINDS)
-        return Card(sign or self.name, _declared(self.firm), place, Facts.of(facts))
+        return Card(sign or self.name, self._firm_activity(trading), place, _nearest_first(facts))
 
     def branch_card(self, branch: Row, vocabulary: Vocabulary) -> Card:
         """A contact that is given for no establishment is the head office's, never a branch's."""
@@ -95,7 +97,17 @@ class FirmView:
             return fact.kind in FIRM_WIDE or (fact.kind != "address" and self._stands_for_firm(branch))
 
         facts = (fact for rank, fact in enumerate(self.facts) if holds(rank, fact))
-        return Card(self.name_of(branch), self.activity_of(branch), branch, Facts.of(facts))
+        return Card(self.name_of(branch), self.activities.get(branch["siret"]), branch, _nearest_first(facts))
+
+    @cached_property
+    def _frames(self) -> tuple[pl.DataFrame, pl.DataFrame]:
+        return pl.DataFrame(self.establishments, ESTABLISHMENTS), pl.DataFrame([self.firm], FIRMS)
+
+    def _firm_activity(self, trading: list[Row]) -> str | None:
+        """With no head office, a firm's code may be just its branches' commonest: a town is not a school."""
+        declared = next(iter(declared_activities(self._frames[1], "siren")["concept"]), None)
+        theirs = {self.activities.get(branch["siret"]) for branch in trading} - {None}
+        return None if not self.firm["head_office"] and theirs > {declared} else declared
 
     def _stands_for_firm(self, branch: Row) -> bool:
         return branch["head_office"] or (not self.firm["head_office"] and len(self.establishments) == 1)
@@ -104,8 +116,7 @@ class FirmView:
         """The ranks of the facts about concepts that hold there, by the rule that search and lists follow."""
         if not self.facts:
             return set()
-        branches, firms = pl.DataFrame(self.establishments, ESTABLISHMENTS), pl.DataFrame([self.firm], FIRMS)
-        holding = establishment_facts(facts_table(self.facts).with_row_index("rank"), branches, firms, vocabulary)
+        holding = establishment_facts(facts_table(self.facts).with_row_index("rank"), *self._frames, vocabulary)
         return set(holding.filter(siret=branch["siret"])["rank"])
 
 
@@ -123,7 +134,6 @@ def _sign(branch: Row) -> str | None:
     return next(iter(branch["shop_names"]), None)
 
 
-def _declared(row: Row) -> str | None:
-    """None for a code of a nomenclature older than NAF rev. 2."""
-    scheme = row["activity_scheme"]
-    return PREFIXES[scheme] + row["activity_code"] if scheme in ("naf", "naf2025") else None
+def _nearest_first(facts: Iterable[Fact]) -> Facts:
+    """What someone checked comes first, then what is printed with the place's own address."""
+    return Facts.of(sorted(facts, key=lambda fact: (fact.basis != "corrected", not fact.siret)))

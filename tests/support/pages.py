@@ -22,11 +22,12 @@ def firms():
 
 
 def shops():
-    """A chain of bakeries with a roofing branch, a shop under its sign, and hairdressers: some at one address."""
+    """A chain of bakeries with a roofing branch, a shop under its sign, a town, and many hairdressers."""
     contacts = [
         {"kind": "phone", "value": "+33536490100"},
         {"kind": "email", "value": "siege@firm1.example"},
         {"kind": "hours", "value": "Mo-Fr 09:00-17:00"},
+        {"kind": "email", "value": "bordeaux@firm1.example", "siret": siret_of(1), "confidence": 0.6},
         {"kind": "phone", "value": "+33536490101", "siret": siret_of(1, 1)},
         {"kind": "hours", "value": "Tu-Sa 07:00-12:30,15:00-19:00", "siret": siret_of(1, 1)},
         {"kind": "email", "value": "odile.secret@firm1.example", "siret": siret_of(1, 1), "personal": True},
@@ -41,6 +42,9 @@ def shops():
     found.append(firm(3, "RÉSEAU LOINTAIN", "47.11D", [BAZAS], "Épicerie.", [], reach, "PROXIMARCHÉ"))
     found[-1]["firms"][0]["head_office"] = siret_of(3, 9)
     found[-1]["establishments"][0]["head_office"] = False
+    found.append(firm(4, "COMMUNE DE BAZAS", "85.20Z", [BAZAS] * 3, head_office=None))
+    for branch, code in zip(found[-1]["establishments"], ["85.20Z", "93.11Z", None], strict=True):
+        branch.update(head_office=False, activity_code=code)
     lon, lat = POINTS[LANGON]
     positions = [{"lon": lon + step / 250, "lat": lat + step % 3 / 250} for step in range(1, 9)]
     positions += [{"lon": lon - 0.02, "lat": lat - 0.02}] * 30

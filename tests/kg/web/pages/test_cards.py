@@ -77,6 +77,11 @@ def test_each_branch_shows_its_own_trade(shops_app):
     assert [len(tree.css("#card .theme")) for tree in (roofer, bakery)] == [1, 0]
 
 
+def test_a_code_that_is_only_the_commonest_of_its_branches_describes_neither_a_firm_nor_another_branch(shops_app):
+    paths = [firm_page(4), *(establishment_page(4, rank) for rank in range(3))]
+    assert [texts(read(shops_app, path), "#card .declared .code") for path in paths] == [[], ["85.20Z"], ["93.11Z"], []]
+
+
 def test_a_persons_mailbox_shows_on_a_branch_only_on_the_operators_machine(shops_app):
     assert "odile.secret" in read(shops_app, establishment_page(1, 1)).html
     assert "odile.secret" not in read(shops_app, establishment_page(1, 1), **{"X-Forwarded-For": "192.0.2.1"}).html

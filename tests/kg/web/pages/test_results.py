@@ -7,6 +7,8 @@ import pytest
 from tests.support.pages import establishment_page, firm_page, read, texts
 from tests.support.search import siren_of
 
+CONTACTS = "[href^='tel:'], [href^='mailto:']"
+
 
 def found(app, status=200, **parameters):
     return read(app, "/search?" + urlencode(parameters), status)
@@ -27,11 +29,12 @@ def test_a_hit_is_a_shop_under_its_sign_with_its_firm_second(shops_app):
     assert texts(tree, "#hits .contacts span") == ["05 36 49 02 00", "firm2.example"]
 
 
-def test_a_hit_shows_the_same_phone_as_its_page(shops_app):
+def test_a_hit_shows_the_same_contacts_as_its_page(shops_app):
     hits = found(shops_app, q="boulangerie").css("#hits .hit")
     assert len(hits) > 1
     for hit in hits:
-        assert texts(hit, ".phone") == texts(read(shops_app, links(hit, "h2 a")[0]), "#card .phone")
+        card = read(shops_app, links(hit, "h2 a")[0], **{"X-Forwarded-For": "192.0.2.1"}).css_first("#card")
+        assert texts(hit, CONTACTS) == texts(card, CONTACTS)
 
 
 def test_a_firms_name_gives_one_hit_with_its_branches(shops_app):
