@@ -62,21 +62,25 @@ class Thesaurus:
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> "Thesaurus":
         positions = {iri: position for position, iri in enumerate(vocabulary.concepts)}
-        meanings, hints, french, english = meanings_in(vocabulary), {}, [], []
-        every_word = Counter[str]()
+        meanings, hints, trades = meanings_in(vocabulary), {}, list(trades_of(vocabulary))
+        french = [(name, words(name)) for trade in trades for name in trade.french]
+        english = [(name, words(name)) for trade in trades for name in trade.english]
+        french_words = Counter(word for _, folded in french for word in folded)
         for unordered, senses in senses_by_phrase(vocabulary).items():
             if hinted := _hinted(senses).difference(sense.concept.iri for sense in meant(unordered, senses)):
                 hints[" ".join(unordered)] = sorted(positions[iri] for iri in hinted)
-            every_word.update(word for sense in senses for word in sense.words)
+            french_words.update(word for sense in senses for word in sense.words)
             french += [(sense.text, sense.words) for sense in senses if sense.role not in ("cue", "clause")]
-        for trade in trades_of(vocabulary):
-            french += [(name, words(name)) for name in trade.french]
-            english += [(name, words(name)) for name in trade.english]
-            every_word.update(word for name in trade.french for word in words(name))
-        english_words = Counter(word for _, folded in english for word in folded if word not in every_word)
-        spellings = ([word for word, _ in counts.most_common()] for counts in (every_word, english_words))
-        lines = (_lines(texts, meanings, positions) for texts in (french, english))
-        return cls(meanings, list(positions), hints, next(spellings), next(spellings), next(lines), next(lines))
+        english_words = Counter(word for _, folded in english for word in folded if word not in french_words)
+        return cls(
+            meanings,
+            list(positions),
+            hints,
+            spellings=[word for word, _ in french_words.most_common()],
+            english_spellings=[word for word, _ in english_words.most_common()],
+            phrases=_lines(french, meanings, positions),
+            english_phrases=_lines(english, meanings, positions),
+        )
 
     def save(self, path: Path) -> None:
         path.write_bytes(msgspec.json.encode(self))
@@ -88,11 +92,6 @@ class Thesaurus:
     def meaning(self, folded_words: Iterable[str]) -> Meaning | None:
         """What a French or English phrase asks for, if it is a known one."""
         return self.meanings.of(list(folded_words))
-
-    def named(self, folded_words: Iterable[str]) -> list[str]:
-        """The IRIs of the concepts that match the phrase."""
-        found = self.meaning(folded_words)
-        return list(found.concepts) if found else []
 
     def hinted(self, folded_words: Sequence[str]) -> list[str]:
         """The IRIs of those that the phrase only goes with. A trade has none: care homes speak of their restaurant."""
@@ -112,9 +111,8 @@ class Thesaurus:
 
     def family(self, word: str) -> list[str]:
         """Words of the same root that name the same concept: "plomberie" for "plombier"."""
-        named = set(self.named([word]))
-        kin = self._roots.get(stem(word, "fr", "prefix"), ())
-        return [other for other in kin if other != word and named.intersection(self.named([other]))]
+        named, kin = self._named(word), self._roots.get(stem(word, "fr", "prefix"), ())
+        return [other for other in kin if other != word and named & self._named(other)]
 
     def starting_with(self, prefix: str) -> Iterator[tuple[str, str, str]]:
         """Phrases as (folded, as written, concept). English ones come only where no French one starts so."""
@@ -125,6 +123,10 @@ class Thesaurus:
                 yield folded, text, self.concepts[int(concept)]
             if first < end:
                 return
+
+    def _named(self, word: str) -> set[str]:
+        found = self.meaning([word])
+        return set(found.concepts if found else ())
 
     @cached_property
     def _both_spellings(self) -> list[str]:

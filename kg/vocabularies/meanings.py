@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -50,9 +50,9 @@ class Meanings:
     """Every phrase's meaning. Each table gives, for a key, a position in `meanings`."""
 
     meanings: list[Meaning]
-    trades: dict[str, int] = field(default_factory=dict)  # their French names
-    phrases: dict[str, int] = field(default_factory=dict)  # the concepts' own
-    english: dict[str, int] = field(default_factory=dict)
+    trades: dict[str, int]  # their French names
+    phrases: dict[str, int]  # the concepts' own
+    english: dict[str, int]
 
     def of(self, folded_words: Sequence[str]) -> Meaning | None:
         """A trade's name comes before a concept's phrase, French before English, and all the words before some."""
@@ -77,12 +77,12 @@ class Meanings:
 
 @lru_cache(maxsize=2)
 def meanings_in(vocabulary: Vocabulary) -> Meanings:
-    reader, positions = _Reader(vocabulary), dict[Meaning, int]()
+    entries, positions = _Entries(vocabulary), dict[Meaning, int]()
 
-    def table(entries: Iterable[tuple[str, Meaning]]) -> dict[str, int]:
-        return {key: positions.setdefault(meaning, len(positions)) for key, meaning in entries if key}
+    def table(pairs: Iterable[tuple[str, Meaning]]) -> dict[str, int]:
+        return {key: positions.setdefault(meaning, len(positions)) for key, meaning in pairs if key}
 
-    tables = table(reader.trades()), table(reader.phrases()), table(reader.english())
+    tables = table(entries.trades()), table(entries.phrases()), table(entries.english())
     return Meanings(list(positions), *tables)
 
 
@@ -92,8 +92,8 @@ def meaning_of(concepts: Iterable[Concept], vocabulary: Vocabulary) -> Meaning:
     return Meaning(iris, _broader(iris, vocabulary))
 
 
-class _Reader:
-    """Gives each table's entries. Of two with one key, the later wins."""
+class _Entries:
+    """The keys and meanings of each table. Of two with one key, the later wins."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self.vocabulary, self.relations = vocabulary, Relations(vocabulary)

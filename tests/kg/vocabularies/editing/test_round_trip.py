@@ -80,9 +80,8 @@ def test_an_export_is_a_labelled_class_tree_with_its_enrichments(desk):
     assert (URIRef(ROOFING), SKOS.altLabel, french("lauze")) in ontology and (None, OWL.imports, None) not in ontology
     world = owlready2.World()
     assert len(list(world.get_ontology(path.as_uri()).load().classes())) > 10
-    assert list(world[ROOFING].subclasses()) == [world[ZINC]] and world[ZINC].label == [
-        owlready2.locstr("zinguerie", "fr")
-    ]
+    assert list(world[ROOFING].subclasses()) == [world[ZINC]]
+    assert (world[ZINC].label.fr, world[ZINC].label.en) == (["zinguerie"], ["zinc work and guttering"])
 
 
 def test_an_untouched_export_changes_nothing(desk):
