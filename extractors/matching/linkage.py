@@ -1,13 +1,15 @@
 """Which establishment a row of a list is. Clues add up in bits of evidence, weighed in `data/fr/linkage.toml`."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from math import cos, hypot, radians
+from math import cos, hypot, inf, radians
 from typing import Literal
 
 import numpy as np
+from rapidfuzz.distance import OSA
 
 from extractors.matching.firm_names import COMPANY_FORMS, FirmName
 from extractors.matching.name_alignment import words_of
@@ -71,7 +73,7 @@ class Establishment:
 
     @property
     def label(self) -> str:
-        """ "AU BON PAIN (MARTIN)"."""
+        """Its sign, then its firm: "AU BON PAIN (MARTIN)"."""
         name = next(iter(self.names), self.siren)
         sign = next((sign for sign in self.signs if FirmName.of(sign).key != FirmName.of(name).key), None)
         return f"{sign} ({name})" if sign else name
@@ -169,29 +171,47 @@ def _leads(links: Sequence[Link]) -> bool:
 def weigh(listing: Listing, candidate: Establishment, rarity: Rarity = _NO_COUNTS) -> Link:
     """The evidence for one candidate, whatever the others."""
     clues = [*_place_clues(listing, candidate), *_other_clues(listing, candidate)]
-    stranger, relative = _RIVALS["stranger"], _RIVALS["relative"]
-    preference = _PREFERENCES["closed"] * (not candidate.active)
-    preference += _PREFERENCES["same_activity"] * ("same_activity" in clues)
-    if named := _best_name(listing, candidate, rarity):
-        typed, name = named
-        cost = max(name.cost, _RIVALS["worst_name"])
-        whole = max(name.shared + _RIVALS["whole_name_bonus"], _RIVALS["whole_name"]) if name.is_whole else 0
-        stranger += max(whole, name.shared) + cost * _RIVALS["differences_to_a_stranger"]
-        relative += cost
-        forms, known = (FirmName.of(one).forms & COMPANY_FORMS for one in (typed, name.name))
-        if forms and known and forms.isdisjoint(_PROPERTY_FORMS) != known.isdisjoint(_PROPERTY_FORMS):
-            clues.append("other_form")
-        if listing.communes is None and not listing.point and not name.is_whole:
-            clues.append("no_town")
-        preference += _PREFERENCES["same_form"] * (forms == known) + _PREFERENCES["own_trade"] * name.names_trade
-        preference += _PREFERENCES["legal_name"] * (name.name in candidate.names[:1])
-    elif not {"same_phone", "same_site"}.intersection(clues):
-        relative = _RIVALS["relative"] + _RIVALS["worst_name"]  # an address alone names nobody
-    bits = min(stranger + sum(_CLUES[clue][0] for clue in clues), relative + sum(_CLUES[clue][1] for clue in clues))
-    if not named:
-        return Link(candidate, bits, bits + preference, None, tuple(clues))
+    preferred = {"closed": not candidate.active, "same_activity": "same_activity" in clues}
+    if not (named := _best_name(listing, candidate, rarity)):
+        is_known = not {"same_phone", "same_site"}.isdisjoint(clues)  # an address alone names nobody
+        bits = _lead(clues, 0, 0 if is_known else _RIVALS["worst_name"])
+        return Link(candidate, bits, bits + _preference(preferred), None, tuple(clues))
+    typed, name = named
+    ours, theirs = FirmName.of(typed), FirmName.of(name.name)
+    forms, known = ours.forms & COMPANY_FORMS, theirs.forms & COMPANY_FORMS
+    if listing.communes is None and not (listing.point or name.is_whole):
+        clues.append("no_town")
+    slip = None if name.is_whole else _as_a_slip(ours, theirs)
+    least = -inf if slip is None else _lead(clues, inf, slip)
+    if forms and known and forms.isdisjoint(_PROPERTY_FORMS) != known.isdisjoint(_PROPERTY_FORMS):
+        clues.append("other_form")
+    shared = max(name.shared + _RIVALS["whole_name_bonus"], _RIVALS["whole_name"]) if name.is_whole else name.shared
+    bits = _lead(clues, shared, max(name.cost, _RIVALS["worst_name"]))
+    preferred |= {"own_trade": name.names_trade, "legal_name": name.name in candidate.names[:1]}
+    if name.is_whole:
+        preferred |= {"whole_name": True, "same_form" if forms else "no_form": forms == known}
     likeness = "same_name" if name.is_whole else "similar_name" if name.shared else "other_name"
-    return Link(candidate, bits, bits + preference, name.name, (likeness, *clues))
+    return Link(candidate, bits, max(bits, least) + _preference(preferred), name.name, (likeness, *clues))
+
+
+def _lead(clues: Sequence[str], shared: float, cost: float) -> float:
+    """Over the stronger rival, for names that have `shared` in common and differences of that `cost`."""
+    stranger = _RIVALS["stranger"] + shared + cost * _RIVALS["differences_to_a_stranger"]
+    starts = stranger, _RIVALS["relative"] + cost
+    return float(min(start + sum(_CLUES[clue][rival] for clue in clues) for rival, start in enumerate(starts)))
+
+
+def _preference(holding: Mapping[str, bool]) -> float:
+    return float(sum(_PREFERENCES[name] for name, holds in holding.items() if holds))
+
+
+def _as_a_slip(typed: FirmName, known: FirmName) -> float | None:
+    """What the differences cost, if one slip of the fingers explains them all."""
+    as_spaced = any(OSA.distance(typed.spaced, one, score_cutoff=1) <= 1 for one in (known.spaced, known.whole))
+    if not as_spaced and OSA.distance(typed.key, known.key, score_cutoff=1) > 1:
+        return None
+    is_made_up = bool(Counter(typed.key) - Counter(known.key))
+    return float(_PREFERENCES["one_slip"][is_made_up] + _PREFERENCES["other_spacing"] * (not as_spaced))
 
 
 def _best_name(listing: Listing, candidate: Establishment, rarity: Rarity) -> tuple[str, NameEvidence] | None:

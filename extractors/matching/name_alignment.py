@@ -23,9 +23,17 @@ from extractors.text.wordlists import data_table, split_words
 
 _TABLE = data_table("linkage")
 _COST, _SLIP = _TABLE["spelling"], _TABLE["slips"]
-_ABBREVIATIONS = {(short, full) for full, shorts in _TABLE["abbreviations"].items() for short in split_words(shorts)}
+_SHORT_FORMS = {full: split_words(shorts) for full, shorts in _TABLE["abbreviations"].items()}
+IN_FULL = {
+    short: [full for full, own in _SHORT_FORMS.items() if short in own]
+    for shorts in _SHORT_FORMS.values()
+    for short in shorts
+}
+_PER_LETTER = _TABLE["rarity"]["per_letter_of_a_start"]
+_USUAL_FORMS = split_words(_TABLE["words"]["usual_forms"])
+LINKS = SMALL_WORDS.union(split_words(_TABLE["words"]["links"]))
 MOST_WORDS = 24
-_INITIALS, _SHORT_WORD, _TWO_SLIPS = 3, 4, 8  # letters
+_INITIALS, _SHORT_NAME, _TWO_SLIPS = 3, 7, 8  # letters
 _LONGEST_ACRONYM = 10
 _VOWEL = re.compile("[aeiouy]")
 _ELIDES = re.compile(r"[aeiouyh\d]")
@@ -84,10 +92,10 @@ def _with_initials_joined(marked: list[tuple[str, bool]]) -> Iterator[tuple[str,
 def _is_small(texts: list[str], at: int) -> bool:
     """A lone "d", "l" or "a" is an initial where French would not have it: "L Martin", "A Dupont"."""
     text, following = texts[at], texts[at + 1] if at + 1 < len(texts) else ""
-    if len(text) > 1 or text not in SMALL_WORDS:
-        return text in SMALL_WORDS
+    if len(text) > 1 or text not in LINKS:
+        return text in LINKS
     if text == "a":
-        return bool(following) and (following in SMALL_WORDS or (at > 0 and texts[at - 1] not in LEGAL_FORMS))
+        return bool(following) and (following in LINKS or (at > 0 and texts[at - 1] not in LEGAL_FORMS))
     return bool(_ELIDES.match(following))
 
 
@@ -162,7 +170,7 @@ def _runs(words: Words) -> Iterator[Words]:
 
 
 def _joined_words(found: Alignment) -> None:
-    """ "Euro Press" for "Europress", either way round."""
+    """As in "Euro Press" for "Europress", either way round."""
     for flipped in (False, True):
         ones, others = (found.known, found.typed) if flipped else (found.typed, found.known)
         for word in telling(ones):
@@ -184,13 +192,17 @@ def _variants(found: Alignment) -> None:
     ]
     for cost, word, other in sorted(options, reverse=True):
         if word in found.typed and other in found.known:
-            found.pair([word], [other], cost, min(found.rarity.bits(one.text, 1) for one in (word, other)))
+            short, full = sorted((word.text, other.text), key=len)
+            shared = min(found.rarity.bits(one, 1) for one in (short, full))
+            if len(full) - len(short) > 1 and short not in IN_FULL:
+                shared = min(shared, len(short) * _PER_LETTER)
+            found.pair([word], [other], cost, shared)
 
 
 def _variant_cost(word: Word, other: Word, rarity: Rarity) -> float | None:
     typed, known = word.text, other.text
     short, full = sorted((typed, known), key=len)
-    if (short, full) in _ABBREVIATIONS or (full, short) in _ABBREVIATIONS:
+    if typed in IN_FULL.get(known, ()) or known in IN_FULL.get(typed, ()):
         return float(_COST["known_abbreviation"])
     if word.optional or other.optional:
         return None
@@ -210,7 +222,7 @@ def _abbreviation_cost(short: str, full: str) -> float | None:
         return None
     kind = None
     if len(short) == 1:
-        kind = "initial" if len(full) > _INITIALS else None
+        kind = "initial" if full in GIVEN_NAMES else "other_initial" if len(full) > _INITIALS else None
     elif full in (f"{short}s", f"{short}x") or (full == f"{short}e" and is_everyday(short) and is_everyday(full)):
         kind = "inflected" if len(short) >= _INITIALS and _VOWEL.search(short) else None
     elif len(full) - len(short) == 1 or short in PEOPLES_NAMES:
@@ -225,26 +237,22 @@ def _abbreviation_cost(short: str, full: str) -> float | None:
     return _COST[kind] if kind else None
 
 
-def _slip_cost(typed: str, known: str, rarity: Rarity) -> float | None:
-    allowed = 1 + (min(len(typed), len(known)) >= _TWO_SLIPS)
-    slips = OSA.distance(typed, known, score_cutoff=allowed)
-    if slips > allowed:
+def _slip_cost(typed: str, known: str, rarity: Rarity, most: int = 2) -> float | None:
+    allowed = most if min(len(typed), len(known)) >= _TWO_SLIPS else 1
+    if (slips := OSA.distance(typed, known, score_cutoff=allowed)) > allowed:
         return None
-    longest = max(len(typed), len(known))
-    if longest <= _INITIALS or _DIGITS.findall(_number(typed)) != _DIGITS.findall(_number(known)):
+    longest, numbers = max(len(typed), len(known)), [_DIGITS.findall(_number(one)) for one in (typed, known)]
+    if longest <= _INITIALS or numbers[0] != numbers[1] or GIVEN_NAMES.issuperset((typed, known)):
         return float(_SLIP["most"])
-    cost = min(rarity.bits(typed) - _SLIP["certain"], 0) + (slips - 1) * _SLIP["second_slip"]
-    if sorted(typed) == sorted(known) or _DOUBLED.sub(r"\1", typed) == _DOUBLED.sub(r"\1", known):
-        cost += _SLIP["swapped_or_doubled"]
-    elif longest == _SHORT_WORD and not is_everyday(known):
-        cost += _SLIP["replaced_in_short_word"]
-    elif typed[0] != known[0] and not is_everyday(known):
-        cost += _SLIP["first_letter"]
-    if rarity.is_frequent(known):
-        cost += _SLIP["in_common_word"]
-    if typed in GIVEN_NAMES and known in GIVEN_NAMES:
-        cost = _SLIP["most"]
-    return float(max(min(cost, _SLIP["least"]), _SLIP["most"]))
+    is_fumbled = sorted(typed) == sorted(known) or _DOUBLED.sub(r"\1", typed) == _DOUBLED.sub(r"\1", known)
+    cost = min(rarity.bits(typed) - _SLIP["certain"], 0) + _SLIP["swapped_or_doubled"] * is_fumbled
+    cost = min(cost + _SLIP["in_common_word"] * rarity.is_frequent(known), _SLIP["least"])
+    cost += (slips - 1) * _SLIP["second_slip"]
+    # Names that differ by a letter abound (Minot, Vinot, Minet), where everyday words do not.
+    if not is_fumbled and not (is_everyday(known) and longest > _SHORT_NAME):
+        is_replaced = len(typed) == len(known) and longest <= _SHORT_NAME
+        cost += _SLIP["first_letter"] if typed[0] != known[0] else _SLIP["replaced_letter"] * is_replaced
+    return float(max(cost, _SLIP["most"]))
 
 
 def _spelt_out(acronym: str, words: Words) -> Words | None:
@@ -274,17 +282,12 @@ def _acronyms(found: Alignment) -> None:
 
 
 def _repeated_acronyms(found: Alignment, typed: Words, known: Words) -> None:
-    """ "SCPC Steve Chupé Plomberie Chauffage" says one thing twice."""
-    for word in telling(found.typed):
-        if len(word.text) >= _INITIALS and _spelt_out(
-            word.text, [one for one in typed if one not in found.typed or one.optional]
-        ):
-            found.pair([word], [], _COST["repeated"], 0)
-    for word in telling(found.known):
-        if len(word.text) >= _INITIALS and _spelt_out(
-            word.text, [one for one in known if one not in found.known or one.optional]
-        ):
-            found.pair([], [word], _COST["repeated"], 0)
+    """In "AREC Atelier Restauration Études Conseil", the first word repeats the others."""
+    for whole, unpaired in ((typed, found.typed), (known, found.known)):
+        paired = [word for word in whole if word.optional or word not in unpaired]
+        for word in telling(unpaired):
+            if len(word.text) >= _INITIALS and _spelt_out(word.text, paired):
+                found.pair(*(([word], []) if whole is typed else ([], [word])), _COST["repeated"], 0)
 
 
 def _misspelt_run(found: Alignment) -> None:
@@ -292,24 +295,19 @@ def _misspelt_run(found: Alignment) -> None:
     typed, known = telling(found.typed), telling(found.known)
     if not (typed and known) or len(typed) == len(known):
         return
-    if (cost := _slip_cost(spelt(typed), spelt(known), found.rarity)) is not None:
-        odd = any(
-            word.is_initials and word.text not in spelt(other)
-            for one, other in ((typed, known), (known, typed))
-            for word in one
-        )
-        found.pair(typed, known, _SLIP["most"] if odd else cost, found.worth(known))
+    if (cost := _slip_cost(spelt(typed), spelt(known), found.rarity, most=1)) is not None:
+        sides = (typed, spelt(known)), (known, spelt(typed))
+        in_initials = any(word.is_initials and word.text not in other for own, other in sides for word in own)
+        found.pair(typed, known, _SLIP["most"] if in_initials else cost, found.worth(known))
 
 
 def _misspelt_small_words(found: Alignment, typed: Words) -> None:
-    """ "Sral Dupont", "Café dse Arts". A short one may as well be someone's initials."""
-    has_form = any(word.text in COMPANY_FORMS for word in typed)
+    """As in "Sral Dupont" and "Café dse Arts". A short one may as well be someone's initials."""
     present = {word.text for word in typed}
+    lacking = [other.text for other in found.known if other.optional and other.text not in present]
     for word in telling(found.typed):
-        lacking = [other.text for other in found.known if other.optional and other.text not in present]
-        if not has_form and word.place in (typed[0].place, typed[-1].place) and len(word.text) > _INITIALS:
-            lacking += COMPANY_FORMS if not is_everyday(word.text) and word.text not in PEOPLES_NAMES else ()
-        if any(OSA.distance(word.text, other, score_cutoff=1) <= 1 for other in lacking):
-            found.pair(
-                [word], [], _COST["misspelt_small_word" if len(word.text) > _INITIALS else "misspelt_short_word"], 0
-            )
+        text, is_long = word.text, len(word.text) > _INITIALS
+        may_be_form = is_long and word in (typed[0], typed[-1]) and present.isdisjoint(COMPANY_FORMS)
+        forms = _USUAL_FORMS if may_be_form and not (is_everyday(text) or text in PEOPLES_NAMES) else ()
+        if any(OSA.distance(text, other, score_cutoff=1) <= 1 for other in (*lacking, *forms)):
+            found.pair([word], [], _COST["misspelt_small_word" if is_long else "misspelt_short_word"], 0)

@@ -8,23 +8,21 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 
 from extractors.matching.firm_names import name_parts, trade_words
-from extractors.matching.name_alignment import Alignment, Word, Words, align, spelt, telling, words_of
-from extractors.matching.rarity import GIVEN_NAMES, Rarity
+from extractors.matching.name_alignment import IN_FULL, Alignment, Word, Words, align, spelt, telling, words_of
+from extractors.matching.rarity import GIVEN_NAMES, Rarity, is_everyday
 from extractors.text.wordlists import data_table, split_words
 from ontologies.codes.naf import in_rev2
 from ontologies.text import words
 
 _TABLE = data_table("linkage")
 _COST, _ADDED, _DROPPED, _DIFFERENCES = (_TABLE[name] for name in ("spelling", "added", "dropped", "differences"))
-_DESCRIPTORS = frozenset(split_words(_TABLE["words"]["descriptors"]))
+_DESCRIPTORS, _OTHER_BODIES = (set(split_words(_TABLE["words"][name])) for name in ("descriptors", "other_bodies"))
 _MORE_TRADES = {code: split_words(names) for code, names in _TABLE["trades"].items()}
 _TRADES = frozenset(words(" ".join([*data_table("trade_words")["by_activity"].values(), *_TABLE["trades"].values()])))
-_HARMLESS = ("town", "own_trade", "descriptor")
-# SIRENE's older fields hold 38 or 40 characters, and a name cut there may have lost a space or a short word.
-_REGISTRY_WIDTHS = range(35, 41)
+_HARMLESS = {"town", "own_trade", "descriptor"}
+# SIRENE's older fields hold 38 or 40 characters, and a name cut there may have lost a last space.
+_REGISTRY_WIDTHS = range(37, 41)
 _NARROWEST_LIST = 20  # characters
-_WHOLE = -1.25  # a name whose differences cost no more is the whole name
-_NEARNESS = 0.5  # the most that the letters in common add, to rank names that are otherwise as bad
 
 
 @dataclass(frozen=True)
@@ -36,21 +34,34 @@ class Surroundings:
     activity: str | None  # a NAF subclass
     rarity: Rarity
 
-    def kind_of(self, word: Word) -> str:
+    def kinds_of(self, unpaired: Words) -> list[str]:
+        """Keys of [added] and [dropped]."""
+        kinds: list[str] = []
+        for word in telling(unpaired):
+            kind = self._kind_of(word)
+            kinds.append("district" if kinds[-1:] == ["town"] and kind in ("everyday", "distinctive") else kind)
+        return kinds
+
+    def _kind_of(self, word: Word) -> str:
         text = word.text
+        meanings = {text, text.removesuffix("s"), *IN_FULL.get(text, ())}
         if text in self.town:
             return "town"
-        if text.removesuffix("s") in _own_trades(self.activity or ""):
+        if meanings & _own_trades(self.activity or ""):
             return "own_trade"
-        if text in _DESCRIPTORS:
+        if meanings & _DESCRIPTORS:
             return "descriptor"
-        if word.is_initials:
+        if meanings & _OTHER_BODIES:
+            return "other_body"
+        if word.is_initials and text not in IN_FULL:
             return "initials"
-        if text in _TRADES:
+        if meanings & _TRADES:
             return "other_trade"
         if text in self.street:
             return "street"
-        return "first_name" if text in GIVEN_NAMES else "frequent" if self.rarity.is_frequent(text) else "distinctive"
+        if text in GIVEN_NAMES:
+            return "first_name"
+        return "everyday" if is_everyday(text) or self.rarity.is_frequent(text) else "distinctive"
 
 
 class NameEvidence(NamedTuple):
@@ -63,7 +74,7 @@ class NameEvidence(NamedTuple):
     @property
     def merit(self) -> float:
         """Which of two readings to keep."""
-        return float(self.cost + min(self.shared, _TABLE["rivals"]["whole_name"]) / 2)
+        return float(self.cost + min(self.shared, _TABLE["rivals"]["whole_name"]) * _DIFFERENCES["worth_of_shared"])
 
 
 def name_evidence(typed: str, names: Sequence[str], around: Surroundings) -> NameEvidence:
@@ -72,12 +83,15 @@ def name_evidence(typed: str, names: Sequence[str], around: Surroundings) -> Nam
 
 
 def _readings(typed: str, names: Sequence[str], around: Surroundings) -> Iterator[NameEvidence]:
-    distinct = list({spelt(telling(words_of(name))): name for name in reversed(names)}.values())[::-1]
-    for name in distinct:
-        others = [other for other in distinct if other != name]
+    distinct: dict[str, str] = {}
+    for name in names:
+        distinct.setdefault(spelt(telling(words_of(name))), name)
+    for name in distinct.values():
+        others = [other for other in distinct.values() if other != name]
         yield (whole := _compared(typed, name, others, around))
         if not whole.shared or whole.is_whole:
             continue
+        yield from _cut(typed, name, around.rarity)
         pairs = [(typed, part, "part") for part in name_parts(name)[1:]]
         pairs += [(part, name, "other_aside" if others else "aside") for part in name_parts(typed)[1:]]
         for one, other, kind in pairs:
@@ -88,71 +102,72 @@ def _readings(typed: str, names: Sequence[str], around: Surroundings) -> Iterato
 def _compared(typed: str, name: str, others: Sequence[str], around: Surroundings) -> NameEvidence:
     ours, theirs = words_of(typed), words_of(name)
     found = align(ours, theirs, around.rarity)
-    if not found.shared:
+    if not found.shared:  # the letters in common still rank it among others as bad
         nearness = OSA.normalized_similarity(spelt(telling(ours)), spelt(telling(theirs)))
-        return NameEvidence(0, _TABLE["rivals"]["worst_name"] + _NEARNESS * nearness, name)
-    _allow_for_cuts(found, typed, name)
-    options = [(found.shared, found.cost, found.typed, 0.0)]
+        return NameEvidence(0, _TABLE["rivals"]["worst_name"] + nearness, name)
+    is_a_trade = spelt(telling(theirs)) in _TRADES
+
+    def evidence(shared: float, cost: float, unpaired: Words) -> NameEvidence:
+        added = around.kinds_of(unpaired)
+        cost += _differences(added, around.kinds_of(found.known))
+        return NameEvidence(shared, cost, name, cost >= _DIFFERENCES["whole"] and not is_a_trade, "own_trade" in added)
+
+    options = [evidence(found.shared, found.cost, found.typed)]
     for other in others if telling(found.typed) else ():
         rest = align(found.typed, words_of(other), around.rarity)
         if rest.shared:
-            _allow_for_cuts(rest, typed, other)
-            # What the row has said once stands for both names.
-            lacking = [word for word in rest.known if all(word.text != said.text for said in ours)]
-            second = _DIFFERENCES["second_name"] * _differences([], lacking, around)
-            second = (
-                min(second, _differences(rest.typed, lacking, around) - _differences(rest.typed, [], around))
-                if telling(rest.typed)
-                else second
-            )
-            options.append((found.shared + rest.shared, found.cost + rest.cost, rest.typed, second))
-    cost, shared, added = max(
-        (cost + second + _differences(added, found.known, around), shared, added)
-        for shared, cost, added, second in options
-    )
-    kinds = [around.kind_of(word) for word in telling(added)]
-    is_a_trade = len(telling(theirs)) == 1 and telling(theirs)[0].text in _TRADES
-    return NameEvidence(shared, cost, name, cost >= _WHOLE and not is_a_trade, "own_trade" in kinds)
+            options.append(evidence(found.shared + rest.shared, found.cost + _second(rest, ours, around), rest.typed))
+    return max(options, key=lambda one: one.cost)
 
 
-def _allow_for_cuts(found: Alignment, typed: str, name: str) -> None:
+def _second(found: Alignment, said: Words, around: Surroundings) -> float:
+    """The cost of a second name. A word that the row has said once stands for both names."""
+    texts = {word.text for word in said}
+    dropped = around.kinds_of([word for word in found.known if word.text not in texts])
+    added = around.kinds_of(found.typed)
+    share = 1 if added else _DIFFERENCES["second_name"]
+    return float(found.cost + share * (_differences(added, dropped) - _differences(added, [])))
+
+
+def _cut(typed: str, name: str, rarity: Rarity) -> Iterator[NameEvidence]:
     """A name that ran out of room may stop within a word, and lacks those that follow."""
-    ours, theirs = words_of(typed), words_of(name)
-    if len(name) in _REGISTRY_WIDTHS and (tail := _beyond(theirs, found.known, found.typed, found.places)):
-        found.pair(tail, theirs[-1:], _COST["cut"], 0)
-    places = [(known, typed) for typed, known in found.places]
-    if len(typed) >= _NARROWEST_LIST and len(name) > len(typed):
-        tail = _beyond(ours, found.typed, found.known, places)
-        if tail and ours[-1] in found.typed:
-            found.pair(ours[-1:], tail, _COST["cut_by_the_list"], 0)
+    by_registry = len(name) in _REGISTRY_WIDTHS
+    by_list = _NARROWEST_LIST <= len(typed) < len(name)
+    for applies, cut, full in ((by_registry, name, typed), (by_list, typed, name)):
+        start, whole = words_of(cut), words_of(full)
+        if not (applies and start[1:]):
+            continue
+        last = start[-1].text
+        for at in (at for at, word in enumerate(whole) if at and word.text.startswith(last)):
+            is_within = whole[at].text != last
+            lost = telling(whole[at + 1 :])
+            # What follows a whole word may be all that tells two firms apart: "2", "Nord".
+            if whole[at].text.isdigit() if is_within else all(word.is_initials for word in lost):
+                continue
+            found = align(*((whole[:at], start[:-1]) if cut is name else (start[:-1], whole[:at])), rarity)
+            if not telling([*found.typed, *found.known]):
+                kind = "cut_after_a_word" if not is_within else "cut" if cut is name else "cut_by_the_list"
+                yield NameEvidence(found.shared, found.cost + _COST[kind], name)
 
 
-def _beyond(cut: Words, unpaired: Words, longer: Words, places: list[tuple[int, int]]) -> Words:
-    """The words of the longer name from where the other stops, if that one agrees up to there."""
-    if not places or any(word != cut[-1] for word in telling(unpaired)):
-        return ()
-    last = max(places, key=lambda pair: pair[1])[0]
-    tail = [word for word in longer if word.place > last]
-    if cut[-1] in telling(unpaired) and not any(word.text.startswith(cut[-1].text) for word in tail[:3]):
-        return ()
-    return tail if telling(tail) else ()
+def _differences(added: Sequence[str], dropped: Sequence[str]) -> float:
+    cost = _total([_ADDED[kind] for kind in added]) + _total([_DROPPED[kind] for kind in dropped])
+    if not (added and dropped):
+        return cost
+    if not _HARMLESS.issuperset(added) and not {"town", "descriptor"}.issuperset(dropped):
+        return float(min(cost, _DIFFERENCES["contradiction"]))
+    return float(cost + _DIFFERENCES["replaced"] * (not _HARMLESS.issuperset([*added, *dropped])))
 
 
-def _differences(added: Words, dropped: Words, around: Surroundings) -> float:
-    more, fewer = ([around.kind_of(word) for word in telling(side)] for side in (added, dropped))
-    worst, *further = sorted(_DROPPED[kind] for kind in fewer) or [0]
-    cost: float = sum(_ADDED[kind] for kind in more) + worst + _DIFFERENCES["further"] * sum(further)
-    if more and fewer:
-        odd = [any(kind not in _HARMLESS for kind in kinds) for kinds in (more, fewer)]
-        if all(odd):
-            return float(min(cost, _DIFFERENCES["contradiction"]))
-        cost += _DIFFERENCES["replaced"] * any(odd)
-    return cost
+def _total(costs: list[float]) -> float:
+    worst, *further = sorted(costs) or [0]
+    return float(worst + _DIFFERENCES["further"] * sum(further))
 
 
 @cache
 def _own_trades(activity: str) -> frozenset[str]:
     codes = in_rev2(activity) if activity else []
     starts = {code[:length] for code in codes for length in range(2, len(code) + 1)}
-    found = (word for start in starts for word in (*trade_words(start), *_MORE_TRADES.get(start, ())))
-    return frozenset(word.removesuffix("s") for word in words(" ".join(found)))
+    return frozenset(
+        words(" ".join(word for start in starts for word in (*trade_words(start), *_MORE_TRADES.get(start, ()))))
+    )

@@ -94,7 +94,7 @@ def read_address(cell: str, covered: frozenset[str] = frozenset()) -> Address:
         lines.append((first[1], first[2]))
     elif (last := _NUMBER_LAST.fullmatch(line)) and not (lines and lines[0][0]):
         lines += [(last[2], last[1]), (None, line)]
-    elif not lines and words(line):
+    elif not (lines and lines[0][0]):
         lines.append((None, line))
     # Of two readings of one street, that with a number tells more.
     numbered = {street_key(street) for number, street in lines if number}
@@ -105,7 +105,7 @@ def read_address(cell: str, covered: frozenset[str] = frozenset()) -> Address:
 
 
 def _without_town(line: str, town: str | None, covered: frozenset[str]) -> tuple[str, str | None]:
-    """ "13 en Chaplerue Metz" ends with its town, and "rue de Metz" with a street's name."""
+    """The line "13 en Chaplerue Metz" ends with its town, and "rue de Metz" with a street's name."""
     spans = [found.start() for found in re.finditer(r"(?<![a-z0-9])[a-z]", line)]
     for start in spans[-_LONGEST_TOWN:]:
         rest, ending = line[:start].strip(" ,-("), name_key(line[start:])

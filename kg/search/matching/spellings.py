@@ -7,8 +7,8 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 from scipy.sparse import csr_array
 
-from extractors.matching.firm_names import ABBREVIATIONS, LEGAL_FORMS, LONGEST_NAME, SMALL_WORDS
-from extractors.matching.name_alignment import spelt, telling, words_of
+from extractors.matching.firm_names import ABBREVIATIONS, LEGAL_FORMS, LONGEST_NAME
+from extractors.matching.name_alignment import LINKS, spelt, telling, words_of
 
 _SIGNS = " abcdefghijklmnopqrstuvwxyz0123456789"
 _CODES = np.array([_SIGNS.find(chr(byte)) % (len(_SIGNS) + 1) for byte in range(256)], dtype=np.int32)
@@ -32,7 +32,7 @@ class Spellings:
     def __init__(self, names: pl.Series) -> None:
         word = pl.col("word")
         rows = names.to_frame("name").with_row_index("row").select("row", word=split_names(pl.col("name")))
-        is_form, is_small = word.is_in(LEGAL_FORMS), word.is_in(SMALL_WORDS)
+        is_form, is_small = word.is_in(LEGAL_FORMS), word.is_in(LINKS)
         rows = rows.lazy().explode("word").with_columns(word.fill_null("").replace(ABBREVIATIONS))
         rows = rows.with_columns(initial=word.str.head(1), is_form=is_form, is_small=is_small)
         initial, kept = pl.col("initial"), ~pl.col("is_form") & ~pl.col("is_small")
