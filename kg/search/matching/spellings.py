@@ -18,7 +18,7 @@ _MISSPELT, _ACRONYM = 0.7, 0.6  # as a likeness
 _ACRONYM_LETTERS = range(3, 11)
 
 
-def split_names(names: pl.Expr) -> pl.Expr:
+def _split(names: pl.Expr) -> pl.Expr:
     """Each as a list of folded words. It is a quick likeness of `words_of`, good enough to find and count by."""
     plain = names.str.head(LONGEST_NAME).str.normalize("NFKD").str.replace_all(r"\p{Mn}", "").str.to_lowercase()
     plain = plain.str.replace_many({"œ": "oe", "æ": "ae"}).str.replace_all(r"\b([a-z])\.", "$1\0")
@@ -30,27 +30,11 @@ class Spellings:
     """Names by their trigrams, without spaces, small words or legal forms; and by their initials."""
 
     def __init__(self, names: pl.Series) -> None:
-        word = pl.col("word")
-        rows = names.to_frame("name").with_row_index("row").select("row", word=split_names(pl.col("name")))
-        is_form, is_small = word.is_in(LEGAL_FORMS), word.is_in(LINKS)
-        rows = rows.lazy().explode("word").with_columns(word.fill_null("").replace(ABBREVIATIONS))
-        rows = rows.with_columns(initial=word.str.head(1), is_form=is_form, is_small=is_small)
-        initial, kept = pl.col("initial"), ~pl.col("is_form") & ~pl.col("is_small")
-        lists = (
-            rows.group_by("row", maintain_order=True)
-            .agg(
-                words=word.filter(kept),
-                whole=word,
-                initials=initial.filter(kept),
-                with_forms=initial.filter(~pl.col("is_small")),
-                of_all=initial,
-            )
-            .collect()
-        )
+        lists = _parts(names)
         self.words = lists["words"]
-        joined = lists.select(pl.exclude("row").list.join(""))
+        joined = lists.select(pl.all().list.join(""))
         self.keys = joined.select(pl.col("words").replace("", None).fill_null(pl.col("whole"))).to_series()
-        self._initials = joined.select("initials", "with_forms", "of_all")
+        self._initials = joined.select("initials", "with_forms", "with_links")
         short = np.flatnonzero(self.keys.str.len_chars().to_numpy() <= _SHORT)
         self._short_rows, self._short_keys = short, self.keys.gather(short).to_list()
         owners, trigrams = _trigrams(self.keys.to_list())
@@ -80,6 +64,29 @@ class Spellings:
             rows = flags.arg_true().to_numpy()
             found[rows] = np.maximum(found[rows], _ACRONYM)
         return found
+
+
+def _parts(names: pl.Series) -> pl.DataFrame:
+    """For each name, lists of its telling `words`, of the `whole`, and of its initials in three fashions."""
+    word, row = pl.col("word"), pl.col("row")
+    rows = names.to_frame("name").with_row_index("row").select(row, word=_split(pl.col("name")))
+    rows = rows.explode("word", empty_as_null=True).with_columns(word.fill_null("").replace(ABBREVIATIONS))
+    is_letter = word.str.len_chars() == 1
+    before, after = ((is_letter.shift(step) & (row.shift(step) == row)).fill_null(False) for step in (1, -1))
+    among_initials = is_letter & (before | after)
+    rows = rows.with_columns(
+        initial=word.str.head(1), is_form=word.is_in(LEGAL_FORMS), is_link=word.is_in(LINKS) & ~among_initials
+    )
+    initial, is_link = pl.col("initial"), pl.col("is_link")
+    tells = ~pl.col("is_form") & ~is_link
+    lists = rows.group_by(row, maintain_order=True).agg(
+        words=word.filter(tells),
+        whole=word,
+        initials=initial.filter(tells),
+        with_forms=initial.filter(~is_link),
+        with_links=initial,
+    )
+    return lists.drop("row")
 
 
 def _trigrams(keys: list[str]) -> tuple[NDArray[np.int32], NDArray[np.int32]]:

@@ -81,6 +81,11 @@ def test_a_chain_hides_neither_its_branch_in_the_street_nor_a_namesake(tmp_path)
     assert match(snapshot, "Superzed", "crs du Médoc", "Bordeaux").siret == siret_of(1, 47)
 
 
+def test_a_name_with_no_word_does_not_shift_the_others(tmp_path):
+    snapshot = snapshot_of(tmp_path, [firm(1, "&"), firm(2, "大"), firm(3, "SARL"), firm(4, "ZELOPTIC")])
+    assert match(snapshot, "Zeloptic").siren == siren_of(4)
+
+
 def test_a_graph_with_no_firm_matches_nothing(tmp_path):
     assert match(snapshot_of(tmp_path, []), "Martin", "1 rue Haute", "Pau").status == "unknown"
 
