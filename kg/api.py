@@ -221,13 +221,24 @@ class Enseigne:
         return enrich(self.root, self.settings, Path(path), Path(output) if output else None, columns or {}, publish)
 
     def sample(
-        self, sheet: str | Path, *, enriched: str | Path | None = None, size: int = 200, seed: int = 1
+        self,
+        sheet: str | Path,
+        *,
+        enriched: str | Path | None = None,
+        size: int = 200,
+        seed: int = 1,
+        matches: bool = False,
     ) -> AuditSample:
-        """Writes a stratified sample of the graph, or of an enriched file, as a sheet to review."""
+        """Writes a stratified sample of the graph, or of an enriched file or its `matches`, as a sheet to review."""
         from kg.tools.audit import draw
 
         return draw(
-            Path(enriched) if enriched else self.snapshot, Path(sheet), size, seed, self.settings.publish_personal
+            Path(enriched) if enriched else self.snapshot,
+            Path(sheet),
+            size,
+            seed,
+            self.settings.publish_personal,
+            matches,
         )
 
     def audit(self, sheet: str | Path, *, correct_as: str | None = None) -> Audit:

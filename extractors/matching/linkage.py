@@ -189,7 +189,11 @@ def weigh(listing: Listing, candidate: Establishment, rarity: Rarity = _NO_COUNT
     bits = _lead(clues, shared, max(name.cost, _RIVALS["worst_name"]))
     preferred |= {"own_trade": name.names_trade, "legal_name": name.name in candidate.names[:1]}
     if name.is_whole:
-        preferred |= {"whole_name": True, "same_form" if forms else "no_form": forms == known}
+        preferred |= {
+            "whole_name": True,
+            "both_names": name.is_double,
+            "same_form" if forms else "no_form": forms == known,
+        }
     likeness = "same_name" if name.is_whole else "similar_name" if name.shared else "other_name"
     return Link(candidate, bits, max(bits, least) + _preference(preferred), name.name, (likeness, *clues))
 

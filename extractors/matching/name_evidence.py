@@ -70,11 +70,13 @@ class NameEvidence(NamedTuple):
     name: str  # the establishment's that fits best
     is_whole: bool = False  # nothing that tells firms apart is added, dropped or changed
     names_trade: bool = False  # the row adds the establishment's trade
+    is_double: bool = False  # it gives two of its names
 
     @property
     def merit(self) -> float:
         """Which of two readings to keep."""
-        return float(self.cost + min(self.shared, _TABLE["rivals"]["whole_name"]) * _DIFFERENCES["worth_of_shared"])
+        shared = min(self.shared, _TABLE["rivals"]["whole_name"]) * _DIFFERENCES["worth_of_shared"]
+        return float(self.cost + shared + _TABLE["preferences"]["both_names"] * (self.is_double and self.is_whole))
 
 
 def name_evidence(typed: str, names: Sequence[str], around: Surroundings) -> NameEvidence:
@@ -116,7 +118,8 @@ def _compared(typed: str, name: str, others: Sequence[str], around: Surroundings
     for other in others if telling(found.typed) else ():
         rest = align(found.typed, words_of(other), around.rarity)
         if rest.shared:
-            options.append(evidence(found.shared + rest.shared, found.cost + _second(rest, ours, around), rest.typed))
+            both = evidence(found.shared + rest.shared, found.cost + _second(rest, ours, around), rest.typed)
+            options.append(both._replace(is_double=True))
     return max(options, key=lambda one: one.cost)
 
 

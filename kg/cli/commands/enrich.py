@@ -18,11 +18,14 @@ from ontologies.errors import InputError
 
 @app.command()
 def enrich(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or XLSX of SIRENs, SIRETs, or names and towns.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A CSV or XLSX of SIRENs, SIRETs, or names and places.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The .csv or .xlsx file to write.")],
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="FIELD=HEADER", help="Name a column: siren, siret, name, town, postcode or website."),
+        typer.Option(
+            metavar="FIELD=HEADER",
+            help="Name a column: siren, siret, name, address, town, phone...",
+        ),
     ] = None,
     publish: Annotated[
         bool, typer.Option("--publish", help="Also add the list's firms and sites to the published graph, for good.")
@@ -30,7 +33,7 @@ def enrich(
     publish_personal: PublishPersonal = None,
     workspace: WorkspaceOption = DEFAULT_WORKSPACE,
 ) -> None:
-    """Return every row of a list with its firm's website, contacts and observed activities. It resumes if stopped."""
+    """Return every row of a list with its SIRET, website, contacts and observed activities. It resumes if stopped."""
     graph = Enseigne(workspace, publish_personal=publish_personal)
     enrichment = graph.enrich(file, output, columns=column_mapping(column), publish=publish)
     typer.echo(f"Wrote {output}: {enrichment}")
@@ -48,6 +51,9 @@ def audit(
     ] = None,
     size: Annotated[int, typer.Option(min=1, metavar="N", help="Firms to draw.")] = 200,
     seed: Annotated[int, typer.Option(metavar="N", help="The same seed draws the same firms.")] = 1,
+    matches: Annotated[
+        bool, typer.Option("--matches", help="Draw rows of an enriched file, to review the SIRENs given to its names.")
+    ] = False,
     correct: Annotated[
         bool, typer.Option("--correct", help="Turn a reviewed sheet's verdicts into corrections.")
     ] = False,
@@ -64,7 +70,7 @@ def audit(
         if correct or not output:
             raise InputError("Draw a sheet first, with -o review.xlsx. Once it is filled: enseigne audit review.xlsx")
         refuse_unused(context, "on drawing a sheet", "author")
-        sample = graph.sample(output, enriched=file, size=size, seed=seed)
+        sample = graph.sample(output, enriched=file, size=size, seed=seed, matches=matches)
         typer.echo(
             json.dumps(asdict(sample))
             if format == "json"
@@ -73,7 +79,7 @@ def audit(
         return
     if output:
         raise InputError(f"{file} is a review sheet. Leave -o out to get its figures.")
-    refuse_unused(context, "on a review sheet", "size", "seed", "publish_personal")
+    refuse_unused(context, "on a review sheet", "size", "seed", "matches", "publish_personal")
     if not correct:
         refuse_unused(context, "without --correct", "author")
     result = graph.audit(file, correct_as=(author or getpass.getuser()) if correct else None)

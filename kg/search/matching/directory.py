@@ -82,7 +82,7 @@ class Directory:
 
     def candidates(self, listing: Listing) -> list[Establishment]:
         """The few that are worth weighing."""
-        likeness = np.zeros(len(self._rows))
+        likeness = np.zeros(len(self._rows), dtype=np.float32)
         for name in filter(words_of, listing.names):
             alike = self._spellings.likeness(name)[self._spelling]
             some = np.flatnonzero(alike)
@@ -94,7 +94,7 @@ class Directory:
         rows = self._best(likeness, there & (likeness > floor), _IN_TOWN)
         rows += self._best(likeness, ~there & (likeness >= _ALIKE_ELSEWHERE), _ELSEWHERE)
         for number, street in listing.streets:
-            in_street = self._in_street(street)
+            in_street = self._in_street(street, there | (likeness >= _ALIKE_ELSEWHERE))
             at_number = in_street & (self._numbers == int(house_number(number)[:5] or -1))
             rows += self._best(likeness, in_street & there & (likeness > 0), _IN_STREET)
             rows += self._best(likeness, at_number & there, _AT_NUMBER)
@@ -138,10 +138,13 @@ class Directory:
         streets, codes = _coded(self._rows["street"])
         return list(map(street_key, streets)), codes
 
-    def _in_street(self, street: str) -> Rows:
+    def _in_street(self, street: str, among: Rows) -> Rows:
         keys, codes = self._streets
-        alike: Rows = process.cdist([street_key(street)], keys, scorer=fuzz.token_set_ratio, score_cutoff=_SAME_STREET)
-        flags: Rows = (alike[0] > 0)[codes]
+        alike = np.zeros(len(keys), dtype=bool)
+        alike[codes[among]] = True
+        some = [keys[code] for code in np.flatnonzero(alike)]
+        alike[alike.copy()] = process.cdist([street_key(street)], some, scorer=fuzz.token_set_ratio)[0] >= _SAME_STREET
+        flags: Rows = alike[codes]
         return flags
 
     def _rows_of(self, siren: str) -> range:

@@ -43,13 +43,15 @@ class Spellings:
         self._weights = np.log1p(len(names) / (1 + np.diff(self._postings.indptr))).astype(np.float32)
         self._sizes = np.sqrt(np.maximum(self._weights @ self._postings, 1))
 
-    def likeness(self, name: str) -> NDArray[np.float64]:
+    def likeness(self, name: str) -> NDArray[np.float32]:
         """For each name, from 0 to 1."""
         typed = telling(words_of(name))
         key = spelt(typed)
         trigrams = np.unique(_trigrams([key])[1])
         weights = self._weights[trigrams]
-        found: NDArray[np.float64] = weights @ self._postings[trigrams] / (self._sizes * max(weights.sum(), 1) ** 0.5)
+        found: NDArray[np.float32] = (
+            weights @ self._postings[trigrams] / (self._sizes * np.sqrt(weights.sum(initial=1)))
+        )
         for spelling in {key, spelt(typed[1:]), spelt(typed[:-1])}:  # a legal form may be misspelt too
             if 0 < len(spelling) <= _SHORT + 1:
                 slips = process.cdist([spelling], self._short_keys, scorer=OSA.distance, score_cutoff=1)[0]

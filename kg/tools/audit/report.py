@@ -29,9 +29,13 @@ class Audit:
     notes: list[str]
     corrections: int = 0
 
+    @property
+    def unit(self) -> str:
+        return "rows" if "siren" in self.scores else "firms"
+
     def __str__(self) -> str:
         lines = [
-            f"Weighted to {self.population:,} firms from a sample of {self.rows:,}, with {LEVEL:.0%} intervals.",
+            f"Weighted to {self.population:,} {self.unit} from a sample of {self.rows:,}, with {LEVEL:.0%} intervals.",
             f"{'':<14}{'reviewed':>8}  {'precision':<27}recall",
         ]
         for name, one in self.scores.items():
@@ -46,6 +50,8 @@ def _shown(found: Estimate | None) -> str:
 def score(path: Path, correcting: tuple[Workspace, str] | None = None) -> Audit:
     """Precision and recall by field. `correcting` is the workspace to record the verdicts in, and their author."""
     review = read_review(path)
+    if correcting and review.is_of_matches:
+        raise InputError(f"{path} reviews matches, which are not kept. To correct one, put its SIREN in your list.")
     faults = review.faults[:SHOWN_FAULTS]
     notes = [f"Verdicts that cannot be read, and are left out: {len(review.faults):,}."] if faults else []
     notes += [f"  {fault}" for fault in faults]
@@ -56,7 +62,7 @@ def score(path: Path, correcting: tuple[Workspace, str] | None = None) -> Audit:
         raise InputError(f"{path} has lost every row of a stratum ({lost:,} firms). Put them back, even unreviewed.")
     scores = {name: _score(name, rows, review, notes) for name, rows in reviewed.items()}
     recorded = len(record(correcting[0], _corrections(path, review, *correcting))) if correcting else 0
-    return Audit(review.population, len(review.judgements["website"]), scores, notes, recorded)
+    return Audit(review.population, len(next(iter(review.judgements.values()))), scores, notes, recorded)
 
 
 def _score(name: str, rows: list[Judgement], review: Review, notes: list[str]) -> FieldScore:

@@ -20,7 +20,10 @@ from ontologies.vocabulary import Vocabulary
 
 WEIGHTS = ("stratum", "stratum_size", "population")
 ANSWERS = [f"{field}_{part}" for field in FIELDS for part in ("ok", "true")]
-HEADERS = ["siren", *FIELDS, *ANSWERS, "comment", *WEIGHTS]
+MATCH_ANSWERS = ["siren_ok", "siren_true"]
+LIST_ROW = "list_row"
+HEADERS = ["siren", *FIELDS, *ANSWERS, LIST_ROW, *MATCH_ANSWERS, "comment", *WEIGHTS]
+_VERDICTS = ("yes", "no", "?")
 INSTRUCTIONS = (
     "Look each firm up, and say in each _ok column whether the cell on its left is right: yes or no (oui or non).",
     "An EMPTY cell is right if the firm has no such thing. It is wrong if you find one.",
@@ -30,10 +33,17 @@ INSTRUCTIONS = (
     "Work from the top, without picking rows: they are in random order, so you may stop at any point.",
     "Keep the last three columns. Then run: enseigne audit THIS_FILE",
 )
+MATCH_INSTRUCTIONS = (
+    "Look up the firm that each row asks for, and say in siren_ok whether the SIREN on its left is that firm's.",
+    "An EMPTY cell is right if the registry has no such firm. It is wrong if you find one, even a candidate.",
+    "After a no, put the right SIREN or SIRET in siren_true. With none beside a wrong value, the registry has none.",
+    "Leave a verdict empty, or write ?, where you cannot tell.",
+    *INSTRUCTIONS[-2:],
+)
 
 
 def is_review_sheet(path: Path) -> bool:
-    return bool(find_columns(path, HEADERS) & {"stratum_size", "website_ok"})
+    return bool(find_columns(path, HEADERS) & {"stratum_size", "website_ok", "siren_ok"})
 
 
 def check_writable(sheet: Path, source: Path | None) -> None:
@@ -41,7 +51,7 @@ def check_writable(sheet: Path, source: Path | None) -> None:
     if source and source.resolve() == sheet.resolve():
         raise InputError(f"{sheet} is the file to audit. Give another name after -o.")
     drawn = sheet.is_file() and sheet.stat().st_size and is_review_sheet(sheet)
-    if drawn and any(column.count() for column in read_table(sheet, HEADERS).select(ANSWERS)):
+    if drawn and any(column.count() for column in read_table(sheet, HEADERS).select(*ANSWERS, *MATCH_ANSWERS)):
         raise InputError(f"{sheet} already holds verdicts, which would be lost. Give another name after -o.")
 
 
@@ -60,7 +70,14 @@ def write_sheet(path: Path, rows: pl.DataFrame, vocabulary: Vocabulary) -> None:
         *("activity", "observed_naf", "observed_naf_ok", "observed_naf_true", "comment"),
         *WEIGHTS,
     )
-    write_table(path, table, notes=INSTRUCTIONS, choices={f"{field}_ok": ("yes", "no", "?") for field in FIELDS})
+    write_table(path, table, notes=INSTRUCTIONS, choices={f"{field}_ok": _VERDICTS for field in FIELDS})
+
+
+def write_match_sheet(path: Path, rows: pl.DataFrame) -> None:
+    blank = (pl.lit(None, pl.String).alias(name) for name in (*MATCH_ANSWERS, "comment"))
+    found = ("registry_name", "registry_sign", "registry_address", "candidates")
+    table = rows.select(LIST_ROW, "asked", *found, "siren", *blank, *WEIGHTS)
+    write_table(path, table, notes=MATCH_INSTRUCTIONS, choices={"siren_ok": _VERDICTS})
 
 
 _YES = r"yes|y|oui|o|ok|1([.,]0+)?|true|vrai|right|correcte?|juste|bon"
@@ -73,7 +90,7 @@ _NOTHING = r"-+|0|none|no|non|aucune?|neant|n/?a"
 @dataclass(frozen=True)
 class Judgement:
     row: int
-    siren: str
+    siren: str  # empty in a sheet of matches, where it is the value
     stratum: str
     value: str | None
     outcome: Outcome | None  # None: not reviewed
@@ -87,16 +104,22 @@ class Review:
     judgements: dict[str, list[Judgement]] = field(default_factory=dict)  # by field
     faults: list[str] = field(default_factory=list)  # the verdicts that were left out, and why
 
+    @property
+    def is_of_matches(self) -> bool:
+        return "siren" in self.judgements
+
 
 def read_review(path: Path) -> Review:
     present = find_columns(path, HEADERS)
-    judged = [name for name in FIELDS if present & {f"{name}_ok", f"{name}_true"}]
-    table = read_table(path, HEADERS, required=["siren", *WEIGHTS, *judged])
+    fields = ["siren"] if LIST_ROW in present or present.intersection(MATCH_ANSWERS) else list(FIELDS)
+    judged = [name for name in fields if present & {f"{name}_ok", f"{name}_true"}]
+    table = read_table(path, HEADERS, required=list(dict.fromkeys(["siren", *WEIGHTS, *judged])))
     table = table.with_columns(
         pl.col("stratum").str.to_lowercase(), *(_count(pl.col(name)) for name in ("stratum_size", "population"))
     )
-    review, sirens = _design(path, table), _sirens(path, table)
-    for name in FIELDS:
+    review = _design(path, table)
+    sirens = _list_rows(path, table) if "siren" in fields else _sirens(path, table)
+    for name in fields:
         review.judgements[name] = []
         for siren, row in zip(sirens, table.iter_rows(named=True), strict=True):
             try:
@@ -140,11 +163,17 @@ def _sirens(path: Path, table: pl.DataFrame) -> list[str]:
     return list(rows)
 
 
+def _list_rows(path: Path, table: pl.DataFrame) -> list[str]:
+    for number in table.filter(~pl.col(LIST_ROW).is_first_distinct() & pl.col(LIST_ROW).is_not_null())[ROW].head(1):
+        raise InputError(f"{path}, row {number}: this row of the list is already on the sheet.")
+    return [""] * len(table)
+
+
 def _outcome(name: str, row: dict[str, Any]) -> tuple[Outcome | None, str | None]:
     value, truth, written = row[name], row[f"{name}_true"], row[f"{name}_ok"] or ""
     verdict = fold(written).strip(" .!")
     said_none = bool(truth and re.fullmatch(_NOTHING, fold(truth)))
-    repeats = bool(truth and value and _key(name, truth) == _key(name, value))
+    repeats = bool(truth and value and not said_none and _key(name, truth) == _key(name, value))
     truth = None if said_none or repeats else truth
     if re.fullmatch(_UNSURE, verdict) or not (verdict or truth or repeats or said_none):
         return None, None
@@ -160,6 +189,8 @@ def _outcome(name: str, row: dict[str, Any]) -> tuple[Outcome | None, str | None
 
 
 def _key(name: str, value: str) -> str:
+    if name == "siren":
+        return siren_of(value)
     if name == "website":
         return site_key(typed_url(value) or value)
     return re.sub(r"\D", "", value)[-9:] if name == "phone" else re.sub(r"[\s.]", "", value.lower())

@@ -1,6 +1,7 @@
 """The user's file: what each row asks about, and the same file with columns added on the right."""
 
 import io
+import re
 import zipfile
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +36,7 @@ CODE_DIGITS = 5  # of a postcode, or of a commune's code
 QUOTED_HEADERS = 30
 QUOTED_CHARACTERS = 40
 NO_IDENTIFIER = "no SIREN or SIRET"
+_REFERENCE = re.compile(r"[A-Za-z]{0,3}[\W_]?\d+")  # a column headed "Client" may hold numbers
 
 
 @dataclass(frozen=True)
@@ -114,7 +116,7 @@ def _row(cells: Mapping[str, str | None]) -> Row:
         return tuple(cell.strip() for name in names if (cell := cells[name]))
 
     # A sign is not matched apart from the name beside it: another firm may trade under it in the same town.
-    names = given("name", "sign")
+    names = given("sign" if cells["sign"] and _REFERENCE.fullmatch(cells["name"] or "") else "name", "sign")
     return Row(
         names=(names[0], f"{names[0]} ({names[1]})") if len(set(names)) > 1 else names[:1],
         addresses=given("address", "whole_address", "supplement"),

@@ -1,5 +1,7 @@
 import pytest
 
+from benchmarks import search_names
+from kg import Enseigne
 from kg.search.matching import Row, open_directory
 from kg.search.matching.rows import read_row
 from tests.support.search import BORDEAUX, LANGON, firm, siren_of, siret_of, snapshot_of, town
@@ -112,3 +114,13 @@ def test_an_address_is_read_as_people_type_it(cell, line, communes):
 @pytest.mark.parametrize("place", ["Metz Sablon", "Mets", "57000 METZ", "Metz cedex 1"])
 def test_a_town_may_be_misspelt_or_come_with_its_district(place):
     assert read_row(Row(towns=(place,)), frozenset([METZ])).communes == {METZ}
+
+
+def test_generated_metz_rows_are_matched_and_near_names_are_not(shared, tmp_path):
+    tables = Enseigne(tmp_path, jobs=1).build(registry=shared / "data" / search_names.METZ).tables
+    counts = search_names.measure(tables, "held-out", rows=40)
+    present, absent = counts["present"], counts["absent"]
+    assert present["right"] >= 0.9 * present["rows"] and present["wrong"] <= 0.01 * present["rows"]
+    assert absent["wrong"] <= 0.04 * absent["rows"]
+    typos = search_names.measure_typos(tables, seed=1, step=5)
+    assert typos["right"] >= 0.94 * typos["names"] and typos["wrongly"] <= 0.01 * typos["matched"]

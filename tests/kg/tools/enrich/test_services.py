@@ -147,3 +147,14 @@ def test_namesakes_and_closed_branches_are_told_apart(town, ask):
     assert named["status"] == "ambiguous" and siren(701) in named["note"] and siren(702) in named["note"]
     assert (closed["status"], nobody["status"]) == ("closed", "unknown")
     assert "firm is active" in closed["note"] and "does not list" in nobody["note"]
+
+
+def test_the_registry_is_asked_again_without_the_words_that_people_add(town, ask):
+    shops = [
+        Branch(siret=siret(siren(n), 1), street=street) for n, street in ((701, "AVENUE FOCH"), (702, "RUE DU PORT"))
+    ]
+    town.firms += [Firm(shop.siret[:9], "ZELMAR", "56.10A", [shop]) for shop in shops]
+    place = shops[0].town
+    lines = (f"{name};{shops[1].number} rue du Port, {place}" for name in (f"Restaurant Zelmar {place}", "F. Zelmar"))
+    found, near = ask("nom;adresse", *lines)
+    assert (found["siret"], near["siren"]) == (shops[1].siret, None)
