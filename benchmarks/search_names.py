@@ -43,9 +43,12 @@ def shops_of(tables: Tables) -> list[Shop]:
     firms = tables.read("firms").select("siren", "name").drop_nulls()
     bearers = Counter(map(letters, firms["name"]))
     rows = tables.read("establishments").join(firms, on="siren").drop_nulls("street").sort("siret")
-    sign, activity = pl.col("shop_names").list.first(), pl.col("activity_code").fill_null("")
+    sign, activity = (
+        pl.col("shop_names").list.first().alias("sign"),
+        pl.col("activity_code").fill_null("").alias("activity"),
+    )
     rows = rows.select("siren", "siret", "name", sign, activity, "number", "street", "postcode")
-    return [Shop(*row, bearers[letters(row[2])] > 1) for row in rows.iter_rows()]
+    return [Shop(**row, has_namesake=bearers[letters(row["name"])] > 1) for row in rows.iter_rows(named=True)]
 
 
 def cases(everyone: Sequence[Shop], part: str, rows: int) -> Iterator[Case]:

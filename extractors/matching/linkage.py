@@ -181,6 +181,8 @@ def weigh(listing: Listing, candidate: Establishment, rarity: Rarity = _NO_COUNT
     forms, known = ours.forms & COMPANY_FORMS, theirs.forms & COMPANY_FORMS
     if listing.communes is None and not (listing.point or name.is_whole):
         clues.append("no_town")
+    if name.is_whole and name.shared >= _RIVALS["rare_name"] and {"other_street", "far"}.intersection(clues):
+        clues.append("rare_name")
     slip = None if name.is_whole else _as_a_slip(ours, theirs)
     least = -inf if slip is None else _lead(clues, inf, slip)
     if forms and known and forms.isdisjoint(_PROPERTY_FORMS) != known.isdisjoint(_PROPERTY_FORMS):
@@ -224,7 +226,9 @@ def _best_name(listing: Listing, candidate: Establishment, rarity: Rarity) -> tu
     if not (names and typed):
         return None
     street = frozenset(street_key(candidate.street or "").split())
-    around = Surroundings(town_words(candidate.commune), street, candidate.activity, rarity)
+    around = Surroundings(
+        town_words(candidate.commune), _department_words(candidate.commune), street, candidate.activity, rarity
+    )
     return max(((one, name_evidence(one, names, around)) for one in typed), key=lambda found: found[1].merit)
 
 
@@ -232,6 +236,12 @@ def _best_name(listing: Listing, candidate: Establishment, rarity: Rarity) -> tu
 def town_words(code: str | None) -> frozenset[str]:
     commune = _commune(code)
     return frozenset(word for word in words(commune.name) if word.isalpha()) if commune else frozenset()
+
+
+@lru_cache(maxsize=4096)
+def _department_words(commune: str | None) -> frozenset[str]:
+    code = _department(commune) or ""
+    return frozenset(words(f"{code} {places().areas['department'].get(code, '')}"))
 
 
 def _place_clues(listing: Listing, candidate: Establishment) -> Iterator[str]:

@@ -48,10 +48,14 @@ class Word(NamedTuple):
     is_form: bool
 
     @property
+    def is_number(self) -> bool:
+        return self.text.isdigit() or (len(self.text) > 1 and _number(self.text).isdigit())
+
+    @property
     def is_initials(self) -> bool:
         """Or a number: one sign more or less makes it another firm's."""
         text = self.text
-        if text.isdigit() or not _VOWEL.search(text) or in_digits([text])[0].isdigit():
+        if self.is_number or not _VOWEL.search(text):
             return True
         return len(text) < _INITIALS or (len(text) == _INITIALS and not is_everyday(text) and text not in PEOPLES_NAMES)
 
@@ -106,6 +110,7 @@ class Alignment:
     typed: list[Word]
     known: list[Word]
     rarity: Rarity
+    is_squeezed: bool  # the known name fills the registry's field, so any of its words may be shortened
     shared: float = 0  # the rarity of the paired words
     cost: float = 0
     places: list[tuple[int, int]] = field(default_factory=list)  # of the last words of each pair
@@ -130,9 +135,9 @@ def spelt(words: Words) -> str:
     return "".join(word.text for word in words)
 
 
-def align(typed: Words, known: Words, rarity: Rarity) -> Alignment:
+def align(typed: Words, known: Words, rarity: Rarity, is_squeezed: bool = False) -> Alignment:
     """The surest pairings are made first."""
-    found = Alignment(list(typed), list(known), rarity)
+    found = Alignment(list(typed), list(known), rarity, is_squeezed)
     if spelt(typed) == spelt(known) or spelt(telling(typed)) == spelt(telling(known)):
         found.pair(telling(typed), telling(known), 0, found.worth(telling(known)))
     else:
@@ -160,11 +165,13 @@ def _same_words(found: Alignment) -> None:
                 break
 
 
-def _runs(words: Words) -> Iterator[Words]:
-    """Of two words or more that follow each other."""
-    for start in range(len(words)):
+def _runs(words: Words, joined: str) -> Iterator[Words]:
+    """Of two words or more that follow each other, and may make up the joined one."""
+    for start in (at for at, word in enumerate(words) if joined.startswith(word.text)):
         for end in range(start + 1, len(words)):
-            if words[end].place - words[start].place != end - start:
+            if words[end].place - words[start].place != end - start or not (
+                words[end].optional or words[end].text in joined
+            ):
                 break
             yield words[start : end + 1]
 
@@ -172,12 +179,9 @@ def _runs(words: Words) -> Iterator[Words]:
 def _joined_words(found: Alignment) -> None:
     """As in "Euro Press" for "Europress", either way round."""
     for flipped in (False, True):
-        ones, others = (found.known, found.typed) if flipped else (found.typed, found.known)
-        for word in telling(ones):
-            if not any(word.text.startswith(other.text) for other in others):
-                continue
-            others = found.typed if flipped else found.known
-            if run := next((run for run in _runs(others) if word.text in (spelt(run), spelt(telling(run)))), None):
+        for word in telling(found.known if flipped else found.typed):
+            runs = _runs(found.typed if flipped else found.known, word.text)
+            if run := next((run for run in runs if word.text in (spelt(run), spelt(telling(run)))), None):
                 typed, known = (run, [word]) if flipped else ([word], run)
                 found.pair(typed, known, 0, found.worth(known))
 
@@ -188,7 +192,7 @@ def _variants(found: Alignment) -> None:
         (cost, word, other)
         for word in found.typed
         for other in found.known
-        if (cost := _variant_cost(word, other, found.rarity)) is not None
+        if (cost := _variant_cost(word, other, found)) is not None
     ]
     for cost, word, other in sorted(options, reverse=True):
         if word in found.typed and other in found.known:
@@ -199,15 +203,17 @@ def _variants(found: Alignment) -> None:
             found.pair([word], [other], cost, shared)
 
 
-def _variant_cost(word: Word, other: Word, rarity: Rarity) -> float | None:
+def _variant_cost(word: Word, other: Word, found: Alignment) -> float | None:
     typed, known = word.text, other.text
     short, full = sorted((typed, known), key=len)
     if typed in IN_FULL.get(known, ()) or known in IN_FULL.get(typed, ()):
         return float(_COST["known_abbreviation"])
     if word.optional or other.optional:
         return None
-    costs = [_slip_cost(typed, known, rarity), _abbreviation_cost(short, full) if short[0] == full[0] else None]
-    if _number(typed) == _number(known):
+    if found.is_squeezed and len(known) >= _INITIALS and typed.startswith(known) and is_everyday(typed):
+        return float(_COST["known_abbreviation"])
+    costs = [_slip_cost(typed, known, found.rarity), _abbreviation_cost(short, full) if short[0] == full[0] else None]
+    if _number(typed) == known or _number(known) == typed:
         costs.append(_COST["known_abbreviation"])
     return max((cost for cost in costs if cost is not None), default=None)
 
@@ -225,7 +231,7 @@ def _abbreviation_cost(short: str, full: str) -> float | None:
         kind = "initial" if full in GIVEN_NAMES else "other_initial" if len(full) > _INITIALS else None
     elif full in (f"{short}s", f"{short}x") or (full == f"{short}e" and is_everyday(short) and is_everyday(full)):
         kind = "inflected" if len(short) >= _INITIALS and _VOWEL.search(short) else None
-    elif len(full) - len(short) == 1 or short in PEOPLES_NAMES:
+    elif short in PEOPLES_NAMES or (len(full) - len(short) == 1 and len(short) < _SHORT_NAME):
         kind = None
     elif full.startswith(short):
         sure = is_everyday(full) and len(short) >= _INITIALS
@@ -257,18 +263,19 @@ def _slip_cost(typed: str, known: str, rarity: Rarity, most: int = 2) -> float |
 
 def _spelt_out(acronym: str, words: Words) -> Words | None:
     """The run of words whose initials these are. Small words and legal forms may give theirs or not."""
-
-    def fits(letters: str, run: Words) -> bool:
-        if not run or not letters:
-            return not run and not letters
-        first = run[0].text if run[0].text.isdigit() else run[0].text[0]
-        given = letters.startswith(first) and fits(letters.removeprefix(first), run[1:])
-        return given or (run[0].optional and fits(letters, run[1:]))
-
-    if not 1 < len(acronym) <= _LONGEST_ACRONYM or not any(word.text[0] == acronym[0] for word in words):
+    if not 1 < len(acronym) <= _LONGEST_ACRONYM:
         return None
-    runs = (run for run in _runs(words) if run[0].text[0] == acronym[0] and not run[-1].optional)
-    return next((run for run in runs if len(telling(run)) <= len(acronym) and fits(acronym, run)), None)
+    for start in (at for at, word in enumerate(words) if word.text[0] == acronym[0]):
+        rests = {acronym}  # what may be left to spell
+        for end, word in enumerate(words[start:], start):
+            if not rests or word.place - words[start].place != end - start:
+                break
+            initial = word.text if word.text.isdigit() else word.text[0]
+            given = {rest.removeprefix(initial) for rest in rests if rest.startswith(initial)}
+            if "" in given and end > start and not word.optional:
+                return words[start : end + 1]
+            rests = given | rests if word.optional else given
+    return None
 
 
 def _acronyms(found: Alignment) -> None:
@@ -278,7 +285,8 @@ def _acronyms(found: Alignment) -> None:
                 cost = _COST["acronym"][min(len(word.text) - 2, len(_COST["acronym"]) - 1)]
                 if all(one.text in GIVEN_NAMES for one in run):
                     cost = _COST["initial"]
-                found.pair(*((run, [word]) if flipped else ([word], run)), cost, found.worth([word]))
+                typed, known = (run, [word]) if flipped else ([word], run)
+                found.pair(typed, known, cost, found.worth([word]))
 
 
 def _repeated_acronyms(found: Alignment, typed: Words, known: Words) -> None:
@@ -287,7 +295,7 @@ def _repeated_acronyms(found: Alignment, typed: Words, known: Words) -> None:
         paired = [word for word in whole if word.optional or word not in unpaired]
         for word in telling(unpaired):
             if len(word.text) >= _INITIALS and _spelt_out(word.text, paired):
-                found.pair(*(([word], []) if whole is typed else ([], [word])), _COST["repeated"], 0)
+                found.pair([word] if whole is typed else [], [] if whole is typed else [word], _COST["repeated"], 0)
 
 
 def _misspelt_run(found: Alignment) -> None:

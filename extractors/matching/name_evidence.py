@@ -22,6 +22,8 @@ _TRADES = frozenset(words(" ".join([*data_table("trade_words")["by_activity"].va
 _HARMLESS = {"town", "own_trade", "descriptor"}
 # SIRENE's older fields hold 38 or 40 characters, and a name cut there may have lost a last space.
 _REGISTRY_WIDTHS = range(37, 41)
+_SQUEEZED = range(34, 41)
+_MOST_PARTS = 3
 _NARROWEST_LIST = 20  # characters
 
 
@@ -30,6 +32,7 @@ class Surroundings:
     """What may explain a word that one name has and the other lacks."""
 
     town: frozenset[str]
+    department: frozenset[str]  # its number too
     street: frozenset[str]
     activity: str | None  # a NAF subclass
     rarity: Rarity
@@ -47,6 +50,8 @@ class Surroundings:
         meanings = {text, text.removesuffix("s"), *IN_FULL.get(text, ())}
         if text in self.town:
             return "town"
+        if text in self.department:
+            return "district"
         if meanings & _own_trades(self.activity or ""):
             return "own_trade"
         if meanings & _DESCRIPTORS:
@@ -54,7 +59,7 @@ class Surroundings:
         if meanings & _OTHER_BODIES:
             return "other_body"
         if word.is_initials and text not in IN_FULL:
-            return "initials"
+            return "number" if word.is_number else "initials"
         if meanings & _TRADES:
             return "other_trade"
         if text in self.street:
@@ -94,8 +99,8 @@ def _readings(typed: str, names: Sequence[str], around: Surroundings) -> Iterato
         if not whole.shared or whole.is_whole:
             continue
         yield from _cut(typed, name, around.rarity)
-        pairs = [(typed, part, "part") for part in name_parts(name)[1:]]
-        pairs += [(part, name, "other_aside" if others else "aside") for part in name_parts(typed)[1:]]
+        pairs = [(typed, part, "part") for part in name_parts(name)[1:][:_MOST_PARTS]]
+        pairs += [(part, name, "other_aside" if others else "aside") for part in name_parts(typed)[1:][:_MOST_PARTS]]
         for one, other, kind in pairs:
             found = _compared(one, other, (), around)
             yield NameEvidence(found.shared, found.cost + _COST[kind], name)
@@ -103,7 +108,7 @@ def _readings(typed: str, names: Sequence[str], around: Surroundings) -> Iterato
 
 def _compared(typed: str, name: str, others: Sequence[str], around: Surroundings) -> NameEvidence:
     ours, theirs = words_of(typed), words_of(name)
-    found = align(ours, theirs, around.rarity)
+    found = align(ours, theirs, around.rarity, len(name) in _SQUEEZED)
     if not found.shared:  # the letters in common still rank it among others as bad
         nearness = OSA.normalized_similarity(spelt(telling(ours)), spelt(telling(theirs)))
         return NameEvidence(0, _TABLE["rivals"]["worst_name"] + nearness, name)
@@ -147,7 +152,8 @@ def _cut(typed: str, name: str, rarity: Rarity) -> Iterator[NameEvidence]:
             # What follows a whole word may be all that tells two firms apart: "2", "Nord".
             if whole[at].text.isdigit() if is_within else all(word.is_initials for word in lost):
                 continue
-            found = align(*((whole[:at], start[:-1]) if cut is name else (start[:-1], whole[:at])), rarity)
+            ours, theirs = (whole[:at], start[:-1]) if cut is name else (start[:-1], whole[:at])
+            found = align(ours, theirs, rarity, by_registry)
             if not telling([*found.typed, *found.known]):
                 kind = "cut_after_a_word" if not is_within else "cut" if cut is name else "cut_by_the_list"
                 yield NameEvidence(found.shared, found.cost + _COST[kind], name)

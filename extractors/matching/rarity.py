@@ -25,7 +25,7 @@ class Rarity:
         """10 for a word that one firm in 1,024 bears, not counting the `bearers` that are being compared."""
         prior = _BITS["prior_firms"]
         others = max(self.counts.get(word, 0) - bearers, 0)
-        return -log2((others + prior * 2 ** -_estimate(word)) / (self.firms + prior))
+        return min(-log2((others + prior * 2 ** -_estimate(word)) / (self.firms + prior)), _BITS["most"])
 
     def is_frequent(self, word: str) -> bool:
         return self.bits(word, 1) < _BITS["frequent"]
@@ -42,7 +42,7 @@ def _estimate(word: str) -> float:
         return _BITS["trade"]
     if word.isdigit():
         return _BITS["number"] + len(word)
-    estimates = [_BITS["most"], _BITS["unknown"] + _BITS["per_letter"] * len(word)]
+    estimates = [_BITS["unknown"] + _BITS["per_letter"] * len(word)]
     if word in PEOPLES_NAMES:
         estimates.append(_BITS["first_name" if word in GIVEN_NAMES else "surname"])
     if frequency := _prose().get(word):

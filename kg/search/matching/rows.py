@@ -51,7 +51,8 @@ class Row(NamedTuple):
 
     @classmethod
     def of(cls, name: str, address: str = "", town: str = "", postcode: str = "") -> "Row":
-        return cls(*((cell,) if cell else () for cell in (name, address, town, postcode)))
+        names, addresses, towns, postcodes = ((cell,) if cell else () for cell in (name, address, town, postcode))
+        return cls(names, addresses, towns, postcodes)
 
 
 class Address(NamedTuple):

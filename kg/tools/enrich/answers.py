@@ -77,7 +77,7 @@ class Answers:
 
     def of(self, identity: Identification) -> Row:
         notes = list(identity.notes)
-        row = {"siren": identity.siren, "status": identity.status, "searched": "no"}
+        row: Row = {"siren": identity.siren, "status": identity.status, "searched": "no"}
         if identity.siren and not identity.status:
             row |= self._of_firm(identity.siren, identity, notes)
         for rank, candidate in enumerate(identity.candidates, 1):
@@ -98,7 +98,10 @@ class Answers:
         row["siret"] = branch["siret"] if branch else head
         if (shown := self.branches.get(row["siret"])) and firm["name"]:
             address = PostalAddress(shown["number"], shown["street"], postcode=shown["postcode"], city=shown["town"])
-            row |= {"registry_sign": " | ".join(shown["shop_names"] or ()) or None, "registry_address": address.text}
+            row |= {
+                "registry_sign": " | ".join(shown["shop_names"] or ()) or None,
+                "registry_address": address.text or None,
+            }
         if obstacle := _obstacle(firm, branch):
             notes.append(obstacle[1])
             return row | {"status": obstacle[0]}

@@ -12,7 +12,7 @@ from tests.support.search import LANGON, firm, siren_of, siret_of, snapshot_of
 def graph(tmp_path_factory):
     phone = {"kind": "phone", "value": "+33536490003"}
     firms = [
-        firm(1, "SUPERZED", towns=[LANGON] * 2),
+        firm(1, "SUPERZED GARONNE", towns=[LANGON] * 2),
         firm(2, "MARTIN", "10.71C", shop="AU BON PAIN"),
         firm(3, "MARTIN", "43.22A", text="Plomberie.", facts=[phone]),
     ]
@@ -54,7 +54,7 @@ def test_a_sign_counts_with_the_name_beside_it(ask):
 
 def test_doubt_comes_with_its_candidates(ask):
     twins, branches, moved = ask(
-        "nom;adresse;ville", "Martin;;Langon", "Superzed;;Langon", "Superzed;2 rue Haute;Langon"
+        "nom;adresse;ville", "Martin;;Langon", "Superzed Garonne;;Langon", "Superzed Garonne;2 rue Haute;Langon"
     )
     assert (twins["status"], twins["siret"], twins["candidate_3"]) == ("ambiguous", None, None)
     assert (twins["candidate_1"], twins["candidate_1_name"]) == (siret_of(2), "AU BON PAIN (MARTIN)")
@@ -70,7 +70,15 @@ def test_a_siren_gets_the_establishment_at_its_address_or_else_its_head_office(a
 
 
 def test_an_audit_measures_the_matches(graph, tmp_path):
-    lines = (f"{siren_of(1)};;", ";Superzed;", ";Martin;8 av Foch", ";Au Bon Pain;", ";Martin;", ";;", ";Zelmar;")
+    lines = (
+        f"{siren_of(1)};;",
+        ";Superzed Garonne;",
+        ";Martin;8 av Foch",
+        ";Au Bon Pain;",
+        ";Martin;",
+        ";;",
+        ";Zelmar;",
+    )
     graph.enrich(write_lines(tmp_path / "in.csv", "siren;nom;adresse", *lines), tmp_path / "out.csv")
     sheet = tmp_path / "review.xlsx"
     sample = graph.sample(sheet, enriched=tmp_path / "out.csv", matches=True)
