@@ -72,7 +72,7 @@ def _draft(old: Snapshot, new: Snapshot, settings: Settings, render: bool) -> No
 
 @cache
 def _shipped_relations() -> list[Statement]:
-    return load_vocabulary(lexicon=False).relations
+    return load_vocabulary().relations
 
 
 def _finish_swaps(workspace: Workspace, drafts: Path) -> None:

@@ -56,6 +56,7 @@ def test_a_workspace_of_format_1_opens_whole_and_builds_on(tmp_path):
         assert values(graph, CARPENTER, "schema:faxNumber") == set()  # forgotten
         assert "43.91B" in values(graph, ROOFER, "ens:activity/skos:notation")
         assert graph.query('ASK { naf:43.91B skos:altLabel "mise hors d\'eau"@fr }')  # a reviewer's phrase
+        assert ROOFER.siren in {hit.siren for hit in graph.search("roofers").hits}
         assert graph.search("Larrivet").hits[0].siren == CARPENTER.siren
         assert graph.diff("roofs").rows.filter(change="departure").is_empty()
         assert graph.explain(CARPENTER.siren)["rejected"]
