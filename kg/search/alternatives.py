@@ -74,10 +74,13 @@ class Alternatives:
                 yield from vocabulary.ancestors(concept.iri)[:1] if concept.iri in part.concepts else [concept.iri]
 
     def _named(self) -> Alternative | None:
-        """Those whose name has the words that were given up, or that a trade with no answer stood beside."""
+        """Those whose name has the words that were given up, or some of those that found nothing together."""
         read = self.read
-        unanswered = read.parts if not len(read.matches) and any(part.is_trade for part in read.parts) else ()
+        unanswered = read.parts if not len(read.matches) and len(read.parts) > 1 else ()
         parts = [part for part in (*read.dropped, *unanswered) if part.is_plain and not part.corrections]
+        if not read.dropped and not any(part.is_trade for part in read.parts):  # no name has them all
+            held = (part for part in parts if self.index.frequency(part.words[0]))
+            parts = sorted(held, key=lambda part: self.index.frequency(part.words[0]))[:1]
         if not (words := [word for part in parts for word in part.words]):
             return None
         found = self._others(select(queries.in_names(words, self.index), read.area, self.index))

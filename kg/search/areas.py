@@ -11,7 +11,7 @@ from kg.search.gazetteer import Gazetteer, Place
 from kg.search.request import GREATEST_LATITUDE, Box
 from ontologies.errors import Message
 
-DEFAULT_RADIUS, WIDER_RADIUS, STREET_RADIUS = 20, 50, 1  # km
+DEFAULT_RADIUS, WIDER_RADIUS, STREET_RADIUS, CENTRE_RADIUS = 20, 50, 1, 1.5  # km
 EARTH_RADIUS = 6371.0088
 KM_PER_DEGREE = radians(EARTH_RADIUS)
 _LEAST_COSINE = 1e-6  # at a pole
@@ -61,6 +61,11 @@ class Area:
             shares *= np.where(inside & (columns.number[rows] == place.number), 1, OTHER_NUMBER)
         return shares, distances
 
+    def is_only_around(self, rows: Array, gazetteer: Gazetteer) -> bool:
+        """Whether a town was asked for with no radius, and none of the rows is in it."""
+        is_town = self.whole_place and self.place.kind in ("commune", "postcode") and not self.note
+        return bool(is_town and len(rows) and not self._communes(gazetteer)[gazetteer.columns.commune[rows]].any())
+
     def _communes(self, gazetteer: Gazetteer) -> Array:
         flags = np.zeros(len(gazetteer.positions), dtype=bool)
         flags[[gazetteer.positions[code] for code in self.place.communes if code in gazetteer.positions]] = True
@@ -86,10 +91,12 @@ class Area:
         return distances
 
 
-def areas(place: Place, radius: float | None, inside: bool = False, first: bool = False) -> Iterator[Area]:
+def areas(
+    place: Place, radius: float | None, inside: bool = False, first: bool = False, centre: bool = False
+) -> Iterator[Area]:
     """The area asked for, then wider ones to try while nothing is found. A radius that was given is never widened.
 
-    `inside` keeps to the place, and `first` ranks it before its surroundings.
+    `inside` keeps to the place, and `first` ranks it before its surroundings. `centre` asks for its centre.
     """
     name = place.name
     if place.is_wide or place.lon is None:
@@ -99,6 +106,10 @@ def areas(place: Place, radius: float | None, inside: bool = False, first: bool 
         yield Area(place, radius, whole_place=False, place_first=bool(place.streets))
     elif place.streets:
         yield Area(place, None if inside or first else STREET_RADIUS)
+    elif centre:
+        yield Area(place, CENTRE_RADIUS, whole_place=False)
+        note = Message("Nothing in the centre of %(place)s: these are farther out.", place=name)
+        yield Area(place, DEFAULT_RADIUS, place_first=True, note=note)
     else:
         yield Area(place, None if inside else DEFAULT_RADIUS, place_first=first)
         for km in (DEFAULT_RADIUS, WIDER_RADIUS) if inside else (WIDER_RADIUS,):

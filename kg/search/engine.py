@@ -153,8 +153,11 @@ def _reading(read: Interpretation, index: SearchIndex, lang: str) -> Reading:
 def _remarks(read: Interpretation, results: Results) -> list[Message]:
     if not results.total and results.filtered_out:
         return [Message("The filters leave none of the results: %(count)s without them.", count=results.filtered_out)]
-    if not results.total and [part.is_narrow for part in read.parts if part.required] == [True]:
-        return [Message("No sign and no website shows this trade, and the registry has no code for it alone.")]
+    required = [part for part in read.parts if part.required]
+    if not results.total and len(required) == 1 and required[0].is_trade:
+        if required[0].is_narrow:
+            return [Message("No sign and no website shows this trade, and the registry has no code for it alone.")]
+        return [Message("No establishment declares this activity here, and no sign or website shows it.")]
     if _is_another_establishment(read.identifier or "", results.hits):
         return [Message("The establishment %(siret)s has closed: this is its firm.", siret=read.identifier)]
     return []

@@ -67,6 +67,11 @@ class Gazetteer:
         """The place that the text names exactly."""
         return self._best(places_named(text, approximate=False))
 
+    def namesakes(self, text: str) -> list[Place]:
+        """The other communes with firms that the text names exactly."""
+        named = (self.place(*one) for one in places_named(text, approximate=False) if one.kind == "commune")
+        return [place for place in named if place.firms and place != self.find(text) and not text.isdigit()]
+
     def _shortened(self, text: str) -> Place | None:
         return self._best(places_named(text))
 

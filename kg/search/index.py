@@ -28,7 +28,7 @@ LONGEST_WORD = 40
 NOWHERE = "-"  # stands for the commune of an address that has none
 COUNTED = "*"  # among the communes of every row that a search with no words finds
 NAME_FIELDS = {"signs": "whole_signs", "names": "whole_names"}  # an establishment's, and its firm's
-WORD_FIELDS = (*NAME_FIELDS, "text")
+WORD_FIELDS = (*NAME_FIELDS, "stated", "text")
 DOCUMENTS = "establishments"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"
@@ -59,6 +59,7 @@ SCHEMA = (
     .add_text_field("names", tokenizer_name="plain", index_option="freq")
     .add_text_field("whole_signs", tokenizer_name="raw", index_option="basic")  # keys and spellings of `NameTerms`
     .add_text_field("whole_names", tokenizer_name="raw", index_option="basic")
+    .add_text_field("heads", tokenizer_name="plain", index_option="basic")  # the starts of both: see `NameTerms`
     .add_text_field("forms", tokenizer_name="raw", index_option="basic")  # legal forms, by name and by code
     .add_text_field("communes", tokenizer_name="raw", index_option="basic")
     # Concepts with all that encloses them. `main` holds the observed ones that a site is surely about.
@@ -66,6 +67,8 @@ SCHEMA = (
     .add_text_field("certified", tokenizer_name="raw", index_option="basic")
     .add_text_field("observed", tokenizer_name="raw", index_option="basic")
     .add_text_field("main", tokenizer_name="raw", index_option="basic")
+    .add_text_field("stated", tokenizer_name="plain")  # the trade in the words of a legal notice
+    .add_text_field("home", tokenizer_name="plain", index_option="basic")  # the first page, with the menus
     .add_text_field("text", tokenizer_name="plain")  # one value per page
     .add_bytes_field("pages", stored=True)  # the same, in a firm's first document only
     .add_bytes_field("card", stored=True)  # JSON: what a result shows

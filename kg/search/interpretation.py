@@ -8,7 +8,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from extractors.matching.firm_names import name_words
 from extractors.text.morphology import SMALL_WORDS
+from extractors.text.wordlists import word_group
 from kg.search.areas import Area, areas
 from kg.search.gazetteer import Place
 from kg.search.identifiers import Identifier, find_identifier
@@ -16,13 +18,14 @@ from kg.search.index import NAME_FIELDS, SearchIndex
 from kg.search.names import NameTerms, join_initials, name_terms
 from kg.search.parsing.costs import COST
 from kg.search.parsing.locations import Location, Locator, Marker
-from kg.search.parsing.parts import QueryPart, cut
+from kg.search.parsing.parts import QueryPart, close_name, cut
 from kg.search.parsing.text import TypedText, search_words, split_text
 from kg.search.ranking import queries
 from kg.search.ranking.selection import Matches, nothing, select
 from kg.search.request import SearchRequest
 from ontologies.errors import InputError, Message
 
+_AMENITIES = word_group("search", "amenities")
 _CHECKED = 20  # of the best matches, for one that is of the trade
 MOST_READINGS = 12  # that are tried on the graph, for the words as typed and again for misspelt places
 
@@ -116,8 +119,8 @@ def _identified(identifier: Identifier, request: SearchRequest, index: SearchInd
 
 
 def _relaxed(read: Interpretation) -> list[Message]:
-    telling = any(not part.legal_forms for part in read.dropped)
-    return [Message("No firm matches every word: these match some of them.")] if telling else []
+    words = ", ".join(_typed([part for part in read.dropped if not part.legal_forms]))
+    return [Message('No result has "%(words)s" as well: these match the other words.', words=words)] if words else []
 
 
 class _Reader:
@@ -158,6 +161,8 @@ class _Reader:
     def _with_notes(self, read: Interpretation) -> Interpretation:
         notes = [*self.typed.notes, *read.notes]
         notes += filter(None, [read.location.note, read.area.note if read.area else None])
+        if read.area and not read.namesake and read.area.is_only_around(read.matches.rows, self.index.gazetteer):
+            notes.append(Message("Nothing in %(place)s itself: these are around it.", place=read.area.place.name))
         if self.radius and not read.area:
             notes.append(Message("A radius without a place has no effect."))
         if read.area and not (len(read.matches) or read.area.place.firms or read.area.place.kind == "point"):
@@ -202,7 +207,12 @@ class _Candidate:
             )
             own = replace(own, cost=own.cost + COST.replaced_place)
         self.place_text = ""
-        return replace(own, place=chosen.place, marker=Marker.IN if chosen.place.streets else Marker.NEAR)
+        return replace(
+            own,
+            place=chosen.place,
+            marker=Marker.IN if chosen.place.streets else Marker.NEAR,
+            is_centre=chosen.is_centre,
+        )
 
     @cached_property
     def least_cost(self) -> float:
@@ -216,7 +226,9 @@ class _Candidate:
         if place is None:
             return [None]
         inside = marker == Marker.IN or (marker == Marker.NONE and not self.required)
-        found: list[Area | None] = list(areas(place, self.radius, inside, first=marker == Marker.NONE))
+        found: list[Area | None] = list(
+            areas(place, self.radius, inside, marker == Marker.NONE, self.location.is_centre)
+        )
         is_sure = marker or place.is_large_town or (self.required and self.index.gazetteer.covers(place))
         return found if is_sure else found[:1]
 
@@ -233,7 +245,7 @@ class _Candidate:
             if worth_it and len(matches := select(query, area, index)):
                 read = self._answered(matches, area)
                 return replace(read, cost=read.cost + COST.widened)
-        return self._shortened()
+        return min(filter(None, [self._shortened(), self._close_name()]), key=lambda read: read.cost)
 
     def _answered(self, matches: Matches, area: Area | None) -> Interpretation:
         in_names = self._in_names(self.parts, area)
@@ -258,6 +270,20 @@ class _Candidate:
             return False
         return bool(len(select(sure, area, self.index)))
 
+    def _close_name(self) -> Interpretation | None:
+        """A slip that no one word shows, since each is in some other name."""
+        if not (self.name and self.plain and len(self.words) > 1 and (key := close_name(self.name.key, self.index))):
+            return None
+        name, area = self.name._replace(key=key), self.areas[0]
+        if not len(matches := select(queries.called(name), area, self.index)):
+            return None
+        [card] = self.index.best(queries.called(name), 1)
+        written = next(one for one in (*(card["signs"] or ()), *card["names"]) if name_terms(one).key == key)
+        part = QueryPart(words := tuple(name_words(written)), words)
+        corrections = {**self.location.corrections, " ".join(self.words): written}
+        read = self._read(matches, [part], area, COST.close_name)
+        return replace(read, name=name, location=replace(self.location, corrections=corrections))
+
     def _shortened(self) -> Interpretation:
         """The part that matters most, and as many others as leave something."""
         order = sorted(self.required, key=self._precedence)
@@ -270,12 +296,25 @@ class _Candidate:
                     kept.append(part)
             parts = [part for part in self.parts if part in kept or not part.required]
             dropped = [part for part in self.required if part not in kept]
+            if self._is_half_a_name(kept, dropped):
+                break
             cost = self._cost(parts, self._in_names(parts, area)) + sum(map(_ignoring, dropped))
             matches = select(queries.ranking(parts, None, self.index), area, self.index)
             read = self._read(matches, parts, area, cost + COST.widened * (area is not self.areas[0]))
             return replace(read, name=None, dropped=dropped, ignored=[*read.ignored, *_typed(dropped)])
         cost = self._cost(order[:1], in_names=False) + sum(map(_ignoring, order[1:])) + COST.nothing_found
         return self._read(nothing(), self.parts, self.areas[0], cost)
+
+    def _is_half_a_name(self, kept: Sequence[QueryPart], dropped: Sequence[QueryPart]) -> bool:
+        """Somebody who types "Jean Zola" wants no other Jean. An everyday word beside a name is another matter."""
+        name = name_terms(" ".join(word for part in kept for word in part.words))
+        if any(part.is_trade for part in kept) or queries.is_borne(name, self.index):
+            return False
+        return any(self._is_named(part) and not self.index.thesaurus.knows(part.words[0]) for part in dropped)
+
+    def _is_named(self, part: QueryPart) -> bool:
+        held = (any(self.index.doc_freq(field, word) for field in NAME_FIELDS) for word in part.typed)
+        return part.is_plain and all(held)
 
     def _leave_something(self, parts: Sequence[QueryPart], area: Area | None) -> bool:
         matches = select(queries.ranking(parts, None, self.index), area, self.index)
@@ -288,9 +327,17 @@ class _Candidate:
         return ((area, head) for area in self.areas for head in heads)
 
     def _precedence(self, part: QueryPart) -> tuple[bool, ...]:
-        named = part.is_plain and all(any(self.index.doc_freq(one, word) for one in NAME_FIELDS) for word in part.words)
-        doubtful = bool(part.corrections) and not part.names_a_business
-        return not part.names_a_business, not part.exact, doubtful, bool(part.corrections), not part.is_trade, not named
+        """A business before a word that may mean one, such as "bien"; then what is surest as typed."""
+        business = part.names_a_business and not _AMENITIES.issuperset(part.words or [""])
+        is_sure = business and (bool(part.variants) or not part.words)
+        return (
+            not is_sure,
+            not business,
+            not part.exact,
+            bool(part.corrections),
+            not part.is_trade,
+            not self._is_named(part),
+        )
 
     def _in_names(self, parts: Sequence[QueryPart], area: Area | None) -> bool:
         """Whether some answer has all the plain words in its sign or name."""

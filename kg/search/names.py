@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from extractors.matching.firm_names import FirmName, typed_words
 from extractors.text.morphology import SMALL_WORDS
+from extractors.text.wordlists import word_group
 
 _ELIDED = ("l", "d")
+_OF, _PARTICLES = word_group("search", "of"), word_group("search", "particles")
 _TO_THE = ["a", "l"]
 
 
@@ -19,6 +21,7 @@ class NameTerms(NamedTuple):
     key: str  # kzconseil
     spelling: str  # =sarllekzconseil, which tells it from "K Z Conseil SAS"
     forms: frozenset[str]  # sarl
+    head: tuple[str, ...]  # the words before any "de", which say what it is: the "Bar de la Mairie" is no town hall
 
 
 @lru_cache(maxsize=20_000)
@@ -29,8 +32,10 @@ def name_terms(name: str) -> NameTerms:
     whole = parts if joined == typed else FirmName.of(" ".join(joined))
     runs = [run for run in _runs(typed) if len(run) > 1]
     initials = [*runs, *(run[1:] for run in runs if run[0] in _ELIDED and len(run) > 2)]
-    words = dict.fromkeys([*parts.words, *whole.words, *("".join(run) for run in initials if run != _TO_THE)])
-    return NameTerms(tuple(words), whole.key, "=" + "".join(typed), whole.forms)
+    glued = [first + second for first, second in pairwise(typed) if first in _PARTICLES]
+    words = dict.fromkeys([*parts.words, *whole.words, *glued, *("".join(run) for run in initials if run != _TO_THE)])
+    head = tuple(takewhile(lambda word: word not in _OF, parts.plain))
+    return NameTerms(tuple(words), whole.key, "=" + "".join(typed), whole.forms, head)
 
 
 def join_initials(words: Sequence[str]) -> list[str]:

@@ -46,7 +46,7 @@ class Reading:
 
 @dataclass
 class Reason:
-    """Why it matched: declared, certified, observed, corrected, related, name, contact or text.
+    """Why it matched: declared, certified, observed, corrected, related, stated, name, contact or text.
 
     `marks` are the start and end, in characters of `quote`, of the words that were looked for.
     """

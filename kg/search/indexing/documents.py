@@ -21,7 +21,7 @@ TEXT_PER_FIRM = 200_000  # characters, once the lines that its pages repeat are 
 TEXT_FOR_BRANCHES, TEXT_PER_BRANCH = 2_000_000, 5_000
 _LEGAL_PAGE = r"(?i)/[^/]*(?:mentions?[-_]?l[eé]gal|confidentialit|privacy|\bcg[uv]\b|conditions-generales)[^/]*/?$"
 _SHOWN_CONTACTS = ("website", "phone", "email")
-_FIRM = ("siren", "name", "names", "firm_active", "staff_band", "pages")
+_FIRM = ("siren", "name", "names", "firm_active", "staff_band", "stated", "pages")
 _ADDRESS = ("address", "postcode", "town", "commune", "country", "lon", "lat", "precision")
 _ACTIVITY = ("activity_code", "activity_scheme", "codes", "facts", "counterparts")
 _CARD = (*_FIRM, "siret", "signs", "head_office", "open", *_ADDRESS, *_ACTIVITY, *_SHOWN_CONTACTS)
@@ -35,7 +35,8 @@ def documents(tables: Tables, vocabulary: Vocabulary, sirens: pl.Series) -> Iter
     )
     texts = dict(pages.select("siren", "text").iter_rows())
     table = rows.results
-    for part in (_names(rows), pages.drop("text"), rows.firms.select("siren", "legal_category")):
+    stated = rows.facts.filter(kind="stated_activity").group_by("siren").agg(stated=pl.col("value").first())
+    for part in (_names(rows), stated, pages.drop("text"), rows.firms.select("siren", "legal_category")):
         table = table.join(part, on="siren", how="left", maintain_order="left")
     for part in (_identifiers(rows), *_contact_parts(rows), *_concept_parts(rows)):
         table = table.join(part, on="key", how="left", maintain_order="left")
@@ -46,6 +47,7 @@ def documents(tables: Tables, vocabulary: Vocabulary, sirens: pl.Series) -> Iter
     table = table.with_columns(
         address=pl.concat_str("number", "street", separator=" ", ignore_nulls=True).replace("", None),
         signs="shop_names",
+        stated=pl.when(described).then("stated"),
         activity_code=pl.when(pl.col("codes").is_not_null() | ~pl.col("listed")).then("activity_code"),
         text_length=pl.when(~described).then(0).when("first").then(TEXT_FOR_BRANCHES).otherwise(share),
     )
@@ -57,10 +59,10 @@ def documents(tables: Tables, vocabulary: Vocabulary, sirens: pl.Series) -> Iter
         "listed",
         "spare",
         "commune",
-        "street",
         "legal_category",
-        "text_length",
         "contacts",
+        "stated",
+        "text_length",
     )
     for row in table.select(card, *used, *NAME_FIELDS, *_TERMS).iter_rows(named=True):
         yield _document(row, texts.get(row["siren"], []))
@@ -83,7 +85,10 @@ def _document(row: dict[str, Any], pages: list[str]) -> Document:
     if not row["spare"]:
         document.add_text("communes", COUNTED)
     _add_names(document, row)
-    left = row["text_length"]
+    if row["stated"]:
+        document.add_text("stated", row["stated"])
+    if left := row["text_length"]:
+        document.add_text("home", "".join(pages[:1])[:left])
     for text in pages:
         if left > 0:
             document.add_text("text", text[:left])
@@ -96,12 +101,15 @@ def _document(row: dict[str, Any], pages: list[str]) -> Document:
 def _add_names(document: Document, row: dict[str, Any]) -> None:
     category = row["legal_category"] or ""
     forms = {category[: length + 1] for length in range(len(category))}
+    terms = {field: [name_terms(name) for name in row[field] or ()] for field in NAME_FIELDS}
     for field, whole_field in NAME_FIELDS.items():
-        names = [name_terms(name) for name in row[field] or ()]
-        document.add_text(field, " ".join(dict.fromkeys(word for name in names for word in name.words)))
+        # A shop with no sign goes by its firm's name. BM25 would also take every sign for long among empty fields.
+        names, shown = terms[field], terms[field] or terms["names"]
+        document.add_text(field, " ".join(dict.fromkeys(word for name in shown for word in name.words)))
         for name in names:
             document.add_text(whole_field, name.key)
             document.add_text(whole_field, name.spelling)
+            document.add_text("heads", " ".join(name.head))
             forms |= name.forms
     for form in forms:
         document.add_text("forms", form)

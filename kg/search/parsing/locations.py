@@ -25,6 +25,7 @@ NEAR_WORDS, _IN_WORDS, _LEAD_INS, _OF, _PLACE_WORDS, _HOUSE_SUFFIXES, _CENTRES =
     word_group("search", key)
     for key in ("near", "in", "lead_ins", "of", "place_words", "house_suffixes", "town_centre")
 )
+_CENTRE_WORDS = frozenset(phrase for phrase in _CENTRES if " " not in phrase) - {"ville"}
 _BESIDE_NUMBERS = word_group("search", "beside_arrondissements")
 _SURE_TYPES = word_group("search", "street_types").union(split_words(data_table("streets")["in_text"]["sure"]))
 _TYPES = _SURE_TYPES.union(STREET_TYPES, (words_of(kind)[0] for kind in KINDS), data_table("streets")["variants"])
@@ -51,6 +52,7 @@ class Location:
     corrections: Mapping[str, str] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()
     note: Message | None = None
+    is_centre: bool = False  # "Metz centre"
 
 
 @dataclass(frozen=True)
@@ -78,7 +80,7 @@ class Locator:
         self.streets = list(self._street_mentions())
 
     def as_typed(self) -> list[Location]:
-        return self._with_streets([Location(), *self._places()])
+        return self._with_streets([Location(), *self._places(), *self._bare_centres()])
 
     def misspelt(self) -> list[Location]:
         """These are slow to find, and only worth it when the words as typed make little sense."""
@@ -89,11 +91,22 @@ class Locator:
             text = " ".join(self.words[start:end])
             if place := self.gazetteer.find(text):
                 yield from self._mentions(place, start, end, self._ambiguity(place, start, end))
+                for other in self.gazetteer.namesakes(text) if place.firms else ():
+                    yield from self._mentions(
+                        other, start, end, self._ambiguity(other, start, end) + COST.namesake_place
+                    )
             elif not text.isdigit() and (place := self.gazetteer.shortened(text)):
                 expected = self.gazetteer.covers(place) or place.is_large_town
                 if expected and (place.population >= WELL_KNOWN or self._preposition(start)[1]):
                     cost = COST.shortened_place + self._ambiguity(place, start, end)
                     yield from self._mentions(place, start, end, cost)
+
+    def _bare_centres(self) -> Iterator[Location]:
+        """As in "au centre-ville", which names no town."""
+        for start, end in self._spans(_LONGEST_ASIDE, of_place_words=False):
+            lead, marker = self._preposition(start)
+            if marker and " ".join(own := self.words[start:end]) in _CENTRES:
+                yield Location(None, frozenset(range(lead, end)), cost=COST.bare_centre, ignored=tuple(own))
 
     def _misspelt_places(self) -> Iterator[Location]:
         for start, end in self._spans(LONGEST_MISSPELT, of_place_words=False):
@@ -102,11 +115,12 @@ class Locator:
             if (known and end - start > 1 and own[0] not in self.gazetteer.words) or self.gazetteer.find(text):
                 continue
             if place := self.gazetteer.misspelt(text):
-                expected = self.is_place or self._preposition(start)[1] == Marker.NEAR
-                doubtful = known and end - start == 1 and not expected
-                if doubtful and not (place.is_large_town and place.firms and len(self.words) > 1):
+                is_word = known and sum(word not in SMALL_WORDS for word in own) == 1
+                is_alone = len(own) == len(self.words) and not self.is_place
+                if (known and not place.firms) or (is_word and (is_alone or not place.is_large_town)):
                     continue
-                cost = COST.misspelt_known_word if doubtful else COST.misspelt_place
+                expected = self.is_place or self._preposition(start)[1] == Marker.NEAR
+                cost = COST.misspelt_known_word if is_word and not expected else COST.misspelt_place
                 for mention in self._mentions(place, start, end, cost):
                     yield replace(mention, corrections={text: place.name})
 
@@ -142,7 +156,9 @@ class Locator:
         if index.meaning((word,)) and not marked and len(self.words) == end - start:
             return inf  # "maçon"
         if word in FILLERS or word in _TYPES or index.thesaurus.knows(word):
-            return COST.town_or_word if large and not place.is_wide else COST.village_or_word
+            if place.is_large_town:
+                return COST.town_or_word
+            return COST.village_or_word if place.firms else inf  # "près du port"
         named = any(index.doc_freq(field, word) for field in NAME_FIELDS) or index.streets.has_word(word)
         return COST.village_or_name if named and not (large or marked or place.firms) else 0
 
@@ -154,14 +170,16 @@ class Locator:
             cost += COST.own_town if large else COST.own_place
         else:
             cost += COST.large_place if large else COST.nearby_place if self.gazetteer.covers(place) else COST.far_place
-        start, end = self._with_asides(place, start, end)
-        lead, marker = self._preposition(start)
-        cost += (0, COST.after_in, COST.after_near)[marker] + COST.inside_the_text * (
-            lead > 0 and end < len(self.words)
-        )
-        yield Location(place, frozenset(range(lead, end)), marker, cost)
-        if marker == Marker.IN and lead and len(self.words[lead - 1]) == len(self.words[lead]) == 1:  # "S N C A Metz"
-            yield Location(place, frozenset(range(start, end)), Marker.NONE, cost + COST.inside_the_text)
+        for first, last in dict.fromkeys([(start, end), self._with_asides(place, start, end)]):
+            lead, marker = self._preposition(first)
+            own = cost + (0, COST.after_in, COST.after_near)[marker]
+            own += COST.inside_the_text * (lead > 0 and last < len(self.words))
+            is_centre = not _CENTRE_WORDS.isdisjoint([*self.words[first:start], *self.words[end:last]])
+            yield Location(place, frozenset(range(lead, last)), marker, own, is_centre=is_centre)
+            if (
+                marker == Marker.IN and lead and len(self.words[lead - 1]) == len(self.words[lead]) == 1
+            ):  # "S N C A Metz"
+                yield Location(place, frozenset(range(first, last)), Marker.NONE, own + COST.inside_the_text)
 
     def _with_asides(self, place: Place, start: int, end: int) -> tuple[int, int]:
         """A town takes the words that say no more: "centre de Metz", "Metz centre-ville", "Metz, Moselle"."""

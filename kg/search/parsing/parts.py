@@ -1,5 +1,7 @@
 """Cuts the words of a search that are not its place into trades and plain words, and corrects the unknown ones."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -16,6 +18,8 @@ from ontologies.codes.registry_labels import legal_categories_named
 from ontologies.relations import Relations
 
 FILLERS = word_group("search", "fillers") | word_group("search", "near")
+_SHOPS = word_group("search", "shops")
+_DOUBLED = re.compile(r"(.)\1")
 MOST_VARIANTS = 6
 VAGUE_COST = 0.5  # of a vague word in a cut, where any other word or phrase costs 1
 _SURE_START = 1  # letters that a misspelt name is taken to have right, unless its first two are swapped
@@ -65,8 +69,12 @@ def cut(typed: Sequence[str], index: SearchIndex, alone: bool, correct: bool = T
     """`alone` says that the search has nothing but these words, so that even the smallest must count."""
     typed = [word for word in typed if word not in SMALL_WORDS] or (typed if alone else [])
     words = tuple(index.remembered(_corrected, word) if correct else word for word in typed)
-    spans = _phrases(words, index)
-    optional = {(start, end) for start, end in spans if end - start == 1 and _is_vague(words[start], index)}
+    phrases = _phrases(words, index)
+    asides = {(at, at + 1) for start, end in phrases for at in _asides(words, start, end, index)}
+    spans = sorted(
+        [*asides, *((start, start + 1 if (start + 1, start + 2) in asides else end) for start, end in phrases)]
+    )
+    optional = asides | {(start, end) for start, end in spans if end - start == 1 and _is_vague(words[start], index)}
     if len(optional) == len(spans):
         optional = {(start, end) for start, end in optional if not alone and _is_filler(words[start])}
     parts = [
@@ -89,6 +97,15 @@ def is_known(word: str, index: SearchIndex) -> bool:
     return index.thesaurus.knows(word) or any(map(index.frequency, (word, *name_terms(word).words)))
 
 
+def close_name(key: str, index: SearchIndex) -> str | None:
+    """The key of the commonest whole name or sign that is one slip from this one: "Mac Donalds"."""
+    borne = Counter[str]()
+    for field in NAME_FIELDS.values() if len(key) > _SHORT_WORD else ():
+        borne.update(dict(index.searcher.terms_with_prefix(field, key[:_SURE_START])))
+    close = process.extract(key, list(borne), scorer=OSA.distance, score_cutoff=1)
+    return max((other for other, _, _ in close), key=borne.__getitem__, default=None)
+
+
 def _phrases(words: tuple[str, ...], index: SearchIndex) -> list[tuple[int, int]]:
     """The cut into the fewest phrases: "réparer | fuite de toiture" rather than "réparer une fuite | toiture"."""
     best: list[tuple[float, list[tuple[int, int]]]] = [(0, [])]
@@ -99,9 +116,17 @@ def _phrases(words: tuple[str, ...], index: SearchIndex) -> list[tuple[int, int]
     return best[-1][1]
 
 
+def _asides(words: tuple[str, ...], start: int, end: int, index: SearchIndex) -> range:
+    """The words of a phrase that narrow nothing: the graph cannot tell a "pharmacie de garde" from another."""
+    first, whole = index.meaning(words[start : start + 1]), index.meaning(words[start:end])
+    is_idle = first and whole and first.concepts and set(first.concepts) == set(whole.concepts)
+    is_idle = is_idle and not any(index.thesaurus.meanings.is_trade([word]) for word in words[start + 1 : end])
+    return range(start + 1, end if is_idle else start)
+
+
 def _is_vague(word: str, index: SearchIndex) -> bool:
     """It raises a result that has it, but rules out none: "artisan", "réparer"."""
-    return _is_filler(word) or (stem(word) in WORKS and not index.meaning((word,)))
+    return _is_filler(word) or word in _SHOPS or (stem(word) in WORKS and not index.meaning((word,)))
 
 
 def _is_filler(word: str) -> bool:
@@ -145,8 +170,18 @@ def _relations(index: SearchIndex) -> Relations:
 
 def _corrected(index: SearchIndex, word: str) -> str:
     """The closest word; among equals a trade, then the commonest. One that the graph holds stays as it is."""
-    if not (slips := slips_allowed(word)) or is_known(word, index):
+    if not (slips := slips_allowed(word)) or any(index.doc_freq(field, word) for field in WORD_FIELDS):
         return word
+    if is_known(word, index):  # stems ignore doubled letters, so "coifeur" is known
+        nearest = index.thesaurus.nearest(word)[:1]
+        return next(
+            (
+                other
+                for other in nearest
+                if _DOUBLED.sub(r"\1", other) == _DOUBLED.sub(r"\1", word) and stem(other) == stem(word)
+            ),
+            word,
+        )
     close = {other: float(OSA.distance(word, other)) for other in index.thesaurus.nearest(word)}
     # A short word is one slip from many others, so a site's text is no guide to it.
     for field in WORD_FIELDS if len(word) > _SHORT_WORD else NAME_FIELDS:

@@ -125,6 +125,8 @@ class HitWriter:
                 pages = pages or self._pages(card, document)
                 if passage := highlighter.quote(pages):
                     own.insert(0, self._reason("text", " ".join(part.words), passage[1], card["pages"][passage[0]]))
+            if card["stated"] and highlighter.marks(card["stated"]):
+                own.append(self._reason("stated", " ".join(part.words), card["stated"], None))
             found |= {(reason.basis, reason.quote or reason.label): reason for reason in own}
         for name in (*(card["signs"] or ()), *(card["names"] or ())):
             if marks := self.highlighter.marks(name):

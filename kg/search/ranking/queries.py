@@ -5,6 +5,7 @@ from math import log
 
 from tantivy import Occur, Query
 
+from extractors.text.morphology import stem
 from extractors.text.wordlists import word_group
 from kg.search.columns import Array
 from kg.search.index import NAME_FIELDS, SCHEMA, SearchIndex
@@ -14,17 +15,19 @@ from ontologies.codes.registry_labels import legal_categories_named
 from ontologies.codes.schemes import concept_iri
 
 # What each kind of evidence adds to a score. Those of words are ceilings, which BM25 approaches.
-CONCEPT_WEIGHTS = {"declared": 2.0, "certified": 2.0, "observed": 2.0, "main": 1.0}
+CONCEPT_WEIGHTS = {"declared": 3.0, "certified": 2.0, "observed": 1.5, "main": 0.8}
 RELATED_WEIGHTS = {"declared": 0.7, "observed": 0.5}  # only for what matches otherwise
-TEXT, NAME, LEGAL_FORM = 2.0, 3.0, 1.0
+NAME, LEGAL_FORM = 3.0, 1.0
+TEXT_WEIGHTS = {"text": 2.0, "stated": 2.5}
 TRADE_IN_NAME = 1.5  # below a declared code: the "SCI des Boulangers" bakes nothing
 WHOLE_NAME, SAME_SPELLING = 5.0, 1.0
-FIELD_SHARES = {"signs": 1.0, "names": 0.9}  # people know a shop by its sign
+FIELD_SHARES = {"signs": 1.0, "names": 0.8}  # people know a shop by its sign
 ADJACENT = 2.0  # all the words, close together on a page
 SAME_ROOT, FILLER = 0.5, 0.2  # of a word's weight
 SLOP = 3  # words between those of a phrase
 BM25_CEILING = 2.2  # k1 + 1
 _IDF_SMOOTHING = 0.5  # as in tantivy's BM25
+_UNSCORED = dict.fromkeys(RELATED_WEIGHTS, 0.0)
 _HOLDERS = [concept_iri("naf", code) for code in sorted(word_group("search", "holders"))]
 
 
@@ -84,7 +87,7 @@ def ranking(parts: Sequence[QueryPart], name: NameTerms | None, index: SearchInd
     bonuses = [index.remembered(_part, part) for part in parts if not part.required]
     words = [word for part in required for word in part.words]
     if len(required) > 1 and len(words) > 1:
-        bonuses.append(_phrase(words, SLOP, ADJACENT, index))
+        bonuses.append(_phrase("text", words, SLOP, ADJACENT, index))
     query = each((index.remembered(_part, part, len(required) == 1) for part in required), bonuses)
     if name is None or not is_borne(name, index):
         return query
@@ -112,20 +115,42 @@ def _part(index: SearchIndex, part: QueryPart, alone: bool = False) -> Query:
     if part.legal_forms:
         return one_of("forms", [*part.words, *part.legal_forms], LEGAL_FORM)
     ways = [about(part.concepts)] if part.concepts else []
-    ways += [about(part.doers, dict.fromkeys(RELATED_WEIGHTS, 0))] if part.doers else []
-    bonuses = [about(part.related, RELATED_WEIGHTS)] if part.related else []
+    ways += [about(part.doers, _UNSCORED)] if part.doers else []
     if part.words:
-        share = FILLER if not part.required and part.words[0] in FILLERS else 1
-        wordings = {part.words: share} | dict.fromkeys(part.variants, SAME_ROOT)
-        weight = TRADE_IN_NAME if part.is_trade else NAME
-        named = Query.disjunction_max_query([_name_words(one, weight * own, index) for one, own in wordings.items()])
-        if alone and part.names_a_business:
-            named = Query.boolean_query([(Occur.Must, named), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
-        texts = [_text(words, TEXT * own, part.exact, index) for words, own in wordings.items()]
-        ways += [named, Query.disjunction_max_query(texts)]
+        worded = _worded(part, index)
+        ways.append(each([worded, _credible(part, index)]) if alone and part.variants else worded)
     if alone and part.is_plain and len(part.words) == 1 and part.words[0].isalpha():  # "associations"
         ways.append(one_of("forms", legal_categories_named(part.words[0]), LEGAL_FORM))
-    return each([either(ways)], bonuses) if bonuses else either(ways)
+    return each([either(ways)], [about(part.related, RELATED_WEIGHTS)]) if part.related else either(ways)
+
+
+def _worded(part: QueryPart, index: SearchIndex) -> Query:
+    """Those that have the words, or another wording of the trade, in a name or a text."""
+    share = FILLER if not part.required and part.words[0] in FILLERS else 1
+    wordings = ({part.words: share} | dict.fromkeys(part.variants, SAME_ROOT)).items()
+    in_name = TRADE_IN_NAME if part.is_trade else NAME
+    places = [[_name_words(words, in_name * own, index) for words, own in wordings]]
+    for field, weight in TEXT_WEIGHTS.items():
+        places.append([_text(field, words, weight * own, part.exact, index) for words, own in wordings])
+    return either(map(Query.disjunction_max_query, places))
+
+
+def _credible(part: QueryPart, index: SearchIndex) -> Query:
+    """Those for which a trade's word shows the trade. It may be a surname, a landmark, or a client's trade.
+
+    Any wording will do where the code allows the trade, or in a legal notice. Elsewhere it takes the very word that was
+    typed or one of its root, at the head of a name or on a home page.
+    """
+    root = [stem(word, "fr", "prefix") for word in part.words]
+    wordings = [part.words, *(one for one in part.variants if [stem(word, "fr", "prefix") for word in one] == root)]
+    heading, on_home_page = (
+        either(each(one_of(field, index.forms(word)) for word in words) for words in wordings)
+        for field in ("heads", "home")
+    )
+    trading = Query.boolean_query([(Occur.Must, heading), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
+    stated = (_text("stated", words, 1, False, index) for words in (part.words, *part.variants))
+    allowed = about((*part.concepts, *part.broader, *part.doers))
+    return Query.const_score_query(either([allowed, *stated, trading, on_home_page]), 0)
 
 
 def _of_trade(index: SearchIndex, part: QueryPart) -> Query:
@@ -145,10 +170,10 @@ def _name_word(typed: str, weight: float, index: SearchIndex, fields: Sequence[s
     return _best_of(terms, index)
 
 
-def _text(words: Sequence[str], weight: float, exact: bool, index: SearchIndex) -> Query:
+def _text(field: str, words: Sequence[str], weight: float, exact: bool, index: SearchIndex) -> Query:
     if len(words) > 1:
-        return _phrase(words, 0 if exact else SLOP, weight, index)
-    return _best_of([("text", form, weight) for form in index.forms(words[0])], index)
+        return _phrase(field, words, 0 if exact else SLOP, weight, index)
+    return _best_of([(field, form, weight) for form in index.forms(words[0])], index)
 
 
 def _best_of(terms: Iterable[tuple[str, str, float]], index: SearchIndex) -> Query:
@@ -162,14 +187,14 @@ def _best_of(terms: Iterable[tuple[str, str, float]], index: SearchIndex) -> Que
     )
 
 
-def _phrase(words: Sequence[str], slop: int, weight: float, index: SearchIndex) -> Query:
+def _phrase(field: str, words: Sequence[str], slop: int, weight: float, index: SearchIndex) -> Query:
     """As typed; unless it must be exact, also with each word in the form that sites use most."""
-    usual = [max(index.forms(word), key=lambda form: index.doc_freq("text", form)) for word in words]
+    usual = [max(index.forms(word), key=lambda form: index.doc_freq(field, form)) for word in words]
     spellings = []
     for forms in dict.fromkeys([tuple(words), tuple(usual if slop else words)]):
-        if all(index.doc_freq("text", form) for form in forms):
-            ceiling = sum(_ceiling("text", form, index) for form in forms)
-            spellings.append(Query.boost_query(Query.phrase_query(SCHEMA, "text", list(forms), slop), weight / ceiling))
+        if all(index.doc_freq(field, form) for form in forms):
+            ceiling = sum(_ceiling(field, form, index) for form in forms)
+            spellings.append(Query.boost_query(Query.phrase_query(SCHEMA, field, list(forms), slop), weight / ceiling))
     return Query.disjunction_max_query(spellings)
 
 

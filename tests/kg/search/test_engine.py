@@ -68,8 +68,8 @@ def test_a_broad_concept_finds_what_is_under_it(find):
     assert numbers(find("NAF 43.22")) == numbers(find("4322a")) == [7]
 
 
-def test_evidence_from_both_site_and_registry_ranks_first_and_closed_firms_last(find):
-    assert numbers(find("couvreur à Langon")) == [5, 3, 2, 11]
+def test_site_and_registry_together_rank_first_then_the_declared_trade_a_sideline_and_the_closed(find):
+    assert numbers(find("couvreur à Langon")) == [5, 2, 3, 11]
 
 
 def test_a_firm_is_near_when_any_establishment_is(find):
@@ -152,7 +152,10 @@ def test_a_firm_named_after_a_town_outside_the_graph_is_a_name(tmp_path):
 
 def test_a_search_that_no_firm_meets_whole_is_relaxed_with_a_note(find):
     results = find("boulanger xylophone")
-    assert (numbers(results), results.reading.notes) == ([6], ["No firm matches every word: these match some of them."])
+    assert (numbers(results), results.reading.notes) == (
+        [6],
+        ['No result has "xylophone" as well: these match the other words.'],
+    )
 
 
 def test_a_ligature_is_marked_whole_and_is_not_its_first_letter():

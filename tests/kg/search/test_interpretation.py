@@ -63,6 +63,10 @@ FIRMS = [
     shop(18, "BRUSHING", HAIR, {"commune": MONTIGNY, "street": "RUE PASTEUR", "lon": 6.15, "lat": 49.1}),
     shop(19, "TABLE BOURBONNAISE", FOOD, {"commune": MOULINS, "lon": 3.33, "lat": 46.57}),
     shop(20, "METS ET VINS", "47.25Z", "RUE DU FOUR"),
+    shop(21, "ZEDREST", "56.10C", "CENTRE SAINT ZED", shop="MC ZONALD'S"),
+    shop(22, "MAC FARLANE", "47.71Z", "SAINT ZED", facts=[contact("stated_activity", "Vente de kilts et cordonnerie")]),
+    shop(23, "BAR DE L'HOTEL DE VILLE", "56.30Z", "RUE DU FOUR"),
+    shop(24, "BARBIER", "53.20Z", "RUE DU FOUR"),
 ]
 
 
@@ -121,6 +125,7 @@ def test_the_siret_of_a_closed_branch_leads_to_its_firm_and_says_so(find):
         ("restaurant pl. St-Louis", [6]),
         ("restaurant en fournirue", [7]),
         ("toussaint", [9]),
+        ("restaurant metz centre saint zed", [21]),
         ("plombier près des jardins", [9]),
     ],
 )
@@ -177,6 +182,7 @@ def test_a_legal_form_is_found_in_names_and_in_the_registry(find):
         ("cheap plumber in Metz", 9, ["cheap"]),
         ("boulangerie metz centre-ville", 5, []),
         ("boulangerie Metz, Moselle, France", 5, []),
+        ("parking gratuit boulangerie metz", 5, ["gratuit", "parking"]),
         ("bakery metz avec parking", 5, ["parking"]),
     ],
 )
@@ -191,6 +197,7 @@ def test_extra_words_lose_neither_the_trade_nor_the_town_and_are_listed(find, te
         ("boulangerie mets", {"mets": "Metz (57)"}),
         ("boulengerie à mezt", {"boulengerie": "boulangerie", "mezt": "Metz (57)"}),
         ("boulangerie rue de pariss", {"rue de pariss": "RUE DE PARIS"}),
+        ("boulangerrie", {"boulangerrie": "boulangerie"}),
         ("mie dorea", {"dorea": "doree"}),
     ],
 )
@@ -206,7 +213,40 @@ def test_the_start_of_a_name_is_completed(find):
 
 def test_an_everyday_word_is_not_taken_for_a_slip(find):
     results = find("pharmacie de garde")
-    assert (sorted(numbers(results)), results.reading.corrections) == ([14, 15], {})
+    assert (sorted(numbers(results)), results.reading.corrections, results.reading.ignored) == ([14, 15], {}, ["garde"])
+    assert find("restaurant près de la gare").reading.corrections == {}
+    assert find("pharmacie au centre-ville").reading.ignored == ["centre", "ville"]
+
+
+@pytest.mark.parametrize("text", ["mczo", "mczonalds", "mac zonalds metz"])
+def test_a_name_is_found_however_it_is_spaced(find, text):
+    assert numbers(find(text)) == [21]
+
+
+def test_half_a_name_is_no_result(find):
+    results = find("farlane rebelle")
+    assert (results.total, [one.kind for one in results.alternatives]) == (0, ["name"])
+
+
+@pytest.mark.parametrize(("text", "stranger"), [("hôtel", 23), ("barber", 24), ("mairie", 23)])
+def test_a_trades_word_in_a_name_may_be_a_landmark_or_a_surname(find, text, stranger):
+    assert stranger not in numbers(find(text))
+
+
+def test_a_legal_notice_shows_the_trade_of_a_firm_with_no_site(find):
+    for text in ("kilt", "cordonnier"):
+        [hit] = find(text).hits
+        assert (hit.siren, hit.why[0].basis, bool(hit.why[0].marks)) == (siren_of(22), "stated", True)
+
+
+def test_results_that_are_all_outside_the_town_say_so(find):
+    assert "itself" in find("pharmacie montigny les metz").reading.notes[0]
+    assert find("pharmacie metz").reading.notes == []
+
+
+def test_of_two_towns_of_one_name_the_one_that_has_an_answer_is_taken(tmp_path):
+    firms = [firm(1, "A", towns=["97129"]), firm(2, "B", towns=["97129"]), firm(3, "C", HAIR, ["97419"])]
+    assert numbers(search(snapshot_of(tmp_path, firms), SearchRequest("coiffeur sainte-rose"))) == [3]
 
 
 @pytest.mark.parametrize(
@@ -300,7 +340,7 @@ def test_filters_that_leave_nothing_say_so(find):
 @pytest.mark.parametrize(
     ("filters", "expected"),
     [
-        ({}, 21),
+        ({}, 25),
         ({"declared": [concept_iri("naf", "93")]}, 1),
         ({"declared": [HAIR], "town": [METZ]}, 4),
         ({"observed": [HAIR]}, 0),
