@@ -15,6 +15,7 @@ from kg.graph.tables import ESTABLISHMENTS, FIRMS, facts_table
 from kg.web.display import identifier, web_link
 from ontologies.vocabulary import Vocabulary
 
+CONTACTS = ("phone", "email", "hours")
 FIRM_WIDE = ("website",)  # the kinds of fact that every branch shares with its firm
 
 
@@ -78,12 +79,12 @@ class FirmView:
     def firm_card(self) -> Card:
         """Under the sign that all its establishments bear, if we know that it has no others."""
         trading = [branch for branch in self.establishments if branch["active"]] or self.establishments
-        place = trading[0] if trading and (trading[0]["head_office"] or len(trading) == 1) else None
+        place = self._seat(trading)
         signs = set(map(_sign, trading))
         sign = signs.pop() if place and len(signs) == 1 and self._stands_for_firm(place) else None
         sirets = (None, place and place["siret"])
         facts = (fact for fact in self.facts if fact.siret in sirets or fact.kind in CONCEPT_KINDS)
-        return Card(sign or self.name, self._firm_activity(trading), place, _nearest_first(facts))
+        return Card(sign or self.name, self._firm_activity(trading), place, _own_first(facts))
 
     def branch_card(self, branch: Row, vocabulary: Vocabulary) -> Card:
         """A contact that is given for no establishment is the head office's, never a branch's."""
@@ -97,11 +98,18 @@ class FirmView:
             return fact.kind in FIRM_WIDE or (fact.kind != "address" and self._stands_for_firm(branch))
 
         facts = (fact for rank, fact in enumerate(self.facts) if holds(rank, fact))
-        return Card(self.name_of(branch), self.activities.get(branch["siret"]), branch, _nearest_first(facts))
+        return Card(self.name_of(branch), self.activities.get(branch["siret"]), branch, _own_first(facts))
 
     @cached_property
     def _frames(self) -> tuple[pl.DataFrame, pl.DataFrame]:
         return pl.DataFrame(self.establishments, ESTABLISHMENTS), pl.DataFrame([self.firm], FIRMS)
+
+    def _seat(self, trading: list[Row]) -> Row | None:
+        """The head office, or else a lone branch, unless the firm's own contacts would pass for that branch's."""
+        if not trading or self._stands_for_firm(trading[0]):
+            return next(iter(trading), None)
+        has_own_contacts = any(fact.kind in CONTACTS and not fact.siret for fact in self.facts)
+        return trading[0] if len(trading) == 1 and not has_own_contacts else None
 
     def _firm_activity(self, trading: list[Row]) -> str | None:
         """With no head office, a firm's code may be just its branches' commonest: a town is not a school."""
@@ -134,6 +142,6 @@ def _sign(branch: Row) -> str | None:
     return next(iter(branch["shop_names"]), None)
 
 
-def _nearest_first(facts: Iterable[Fact]) -> Facts:
+def _own_first(facts: Iterable[Fact]) -> Facts:
     """What someone checked comes first, then what is printed with the place's own address."""
     return Facts.of(sorted(facts, key=lambda fact: (fact.basis != "corrected", not fact.siret)))

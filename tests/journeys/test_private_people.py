@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 from kg import Enseigne
+from kg.graph.snapshots import current_snapshot
 from kg.graph.tables import as_written
 from ontologies.text import fold
 from tests.support.build import write_csv, write_site
@@ -112,6 +113,8 @@ def test_a_public_server_shows_no_one_and_no_path(graph):
     firms = [
         f"/doc/company/{siren}{kind}" for siren in (ROOFER, BAKER, "000950048") for kind in ("", ".ttl", ".jsonld")
     ]
+    sirets = current_snapshot(graph.workspace).tables.read("establishments")["siret"]
+    firms += [*(f"/doc/establishment/{siret}" for siret in sirets), "/search/points"]
     everything = quote("SELECT ?o { ?s ?p ?o FILTER(!STRSTARTS(STR(?s), 'http://id.insee')) ?s ens:about [] }")
     others = ["/", "/overview", "/.well-known/void", "/sitemap-1.xml", "/search/suggestions?q=toits"]
     others += [f"/sparql?query={everything}", f"/reconcile/preview?id={BAKER}", "/dumps/graph.nt.gz"]

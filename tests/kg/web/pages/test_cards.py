@@ -39,10 +39,11 @@ def test_a_firm_with_several_signs_keeps_its_name_and_its_head_offices_contacts(
     assert len(tree.css("#establishments li")) == 5
 
 
-def test_a_firm_is_not_named_after_the_one_branch_that_the_graph_holds(shops_app):
+def test_a_firm_takes_neither_the_sign_nor_the_address_of_the_one_branch_that_the_graph_holds(shops_app):
     tree = read(shops_app, firm_page(3))
     assert texts(tree, "h1") == ["RÉSEAU LOINTAIN"]
-    assert texts(tree, "#card .place-line .badge") == ["Branch"]
+    assert (texts(tree, "#card .phone"), tree.css("#card .place-line")) == (["05 36 49 02 00"], [])
+    assert "1 RUE DES PINS" in texts(tree, f"#registry dd:has(a[href='{establishment_page(3)}'])")[0]
 
 
 def test_an_establishments_iri_leads_a_browser_to_its_page(shops_site):
