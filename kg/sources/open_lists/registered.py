@@ -14,6 +14,7 @@ REGISTERED = [
     "kg.sources.open_lists.wikidata:Wikidata",
     "kg.sources.open_lists.osm:OpenStreetMap",
     "kg.sources.open_lists.rge_history:RgeHistory",
+    "kg.sources.open_lists.overture:Overture",
 ]
 SOURCES: dict[str, Source] = {source.key: source for source in (resolve_name(name)() for name in REGISTERED)}
 OTHER_LEAD_SOURCES = (MAILBOX, "discovery", "guess", "afnic", "search")

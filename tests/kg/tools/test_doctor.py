@@ -16,6 +16,7 @@ from tests.kg.vocabularies.official.test_importing import publishers  # noqa: F4
 from tests.support.afnic import Afnic
 from tests.support.geocoder import Address, serve_bytes
 from tests.support.lead_services import KEY, LeadServices
+from tests.support.overture import Overture
 from tests.support.registry import Firm, registry_services, service_settings, siren, stock
 
 SQUARE = Address(street="Place Pey Berland", postcode="33000", commune="33063", town="Bordeaux")
@@ -30,7 +31,7 @@ class World:
         self.urls = service_settings(loopback(self.registry)) | self.leads.settings | DBpedia(loopback, folder).settings
         self.leads.bio.append({})
         self.leads.administration.append({"code_insee_commune": "33343", "pivot": [{"type_service_local": "mairie"}]})
-        self.urls |= Afnic(loopback, folder).settings
+        self.urls |= Afnic(loopback, folder).settings | Overture(loopback).settings
         self.urls |= vocabularies.model_dump(include=vocabularies.model_fields_set)
 
     def findings(self, **settings):
@@ -50,7 +51,7 @@ def not_ok(findings):
 def test_sound_services_all_pass(world):
     optional = {"search_provider": "brave", "search_key": KEY, "discovery_linker": "spotlight"}
     findings = world.findings(contact="a@b.example", store_url=world.urls["insee_sparql_url"], **optional)
-    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 23
+    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 24
 
 
 @pytest.mark.parametrize("reply", [Response("<html>Sign in to the network</html>"), Response("{}"), Response("", 503)])
