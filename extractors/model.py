@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Literal, NamedTuple
 
-Basis = Literal["observed", "certified", "listed", "corrected"]  # "listed": taken from a list, on trust
+# "stated": in a legal notice; "listed": taken from a list, on trust.
+Basis = Literal["observed", "certified", "stated", "listed", "corrected"]
 ValueType = Literal["text", "phone", "email", "link", "concept", "address"]
 Role = Literal["own", "other"]
 SiteKind = Literal["company", "directory", "council", "association", "media", "other"]

@@ -7,7 +7,7 @@ from functools import cache
 
 from extractors.fields.registry import KINDS
 from extractors.iris import firm_namespace, minted, namespace
-from extractors.model import CONCEPT_KINDS, Address, Fact, FirmAddress, SiteReading, own_facts
+from extractors.model import Address, Fact, FirmAddress, SiteReading, own_facts
 from ontologies.loading.layers import core_statements
 from ontologies.namespaces import expand
 from ontologies.rdf.statements import iri, literal
@@ -117,7 +117,7 @@ def _stated(fact: Fact, node: str, base: str) -> list[str]:
     evidence, value = fact.evidence, _value_term(fact, base)
     owner = iri(firm_namespace(base) + fact.owner if fact.owner.isdigit() else fact.owner)
     establishment = fact.siret and iri(namespace(base, "establishment") + fact.siret)
-    certified = fact.basis == "certified" and fact.kind in CONCEPT_KINDS
+    certified = fact.basis == "certified" and fact.kind == "activity"
     predicate = _named(CERTIFIED_ACTIVITY if certified else KINDS[fact.kind].predicate)
     lines = [f"{owner} {predicate} {value} ."]
     if establishment and fact.kind != "address":  # it has that address from the registry

@@ -18,6 +18,8 @@ _REGISTERED = (
 
 _ALL: list[FactKind] = [
     FactKind("activity", "ens:activity", "Activity", "Activité", value_type="concept"),
+    FactKind("stated_activity", "ens:statedActivity", "Stated activity", "Activité énoncée"),
+    FactKind("event", "ens:event", "Event", "Événement"),
     FactKind("qualification", "ens:qualification", "Qualification", "Qualification"),
     FactKind("topic", "ens:topic", "Topic", "Thème", value_type="concept"),
     FactKind("product", "ens:product", "Product", "Produit", value_type="concept"),

@@ -22,7 +22,9 @@ KEY = "invented-key-1234"
 RGE_COLUMNS = """siret nom_entreprise code_postal telephone email site_internet domaine nom_qualification organisme
 url_qualification lien_date_debut lien_date_fin""".split()
 DIRECTORY_FIELDS = ["nom", "siren", "siret", "code_insee_commune", "pivot", "site_internet", "adresse_courriel"]
-PATHS = {name: f"/{name}" for name in ("rge", "rge_history", "bio", "administration", "wikidata", "overpass")}
+NOTICE_FIELDS = """id dateparution typeavis familleavis registre commercant listepersonnes listeetablissements jugement acte
+listeprecedentproprietaire parutionavisprecedent url_complete""".split()
+PATHS = {name: f"/{name}" for name in ("rge", "rge_history", "bio", "administration", "bodacc", "wikidata", "overpass")}
 PATHS |= {"searxng": "/searxng", "brave": "/brave", "serper": "/serper"}
 QUERIES = ("q", "query", "qs", "where", "departements", "siret")
 
@@ -34,12 +36,27 @@ def asked_about(sirens=(), establishments=()):
     return PublicFirms(frozenset([*sirens, *(row["siren"] for row in rows)]), firms, pl.LazyFrame(rows, ESTABLISHMENTS))
 
 
+def as_list(value):
+    return value if isinstance(value, list) else [value]
+
+
+def party(siren, **others):
+    spaced = " ".join(re.findall(r"\d{3}", siren))
+    return {"typePersonne": "pm", "numeroImmatriculation": {"numeroIdentification": spaced}} | others
+
+
+def notice(number, day, family, parties, **others):
+    usual = {"id": f"A20260001{number}", "dateparution": day, "typeavis": "annonce", "familleavis": family}
+    return usual | {"listepersonnes": {"personne": parties}} | others
+
+
 class LeadServices:
     def __init__(self, loopback):
         self.rge = []  # rows, by RGE_COLUMNS
         self.rge_history = []  # the same
         self.bio = []  # operators, each with a "department"
         self.administration = []  # records, by DIRECTORY_FIELDS
+        self.bodacc = []  # made by `notice`
         self.wikidata = []  # (SIREN, item, site or None)
         self.osm = []  # tags; "lon" and "lat" place the object, by default in Pujols-sur-Ciron
         self.results = {}  # query, in any case -> URLs
@@ -105,14 +122,28 @@ class LeadServices:
         return jsonify(nbTotal=str(len(found)) if found else 0, items=found[start : start + size])
 
     def _administration(self):
-        """An export: a bare list, whose own lists are JSON within strings."""
-        communes = json.loads("[{}]".format(re.fullmatch(r"code_insee_commune in \((.+)\)", request.args["where"])[1]))
-        if not set(fields := request.args["select"].split(",")) <= set(DIRECTORY_FIELDS):
+        return self._export(self.administration, DIRECTORY_FIELDS)
+
+    def _bodacc(self):
+        """`registre` holds every number of a notice, the seller's too."""
+        numbered = [
+            each | {"registre": [found.replace(" ", "") for found in re.findall(r"\d{3} \d{3} \d{3}", str(each))]}
+            for each in self.bodacc
+        ]
+        return self._export(numbered, NOTICE_FIELDS)
+
+    def _export(self, records, known):
+        """Opendatasoft's: a bare list, whose nested values are JSON within strings."""
+        for condition in request.args["where"].split(" and "):
+            if not re.fullmatch(r"dateparution >= date'[\d-]{10}'", condition):
+                field, values = re.fullmatch(r"(\w+) in \((.+)\)", condition).groups()
+                wanted = set(json.loads(f"[{values}]"))
+                records = [each for each in records if wanted & {*as_list(each[field])}]
+        if not set(fields := request.args["select"].split(",")) <= set(known):
             return jsonify(error_code="ODSQLError"), 400
         return [
-            {name: json.dumps(value) if isinstance(value := record.get(name), list) else value for name in fields}
-            for record in self.administration
-            if record["code_insee_commune"] in communes
+            {name: json.dumps(value) if isinstance(value := each.get(name), list | dict) else value for name in fields}
+            for each in records
         ]
 
     def _wikidata(self):

@@ -182,7 +182,8 @@ class Forgotten:
         links = filter(None, map(row.get, _LINK_COLUMNS))
         if self._is_hidden(row.get("kind", ""), row.get("value", "")) or any(map(self.covers, links)):
             return None
-        return row | {key: self.clean(row[key], row.get("page") or "") for key in _TEXT_COLUMNS if row.get(key)}
+        texts = (*_TEXT_COLUMNS, "value") if row.get("basis") == "stated" else _TEXT_COLUMNS  # a notice's own words
+        return row | {key: self.clean(row[key], row.get("page") or "") for key in texts if row.get(key)}
 
     def _cleaned_site(self, row: Row) -> Row:
         if any(row.get(key) and self.covers(row[key]) for key in ("url", "site", "withheld")):

@@ -1,20 +1,17 @@
 """The state's directory of administrations (DILA): the sites of town halls and other public bodies."""
 
-import json
 from collections.abc import Iterator
-from typing import Any
 
 import httpx
 import polars as pl
 
-from kg.core.http import require, service_client
+from kg.core.http import service_client
 from kg.core.settings import Settings
 from kg.sources.open_lists.mailboxes import mailbox_rows
+from kg.sources.open_lists.opendatasoft import Record, among, entries, export
 from kg.sources.open_lists.source import Credit, ListRow, PublicFirms, Source, in_batches
 from ontologies.errors import ServiceError
 from ontologies.places import city_of
-
-Record = dict[str, Any]
 
 FIELDS = ["siren", "siret", "code_insee_commune", "pivot", "site_internet", "adresse_courriel"]
 BATCH = 200  # communes in a query
@@ -65,27 +62,13 @@ class Administration(Source):
         return "It gives a commune's town hall."
 
     def _of(self, client: httpx.Client, communes: list[str], settings: Settings) -> list[Record]:
-        query = {"select": ",".join(FIELDS), "where": f"code_insee_commune in ({','.join(map(json.dumps, communes))})"}
-        records = client.get(httpx.URL(self.address(settings)).copy_merge_params(query)).raise_for_status().json()
-        if not isinstance(records, list):
-            raise ServiceError(f"{self.service} sent something other than a list of records.")
-        for record in records[:1]:
-            require(FIELDS, record, "A record")
-        return records
-
-
-def _entries(value: str | list[Record] | None) -> list[Record]:
-    """A list comes as JSON within a string, or as itself."""
-    entries: list[Record] = json.loads(value) if isinstance(value, str) and value else value or []
-    return entries
+        return export(client, self.address(settings), self.service, FIELDS, among("code_insee_commune", communes))
 
 
 def _is_town_hall(record: Record) -> bool:
-    return any(entry.get("type_service_local") == "mairie" for entry in _entries(record["pivot"]))
+    return any(entry.get("type_service_local") == "mairie" for entry in entries(record["pivot"]))
 
 
 def _leads(siren: str, record: Record) -> Iterator[ListRow]:
-    yield from (
-        {"siren": siren, "site": site["valeur"]} for site in _entries(record["site_internet"]) if site["valeur"]
-    )
+    yield from ({"siren": siren, "site": site["valeur"]} for site in entries(record["site_internet"]) if site["valeur"])
     yield from mailbox_rows(siren, record["adresse_courriel"])

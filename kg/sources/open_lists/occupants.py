@@ -26,7 +26,9 @@ def occupants(listings: Sequence[Listing], firms: PublicFirms) -> Iterator[tuple
             by_commune[code].append(at)
     names = firms.firms.select("siren", "name", "legal_name", "acronym", "trade_names", "legal_category")
     rows = firms.establishments.filter(pl.col("commune").is_in(list(by_commune))).join(names, on="siren")
-    trading = rows.filter(pl.col("active").fill_null(True), ~pl.col("legal_category").fill_null("").str.contains(PROPERTY))
+    trading = rows.filter(
+        pl.col("active").fill_null(True), ~pl.col("legal_category").fill_null("").str.contains(PROPERTY)
+    )
     for (code,), local in sorted(trading.collect().partition_by("commune", as_dict=True).items()):
         town = _Town(local)
         for at in by_commune[code]:
@@ -54,7 +56,9 @@ class _Town:
             one = Establishment(
                 row["siren"],
                 row["siret"],
-                names=list(filter(None, [row["legal_name"] or row["name"], row["acronym"], *(row["trade_names"] or ())])),
+                names=list(
+                    filter(None, [row["legal_name"] or row["name"], row["acronym"], *(row["trade_names"] or ())])
+                ),
                 signs=row["shop_names"] or (),
                 number=row["number"],
                 street=row["street"],

@@ -44,7 +44,9 @@ class Overture(Source):
             return []
         with service_client(self.service, settings) as client:
             parts = (self._parquet(client, url) for url in self._files(client, boxes, settings))
-            found = [place for part in parts for group in _row_groups(part, boxes) for place in _places(part, group, boxes)]
+            found = [
+                place for part in parts for group in _row_groups(part, boxes) for place in _places(part, group, boxes)
+            ]
         rows: list[ListRow] = []
         for at, siren in occupants([_listing(place) for place in found], firms):
             rows += ({"siren": siren, "site": site} for site in found[at]["websites"] or () if site)
@@ -89,7 +91,9 @@ def _json(client: httpx.Client, url: httpx.URL) -> tuple[dict[str, Any], httpx.U
 def _row_groups(part: parquet.ParquetFile, boxes: Sequence[Box]) -> Iterator[int]:
     paths = [column.path for column in part.schema]
     for number in range(part.num_row_groups):
-        west, south, east, north = (part.metadata.row_group(number).column(paths.index(edge)).statistics for edge in EDGES)
+        west, south, east, north = (
+            part.metadata.row_group(number).column(paths.index(edge)).statistics for edge in EDGES
+        )
         if any(map(Box(west.min, south.min, east.max, north.max).meets, boxes)):
             yield number
 

@@ -15,6 +15,7 @@ REGISTERED = [
     "kg.sources.open_lists.osm:OpenStreetMap",
     "kg.sources.open_lists.rge_history:RgeHistory",
     "kg.sources.open_lists.overture:Overture",
+    "kg.sources.open_lists.bodacc:Bodacc",
 ]
 SOURCES: dict[str, Source] = {source.key: source for source in (resolve_name(name)() for name in REGISTERED)}
 OTHER_LEAD_SOURCES = (MAILBOX, "discovery", "guess", "afnic", "search")

@@ -51,7 +51,7 @@ def not_ok(findings):
 def test_sound_services_all_pass(world):
     optional = {"search_provider": "brave", "search_key": KEY, "discovery_linker": "spotlight"}
     findings = world.findings(contact="a@b.example", store_url=world.urls["insee_sparql_url"], **optional)
-    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 24
+    assert not_ok(findings) == {"DNS": "skipped"} and len(findings) == 25
 
 
 @pytest.mark.parametrize("reply", [Response("<html>Sign in to the network</html>"), Response("{}"), Response("", 503)])

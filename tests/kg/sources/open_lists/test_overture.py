@@ -18,7 +18,13 @@ FIRMS = [
 ]
 VILLAGE = asked_about(
     establishments=[
-        {"siret": f"{at:09}00011", "legal_name": name, "shop_names": sign and [sign], "number": number, "street": street}
+        {
+            "siret": f"{at:09}00011",
+            "legal_name": name,
+            "shop_names": sign and [sign],
+            "number": number,
+            "street": street,
+        }
         | {"legal_category": "6540" if name.startswith("SCI") else "5499"}
         for at, (name, sign, number, street) in enumerate(FIRMS)
     ]
@@ -26,7 +32,9 @@ VILLAGE = asked_about(
 
 
 def leads(overture):
-    return [(int(row["siren"]), row["site"]) for row in SOURCES["overture"].fetch(VILLAGE, Settings(**overture.settings))]
+    return [
+        (int(row["siren"]), row["site"]) for row in SOURCES["overture"].fetch(VILLAGE, Settings(**overture.settings))
+    ]
 
 
 @pytest.mark.parametrize(
