@@ -14,7 +14,7 @@ import polars as pl
 
 from extractors.model import Fact
 from extractors.roles.people.roster import Roster
-from kg.core.http import service_client
+from kg.core.http import UnexpectedReply, service_client
 from kg.core.settings import Settings
 from kg.curation.privacy.masking import masked
 from kg.sources.open_lists.opendatasoft import Record, among, entries, export
@@ -71,8 +71,9 @@ class Bodacc(Source):
     def check(self, settings: Settings) -> str:
         recent = f"{among('registre', [LA_POSTE])} and dateparution >= date'{date.today() - EVENTS_FOR}'"
         with service_client(self.service, settings) as client:
-            count = len(self._notices(client, recent, settings))
-        return f"It takes a filter by SIREN: La Poste has {count} recent notices."
+            if not self._notices(client, recent, settings):
+                raise UnexpectedReply("It answers, but has no recent notice of La Poste.")
+        return "It finds a firm's notices by its SIREN."
 
     def facts(self, rows: Sequence[ListRow], vocabulary: Vocabulary) -> Iterator[Fact]:
         """An event bears the date of its notice. That of a sole trader is a person's misfortune, and stays private."""

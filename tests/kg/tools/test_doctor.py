@@ -15,7 +15,7 @@ from tests.kg.tools.discover.test_linkers import DBpedia
 from tests.kg.vocabularies.official.test_importing import publishers  # noqa: F401
 from tests.support.afnic import Afnic
 from tests.support.geocoder import Address, serve_bytes
-from tests.support.lead_services import KEY, LeadServices
+from tests.support.lead_services import KEY, LeadServices, notice, party
 from tests.support.overture import Overture
 from tests.support.registry import Firm, registry_services, service_settings, siren, stock
 
@@ -30,6 +30,7 @@ class World:
         self.leads.results["La Poste"] = ["http://poste.example/"]
         self.urls = service_settings(loopback(self.registry)) | self.leads.settings | DBpedia(loopback, folder).settings
         self.leads.bio.append({})
+        self.leads.bodacc.append(notice(1, "2026-12-01", "modification", party(LA_POSTE)))
         self.leads.administration.append({"code_insee_commune": "33343", "pivot": [{"type_service_local": "mairie"}]})
         self.urls |= Afnic(loopback, folder).settings | Overture(loopback).settings
         self.urls |= vocabularies.model_dump(include=vocabularies.model_fields_set)

@@ -55,7 +55,7 @@ def weighted_hosts(firm: Firm, limit: int = GUESSES) -> list[tuple[str, float]]:
     whole = {FirmName.of(name).joined for name in firm.names}
     for label, weight in heapq.nlargest(2 * limit, labels.items(), key=lambda item: item[1]):
         if LABEL.fullmatch(label):
-            weight *= NAME["plain_word"] if label not in whole and is_plain_word(label) else 1
+            weight *= NAME["plain_word"] if not body and label not in whole and is_plain_word(label) else 1
             for ending, usual in endings.items():
                 hosts[f"{label}.{ending}"] += weight * usual
     return heapq.nlargest(limit, hosts.items(), key=lambda item: item[1])

@@ -21,7 +21,7 @@ from kg.sources.websites.guessing.spelling import (
 from ontologies.places import department_named, is_area
 
 BODY, INITIALS, NETWORKS = WEIGHTS["body"], WEIGHTS["initials"], WEIGHTS["networks"]
-KINDS, SCOPES, MEMBERS = (frozenset(split_words(BODY[key])) for key in ("kinds", "scopes", "members"))
+KINDS, MARKS, SCOPES, MEMBERS = (frozenset(split_words(BODY[key])) for key in ("kinds", "marks", "scopes", "members"))
 LINKS = SMALL_WORDS.union(split_words(BODY["links"]))
 ABBREVIATIONS: dict[str, str] = WEIGHTS["body_abbreviations"]
 SHORTEST_INITIALS, LONGEST_INITIALS = 2, 7
@@ -33,10 +33,11 @@ UNSAYABLE = re.compile(r"[^aeiouy]{3}|[aeiouy]{3}")
 
 
 def is_body(firm: Firm) -> bool:
-    """By its legal category; without one, by a word that opens a name, such as "fédération"."""
+    """By its legal category; without one, by a word of a name, such as "fédération"."""
     if firm.legal_category:
         return firm.legal_category.startswith(split_words(BODY["legal_categories"]))
-    return any(_telling(body_words(name))[0] in KINDS for name in firm.names if body_words(name))
+    names = filter(None, map(body_words, firm.names))
+    return any(_telling(name)[0] in KINDS or not MARKS.isdisjoint(name) for name in names)
 
 
 def body_words(name: str) -> Words:
@@ -171,5 +172,6 @@ def _subject_labels(kind: str, subject: Words, setting: Setting) -> Iterator[tup
             weight *= whole_name_weight(words)
             yield from spellings([words], usual * weight)
             yield from spellings([(kind,), words], BODY["kind_and_subject"] * weight)
+            yield from spellings([words, ("france",)], BODY["subject_and_france"] * weight * ("france" not in words))
             yield from spellings([("asso",), words], BODY["asso_and_subject"] * weight * (kind == "association"))
             yield from framed("".join(words), BODY["subject_frames"], usual * weight, setting)
