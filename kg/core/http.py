@@ -20,7 +20,7 @@ from ontologies.errors import Message, OfflineError, ServiceError
 QUICK_SECONDS = 8
 QUICK_RETRIES = 2
 HTTP_PORT, HTTPS_PORT = 80, 443
-GZIP, GZIP_OR_ZLIB = zlib.MAX_WBITS | 16, zlib.MAX_WBITS | 32  # as zlib names those formats
+GZIP = zlib.MAX_WBITS | 16  # as zlib names that format
 BUSY = (429, 500, 502, 503, 504)  # the statuses that are worth another try
 
 

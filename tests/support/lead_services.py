@@ -30,9 +30,9 @@ QUERIES = ("q", "query", "qs", "where", "departements", "siret")
 
 
 def asked_about(sirens=(), establishments=()):
-    """Each establishment is a dict of its own columns and its firm's; by default a head office in Pujols-sur-Ciron."""
+    """Each establishment is a dict of its own columns and its firm's; `seat` is the firm's head office."""
     rows = [{"siren": row["siret"][:9], "head_office": True, "commune": "33343"} | row for row in establishments]
-    firms = pl.LazyFrame(rows, FIRMS).unique("siren")
+    firms = pl.LazyFrame([row | {"head_office": row.get("seat")} for row in rows], FIRMS).unique("siren")
     return PublicFirms(frozenset([*sirens, *(row["siren"] for row in rows)]), firms, pl.LazyFrame(rows, ESTABLISHMENTS))
 
 

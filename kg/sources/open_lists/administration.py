@@ -36,7 +36,7 @@ class Administration(Source):
     def fetch(self, firms: PublicFirms, settings: Settings) -> list[ListRow]:
         """Head offices only: a department's hundred counters all bear its SIREN, and have sites of their own."""
         public = firms.firms.filter(pl.col("legal_category").str.contains(PUBLIC)).select("siren", "legal_category")
-        seats = firms.establishments.filter("head_office").join(public, on="siren").drop_nulls("commune").collect()
+        seats = firms.seats.join(public, on="siren").drop_nulls("commune").collect()
         sirets, sirens = set(seats["siret"]), set(seats["siren"])
         halls = {
             city_of(code): siren for code, siren in seats.filter(legal_category=COMMUNE)["commune", "siren"].rows()

@@ -38,8 +38,8 @@ class Area:
     seated: frozenset[str]  # those whose head office is
 
     @classmethod
-    def of(cls, establishments: pl.LazyFrame) -> Self:
-        rows = establishments.select("siret", "siren", "head_office", "commune", "lon", "lat").collect()
+    def of(cls, establishments: pl.LazyFrame, seats: pl.LazyFrame) -> Self:
+        rows = establishments.select("siret", "siren", "commune", "lon", "lat").collect()
         known = {code: commune for code in rows["commune"].drop_nulls().unique() if (commune := places().commune(code))}
         by_code = {code: commune.department for code, commune in known.items()}
         rows = rows.with_columns(
@@ -61,7 +61,7 @@ class Area:
             sorted(main["department"].unique()),
             sorted(rows.filter(~is_main)["siret"]),
             frozenset(main["siren"]),
-            frozenset(main.filter("head_office")["siren"]),
+            frozenset(main.join(seats.select("siret").collect(), on="siret")["siren"]),
         )
 
     def box_of(self, department: str) -> Box:

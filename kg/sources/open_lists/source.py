@@ -47,8 +47,15 @@ class PublicFirms:
     establishments: pl.LazyFrame
 
     @cached_property
+    def seats(self) -> pl.LazyFrame:
+        """The head offices. For a firm of a file that names none, its first establishment."""
+        rows = self.establishments.join(self.firms.select("siren", seat="head_office"), on="siren")
+        is_seat = pl.col("head_office") | pl.col("seat").is_null()
+        return rows.filter(is_seat).sort("head_office", "siret", descending=[True, False]).unique("siren", keep="first")
+
+    @cached_property
     def area(self) -> Area:
-        return Area.of(self.establishments)
+        return Area.of(self.establishments, self.seats)
 
 
 class Source(Protocol):

@@ -39,7 +39,7 @@ def test_a_village_asks_ademe_for_its_firms_alone(services, leads):
 
 
 def test_a_town_asks_for_its_department_and_for_firms_seated_elsewhere(services, leads):
-    branch = {"siret": "00000001900027", "head_office": False}
+    branch = {"siret": "00000001900027", "head_office": False, "seat": "00000001900019"}
     town = asked_about(establishments=[*TOWN.establishments.collect().to_dicts(), branch])
     services.rge += [{"siret": SIRET, "site_internet": SITE, "code_postal": "33210"}]
     services.rge += [{"siret": "00000001900019", "site_internet": "http://b.example/", "code_postal": "75001"}]
@@ -136,7 +136,10 @@ def test_a_town_hall_gets_its_own_site_and_not_its_librarys(services, leads):
     school = "00000001900019"
     services.administration += [record("bibliotheque", "books", siret=SIRET), record("mairie", "a")]
     services.administration += [record("ecole", "school", siret=school), record("cio", "desk", siret="00000001900027")]
-    bodies = [{"siret": SIRET, "legal_category": "7210"}, {"siret": school, "legal_category": "7331"}]
+    bodies = [
+        {"siret": SIRET, "legal_category": "7210"},
+        {"siret": school, "legal_category": "7331", "head_office": False},
+    ]
     found = leads("administration", asked_about(establishments=bodies))
     assert [lead[:2] for lead in found] == [(SIREN, SITE), (school[:9], "http://school.example/")]
 
