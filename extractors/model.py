@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 # "stated": in a legal notice; "listed": taken from a list, on trust.
 Basis = Literal["observed", "certified", "stated", "listed", "corrected"]
-ValueType = Literal["text", "phone", "email", "link", "concept", "address"]
+ValueType = Literal["text", "number", "phone", "email", "link", "concept", "address"]
 Role = Literal["own", "other"]
 SiteKind = Literal["company", "directory", "council", "association", "media", "other"]
 LISTING_KINDS: tuple[SiteKind, ...] = ("directory", "council", "media")  # sites that are mostly about other people

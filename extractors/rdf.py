@@ -29,8 +29,8 @@ ADDRESS_PREDICATES = {  # by field of `FirmAddress`
 }
 BAN_PAGE = "https://adresse.data.gouv.fr/carte-base-adresse-nationale?id="
 BAN_ID = re.compile(r"^[0-9A-Za-z_-]+$")
-_LITERAL_TYPES = ("text", "phone", "email")
-_DATE_TIME, _DECIMAL, _WKT = map(expand, ("xsd:dateTime", "xsd:decimal", "geo:wktLiteral"))
+_LITERAL_TYPES = ("text", "number", "phone", "email")
+_DATE_TIME, _DECIMAL, _INTEGER, _WKT = map(expand, ("xsd:dateTime", "xsd:decimal", "xsd:integer", "geo:wktLiteral"))
 
 
 def statement(subject: str, predicate: str, term: str) -> str:
@@ -144,6 +144,8 @@ def _value_term(fact: Fact, base: str) -> str:
     value_type = KINDS[fact.kind].value_type
     if value_type == "address":  # given for an establishment, it is that establishment's own, not a copy of it
         return iri(minted(base, "address", fact.siret or fact.owner, fact.value))
+    if value_type == "number":
+        return literal(fact.value, datatype=_INTEGER)
     return literal(fact.value) if value_type in _LITERAL_TYPES else iri(fact.value)
 
 

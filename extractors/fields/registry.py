@@ -21,6 +21,10 @@ _ALL: list[FactKind] = [
     FactKind("stated_activity", "ens:statedActivity", "Stated activity", "Activité énoncée"),
     FactKind("event", "ens:event", "Event", "Événement"),
     FactKind("qualification", "ens:qualification", "Qualification", "Qualification"),
+    FactKind("recognition", "ens:recognition", "Recognised status", "Statut reconnu"),
+    FactKind(
+        "turnover", "ens:turnover", "Turnover (€)", "Chiffre d'affaires (€)", value_type="number", correctable=False
+    ),
     FactKind("topic", "ens:topic", "Topic", "Thème", value_type="concept"),
     FactKind("product", "ens:product", "Product", "Produit", value_type="concept"),
     FactKind("job", "ens:job", "Job", "Métier", value_type="concept"),

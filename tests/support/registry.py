@@ -57,6 +57,8 @@ class Firm:
     managers: list[tuple[str, str, str]] = field(default_factory=list)  # first name, surname, role
     naf_2025: str | None = None  # the extra column of 2026; from 2027 `naf` itself holds a 2025 code
     staff_band: str | None = "NN"  # for the search's filter
+    finances: dict | None = None  # by year, as the search gives them
+    flags: tuple[str, ...] = ()  # its `complements` that are true
 
     def __post_init__(self):
         for number, branch in enumerate(self.branches, 1):
@@ -183,6 +185,8 @@ def firm_reply(firm, matching):
         "siege": branch_reply(firm, firm.branches[0]),
         "matching_etablissements": [branch_reply(firm, branch) for branch in matching],
         "dirigeants": managers,
+        "finances": firm.finances,
+        "complements": {"est_ess": False, "est_qualiopi": None} | dict.fromkeys(firm.flags, True),
     }
 
 
@@ -277,7 +281,7 @@ def registry_services(firms, addresses=(), cap=10_000):
         limit = request.args.get("limite_matching_etablissements", 10, int)
         reply = firm_reply(firm, sorted(matching, key=lambda branch: not branch.active)[:limit])
         if "minimal" in request.args:
-            for key in {"siege", "dirigeants", "matching_etablissements"}:
+            for key in {"siege", "dirigeants", "matching_etablissements", "complements", "finances"}:
                 if key not in request.args.get("include", "").split(","):
                     del reply[key]
         return reply

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from extractors.model import Fact
 from kg.core.cache import AnswerCache, cache_key, open_answers
 from kg.core.clock import instant, timestamp
 from kg.core.http import reachable
@@ -15,7 +16,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.urls import typed_url
 from kg.core.workspace import Workspace
-from kg.graph.tables import empty, facts_table
+from kg.graph.tables import facts_table
 from kg.sources.open_lists import afnic
 from kg.sources.open_lists.registered import SOURCES, is_chosen
 from kg.sources.open_lists.source import MAILBOX, ListRow, PublicFirms, Source
@@ -98,7 +99,8 @@ def consult(
             if key in given or key in asked
         ]
         names, outage = domains.get()
-    facts = pl.concat([empty("facts"), *(_facts(reply, firms, vocabulary, previous_facts) for reply in replies)])
+    registered = _dated((fact for fact in registry.facts if fact.owner in firms.sirens), previous_facts)
+    facts = pl.concat([registered, *(_facts(reply, firms, vocabulary, previous_facts) for reply in replies)])
     facts = _on_known_branches(facts, registry.establishments["siret"])
     return Listings(replies, facts, is_chosen(MAILBOX, settings), names, outage)
 
@@ -162,19 +164,23 @@ def _fetch(source: Source, firms: PublicFirms, settings: Settings) -> list[ListR
 def _facts(reply: SourceReply, firms: PublicFirms, vocabulary: Vocabulary, previous: pl.DataFrame) -> pl.DataFrame:
     source, rows = reply.source, reply.rows
     before = previous.filter(pl.col("kind") != "website", extractor=source.key)
-    # A fact keeps the date on which it was first seen, so that a rebuild does not count it as changed.
-    first_seen = before.group_by("siren", "kind", "value").agg(first_seen=pl.col("date").min())
-    facts = (
-        facts_table(source.facts(rows, vocabulary))
-        .join(first_seen, on=["siren", "kind", "value"], how="left")
-        .with_columns(date=pl.coalesce(pl.col("date").replace("", None), "first_seen", pl.lit(timestamp())))
-        .drop("first_seen")
-    )
+    facts = _dated(source.facts(rows, vocabulary), before)
     if not reply.outage:
         return facts
     # The last copy may have been lost, or made before a firm joined the graph.
     unheard_of = firms.sirens - {row["siren"] for row in rows}
     return pl.concat([facts, before.filter(pl.col("siren").is_in(list(unheard_of)))])
+
+
+def _dated(facts: Iterable[Fact], before: pl.DataFrame) -> pl.DataFrame:
+    """A fact with no date keeps the one on which it was first seen, so that a rebuild does not count it as changed."""
+    first_seen = before.group_by("siren", "kind", "value").agg(first_seen=pl.col("date").min())
+    return (
+        facts_table(facts)
+        .join(first_seen, on=["siren", "kind", "value"], how="left")
+        .with_columns(date=pl.coalesce(pl.col("date").replace("", None), "first_seen", pl.lit(timestamp())))
+        .drop("first_seen")
+    )
 
 
 def _on_known_branches(facts: pl.DataFrame, sirets: pl.Series) -> pl.DataFrame:

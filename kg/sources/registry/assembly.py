@@ -9,6 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
+from extractors.model import Fact
 from kg.core.tabular import FAULT, ROW
 from kg.graph.tables import ACTIVITY, ADDRESS, ESTABLISHMENTS, FIRMS, MANAGERS, POSITION
 from kg.sources.registry.cleaning import ESTABLISHMENT_VALUES, FIRM_ACTIVITY, FIRM_VALUES, NAME_SEPARATOR
@@ -32,6 +33,8 @@ class Registry:
     sources: list[dict[str, str]] = field(default_factory=list)  # name, url, licence
     # Where a file places a firm without giving a SIRET.
     firm_addresses: pl.DataFrame = field(default_factory=FIRM_ADDRESSES.to_frame)
+    # What only the search service says, undated. It may speak of firms that were not kept.
+    facts: Sequence[Fact] = ()
 
 
 def assemble(

@@ -50,4 +50,4 @@ def joined(first: Registry, second: Registry, establishment_key: str = "siret") 
         frames[name] = pl.concat([ours, others]).sort("siret" if key == "siret" else "siren", maintain_order=True)
     summary = Summary(first.summary.files + second.summary.files, first.summary.notes + second.summary.notes)
     sources = first.sources + [source for source in second.sources if source not in first.sources]
-    return replace(first, **frames, summary=summary, sources=sources)
+    return replace(first, **frames, summary=summary, sources=sources, facts=[*first.facts, *second.facts])

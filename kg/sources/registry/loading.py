@@ -1,6 +1,7 @@
 """The registry of a selection, from files or from the live services."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from kg.sources.registry.assembly import Registry, assemble
 from kg.sources.registry.cleaning.identifiers import LA_POSTE
 from kg.sources.registry.reading import Prefilter, open_files, read_rows
 from kg.sources.registry.search_api.client import NAME, no_rows, search, search_client
+from kg.sources.registry.search_api.details import detail_facts
 from kg.sources.registry.search_api.harvest import Harvest, TooManyFirms
 from kg.sources.registry.search_api.queries import CODES_PER_QUERY, CORSICA, Query, sirene_codes
 from kg.sources.registry.selection import Selection
@@ -121,7 +123,8 @@ def from_search(selection: Selection, folder: Path, settings: Settings, since: d
             return None
         # The stock may be a month old: only the service knows who has since closed, or objected.
         pages += harvest.look_up(missed)
-    return from_replies(pages, selection, folder, harvest.notes + warnings)
+    facts = [fact for siren, details in client.details.items() for fact in detail_facts(siren, details)]
+    return replace(from_replies(pages, selection, folder, harvest.notes + warnings), facts=facts)
 
 
 def second_opinion(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -22,6 +22,7 @@ from kg.sources.registry.cleaning import clean
 from kg.sources.registry.cleaning.values import SOLE_TRADER
 from kg.sources.registry.columns import COLUMNS, HEADERS
 from kg.sources.registry.masking import mask
+from kg.sources.registry.search_api.details import Detail, details_of
 from kg.sources.registry.search_api.queries import Query
 from ontologies.errors import ServiceError
 
@@ -35,7 +36,7 @@ OLDER_CODES = {r"\d\d\.\d[A-Z]": "NAFRev1", r"\d\d\.\d\d": "NAP"}  # the service
 def reply_cells(results: list[Json]) -> pl.DataFrame:
     """A row for each establishment, numbered, and one with no number for each manager."""
     rows = [
-        {field: (str(value).strip() or None) for field, value in row.items() if value is not None}
+        {name: (str(value).strip() or None) for name, value in row.items() if value is not None}
         for result in results
         for row in _firm_rows(result)
     ]
@@ -47,7 +48,7 @@ def reply_cells(results: list[Json]) -> pl.DataFrame:
 
 def _firm_rows(result: Json) -> Iterator[Json]:
     head = result.get("siege") or {}
-    firm = {field: result.get(key) for field, key in FIRM.items()} | {"head_siret": head.get("siret")}
+    firm = {name: result.get(key) for name, key in FIRM.items()} | {"head_siret": head.get("siret")}
     full_name = result.get("nom_complet") or ""
     person = result.get("nature_juridique") == SOLE_TRADER
     firm["name"] = result.get("nom_raison_sociale") or (OTHER_NAMES.sub("", full_name) if person else full_name)
@@ -57,7 +58,7 @@ def _firm_rows(result: Json) -> Iterator[Json]:
     places = {place["siret"]: place for place in listed if place.get("siret")}
     for place in places.values():
         signs = dict(zip(["shop_name", "shop_name_2", "shop_name_3"], place.get("liste_enseignes") or [], strict=False))
-        own = {field: place.get(key) for field, key in ESTABLISHMENT.items()}
+        own = {name: place.get(key) for name, key in ESTABLISHMENT.items()}
         yield firm | own | signs | {"nomenclature": _nomenclature(own["activity"])}
     if not places:
         yield firm
@@ -82,7 +83,7 @@ SLICE = 100  # a firm's establishments are filed by hundreds, closed ones includ
 ALWAYS = {
     "per_page": str(PER_PAGE),
     "minimal": "true",
-    "include": "siege,dirigeants,matching_etablissements",
+    "include": "siege,dirigeants,matching_etablissements,complements,finances",
     "limite_matching_etablissements": str(SLICE),
 }
 QUOTED_CHARACTERS = 300  # of a refusal
@@ -98,6 +99,7 @@ class ReplyPage:
     rows: pl.DataFrame
     total: int  # an estimate of the firms that match the query, up to the service's cap
     sizes: dict[str, int]  # for each firm of the page, its number of establishments
+    details: dict[str, list[Detail]]  # by SIREN
 
 
 def falls_short(found: int, estimate: int) -> bool:
@@ -124,14 +126,17 @@ class SearchClient:
     url: str
     folder: Path
     replies: Cache
+    details: dict[str, list[Detail]] = field(default_factory=dict)  # of every firm that its pages have held
 
     def page(self, query: Query, number: int = 1, attempt: int = 0) -> ReplyPage:
         """From the cache, unless `attempt` is a new one."""
         path = self.folder / f"{cache_key(self.url, query, number, attempt)}.parquet"
         if (rows := self.replies.read_table(path)) is not None:
-            return ReplyPage(rows, *table_notes(path))
-        page = self.fetch(query, number)
-        self.replies.write_table(path, page.rows, notes=[page.total, page.sizes])
+            page = ReplyPage(rows, *table_notes(path))
+        else:
+            page = self.fetch(query, number)
+            self.replies.write_table(path, page.rows, notes=[page.total, page.sizes, page.details])
+        self.details.update(page.details)
         return page
 
     def fetch(self, query: Query, number: int) -> ReplyPage:
@@ -140,7 +145,8 @@ class SearchClient:
         if not results and total and (number == 1 or falls_short(number * PER_PAGE, total)):
             raise ServiceError(f"{NAME} announced {total:,} firms but left page {number} empty. Run again.")
         sizes = {result["siren"]: result.get("nombre_etablissements") or 0 for result in results}
-        return ReplyPage(mask(clean(reply_cells(results))) if results else no_rows(), total, sizes)
+        details = {result["siren"]: found for result in results if (found := details_of(result))}
+        return ReplyPage(mask(clean(reply_cells(results))) if results else no_rows(), total, sizes, details)
 
 
 @cache

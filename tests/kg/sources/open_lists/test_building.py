@@ -5,7 +5,7 @@ from datetime import date
 
 from kg.api import Enseigne
 from tests.support.lead_services import LeadServices, notice, party
-from tests.support.registry import Firm, siren, write_stock
+from tests.support.registry import Firm, registry_services, service_settings, siren, write_stock
 
 FARM = Firm(siren(1), "LES VIGNES DU CIRON")
 SAID = """SELECT ?basis ?value { ?evidence ens:about ?firm ; ens:property ?property ; rdf:value ?value ; ens:basis ?basis .
@@ -40,3 +40,18 @@ def test_certificates_and_notices_are_published_within_the_rules_on_people(loopb
         (row["basis"], row["value"]) for row in graph.query(SAID)
     }
     assert b"cerisier" not in graph.workspace.website_answers.read_bytes()
+
+
+def test_the_search_service_adds_turnover_and_labels(loopback, tmp_path):
+    def firm(number, euros, **others):
+        return Firm(siren(number), finances={"2024": {"ca": euros, "resultat_net": 1}}, flags=("est_ess",), **others)
+
+    firms = [firm(1, 1_250_000), firm(2, 0), firm(3, 777_000, restricted=True)]
+    firms.append(firm(4, 888_000, name="ANNE ROUX", legal_category="1000"))
+    graph = Enseigne(tmp_path / "graph", jobs=1, **service_settings(loopback(registry_services(firms))))
+    graph.build(communes="33343")
+    large = graph.query("SELECT ?siren { ?firm ens:siren ?siren ; ens:turnover ?euros FILTER (?euros > 999999) }")
+    assert large == [{"siren": siren(1)}] and graph.validate().conforms
+    public = graph.snapshot.tables.shown("facts", personal=False)
+    assert public.filter(kind="turnover")["quote"].to_list() == ["Chiffre d'affaires de l'exercice 2024 : 1 250 000 €"]
+    assert sorted(public.filter(kind="recognition")["siren"]) == [siren(1), siren(2), siren(4)]
