@@ -40,7 +40,7 @@ class AgenceBio(Source):
         with service_client(self.service, settings) as client:
             for query in queries:
                 for operator in self._operators(client, query, settings):
-                    if (siret := "".join((operator["siret"] or "").split()))[:9] in firms.sirens:
+                    if (siret := "".join((operator.get("siret") or "").split()))[:9] in firms.sirens:
                         rows += [*_leads(siret[:9], operator), *_certified(siret, operator)]
         return rows
 

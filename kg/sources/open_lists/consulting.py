@@ -157,7 +157,7 @@ def _fetch(source: Source, firms: PublicFirms, settings: Settings) -> list[ListR
     log.info("Asking %s", source.name)
     try:
         return [row for row in source.fetch(firms, settings) if row["siren"] in firms.sirens]
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
+    except (LookupError, TypeError, AttributeError, ValueError, pl.exceptions.PolarsError) as error:
         raise ServiceError(f"{source.service} sent a reply in an unknown form ({type(error).__name__}).") from error
 
 
