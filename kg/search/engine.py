@@ -26,8 +26,8 @@ def search(snapshot: Snapshot, request: SearchRequest) -> Results:
     index = open_index(snapshot)
     read, facets = _answer(request, index)
     found, columns = facets.narrowed(), index.columns
-    joinable, signed = _of_named_firms(found, read, index) if request.group else np.zeros((2, len(found)), dtype=bool)
-    leading, branches = found.grouped(joinable, signed, columns)
+    joinable, signs = _of_named_firms(found, read, index) if request.group else np.zeros((2, len(found)), dtype=bool)
+    leading, branches = found.grouped(joinable, signs, columns)
     total, end = len(leading), request.offset + request.limit
     page = leading.ranked(columns, min(end, total)).take(slice(min(request.offset, total), None))
     writer = _writer(read, index, request.lang)
@@ -114,19 +114,23 @@ def _sirets(rows: Array, columns: Columns) -> list[str | None]:
 
 
 def _of_named_firms(found: Matches, read: Interpretation, index: SearchIndex) -> list[Array]:
-    """Flags the matches whose firm the search names, and those whose own sign it names."""
+    """Flags the matches whose firm the search names, and scores their own signs."""
     words = [word for part in read.parts if part.is_plain for word in part.words]
     mere_trade = len(read.parts) == 1 and read.parts[0].is_trade
     wholes = list(filter(None, (None if mere_trade else read.name, read.namesake)))
     if read.identifier or not (words or wholes) or found.firms(index.columns) == len(found):
         return [np.full(len(found), bool(read.identifier))] * 2
 
-    def named_in(field: str) -> Array:
+    def scores_in(field: str) -> Array:
         ways = [queries.called(name, [field]) for name in wholes]
-        query = queries.either([*ways, queries.in_names(words, index, [field])] if words else ways)
-        return np.isin(found.rows, index.matches(query)[0])
+        rows, scores = index.matches(
+            queries.either([*ways, queries.in_names(words, index, [field])] if words else ways)
+        )
+        by_row = np.zeros(len(index.columns.key))
+        by_row[rows] = scores
+        return by_row[found.rows]
 
-    return [named_in("names"), named_in("signs")]
+    return [scores_in("names") > 0, scores_in("signs")]
 
 
 def _writer(read: Interpretation, index: SearchIndex, lang: str) -> HitWriter:

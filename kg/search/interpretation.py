@@ -148,14 +148,18 @@ class _Reader:
 
     def _with_namesakes(self, read: Interpretation) -> Interpretation:
         """What looks like a place may be part of a name, as in "Café de Paris". Its bearers come first."""
-        location, whole = read.location, name_terms(" ".join(self.typed.words))
+        location, words = read.location, self.typed.words
         if not location.taken or location.marker == Marker.NEAR or self.typed.parts:
             return read
-        if not queries.is_borne(whole, self.index):
+        texts = words, [word for at, word in enumerate(words) if at not in location.town]
+        names = (name_terms(" ".join(text)) for text in texts)
+        if not (whole := next((name for name in names if queries.is_borne(name, self.index)), None)):
             return read
         query = queries.called(whole) if location.marker == Marker.NONE else queries.spelt(whole)
-        there = select(query, read.area, self.index)
-        found = there if len(there) or self.chosen or self.radius else select(query, None, self.index)
+        found = select(query, read.area, self.index)
+        if not (len(found) or self.radius) and (location.town or not self.chosen):
+            town = Area(replace(location.place, streets=(), number=None)) if location.town and location.place else None
+            found = select(query, town, self.index)
         return replace(read, matches=read.matches.after(found), namesake=whole)
 
     def _with_notes(self, read: Interpretation) -> Interpretation:

@@ -52,6 +52,7 @@ class Location:
     corrections: Mapping[str, str] = field(default_factory=dict)
     ignored: tuple[str, ...] = ()
     note: Message | None = None
+    town: frozenset[int] = frozenset()  # of `taken`, the words of a street's town
     is_centre: bool = False  # "Metz centre"
 
 
@@ -272,4 +273,5 @@ class Locator:
             typed, official = (set(street_key(one).split()) for one in (text, name))
             if not (typed <= official or official <= typed):
                 corrections[text] = name
-        yield Location(place, taken, street.marker, cost, corrections)
+                cost += COST.corrected_street
+        yield Location(place, taken, street.marker, cost, corrections, town=town.taken)

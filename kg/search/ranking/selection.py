@@ -12,7 +12,7 @@ from kg.search.index import SearchIndex
 from kg.search.ranking import queries
 
 CLOSED = 0.3  # of its score, for an establishment that has closed
-SIGNED = 1.2  # times its standing, for a branch whose sign was searched for too
+SIGN_MERIT = 0.1  # what each point of its sign's score adds to a branch's standing
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,16 @@ class Matches:
         best = self.take(self.scores >= least)
         return best.take(np.lexsort((best.rows, ~columns.has_site[best.rows], best.distances, -best.scores))[:most])
 
-    def grouped(self, joinable: Array, signed: Array, columns: Columns) -> tuple["Matches", "Matches"]:
+    def grouped(self, joinable: Array, signs: Array, columns: Columns) -> tuple["Matches", "Matches"]:
         """The hits, and the branches that go under them.
 
         Of a firm's `joinable` entries, the one that stands best for it is the hit, with the best of their scores.
+        `signs` says how well each one's own sign matches.
         """
         if not len(at := np.flatnonzero(joinable)):
             return self, self.take(at)
         rows = self.rows[at]
-        merit = self.nearness[at] * columns.standing[rows] * np.where(signed[at], SIGNED, 1)
+        merit = self.nearness[at] * columns.standing[rows] * (1 + SIGN_MERIT * signs[at])
         at = at[np.lexsort((rows, self.distances[at], -merit, columns.siren[rows]))]
         leads = np.diff(columns.siren[self.rows[at]], prepend=-1) != 0
         scores = self.scores.copy()

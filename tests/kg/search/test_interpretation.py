@@ -100,6 +100,16 @@ def test_a_search_that_names_a_firm_groups_its_open_branches_under_its_head_offi
     assert find(text, group=False).total == find(filters={"siren": [siren_of(8)]}).total == 3
 
 
+def test_the_branch_whose_sign_was_typed_stands_for_the_others(tmp_path):
+    snapshot = snapshot_of(tmp_path, [shop(1, "GROUPE ZIMO", "68.31Z", "RUE A", {"shop_names": ["ZIMO"]})])
+    assert [hit.siret for hit in search(snapshot, SearchRequest("zimo")).hits] == [siret_of(1, 1)]
+
+
+def test_a_sign_that_is_a_streets_name_comes_before_that_street(tmp_path):
+    firms = [shop(1, "A", HAIR, "QUAI DES BRUMES"), shop(2, "B", FOOD, "RUE DU FOUR", shop="QUAI DES BRUMES")]
+    assert numbers(search(snapshot_of(tmp_path, firms), SearchRequest("quai des brumes metz"))) == [2, 1]
+
+
 def test_a_query_binds_each_firm_once_or_each_establishment(metz):
     assert [siren for siren, _ in rank(metz, "zedville", 9)] == [siren_of(8)]
     assert [siret for siret, _ in rank_establishments(metz, "zedville", 9)] == [siret_of(8, at) for at in range(3)]
