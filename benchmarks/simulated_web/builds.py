@@ -54,7 +54,9 @@ class Checkout:
                 process.kill()
                 await process.wait()
         figures: Figures = {"Seconds": time.monotonic() - started, "Seconds of CPU": _children_cpu() - cpu}
+        figures["Load on each core, as it ended"] = os.getloadavg()[1] / os.cpu_count()  # past 1, times mean little
         figures |= _costs(internet.traffic, world)
+        _write_requests(internet.traffic, world, log.with_suffix(".requests.csv"))
         figures["Workspace, MB"] = _megabytes(self.workspace)
         figures["Archive, MB"] = _megabytes(self.workspace / "archive")
         if process.returncode:
@@ -116,6 +118,12 @@ def _costs(traffic: Traffic, world: World) -> Figures:
         "  to one server, in a second": max(traffic.by_server.values(), default=0),
         "Received, MB": traffic.sent / 1e6,
     }
+
+
+def _write_requests(traffic: Traffic, world: World, path: Path) -> None:
+    hosts = ((world.host(domain), count) for domain, count in traffic.requests.most_common())
+    rows = [(host.domain, count, host.is_stranger, host.behaviour) for host, count in hosts]
+    pl.DataFrame(rows, schema=["domain", "requests", "stranger", "behaviour"], orient="row").write_csv(path)
 
 
 def _findings(workspace: Path, world: World, details: Path) -> Figures:

@@ -8,7 +8,6 @@ import sys
 import zipfile
 from collections.abc import Iterable, Iterator
 from datetime import date, timedelta
-from functools import cached_property
 from pathlib import Path
 from random import Random
 
@@ -49,9 +48,18 @@ def guessable_names(world: World, folder: Path) -> set[str]:
     return {name for line in lines for name in json.loads(line)["candidates"] if name.endswith(".fr")}
 
 
+def _fr_names(world: World, guessable: set[str]) -> set[str]:
+    rng = Random(world.seed)
+    padding = (f"{invented_word(rng).lower()}.fr" for _ in range(SHARES["afnic_padding"]))
+    namesakes = (wished_domain(namesake(firm, rng), rng)[1] for firm in world.firms * SHARES["afnic_namesakes"])
+    strangers = {name for name in {*guessable, *padding, *namesakes} if world.is_strangers(name)}
+    own = {name for name in world.owners if rng.random() >= SHARES["newer_than_afnic"]}
+    return {name for name in strangers | own if name.endswith(".fr")}
+
+
 class OpenLists:
     def __init__(self, world: World, guessable: set[str]) -> None:
-        self.world, self._guessable = world, guessable
+        self.world, self.fr_names = world, _fr_names(world, guessable)
 
     async def start(self) -> None:
         app = web.Application()
@@ -60,15 +68,6 @@ class OpenLists:
         app.add_routes([web.get("/wp-media/ftp/documentsOpenData/{name}", self._afnic)])
         await (runner := web.AppRunner(app, access_log=None)).setup()
         await web.TCPSite(runner, ADDRESS, PORT).start()
-
-    @cached_property
-    def fr_names(self) -> set[str]:
-        rng, world = Random(self.world.seed), self.world
-        padding = (f"{invented_word(rng).lower()}.fr" for _ in range(SHARES["afnic_padding"]))
-        namesakes = (wished_domain(namesake(firm, rng), rng)[1] for firm in world.firms * SHARES["afnic_namesakes"])
-        strangers = {name for name in {*self._guessable, *padding, *namesakes} if world.is_strangers(name)}
-        own = {name for name in world.owners if rng.random() >= SHARES["newer_than_afnic"]}
-        return {name for name in strangers | own if name.endswith(".fr")}
 
     def _listed(self, name: str) -> Iterator[Host]:
         return (host for host in self.world.sites() if host.draw(name) < SHARES[name])

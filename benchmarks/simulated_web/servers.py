@@ -57,6 +57,7 @@ class Internet(BaseResolver):
         self._certified = lru_cache(maxsize=2000)(self._certify)
 
     async def start(self) -> None:
+        pages.page(self.world.host(hosts.WITNESS), "/", 0)  # fills the stocks, for which no build should wait
         DNSServer(self, RESOLVER, logger=DNSLogger("error")).start_thread()
         loop, server = asyncio.get_running_loop(), web.Server(self._serve, access_log=None)
         tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
