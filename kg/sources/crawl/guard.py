@@ -105,7 +105,14 @@ def _ask_dns(host: str, port: int, settings: Settings) -> list[Endpoint]:
 
 
 def _ask_system(host: str, port: int) -> list[str]:
-    return [str(answer[4][0]) for answer in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
+    """IPv6 doubles the queries, so it is asked for only when the name, or this machine, has no IPv4 address."""
+    try:
+        answers = socket.getaddrinfo(host, port, socket.AF_INET, socket.SOCK_STREAM, flags=socket.AI_ADDRCONFIG)
+    except socket.gaierror as error:
+        if error.errno == socket.EAI_AGAIN:
+            raise
+        answers = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    return [str(answer[4][0]) for answer in answers]
 
 
 def _ask_server(host: str, server: str) -> list[str]:

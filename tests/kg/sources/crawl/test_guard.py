@@ -49,6 +49,21 @@ def test_a_dns_outage_is_not_a_missing_name(monkeypatch, code, kind):
     assert failure.value.kind == kind
 
 
+@pytest.mark.parametrize(("address", "questions"), [("192.0.2.1", 1), ("2001:db8::1", 2)])
+def test_ipv6_is_asked_for_only_when_there_is_no_ipv4(monkeypatch, address, questions):
+    asked = []
+
+    def resolve(host, port, family=socket.AF_UNSPEC, *rest, **options):
+        asked.append(family)
+        if family == socket.AF_INET and ":" in address:
+            raise socket.gaierror(socket.EAI_NONAME, "no address")
+        return answers(address)
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+    assert look_up("a.example", 80, Settings(offline=False)) == [(address, 80)]
+    assert asked == [socket.AF_INET, socket.AF_UNSPEC][:questions]
+
+
 def test_the_chosen_dns_server_is_asked_in_place_of_the_systems():
     zone = ZoneResolver("a.example. 60 IN AAAA ::1\na.example. 60 IN A 127.0.0.7")
     (server := DNSServer(zone, "127.0.0.1", 0, logger=DNSLogger("error"))).start_thread()
