@@ -29,7 +29,8 @@ WORK = Path(__file__).parents[1] / "work" / "simulated-web"
 RESOLVER_FILES = {"resolv.conf": f"nameserver {RESOLVER}\n", "nsswitch.conf": "hosts: files dns\n"}
 # Without a second address, the C library takes the machine for one that has no IPv4.
 ISOLATED = """ip link set lo up && ip address add 127.0.0.2/8 dev lo &&
-mount --bind "$0/resolv.conf" /etc/resolv.conf && mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf && exec "$@" --isolated"""
+mount --bind "$0/resolv.conf" /etc/resolv.conf && mount --bind "$0/nsswitch.conf" /etc/nsswitch.conf &&
+exec "$@" --isolated"""
 
 
 def isolate(folder: Path) -> int:
