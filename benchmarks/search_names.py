@@ -99,6 +99,7 @@ def measure(
         right = not case.is_absent and verdict.siren == case.shop.siren
         wrong = bool(verdict.siren) and not right
         totals = ["present"] if not case.is_absent else [] if case.kind == REMOVED else ["absent"]
+        totals += ["removed, no namesake"] if case.kind == REMOVED and not case.shop.has_namesake else []
         for kind in (*case.kind.split(", "), *totals):
             counts[kind].update(rows=1, right=right, wrong=wrong, siret=right and verdict.siret == case.shop.siret)
             counts[kind].update(wrong_siret=right and verdict.siret not in (None, case.shop.siret))

@@ -31,9 +31,10 @@ _RIVALS, _CLUES, _PREFERENCES, _VERDICTS, _METRES = (
 _BITS, _SCORES = zip(*_VERDICTS["scale"], strict=True)
 _PROPERTY_FORMS = frozenset(split_words(_TABLE["words"]["property_forms"]))
 _SAME_STREET = Tolerance.TRAILING_WORDS | Tolerance.MISSING_WORDS
-_AREAS = {
-    words(area)[0] for kind in ("zone", "building") for area in split_words(data_table("streets")["in_text"][kind])
+_OPENERS = {
+    kind: {words(one)[0] for one in split_words(text)} for kind, text in data_table("streets")["in_text"].items()
 }
+_AREAS, _STREET_TYPES = _OPENERS["zone"] | _OPENERS["building"], _OPENERS["sure"] | _OPENERS["street"]
 _HOUSE_NUMBER = re.compile(r"[1-9]\d*")
 _METRES_A_DEGREE = 111_200
 _ELSEWHERE = {"other_street", "far", "other_town"}
@@ -283,9 +284,14 @@ def _street_clue(number: str | None, street: str, candidate: Establishment) -> s
         return "same_address" if ours & theirs else "other_number" if ours and theirs else "same_street"
     if likeness == "similar":
         return "similar_address" if ours & theirs else "similar_street"
-    # An estate or a building has streets, so the two are no contradiction.
-    are_streets = all(street_key(one or "").partition(" ")[0] not in _AREAS for one in (street, candidate.street))
-    return "other_street" if likeness and are_streets else None
+    are_streets = likeness and _is_a_street(number, street) and _is_a_street(candidate.number, candidate.street or "")
+    return "other_street" if are_streets else None
+
+
+def _is_a_street(number: str | None, line: str) -> bool:
+    """An estate, a building or "Service comptabilité" contradicts no street."""
+    first = street_key(line).partition(" ")[0]
+    return first not in _AREAS and (bool(number) or first in _STREET_TYPES)
 
 
 @lru_cache(maxsize=20_000)

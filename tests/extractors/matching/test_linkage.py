@@ -104,8 +104,9 @@ def test_the_same_address_counts_in_a_neighbouring_town_only():
     assert [verdict("Zelmar", HERE, shop("ZELMAR", commune=code)).siren for code in (BAZAS, PAU)] == ["1", None]
 
 
-def test_an_estate_does_not_contradict_a_street():
-    assert verdict("Martin", [(None, "ZI des Landes")], shop("MARTIN")).siret == "1a"
+@pytest.mark.parametrize("line", ["ZI des Landes", "n/a", "Service comptabilité"])
+def test_what_is_no_street_contradicts_none(line):
+    assert verdict("Martin", [(None, line)], shop("MARTIN")).siret == "1a"
 
 
 def test_a_phone_or_a_point_vouches_for_a_loose_name():
