@@ -10,7 +10,7 @@ import re
 import sqlite3
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
@@ -223,12 +223,14 @@ class AnswerCache:
     def keys_of(self, kind: str) -> list[str]:
         return [key for (key,) in self.database.execute("SELECT key FROM answers WHERE kind = ?", (kind,))]
 
-    def take_keys(self, kind: str) -> list[str]:
-        """Every key of this kind, which is then emptied."""
+    def items_of(self, kind: str) -> Iterator[tuple[str, Any]]:
+        """However old."""
+        rows = self.database.execute("SELECT key, value FROM answers WHERE kind = ?", (kind,))
+        return ((key, json.loads(value)) for key, value in rows)
+
+    def drop(self, kind: str, keys: Iterable[str]) -> None:
         with self.database:
-            keys = self.keys_of(kind)
-            self.database.execute("DELETE FROM answers WHERE kind = ?", (kind,))
-        return keys
+            self.database.executemany("DELETE FROM answers WHERE kind = ? AND key = ?", ((kind, key) for key in keys))
 
     def drop_old(self, kind: str) -> None:
         with self.database:

@@ -8,7 +8,7 @@ from kg.core.progress import log
 from kg.core.settings import Settings
 from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals
-from kg.graph.snapshots import DamagedSnapshotError, Snapshot, all_snapshots, pointed_snapshot, snapshot_before
+from kg.graph.snapshots import DamagedSnapshotError, Snapshot, all_snapshots, pointed_snapshot, prune, snapshot_before
 from kg.graph.tables import SCHEMAS, Tables
 from kg.search.territory.comparison import SCHEMA, compare
 from ontologies.errors import InputError
@@ -42,6 +42,18 @@ def is_readable(snapshot: Snapshot) -> bool:
         return False
 
 
+def is_interim(snapshot: Snapshot | None) -> bool:
+    """Whether a build published it on its way."""
+    with suppress(DamagedSnapshotError):
+        return snapshot is not None and bool(snapshot.manifest.get("interim"))
+    return False
+
+
+def prune_history(workspace: Workspace, settings: Settings) -> None:
+    """Interim snapshots take the place of none that the user counts on."""
+    prune(workspace, settings.keep_snapshots + sum(map(is_interim, all_snapshots(workspace))))
+
+
 def readable_snapshots(workspace: Workspace) -> list[Snapshot]:
     return list(filter(is_readable, all_snapshots(workspace)))
 
@@ -66,7 +78,7 @@ def record_changes(
             rows = compare(workspace, settings, before, snapshot, sirens=changed) if len(changed) else SCHEMA.to_frame()
             tally = rows.group_by("real", "cause", "change").len("count").sort("cause", "change")
             manifest["differences"] = tally.to_dicts()
-        if is_copy:
+        if manifest["changes"] is None:
             manifest["changes"] = count_changes(before.tables, snapshot.tables, changed)
     snapshot.amend(manifest)
     return Snapshot(snapshot.folder)

@@ -71,6 +71,10 @@ class Readings:
     def read(self, pages: list[Page]) -> SiteReading:
         return _reader(self).read(pages) if pages else SiteReading()
 
+    def glance(self, pages: list[Page]) -> SiteReading:
+        """The reading that would be stored of these pages."""
+        return self._stored(pages).reading
+
     def forget(self, site: str) -> None:
         self.storage.delete(reading_name(site))
 

@@ -20,10 +20,10 @@ from kg.curation.corrections.originals import FOLDER as ORIGINALS
 from kg.curation.corrections.originals import keeps_originals, other_sites
 from kg.curation.privacy.forgotten import Forgotten, remember
 from kg.curation.privacy.restrictions import Restrictions
-from kg.graph.snapshots import Pending, Snapshot, all_snapshots, discard, pointed_snapshot, prune
+from kg.graph.snapshots import Pending, Snapshot, all_snapshots, discard, pointed_snapshot
 from kg.graph.tables import SCHEMAS
 from kg.pipeline.context import Cleaning
-from kg.pipeline.history import is_readable, readable_snapshots, record_changes
+from kg.pipeline.history import is_readable, prune_history, readable_snapshots, record_changes
 from kg.pipeline.readings import Readings
 from kg.pipeline.stages.publish import draft_copy, publish_draft
 from kg.sources.crawl import Archive, DamagedArchiveError, Visit
@@ -31,6 +31,7 @@ from kg.sources.discovery.forgetting import forget_discovered
 from kg.sources.geocode.cache import keep_only
 from kg.sources.registry.summary import DROPPED_FIELDS, REJECTS
 from kg.sources.websites.history import LEADS, MARKS, forget_proven
+from kg.sources.websites.memory import SEARCHES, forget_searches
 from ontologies.errors import EnseigneError
 
 APPLIED = "removals.applied"  # the fingerprint of the list, as it was when every copy was last cleaned
@@ -112,7 +113,9 @@ def clean_caches(workspace: Workspace, cleaning: Cleaning, published: Snapshot |
         _empty(workspace.registry, but=(REJECTS, DROPPED_FIELDS))  # they hold row numbers only
     _empty(workspace.observed)
     if workspace.websites.exists():
-        _empty(workspace.websites, but=(LEADS, MARKS, workspace.website_answers.name, "rejects.csv"))
+        forgotten = cleaning.forgotten
+        forget_searches(workspace, cleaning.sirens, forgotten.covers if forgotten.has_contacts else None)
+        _empty(workspace.websites, but=(LEADS, MARKS, SEARCHES, workspace.website_answers.name, "rejects.csv"))
         forget_proven(workspace, cleaning.sirens, cleaning.forgotten.covers)
         _clean_rejects(workspace.websites / "rejects.csv", cleaning)
         _clean_answers(workspace.website_answers, cleaning)
@@ -227,7 +230,7 @@ def finish(workspace: Workspace, settings: Settings) -> Removal:
         draft = draft_copy(workspace, settings, published, cleaning.snapshot(published))
         published = publish_draft(workspace, settings, draft)
         changes = published.manifest["changes"]
-    prune(workspace, settings.keep_snapshots)
+    prune_history(workspace, settings)
     for snapshot in all_snapshots(workspace):
         if snapshot != published:
             clean_snapshot(workspace, snapshot, cleaning)

@@ -17,6 +17,7 @@ from kg.graph.snapshots import Pending, Snapshot, current_snapshot, find_snapsho
 from kg.pipeline.attempt import Attempt, attempting, recording_outcome, remember_firms, saved_recipe
 from kg.pipeline.context import Cleaning, CorrectedTables, Provenance, RunContext, TableSet
 from kg.pipeline.history import is_intact, is_readable, readable_snapshots, record_changes, sound_snapshot
+from kg.pipeline.interim import Interim, drop_interim
 from kg.pipeline.recipe import Recipe
 from kg.pipeline.removal import drop_pages, finish, request_restrictions, sites_of
 from kg.pipeline.stages import correct, decide, gather, infer, observe, publish, registry
@@ -67,7 +68,7 @@ def _build(workspace: Workspace, settings: Settings, attempt: Attempt, allow_shr
             request_restrictions(workspace, settings, Restrictions(left.unknown))
 
     their_sites = sites_of(kept, set(left.sole_traders))
-    draft = _draft(run, *_gather(run, _placed(run, firms)), guard)
+    draft = _draft(run, *_gather_showing(run, _placed(run, firms), guard), guard)
     del firms  # the store needs the memory
     snapshot = _publish(run, draft)
     workspace.archive_ahead.unlink(missing_ok=True)
@@ -140,14 +141,29 @@ def _placed(run: RunContext, firms: Registry) -> Registry:
         return gather.place_establishments(run, registry.without(run.forgotten, firms))
 
 
+def _gather_showing(run: RunContext, firms: Registry, guard: ShrinkGuard | None) -> tuple[TableSet, Provenance]:
+    """A first build publishes the registry at once, then the sites as they are proven."""
+    interim = Interim.of(run, firms, lambda aside, tables, provenance: _draft(aside, tables, provenance, guard))
+    if not interim:
+        return _gather(run, firms)
+    with run.watch("interim"):
+        interim.show_registry()
+    try:
+        return _gather(run, firms, interim=interim)
+    except InputError:
+        interim.withdraw()
+        raise
+
+
 def _gather(
-    run: RunContext, firms: Registry, leads: ListedLeads = (), *, partial: bool = False
+    run: RunContext, firms: Registry, leads: ListedLeads = (), *, partial: bool = False, interim: Interim | None = None
 ) -> tuple[TableSet, Provenance]:
     """The stages that ask the outside world about firms. `partial`: they are only a few of the workspace's."""
     with run.watch("lists"):
         listings = gather.consult_lists(run, firms)
     with run.watch("websites"):
-        verdicts = gather.find_sites(run, firms, listings, leads, partial)
+        show = (lambda sites: interim.show(listings, sites)) if interim else None
+        verdicts = gather.find_sites(run, firms, listings, leads, partial, show)
     return gather.assemble(run, firms, listings, verdicts)
 
 
@@ -183,6 +199,7 @@ def _draft(
 
 def _publish(run: RunContext, draft: publish.Draft) -> Snapshot:
     snapshot = publish.publish_draft(run.workspace, run.settings, draft, run.watch)
+    drop_interim(run)
     if run.workspace.pending_removal.exists():
         return snapshot  # the removal counts the changes, once it has cleaned the earlier snapshot
     return record_changes(run.workspace, run.settings, snapshot, known=(run.previous, draft.changed))

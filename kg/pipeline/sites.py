@@ -1,19 +1,22 @@
 """Crawls and reads sites, shared out by domain so that one worker alone visits a host."""
 
+import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
 from extractors.model import SiteReading
+from kg.core.locks import KeyedLocks
 from kg.core.progress import log, progress
 from kg.core.settings import Settings
-from kg.core.urls import domain_of, is_local
+from kg.core.urls import domain_of, is_local, site_key
 from kg.curation.privacy.forgotten import Forgotten
 from kg.pipeline.readings import Readings
-from kg.pipeline.workers import run_tasks
-from kg.sources.crawl import Archive, DamagedArchiveError, Visit, visit_sites
-from kg.sources.crawl.archive import forgotten_visit
+from kg.pipeline.workers import Workers, run_tasks
+from kg.sources.crawl import Archive, Crawler, DamagedArchiveError, Preview, Visit, visit_sites
+from kg.sources.crawl.archive import Scrub, forgotten_visit
 from ontologies.errors import Message
 
 SITES_PER_TASK = 50
@@ -36,15 +39,23 @@ class SiteJob:
     def visit(self, sites: list[str], advance: Callable[[int], None] = lambda steps: None) -> dict[str, Visit]:
         if self.since is None:
             return {site: self._archived(site) for site in sites}
-        scrub = self.forgotten.scrub_page if self.forgotten.has_contacts else None
-        covered = set(filter(self.forgotten.covers, sites)) if scrub else set()
-        for site in covered:
-            self.archive.forget(site)
+        covered = {site: visit for site in sites if (visit := self.if_forgotten(site))}
         advance(len(covered))
         due, forbidden = [site for site in sites if site not in covered], self.forgotten.domains
-        return {site: forgotten_visit(site, "it was forgotten on request") for site in covered} | visit_sites(
-            due, self.archive, self.settings, self.since, forbidden=forbidden, scrub=scrub, advance=advance
+        return covered | visit_sites(
+            due, self.archive, self.settings, self.since, forbidden=forbidden, scrub=self.scrub, advance=advance
         )
+
+    @property
+    def scrub(self) -> Scrub | None:
+        return self.forgotten.scrub_page if self.forgotten.has_contacts else None
+
+    def if_forgotten(self, site: str) -> Visit | None:
+        """Such a site leaves the archive too."""
+        if not (self.forgotten.has_contacts and self.forgotten.covers(site)):
+            return None
+        self.archive.forget(site)
+        return forgotten_visit(site, "it was forgotten on request")
 
     def _archived(self, site: str) -> Visit:
         if (visit := self.archive.visit(site)) is None:
@@ -114,6 +125,13 @@ class Sites:
                 advance(len(batch))
         return Sites(self.job, {site: self.visits[site] for site in wanted})
 
+    @asynccontextmanager
+    async def visiting(self) -> AsyncIterator["SiteVisitor"]:
+        job = self.job
+        async with AsyncExitStack() as stack:
+            crawler = Crawler(job.archive, job.settings, job.since, forbidden=job.forgotten.domains, scrub=job.scrub)
+            yield SiteVisitor(self, await stack.enter_async_context(crawler), Workers(job.settings, stack))
+
     def _is_visited_here(self, site: str) -> bool:
         if self.job.since is None:
             return True
@@ -130,9 +148,9 @@ class Sites:
                 yield from self._run([task[: len(task) // 2]])
                 yield from self._run([task[len(task) // 2 :]])
             else:
-                yield [self._read_around_fatal_pages(*task[0])]
+                yield [self.read_around_fatal_pages(*task[0])]
 
-    def _read_around_fatal_pages(self, site: str, visit: Visit | None) -> Visit:
+    def read_around_fatal_pages(self, site: str, visit: Visit | None) -> Visit:
         job, visit = self.job, visit or self.job.visit([site])[site]
         pages = job.archive.pages(site)
         tried = run_tasks(partial(_try_page, job, site), range(len(pages)), job.settings)
@@ -142,6 +160,54 @@ class Sites:
         for number in sorted(fatal):
             log.warning("A worker died reading %s. That page is skipped.", pages[number].url)
         return visit
+
+
+@dataclass(frozen=True)
+class SiteVisitor:
+    """Sites one by one, as a search comes to them. This process alone fetches, so that it can pace every server."""
+
+    sites: Sites
+    crawler: Crawler
+    workers: Workers
+    turns: KeyedLocks = field(default_factory=KeyedLocks)
+
+    def archived(self, site: str) -> Visit | None:
+        return self.sites.job.archive.visit(site)
+
+    def is_at_hand(self, site: str) -> bool:
+        visit = self.archived(site)
+        return visit is not None and visit.digest is not None and visit.checked >= (self.sites.job.since or "")
+
+    async def preview(self, site: str, pages: int, earlier: Preview | None) -> tuple[Preview, SiteReading | None]:
+        job = self.sites.job
+        if forgotten := job.if_forgotten(site):
+            return Preview(forgotten, [], answered=False), None
+        preview = await self.crawler.preview(site, pages, earlier)
+        if not preview.captures:
+            return preview, None
+        reading = await self.workers.run(job.readings.glance, [capture.page for capture in preview.captures])
+        return preview, reading or SiteReading()
+
+    async def read(self, site: str, earlier: Preview | None) -> tuple[Visit, SiteReading | None]:
+        job, visits = self.sites.job, self.sites.visits
+        async with self.turns[site_key(site)]:
+            # A verdict that is carried over has its archived visit there, which may be of any age.
+            if site not in visits or (not is_local(site) and visits[site].checked < (job.since or "")):
+                fetched = earlier if earlier and earlier.captures else None
+                visit = job.if_forgotten(site) or await self.crawler.visit(site, fetched)
+                visits[site] = visit if job.is_read(visit) else await self._read(visit)
+        return self.sites[site]
+
+    async def _read(self, visit: Visit) -> Visit:
+        read = await self.workers.run(self.sites.job.read, visit)
+        return read or await asyncio.to_thread(self.sites.read_around_fatal_pages, visit.site, visit)
+
+    def discard(self, sites: Collection[str]) -> None:
+        keys = set(map(site_key, sites))
+        for site in sites:
+            self.sites.job.archive.forget(site)
+        for spelling in [site for site in self.sites.visits if site_key(site) in keys]:
+            del self.sites.visits[spelling]
 
 
 def _tasks(sites: list[tuple[str, Visit | None]], jobs: int) -> list[list[tuple[str, Visit | None]]]:

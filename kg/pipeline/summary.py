@@ -28,6 +28,8 @@ def snapshot_lines(snapshot: Snapshot) -> list[str]:
         )
     if others := {status: number for status, number in manifest["statuses"].items() if status != "found"}:
         lines.append("  without a website: " + ", ".join(f"{number:,} {status}" for status, number in others.items()))
+    if waiting := counts.get("waiting"):
+        lines.append(f"  firms still to be searched: {waiting:,}; `enseigne build` goes on with them")
     lines.append(f"  {counts['triples']:,} triples under {snapshot.base_uri}")
     lines += _change_lines(manifest["changes"], manifest.get("differences") or []) if manifest["changes"] else []
     return lines + [f"  outage, to be tried again next build: {outage}" for outage in manifest["outages"]]

@@ -1,8 +1,9 @@
 """Runs tasks in other processes, here or on a Dask cluster, and outlives a worker's death."""
 
+import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, as_completed
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, AsyncExitStack, contextmanager
 from typing import TypeVar
 
 from loky import get_reusable_executor
@@ -15,6 +16,7 @@ Result = TypeVar("Result")
 # Long enough to last between rounds of crawling; finite, so that the workers of a killed build leave too.
 IDLE_SECONDS = 60
 CONNECT_SECONDS = 15
+CLUSTER_TASKS = 100  # handed to a cluster at once
 ONE_THREAD = {"POLARS_MAX_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -43,6 +45,41 @@ def _cluster_executor(address: str) -> Iterator[tuple[Executor, type[BaseExcepti
         yield client.get_executor(pure=False), KilledWorker
 
 
+def _executor(settings: Settings) -> AbstractContextManager[tuple[Executor, type[BaseException]]]:
+    return _cluster_executor(settings.scheduler) if settings.scheduler else _local_executor(settings.jobs)
+
+
+class Workers:
+    """`run_tasks` for an event loop, whose tasks come one by one. Its executor lasts until `stack` closes."""
+
+    def __init__(self, settings: Settings, stack: AsyncExitStack) -> None:
+        self.settings, self.stack = settings, stack
+        self._room = CLUSTER_TASKS if settings.scheduler else 2 * settings.jobs
+        self._places, self._alone = asyncio.Semaphore(self._room), asyncio.Lock()
+        self._started: tuple[Executor, type[BaseException]] | None = None
+
+    async def run(self, work: Callable[[Task], Result], task: Task) -> Result | None:
+        """None if the task kills its worker when run alone."""
+        async with self._places:
+            if (result := await self._attempt(work, task)) is not None:
+                return result
+        async with self._alone, AsyncExitStack() as taken:
+            for _ in range(self._room):
+                await taken.enter_async_context(self._places)
+            return await self._attempt(work, task)
+
+    async def _attempt(self, work: Callable[[Task], Result], task: Task) -> Result | None:
+        started = self._started = self._started or self.stack.enter_context(_executor(self.settings))
+        executor, death = started
+        try:
+            # A pool does not take well to the cancelling of a task that it has been handed.
+            return await asyncio.shield(asyncio.wrap_future(executor.submit(work, task)))
+        except death:
+            if self._started is started and not self.settings.scheduler:
+                self._started = None  # one death breaks a whole pool
+            return None
+
+
 def run_tasks(
     work: Callable[[Task], Result], tasks: Sequence[Task], settings: Settings
 ) -> Iterator[tuple[Task, Result | None]]:
@@ -50,8 +87,7 @@ def run_tasks(
     waiting, suspects = dict(enumerate(tasks)), list[int]()
     while waiting:
         numbers = [suspects.pop(0)] if suspects else list(waiting)
-        workers = _cluster_executor(settings.scheduler) if settings.scheduler else _local_executor(settings.jobs)
-        with workers as (executor, death):
+        with _executor(settings) as (executor, death):
             futures = {executor.submit(work, waiting[number]): number for number in numbers}
             for future in as_completed(futures):
                 number = futures.pop(future)  # or every result would stay in memory until the last

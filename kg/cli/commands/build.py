@@ -1,6 +1,7 @@
 """`enseigne build`, `rollback` and `forget`: the commands that publish a snapshot."""
 
 import logging
+import re
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,10 +11,26 @@ from kg.api import Enseigne
 from kg.cli.app import app, log
 from kg.cli.options import WorkspaceOption, column_mapping
 from kg.core.workspace import DEFAULT_WORKSPACE
+from ontologies.errors import InputError
+
+_PERIOD = r"(\d+(?:\.\d+)?) ?(s|min|m|h|d) ?"
 
 
 def _option(name: str, metavar: str, help: str) -> Any:
     return typer.Option(name, metavar=metavar, help=help, show_default=False)
+
+
+def _seconds(time: str | None) -> float | None:
+    """A bare number is refused, since seconds, minutes and hours are all likely."""
+    from kg.core.progress import SECONDS_IN
+
+    if time is None:
+        return None
+    if not re.fullmatch(f"(?:{_PERIOD})+", typed := time.lower().replace(",", ".").strip()):
+        raise InputError(f"--time-limit {time}: give a number and its unit, as in 90s, 20min, 1h30min or 2d.")
+    return sum(
+        float(number) * SECONDS_IN["min" if unit == "m" else unit] for number, unit in re.findall(_PERIOD, typed)
+    )
 
 
 @app.command()
@@ -56,6 +73,10 @@ def build(
     allow_shrink: Annotated[
         bool, typer.Option("--allow-shrink", help="Publish even if many firms or sites are lost, or none is selected.")
     ] = False,
+    time_limit: Annotated[
+        str | None,
+        _option("--time-limit", "TIME", "Stop looking for websites after 90s, 20min or 8h; the next build goes on."),
+    ] = None,
     jobs: Annotated[int | None, _option("--jobs", "N", "Processes that read pages; default: one a core.")] = None,
     scheduler: Annotated[str | None, _option("--scheduler", "ADDRESS", "A Dask scheduler to spread the work.")] = None,
     storage: Annotated[str | None, _option("--storage", "URL", "A shared folder or s3:// URL for archives.")] = None,
@@ -67,7 +88,7 @@ def build(
 
     if verbose:
         log.setLevel(logging.DEBUG)
-    graph = Enseigne(workspace, jobs=jobs, scheduler=scheduler, storage=storage)
+    graph = Enseigne(workspace, jobs=jobs, scheduler=scheduler, storage=storage, time_limit=_seconds(time_limit))
     snapshot = graph.build(
         communes=commune or (),
         epcis=epci or (),

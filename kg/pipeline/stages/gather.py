@@ -1,6 +1,6 @@
 """What the outside world says of firms: their points, the open lists' leads and facts, and their websites."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ import polars as pl
 
 from kg.core.clock import timestamp
 from kg.core.urls import is_local
-from kg.curation.corrections.originals import with_originals
+from kg.curation.corrections.originals import Originals, with_originals
 from kg.curation.corrections.site_pins import Decisions
 from kg.graph.snapshots import Snapshot
 from kg.graph.tables import conformed, empty
@@ -18,11 +18,11 @@ from kg.pipeline.attempt import gathered_at
 from kg.pipeline.context import Provenance, RunContext, TableSet
 from kg.pipeline.stages.registry import file_version
 from kg.sources.geocode import geocode
-from kg.sources.open_lists import Listings, consult
+from kg.sources.open_lists import Listings, consult, is_licensed
 from kg.sources.registry import Registry
 from kg.sources.websites.finder import find_websites
 from kg.sources.websites.history import add_proven
-from kg.sources.websites.verdicts import verdict_rows
+from kg.sources.websites.verdicts import SiteVerdict, is_waiting, verdict_rows, verdicts_of
 from ontologies.relations import Relations
 
 
@@ -49,14 +49,52 @@ def consult_lists(run: RunContext, firms: Registry) -> Listings:
 
 
 def find_sites(
-    run: RunContext, firms: Registry, listings: Listings, leads: Sequence[tuple[str, str]], partial: bool
+    run: RunContext,
+    firms: Registry,
+    listings: Listings,
+    leads: Sequence[tuple[str, str]],
+    partial: bool,
+    show: Callable[[pl.DataFrame], None] | None = None,
 ) -> pl.DataFrame:
-    """The verdict on each firm's site, as rows of the sites table."""
-    trusted, read, relations = run.recipe.websites, run.sites.read, Relations(run.vocabulary)
+    """The verdict on each firm's site, as rows of the sites table. `show` is given those so far, now and then."""
+    may_be_cut_short = show is not None or run.settings.time_limit is not None
     verdicts = find_websites(
-        firms, listings, trusted, run.workspace, run.settings, read, relations, run.since, leads=leads, partial=partial
+        firms,
+        listings,
+        run.recipe.websites,
+        run.workspace,
+        run.settings,
+        run.sites,
+        Relations(run.vocabulary),
+        run.since,
+        leads=leads,
+        partial=partial,
+        earlier=_standing_verdicts(run) if may_be_cut_short else None,
+        show=show and (lambda so_far: show(verdict_rows(so_far))),
     )
     return verdict_rows(verdicts)
+
+
+def _standing_verdicts(run: RunContext) -> dict[str, SiteVerdict]:
+    """The published verdicts that a search gave, whose pages are still those archived. Their sites are not visited."""
+    if not run.previous:
+        return {}
+    rows = Originals.of(run.previous).laid_over("sites", run.previous.tables.read("sites"))
+    rows = rows.unique("siren", keep="last").filter(
+        ~is_waiting(), ~pl.col("trusted").fill_null(False), pl.col("status") != "restricted"
+    )
+    verdicts, published = verdicts_of(rows), run.previous.tables.read("sites")
+    digests = dict(published.drop_nulls("digest").select("site", "digest").iter_rows())
+
+    def stands(site: str, source: str | None) -> bool:
+        visit = run.sites.job.archive.visit(site)
+        return bool(
+            visit and visit.digest and visit.digest == digests.get(site) and is_licensed(source or "", run.settings)
+        )
+
+    standing = {siren: each for siren, each in verdicts.items() if not each.site or stands(each.site, each.source)}
+    run.fetching_since(None).sites.read(each.site for each in standing.values() if each.site)
+    return standing
 
 
 def assemble(run: RunContext, firms: Registry, listings: Listings, sites: pl.DataFrame) -> tuple[TableSet, Provenance]:
@@ -121,10 +159,6 @@ def joined_to_graph(run: RunContext, fresh: TableSet, news: Provenance) -> tuple
         sites=tells_more(fresh.sites, before.sites),
     )
     tables = replace(before, sites=before.sites.join(additions.sites, on="siren", how="anti")) + additions
-    if run.settings.search_provider:
-        # An unproven search result leaves the archive, and may have been the site of a firm that was not searched.
-        theirs = tables.sites.filter(status="found")["site"].drop_nulls()
-        run.sites.read(site for site in theirs if run.sites.job.archive.visit(site) is None)
     return tables, replace(
         provenance,
         sources=[*provenance.sources, *(source for source in news.sources if source not in provenance.sources)],

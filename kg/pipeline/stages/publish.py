@@ -22,16 +22,17 @@ from kg.core.workspace import Workspace
 from kg.curation.corrections.originals import Originals, keeps_originals, recorrected
 from kg.graph.concepts import with_declared_codes
 from kg.graph.iris import firm_iri
-from kg.graph.snapshots import Snapshot, new_snapshot, point_to, prune
+from kg.graph.snapshots import Snapshot, new_snapshot, point_to
 from kg.graph.store import write_stores
 from kg.graph.tables import Tables
 from kg.graph.triples.render import TripleRenderer, renderer_of
 from kg.graph.validation import changed_concepts, validate_concepts, validate_sample
 from kg.pipeline.context import CorrectedTables, Provenance, RunContext, Stopwatch, TableSet
-from kg.pipeline.history import changed_firms, count_changes
+from kg.pipeline.history import changed_firms, count_changes, is_interim, prune_history
 from kg.pipeline.stages.observe import observation_rules
 from kg.search.indexing import write_index
 from kg.sources.geocode.ban import BAN_SOURCE
+from kg.sources.websites.verdicts import is_waiting
 from ontologies.errors import EnseigneError, Message
 from ontologies.vocabulary import Vocabulary
 
@@ -75,14 +76,17 @@ def rendering_rules() -> str:
 def draft_snapshot(run: RunContext, graph: CorrectedTables, provenance: Provenance, *, may_patch: bool) -> Draft:
     """Writes a run's tables."""
     tables, recipe = graph.tables, run.recipe
-    manifest = {"built": timestamp(), "previous": run.previous and run.previous.origin, **asdict(provenance)}
+    follows_interim = is_interim(run.previous)
+    previous = run.previous and (run.previous.manifest["previous"] if follows_interim else run.previous.origin)
+    manifest = {"built": timestamp(), "previous": previous, **asdict(provenance)}
     manifest |= {"base_uri": recipe.base, "recipe": recipe.shown(), "observation_rules": observation_rules()}
     geocoded = tables.establishments["ban_id"].count() or tables.addresses["ban_id"].count()
     if geocoded and BAN_SOURCE not in provenance.sources:
         manifest["sources"] = [*provenance.sources, BAN_SOURCE]
     vocabulary = with_declared_codes(run.vocabulary, tables.firms, tables.establishments)
     draft = _write_draft(run.workspace, run.settings, tables, graph.originals, vocabulary, manifest, run.previous)
-    return replace(draft, may_patch=may_patch)
+    uncounted = {"changes": None} if follows_interim else {}  # that snapshot is about to go
+    return replace(draft, manifest=draft.manifest | uncounted, may_patch=may_patch)
 
 
 def draft_copy(workspace: Workspace, settings: Settings, source: Snapshot, edited: CorrectedTables) -> Draft:
@@ -104,7 +108,7 @@ def _write_draft(
     manifest: dict[str, Any],
     previous: Snapshot | None,
 ) -> Draft:
-    prune(workspace, settings.keep_snapshots)
+    prune_history(workspace, settings)
     with _deleted_on_failure(new_snapshot(workspace)) as snapshot:
         for name, rows in tables.by_name().items():
             snapshot.tables.write(name, rows)
@@ -138,7 +142,7 @@ def publish_draft(workspace: Workspace, settings: Settings, draft: Draft, watch:
         counts = draft.manifest["counts"] | {"triples": triples}
         snapshot.seal(draft.manifest | {"counts": counts, "patched": source is not None, "seconds": watch.seconds})
         point_to(workspace, snapshot)
-    prune(workspace, settings.keep_snapshots)
+    prune_history(workspace, settings)
     return snapshot
 
 
@@ -206,6 +210,7 @@ def _tallies(tables: Tables) -> dict[str, Any]:
     rows["websites_read"] = rows["websites"].drop_nulls("digest").filter(pl.col("stale_since").is_null())
     rows["websites_stale"] = sites.drop_nulls("stale_since")
     rows["websites_withheld"] = sites.drop_nulls("withheld")
+    rows["waiting"] = sites.filter(is_waiting())
     return {
         "counts": {name: frame.select(pl.len()).collect().item() for name, frame in rows.items()},
         "statuses": dict(sites.group_by("status").len().sort("status").collect().iter_rows()),

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 import polars as pl
@@ -49,6 +50,7 @@ class Firm:
     managers: tuple[str, ...] = ()
     legal_category: str | None = None
     parents: tuple[str, ...] = ()  # SIRENs of the companies that manage it
+    created: date | None = None
 
     @property
     def names(self) -> list[str]:
@@ -83,13 +85,18 @@ def firms_of(registry: Registry, sirens: Sequence[str]) -> list[Firm]:
                 managers=tuple(_distinct(managers[row["siren"]])),
                 legal_category=row["legal_category"],
                 parents=tuple(_distinct(parents[row["siren"]])),
+                created=row["created"],
             )
         )
     return firms
 
 
 def firms_in_batches(registry: Registry, sirens: Sequence[str]) -> Iterator[list[Firm]]:
-    return (firms_of(registry, sirens[start : start + BATCH]) for start in range(0, len(sirens), BATCH))
+    """In the order given."""
+    for start in range(0, len(sirens), BATCH):
+        batch = sirens[start : start + BATCH]
+        firms = {firm.siren: firm for firm in firms_of(registry, batch)}
+        yield [firms[siren] for siren in batch if siren in firms]
 
 
 def _rev2_codes(record: dict[str, Any]) -> list[str]:

@@ -12,7 +12,7 @@ import polars as pl
 from extractors.matching.firm_names import FirmName
 from extractors.model import SiteReading
 from kg.core.settings import Settings
-from kg.core.urls import clean_url, host_of, is_under, typed_url
+from kg.core.urls import clean_url, host_of, is_local, is_under, typed_url
 from kg.core.workspace import Workspace
 from kg.curation.site_lists import ListedSite, read_links
 from kg.sources.open_lists import SOURCES, Listings, is_chosen
@@ -31,7 +31,7 @@ _INVITATION = re.compile(r"\bsite (?:web|internet|officiel)|\b(?:voir|visiter|vi
 @dataclass(frozen=True, slots=True)
 class Lead:
     site: str
-    source: str  # the key of an open list, or "leads", "discovery", "guess", "search" or "link"
+    source: str  # the key of an open list, or "leads", "discovery", "guess", "siren", "search" or "link"
     listed: bool = False  # a list gives this site for this very SIREN
     proven: bool = False  # an earlier build proved it
 
@@ -39,6 +39,16 @@ class Lead:
     def is_secret(self) -> bool:
         """Search providers forbid keeping their results, so those are not named until they are proven."""
         return self.source == "search" and not self.proven
+
+    @property
+    def is_speculative(self) -> bool:
+        """Only a name ties it to the firm, so it is most often a stranger's, and its silence says nothing."""
+        return not (self.listed or self.is_asked_for or self.source in ("siren", "search", "link"))
+
+    @property
+    def is_asked_for(self) -> bool:
+        """The operator gave it, or it was once proven: every build tries it afresh."""
+        return self.proven or self.source in ("leads", "discovery") or is_local(self.site)
 
     @property
     def label(self) -> str:

@@ -96,6 +96,8 @@ def _firm(row: Row) -> Firm:
     return Firm(
         legal_name=row["legal_name"],
         trade_names=(row["trade_name"],) if row["trade_name"] else (),
+        acronym=row["acronym"],
+        legal_category=row["legal_category"],
         premises=(premises,) if postcode or row["town"] else (),
         activities=tuple(in_rev2(activity)) if activity else (),
     )

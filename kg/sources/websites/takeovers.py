@@ -73,7 +73,7 @@ def doubt_of(
         return None
     if is_bare(reading):
         return Doubt(BARE, lost=False, passing=True)
-    against = "; ".join(reason for points, reason in sorted(clues, reverse=True) if points > 0)
+    against = "; ".join(clue.reason for clue in sorted(clues, reverse=True) if clue.points > 0)
     return Doubt(f"it is someone else's: {against}", lost=True, passing=False)
 
 

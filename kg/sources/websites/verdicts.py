@@ -1,7 +1,8 @@
 """What the search for a firm's website comes to, and the published verdicts that need the operator's eye."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Collection, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager
+from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, Protocol
 
 import polars as pl
@@ -10,10 +11,11 @@ from extractors.model import SiteReading
 from kg.core.workspace import Workspace
 from kg.graph.snapshots import current_snapshot
 from kg.graph.tables import SITES, conformed
-from kg.sources.crawl import Visit
+from kg.sources.crawl import Preview, Visit
 
 Status = Literal["found", "none-found", "unreachable", "robots", "restricted", "not-searched"]
 ON_TRUST = ("trusted", "pinned")  # the sources whose sites need no proof
+WAITING = "the search has not come to it yet"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,49 @@ class ReadSites(Protocol):
 
 
 Read = Callable[[Iterable[str]], ReadSites]
+
+
+class Visitor(Protocol):
+    """Visits and reads sites one by one, for any number of tasks."""
+
+    def is_at_hand(self, site: str, /) -> bool:
+        """Whether `read` would make no request."""
+
+    async def preview(self, site: str, pages: int, earlier: Preview | None, /) -> tuple[Preview, SiteReading | None]:
+        """Its most telling pages. Nothing is stored."""
+
+    async def read(self, site: str, earlier: Preview | None, /) -> tuple[Visit, SiteReading | None]:
+        """The whole site, which is archived."""
+
+    def archived(self, site: str, /) -> Visit | None: ...
+
+    def discard(self, sites: Collection[str], /) -> None: ...
+
+
+class SiteAccess(Protocol):
+    """The two ways to read sites: many known ones together, or each as a search comes to it."""
+
+    def read(self, wanted: Iterable[str], /) -> ReadSites: ...
+
+    def visiting(self) -> AbstractAsyncContextManager[Visitor]: ...
+
+
+def waiting(siren: str) -> SiteVerdict:
+    return SiteVerdict(siren, "not-searched", reasons=(WAITING,))
+
+
+def is_waiting() -> pl.Expr:
+    """For the sites table."""
+    return (pl.col("reasons").list.first() == WAITING).fill_null(False)
+
+
+def verdicts_of(rows: pl.DataFrame) -> dict[str, SiteVerdict]:
+    """From rows of the sites table."""
+    found = (SiteVerdict(*row) for row in rows.select(field.name for field in fields(SiteVerdict)).iter_rows())
+    return {
+        each.siren: replace(each, reasons=tuple(each.reasons or ()), rejected=tuple(each.rejected or ()))
+        for each in found
+    }
 
 
 def verdict_rows(verdicts: list[SiteVerdict]) -> pl.DataFrame:

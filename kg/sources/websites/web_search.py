@@ -1,9 +1,10 @@
 """The web search stage: the paper's Algorithm 1, with proof in place of trust unless the settings say otherwise."""
 
+import asyncio
 import re
 import time
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from typing import Any
 
 import httpx
@@ -12,8 +13,7 @@ from kg.core.cache import AnswerCache
 from kg.core.http import reachable, service_client
 from kg.core.progress import log
 from kg.core.settings import Settings
-from kg.core.urls import clean_url, is_under, site_key
-from kg.sources.crawl import Archive
+from kg.core.urls import clean_url, is_under
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.leads import Lead
 from kg.sources.websites.verdicts import SiteVerdict, Status, remarks, status_of
@@ -22,7 +22,6 @@ from ontologies.errors import InputError, ServiceError
 
 PAGE, TOP = 10, 3  # results: in a usual reply; tried for a firm
 STEPS = 2  # queries for one firm
-BATCH = 25  # firms; at most this many are searched again after a kill
 MAX_FAILURES_IN_A_ROW = 3
 PAPER_REASON = "the first search result off the blacklist, unproven"
 MAX_WORDS, MAX_CHARACTERS, MAX_RESULTS = 50, 400, 20  # Brave's limits
@@ -113,104 +112,71 @@ def queries(firm: Firm) -> list[str]:
 
 @dataclass
 class SearchStage:
-    """Searches for the firms that no other lead has settled."""
+    """Searches for the firms that no other lead has settled, one query at a time."""
 
     engine: SearchEngine
     verifier: Verifier
     cache: AnswerCache
     failures: int = 0
     stopped: tuple[Status, str] | None = None
+    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     def __post_init__(self) -> None:
         self.engine.spent = self.cache.get("search", "spent") or 0
 
-    def run(self, cases: Sequence[FirmSearch]) -> None:
-        due = [case for case in cases if not case.found and not self._resume(case)]
-        for start in range(0, len(due), BATCH):
-            batch = due[start : start + BATCH]
-            before = [(len(case.rejected), len(case.obstacles)) for case in batch]
-            unanswered = self._search(batch)
-            outcomes = {
-                case.siren: {
-                    "lead": case.found and [case.found.site, case.found.source],
-                    "rejected": case.rejected[rejected:],
-                    "obstacles": case.obstacles[obstacles:],
-                }
-                for case, (rejected, obstacles) in zip(batch, before, strict=True)
-                if case.siren not in unanswered
-            }
-            self.cache.put("search", outcomes)
-
-    def _resume(self, case: FirmSearch) -> bool:
+    async def run(self, case: FirmSearch) -> None:
         """Only the outcome of a search is remembered, never its results."""
-        if not (outcome := self.cache.get("search", case.siren)):
-            return False
-        case.searched = True
-        case.rejected += outcome["rejected"]
-        case.obstacles += map(tuple, outcome["obstacles"])
-        if outcome["lead"]:
-            self._try([(case, [Lead(*outcome["lead"])])])
-        return True
+        if outcome := self.cache.get("search", case.siren):
+            case.answered.append("search")
+            case.rejected += outcome["rejected"]
+            case.obstacles += map(tuple, outcome["obstacles"])
+            await self._try(case, [Lead(*outcome["lead"])] if outcome["lead"] else [])
+            return
+        rejected, obstacles = len(case.rejected), len(case.obstacles)
+        for query in queries(case.firm)[:STEPS]:
+            if (urls := await self._ask(case, query)) is None:
+                return
+            ranked = sorted(urls, key=lambda url: is_under(url, self.verifier.blacklist))
+            await self._try(case, [Lead(url, "search") for url in ranked])
+            if case.found:
+                break
+        lead = case.found and [case.found.site, case.found.source]
+        outcome = {"lead": lead, "rejected": case.rejected[rejected:], "obstacles": case.obstacles[obstacles:]}
+        self.cache.put("search", {case.siren: outcome})
 
-    def _search(self, cases: Sequence[FirmSearch]) -> set[str]:
-        unanswered: set[str] = set()
-        for step in range(STEPS):
-            offers = []
-            for case in cases:
-                if not case.found and case.siren not in unanswered and (asked := queries(case.firm)[step : step + 1]):
-                    if (urls := self._ask(case, asked[0])) is None:
-                        unanswered.add(case.siren)
-                    else:
-                        ranked = sorted(urls, key=lambda url: is_under(url, self.verifier.blacklist))
-                        offers.append((case, [Lead(url, "search") for url in ranked]))
-            self._try(offers)
-        return unanswered
-
-    def _ask(self, case: FirmSearch, query: str) -> list[str] | None:
-        if self.stopped:
-            case.obstacles.append(self.stopped)
-            return None
-        try:
-            urls = self.engine.results(query, TOP)
-        except ServiceError as error:
-            capped, self.failures = isinstance(error, SpendingCapError), self.failures + 1
-            case.obstacles.append(("not-searched" if capped else "unreachable", str(error).rstrip(".")))
-            if capped or self.failures >= MAX_FAILURES_IN_A_ROW:
-                self.stopped = case.obstacles[-1]
-                log.warning("%s No more firms are searched in this build.", error)
-            return None
-        finally:
-            self.cache.put("search", {"spent": self.engine.spent})
-        self.failures, case.searched = 0, True
+    async def _ask(self, case: FirmSearch, query: str) -> list[str] | None:
+        async with self.turn:
+            case.check_time()
+            if self.stopped:
+                case.obstacles.append(self.stopped)
+                return None
+            try:
+                urls = await asyncio.to_thread(self.engine.results, query, TOP)
+            except ServiceError as error:
+                capped, self.failures = isinstance(error, SpendingCapError), self.failures + 1
+                case.obstacles.append(("not-searched" if capped else "unreachable", str(error).rstrip(".")))
+                if capped or self.failures >= MAX_FAILURES_IN_A_ROW:
+                    self.stopped = case.obstacles[-1]
+                    log.warning("%s No more firms are searched in this build.", error)
+                return None
+            finally:
+                self.cache.put("search", {"spent": self.engine.spent})
+        self.failures = 0
+        case.answered.append("search")
         return urls
 
-    def _try(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
-        # Noted only so that they leave the archive again, even after a kill.
-        self.cache.put("crawled", {lead.site: True for _, leads in offers for lead in leads})
+    async def _try(self, case: FirmSearch, leads: list[Lead]) -> None:
         if self.engine.settings.proof == "paper":
-            self._trust_first(offers)
-            return
-        for case, leads in offers:
+            await self._trust_first(case, leads)
+        else:
             case.offer(leads)
-        self.verifier.run([case for case, _ in offers])
+            await self.verifier.run(case)
 
-    def _trust_first(self, offers: list[tuple[FirmSearch, list[Lead]]]) -> None:
-        chosen = []
-        for case, leads in offers:
-            sites = (lead.site for lead in leads if not is_under(lead.site, self.verifier.blacklist))
-            if site := next((site for site in sites if not self.verifier.decisions.rejects(case.siren, site)), None):
-                chosen.append((case, site))
-        visits = self.verifier.read(site for _, site in chosen).visits
-        for case, site in chosen:
-            if (visit := visits.get(site)) and not visit.forgotten:
+    async def _trust_first(self, case: FirmSearch, leads: list[Lead]) -> None:
+        sites = (lead.site for lead in leads if not is_under(lead.site, self.verifier.blacklist))
+        if site := next((site for site in sites if not self.verifier.decisions.rejects(case.siren, site)), None):
+            visit, _ = await self.verifier.crawl(site)
+            if not visit.forgotten:
                 reasons = (PAPER_REASON, *remarks(visit))
                 case.found = SiteVerdict(case.siren, status_of(visit), site, visit.url, None, "search", reasons)
                 case.conclusive = True
-
-    def forget_unproven(self, verdicts: Iterable[SiteVerdict], archive: Archive) -> None:
-        """The crawled results that no firm kept leave the archive and the cache."""
-        held = {site_key(site) for verdict in verdicts for site in (verdict.site, verdict.withheld) if site}
-        kept = held | self.verifier.needed
-        for site in self.cache.take_keys("crawled"):
-            if site_key(site) not in kept:
-                archive.forget(site)

@@ -28,7 +28,7 @@ from kg.pipeline.stages.registry import services_reachable
 from kg.search.matching import Directory
 from kg.sources.registry import Registry
 from kg.sources.registry.combining import absent, joined, only, still_open
-from kg.sources.websites.guessing import can_resolve
+from kg.sources.websites.resolver import can_resolve
 from kg.tools.enrich.answers import COLUMNS, Answers
 from kg.tools.enrich.identifying import Identification, identify, with_establishment, without_record
 from kg.tools.enrich.lookup import STARTED, FirmLookup, Held, opened_at

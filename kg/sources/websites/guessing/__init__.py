@@ -7,23 +7,15 @@ which `domain_guesses.toml` says.
 import heapq
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterator
 
 from extractors.matching.firm_names import COMMON, FirmName, name_parts
-from kg.core.cache import AnswerCache
-from kg.core.http import HTTPS_PORT
-from kg.core.settings import Settings
-from kg.sources.crawl.guard import FetchError, look_up
 from kg.sources.websites.firms import Firm
 from kg.sources.websites.guessing.bodies import body_labels, body_words, is_body, network_hosts, whole_name_weight
 from kg.sources.websites.guessing.firms import brand_labels, framed, initials_labels, is_plain_word, name_labels
 from kg.sources.websites.guessing.spelling import WEIGHTS, Labels, Setting
-from ontologies.errors import ServiceError
 
 GUESSES = 30
-DNS_BATCH = 500
 MAX_NAMES = 4
 LABEL = re.compile(r"[a-z0-9][a-z0-9-]{0,61}[a-z0-9]")
 NAME, ACRONYM = WEIGHTS["name"], WEIGHTS["acronym"]
@@ -77,43 +69,3 @@ def _labels(name: str, setting: Setting, body: bool) -> Labels:
     plain = words[1:] if words[0] == "association" and words[1:] else words
     worth = whole_name_weight(plain)
     return [*body_labels(words, setting), *((label, worth * weight) for label, weight in name_labels(plain, setting))]
-
-
-def can_resolve(settings: Settings) -> bool:
-    return not settings.offline or bool(settings.resolve)
-
-
-def existing(names: Iterable[str], settings: Settings, cache: AnswerCache) -> dict[str, bool | None]:
-    """Whether each name, or its `www`, has an address; None where DNS failed for that name alone."""
-    if settings.offline:
-        return {name: _exists(name, settings) for name in names}
-    answers = {name: cache.get("dns", name) for name in names}
-    unknown = [name for name, answer in answers.items() if answer is None]
-    with ThreadPoolExecutor(settings.dns_lookups) as threads:
-        for start in range(0, len(unknown), DNS_BATCH):
-            batch = unknown[start : start + DNS_BATCH]
-            _check_witness(settings)
-            found = dict(zip(batch, threads.map(partial(_exists, settings=settings), batch), strict=True))
-            _check_witness(settings)
-            cache.put("dns", {name: answer for name, answer in found.items() if answer is not None})
-            answers |= found
-    return answers
-
-
-def _check_witness(settings: Settings) -> None:
-    """Cut off from the network, some systems say of every name that it does not exist."""
-    if not _exists(settings.dns_witness, settings):
-        raise ServiceError(f"DNS is down: {settings.dns_witness} does not resolve.")
-
-
-def _exists(name: str, settings: Settings) -> bool | None:
-    for host in (name, f"www.{name}"):
-        if host in settings.resolve or f"{host}:{HTTPS_PORT}" in settings.resolve:
-            return True
-    for host in (name, f"www.{name}"):
-        try:
-            return bool(look_up(host, HTTPS_PORT, settings))
-        except FetchError as error:
-            if error.kind != "absent":
-                return None
-    return False

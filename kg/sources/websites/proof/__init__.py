@@ -30,18 +30,20 @@ SIRENS_NAMED = 3
 WHOLESALE, RETAIL = "46", "47"
 DIVISION, GROUP, CLASS = 2, 4, 5  # characters of a NAF code
 _LOWER_CASE_WORD = re.compile(r"(?<![\w-])[a-zà-ÿ]{5,}")  # "grand" and "tours" are not the towns
+_QUOTED = re.compile(r"(?:, but is at|[:,])? \{\}")
 _LEGAL_PAGE = re.compile(r"mention|legal|cg[uv]|conditions", re.IGNORECASE)
 
 
 class Clue(NamedTuple):
     points: float
     reason: str
+    unquoted: str = ""  # the reason without the site's words, if it has any
 
     @classmethod
     def of(cls, table: str, name: str, detail: str = "") -> "Clue":
         """An entry of `site_proof.toml`, with what the site says."""
         points, reason = RULES[table][name.lower()]
-        return cls(points, reason.format(detail))
+        return cls(points, reason.format(detail), _QUOTED.sub("", reason))
 
 
 _clue = partial(Clue.of, "proof")
@@ -53,6 +55,9 @@ class Proof:
     reasons: tuple[str, ...]
     conclusive: bool = False  # it rests on the SIREN or the address, not only on a name in a town
     shared: bool = False  # a chain's site
+    unquoted: tuple[str, ...] = ()  # the reasons as they may be kept of a stranger's site
+    bears_name: bool = False
+    promising: bool = False  # it may be proven by pages that were not read
 
     @property
     def accepted(self) -> bool:
@@ -100,9 +105,14 @@ def prove(
         clues.append(Clue(listed_by.lead_points, f"{listed_by.name} lists it under this SIREN"))
     if as_proven and not own and total(clues) < ENOUGH:
         clues.append(_clue("same_contacts"))
-    reasons = tuple(f"{reason} ({points:+g})" for points, reason in sorted(clues, key=lambda clue: -abs(clue.points)))
+    clues.sort(key=lambda clue: -abs(clue.points))
+    reasons = tuple(f"{clue.reason} ({clue.points:+g})" for clue in clues)
+    unquoted = tuple(f"{clue.unquoted or clue.reason} ({clue.points:+g})" for clue in clues)
     shared = branch and (bool(own) or len(towns) > len(firm.premises))
-    return Proof(total(clues), reasons, firm.siren in own or place >= AddressMatch.STREET, shared)
+    conclusive, bears_name = firm.siren in own or place >= AddressMatch.STREET, naming >= NameMatch.ALIKE
+    # Its other pages may give the firm's street, as a second shop's or a branch's.
+    promising = bears_name and place >= AddressMatch.DEPARTMENT and not own
+    return Proof(total(clues), reasons, conclusive, shared, unquoted, bears_name, promising)
 
 
 def total(clues: list[Clue]) -> float:

@@ -17,6 +17,7 @@ from ontologies.relations import Relations
 from ontologies.vocabulary import load_vocabulary
 from tests.support.lead_services import LeadServices
 from tests.support.registry import write_stock
+from tests.support.resolver import NameServer
 from tests.support.web import Web
 
 
@@ -28,6 +29,12 @@ class Found(NamedTuple):
 @pytest.fixture
 def web(loopback):
     return Web(loopback)
+
+
+@pytest.fixture
+def dns():
+    with NameServer() as server:
+        yield server
 
 
 @pytest.fixture
@@ -64,7 +71,7 @@ def find(web, services, workspace, vocabulary, relations, tmp_path):
             registry, workspace, settings, vocabulary, files={"rge": rge_files}, previous_facts=before, since=since
         )
         verdicts = find_websites(
-            registry, listings, trusted, workspace, settings, sites.read, relations, since, partial=partial
+            registry, listings, trusted, workspace, settings, sites, relations, since, partial=partial
         )
         return Found(verdicts, listings)
 

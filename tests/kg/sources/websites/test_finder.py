@@ -1,5 +1,4 @@
 import csv
-import socket
 
 import pytest
 from werkzeug.utils import redirect
@@ -106,10 +105,18 @@ def test_rebuilds_honour_pins_and_rejections(web, find, workspace):
     assert find([FIRM]).verdicts[0].status == "none-found"
 
 
-@pytest.mark.parametrize("service", ["rge", "wikidata", "overpass", "searxng"])
-def test_the_outage_of_a_service_is_not_no_website(services, find, service):
+@pytest.mark.parametrize("service", ["rge", "wikidata", "overpass"])
+def test_one_list_being_down_is_reported_with_the_sources_that_answered(dns, services, find, service):
     services.down.add(service)
-    (verdict,) = find([FIRM], search_provider="searxng", service_retries=0).verdicts
+    (verdict,) = find([FIRM], service_retries=0, **dns.settings).verdicts
+    assert verdict.status == "none-found" and "503" in verdict.reasons[0]
+    assert verdict.reasons[-1].startswith("sources that answered") and "guess" in verdict.reasons[-1]
+
+
+@pytest.mark.parametrize(("source", "service"), [("wikidata", "wikidata"), ("search", "searxng")])
+def test_the_outage_of_the_only_source_is_not_no_website(services, find, source, service):
+    services.down.add(service)
+    (verdict,) = find([FIRM], search_provider="searxng", service_retries=0, lead_sources=[source]).verdicts
     assert verdict.status == "unreachable" and "503" in verdict.reasons[0]
 
 
@@ -137,13 +144,13 @@ def test_a_source_that_sends_nonsense_fails_alone(services, find):
     services.faults["overpass"].append({"elements": ["?"]})
     services.wikidata.append((FIRM.siren, "Q1", None))
     found = find([FIRM])
-    assert found.verdicts[0].status == "unreachable" and "unknown form" in found.listings.outages[0]
+    assert found.verdicts[0].status == "none-found" and "unknown form" in found.listings.outages[0]
     assert list(facts(found, "wikidata")) == [FIRM.siren]
 
 
 @pytest.mark.parametrize(("robots", "status"), [(503, "unreachable"), ("User-agent: *\nDisallow: /", "robots")])
-def test_a_lead_that_cannot_be_read_is_not_no_website(web, find, robots, status):
-    web.site("charpenteslaborde.fr", {"/robots.txt": robots})
+def test_a_listed_lead_that_cannot_be_read_is_not_no_website(web, services, find, robots, status):
+    services.wikidata.append((FIRM.siren, "Q1", web.site("toits.example", {"/robots.txt": robots})))
     assert find([FIRM]).verdicts[0].status == status
 
 
@@ -153,21 +160,6 @@ def test_a_proven_site_that_is_down_stays_with_its_date(web, find):
     web.dead("charpenteslaborde.fr")
     found = find([FIRM])
     assert outcome(found) == [("found", "guess", site)] and "pages kept from 20" in found.verdicts[0].reasons[-1]
-
-
-def test_dns_answers_are_remembered_and_its_outage_is_not_no_website(find, monkeypatch):
-    asked = []
-
-    def nothing_exists(host, *rest, **options):
-        asked.append(host)
-        raise socket.gaierror(socket.EAI_NONAME, "unknown")
-
-    monkeypatch.setattr(socket, "getaddrinfo", nothing_exists)
-    online = {"offline": False, "lead_sources": ["guess"], "since": LONG_AGO}
-    assert "DNS is down" in find([FIRM], dns_witness="witness.example", **online).verdicts[0].reasons[0]
-    assert find([FIRM], dns_witness="localhost", **online).verdicts[0].status == "none-found"
-    asked.clear()
-    assert find([FIRM], dns_witness="localhost", **online).verdicts[0].status == "none-found" and asked == []
 
 
 def test_with_no_source_a_firm_is_not_searched(find):
@@ -267,9 +259,10 @@ def test_a_firm_whose_pinned_site_is_withheld_is_searched_for_another(web, find,
     assert (verdict.url, verdict.withheld) == (new, old) and "another SIREN" in verdict.rejected[0]
 
 
-def test_a_challenge_on_a_first_build_is_an_outage_and_a_listed_address_stands(web, find, tmp_path):
+def test_a_challenge_on_a_first_build_is_an_outage_and_a_listed_address_stands(web, services, find, tmp_path):
     web.site("shield.example", BAD_DAYS["challenge"])
     site = web.site("charpentes-laborde.fr", redirect("http://shield.example/"))
+    services.wikidata.append((FIRM.siren, "Q1", site))
     assert outcome(find([FIRM])) == [("unreachable", None, None)]
     listed = table(tmp_path / "sites.csv", "siren,site", f"{FIRM.siren},{site}")
     assert outcome(find([FIRM], [listed])) == [("unreachable", "trusted", site)]
