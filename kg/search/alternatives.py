@@ -6,8 +6,8 @@ import numpy as np
 
 from kg.core.i18n import translate
 from kg.search.areas import STREET_RADIUS, Area
+from kg.search.candidates import Interpretation
 from kg.search.index import SearchIndex
-from kg.search.interpretation import Interpretation
 from kg.search.parsing.parts import QueryPart
 from kg.search.ranking import queries
 from kg.search.ranking.facets import Facets

@@ -6,10 +6,11 @@ from extractors.text.morphology import SMALL_WORDS
 from kg.core.i18n import translate
 from kg.graph.snapshots import Snapshot
 from kg.search.alternatives import Alternatives
+from kg.search.candidates import Interpretation
 from kg.search.columns import NONE, Array, Columns
-from kg.search.identifiers import identifier_in
+from kg.search.identifiers import SIREN_DIGITS
 from kg.search.index import COUNTED, NOWHERE, SearchIndex, open_index
-from kg.search.interpretation import Interpretation, interpret
+from kg.search.interpretation import interpret
 from kg.search.ranking import queries
 from kg.search.ranking.facets import Facets, checked, concept_query
 from kg.search.ranking.hits import SCORE_DIGITS, HitWriter
@@ -17,8 +18,6 @@ from kg.search.ranking.selection import Matches
 from kg.search.request import Filters, SearchRequest
 from kg.search.results import Hit, PlaceRef, Point, Points, Reading, Results, Theme
 from ontologies.errors import Message
-
-_SIRET_DIGITS = 14
 
 
 def search(snapshot: Snapshot, request: SearchRequest) -> Results:
@@ -168,5 +167,5 @@ def _remarks(read: Interpretation, results: Results) -> list[Message]:
 
 
 def _is_another_establishment(identifier: str, hits: list[Hit]) -> bool:
-    is_siret = identifier_in(identifier) == identifier and len(identifier) == _SIRET_DIGITS
+    is_siret = identifier.isdigit() and len(identifier) > SIREN_DIGITS
     return is_siret and any(hit.siret not in (None, identifier) for hit in hits)

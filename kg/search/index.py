@@ -17,8 +17,9 @@ from tantivy import Document, Filter, Index, Query, SchemaBuilder, Searcher, Tex
 
 from extractors.text.morphology import stem
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
+from kg.search.areas import Area
 from kg.search.columns import Array, Columns
-from kg.search.gazetteer import Gazetteer
+from kg.search.gazetteer import Gazetteer, Place
 from kg.search.streets import Streets
 from kg.search.thesaurus import Concepts, Thesaurus
 from kg.vocabularies.meanings import Meaning
@@ -36,7 +37,7 @@ LOCKS = "*.lock"
 MOST_FORMS = 4
 SHORTEST_STEM = 4  # letters that a word and its inflections share
 LONGEST_ENDING = 4
-REMEMBERED_WORDS = 20_000
+REMEMBERED_WORDS, REMEMBERED_RESULTS, REMEMBERED_AREAS = 20_000, 4096, 256
 
 Card = dict[str, Any]
 Result = TypeVar("Result")
@@ -91,7 +92,8 @@ class SearchIndex:
         self.forms = lru_cache(maxsize=REMEMBERED_WORDS)(self._forms)
         self.doc_freq = lru_cache(maxsize=REMEMBERED_WORDS)(self._doc_freq)
         self.meaning = lru_cache(maxsize=REMEMBERED_WORDS)(self._meaning)
-        self._results = lru_cache(maxsize=REMEMBERED_WORDS)(lambda work, *arguments: work(self, *arguments))
+        self.reach = lru_cache(maxsize=REMEMBERED_AREAS)(self._reach)
+        self._results = lru_cache(maxsize=REMEMBERED_RESULTS)(lambda work, *arguments: work(self, *arguments))
         snapshot.check_intact()
         with _reading(snapshot):
             self.searcher = _searcher(snapshot.index_path / DOCUMENTS)
@@ -123,10 +125,18 @@ class SearchIndex:
         """How many establishments have this word in a name or on their site."""
         return sum(self.doc_freq(field, form) for field in WORD_FIELDS for form in self.forms(word))
 
+    def is_in_a_name(self, word: str) -> bool:
+        return any(self.doc_freq(field, word) for field in NAME_FIELDS)
+
     def remembered(self, work: Callable[..., Result], *arguments: Hashable) -> Result:
         """`work(index, *arguments)`, worked out once. It is forgotten with the index, whose files can then go."""
         result: Result = self._results(work, *arguments)
         return result
+
+    def _reach(self, place: Place, radius: float | None) -> Query:
+        """Keeps a query to the communes that an area may touch."""
+        communes = self.columns.communes[Area(place, radius).reach(self.gazetteer)].tolist()
+        return Query.const_score_query(Query.term_set_query(SCHEMA, "communes", communes), 0)
 
     def _meaning(self, words: tuple[str, ...]) -> Meaning | None:
         return self.thesaurus.meaning(words)

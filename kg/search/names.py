@@ -1,5 +1,6 @@
 """The terms by which a name is indexed, and by which typed words look for it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise, takewhile
@@ -11,6 +12,7 @@ from extractors.text.wordlists import word_group
 
 _ELIDED = ("l", "d")
 _OF, _PARTICLES = word_group("search", "of"), word_group("search", "particles")
+_MAC = re.compile("^mac")  # people write either
 _TO_THE = ["a", "l"]
 
 
@@ -35,7 +37,7 @@ def name_terms(name: str) -> NameTerms:
     glued = [first + second for first, second in pairwise(typed) if first in _PARTICLES]
     words = dict.fromkeys([*parts.words, *whole.words, *glued, *("".join(run) for run in initials if run != _TO_THE)])
     head = tuple(takewhile(lambda word: word not in _OF, parts.plain))
-    return NameTerms(tuple(words), whole.key, "=" + "".join(typed), whole.forms, head)
+    return NameTerms(tuple(words), _MAC.sub("mc", whole.key), "=" + "".join(typed), whole.forms, head)
 
 
 def join_initials(words: Sequence[str]) -> list[str]:

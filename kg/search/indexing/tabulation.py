@@ -7,6 +7,7 @@ from extractors.matching.streets import street_key
 from kg.graph.concepts import registry_edition, within
 from kg.graph.tables import Tables
 from kg.search.columns import NONE, Array, Columns, packed
+from kg.search.identifiers import SIREN_DIGITS
 from kg.search.index import NOWHERE
 from kg.search.indexing.rows import IndexRows
 from ontologies.codes.schemes import EDITIONS
@@ -15,7 +16,6 @@ from ontologies.vocabulary import Vocabulary
 
 UNKNOWN_SIZE = "NN"
 _FACETS = {"naf": "activity", "naf2025": "activity", "cpf": "product", "rome": "job"}
-_SIREN_DIGITS = 9
 _ROUGH = ["locality", "municipality"]
 _HEAD_OFFICE, _FIRMS_CODE, _NO_SIGN = 0.04, 0.02, 0.03
 _STANDING = (
@@ -34,7 +34,7 @@ def tabulate(tables: Tables, vocabulary: Vocabulary) -> Columns:
     keys = rows["key"].to_numpy()
     return Columns(
         key=keys,
-        nic=_integers(rows["siret"].str.slice(_SIREN_DIGITS)),
+        nic=_integers(rows["siret"].str.slice(SIREN_DIGITS)),
         listed=rows["listed"].to_numpy(),
         spare=rows["spare"].to_numpy(),
         standing=rows.select(_STANDING).to_series().to_numpy(),

@@ -11,7 +11,7 @@ from extractors.matching.streets import KINDS, STREET_TYPES, street_key
 from extractors.text.morphology import SMALL_WORDS
 from extractors.text.wordlists import data_table, split_words, word_group
 from kg.search.gazetteer import LARGE_TOWN, Place
-from kg.search.index import NAME_FIELDS, SearchIndex
+from kg.search.index import SearchIndex
 from kg.search.parsing.costs import COST
 from kg.search.parsing.parts import FILLERS, is_known
 from kg.search.streets import SAME, StreetMatch
@@ -160,7 +160,7 @@ class Locator:
             if place.is_large_town:
                 return COST.town_or_word
             return COST.village_or_word if place.firms else inf  # "près du port"
-        named = any(index.doc_freq(field, word) for field in NAME_FIELDS) or index.streets.has_word(word)
+        named = index.is_in_a_name(word) or index.streets.has_word(word)
         return COST.village_or_name if named and not (large or marked or place.firms) else 0
 
     def _mentions(self, place: Place, start: int, end: int, cost: float) -> Iterator[Location]:

@@ -1,7 +1,6 @@
 """Cuts the words of a search that are not its place into trades and plain words, and corrects the unknown ones."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -42,6 +41,10 @@ class QueryPart:
     is_narrow: bool = False  # no declared code shows the trade
     exact: bool = False
     required: bool = True
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.typed or self.concepts)
 
     @property
     def is_trade(self) -> bool:
@@ -95,15 +98,6 @@ def is_known(word: str, index: SearchIndex) -> bool:
     if _is_filler(word) or word in LEGAL_FORMS or word in SMALL_WORDS or index.streets.has_word(word):
         return True
     return index.thesaurus.knows(word) or any(map(index.frequency, (word, *name_terms(word).words)))
-
-
-def close_name(key: str, index: SearchIndex) -> str | None:
-    """The key of the commonest whole name or sign that is one slip from this one: "Mac Donalds"."""
-    borne = Counter[str]()
-    for field in NAME_FIELDS.values() if len(key) > _SHORT_WORD else ():
-        borne.update(dict(index.searcher.terms_with_prefix(field, key[:_SURE_START])))
-    close = process.extract(key, list(borne), scorer=OSA.distance, score_cutoff=1)
-    return max((other for other, _, _ in close), key=borne.__getitem__, default=None)
 
 
 def _phrases(words: tuple[str, ...], index: SearchIndex) -> list[tuple[int, int]]:

@@ -8,7 +8,7 @@ from tantivy import Query
 from extractors.matching.communes import communes_named, possible_communes
 from kg.core.i18n import translate
 from kg.search.columns import Array, spread
-from kg.search.identifiers import identifier_in
+from kg.search.identifiers import SIREN_DIGITS, identifier_in
 from kg.search.index import NOWHERE, SearchIndex
 from kg.search.ranking import queries
 from kg.search.ranking.selection import Matches
@@ -21,7 +21,6 @@ from ontologies.errors import InputError, Message
 
 SHOWN = 10
 _CONCEPT_FILTERS = (*CONCEPT_FACETS, *BASES)
-_SIREN_DIGITS = 9
 _FLAGS = dict.fromkeys(("true", "1", "yes", "oui"), "true") | dict.fromkeys(("false", "0", "no", "non"), "false")
 _SITE_LABELS = {"true": Message("With a site"), "false": Message("No known site")}
 _UNKNOWN_SIZE = Message("No staff, or unknown")
@@ -52,7 +51,7 @@ def _checked(facet: str, value: str, index: SearchIndex) -> str:
         known = named.code if named else None
         known = known if known in index.gazetteer.known.communes else None
     elif facet == "siren":
-        known = siren if len(siren := identifier_in(value) or "") == _SIREN_DIGITS else None
+        known = siren if len(siren := identifier_in(value) or "") == SIREN_DIGITS else None
     elif facet == "size":
         known = band if (band := value.upper().zfill(2)) in (*STAFF_RANGES, "NN") else None
     else:

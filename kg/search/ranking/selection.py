@@ -7,7 +7,6 @@ from tantivy import Query
 
 from kg.search.areas import Area
 from kg.search.columns import Array, Columns
-from kg.search.gazetteer import Place
 from kg.search.index import SearchIndex
 from kg.search.ranking import queries
 
@@ -86,11 +85,7 @@ def select(query: Query | None, area: Area | None, index: SearchIndex) -> Matche
 
 def within_reach(query: Query, area: Area, index: SearchIndex) -> Query:
     """The query, kept to the communes that the area may touch."""
-    return queries.each([query, index.remembered(_reach, area.place, area.radius)])
-
-
-def _reach(index: SearchIndex, place: Place, radius: float | None) -> Query:
-    return queries.one_of("communes", index.columns.communes[Area(place, radius).reach(index.gazetteer)].tolist())
+    return queries.each([query, index.reach(area.place, area.radius)])
 
 
 def nothing() -> Matches:
