@@ -6,6 +6,7 @@ from extractors.matching.firm_names import COMMON, SMALL_WORDS, FirmName, expand
 from extractors.matching.similarity import NameMatch, agreement, distinctive_words, same_person
 from extractors.model import SiteReading
 from extractors.text.patterns import PatternFile
+from extractors.text.wordlists import data_table
 from kg.core.urls import domain_of, host_of, is_local
 from kg.sources.websites.firms import Firm
 from ontologies.places import name_key
@@ -27,10 +28,11 @@ def best_naming(firm: Firm, reading: SiteReading, url: str) -> tuple[NameMatch, 
     theirs = [part for name in [*reading.names[:MAX_SITE_NAMES], title] for part in name_parts(name)]
     lines = [(line, " ".join(expanded_words(line))) for text in reading.texts.values() for line in text.splitlines()]
     found = [(NameMatch.NONE, "")]
-    for written in (part for name in firm.names[:MAX_FIRM_NAMES] for part in name_parts(name)):
+    names = [*firm.names[:MAX_FIRM_NAMES], *_usual_names(firm)]
+    for written in (part for name in names for part in name_parts(name)):
         name = FirmName.of(written)
         keys = distinctive_words(name, towns)
-        whole = written in firm.names
+        whole = written in names
         if not name.words or not (keys or whole):
             continue
         found += [(agreement(name, FirmName.of(other), towns), other) for other in theirs]
@@ -40,6 +42,13 @@ def best_naming(firm: Firm, reading: SiteReading, url: str) -> tuple[NameMatch, 
         if not set(keys) <= streets if keys else len(name.words) > 1:
             found += _in_lines(name, lines, distinctive=bool(keys))
     return max(found, key=lambda naming: naming[0])
+
+
+def _usual_names(firm: Firm) -> list[str]:
+    """The registry's "COMMUNE DE X" calls itself "Mairie de X"."""
+    head, _, rest = (firm.legal_name or "").partition(" ")
+    usual = data_table("site_proof")["usual_names"].get(head.lower(), ())
+    return [f"{word} {rest}" for word in usual if rest]
 
 
 def host_bears(firm: Firm, url: str) -> bool:

@@ -53,8 +53,16 @@ ACCEPTED = {
     "a site that gives only its town": (firm(), site(addresses=[], text="Couvreur à Pujols-sur-Ciron")),
     "a franchisee whose address the chain gives": (firm("JMB", sign="TOITEO"), CHAIN),
     "a town hall's own site": (firm("COMMUNE DE PUJOLS", naf="84.11Z"), site("Mairie", [OURS], kind="council")),
+    "a town hall's site under its usual name": (
+        firm("COMMUNE DE PUJOLS SUR CIRON", naf="84.11Z"),
+        site("Mairie de Pujols-sur-Ciron", trade="84.11Z", kind="council"),
+    ),
 }
 REFUSED = {
+    "the town hall of a town of the same name": (
+        firm("COMMUNE DE PAU", FAR, naf="84.11Z"),
+        site("Mairie de Pau", trade="84.11Z", kind="council"),
+    ),
     "a namesake far away": (firm(at=FAR), site()),
     "a namesake in a town that the site serves": (firm(at=NEXT_TOWN), site(text="Nous intervenons à Barsac")),
     "a namesake in the town of the site's host": (
