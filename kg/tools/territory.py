@@ -135,6 +135,8 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
         rows = rows.with_columns(distance_km=circle.distance().round(DISTANCE_DIGITS))
         rows = rows.sort("distance_km", nulls_last=True, maintain_order=True)
         inside = inside.filter(circle.criterion().test.fill_null(True))
+        if inside.is_empty():
+            circle.require_france()
         communes = [code for code in circle.communes() if not communes or code in communes]
     absent = set(communes) - set(area.establishments["commune"])
     return Listing(rows, [*notes, *_coverage(snapshot, inside, len(absent), len(communes))])

@@ -6,7 +6,7 @@ Each is true, false, or null where the record cannot tell.
 import re
 from calendar import monthrange
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from math import nan
 
@@ -21,6 +21,7 @@ from ontologies.places import Point, centre_of, places
 from ontologies.text import fold, tidy
 
 COMMUNE_REACH = 5  # km from its centre, within which an address that has only a commune is taken to lie
+WIDEST_GAP = 50  # km from an address to the nearest town hall
 ROUND_STAFF = 10  # from here on bands start at round numbers, and "10-50" or "over 10" mean whole bands
 METRES_PER_KM = 1000
 _RANGES = data_table("ranges")
@@ -161,6 +162,11 @@ class Circle:
         """Those whose centre is inside."""
         centres = _centres(places().communes)
         return centres.filter(self._from(pl.col("lon"), pl.col("lat")) <= self.radius)["commune"].to_list()
+
+    def require_france(self) -> None:
+        """A point at sea is most often one whose longitude was given first."""
+        if not replace(self, radius=self.radius + WIDEST_GAP).communes():
+            raise InputError(f"No French commune is near {self.name}. The latitude comes first, as in 49.12,6.18.")
 
     def _from(self, lon: pl.Expr, lat: pl.Expr) -> pl.Expr:
         return pl.struct(lon=lon, lat=lat).map_batches(self._distances, pl.Float64)

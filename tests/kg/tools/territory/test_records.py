@@ -73,6 +73,12 @@ def test_a_radius_gives_the_nearest_first_and_says_how_much_of_it_the_graph_cove
     assert "The graph has no establishment in" in listing.notes[-1]
 
 
+def test_a_point_with_its_longitude_first_is_refused(graph):
+    with pytest.raises(InputError, match="latitude comes first"):
+        graph.establishments(near="6.176,49.12", radius=10)
+    assert graph.establishments(near="49.3,6.176", radius=0.1).rows.is_empty()
+
+
 def test_a_filter_on_what_the_graph_never_gives_is_refused(graph):
     with pytest.raises(InputError, match="no creation date of the firm for any"):
         graph.establishments("firm_created:2020+")
