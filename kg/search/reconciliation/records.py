@@ -14,6 +14,7 @@ from kg.search.identifiers import identifier_in
 from kg.search.matching.directory import IS_NAMED
 from kg.search.request import LONGEST_TEXT
 from ontologies.codes.registry_labels import legal_category_label, staff_band_label
+from ontologies.codes.schemes import EDITIONS
 from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
@@ -52,7 +53,8 @@ class Record:
 
     @property
     def activity(self) -> str | None:
-        concept = self.vocabulary.by_code(self.declarer["activity_scheme"], self.declarer["activity_code"])
+        scheme, code = self.declarer["activity_scheme"], self.declarer["activity_code"]
+        concept = self.vocabulary.by_code(scheme, code) if scheme in EDITIONS and code else None
         return concept.label if concept else None
 
     @property

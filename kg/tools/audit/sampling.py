@@ -161,7 +161,8 @@ def _draw_matches(source: Path | Snapshot, sheet: Path, size: int, seed: int) ->
     sample, chosen = _stratified(rows, LIST_ROW, size, seed)
     described = (pl.concat_str(names, separator=" ", ignore_nulls=True).replace("", None) for names in candidates)
     write_match_sheet(
-        sheet, chosen.with_columns(candidates=pl.concat_str(described, separator=" | ", ignore_nulls=True))
+        sheet,
+        chosen.with_columns(candidates=pl.concat_str(described, separator=" | ", ignore_nulls=True).replace("", None)),
     )
     return sample
 

@@ -5,8 +5,9 @@ import json
 import pytest
 
 from kg.pipeline.opening import open_workspace
+from kg.search import reconciliation
 from tests.support.endpoint import application
-from tests.support.search import BORDEAUX, LANGON, siren_of, siret_of
+from tests.support.search import BORDEAUX, LANGON, firm, siren_of, siret_of, snapshot_of
 
 
 @pytest.fixture(scope="module")
@@ -130,3 +131,13 @@ def test_a_restricted_person_is_found_by_siren_and_shows_no_place(client):
         client.get(f"/reconcile/preview?id={siren_of(8)}"),
     )
     assert all(siren_of(8) in reply.text and "Langon" not in reply.text for reply in replies)
+
+
+@pytest.mark.parametrize(("code", "scheme"), [(None, None), ("55.71", "NAP")])
+def test_a_firm_with_no_naf_code_has_its_columns_and_preview(tmp_path, code, scheme):
+    snapshot = snapshot_of(tmp_path, [firm(1, "ZELMAR", code, scheme=scheme)])
+    asked = {"ids": [siren_of(1), siret_of(1)], **reconciliation.FIRMS.proposed_properties(None)}
+    rows = reconciliation.extend(snapshot, json.dumps(asked))["rows"].values()
+    assert [(row["name"], row["activity_label"]) for row in rows] == [([{"str": "ZELMAR"}], [])] * 2
+    assert reconciliation.preview(snapshot, siren_of(1))[0] == "ZELMAR"
+    assert reconciliation.FIRMS.reconcile(snapshot, '{"q": {"query": "Zelmar"}}')["q"]["result"][0]["match"]
