@@ -45,6 +45,7 @@ def shops():
     found.append(firm(4, "COMMUNE DE BAZAS", "85.20Z", [BAZAS] * 3, head_office=None))
     for branch, code in zip(found[-1]["establishments"], ["85.20Z", "93.11Z", None], strict=True):
         branch.update(head_office=False, activity_code=code)
+    found += [firm(number, f"SERVICES {number}", "96.09Z", [PAU]) for number in range(10, 17)]
     lon, lat = POINTS[LANGON]
     positions = [{"lon": lon + step / 250, "lat": lat + step % 3 / 250} for step in range(1, 9)]
     positions += [{"lon": lon - 0.02, "lat": lat - 0.02}] * 30

@@ -50,10 +50,10 @@ def test_corrections_and_ignored_words_are_listed(shops_app):
 
 
 def test_what_might_match_stands_apart_from_no_match(shops_app):
-    tree = found(shops_app, q="barbier")
+    tree = found(shops_app, q="tatoueur")
     assert (texts(tree, "h1"), tree.css("#hits")) == (["Nothing matches"], [])
-    assert texts(tree, ".alternative h3")[0].startswith("SALON")
-    assert total(read(shops_app, links(tree, ".alternative > p a")[0])) == 40
+    assert texts(tree, ".alternative h3")[0].startswith("SERVICES")
+    assert total(read(shops_app, links(tree, ".alternative > p a")[0])) == 7
 
 
 def test_a_towns_centre_has_no_distance_and_nothing_is_at_zero(shops_app):
