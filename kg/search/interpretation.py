@@ -102,10 +102,14 @@ class _Reader:
 
     def _cheapest(self, locations: list[Location], best: Interpretation | None) -> Interpretation:
         candidates = [Candidate(self.typed, location, self.chosen, self.radius, self.index) for location in locations]
+        towns = [one.taken for one in locations if one.place and not one.place.streets and one.cost <= 0]
         for candidate in sorted(candidates, key=lambda one: one.least_cost)[:MOST_READINGS]:
             if best and candidate.least_cost >= best.cost:
                 break
             read = candidate.tried()
+            is_loose = read.dropped or read.is_scattered or not len(read.matches)
+            if towns and is_loose and all(read.location.taken.isdisjoint(town) for town in towns):
+                read = replace(read, cost=read.cost + COST.lost_town)
             best = read if best is None or read.cost < best.cost else best
         assert best is not None  # one location is nowhere
         return best

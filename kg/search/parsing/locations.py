@@ -152,6 +152,8 @@ class Locator:
         if len(telling) > 1:
             return 0
         word, large = telling[0], place.population > LARGE_TOWN
+        if word[0].isdigit() and len(word) < POSTCODE_LENGTH and start and self.words[start - 1][0].isdigit():
+            return inf  # "24h/24"
         if word[0].isdigit():  # "24" and "2000" are often part of a name
             return 0 if len(word) >= POSTCODE_LENGTH else COST.department_number if place.firms else inf
         if index.meaning((word,)) and not marked and len(self.words) == end - start:

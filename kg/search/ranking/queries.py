@@ -139,18 +139,21 @@ def _credible(part: QueryPart, index: SearchIndex) -> Query:
     """Those for which a trade's word shows the trade. It may be a surname, a landmark, or a client's trade.
 
     Any wording will do where the code allows the trade, or in a legal notice. Elsewhere it takes the very word that was
-    typed or one of its root, at the head of a name or on a home page.
+    typed or one of its root, at the head of a name, on a home page, or on any page of a firm of the same division.
     """
     root = [stem(word, "fr", "prefix") for word in part.words]
     wordings = [part.words, *(one for one in part.variants if [stem(word, "fr", "prefix") for word in one] == root)]
-    heading, on_home_page = (
+    heading, on_home_page, on_any_page = (
         either(each(one_of(field, index.forms(word)) for word in words) for words in wordings)
-        for field in ("heads", "home")
+        for field in ("heads", "home", "text")
     )
     trading = Query.boolean_query([(Occur.Must, heading), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
     stated = (_text("stated", words, 1, False, index) for words in (part.words, *part.variants))
     allowed = about((*part.concepts, *part.broader, *part.doers))
-    return Query.const_score_query(either([allowed, *stated, trading, on_home_page]), 0)
+    around = (iri for own in (*part.concepts, *part.broader) for iri in index.concepts.vocabulary.ancestors(own))
+    divisions = [iri for iri in around if index.concepts.vocabulary.concepts[iri].level == "division"]
+    neighbour = each([on_any_page, one_of("declared", divisions)])
+    return Query.const_score_query(either([allowed, *stated, trading, on_home_page, neighbour]), 0)
 
 
 def _of_trade(index: SearchIndex, part: QueryPart) -> Query:

@@ -249,6 +249,12 @@ def test_a_legal_notice_shows_the_trade_of_a_firm_with_no_site(find):
         assert (hit.siren, hit.why[0].basis, bool(hit.why[0].marks)) == (siren_of(22), "stated", True)
 
 
+def test_words_that_a_site_has_elsewhere_do_not_outweigh_the_town(tmp_path):
+    far = firm(2, "B", HAIR, text="Ouvert sans attente ni surprise, venez de Metz.")
+    snapshot = snapshot_of(tmp_path, [shop(1, "A", HAIR, "RUE DU FOUR"), far])
+    assert numbers(search(snapshot, SearchRequest("coiffeur metz sans attente ni surprise"))) == [1]
+
+
 def test_results_that_are_all_outside_the_town_say_so(find):
     assert "itself" in find("pharmacie montigny les metz").reading.notes[0]
     assert find("pharmacie metz").reading.notes == []
