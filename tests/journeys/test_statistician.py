@@ -77,12 +77,12 @@ def test_a_list_is_enriched_audited_and_corrected(town, cli, tmp_path):
 
 
 def test_a_killed_run_resumes_without_fetching_anything_twice(town, cli, tmp_path):
-    # The roofer's first lead is a decoy, so its site is reached only after the carpenter's has been read.
-    source = write_lines(tmp_path / "in.csv", "siren,site", f"{CARPENTER.siren},", f"{ROOFER.siren},{BAKER.domain}")
+    source = write_lines(tmp_path / "in.csv", "siren", CARPENTER.siren, ROOFER.siren)
     reached, released = threading.Event(), threading.Event()
     town.web.site(ROOFER.domain, lambda request: (reached.set(), released.wait(120), 503)[-1])
     command = ("enrich", source, "-o", tmp_path / "out.csv", "-w", tmp_path / "workspace")
-    with running(*command, **town.environment):
+    # One firm at a time, so that the roofer's site is reached only after the carpenter's has been read.
+    with running(*command, **town.environment, ENSEIGNE_CRAWL_HOSTS="1"):
         assert reached.wait(120)
     released.set()
     assert not (tmp_path / "out.csv").exists() and town.web.paths(CARPENTER.domain)

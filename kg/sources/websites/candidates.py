@@ -29,7 +29,8 @@ class Candidates:
 
         Remembered answers count against `dns_queries`, or each build would go further down the list.
         """
-        guesses, queries = guess_hosts(firm, self.settings.guesses), 0
+        guesses = guess_hosts(firm, self.settings.guesses)
+        queries = REGISTERED if self.fr_names else 0  # the crawler will look those up
         is_young = firm.created is not None and date.today() - firm.created < YOUNG
         for start in range(0, len(guesses), AT_ONCE):
             names: dict[str, bool | None] = {}

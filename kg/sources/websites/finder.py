@@ -82,9 +82,10 @@ def find_websites(
 
     async def search() -> Outcome:
         with open_answers(workspace.website_answers, instant(since)) as cache, remembering(workspace) as memory:
-            cache.drop_old("search")
+            for kind in ("dns", "failed", "search"):
+                cache.drop_old(kind)
             async with sites.visiting() as visitor:
-                previews = Previews(visitor, memory, public, banned)
+                previews = Previews(visitor, memory, cache, public, banned)
                 verifier = Verifier(
                     visitor, previews, cache, decisions, banned, settings.max_leads, marks, relations, not partial
                 )

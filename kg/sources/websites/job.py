@@ -31,7 +31,8 @@ from ontologies.errors import ServiceError
 
 GRACE_SECONDS = 30  # past the time limit, for the visits under way
 SHOW_AFTER_SECONDS = 120
-SHOWING_SHARE = 0.1  # of the time, at most
+SAVE_AFTER_SECONDS = 2
+SIDE_SHARE = 0.1  # of the time, at most, for showing or for saving
 
 
 def guesses_domains(settings: Settings) -> bool:
@@ -87,7 +88,11 @@ class SearchJob:
             await self._search_all(due, earlier)
             done.set()
 
-        await (together(search_all(), self._showing(show, done)) if show else search_all())
+        async def save() -> None:
+            self.memory.flush()
+
+        saving = now_and_then(save, done, SAVE_AFTER_SECONDS, SIDE_SHARE)
+        await together(search_all(), saving, *([self._showing(show, done)] if show else []))
         sites = [site for each in self.outcome.verdicts.values() for site in (each.site, each.withheld) if site]
         sites += [lead.site for leads in self.proven.values() for lead in leads]
         sites += [site for added in self.verifier.decisions.added.values() for site in added]
@@ -225,7 +230,7 @@ class SearchJob:
                 self.verifier.marks.save()
                 await asyncio.to_thread(show, Outcome(dict(self.outcome.verdicts), set(self.outcome.conclusive)))
 
-        await now_and_then(show_news, done, SHOW_AFTER_SECONDS, SHOWING_SHARE)
+        await now_and_then(show_news, done, SHOW_AFTER_SECONDS, SIDE_SHARE)
 
     def _sites(self) -> set[str]:
         return {siren for siren, verdict in self.outcome.verdicts.items() if verdict.site}

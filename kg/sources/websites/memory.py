@@ -3,7 +3,6 @@
 It holds no word of any page. Each entry has its own last day, so that they do not all lapse in one build.
 """
 
-import time
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
@@ -21,7 +20,6 @@ from kg.core.workspace import Workspace
 from ontologies.errors import EnseigneError
 
 SEARCHES = "searches.sqlite"
-FLUSH_SECONDS = 5
 
 
 class Term(Enum):
@@ -74,12 +72,11 @@ class SiteRecord:
 
 
 class Memory:
-    """Writes are gathered, so a kill loses a few seconds of them."""
+    """Writes are gathered until `flush`."""
 
     def __init__(self, answers: AnswerCache) -> None:
         self.answers = answers
         self._unsaved: defaultdict[str, dict[str, object]] = defaultdict(dict)
-        self._flushed = time.monotonic()
 
     def firm(self, siren: str, key: str) -> FirmRecord:
         """Less what has lapsed."""
@@ -125,15 +122,12 @@ class Memory:
     def flush(self) -> None:
         while self._unsaved:
             self.answers.put(*self._unsaved.popitem())
-        self._flushed = time.monotonic()
 
     def _get(self, kind: str, key: str) -> object:
         return self._unsaved.get(kind, {}).get(key) or self.answers.get(kind, key)
 
     def _put(self, kind: str, key: str, value: object) -> None:
         self._unsaved[kind][key] = msgspec.to_builtins(value, enc_hook=str.__str__)  # a reason may be a `Message`
-        if time.monotonic() - self._flushed > FLUSH_SECONDS:
-            self.flush()
 
 
 def _addresses(record: FirmRecord) -> Iterator[str]:

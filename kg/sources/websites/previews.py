@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from extractors.model import SiteReading
+from kg.core.cache import AnswerCache
 from kg.core.clock import instant
 from kg.core.locks import KeyedLocks
 from kg.core.urls import is_under, site_key
-from kg.sources.crawl import Preview
+from kg.sources.crawl import Preview, Visit
 from kg.sources.websites import strangers
 from kg.sources.websites.leads import Lead
 from kg.sources.websites.memory import Memory, SiteRecord, Term
@@ -39,7 +40,10 @@ class Look:
 class Previews:
     """It also gathers the SIRENs that sites give as their own, each a lead for that firm."""
 
-    def __init__(self, visitor: Visitor, memory: Memory, sirens: Collection[str], blacklist: Collection[str]) -> None:
+    def __init__(
+        self, visitor: Visitor, memory: Memory, cache: AnswerCache, sirens: Collection[str], blacklist: Collection[str]
+    ) -> None:
+        self.cache = cache
         self.visitor, self.memory, self.sirens, self.blacklist = visitor, memory, sirens, blacklist
         self.last_answer = float("-inf")
         self._by_owner: defaultdict[str, list[Lead]] = defaultdict(list)
@@ -61,14 +65,25 @@ class Previews:
             if look := self._looks.get(key):
                 self._looks.move_to_end(key)
                 return look
+            if look := self._failed_already(lead.site):
+                return look
             look = await self._fetch(lead.site)
             if not (look.cut_off or look.preview.visit.forgotten or lead.is_secret):
+                if look.reading is None and (look.preview.answered or look.preview.visit.status == "unreachable"):
+                    self.cache.put("failed", {key: [vars(look.preview.visit), look.preview.answered]})
                 self._looks[key] = replace(look, preview=replace(look.preview, captures=[]))
                 if len(self._looks) > KEPT:
                     self._looks.popitem(last=False)
                 self.memory.note_site(look.record)
                 self._note_owners(look.record)
             return look
+
+    def _failed_already(self, site: str) -> Look | None:
+        """In this build, before it was stopped and resumed."""
+        if not ((failure := self.cache.get("failed", site_key(site))) and (record := self.memory.site(site))):
+            return None
+        visit, answered = failure
+        return Look(Preview(Visit(**visit), [], answered), None, record)
 
     async def _fetch(self, site: str) -> Look:
         started = time.monotonic()

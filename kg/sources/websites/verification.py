@@ -160,13 +160,14 @@ class Verifier:
         visit, reading = look.preview.visit, look.reading
         if visit.forgotten:
             return None
+        if reading is None and not lead.is_secret:  # which keeps the date of its outage from being swept
+            case.record.refusals[site_key(lead.site)] = Refusal(visit.reason, until="")
         if self.knows_all_firms and reading and (copy := self.visitor.archived(lead.site)):
             self.cache.put("crawled", {lead.site: copy.checked})
         if lead.is_speculative and look.cut_off:
             case.obstacles.append(("unreachable", CUT_OFF))
         elif lead.is_speculative and look.is_bad_day:
             case.obstacles.append(("unreachable", f"{lead.label}: {visit.reason}"))
-            case.record.refusals[site_key(lead.site)] = Refusal(visit.reason, until="")  # so that its date is kept
         elif reading and not self.decisions.rejects(case.siren, visit.url) and self._may_be(case, lead, visit, reading):
             return look.preview
         elif lead.is_speculative and (refusal := _ruled_out(look.record, case.firm)):
