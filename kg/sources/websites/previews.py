@@ -1,7 +1,7 @@
 """First looks at leads: a few pages, read once for all the firms that come to the same site."""
 
 import time
-from collections import OrderedDict, defaultdict
+from collections import OrderedDict, defaultdict, deque
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -49,6 +49,7 @@ class Previews:
         self._by_owner: defaultdict[str, list[Lead]] = defaultdict(list)
         self.untried: set[str] = set()  # the firms that have a lead which `leads_of` has not given yet
         self._looks: OrderedDict[str, Look] = OrderedDict()
+        self._doubted: deque[tuple[float, Look]] = deque(maxlen=KEPT)  # cut off, and when
         self._turns = KeyedLocks()
         for record in memory.sites():
             self._note_owners(record)
@@ -58,7 +59,12 @@ class Previews:
         return self._by_owner.get(siren, [])
 
     def heard(self) -> None:
+        """Some host has answered, so those that were silent just before were silent of themselves."""
         self.last_answer = time.monotonic()
+        while self._doubted:
+            when, look = self._doubted.popleft()
+            if when >= self.last_answer - NETWORK_SECONDS:
+                self._keep(replace(look, cut_off=False))
 
     async def look(self, lead: Lead) -> Look:
         async with self._turns[key := site_key(lead.site)]:
@@ -68,15 +74,21 @@ class Previews:
             if look := self._failed_already(lead.site):
                 return look
             look = await self._fetch(lead.site)
-            if not (look.cut_off or look.preview.visit.forgotten or lead.is_secret):
-                if look.reading is None and (look.preview.answered or look.preview.visit.status == "unreachable"):
-                    self.cache.put("failed", {key: [vars(look.preview.visit), look.preview.answered]})
-                self._looks[key] = replace(look, preview=replace(look.preview, captures=[]))
-                if len(self._looks) > KEPT:
-                    self._looks.popitem(last=False)
-                self.memory.note_site(look.record)
-                self._note_owners(look.record)
+            if look.cut_off and not lead.is_secret:
+                self._doubted.append((time.monotonic(), look))
+            elif not (look.preview.visit.forgotten or lead.is_secret):
+                self._keep(look)
             return look
+
+    def _keep(self, look: Look) -> None:
+        key, preview = site_key(look.record.site), look.preview
+        if look.reading is None and (preview.answered or preview.visit.status == "unreachable"):
+            self.cache.put("failed", {key: [vars(preview.visit), preview.answered]})
+        self._looks[key] = replace(look, preview=replace(preview, captures=[]))
+        if len(self._looks) > KEPT:
+            self._looks.popitem(last=False)
+        self.memory.note_site(look.record)
+        self._note_owners(look.record)
 
     def _failed_already(self, site: str) -> Look | None:
         """In this build, before it was stopped and resumed."""
@@ -93,8 +105,12 @@ class Previews:
         if preview.answered:
             self.heard()
         if reading is None:
-            record, is_believed = self._failure(site, preview), self.last_answer >= started - NETWORK_SECONDS
-            # Off the network, some systems say of every name that it does not exist.
+            # Off the network, every host is silent, and some systems say of every name that it does not exist.
+            was_down = (before := self.memory.site(site)) is not None and before.unread
+            record, is_believed = (
+                self._failure(site, preview),
+                was_down or self.last_answer >= started - NETWORK_SECONDS,
+            )
             cut_off = not is_believed and preview.visit.status == "unreachable"
             return Look(preview, None, record if is_believed else replace(record, until=""), cut_off)
         if hindrance := strangers.hindrance(preview.visit, reading):

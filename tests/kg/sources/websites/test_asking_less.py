@@ -125,6 +125,7 @@ def test_a_silent_guess_is_an_outage_only_if_no_other_site_answers(web, find):
     assert statuses(find([FIRM, OTHER])) == ["unreachable", "none-found"]
     web.site("zincdusud.fr", site(AWAY))
     assert statuses(find([FIRM, OTHER])) == ["none-found", "none-found"]
+    assert statuses(find([FIRM, OTHER])) == ["none-found", "none-found"]  # though it is now the only site asked
 
 
 def test_a_firm_that_moves_or_is_listed_has_its_strangers_judged_again(web, services, find):
