@@ -12,7 +12,7 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from extractors.matching.firm_names import COMPANY_FORMS, FirmName
-from extractors.matching.name_alignment import words_of
+from extractors.matching.name_alignment import telling, words_of
 from extractors.matching.name_evidence import NameEvidence, Surroundings, name_evidence
 from extractors.matching.rarity import Rarity
 from extractors.matching.streets import Tolerance, same_street, street_key
@@ -117,6 +117,7 @@ class Verdict:
 
     status: Status
     links: Sequence[Link] = ()  # the best first; a firm may have several
+    close: Sequence[Link] = ()  # the firms that an ambiguous row may be
 
     @property
     def firms(self) -> list[Link]:
@@ -145,7 +146,16 @@ def decide(listing: Listing, candidates: Iterable[Establishment], rarity: Rarity
     firms = Verdict("unknown", links).firms
     if firms and firms[0].bits >= _VERDICTS["sure"] and _leads(firms):
         return Verdict("match", links)
-    return Verdict("ambiguous" if any(link.is_plausible for link in firms) else "unknown", links)
+    holders = [link for link in firms if _holds_the_name(link, listing)]
+    close = [link for link in firms if link.is_plausible] or (holders if len(holders) > 1 else [])
+    return Verdict("ambiguous" if close else "unknown", links, close)
+
+
+def _holds_the_name(link: Link, listing: Listing) -> bool:
+    """Whether the row may just say too little, as "Couverture" does of COUVERTURE MARTIN."""
+    known = {word.text for word in words_of(link.name or "")}
+    typed = ({word.text for word in telling(words_of(name))} for name in listing.names)
+    return not link.is_elsewhere and any(each and each <= known for each in typed)
 
 
 def locate(listing: Listing, establishments: Iterable[Establishment], rarity: Rarity = _NO_COUNTS) -> Verdict:

@@ -53,10 +53,11 @@ def test_a_list_is_enriched_audited_and_corrected(town, cli, tmp_path):
     assert "11 rows" in run("enrich", "panel.csv", "-o", "enriched.csv")
     rows = read_csv(tmp_path / "enriched.csv", ";")
     assert {";".join(list(row.values())[:3]): row["status"] for row in rows} == expected
+    assert rows[9]["note"].count("COUVERTURE") >= 2
     assert all(row["note"] for row in rows if row["status"] != "found")
     assert (rows[1]["phone"], rows[2]["siren"], rows[2]["observed_naf"]) == ("+33536490502", ROOFER.siren, "43.91B")
 
-    assert "7 of 7 firms" in run("audit", "enriched.csv", "-o", "review.xlsx")
+    assert "7 of 7 to review" in run("audit", "enriched.csv", "-o", "review.xlsx")
     book = openpyxl.load_workbook(tmp_path / "review.xlsx")
     header, *lines = book.worksheets[0].iter_rows()
     for line in lines:

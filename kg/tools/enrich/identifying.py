@@ -91,7 +91,7 @@ def _by_name(outcome: Outcome, sources: FirmLookup, forgotten: Collection[str]) 
     if verdict.status == "match":
         return _matched(listing, verdict, registry_asked)
     if verdict.status == "ambiguous":
-        close = [link for link in verdict.firms if link.is_plausible and link.establishment.siren not in forgotten]
+        close = [link for link in verdict.close if link.establishment.siren not in forgotten]
         note = f"may be {', '.join(map(_described, close[:MOST_CANDIDATES]))}" if close else "no sure match"
         note += f" and {len(close) - MOST_CANDIDATES} more" if len(close) > MOST_CANDIDATES else ""
         return Identification(status="ambiguous", notes=(note, *_place_notes(listing)), candidates=_candidates(close))
