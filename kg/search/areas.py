@@ -100,8 +100,7 @@ def areas(
     """
     name = place.name
     if place.is_wide or place.lon is None:
-        note = Message("A radius does not apply to %(place)s: the search covers that area.", place=name)
-        yield Area(place, note=note if radius else None)
+        yield Area(place)
     elif radius:
         yield Area(place, radius, whole_place=False, place_first=bool(place.streets))
     elif place.streets:

@@ -33,7 +33,8 @@ def interpret(request: SearchRequest, index: SearchIndex) -> Interpretation:
     if text and not (typed.words or typed.parts):
         return Interpretation(nothing(), notes=[Message("The search has no word to look for.")])
     chosen = find_location(request.near, index) if request.near else None
-    read = _Reader(typed, request.radius or typed.radius, chosen, index).best()
+    radius = request.radius or typed.radius
+    read = _Reader(typed, radius, chosen, index).best()
     if box := request.box:
         # The words are read as they were before the map was moved.
         area = Area(Place("box", "", ",".join(f"{side:g}" for side in box), box=box))
@@ -41,7 +42,15 @@ def interpret(request: SearchRequest, index: SearchIndex) -> Interpretation:
         if read.namesake:
             matches = matches.after(select(queries.called(read.namesake), area, index))
         return replace(read, matches=matches, area=area, place_text="", notes=[*typed.notes, *_relaxed(read)])
+    if radius and not (read.area and read.area.radius):
+        raise InputError(_no_centre(read.area))
     return read
+
+
+def _no_centre(area: Area | None) -> Message:
+    if area is None:
+        return Message("A radius needs a place: give a street, a commune, a postcode or latitude,longitude.")
+    return Message("A radius is measured from a point, and %(place)s has none. Give a commune.", place=area.place.name)
 
 
 def find_location(text: str, index: SearchIndex) -> Location:
@@ -135,8 +144,6 @@ class _Reader:
         notes += filter(None, [read.location.note, read.area.note if read.area else None])
         if read.area and not read.namesake and read.area.is_only_around(read.matches.rows, self.index.gazetteer):
             notes.append(Message("Nothing in %(place)s itself: these are around it.", place=read.area.place.name))
-        if self.radius and not read.area:
-            notes.append(Message("A radius without a place has no effect."))
         if read.area and not (len(read.matches) or read.area.place.firms or read.area.place.kind == "point"):
             notes.append(Message("This graph holds no firm of %(place)s.", place=read.area.place.name))
         return replace(read, notes=[*notes, *_relaxed(read)])

@@ -97,6 +97,19 @@ def test_an_address_with_no_point_is_at_its_communes_centre_and_shows_no_distanc
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "where", "cause"),
+    [
+        ("couvreur", {"radius": 10}, "needs a place"),
+        ("couvreur à 10 km", {}, "needs a place"),
+        ("couvreur", {"near": "Gironde", "radius": 10}, "Gironde has none"),
+    ],
+)
+def test_a_radius_that_cannot_be_honoured_is_refused(find, text, where, cause):
+    with pytest.raises(InputError, match=cause):
+        find(text, **where)
+
+
 def test_an_empty_town_is_widened_with_a_note_unless_a_radius_was_given(find):
     results = find("boulanger à Pujols-sur-Ciron")
     assert (numbers(results), "widened to 20 km" in results.reading.notes[0]) == ([6], True)
