@@ -6,7 +6,7 @@ from math import cos, radians
 
 import numpy as np
 
-from kg.search.columns import Array, Columns
+from kg.search.columns import NONE, Array, Columns
 from kg.search.gazetteer import Gazetteer, Place
 from kg.search.request import GREATEST_LATITUDE, Box
 from ontologies.errors import Message
@@ -47,10 +47,7 @@ class Area:
         if box := place.box:
             lon, lat = columns.lon[rows], columns.lat[rows]
             return 1.0 * ((lon >= box.west) & (lon <= box.east) & (lat >= box.south) & (lat <= box.north)), distances
-        if place.streets:
-            inside = np.isin(columns.street[rows], place.streets)
-        else:
-            inside = self._communes(gazetteer)[columns.commune[rows]]
+        inside = self._inside(rows, gazetteer)
         shares = 1.0 * (inside & self.whole_place)
         if self.radius:
             felt = np.where(inside, SAME_PLACE, 1) * distances
@@ -64,7 +61,17 @@ class Area:
     def is_only_around(self, rows: Array, gazetteer: Gazetteer) -> bool:
         """Whether a town was asked for with no radius, and none of the rows is in it."""
         is_town = self.whole_place and self.place.kind in ("commune", "postcode") and not self.note
-        return bool(is_town and len(rows) and not self._communes(gazetteer)[gazetteer.columns.commune[rows]].any())
+        return bool(is_town and len(rows) and not self._inside(rows, gazetteer).any())
+
+    def _inside(self, rows: Array, gazetteer: Gazetteer) -> Array:
+        """Flags the rows that are in the place itself. A large town has several postcodes."""
+        place, columns = self.place, gazetteer.columns
+        if place.streets:
+            return np.isin(columns.street[rows], place.streets)
+        inside: Array = self._communes(gazetteer)[columns.commune[rows]]
+        if place.kind == "postcode":
+            inside &= (columns.postcode[rows] == int(place.code)) | (columns.postcode[rows] == NONE)
+        return inside
 
     def _communes(self, gazetteer: Gazetteer) -> Array:
         flags = np.zeros(len(gazetteer.positions), dtype=bool)

@@ -25,11 +25,13 @@ class Columns:
     spare: Array  # an address that a site gives, of a firm that has establishments elsewhere
     standing: Array  # a little above 1 for the establishments that best stand for their firm
     open: Array
+    holder: Array  # it declares that it owns walls or shares
     has_site: Array
     size: Array  # positions in `sizes`
     sizes: Array
     title_text: Array  # see `packed`
     commune: Array  # positions in `communes`
+    postcode: Array  # one of its commune's ordinary postcodes, or NONE, as for a CEDEX
     lon: Array  # the commune's centre where the address has no point; NaN if that is unknown too
     lat: Array
     located: Array  # whether the point is the address's own

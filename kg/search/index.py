@@ -16,6 +16,7 @@ import numpy as np
 from tantivy import Document, Filter, Index, Query, SchemaBuilder, Searcher, TextAnalyzerBuilder, Tokenizer
 
 from extractors.text.morphology import stem
+from extractors.text.wordlists import word_group
 from kg.graph.snapshots import DamagedSnapshotError, Snapshot
 from kg.search.areas import Area
 from kg.search.columns import Array, Columns
@@ -23,6 +24,7 @@ from kg.search.gazetteer import Gazetteer, Place
 from kg.search.streets import Streets
 from kg.search.thesaurus import Concepts, Thesaurus
 from kg.vocabularies.meanings import Meaning
+from ontologies.codes.schemes import concept_iri
 from ontologies.errors import Message
 
 LONGEST_WORD = 40
@@ -30,6 +32,7 @@ NOWHERE = "-"  # stands for the commune of an address that has none
 COUNTED = "*"  # among the communes of every row that a search with no words finds
 NAME_FIELDS = {"signs": "whole_signs", "names": "whole_names"}  # an establishment's, and its firm's
 WORD_FIELDS = (*NAME_FIELDS, "stated", "text")
+HOLDERS = [concept_iri("naf", code) for code in sorted(word_group("search", "holders"))]  # of walls and shares
 DOCUMENTS = "establishments"
 COLUMNS = "columns.npz"
 THESAURUS = "thesaurus.json"

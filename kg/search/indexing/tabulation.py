@@ -8,10 +8,10 @@ from kg.graph.concepts import registry_edition, within
 from kg.graph.tables import Tables
 from kg.search.columns import NONE, Array, Columns, packed
 from kg.search.identifiers import SIREN_DIGITS
-from kg.search.index import NOWHERE
+from kg.search.index import HOLDERS, NOWHERE
 from kg.search.indexing.rows import IndexRows
 from ontologies.codes.schemes import EDITIONS
-from ontologies.places import centre_of
+from ontologies.places import centre_of, places
 from ontologies.vocabulary import Vocabulary
 
 UNKNOWN_SIZE = "NN"
@@ -39,11 +39,13 @@ def tabulate(tables: Tables, vocabulary: Vocabulary) -> Columns:
         spare=rows["spare"].to_numpy(),
         standing=rows.select(_STANDING).to_series().to_numpy(),
         open=rows["open"].to_numpy(),
+        holder=rows["key"].is_in(_holders(source).implode()).to_numpy(),
         has_site=rows["siren"].is_in(source.facts.filter(kind="website")["siren"].implode()).to_numpy(),
         size=_positions(bands),
         sizes=_texts(bands.unique().sort()),
         title_text=packed(rows["sign"].fill_null(rows["name"]).fill_null("")),
         commune=rows["commune_at"].to_numpy(),
+        postcode=_ordinary_postcodes(rows),
         lon=rows["lon"].to_numpy(),
         lat=rows["lat"].to_numpy(),
         located=rows["located"].to_numpy(),
@@ -60,6 +62,20 @@ def tabulate(tables: Tables, vocabulary: Vocabulary) -> Columns:
         street_key_text=packed(streets["street_key"]),
         street_name_text=packed(streets["street"]),
     )
+
+
+def _holders(rows: IndexRows) -> pl.Series:
+    pairs = rows.declared.select("concept", "counterpart").unique()
+    holding = [not set(HOLDERS).isdisjoint(rows.vocabulary.enclosing(*pair)) for pair in pairs.iter_rows()]
+    pairs = pairs.filter(pl.Series(holding, dtype=pl.Boolean))
+    return rows.declared.join(pairs, on=pairs.columns, how="semi", nulls_equal=True)["key"]
+
+
+def _ordinary_postcodes(rows: pl.DataFrame) -> Array:
+    communes = filter(None, map(places().communes.get, rows["commune"].unique()))
+    known = [commune.code + postcode for commune in communes for postcode in commune.postcodes]
+    is_ordinary = (pl.col("commune") + pl.col("postcode")).is_in(known)
+    return _integers(rows.select(pl.when(is_ordinary).then("postcode")).to_series())
 
 
 def _with_points(rows: pl.DataFrame) -> pl.DataFrame:

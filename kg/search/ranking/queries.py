@@ -6,13 +6,11 @@ from math import log
 from tantivy import Occur, Query
 
 from extractors.text.morphology import stem
-from extractors.text.wordlists import word_group
 from kg.search.columns import Array
-from kg.search.index import NAME_FIELDS, SCHEMA, SearchIndex
+from kg.search.index import HOLDERS, NAME_FIELDS, SCHEMA, SearchIndex
 from kg.search.names import NameTerms, name_terms
 from kg.search.parsing.parts import FILLERS, QueryPart
 from ontologies.codes.registry_labels import legal_categories_named
-from ontologies.codes.schemes import concept_iri
 
 # What each kind of evidence adds to a score. Those of words are ceilings, which BM25 approaches.
 CONCEPT_WEIGHTS = {"declared": 3.0, "certified": 2.0, "observed": 1.5, "main": 0.8}
@@ -28,7 +26,6 @@ SLOP = 3  # words between those of a phrase
 BM25_CEILING = 2.2  # k1 + 1
 _IDF_SMOOTHING = 0.5  # as in tantivy's BM25
 _UNSCORED = dict.fromkeys(RELATED_WEIGHTS, 0.0)
-_HOLDERS = [concept_iri("naf", code) for code in sorted(word_group("search", "holders"))]
 
 
 def term(field: str, value: str | int) -> Query:
@@ -147,7 +144,7 @@ def _credible(part: QueryPart, index: SearchIndex) -> Query:
         either(each(one_of(field, index.forms(word)) for word in words) for words in wordings)
         for field in ("heads", "home", "text")
     )
-    trading = Query.boolean_query([(Occur.Must, heading), (Occur.MustNot, about(_HOLDERS, {"declared": 0}))])
+    trading = Query.boolean_query([(Occur.Must, heading), (Occur.MustNot, about(HOLDERS, {"declared": 0}))])
     stated = (_text("stated", words, 1, False, index) for words in (part.words, *part.variants))
     allowed = about((*part.concepts, *part.broader, *part.doers))
     around = (iri for own in (*part.concepts, *part.broader) for iri in index.concepts.vocabulary.ancestors(own))

@@ -11,6 +11,7 @@ from kg.search.index import SearchIndex
 from kg.search.ranking import queries
 
 CLOSED = 0.3  # of its score, for an establishment that has closed
+HOLDER = 0.8  # the same for a property or holding company, which often bears the name of the shop that it lets
 SIGN_MERIT = 0.1  # what each point of its sign's score adds to a branch's standing
 
 
@@ -71,7 +72,7 @@ def select(query: Query | None, area: Area | None, index: SearchIndex) -> Matche
         scores = np.ones(len(rows))
     else:
         rows, scores = index.matches(within_reach(query, area, index) if area else query)
-    scores = np.where(columns.open[rows], scores, scores * CLOSED)
+    scores = np.where(columns.open[rows], scores, scores * CLOSED) * np.where(columns.holder[rows], HOLDER, 1)
     if area is None:
         found = Matches(rows, scores, np.ones(len(rows)), np.full(len(rows), np.nan))
     else:

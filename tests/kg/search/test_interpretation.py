@@ -372,3 +372,16 @@ def test_towns_are_counted_all_at_once(metz):
 
 def test_signs_are_suggested(metz):
     assert ("firm", "PISCINE DES LILAS") in [(one.kind, one.text) for one in suggest(metz, "piscine des li")]
+
+
+def test_a_shop_comes_before_the_company_that_owns_its_walls(tmp_path):
+    walls = shop(1, "ZORBEC MARKET", "68.20B", "RUE DU FOUR", shop="ZORBEC MARKET")
+    snapshot = snapshot_of(tmp_path, [walls, shop(2, "DURANDEL", "47.11D", "RUE DU FOUR", shop="ZORBEC MARKET")])
+    assert numbers(search(snapshot, SearchRequest("zorbec market"))) == [2, 1]
+
+
+def test_a_postcode_is_its_own_part_of_a_large_town(tmp_path):
+    postcodes = enumerate(["57000", "57070", "57078"], 1)  # the last is a CEDEX, which may be anywhere in the town
+    snapshot = snapshot_of(tmp_path, [shop(n, f"SALON {n}", HAIR, {"postcode": code}) for n, code in postcodes])
+    assert numbers(search(snapshot, SearchRequest("coiffeur dans le 57070"))) == [2, 3]
+    assert numbers(search(snapshot, SearchRequest("coiffeur 57070"))) == [2, 3, 1]
