@@ -2,6 +2,7 @@
 
 import time
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 import time_machine
@@ -9,13 +10,14 @@ import time_machine
 from kg import Enseigne
 from kg.graph.snapshots import all_snapshots, current_snapshot
 from kg.pipeline import interim
-from kg.sources.websites import job
+from kg.sources.websites import job, verification
 from ontologies.errors import InputError
 from tests.support.build import files_holding
 from tests.support.registry import Firm, siren, write_stock
 from tests.support.stand_ins import TAKEOVERS
-from tests.support.web import Web, page, slow
+from tests.support.web import Web, page
 
+LIMIT = 3600
 FIRMS = [Firm(siren(number), name) for number, name in enumerate(["ALPHATOIT", "BRAVOTOIT", "DELTATOIT"], 1)]
 
 
@@ -41,6 +43,15 @@ def build(web, tmp_path):
 
     run.graph = Enseigne(tmp_path / "workspace", jobs=1)
     return run
+
+
+@pytest.fixture
+def using_up_the_time(monkeypatch):
+    """A page whose request moves the search's clock past `LIMIT`."""
+    clock = SimpleNamespace(skipped=0, monotonic=lambda: time.monotonic() + clock.skipped)
+    for module in (job, verification):
+        monkeypatch.setattr(module, "time", clock)
+    return lambda text: lambda request: setattr(clock, "skipped", clock.skipped + LIMIT) or text
 
 
 def statuses(snapshot):
@@ -92,23 +103,25 @@ def test_bad_input_found_after_the_registry_is_shown_leaves_no_graph_and_no_reci
     assert all_snapshots(build.graph.workspace) == [] and not list(build.graph.root.glob("recipe*"))
 
 
-def test_each_build_with_a_time_limit_takes_the_firms_that_waited_longest_however_much_later(web, build):
-    web.site("alphatoit.fr", {"/": slow(1, site_of(FIRMS[0]))})
-    web.site("bravotoit.fr", {"/": slow(1, site_of(FIRMS[1]))})
-    first = build(time_limit=0.9)
+def test_each_build_with_a_time_limit_takes_the_firms_that_waited_longest_however_much_later(
+    web, build, using_up_the_time
+):
+    web.site("alphatoit.fr", {"/": using_up_the_time(site_of(FIRMS[0]))})
+    web.site("bravotoit.fr", {"/": using_up_the_time(site_of(FIRMS[1]))})
+    first = build(time_limit=LIMIT)
     assert statuses(first) == ["found", "not-searched", "not-searched"] and first.manifest["counts"]["waiting"] == 2
     web.hits.clear()
     with time_machine.travel(datetime.now(UTC) + timedelta(days=90)):
-        second = build(time_limit=0.9)
+        second = build(time_limit=LIMIT)
         assert statuses(second) == ["found", "found", "not-searched"]
         assert {hit.host for hit in web.hits} == {"bravotoit.fr"}
         assert (second.manifest["changes"]["websites_added"], second.manifest["changes"]["facts_removed"]) == (1, 0)
 
 
-def test_a_site_that_changed_hands_is_not_carried_over_by_a_search_that_is_cut_short(web, build):
+def test_a_site_that_changed_hands_is_not_carried_over_by_a_search_that_is_cut_short(web, build, using_up_the_time):
     build()
-    web.site("alphatoit.fr", {"/": slow(1, TAKEOVERS["pizzeria"])})
-    cut_short = build(time_limit=0.9)
+    web.site("alphatoit.fr", {"/": using_up_the_time(TAKEOVERS["pizzeria"])})
+    cut_short = build(time_limit=LIMIT)
     assert statuses(cut_short) == ["not-searched", "found", "found"]
     assert cut_short.manifest["counts"]["websites_withheld"] == 1
 
