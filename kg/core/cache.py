@@ -34,7 +34,7 @@ _IMPORT = re.compile(r"^ *(?:from|import) ((?:kg|extractors|ontologies)\b[\w.]*)
 _REGISTERED = re.compile(r'"((?:kg|extractors|ontologies)\.[\w.]+):\w+"')  # a registry's line, loaded by name
 _TOP_IMPORT = re.compile(r"^ *(?:from|import) (\w+)", re.M)
 # Those not named as their module is. `packages_distributions` would tell, but takes a tenth of a second.
-_DISTRIBUTIONS = {"bs4": "beautifulsoup4", "stdnum": "python-stdnum"}
+_DISTRIBUTIONS = {"bs4": "beautifulsoup4", "dns": "dnspython", "stdnum": "python-stdnum"}
 _QUOTED_PATH = re.compile(r'"([\w./{}*-]+)"')
 _WORD_LISTS = "fr"  # the folder that every module's lists share, so that naming it says nothing
 

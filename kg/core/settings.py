@@ -192,7 +192,7 @@ class CrawlSettings(BaseModel):
     dns_rate: float = Field(
         50, gt=0, description="DNS queries a second for guessed domains; it slows down if the resolver refuses."
     )
-    dns_queries: int = Field(15, ge=0, description="Guessed domains that DNS is asked about, for one firm.")
+    dns_queries: int = Field(30, ge=0, description="Guessed domains that DNS is asked about for one firm, at most.")
     dns_witness: str = Field("www.insee.fr", description="A name that exists: if it fails to resolve, DNS is down.")
     time_limit: float | None = Field(
         None, ge=0, description="Seconds after which a build stops looking for websites, and publishes."

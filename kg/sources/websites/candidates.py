@@ -15,6 +15,7 @@ from kg.sources.websites.resolver import Resolver
 AT_ONCE = 5  # names asked together; the others wait, in case one of these is the firm's site
 LIKELIEST = 2  # guesses: those that a firm would register first
 REGISTERED = 5  # names from AFNIC's list, which may be beyond any guess
+WITH_THE_LIST, UNLIKELY = 1 / 2, 1 / 3  # shares of `dns_queries`
 YOUNG = timedelta(days=365)
 
 
@@ -24,12 +25,13 @@ class Candidates:
     resolver: Resolver
     fr_names: FrNames | None
 
-    async def of(self, firm: Firm, record: FirmRecord) -> AsyncIterator[dict[str, bool | None]]:
+    async def of(self, firm: Firm, record: FirmRecord, is_unlikely: bool) -> AsyncIterator[dict[str, bool | None]]:
         """A few names at a time, best first: whether each exists, or None if DNS failed for it.
 
         Remembered answers count against `dns_queries`, or each build would go further down the list.
         """
         guesses = guess_hosts(firm, self.settings.guesses)
+        budget = self.settings.dns_queries * (UNLIKELY if is_unlikely else WITH_THE_LIST if self.fr_names else 1)
         queries = REGISTERED if self.fr_names else 0  # the crawler will look those up
         is_young = firm.created is not None and date.today() - firm.created < YOUNG
         for start in range(0, len(guesses), AT_ONCE):
@@ -41,7 +43,7 @@ class Candidates:
                     names[name] = exists
                 elif listed or (listed is False and not may_be_new):  # the list is some weeks old
                     names[name] = listed
-                elif (queries := queries + 1) <= self.settings.dns_queries:
+                elif (queries := queries + 1) <= budget:
                     names[name] = record.names[name][0] if name in record.names else None
             answers = await self.resolver.existing([name for name, exists in names.items() if exists is None])
             for name, exists in answers.items():

@@ -21,7 +21,7 @@ from kg.sources.websites.candidates import Candidates
 from kg.sources.websites.firms import Firm, firms_in_batches, firms_of
 from kg.sources.websites.history import Proven
 from kg.sources.websites.leads import Lead, lists_by_siren
-from kg.sources.websites.likelihood import likeliest_first
+from kg.sources.websites.likelihood import Prospect, likeliest_first
 from kg.sources.websites.resolver import Resolver, can_resolve
 from kg.sources.websites.scheduling import each_of, now_and_then, seconds_to, together
 from kg.sources.websites.verdicts import WAITING, SiteVerdict, waiting
@@ -66,7 +66,7 @@ class SearchJob:
         self.candidates = Candidates(self.settings, Resolver(self.settings), self.listings.fr_names)
         self.outcome, self.deadline = Outcome(), math.inf
         self.trusted: Mapping[str, SiteVerdict] = {}
-        self.exempt: dict[str, str | None] = {}  # as `likeliest_first` gives
+        self.prospects: dict[str, Prospect] = {}
         self.unreached: set[str] = set()
         self.cut_off: dict[str, float] = {}  # the firms whose leads were silent while all others were, and when
 
@@ -80,7 +80,7 @@ class SearchJob:
         """Verdicts on these firms, but for those that no source could be asked about."""
         self.trusted = trusted
         self.outcome = Outcome(dict(trusted), {siren for siren, verdict in trusted.items() if not verdict.withheld})
-        self.exempt = likeliest_first(self.registry, set(sirens) - self.outcome.conclusive)
+        self.prospects = likeliest_first(self.registry, set(sirens) - self.outcome.conclusive)
         due = self._plan(earlier)
         done = asyncio.Event()
 
@@ -105,7 +105,7 @@ class SearchJob:
     def _plan(self, earlier: Mapping[str, SiteVerdict]) -> list[str]:
         """The firms that need requests: those never searched, then the least recently. All get a verdict meanwhile."""
         searched, due, verdicts = self.memory.searched(), [], self.outcome.verdicts
-        for siren in self.exempt:
+        for siren in self.prospects:
             has_leads = any(siren in each for each in (self.leads, self.proven, self.previews.untried, self.trusted))
             if has_leads or self.search or self._is_guessed(siren):
                 due.append(siren)
@@ -139,7 +139,7 @@ class SearchJob:
     def _worth_another_try(self) -> list[str]:
         """The firms whose SIREN a site gave after their turn, and those whose turn came before the network answered."""
         recovered = {siren for siren, when in self.cut_off.items() if when < self.previews.last_answer}
-        sirens = (self.previews.untried | recovered) & self.exempt.keys()
+        sirens = (self.previews.untried | recovered) & self.prospects.keys()
         self.previews.untried.clear()
         self.cut_off.clear()
         return sorted(siren for siren in sirens if self.outcome.verdicts[siren].status != "found")
@@ -187,12 +187,12 @@ class SearchJob:
         case = FirmSearch(firm, deadline=self.deadline, answered=[*self.lists_answered], outages=self.list_outages)
         case.follow(self.trusted.get(firm.siren))
         if self.guessing and not self.search and not self._is_guessed(firm.siren):
-            why = f"no domain is guessed for {self.exempt[firm.siren]}, which almost never have a site"
+            why = f"no domain is guessed for {self.prospects[firm.siren].exempt_as}, which almost never have a site"
             case.obstacles.append(("not-searched", why))
         return case
 
     def _is_guessed(self, siren: str) -> bool:
-        return self.guessing and (self.guess_for_all or not self.exempt[siren])
+        return self.guessing and (self.guess_for_all or not self.prospects[siren].exempt_as)
 
     async def _try_known(self, case: FirmSearch) -> None:
         leads = self.leads.get(case.siren, [])
@@ -203,8 +203,9 @@ class SearchJob:
     async def _try_guesses(self, case: FirmSearch) -> None:
         answers: dict[str, bool | None] = {}
         case.check_time()
+        is_unlikely = self.prospects[case.siren].is_unlikely and not self.guess_for_all
         try:
-            async for names in self.candidates.of(case.firm, case.record):
+            async for names in self.candidates.of(case.firm, case.record, is_unlikely):
                 answers |= names
                 case.offer(Lead(f"https://{name}/", "guess") for name, exists in names.items() if exists)
                 await self.verifier.run(case)

@@ -1,7 +1,7 @@
 """Which firms are likeliest to have a website, and which almost never do. `site_likelihood.toml` says."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
@@ -12,8 +12,12 @@ RULES = data_table("site_likelihood")
 NO_STAFF = ["NN", "00"]
 
 
-def likeliest_first(registry: Registry, sirens: Collection[str]) -> dict[str, str | None]:
-    """For each firm, None; or the kind of unit that it is, if no domain is worth guessing for that kind."""
+class Prospect(NamedTuple):
+    exempt_as: str | None  # the kind of unit that it is, if no domain is worth guessing for that kind
+    is_unlikely: bool
+
+
+def likeliest_first(registry: Registry, sirens: Collection[str]) -> dict[str, Prospect]:
     signed = registry.establishments.filter(pl.col("shop_names").list.len() > 0)["siren"]
     named = (pl.col("trade_names").list.len() > 0).fill_null(False) | pl.col("siren").is_in(signed.implode())
     staffed = ~pl.col("staff_band").is_in(NO_STAFF).fill_null(True)
@@ -31,7 +35,8 @@ def likeliest_first(registry: Registry, sirens: Collection[str]) -> dict[str, st
     firms = registry.firms.filter(pl.col("siren").is_in(list(sirens)))
     # Namesakes are searched together, while the sites that they all guess are still at hand.
     firms = firms.sort(-points, "name", "siren")
-    return dict(firms.select("siren", pl.when(~named).then(kind).alias("kind")).iter_rows())
+    rows = firms.select("siren", kind=pl.when(~named).then(kind), is_unlikely=points < 0)
+    return {siren: Prospect(*rest) for siren, *rest in rows.iter_rows()}
 
 
 def _by_start(column: str, values: Mapping[str, Any]) -> pl.Expr:

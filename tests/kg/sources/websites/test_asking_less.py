@@ -98,9 +98,10 @@ def test_next_month_nothing_is_asked_again_and_next_year_all_is(web, dns, find, 
         assert statuses(find([FIRM], **dns.settings)) == ["found"] and dns.queries
 
 
-def test_dns_is_asked_about_fifteen_names_a_firm(dns, find):
-    find([FIRM], **dns.settings)
-    assert len([name for name in dns.queries if name != WITNESS]) == 15
+@pytest.mark.parametrize(("category", "names"), [("5499", 12), ("1000", 4)], ids=["company", "sole trader"])
+def test_dns_is_asked_about_fewer_names_for_a_firm_unlikely_to_have_a_site(dns, find, category, names):
+    find([Firm(siren(1), "OCTAVE LABORDE", legal_category=category)], dns_queries=12, **dns.settings)
+    assert len([name for name in dns.queries if name != WITNESS]) == names
 
 
 def test_answers_do_not_all_lapse_in_one_month():
