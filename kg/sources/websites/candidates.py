@@ -15,7 +15,7 @@ from kg.sources.websites.resolver import Resolver
 AT_ONCE = 5  # names asked together; the others wait, in case one of these is the firm's site
 LIKELIEST = 2  # guesses: those that a firm would register first
 REGISTERED = 5  # names from AFNIC's list, which may be beyond any guess
-WITH_THE_LIST, UNLIKELY = 1 / 2, 1 / 3  # shares of `dns_queries`
+LIKELY, UNLIKELY = 1 / 2, 1 / 3  # shares of `dns_queries` with AFNIC's list. Without it, any cut loses sites
 YOUNG = timedelta(days=365)
 
 
@@ -31,7 +31,7 @@ class Candidates:
         Remembered answers count against `dns_queries`, or each build would go further down the list.
         """
         guesses = guess_hosts(firm, self.settings.guesses)
-        budget = self.settings.dns_queries * (UNLIKELY if is_unlikely else WITH_THE_LIST if self.fr_names else 1)
+        budget = self.settings.dns_queries * (1 if not self.fr_names else UNLIKELY if is_unlikely else LIKELY)
         queries = REGISTERED if self.fr_names else 0  # the crawler will look those up
         is_young = firm.created is not None and date.today() - firm.created < YOUNG
         for start in range(0, len(guesses), AT_ONCE):

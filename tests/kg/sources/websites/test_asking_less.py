@@ -98,10 +98,17 @@ def test_next_month_nothing_is_asked_again_and_next_year_all_is(web, dns, find, 
         assert statuses(find([FIRM], **dns.settings)) == ["found"] and dns.queries
 
 
-@pytest.mark.parametrize(("category", "names"), [("5499", 12), ("1000", 4)], ids=["company", "sole trader"])
-def test_dns_is_asked_about_fewer_names_for_a_firm_unlikely_to_have_a_site(dns, find, category, names):
-    find([Firm(siren(1), "OCTAVE LABORDE", legal_category=category)], dns_queries=12, **dns.settings)
+@pytest.mark.parametrize(("category", "names"), [("5499", 7), ("1000", 3)], ids=["company", "sole trader"])
+def test_with_afnics_list_dns_is_asked_less_of_an_unlikely_firm(dns, find, loopback, tmp_path, category, names):
+    listed = Afnic(loopback, tmp_path, ["autre.fr"]).settings | {"cache_dir": tmp_path / "cache", "dns_queries": 24}
+    listed |= {"lead_sources": ["guess", "afnic"], "afnic_download_from": 1}
+    find([Firm(siren(1), "OCTAVE LABORDE", legal_category=category)], **dns.settings | listed)
     assert len([name for name in dns.queries if name != WITNESS]) == names
+
+
+def test_without_it_every_guess_is_asked_about(dns, find):
+    find([Firm(siren(1), "OCTAVE LABORDE", legal_category="1000")], guesses=20, **dns.settings)
+    assert len([name for name in dns.queries if name != WITNESS]) == 20
 
 
 def test_answers_do_not_all_lapse_in_one_month():
