@@ -11,6 +11,7 @@ import pytest
 
 from kg import Enseigne
 from kg.graph.snapshots import current_snapshot
+from kg.search.index import DOCUMENTS
 from tests.support.endpoint import application, serving
 
 ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -66,7 +67,7 @@ def test_commands_that_only_read_work(workspace, siren, tmp_path, command):
 
 
 def test_a_server_knows_when_search_cannot_work(demo_copy):
-    meta = current_snapshot(demo_copy).index_path / "firms" / "meta.json"
+    meta = current_snapshot(demo_copy).index_path / DOCUMENTS / "meta.json"
     meta.write_bytes(b"?" * meta.stat().st_size)
     with application(demo_copy) as app:
         assert app.test_client().get("/search?q=couvreur").status_code == 500
