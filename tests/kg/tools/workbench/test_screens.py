@@ -66,7 +66,7 @@ def test_suggest_review_apply_and_find_the_firm_by_its_new_phrase(town, page, si
     assert finds_the_plumber("43.91B")
     page.goto(f"{signed_in}/search?q=pose+de+closoirs+ventilés")
     page.get_by_role("link", name="Eaux Pujolaises").first.click()
-    page.get_by_text("Travaux de couverture par éléments").first.wait_for()
+    page.get_by_role("link", name="Roofers").first.wait_for()
 
 
 def test_the_naf_2025_queue_is_settled_from_the_keyboard(town, tmp_path, page, signed_in):
