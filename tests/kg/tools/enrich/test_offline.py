@@ -83,7 +83,7 @@ def test_names_are_matched_but_never_guessed(ask):
     )
     assert [(row["status"], row["siren"]) for row in rows] == [
         ("found", CARPENTER.siren),
-        ("unknown", None),
+        ("ambiguous", None),
         ("ambiguous", None),
         ("closed", CLOSED.siren),
         ("unknown", None),
