@@ -128,6 +128,10 @@ Frames = dict[str, pl.DataFrame]
 Rows = TypeVar("Rows", pl.DataFrame, pl.LazyFrame)
 
 
+# Of a firm's row: false for a person who withheld their name, who is found by identifier only.
+IS_NAMED = ~(pl.col("restricted") & pl.col("name").is_null()).fill_null(False)
+
+
 def disclosed(name: str, rows: Rows, personal: bool) -> Rows:
     """A table as it may leave this machine: never with a local path, and with personal data only if `personal`."""
     if name == "managers" and not personal:

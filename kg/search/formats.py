@@ -74,11 +74,11 @@ def summary(results: Results) -> str:
     if place := reading.place:
         lines.append(f"Place: {f'within {place.radius_km:g} km of' if place.radius_km else 'in'} {place.name}")
     shown = f", {len(results.hits):,} shown" if len(results.hits) < results.total else ""
-    found = f"{_counted(results.establishments, 'establishment')} of {_counted(results.firms, 'firm')} found{shown}."
+    found = f"{counted(results.establishments, 'establishment')} of {counted(results.firms, 'firm')} found{shown}."
     return "\n".join(map(printable, [*lines, *reading.notes, found if results.total else "Nothing found."]))
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 

@@ -9,7 +9,7 @@ from extractors.text.wordlists import word_group
 from kg.core.urls import bare_host, site_key, typed_url
 from ontologies.text import flatten, fold
 
-SIREN_DIGITS = 9
+SIREN_DIGITS, SIRET_DIGITS = 9, 14
 _IDENTIFIER = re.compile(r"(?:siren|siret|rcs|fr[0-9]{2})?\W*([0-9]{9}|[0-9]{14})")
 _LABEL = re.compile(
     rf"^(?:(?:{'|'.join(sorted(word_group('search', 'contact_labels')))})(?:[\s.°]*:|[\s.°]+|(?=[0-9+]))\s*)+"

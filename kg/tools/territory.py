@@ -17,6 +17,7 @@ from kg.core.workspace import Workspace
 from kg.graph.concepts import has_other_edition
 from kg.graph.snapshots import Snapshot, current_snapshot, find_snapshot, pin, snapshot_before
 from kg.pipeline.summary import tally
+from kg.search.formats import counted
 from kg.search.territory.comparison import compare
 from kg.search.territory.criteria import Circle, Criterion
 from kg.search.territory.filters import Does, Filter, Joined, criterion, parse_filter, sought, terms
@@ -120,7 +121,7 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     condition, communes = search.condition(snapshot.vocabulary()), search.commune_codes()
     area = Territory.of(snapshot, communes, personal)
     rows, circle = area.rows(condition, sought(condition), search.keep_unknown), search.circle()
-    size = f"{_counted(len(rows), 'establishment')} of {_counted(rows['siren'].n_unique(), 'firm')}"
+    size = f"{counted(len(rows), 'establishment')} of {counted(rows['siren'].n_unique(), 'firm')}"
     notes = [f"{size}, as of {snapshot.built_on}."]
     for term, _ in terms(condition):
         if isinstance(term, Does):
@@ -142,10 +143,6 @@ def run_search(snapshot: Snapshot, search: Search, personal: bool) -> Listing:
     return Listing(rows, [*notes, *_coverage(snapshot, inside, len(absent), len(communes))])
 
 
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def _require_values(term: Criterion, area: Territory) -> None:
     """An empty list would pass for an answer."""
     rows = area.establishments
@@ -163,7 +160,7 @@ def _unknown_notes(area: Territory, condition: Filter | None, kept: bool) -> Ite
     if len(undecided):
         causes = ", ".join(f"{number:,} with no {subject}" for subject, number in lacking.items() if number)
         outcome = "They are in the list." if kept else "They are left out; --keep-unknown lists them too."
-        yield f"Unknown: {_counted(len(undecided), 'establishment')} may or may not pass: {causes}. {outcome}"
+        yield f"Unknown: {counted(len(undecided), 'establishment')} may or may not pass: {causes}. {outcome}"
 
 
 def _activity_notes(term: Does, area: Territory, circle: Circle | None) -> Iterator[str]:

@@ -7,7 +7,7 @@ import polars as pl
 from extractors.model import CONCEPT_KINDS
 from kg.graph.activities import establishment_activities, establishment_facts
 from kg.graph.concepts import declared_activities
-from kg.graph.tables import Tables, disclosed
+from kg.graph.tables import IS_NAMED, Tables, disclosed
 from kg.search.columns import PER_FIRM
 from kg.search.index import NOWHERE
 from ontologies.vocabulary import Vocabulary
@@ -22,9 +22,7 @@ class IndexRows:
 
     def __init__(self, tables: Tables, vocabulary: Vocabulary, sirens: pl.Series | None = None) -> None:
         self.vocabulary = vocabulary
-        # A person who withheld their name is found by identifier only, never by trade, place or contact.
-        withheld = (pl.col("restricted") & pl.col("name").is_null()).fill_null(False)
-        self.firms = tables.read("firms", sirens).with_columns(listed=~withheld)
+        self.firms = tables.read("firms", sirens).with_columns(listed=IS_NAMED)
         self.establishments = tables.read("establishments", sirens)
         self.addresses = self._listed(tables.read("addresses", sirens))
         if sirens is None:  # the quotations of a whole region are large, and only cards show them

@@ -17,7 +17,7 @@ from extractors.matching.rarity import Rarity
 from extractors.matching.streets import house_number, street_key
 from kg.core.urls import site_key
 from kg.graph.snapshots import Snapshot
-from kg.graph.tables import disclosed, empty
+from kg.graph.tables import IS_NAMED, disclosed, empty
 from kg.search.matching.rows import Row, read_row
 from kg.search.matching.spellings import Spellings
 from kg.sources.registry import Registry
@@ -34,7 +34,6 @@ _ALIKE_ELSEWHERE = 0.6
 _SHARE_OF_BEST = 0.4  # of its likeness, that a candidate in the town needs
 _SAME_STREET = 80  # of 100; loosely, since the linkage decides
 _PLACE = ("number", "street", "supplement", "postcode", "commune", "lon", "lat", "precision")
-IS_NAMED = ~(pl.col("restricted") & pl.col("name").is_null()).fill_null(False)
 _OPENING = Lock()
 
 

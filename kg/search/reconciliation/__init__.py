@@ -9,9 +9,10 @@ from pydantic import TypeAdapter, ValidationError
 from extractors.matching.linkage import Establishment, Listing, Verdict, decide, locate
 from kg.graph.iris import establishment_iri, firm_iri
 from kg.graph.snapshots import Snapshot
+from kg.search.identifiers import SIREN_DIGITS
 from kg.search.matching import Directory, open_directory
 from kg.search.reconciliation.queries import MOST_VALUES, Extension, ReconciliationQuery
-from kg.search.reconciliation.records import PROPERTIES, SIREN_DIGITS, Record, identifier_of, records_of
+from kg.search.reconciliation.records import PROPERTIES, Record, identifier_of, records_of
 from kg.search.request import LONGEST_TEXT
 from ontologies.codes.schemes import EDITIONS
 from ontologies.errors import InputError, Message

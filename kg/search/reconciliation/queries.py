@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel, Field
 
+from kg.search.identifiers import SIREN_DIGITS, SIRET_DIGITS
 from kg.search.matching import Row
-from kg.search.reconciliation.records import SIREN_DIGITS, SIRET_DIGITS, identifier_of
+from kg.search.reconciliation.records import identifier_of
 from ontologies.codes.schemes import official_code
 from ontologies.places import places
 

@@ -10,8 +10,8 @@ import polars as pl
 
 from kg.graph.activities import establishment_facts
 from kg.graph.snapshots import Snapshot
-from kg.search.identifiers import identifier_in
-from kg.search.matching.directory import IS_NAMED
+from kg.graph.tables import IS_NAMED
+from kg.search.identifiers import SIREN_DIGITS, identifier_in
 from kg.search.request import LONGEST_TEXT
 from ontologies.codes.registry_labels import legal_category_label, staff_band_label
 from ontologies.codes.schemes import EDITIONS
@@ -19,7 +19,6 @@ from ontologies.places import places
 from ontologies.vocabulary import Vocabulary
 
 Cells = dict[str, Any]
-SIREN_DIGITS, SIRET_DIGITS = 9, 14
 
 
 @dataclass
